@@ -1,0 +1,1 @@
+"""The patch that rules see, the rule registry, buckets and the verdict."""

@@ -1,0 +1,32 @@
+"""What a rule says about a patch."""
+
+import hashlib
+from typing import Literal
+
+from msgspec import Struct
+
+Severity = Literal["error", "warning", "note"]
+
+
+class Finding(Struct, frozen=True, kw_only=True):
+    rule: str
+    severity: Severity
+    message: str  # one true statement about the patch
+    remedy: str  # what to do next
+    path: str | None = None
+    line: int | None = None
+    tests: tuple[str, ...] = ()
+    field: str | None = None  # the record field at fault
+    before: str | None = None
+    after: str | None = None
+    evidence: tuple[str, ...] = ()  # commits, import chains and output, a line each
+    fingerprint: str
+    approved: bool = False
+
+
+def fingerprint(rule: str, subject: str, *content: object) -> str:
+    """Name a finding by what changed, never by where or when, so that it survives a rebase.
+
+    Each part of `content` needs a stable repr: no sets, line numbers or commit ids.
+    """
+    return hashlib.sha256(ascii((rule, subject, content)).encode()).hexdigest()[:24]

@@ -1,0 +1,74 @@
+"""The outcome of one audit, as plain data. `--format json` prints exactly this."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from auditor.engine.finding import Finding
+
+Verdict = Literal["blocked", "void", "unproven", "approved", "no-change", "proven", "guarded"]
+Bucket = Literal["A", "B", "C", "D"]
+Evidence = Literal["proven", "guarded", "self-graded", "untested"]
+
+
+class TestRow(Struct, frozen=True, kw_only=True):
+    id: str
+    bucket: Bucket
+    votes: bool
+    reason: str
+    reaches_change: bool = False
+
+
+class SymbolRow(Struct, frozen=True, kw_only=True):
+    id: str
+    path: str
+    evidence: Evidence
+    change: Literal["added", "changed", "deleted"] = "changed"
+    voters: int = 0
+    chain: tuple[str, ...] = ()  # from its best test down to the symbol
+
+
+class PropertyRow(Struct, frozen=True, kw_only=True):
+    id: str
+    votes: bool
+    verdict: str | None = None  # set by `verify`
+    bits: int = 0
+    path: str = ""
+    author: str = ""
+    reason: str = ""
+    seal: Literal["intact", "stale", "none"] = "none"
+
+
+class FreezeRow(Struct, frozen=True, kw_only=True):
+    test: str
+    path: str
+    state: Literal["active", "expired", "released", "incomplete"]
+    until: str | None = None
+    predates_patch: bool = True
+
+
+class Obstacle(Struct, frozen=True, kw_only=True):
+    """A reason why the audit can't be trusted."""
+
+    problem: str
+    remedy: str
+    path: str | None = None
+
+
+class Report(Struct, frozen=True, kw_only=True):
+    schema: str = "provenance-auditor/report/v1"
+    base: str | None = None
+    head: str | None = None
+    target: str | None = None
+    uncommitted: bool = False
+    verdict: Verdict
+    exit_status: int
+    require: str = "guarded"
+    processes: tuple[str, ...] = ()
+    obstacles: tuple[Obstacle, ...] = ()
+    tests: tuple[TestRow, ...] = ()
+    symbols: tuple[SymbolRow, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    properties: tuple[PropertyRow, ...] = ()
+    freezes: tuple[FreezeRow, ...] = ()
+    not_audited: tuple[str, ...] = ()

@@ -1,0 +1,1 @@
+"""Revisions, blobs, the index and history."""

@@ -1,0 +1,1 @@
+"""Policy, ledgers, freezes, approvals and process identity."""

@@ -1,0 +1,1 @@
+"""The only code that executes the audited project."""

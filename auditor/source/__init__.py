@@ -1,0 +1,1 @@
+"""Python source as plain facts, and their cache."""

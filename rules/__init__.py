@@ -1,0 +1,1 @@
+"""One file per rule. The registry finds them, so nothing imports them by name."""

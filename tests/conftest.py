@@ -1,0 +1,40 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+from support import Repo
+
+from auditor.engine.sample import SAMPLE
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def plain_environment(tmp_path_factory):
+    """Keep the developer's git settings, cache and CI variables out of every test."""
+    with pytest.MonkeyPatch.context() as environment:
+        for name in [name for name in os.environ if name.startswith(("GIT", "CI", "AUDITOR_", "PRE_COMMIT"))]:
+            environment.delenv(name)
+        environment.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+        environment.setenv("GIT_CONFIG_NOSYSTEM", "1")
+        for role in ("AUTHOR", "COMMITTER"):
+            environment.setenv(f"GIT_{role}_NAME", "Dev")
+            environment.setenv(f"GIT_{role}_EMAIL", "dev@example.com")
+        environment.setenv("AUDITOR_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture
+def repo(tmp_path):
+    """An empty repository on `main`."""
+    return Repo(tmp_path / "repo")
+
+
+@pytest.fixture
+def shop(repo):
+    """The sample project, committed to `main`."""
+    repo.commit(SAMPLE)
+    return repo
