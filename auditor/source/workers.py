@@ -1,0 +1,60 @@
+"""Parse many chunks on every core, and survive one that crashes the native parser."""
+
+import marshal
+import os
+import sys
+from collections.abc import Sequence
+
+from auditor.source.parse import TOO_DEEP, parse_chunk
+
+# Below this much text, starting processes costs more than it saves.
+_PARALLEL_FROM = 100_000
+# A chain of operators overflows the native parser's stack, which ends the process. A shorter chunk can't hold one.
+_SAFE_CHUNK = 8_000
+_BATCH = 40_000
+
+
+def parse_all(chunks: Sequence[str]) -> list[bytes]:
+    if sum(map(len, chunks)) < _PARALLEL_FROM and all(len(chunk) < _SAFE_CHUNK for chunk in chunks):
+        return _parse_batch(chunks)
+    return _parse_apart(chunks)
+
+
+def _parse_apart(chunks: Sequence[str]) -> list[bytes]:
+    import multiprocessing
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+
+    import libcst  # noqa: F401  (loaded once here, rather than in each forked worker)
+
+    batches = _batches(chunks)
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    parsed: list[bytes] = []
+    with ProcessPoolExecutor(min(len(batches), os.cpu_count() or 1, 8), context) as pool:
+        try:
+            for batch in pool.map(_parse_batch, batches):
+                parsed += batch
+            return parsed
+        except BrokenProcessPool:
+            rest = chunks[len(parsed) :]
+        finally:
+            pool.shutdown(cancel_futures=True)
+    if len(chunks) == 1:
+        return [marshal.dumps(TOO_DEEP)]
+    middle = len(rest) // 2
+    return parsed + parse_all(rest[:middle]) + parse_all(rest[middle:])
+
+
+def _batches(chunks: Sequence[str]) -> list[list[str]]:
+    batches: list[list[str]] = [[]]
+    size = 0
+    for chunk in chunks:
+        if size > _BATCH:
+            batches.append([])
+            size = 0
+        batches[-1].append(chunk)
+        size += len(chunk)
+    return batches
+
+
+def _parse_batch(chunks: Sequence[str]) -> list[bytes]:
+    return [parse_chunk(chunk) for chunk in chunks]
