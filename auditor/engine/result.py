@@ -61,6 +61,8 @@ class Report(Struct, frozen=True, kw_only=True):
     head: str | None = None
     target: str | None = None
     uncommitted: bool = False
+    staged: bool = False  # the pre-commit hook, which judges only the records
+    ran: bool = False  # the voters were run
     verdict: Verdict
     exit_status: int
     require: str = "guarded"

@@ -1,0 +1,96 @@
+"""The `auditor` command: finds a subcommand, and turns every way of failing into a message and an exit status."""
+
+import gc
+import importlib
+import io
+import os
+import sys
+from typing import Any
+
+import click
+
+from auditor import __version__
+from auditor.errors import AuditError
+from auditor.report.safe import terminal_block
+
+# Each is `command` in auditor/cli/NAME.py, imported only when it is asked for.
+COMMANDS = ("check", "verify", "history", "why", "explain", "init", "ledger", "flake", "approve", "replay", "demo")
+
+NO_ANSWER = 2
+INTERRUPTED = 130  # what a shell reports for SIGINT
+PIPE_CLOSED = 141  # and for SIGPIPE
+
+
+class LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"auditor.cli.{cmd_name}").command
+        command.name = cmd_name
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        # Left to click, the last two would exit 1, which means that a patch was stopped.
+        try:
+            return super().invoke(ctx)
+        except AuditError as error:
+            show_problem(error.problem, error.remedy)
+            ctx.exit(NO_ANSWER)
+        except (KeyboardInterrupt, click.Abort):
+            click.echo("\nInterrupted.", err=True)
+            ctx.exit(INTERRUPTED)
+        except BrokenPipeError:
+            ctx.exit(PIPE_CLOSED)
+
+
+def show_problem(problem: str, remedy: str) -> None:
+    click.echo(terminal_block(f"error: {problem}\n help: {remedy}"), err=True)
+
+
+@click.group("auditor", cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="auditor", message="%(prog)s %(version)s")
+def cli() -> None:
+    """Says whether anything independent of a patch could have rejected it.
+
+    \b
+    Examples:
+      auditor demo             watch a self-graded patch being caught
+      auditor check            audit this branch against the default branch
+      auditor history          audit the changes that have already merged
+
+    \b
+    Shell completion:
+      eval "$(_AUDITOR_COMPLETE=bash_source auditor)"    in ~/.bashrc
+      eval "$(_AUDITOR_COMPLETE=zsh_source auditor)"     in ~/.zshrc
+      _AUDITOR_COMPLETE=fish_source auditor | source     in config.fish
+    """
+
+
+def main() -> None:
+    # An audit builds millions of long-lived objects and few cycles, so frequent collections only cost time.
+    gc.set_threshold(200_000, 20, 20)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        cli(prog_name="auditor")
+    except Exception:
+        import traceback
+
+        click.echo(terminal_block(traceback.format_exc()), err=True)
+        show_problem("The auditor crashed, so there is no verdict.", "This is a bug: please report the text above.")
+        sys.exit(NO_ANSWER)
+    finally:
+        _settle_stdout()
+        gc.freeze()  # spares the interpreter a last collection on its way out
+
+
+def _settle_stdout() -> None:
+    """Python flushes once more at exit, and a closed pipe would then replace our exit status with its own."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,147 @@
+"""`--format` and `--output`: which reports are written, and where."""
+
+import contextlib
+import functools
+import importlib
+import os
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, NoReturn
+
+import click
+
+from auditor.cli.main import NO_ANSWER, show_problem
+from auditor.engine.result import Obstacle, Report
+from auditor.errors import AuditError
+
+Callback = Callable[..., Any]
+
+# A format's name is its module in the package that renders it. The suffix lets `--output` imply the format.
+REPORT_FORMATS = {
+    "text": None,
+    "json": ".json",
+    "markdown": ".md",
+    "sarif": ".sarif",
+    "github": None,
+    "gitlab": None,
+    "junit": ".xml",
+}
+HISTORY_FORMATS = {"text": None, "json": ".json", "csv": ".csv", "markdown": ".md", "html": ".html"}
+
+
+class Output(NamedTuple):
+    format: str
+    path: Path | None = None  # None is standard output
+
+
+class OutputType(click.Choice[str]):
+    """`NAME` or `NAME=FILE`."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        name, has_file, file = value.partition("=")
+        if has_file and not file:
+            self.fail(f"name a file after '{name}='.", param, ctx)
+        return Output(super().convert(name, param, ctx), Path(file) if file else None)
+
+
+def _format_options(formats: Mapping[str, str | None]) -> Callable[[Callback], Callback]:
+    def decorate(command: Callback) -> Callback:
+        @click.option(
+            "--format",
+            "chosen",
+            type=OutputType(list(formats)),
+            multiple=True,
+            metavar="NAME[=FILE]",
+            help=f"One of {', '.join(formats)}. Repeat it to write several. Default: text.",
+        )
+        @click.option(
+            "--output",
+            "-o",
+            "files",
+            type=click.Path(dir_okay=False, allow_dash=True, readable=False, path_type=Path),
+            multiple=True,
+            help="Write to this file, not to standard output. With no --format, its suffix chooses one.",
+        )
+        @functools.wraps(command)
+        def gather(*, chosen: Sequence[Output], files: Sequence[Path], **values: Any) -> Any:
+            return command(outputs=_plan(formats, chosen, files), **values)
+
+        return gather
+
+    return decorate
+
+
+# Each hands the command one argument, `outputs`.
+output_options = _format_options(REPORT_FORMATS)
+history_output_options = _format_options(HISTORY_FORMATS)
+
+
+def _plan(formats: Mapping[str, str | None], chosen: Sequence[Output], files: Sequence[Path]) -> list[Output]:
+    outputs = [output for output in chosen if output.path]
+    names = [output.format for output in chosen if not output.path]
+    files = [file for file in files if str(file) != "-"]
+    if not files:
+        outputs += [Output(name) for name in dict.fromkeys(names or ["text"])]
+    elif not names:
+        by_suffix = {suffix: name for name, suffix in formats.items()}
+        outputs += [Output(by_suffix.get(file.suffix.lower(), "text"), file) for file in files]
+    elif len(names) == len(files):
+        outputs += map(Output, names, files)
+    else:
+        raise click.UsageError("It is not clear which format goes to which file. Write each as --format NAME=FILE.")
+    paths = [os.path.abspath(output.path) for output in outputs if output.path]
+    if len(set(paths)) < len(paths):
+        raise click.UsageError("Two formats name the same file. Give each its own.")
+    for path in paths:  # found out now, not after a long run
+        if not os.path.isdir(os.path.dirname(path)):
+            raise AuditError(f"Cannot write {path}: its folder does not exist.", "Create it, or name another file.")
+    return outputs
+
+
+def emit(audit: Callable[[], Report], outputs: Sequence[Output]) -> NoReturn:
+    """Run `audit`, write its report and exit with its status. An audit that fails still leaves a `void` report."""
+    try:
+        report = audit()
+    except AuditError as error:
+        report = _void(error.problem, error.remedy)
+    except (click.ClickException, click.Abort):
+        raise
+    except Exception as error:
+        crash = _void(f"The auditor crashed: {error!r}.", "This is a bug: please report the traceback.")
+        write(crash, [output for output in outputs if output != Output("text")])
+        raise
+    write(report, outputs)
+    if Output("text") not in outputs:
+        for obstacle in report.obstacles:
+            show_problem(obstacle.problem, obstacle.remedy)
+    click.get_current_context().exit(report.exit_status)
+
+
+def write(result: object, outputs: Sequence[Output], package: str = "auditor.report") -> None:
+    for name, path in outputs:
+        # JSON prints any result as it is, so one module serves them all.
+        module = importlib.import_module("auditor.report.json" if name == "json" else f"{package}.{name}")
+        text = module.render(result)
+        if path is None:
+            show(text)
+            continue
+        try:
+            path.write_text(click.unstyle(text), encoding="utf-8", newline="")
+        except OSError as error:
+            raise AuditError(f"Cannot write {path}: {error.strerror}.", "Name another file.") from error
+
+
+def write_history(history: object, outputs: Sequence[Output]) -> None:
+    write(history, outputs, "auditor.report.history")
+
+
+def show(text: str) -> None:
+    """Print styled text. click drops the colour unless this is a terminal."""
+    plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+    # `auditor check | head` must still exit with the verdict's status.
+    with contextlib.suppress(BrokenPipeError):
+        click.echo(text, nl=False, color=False if plain else None)
+
+
+def _void(problem: str, remedy: str) -> Report:
+    return Report(verdict="void", exit_status=NO_ANSWER, obstacles=(Obstacle(problem=problem, remedy=remedy),))

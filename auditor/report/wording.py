@@ -1,0 +1,112 @@
+"""What a report says, in words and in order, whichever format shows it."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from auditor.engine.finding import Finding
+from auditor.engine.result import Report, SymbolRow, TestRow
+
+SEVERITIES = ("error", "warning", "note")
+EVIDENCE = ("untested", "self-graded", "guarded", "proven")  # weakest first
+
+MEANINGS = {
+    "blocked": "evidence was destroyed or faked",
+    "void": "the audit can't be trusted",
+    "unproven": "the patch rests on its own word",
+    "approved": "every error and warning has been approved",
+    "no-change": "no production behaviour changed",
+    "proven": "a reviewed property reaches every changed symbol",
+    "guarded": "tests older than the patch guard what it changed",
+}
+BUCKETS = {
+    "A": "reviewed property",
+    "B": "older than the patch",
+    "C": "written by the patch or its process",
+    "D": "rests on something the patch changed",
+}
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def some(names: Sequence[str], limit: int) -> str:
+    rest = f" and {len(names) - limit:,} more" if len(names) > limit else ""
+    return ", ".join(names[:limit]) + rest
+
+
+def short(commit: str | None) -> str:
+    return (commit or "")[:8]
+
+
+def place(path: str | None, line: int | None) -> str:
+    return f"{path}:{line}" if path and line else path or ""
+
+
+def is_open(finding: Finding) -> bool:
+    """Does it still count against the patch?"""
+    return finding.severity != "note" and not finding.approved
+
+
+def by_urgency(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: (not is_open(finding), SEVERITIES.index(finding.severity)))
+
+
+def weakest_first(symbols: Iterable[SymbolRow]) -> list[SymbolRow]:
+    return sorted(symbols, key=lambda symbol: EVIDENCE.index(symbol.evidence))
+
+
+def left_out(report: Report) -> list[TestRow]:
+    return [test for test in report.tests if test.bucket in "CD"]
+
+
+def tally(findings: Sequence[Finding]) -> str:
+    """For example "2 errors, 1 note"."""
+    kinds = Counter("approved" if finding.approved else finding.severity for finding in findings)
+    parts = [count(kinds[severity], severity) for severity in SEVERITIES if kinds[severity]]
+    return ", ".join(parts + ([f"{kinds['approved']:,} approved"] if kinds["approved"] else []))
+
+
+def meaning(report: Report) -> str:
+    if report.verdict == "blocked":
+        rules = {finding.rule for finding in report.findings if is_open(finding) and finding.severity == "error"}
+        if rules <= {"voter-failed", "property-failed"}:
+            return "an independent check fails on the patch"
+    return MEANINGS[report.verdict]
+
+
+def next_step(report: Report) -> str:
+    if report.verdict == "void":
+        return "Nothing was decided. Clear what stands in the way, then run it again."
+    if report.exit_status == 0:
+        if report.verdict == "unproven":
+            return "It may merge, as the policy requires nothing. The warnings are worth a look."
+        return "Nothing to do." if report.ran else "Nothing to do: it may merge once its tests pass."
+    if open_findings := [finding for finding in report.findings if is_open(finding)]:
+        return (
+            f"Fix the {tally(open_findings).replace(',', ' and', 1)} below, or have a reviewer approve what is meant."
+        )
+    if report.require == "witnessed":
+        return "The policy requires a property that holds a witness: land one first, then run `auditor verify`."
+    return "The policy requires proof: first land a reviewed property that reaches the change (`auditor ledger new`)."
+
+
+def scope(report: Report) -> str:
+    """Which patch this is."""
+    head = short(report.head) + (" plus uncommitted work" if report.uncommitted else "")
+    target = f"{report.target} (merge base {short(report.base)})" if report.target else short(report.base)
+    authors = f", written by {some(report.processes, 3)}" if report.processes else ""
+    return f"Audited {head} against {target}{authors}."
+
+
+def bucket_rows(report: Report) -> list[tuple[str, str, int, int, int]]:
+    """For each bucket: its letter, its meaning, its tests, its voters, and its tests that reach the change."""
+    rows = []
+    for bucket, words in BUCKETS.items():
+        tests = [test for test in report.tests if test.bucket == bucket]
+        voters, reaching = sum(test.votes for test in tests), sum(test.reaches_change for test in tests)
+        rows.append((bucket, words, len(tests), voters, reaching))
+    return rows
+
+
+BUCKET_HEADERS = ("bucket", "meaning", "tests", "vote", "reach the change")
