@@ -1,0 +1,95 @@
+"""The files of one revision, of the index or of the work tree."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, NamedTuple
+
+from auditor.git.command import text
+
+if TYPE_CHECKING:
+    from auditor.git.repository import Repository
+
+ABSENT = "000000"
+REGULAR = "100644"
+EXECUTABLE = "100755"
+SYMLINK = "120000"
+SUBMODULE = "160000"
+
+
+class Entry(NamedTuple):
+    path: str
+    mode: str
+    id: str
+
+
+class Tree:
+    def __init__(
+        self,
+        repo: "Repository",
+        commit: str | None = None,
+        entries: Iterable[Entry] = (),
+        start: "Tree | None" = None,
+    ) -> None:
+        """`start` with `entries` laid over it. An ABSENT entry deletes."""
+        files: dict[str, str] = dict(start.files) if start else {}
+        submodules: dict[str, str] = dict(start.submodules) if start else {}
+        modes: dict[str, str] = dict(start._modes) if start else {}
+        for path, mode, object_id in entries:
+            submodules.pop(path, None)
+            modes.pop(path, None)
+            if mode in (ABSENT, SUBMODULE):
+                files.pop(path, None)
+            else:
+                files[path] = object_id
+            if mode == SUBMODULE:
+                submodules[path] = object_id
+            elif mode in (EXECUTABLE, SYMLINK):
+                modes[path] = mode
+        self.repo = repo
+        self.commit = commit
+        # Sorted, so that nothing downstream depends on which tree this one was derived from.
+        self._paths = sorted(files)
+        self.files: Mapping[str, str] = files if list(files) == self._paths else dict(sorted(files.items()))
+        self.submodules: Mapping[str, str] = submodules  # path -> commit id; their files are not in `files`
+        self._modes: Mapping[str, str] = modes
+
+    def mode(self, path: str) -> str:
+        return self._modes.get(path, REGULAR)
+
+    def read(self, path: str) -> bytes:
+        return self.repo.read(self.files[path])
+
+    def under(self, folder: str) -> list[str]:
+        """The sorted paths at any depth below `folder`; "" is the root."""
+        folder = folder.rstrip("/")
+        if folder in ("", "."):
+            return list(self._paths)
+        # "0" is the character after "/".
+        return self._paths[bisect_left(self._paths, folder + "/") : bisect_left(self._paths, folder + "0")]
+
+    def changes(self, other: "Tree") -> frozenset[str]:
+        """The files that were added or deleted, or differ in content or mode."""
+        return _differing(self.files, other.files) | _differing(self._modes, other._modes)
+
+    def submodule_changes(self, other: "Tree") -> frozenset[str]:
+        return _differing(self.submodules, other.submodules)
+
+
+def _differing(ours: Mapping[str, str], theirs: Mapping[str, str]) -> frozenset[str]:
+    return frozenset(path for path, _ in ours.items() ^ theirs.items())
+
+
+def parse_listing(output: bytes) -> Iterator[Entry]:
+    """The entries that `git ls-tree -r -z` prints."""
+    for record in text(output).split("\0")[:-1]:
+        details, _, path = record.partition("\t")
+        mode, _, object_id = details.split()
+        yield Entry(path, mode, object_id)
+
+
+def parse_diff(output: bytes) -> Iterator[tuple[bytes, str, str, str]]:
+    """The raw path, new mode, new id and status of each change that `--raw -z --no-renames` prints."""
+    fields = output.split(b"\0")
+    for details, path in zip(fields[::2], fields[1::2], strict=False):
+        _, mode, _, object_id, status = details.decode().split()
+        yield path, mode, object_id, status
