@@ -1,0 +1,36 @@
+"""The doctests that pytest would find in a module or a text file."""
+
+import posixpath
+
+from auditor.git.tree import Tree
+from auditor.graph.symbol import Symbol
+from auditor.source.module import Module
+from auditor.suite.collect import Test
+from auditor.suite.settings import read_text
+
+
+def module_doctests(tree: Tree, path: str, module: Module) -> list[Test]:
+    name = _module_name(tree, path)
+    tests = [Test(f"{path}::{name}", path, "doctest", doctest=module.doctest)] if module.doctest else []
+    for definition in module.definitions():
+        if definition.kind in ("function", "class") and definition.node[-1]:
+            test_id, symbol = f"{path}::{name}.{definition.qualname}", Symbol(path, definition.qualname)
+            if definition in module.find(definition.qualname) or definition.decorators:  # a property and its setter
+                tests.append(Test(test_id, path, "doctest", symbol, doctest=definition.node[-1]))
+    return list({test.id: test for test in tests}.values())
+
+
+def text_doctests(tree: Tree, path: str) -> list[Test]:
+    try:
+        text = read_text(tree, path).replace("\r\n", "\n")
+    except ValueError:
+        return []
+    return [Test(f"{path}::{posixpath.basename(path)}", path, "doctest", doctest=text)] if ">>>" in text else []
+
+
+def _module_name(tree: Tree, path: str) -> str:
+    """As pytest imports it: from the first folder above that is not a package."""
+    top = posixpath.dirname(path)
+    while top and f"{top}/__init__.py" in tree.files:
+        top = posixpath.dirname(top)
+    return path[len(top) :].lstrip("/").removesuffix(".py").removesuffix("/__init__").replace("/", ".")

@@ -1,0 +1,211 @@
+"""Name look-ups that remember their answers, so that work on one tree can be reused on the next."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, Generic, TypeVar
+
+from auditor.graph.project import Project
+from auditor.graph.symbol import Resolved, Symbol
+from auditor.source.module import Definition, Module, Scope
+from auditor.source.nodes import LITERALS, Node, dotted
+
+T = TypeVar("T")
+MAX_HOPS = 12  # through aliases, which may form a cycle
+
+_MAIN_GUARD = ("compare", "==", ("name", "__name__"), ("str", "__main__"))
+
+
+class Lookups:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self.answers: dict[tuple[Any, ...], Any] = {}
+        self.borrowed: set[str] = set()
+
+    def _ask(self, *question: Any) -> Any:
+        if question not in self.answers:
+            self.answers[question] = getattr(self._project, question[0])(*question[1:])
+        return self.answers[question]
+
+    def module(self, path: str) -> Module:
+        module: Module = self._ask("module", path)
+        return module
+
+    def mro(self, cls: Symbol) -> list[Symbol | str]:
+        order: list[Symbol | str] = self._ask("mro", cls)
+        return order
+
+    def is_production(self, path: str) -> bool:
+        return bool(self._ask("role", path) == "production")
+
+    def module_path(self, path: str, name: str) -> str | None:
+        """The repository file that importing `name` from `path` loads."""
+        found: Resolved = self._ask("resolve_import", path, name)
+        return found.symbol.path if found.symbol and not found.symbol.qualname and not found.rest else None
+
+    def find(self, path: str, node: Node) -> tuple[Symbol, Definition] | None:
+        """What a chain of names refers to, if the repository defines it."""
+        parts = dotted(node)
+        found: Resolved | None = self._ask("resolve", path, parts) if parts else None
+        if found is None or found.symbol is None or found.rest:
+            return None
+        definition = self.definition(found.symbol)
+        return (found.symbol, definition) if definition else None
+
+    def definition(self, symbol: Symbol) -> Definition | None:
+        return in_force(self.module(symbol.path).find(symbol.qualname))
+
+    def value(self, path: str, node: Node) -> tuple[str, Node]:
+        """An expression with variables replaced by what they were assigned, and the file that it came from."""
+        for _ in range(MAX_HOPS):
+            if (parts := dotted(node)) is None or spelled(self.module(path), node).startswith(("pytest.", "unittest.")):
+                break
+            found = self.find(path, ("name", parts[0])) if len(parts) > 1 else None
+            rest = parts[1:] if found and assigned(found[1]) else ()
+            found = found if rest else self.find(path, node)
+            if found is None or (value := assigned(found[1])) is None:
+                break
+            path, node = found[0].path, value
+            for name in rest:
+                node = ("attr", node, name)
+        return path, node
+
+    def names(self, path: str, follow: Callable[[str], bool]) -> Iterator[tuple[str, Symbol, Definition]]:
+        """A module's final bindings. Imported ones are included if `follow` wants the name, or they are test code."""
+        module = self.module(path)
+        bindings = final_bindings(module)
+        starred = self._starred(path, {path})
+        for name in starred | bindings:
+            definition = bindings.get(name)
+            if definition and definition.kind != "import" and not _overridden(module, definition, starred.get(name)):
+                yield name, Symbol(path, name), definition
+            elif name in starred or (definition and (follow(name) or self._from_test_code(path, definition))):
+                if found := self.find(path, ("name", name)):
+                    yield name, *found
+
+    def _from_test_code(self, path: str, definition: Definition) -> bool:
+        source = self.module_path(path, definition.node[2]) if definition.node[0] == "from" else None
+        return source is not None and not self.is_production(source)
+
+    def _starred(self, path: str, seen: set[str]) -> dict[str, Definition]:
+        """The names that star imports bring in, each with its import."""
+        found = {}
+        for star in self.module(path).bindings.get("*", ()):
+            source = self.module_path(path, star.node[2])
+            if source and source not in seen:
+                seen.add(source)
+                names = [*self._starred(source, seen), *self.module(source).bindings]
+                found |= {name: star for name in names if name[0] not in "_*"}
+        return found
+
+
+class PerFile(Generic[T]):
+    """A result for each file, computed on demand and kept for as long as the look-ups behind it hold."""
+
+    def __init__(self, project: Project, previous: "PerFile[T] | None") -> None:
+        self._project = project
+        self._checked: dict[str, T] = {}
+        self._known: dict[str, tuple[T, dict[tuple[Any, ...], Any]]] = {}
+        if previous is not None:
+            self._known = {path: entry for path, entry in previous._known.items() if path in project.tree.files}
+
+    def get(self, path: str, compute: Callable[[Lookups, str], T], asker: Lookups | None = None) -> T:
+        """An `asker` that builds on the result takes over the look-ups behind it."""
+        if path not in self._checked:
+            if path not in self._known or not self._hold(self._known[path][1]):
+                lookups = Lookups(self._project)
+                self._known[path] = compute(lookups, path), lookups.answers
+            self._checked[path] = self._known[path][0]
+        if asker is not None and path not in asker.borrowed:
+            asker.borrowed.add(path)
+            asker.answers |= self._known[path][1]
+        return self._checked[path]
+
+    def _hold(self, answers: dict[tuple[Any, ...], Any]) -> bool:
+        # In the order asked, so a question is repeated only if all that led to it still stands.
+        return all(getattr(self._project, asked[0])(*asked[1:]) == answer for asked, answer in answers.items())
+
+
+def _overridden(module: Module, definition: Definition, star: Definition | None) -> bool:
+    return star is not None and module.ordered.index(star) > module.ordered.index(definition)
+
+
+def never_runs(conditions: tuple[Node, ...]) -> bool:
+    """Whether importing the module plainly skips a statement under these conditions."""
+    return any(_truth(condition) is False for condition in conditions)
+
+
+def _truth(node: Node) -> bool | None:
+    if node[:2] == ("unary", "not"):
+        inner = _truth(node[2])
+        return None if inner is None else not inner
+    if node == _MAIN_GUARD or (dotted(node) or ("",))[-1] == "TYPE_CHECKING":
+        return False
+    return bool(node[1]) if node[0] in LITERALS else None
+
+
+def in_force(definitions: list[Definition]) -> Definition | None:
+    """The last binding that may run. A bare annotation binds nothing."""
+    for definition in reversed(definitions):
+        if not never_runs(definition.conditions) and (definition.node[0] != "field" or definition.node[3]):
+            return definition
+    return None
+
+
+def final_bindings(scope: Scope) -> dict[str, Definition]:
+    return {name: last for name, each in scope.bindings.items() if name != "*" and (last := in_force(each))}
+
+
+def assigned(definition: Definition) -> Node | None:
+    """The value in `name = value`."""
+    node = definition.node
+    if node[0] == "field" or (node[0] == "assign" and ("name", definition.name) in node[1]):
+        value: Node | None = node[-1]
+        return value
+    return None
+
+
+def spelled(module: Module, node: Node) -> str:
+    """A chain of names as this file's imports spell it: "pytest.mark.skip" for `m.skip`. "" for other nodes."""
+    parts = dotted(node)
+    if parts is None:
+        return ""
+    head = parts[0]
+    for binding in module.bindings.get(head, ()):
+        if binding.kind == "import":
+            head = imported_name(binding.node)
+    return ".".join((head, *parts[1:]))
+
+
+def imported_name(statement: Node) -> str:
+    """The dotted name of what an import statement binds."""
+    source: str = statement[2]
+    return source if statement[0] == "import" else source + ("" if source.endswith(".") else ".") + statement[3]
+
+
+def callee(node: Node) -> Node:
+    """`f` for `f`, `f(x)` and `f(x)(y)`."""
+    while node[0] == "call":
+        node = node[1]
+    return node
+
+
+def listed_strings(scope: Scope, name: str, *, conditional: bool) -> list[str]:
+    """The literal strings that a scope puts in the list `name`, by assignment, `+=`, `append` or `extend`."""
+    found: list[str] = []
+    target = ("name", name)
+    for statement, conditions in scope.statements() if name in scope.bindings else ():
+        if not conditional and not all(map(_truth, conditions)):
+            continue
+        match statement:
+            case ("assign", targets, value) if target in targets:
+                found = (found if conditions else []) + _strings(value)
+            case ("augassign", _, extended, value) if extended == target:
+                found += _strings(value)
+            case ("expr", ("call", ("attr", extended, "append" | "extend"), (value,), _)) if extended == target:
+                found += _strings(value)
+    return found
+
+
+def _strings(node: Node) -> list[str]:
+    if node[0] in ("list", "tuple", "set"):
+        return [item[1] for item in node[1] if item[0] == "str"]
+    return [node[1]] if node[0] == "str" else []

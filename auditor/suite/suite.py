@@ -1,0 +1,260 @@
+"""The suite of one tree as pytest would collect it, worked out without running anything."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from auditor.git.tree import Tree
+from auditor.graph.project import Project
+from auditor.graph.symbol import Symbol
+from auditor.source.module import Module
+from auditor.source.nodes import keyword, walk
+from auditor.source.store import FactStore
+from auditor.suite import fixtures, marks
+from auditor.suite.collect import Collector, Test
+from auditor.suite.doctests import module_doctests, text_doctests
+from auditor.suite.fixtures import Fixture
+from auditor.suite.layout import Layout, folders_above
+from auditor.suite.lookups import Lookups, PerFile, never_runs
+from auditor.suite.marks import Mark
+from auditor.suite.plugins import declared_plugins, entry_points, plugin_files
+from auditor.suite.selection import Labels, selects_all, why_deselected
+from auditor.suite.settings import Settings, join
+
+Collected = tuple[list[Test], dict[str, str]]  # a file's tests, and why each other qualname yields none
+
+
+class Suite:
+    """Everything is computed on demand. `previous`, the suite of any other tree, lends what still holds."""
+
+    def __init__(self, tree: Tree, store: FactStore, previous: "Suite | None" = None) -> None:
+        self.tree, self.store = tree, store
+        self.layout: Layout
+        if previous and previous.layout.outlasts(previous.tree, tree, tree.changes(previous.tree)):
+            self.layout = previous.layout
+        else:
+            self.layout = Layout(tree, store, previous.layout if previous else None)
+        self.settings = self.layout.all_settings[""]
+        every = [search.settings for search in self.layout.searches.values()]
+        self.project: Project = Project(
+            tree,
+            store,
+            pythonpath=tuple(path for each in every for path in each.pythonpath),
+            test_files=tuple(dict.fromkeys(pattern for each in every for pattern in each.get("python_files"))),
+            testpaths=tuple(path for each in every for path in each.testpaths),
+            previous=previous.project if previous else None,
+        )
+        self.lookups = Lookups(self.project)
+        alike = previous if previous and previous.layout.all_settings == self.layout.all_settings else None
+        self._collected: PerFile[Collected] = PerFile(self.project, alike._collected if alike else None)
+        self._offered: PerFile[dict[str, Fixture]] = PerFile(self.project, previous._offered if previous else None)
+        self._applied: PerFile[marks.Applied] = PerFile(self.project, previous._applied if previous else None)
+        self._tests: dict[str, list[Test]] = {}
+        self._holders: dict[tuple[str, tuple[Symbol, ...]], list[dict[str, Fixture]]] = {}
+        self._automatic: dict[tuple[object, ...], list[Fixture]] = {}
+        self._support: dict[str, frozenset[str]] = {}
+
+    @property
+    def test_files(self) -> list[str]:
+        """The files that pytest would collect from, those with doctests included."""
+        return self.layout.test_files
+
+    @cached_property
+    def tests(self) -> dict[str, Test]:
+        self.store.load(self.tree.files[path] for path in self.test_files if path.endswith(".py"))
+        return {test.id: test for path in self.test_files for test in self.tests_in(path)}
+
+    def settings_for(self, path: str) -> Settings:
+        return self.layout.search_for(path).settings
+
+    def tests_in(self, path: str) -> list[Test]:
+        if path not in self._tests:
+            search = self.layout.search_for(path)
+            found: list[Test] = []
+            if path in self.tree.files and not search.why_passed_over(path):
+                if search.holds_doctests(path):
+                    is_module = path.endswith(".py")
+                    module = self.project.module(path) if is_module else None
+                    found += module_doctests(self.tree, path, module) if module else text_doctests(self.tree, path)
+                    found = [test for test in found if not self._why_deselected(test, self.lookups)]
+                if search.holds_tests(path):
+                    found += self._collected.get(path, self._collect)[0]
+            self._tests[path] = found
+        return self._tests[path]
+
+    def _collect(self, lookups: Lookups, path: str) -> Collected:
+        collector = Collector(lookups, path, self.settings_for(path))
+        tests = []
+        for test in collector.tests:
+            if reason := self._why_deselected(test, lookups):
+                collector.reasons[test.id[len(path) + 2 :].replace("::", ".")] = reason
+            else:
+                tests.append(test)
+        return tests, collector.reasons
+
+    def _why_deselected(self, test: Test, lookups: Lookups) -> str | None:
+        settings = self.settings_for(test.path)
+        return None if selects_all(settings) else why_deselected(settings, test.id, self.labels(test, lookups))
+
+    def why_uncollected(self, path: str, qualname: str) -> str | None:
+        """Why a def that is written in a file doesn't run as a test. None if it does, or is not there."""
+        if path not in self.tree.files:
+            return None
+        search = self.layout.search_for(path)
+        if not path.endswith(".py"):
+            return search.why_passed_over(path)
+        module = self.project.module(path)
+        qualname = qualname.replace("::", ".")
+        written = [each for each in module.definitions() if each.qualname == qualname and each.kind == "function"]
+        if not written:
+            return _why_nested(module, qualname)
+        if reason := search.why_passed_over(path):
+            return reason
+        if not search.holds_tests(path):
+            return "its file's name does not match python_files"
+        tests, reasons = self._collected.get(path, self._collect)
+        if all(any(test.definition is each for test in tests) for each in written):
+            return None
+        names = qualname.split(".")
+        for length in range(len(names) + 1):
+            if reason := reasons.get(".".join(names[:length])):
+                return reason
+        if any(never_runs(each.conditions) for each in module.definitions() if each.name in names):
+            return "it is defined in a block that never runs"
+        return f"a later binding of {' or '.join(reversed(names))} replaces it"
+
+    def conftests(self, path: str) -> list[str]:
+        """Those that apply to a file, outermost first."""
+        return self.layout.search_for(path).conftests(path)
+
+    @cached_property
+    def plugins(self) -> list[str]:
+        """The repository's files that pytest loads as plugins for every test."""
+        found = []
+        for root, search in self.layout.searches.items():
+            if root not in self.layout.entry_points:
+                self.layout.entry_points[root] = entry_points(self.tree, root)
+            names = [*search.settings.arguments.all("-p"), *self.layout.entry_points[root]]
+            found += plugin_files(self.lookups, join(root, "conftest.py"), [n for n in names if ":" not in n])
+        for conftest in self.layout.conftests:
+            found += plugin_files(self.lookups, conftest, declared_plugins(self.lookups, conftest))
+        return list(dict.fromkeys(found))
+
+    def _providers(self, path: str) -> list[str]:
+        """The files whose fixtures a test file sees, outermost first."""
+        if not path.endswith(".py"):
+            return [*self.plugins, *self.conftests(path)]
+        own = plugin_files(self.lookups, path, declared_plugins(self.lookups, path))
+        return [*self.plugins, *own, *self.conftests(path), path]
+
+    def _packages(self, path: str) -> list[str]:
+        return [init for folder in folders_above(path) if (init := join(folder, "__init__.py")) in self.tree.files]
+
+    def support_files(self, path: str) -> frozenset[str]:
+        """The test-side modules that a test file rests on: conftests, plugins, packages and helpers."""
+        if path not in self._support:
+            packages = [init for init in self._packages(path) if self.project.role(init) != "production"]
+            pending = [*self._providers(path), *packages]
+            seen = set(pending)
+            while pending:
+                for imported in self.project.imports(pending.pop()) - seen:
+                    if imported.endswith(".py") and self.project.role(imported) != "production":
+                        seen.add(imported)
+                        pending.append(imported)
+            self._support[path] = frozenset(seen - {path})
+        return self._support[path]
+
+    def _visible(self, test: Test) -> list[dict[str, Fixture]]:
+        """Each holder of fixtures around a test, outermost first."""
+        key = test.path, test.classes
+        if key not in self._holders:
+            holders = []
+            for path in (*self._packages(test.path), *self._providers(test.path)):
+                offered = self._offered.get(path, fixtures.module_fixtures)
+                if path.endswith("__init__.py") and path not in (test.path, *self.plugins):
+                    offered = {name: each for name, each in offered.items() if name in fixtures.PACKAGE_XUNIT}
+                elif path != test.path:
+                    offered = {name: each for name, each in offered.items() if not each.xunit}
+                holders.append(offered)
+            self._holders[key] = holders + [fixtures.class_fixtures(self.lookups, cls) for cls in test.classes]
+        return self._holders[key]
+
+    def fixture(self, test: Test, name: str, overriding: Fixture | None = None) -> Fixture | None:
+        """The fixture that `name` means for a test; with `overriding`, the one that this fixture hides."""
+        found = [holder[name] for holder in self._visible(test) if name in holder and not holder[name].xunit]
+        symbols = [each.symbol for each in found]
+        if overriding is not None and overriding.symbol in symbols:
+            found = found[: symbols.index(overriding.symbol)]
+        return found[-1] if found else None
+
+    def automatic(self, test: Test) -> list[Fixture]:
+        """What runs around a test unasked: autouse fixtures, xunit set-up and the settings' `usefixtures`."""
+        key = test.path, test.classes, test.kind
+        if key not in self._automatic:
+            found = [self.fixture(test, name) for name in self.settings_for(test.path).get("usefixtures")]
+            for each in (each for holder in self._visible(test) for each in holder.values() if each.autouse):
+                if not each.xunit:
+                    found.append(self.fixture(test, each.name))
+                elif _xunit_applies(each.name, test):
+                    found.append(each)
+            self._automatic[key] = list({each.symbol: each for each in found if each}.values())
+        return self._automatic[key]
+
+    def fixtures_of(self, test: Test) -> list[Fixture]:
+        """Every fixture in the repository that a test uses, directly or not."""
+        wanted = fixtures.requested_names(test.definition) if test.definition and test.kind == "function" else []
+        given: set[str] = set()
+        for name, mark in self._named_marks(test, self.lookups):
+            if name == "usefixtures" and mark.node[0] == "call":
+                wanted += [each[1] for each in mark.node[2] if each[0] == "str"]
+            elif name == "parametrize" and mark.node[0] == "call" and not keyword(mark.node, "indirect"):
+                texts = [each[1] for each in walk(keyword(mark.node, "argnames", 0) or ()) if each[0] == "str"]
+                given.update(word.strip() for text in texts for word in text.split(","))
+        pending = [*self.automatic(test), *(self.fixture(test, name) for name in wanted if name not in given)]
+        found: dict[Symbol, Fixture] = {}
+        for each in pending:
+            if each is not None and each.symbol not in found:
+                found[each.symbol] = each
+                names = [] if each.xunit else fixtures.requested_names(each.definition)
+                pending += [self.fixture(test, n, each if n == each.name else None) for n in names if n not in given]
+        return list(found.values())
+
+    def marks(self, test: Test) -> list[Mark]:
+        """Marks and decorators from outside the def: its module's, its classes', and those applied after it."""
+        return self._outer_marks(test, self.lookups)
+
+    def _outer_marks(self, test: Test, lookups: Lookups) -> list[Mark]:
+        if test.kind == "doctest":
+            return []
+        return [
+            mark
+            for path, qualname in marks.marked_symbols(lookups, test)
+            for mark in self._applied.get(path, marks.applied_marks, lookups).get(qualname, ())
+        ]
+
+    def _named_marks(self, test: Test, lookups: Lookups) -> Iterable[tuple[str, Mark]]:
+        every = (*marks.own_marks(test), *self._outer_marks(test, lookups))
+        return filter(None, (marks.read_mark(lookups, mark) for mark in every))
+
+    def labels(self, test: Test, lookups: Lookups | None = None) -> Labels:
+        """The mark names by which `-m`, `-k` or a hook could pick a test out."""
+        lookups = lookups or self.lookups
+        named = list(self._named_marks(test, lookups))
+        tables = [mark for name, mark in named if name == "parametrize"]
+        on_rows = frozenset(name for mark in tables for name in marks.row_marks(lookups, mark))
+        return Labels(frozenset(name for name, _ in named), on_rows, bool(tables))
+
+
+def _xunit_applies(name: str, test: Test) -> bool:
+    if test.kind == "doctest":
+        return False
+    if name in fixtures.UNITTEST_XUNIT:
+        return test.kind == "unittest"
+    return not (name in fixtures.FUNCTION_XUNIT and test.classes)
+
+
+def _why_nested(module: Module, qualname: str) -> str | None:
+    name = qualname.rpartition(".")[2]
+    for outer in module.definitions():
+        if outer.kind == "function" and any(node[:2] == ("def", name) for node in walk(outer.body)):
+            return f"it is defined inside the function {outer.qualname}"
+    return None
