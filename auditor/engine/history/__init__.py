@@ -1,0 +1,1 @@
+"""The same audit, replayed over past changes."""
