@@ -1,0 +1,67 @@
+"""Approvals that a reviewer signed: empty commits on the patch that list fingerprints."""
+
+import re
+import subprocess
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from auditor.errors import AuditError
+from auditor.records.policy import Policy
+
+if TYPE_CHECKING:
+    from auditor.git.repository import Repository
+    from auditor.git.revisions import Revisions
+
+TRAILER = "Auditor-Approve"
+SSH_KEYGEN_SECONDS = 30
+
+_APPROVED = re.compile(rf"^{TRAILER}: *([0-9a-f]+)\b", re.MULTILINE)
+# Git names the header after the repository's hash, and continues it on lines that start with a space.
+_SIGNATURE_HEADER = re.compile(rb"^gpgsig(?:-sha256)? (.*\n(?: .*\n)*)", re.MULTILINE)
+
+
+def signed_approvals(repo: "Repository", revisions: "Revisions", policy: Policy) -> frozenset[str]:
+    """The fingerprints approved by a key in `policy`, which must be the target's."""
+    approved: set[str] = set()
+    for commit in revisions.commits:
+        fingerprints = _APPROVED.findall(commit.message)
+        if fingerprints and _is_empty(repo, commit.id, commit.parents) and is_signed_by(repo, commit.id, policy):
+            approved.update(fingerprints)
+    return frozenset(approved)
+
+
+def _is_empty(repo: "Repository", commit: str, parents: Iterable[str]) -> bool:
+    """A trailer in a commit that does other work may have been signed unread, by a squash for one."""
+    trees = repo.git("rev-parse", *(f"{revision}^{{tree}}" for revision in (commit, *parents))).split()
+    return len(trees) == 2 and trees[0] == trees[1]
+
+
+def is_signed_by(repo: "Repository", commit: str, policy: Policy) -> bool:
+    """Ask ssh-keygen itself. `git verify-commit` would obey the repository's settings and trust any GPG keyring."""
+    if not policy.approvers:
+        return False
+    headers, _, message = repo.git("cat-file", "commit", commit).partition(b"\n\n")
+    signatures = _SIGNATURE_HEADER.findall(headers + b"\n")
+    if len(signatures) != 1:
+        return False
+    signed = _SIGNATURE_HEADER.sub(b"", headers + b"\n") + b"\n" + message
+    return _verifies(signed, signatures[0].replace(b"\n ", b"\n"), policy.approvers)
+
+
+def _verifies(signed: bytes, signature: bytes, approvers: tuple[str, ...]) -> bool:
+    from tempfile import TemporaryDirectory
+
+    with TemporaryDirectory() as scratch:
+        signers_file, signature_file = Path(scratch, "signers"), Path(scratch, "signature")
+        # The key is the identity. The name before it is only for people who read the policy.
+        signers_file.write_text("".join("approver {1} {2}\n".format(*line.split()) for line in approvers), "utf-8")
+        signature_file.write_bytes(signature)
+        command = ["ssh-keygen", "-Y", "verify", "-n", "git", "-I", "approver"]
+        command += ["-f", str(signers_file), "-s", str(signature_file)]
+        try:
+            done = subprocess.run(command, input=signed, capture_output=True, timeout=SSH_KEYGEN_SECONDS, check=False)
+        except (OSError, subprocess.TimeoutExpired) as error:
+            problem = f"Can't check the patch's signed approval with ssh-keygen: {error}."
+            raise AuditError(problem, "Install OpenSSH 8.1 or later.") from error
+    return done.returncode == 0

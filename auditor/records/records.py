@@ -1,0 +1,55 @@
+"""The ledgers and freezes that one tree holds."""
+
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from auditor.records.freezes import FREEZE_FILE, Freeze, FreezeFile, freeze_of, read_freezes
+from auditor.records.heldout import Files, Folder, find_ledgers, is_ledger_name
+from auditor.records.ledger import LedgerFile, read_ledger
+from auditor.records.policy import Policy
+
+if TYPE_CHECKING:
+    from auditor.git.tree import Tree
+
+
+class Records(Struct, frozen=True, kw_only=True):
+    tree: "Tree"
+    folder: str
+    held_out: "Tree | Folder | None"  # where the ledgers are, when it is not `tree`
+    ledgers: tuple[LedgerFile, ...]  # sound and broken alike, by path
+    freeze_file: FreezeFile
+
+    @property
+    def freezes(self) -> list[Freeze]:
+        """Those in the freeze file, then those in ledgers."""
+        return [*self.freeze_file.freezes, *filter(None, map(freeze_of, self.ledgers))]
+
+    def is_beside(self, path: str) -> bool:
+        """Whether a file or folder that a ledger names is kept with the held-out ledgers."""
+        return self.held_out is not None and (path in self.held_out.files or bool(self.held_out.under(path)))
+
+    def home_of(self, path: str) -> Files:
+        """Where to read a file or folder that a ledger names."""
+        return self.held_out if self.held_out is not None and self.is_beside(path) else self.tree
+
+
+def load_records(tree: "Tree", policy: Policy, ledgers: str | None = None) -> Records:
+    """The records in `tree`, with the ledgers from wherever `--ledgers` says. Broken ones load with their problems."""
+    held_out, folder = find_ledgers(tree, policy.ledgers, ledgers)
+    contents = held_out.ledgers() if isinstance(held_out, Folder) else _ledgers_in(held_out or tree, folder)
+    return Records(
+        tree=tree,
+        folder=folder,
+        held_out=held_out,
+        ledgers=tuple(read_ledger(path, data) for path, data in contents.items()),
+        freeze_file=read_freezes(tree.read(FREEZE_FILE)) if FREEZE_FILE in tree.files else FreezeFile(),
+    )
+
+
+def is_ledger_path(path: str, folder: str) -> bool:
+    return path.startswith(folder + "/") and is_ledger_name(path[len(folder) + 1 :]) and path != FREEZE_FILE
+
+
+def _ledgers_in(tree: "Tree", folder: str) -> dict[str, bytes]:
+    return {path: tree.read(path) for path in sorted(tree.under(folder)) if is_ledger_path(path, folder)}
