@@ -1,0 +1,78 @@
+"""Which facts differ between two versions of a project."""
+
+from typing import TYPE_CHECKING
+
+from auditor.graph.layout import file_name
+from auditor.graph.memo import Fact
+from auditor.graph.symbol import Symbol
+from auditor.source.module import Definition, Scope
+from auditor.source.nodes import dotted
+
+if TYPE_CHECKING:
+    from auditor.graph.project import Project
+
+
+def changed_facts(old: "Project", new: "Project") -> set[Fact] | None:
+    """The names that may resolve differently, the symbols rewritten and the paths touched. None: assume all."""
+    if old.options != new.options or (old.layout is not new.layout and old.layout.outline != new.layout.outline):
+        return None
+    changed = old.tree.changes(new.tree)
+    facts: set[Fact] = set(changed)
+    modules = [path for path in changed if path.endswith(".py")]
+    new.store.load(side.tree.files[path] for side in (old, new) for path in modules if path in side.tree.files)
+    for path in modules:
+        before, after = old.module(path), new.module(path)
+        if path not in old.tree.files or path not in new.tree.files:
+            facts.add(file_name(path).removesuffix(".py"))
+        elif old.role(path) != new.role(path):
+            return None
+        if _star_order(before) != _star_order(after):
+            return None
+        if before.body != after.body:
+            facts.add(Symbol(path, ""))
+            _compare(Symbol(path, ""), before, after, facts)
+    return facts
+
+
+def _compare(holder: Symbol, before: Scope, after: Scope, facts: set[Fact]) -> None:
+    for name in before.bindings.keys() | after.bindings.keys():
+        old, new = before.bindings.get(name, []), after.bindings.get(name, [])
+        if len(old) == len(new) and all(
+            a.node == b.node and a.conditions == b.conditions for a, b in zip(old, new, strict=True)
+        ):
+            continue
+        symbol = holder.child(name)
+        facts.add(symbol)
+        if [_shape(binding) for binding in old] != [_shape(binding) for binding in new]:
+            facts.add(name)
+        if any(binding.kind == "class" for binding in old + new):
+            _compare(symbol, _members(old), _members(new), facts)
+    if "__all__" in after.bindings:  # statements that bind nothing can extend it
+        if [node for node in before.body if node[0] == "expr"] != [node for node in after.body if node[0] == "expr"]:
+            facts.add("__all__")
+
+
+def _members(bindings: list[Definition]) -> Scope:
+    scopes = [binding.members for binding in bindings if binding.members]
+    return scopes[0] if len(scopes) == 1 else Scope(tuple(node for scope in scopes for node in scope.body))
+
+
+def _shape(binding: Definition) -> object:
+    """As much of a binding as resolving a name can depend on."""
+    node = binding.node
+    if binding.kind == "import" or binding.name == "__all__":
+        detail: object = node
+    elif binding.kind == "class":
+        detail = node[2]
+    else:
+        is_alias = node[0] == "assign" and (node[2][0] == "index" or dotted(node[2]))
+        detail = node[2] if is_alias else None
+    return binding.kind, binding.conditions, detail
+
+
+def _star_order(scope: Scope) -> object:
+    """The star imports, each with the names bound before it, which it may hide."""
+    if "*" not in scope.bindings:
+        return []
+    last = scope.ordered.index(scope.bindings["*"][-1])
+    return [(b.node, b.conditions) if b.name == "*" else b.name for b in scope.ordered[: last + 1]]

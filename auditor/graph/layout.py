@@ -1,0 +1,130 @@
+"""Which file an import finds, in flat, src, namespace and monorepo layouts. Only paths are read here."""
+
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from posixpath import normpath
+
+PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
+_EXTENSIONS = (".pyx", ".c", ".cpp", ".cc", ".rs", ".so", ".pyd")
+# Folders that hold packages without being namespace packages themselves.
+_CONTAINERS = frozenset({"src", "lib", "libs", "python", "source", "packages", "backend", "services", "apps"})
+
+
+def folder_of(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def file_name(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def join(folder: str, name: str) -> str:
+    return f"{folder}/{name}" if folder else name
+
+
+def folders_above(path: str) -> Iterator[str]:
+    """Each folder that holds `path`, nearest first, ending with the root ("")."""
+    while path:
+        path = folder_of(path)
+        yield path
+
+
+def is_within(path: str, folder: str) -> bool:
+    return not folder or path == folder or path.startswith(folder + "/")
+
+
+def clean_folders(folders: Iterable[str]) -> tuple[str, ...]:
+    return tuple("" if (folder := normpath(given)) == "." else folder for given in folders)
+
+
+class Layout:
+    def __init__(self, files: Mapping[str, str], pythonpath: tuple[str, ...]) -> None:
+        self.python = {path for path in files if path.endswith(".py")}
+        self.code_folders = {folder_of(path) for path in self.python}
+        self.packages = {folder for folder in self.code_folders if folder and f"{folder}/__init__.py" in files}
+        self.projects = {"", *(folder_of(path) for path in files if file_name(path) in PROJECT_FILES)} - self.packages
+        self.extensions = {
+            join(folder_of(path), file_name(path).partition(".")[0]): path
+            for path in sorted(path for path in files if path.endswith(_EXTENSIONS))
+        }
+        self._holds_code = {above for folder in self.code_folders for above in folders_above(folder + "/")}
+        self._pythonpath = pythonpath
+        declared = [root for project in sorted(self.projects) for root in (project, join(project, "src"))]
+        self._declared = [root for root in dict.fromkeys((*pythonpath, *declared)) if root in self._holds_code]
+        self._guessed = sorted({self.base_folder(package + "/") for package in self.packages} - {*self._declared})
+        self._search_paths: dict[str, tuple[str, ...]] = {}
+
+    @property
+    def outline(self) -> object:
+        """What decides the order of search. While it stays the same, a new file affects only its own name."""
+        conftests = {path for path in self.python if path.endswith("conftest.py")}
+        return self.packages, self._declared, self._guessed, self._pythonpath, self.extensions, conftests
+
+    def base_folder(self, path: str) -> str:
+        """The first folder above `path` that is no package: what pytest, or running it, puts on `sys.path`."""
+        return next(folder for folder in folders_above(path) if folder not in self.packages)
+
+    def module_name(self, path: str) -> str:
+        base = self.base_folder(path)
+        root = max((root for root in self._declared if is_within(base, root)), key=len, default="")
+        between = base[len(root) :].strip("/").split("/")
+        while between and (between[0] in _CONTAINERS or not all(map(str.isidentifier, between))):
+            del between[0]
+        parts = [*between, *path[len(base) :].lstrip("/").removesuffix(".py").split("/")]
+        return ".".join(parts[:-1] if parts[-1] == "__init__" and len(parts) > 1 else parts)
+
+    def module_at(self, stem: str) -> str | None:
+        """The file that is the module at a path without its suffix."""
+        for path in (join(stem, "__init__.py"), stem + ".py"):
+            if path in self.python:
+                return path
+        return self.extensions.get(stem)
+
+    def locate(self, importer: str, dotted: str, is_test: bool) -> tuple[list[str], tuple[str, ...]]:
+        """The files that importing `dotted` runs, outermost first, and the names left after the last."""
+        parts = tuple(filter(None, dotted.split(".")))
+        if dots := len(dotted) - len(dotted.lstrip(".")):
+            above = list(folders_above(importer))
+            return self._descend(above[dots - 1], parts, inside=True) if dots <= len(above) else ([], parts)
+        if not parts:
+            return [], parts
+        for root in self._search_path(importer, is_test, parts[0] in sys.stdlib_module_names):
+            if (found := self._descend(root, parts))[0]:
+                return found
+        return [], parts
+
+    def _descend(self, folder: str, parts: tuple[str, ...], inside: bool = False) -> tuple[list[str], tuple[str, ...]]:
+        files = [f"{folder}/__init__.py"] if inside and folder in self.packages else []
+        left = parts
+        for index, part in enumerate(parts):
+            folder = join(folder, part)
+            if path := self.module_at(folder):
+                files.append(path)
+                left = parts[index + 1 :]
+                if folder not in self.packages:
+                    break
+            elif folder not in self._holds_code:
+                break
+        return files, left
+
+    def _search_path(self, importer: str, is_test: bool, is_stdlib: bool) -> tuple[str, ...]:
+        if is_stdlib:  # only what is put first on `sys.path` can hide the standard library
+            return (self.base_folder(importer), *self._pythonpath) if is_test else self._pythonpath
+        folder = folder_of(importer)
+        key = f"{is_test}{folder}"
+        if key not in self._search_paths:
+            above = list(folders_above(importer))
+            own = [self.base_folder(importer)]
+            conftests = [self.base_folder(at + "/") for at in above if join(at, "conftest.py") in self.python]
+            near = [root for at in above if at in self.projects for root in (at, join(at, "src"))]
+            first, last = (own + conftests, above) if is_test else ([], own)
+            shared = [root for root in self._declared + self._guessed if not _is_aside(root)]
+            rest = [root for root in self._declared if _is_aside(root) and "test" not in root]
+            roots = (*first, *self._pythonpath, *near, *shared, *last, *rest)
+            self._search_paths[key] = tuple(root for root in dict.fromkeys(roots) if root in self._holds_code)
+        return self._search_paths[key]
+
+
+def _is_aside(root: str) -> bool:
+    """Whether a folder holds sample projects, which must not answer for real packages of the same name."""
+    return any(part.startswith(("test", "example", "doc", "fixture", "demo", ".")) for part in root.split("/"))

@@ -1,0 +1,131 @@
+"""Follows a dotted name through imports, re-exports, modules and classes to where it is defined."""
+
+import builtins
+from typing import TYPE_CHECKING
+
+from auditor.graph.symbol import Resolved, Symbol
+from auditor.source.module import Definition, Module
+from auditor.source.nodes import Node, walk
+from auditor.source.uses import Chain, fixed_truth, import_target
+
+if TYPE_CHECKING:
+    from auditor.graph.project import Project
+
+_BUILTINS = frozenset(dir(builtins))
+MAX_HOPS = 100  # of re-exports for one name
+
+
+class Lookup:
+    """One question. Each method gives every meaning that the name may have, the likeliest first."""
+
+    def __init__(self, project: "Project") -> None:
+        self.project = project
+        self._open: set[tuple[str, str]] = set()  # being looked up, so meeting one again is an import cycle
+        self._absent: set[tuple[str, str]] = set()
+
+    def name(self, path: str, parts: Chain, before: Definition | None = None) -> list[Resolved]:
+        """A chain as seen at the end of a module, or just before one of its definitions."""
+        if found := self._bound(path, parts, before):
+            return found
+        if parts[0] in _BUILTINS:
+            return [Resolved(None, ".".join(("builtins", *parts)), ())]
+        stars = (star.node[2] for star in reversed(self.project.module(path).bindings.get("*", ())))
+        outside = (source for source in stars if not self.project.locate(path, source)[0])
+        return [Resolved(None, ".".join((source, *parts)), ()) for source in outside]
+
+    def imported(self, path: str, dotted: str, attributes: Chain = ()) -> list[Resolved]:
+        files, left = self.project.locate(path, dotted)
+        if not files and attributes:  # perhaps a namespace package, whose attributes are modules
+            whole = dotted + ("" if dotted.endswith(".") else ".") + ".".join(attributes)
+            files, left = self.project.locate(path, whole)
+            dotted, attributes = whole, ()
+        if not files:
+            return [Resolved(None, dotted, ())]
+        return self.attributes(Symbol(files[-1], ""), left + attributes)
+
+    def statement(self, path: str, node: Node, attributes: Chain) -> list[Resolved]:
+        """The name that an import statement binds. In `from a import b`, a's own `b` hides the module a.b."""
+        if node[0] == "from":
+            files, left = self.project.locate(path, node[2])
+            if files and not left:
+                return self.attributes(Symbol(files[-1], ""), (node[3], *attributes))
+        return self.imported(path, import_target(node), attributes)
+
+    def attributes(self, owner: Symbol, parts: Chain) -> list[Resolved]:
+        if not parts:
+            return [Resolved(owner, None, ())]
+        if owner.qualname:
+            member = self.project.member(owner, parts[0]) if self.project.kind(owner) == "class" else None
+            return self.attributes(member, parts[1:]) if member else [Resolved(owner, None, parts)]
+        if found := self._bound(owner.path, parts):
+            return found
+        if owner.path.endswith("/__init__.py"):
+            for count in range(1, len(parts) + 1):  # folders without __init__.py may lie between
+                files, left = self.project.locate(owner.path, "." + ".".join(parts[:count]))
+                if not left and files[-1] != owner.path:
+                    return self.attributes(Symbol(files[-1], ""), parts[count:])
+        return [Resolved(owner, None, parts)]
+
+    def _bound(self, path: str, parts: Chain, before: Definition | None = None) -> list[Resolved]:
+        key = (path, parts[0])
+        self.project.memo.note(parts[0])
+        if key in self._open or key in self._absent or len(self._open) > MAX_HOPS:
+            return []
+        self._open.add(key)
+        found: list[Resolved] = []
+        fallbacks: list[Resolved] = []
+        for binding in reversed(_candidates(self.project.module(path), parts[0], before)):
+            meanings = self._meanings(path, binding, parts)
+            (fallbacks if _is_fallback(binding) else found).extend(meanings)
+            if (meanings or binding.kind == "deleted") and not binding.conditions:
+                break
+        self._open.remove(key)
+        if not found and not fallbacks:
+            self._absent.add(key)
+        return list(dict.fromkeys(found + fallbacks))
+
+    def _meanings(self, path: str, binding: Definition, parts: Chain) -> list[Resolved]:
+        if binding.kind == "deleted":
+            return []
+        if binding.kind != "import":
+            return self.attributes(Symbol(path, binding.name), parts[1:])
+        if binding.name != "*":
+            return self.statement(path, binding.node, parts[1:])
+        files, left = self.project.locate(path, binding.node[2])
+        if not files or left:
+            return []
+        listed = listed_names(self.project.module(files[-1]))
+        self.project.memo.note("__all__")
+        if listed is None:
+            return [] if parts[0].startswith("_") else self._bound(files[-1], parts)
+        return self.attributes(Symbol(files[-1], ""), parts) if parts[0] in listed else []
+
+
+def listed_names(module: Module) -> set[str] | None:
+    """A module's `__all__`, where that is written out in full."""
+    bindings = module.bindings.get("__all__")
+    if not bindings or any(binding.kind != "variable" for binding in bindings):
+        return None
+    nodes = list(walk(tuple(binding.node[-1] for binding in bindings)))
+    extended = any(node[0] == "expr" and ("name", "__all__") in walk(node) for node in module.body)
+    if extended or any(node[0] not in ("list", "tuple", "str", "binary") for node in nodes):
+        return None
+    return {node[1] for node in nodes if node[0] == "str"}
+
+
+def is_dead(conditions: tuple[Node, ...]) -> bool:
+    """Whether module-level code under these conditions plainly never runs."""
+    return any(fixed_truth(condition) is False for condition in conditions)
+
+
+def _candidates(module: Module, name: str, before: Definition | None) -> list[Definition]:
+    if before is None and "*" not in module.bindings:
+        return module.bindings.get(name, [])
+    ordered = module.ordered
+    if before is not None and before in ordered:
+        ordered = ordered[: ordered.index(before)]
+    return [binding for binding in ordered if binding.name == name or binding.name == "*"]
+
+
+def _is_fallback(binding: Definition) -> bool:
+    return bool(binding.conditions) and (("within", "except") in binding.conditions or is_dead(binding.conditions))

@@ -1,0 +1,163 @@
+"""One revision's code: what each file is for, and what each name in it means."""
+
+from collections.abc import Iterable
+
+from auditor.git.tree import Tree
+from auditor.graph import roles
+from auditor.graph.classes import Ancestor, linearise
+from auditor.graph.difference import changed_facts
+from auditor.graph.layout import Layout, clean_folders, folders_above
+from auditor.graph.memo import Memo
+from auditor.graph.names import Lookup, is_dead
+from auditor.graph.symbol import Resolved, Symbol
+from auditor.source.module import Definition, Kind, Module
+from auditor.source.store import FactStore
+from auditor.source.uses import Chain, Uses, import_loaded
+
+_EMPTY = Module(())
+
+
+class Project:
+    def __init__(
+        self,
+        tree: Tree,
+        store: FactStore,
+        *,
+        pythonpath: Iterable[str] = (),
+        test_files: Iterable[str] = ("test_*.py", "*_test.py"),
+        testpaths: Iterable[str] = (),
+        previous: "Project | None" = None,
+    ) -> None:
+        """`previous` is any other revision. Its work is kept wherever the difference can't have affected it."""
+        self.tree = tree
+        self.store = store
+        self.test_files = tuple(test_files)
+        self.testpaths = clean_folders(testpaths)
+        self.options = (clean_folders(pythonpath), self.test_files, self.testpaths)
+        self.memo = Memo()
+        self._modules: dict[str, Module] = {}
+        self._roles: dict[str, roles.Role] = {}
+        self._folder_roles: dict[str, roles.Role] = {}
+        self._linearising: set[Symbol] = set()
+        if previous and previous.options == self.options and previous.tree.files.keys() == tree.files.keys():
+            self.layout: Layout = previous.layout
+            self._folder_roles = previous._folder_roles
+            self._roles = {path: role for path, role in previous._roles.items() if not self._role_may_turn(path, role)}
+        else:
+            self.layout = Layout(tree.files, self.options[0])
+        if previous and (facts := changed_facts(previous, self)) is not None:
+            self.memo = previous.memo.without(facts)
+
+    def module(self, path: str) -> Module:
+        """A file's facts. A path that is no Python file has none."""
+        module = self._modules.get(path)
+        if module is None:
+            module = self.store.module(self.tree.files[path]) if path in self.layout.python else _EMPTY
+            self._modules[path] = module
+        return module
+
+    def definitions(self, symbol: Symbol) -> list[Definition]:
+        """The bindings of a symbol that may be in force once its module has run."""
+        self.memo.note(symbol)
+        return self.module(symbol.path).find(symbol.qualname)
+
+    def kind(self, symbol: Symbol) -> Kind | None:
+        self.memo.note(*symbol.qualname.split("."))
+        kinds = [definition.kind for definition in self.module(symbol.path).find(symbol.qualname)]
+        return "class" if "class" in kinds else "function" if "function" in kinds else kinds[-1] if kinds else None
+
+    def role(self, path: str) -> roles.Role:
+        role = self._roles.get(path)
+        if role is None:
+            role = self._roles[path] = roles.role_of(self, path)
+        return role
+
+    def folder_role(self, folder: str) -> roles.Role:
+        role = self._folder_roles.get(folder)
+        if role is None:
+            role = self._folder_roles[folder] = roles.folder_role(self, folder)
+        return role
+
+    def modules(self, *wanted: roles.Role) -> list[str]:
+        """The Python files with these roles, with their facts loaded in bulk."""
+        paths = sorted(path for path in self.layout.python if self.role(path) in wanted)
+        self.store.load(self.tree.files[path] for path in paths if path not in self._modules)
+        return paths
+
+    def dotted_name(self, symbol: Symbol) -> str:
+        """Such as "shop.book.fee". A data file goes by its path."""
+        if not symbol.path.endswith(".py"):
+            return symbol.path
+        module = self.layout.module_name(symbol.path)
+        return f"{module}.{symbol.qualname}" if symbol.qualname else module
+
+    def resolve(self, path: str, parts: Chain) -> Resolved:
+        """What a module-level name and its attributes most likely mean in `path`."""
+        meanings = self.meanings(path, parts)
+        return meanings[0] if meanings else Resolved(None, None, ())
+
+    def meanings(self, path: str, parts: Chain) -> list[Resolved]:
+        """Every meaning of a chain: more than one where it is bound under a condition."""
+        return self.memo.recall((path, parts), self._look_up, path, parts)
+
+    def resolve_import(self, path: str, dotted: str) -> Resolved:
+        """What "a.b.c" or "..x.y" means when imported from `path`."""
+        return self.resolve(path, (":" + dotted,))
+
+    def locate(self, path: str, dotted: str) -> tuple[list[str], Chain]:
+        """The files that run when `path` imports a dotted name, and the names left after the last."""
+        self.memo.note(*dotted.split("."))
+        return self.layout.locate(path, dotted, self.role(path) == "test")
+
+    def loaded_by(self, path: str, dotted: str) -> list[str]:
+        """The repository files that an import runs directly, the packages around its module included."""
+        return self.memo.recall((path, dotted), self._loaded_by, path, dotted)
+
+    def imports(self, path: str) -> frozenset[str]:
+        """The repository files that `path` imports directly, in function bodies too."""
+        return self.memo.recall(path, self._imports, path)
+
+    def imported_names(self, path: str) -> set[str]:
+        """The dotted names in `path`'s import statements, leaving out those that never run."""
+        self.memo.note(path)
+        names: set[str] = set()
+        for definition in self.module(path).definitions():
+            if definition.kind == "function":
+                names.update(Uses(*definition.uses).imports)
+            elif definition.kind == "import" and not is_dead(definition.conditions):
+                names.add(import_loaded(definition.node))
+        return names
+
+    def mro(self, cls: Symbol) -> list[Ancestor]:
+        """`cls` and its ancestors in order of lookup. A base outside the repository is its dotted name."""
+        if cls in self._linearising:
+            return [cls]
+        return self.memo.recall((cls,), linearise, self, cls, self._linearising)
+
+    def member(self, cls: Symbol, name: str) -> Symbol | None:
+        """Where a class gets an attribute from, if that is in the repository."""
+        members = (ancestor.child(name) for ancestor in self.mro(cls) if not isinstance(ancestor, str))
+        return next((member for member in members if self.kind(member)), None)
+
+    def _look_up(self, path: str, parts: Chain) -> list[Resolved]:
+        if not parts[0].startswith(":"):
+            return Lookup(self).name(path, parts)
+        dotted = parts[0][1:]
+        source, _, name = dotted.rpartition(".")
+        source += "" if source.strip(".") or not dotted.startswith(".") else "."
+        if source and name:
+            return Lookup(self).statement(path, ("from", name, source, name), parts[1:])
+        return Lookup(self).imported(path, dotted, parts[1:])
+
+    def _loaded_by(self, path: str, dotted: str) -> list[str]:
+        files = self.locate(path, dotted)[0]
+        if not dotted.startswith("."):
+            return files
+        return [f"{at}/__init__.py" for at in folders_above(path) if at in self.layout.packages] + files
+
+    def _imports(self, path: str) -> frozenset[str]:
+        return frozenset(file for name in self.imported_names(path) for file in self.loaded_by(path, name)) - {path}
+
+    def _role_may_turn(self, path: str, role: roles.Role) -> bool:
+        """Only a file named like a test, outside any test folder, has a role that depends on what files hold."""
+        return self.folder_role(path.rpartition("/")[0]) != "test" and roles.is_test_named(self, path)

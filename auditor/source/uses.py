@@ -1,0 +1,362 @@
+"""What a piece of code refers to, worked out once so that the graph never opens a function's body.
+
+A chain is the names in `a.b.c`, starting at a module-level name. It may also start at ":" and a module path,
+for a name imported inside the function. Later parts may be CALL, or a prefix and "*" for a computed name.
+"""
+
+import re
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from auditor.source.nodes import LITERALS, Node, bound_names, dotted
+
+Chain = tuple[str, ...]
+CALL = "()"
+
+_NAME_LIKE = re.compile(r"[\w.*/-][\w.*/:-]{0,119}").fullmatch
+_LEAVES = frozenset({"bytes", "int", "float", "const", "break", "continue", "nonlocal"})
+_JUMPS = frozenset({"return", "raise", "break", "continue"})
+_MUTATORS = frozenset({"append", "add", "extend", "insert", "update", "setdefault"})
+_TYPE_TESTS = {"isinstance": 1, "issubclass": 1, "raises": 0, "assertRaises": 0, "assertIsInstance": 1, "cast": 0}
+_PATCHERS = frozenset({"patch", "setattr", "delattr", "object"})
+_SHELLS = frozenset({"invoke", "run", "split", "call", "check_call", "check_output", "system", "Popen"})
+_IMPORTERS = frozenset({"import_module", "__import__"})
+_SYNTAX = {"for": "for", "clause": "for", "star": "for", "yieldfrom": "for", "item": "with", "index": "[]"}
+
+
+class Uses(NamedTuple):
+    names: tuple[Chain, ...]
+    types: tuple[Chain, ...]  # only tested against, as by `isinstance` or `except`
+    stores: tuple[Chain, ...]  # module-level containers that it adds to
+    attributes: tuple[str, ...]  # of objects whose class is unknown; operators count too
+    own: tuple[str, ...]  # attributes of the first parameter
+    inherited: tuple[str, ...]  # attributes of `super()`
+    imports: tuple[str, ...]
+    strings: tuple[str, ...]  # those that could name code, a command or a file
+
+
+def uses_of(function: Node) -> tuple[Any, ...]:
+    """The fields of `Uses` for a "def" node's body and defaults, as a plain tuple that marshal can store."""
+    reader = _Reader()
+    reader.function(function[2], function[4], outermost=True)
+    return tuple(reader.result())
+
+
+def uses_in(nodes: Iterable[Node]) -> Uses:
+    """What some module-level expressions or simple statements use."""
+    reader = _Reader()
+    for node in nodes:
+        reader.visit(node)
+    return reader.result()
+
+
+def fixed_truth(test: Node) -> bool | None:
+    """The value that a condition plainly has at run time, if any."""
+    tag = test[0]
+    if tag in LITERALS:
+        return bool(test[1])
+    if tag in ("name", "attr"):
+        return False if test[-1] == "TYPE_CHECKING" else None
+    if tag == "unary" and test[1] == "not":
+        inner = fixed_truth(test[2])
+        return None if inner is None else not inner
+    if tag == "bool":
+        deciding = test[1] == "or"
+        return deciding if any(fixed_truth(value) is deciding for value in test[2]) else None
+    return None
+
+
+def import_target(statement: Node) -> str:
+    """The dotted name that an "import" or "from" statement binds."""
+    module: str = statement[2]
+    if statement[0] == "import":
+        return module
+    return f"{module}{statement[3]}" if module.endswith(".") else f"{module}.{statement[3]}"
+
+
+def import_loaded(statement: Node) -> str:
+    """The longest dotted name that an import statement may load as a module."""
+    return statement[3] if statement[0] == "import" else import_target(statement)
+
+
+def text_pattern(node: Node) -> str:
+    """A string expression's text, or as much of its start as is known and "*"."""
+    if node[0] == "str":
+        return str(node[1])
+    if node[0] == "fstring":
+        start = ""
+        for part in node[1]:
+            if part[0] != "str" and part[1] not in (("name", "__name__"), ("name", "__package__")):
+                return start + "*"
+            start += part[1] if part[0] == "str" else ""
+        return start
+    if node[0] == "binary" and node[1] in ("+", "%"):
+        return re.split(r"[%*]", text_pattern(node[2]))[0] + "*"
+    return "*"
+
+
+class _Scope:
+    def __init__(self) -> None:
+        self.chains: set[tuple[str, Chain]] = set()  # each with the field of `Uses` that it belongs in
+        self.bound: dict[str, list[Chain | None]] = {}  # what each local stands for, where that is known
+        self.shared: set[str] = set()  # declared global
+        self.waiting: list[Node] = []  # nested functions, which count once something names them
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.scope = _Scope()
+        self.attributes: set[str] = set()
+        self.own: set[str] = set()
+        self.inherited: set[str] = set()
+        self.imports: set[str] = set()
+        self.strings: set[str] = set()
+        self.depth = 0  # of nested classes
+
+    def result(self) -> Uses:
+        chains: dict[str, list[Chain]] = {"names": [], "types": [], "stores": []}
+        for field, chain in self.scope.chains:
+            chains[field].append(chain)
+        fields: list[Any] = [*chains.values(), self.attributes, self.own, self.inherited, self.imports, self.strings]
+        return Uses(*(tuple(sorted(field)) for field in fields))
+
+    def visit(self, node: Node) -> None:
+        tag = node[0]
+        if tag in _LEAVES:
+            return
+        if handler := _HANDLERS.get(tag):
+            handler(self, node)
+        else:
+            self.children(node)
+
+    def children(self, node: Node) -> None:
+        if node[0] in _SYNTAX:
+            self.attributes.add(_SYNTAX[node[0]])
+        for part in node:
+            if part and type(part) is tuple:
+                if type(part[0]) is str:
+                    self.visit(part)
+                else:
+                    self.block(part)
+
+    def block(self, nodes: Iterable[Node | None]) -> None:
+        for node in nodes:
+            if type(node) is tuple and node:
+                self.visit(node)
+                if node[0] in _JUMPS:
+                    return
+
+    def function(self, params: tuple[Node, ...], body: tuple[Node, ...], outermost: bool = False) -> None:
+        self.block(param[3] for param in params)
+        outer, self.scope = self.scope, _Scope()
+        for param in params:
+            self.bind(param[1])
+        self.block(body)
+        self.leave(outer, params[0][1] if outermost and params else None)
+
+    def leave(self, outer: _Scope, first: str | None = None) -> None:
+        """Close the current scope, handing on the chains that don't start at one of its locals."""
+        scope = self.scope
+        while scope.waiting:
+            named = {chain[0] for _, chain in scope.chains}
+            ready = [node for node in scope.waiting if node[1] in named]
+            if not ready:
+                break
+            scope.waiting = [node for node in scope.waiting if node[1] not in named]
+            for node in ready:
+                self.function(node[2], node[4])
+        for field, chain in scope.chains:
+            meanings = scope.bound.get(chain[0])
+            if meanings is None or chain[0] in scope.shared:
+                outer.chains.add((field, chain))
+            elif chain[0] == first and len(chain) > 1 and len(meanings) == 1:
+                self.own.add(chain[1])
+                self.attributes.update(chain[2:])
+            else:
+                for meaning in meanings:
+                    if meaning and meaning[0] not in scope.bound:
+                        outer.chains.add((field, meaning + chain[1:]))
+                    else:
+                        self.attributes.update(chain[1:])
+        self.attributes.discard(CALL)
+        self.scope = outer
+
+    def bind(self, name: str, meaning: Chain | None = None) -> None:
+        self.scope.bound.setdefault(name, []).append(meaning)
+
+    def reference(self, node: Node, after: Chain = (), field: str = "names") -> None:
+        """Read `node`, on which the attributes `after` are then taken."""
+        while node[0] == "attr":
+            after = (node[2], *after)
+            node = node[1]
+        if node[0] == "name":
+            self.scope.chains.add((field, (node[1], *after)))
+        elif node[0] != "call" or not after:
+            self.attributes.update(after)
+            self.visit(node)
+        elif node[1] == ("name", "super"):
+            (self.attributes if self.depth else self.inherited).add(after[0])
+            self.attributes.update(after[1:])
+        else:
+            self.call(node, (CALL, *after))
+
+    def call(self, node: Node, after: Chain = ()) -> None:
+        _, function, args, keywords = node
+        name = function[-1] if function[0] in ("name", "attr") else ""
+        self.reference(function, after)
+        self.block(pair[2] for pair in keywords)
+        if name == "globals":
+            self.scope.chains.add(("names", ("*",)))
+        elif name == "getattr" and len(args) > 1:
+            self.reference(args[0], (text_pattern(args[1]),))
+            args = args[1:]
+        elif name in _TYPE_TESTS and len(args) > _TYPE_TESTS[name]:
+            self.type_test(args[_TYPE_TESTS[name]])
+            args = args[: _TYPE_TESTS[name]] + args[_TYPE_TESTS[name] + 1 :]
+        elif name in _PATCHERS:  # naming something in order to replace it doesn't run it
+            args = [arg for arg in args[:2] if arg[0] != "str"] + list(args[2:])
+        elif args and name in _IMPORTERS:
+            self.strings.add(":" + text_pattern(args[0]))
+        elif name in _SHELLS:
+            for arg in (*args, *function[1:2]):
+                if arg[0] in ("str", "fstring"):
+                    self.strings.update(filter(_NAME_LIKE, text_pattern(arg).split()[:8]))
+        self.block(args)
+
+    def type_test(self, node: Node) -> None:
+        for item in node[1] if node[0] == "tuple" else (node,):
+            self.reference(item, field="types")
+
+    def string(self, node: Node) -> None:
+        if _NAME_LIKE(node[1]):
+            self.strings.add(node[1])
+
+    def expression(self, node: Node) -> None:
+        value = node[1]
+        if value[0] == "call" and value[1][0] == "attr" and value[1][2] in _MUTATORS:
+            self.attributes.add(value[1][2])
+            self.store(value[1][1])
+            self.block(value[2] + value[3])
+        else:
+            self.visit(value)
+
+    def store(self, container: Node) -> None:
+        while container[0] == "index":
+            self.visit(container[2])
+            container = container[1]
+        self.reference(container, field="stores")
+
+    def target(self, node: Node, meaning: Chain | None = None) -> None:
+        if node[0] == "name":
+            self.bind(node[1], meaning)
+        elif node[0] == "index":
+            self.attributes.add("[]=")
+            self.store(node)
+        elif node[0] in ("tuple", "list"):
+            self.attributes.add("for")
+            for item in node[1]:
+                self.target(item[1] if item[0] == "star" else item)
+        else:
+            self.visit(node)
+
+    def assign(self, node: Node) -> None:
+        value = node[2]
+        maker = dotted(value[1]) if value[0] == "call" else None
+        for target in node[1]:
+            self.target(target, maker and (*maker, CALL))
+        self.visit(value)
+
+    def delete(self, node: Node) -> None:
+        for target in node[1]:
+            self.target(target)
+
+    def binder(self, node: Node) -> None:
+        """A loop, clause, `with` item or walrus: its target is local, and its other parts are read as usual."""
+        target = node[2] if node[0] == "item" else node[1]
+        for name in bound_names(target) if target else ():
+            self.bind(name)
+        self.children(node)
+
+    def comprehension(self, node: Node) -> None:
+        self.visit(node[3][0][2])  # the first iterable belongs to the enclosing scope
+        outer, self.scope = self.scope, _Scope()
+        self.children(node)
+        self.leave(outer)
+
+    def branch(self, node: Node) -> None:
+        truth = fixed_truth(node[1])
+        self.condition(node[1])
+        for part, dead in ((node[2], truth is False), (node[3], truth is True)):
+            if not dead:
+                self.block((part,) if node[0] == "ifexp" else part)
+
+    def condition(self, test: Node) -> None:
+        if test[0] in ("name", "attr"):
+            self.attributes.add("if")
+        self.visit(test)
+
+    def boolean(self, node: Node) -> None:
+        for value in node[2]:
+            self.condition(value)
+            if fixed_truth(value) is (node[1] == "or"):
+                return
+
+    def operator(self, node: Node) -> None:
+        self.attributes.add(node[1])
+        self.block(node[2:])
+
+    def formatted(self, node: Node) -> None:
+        self.attributes.add("format")
+        self.children(node)
+
+    def handler(self, node: Node) -> None:
+        if node[1]:
+            self.type_test(node[1])
+        if node[2]:
+            self.bind(node[2])
+        self.block(node[3])
+
+    def imported(self, node: Node) -> None:
+        self.imports.add(import_loaded(node))
+        self.bind(node[1], (":" + import_target(node),))
+
+    def nested_function(self, node: Node) -> None:
+        self.bind(node[1])
+        self.block(node[3])
+        if node[3] or self.depth:
+            self.function(node[2], node[4])
+        else:
+            self.scope.waiting.append(node)
+
+    def nested_class(self, node: Node) -> None:
+        self.bind(node[1])
+        self.block(node[2] + node[3] + node[4])
+        outer, self.scope = self.scope, _Scope()
+        self.depth += 1
+        self.block(node[5])
+        self.depth -= 1
+        self.scope.bound.clear()  # methods can't see a class's names
+        self.leave(outer)
+
+
+_HANDLERS: dict[str, Any] = {
+    **dict.fromkeys(("name", "attr"), _Reader.reference),
+    **dict.fromkeys(("for", "clause", "item", "walrus"), _Reader.binder),
+    **dict.fromkeys(("if", "while", "ifexp"), _Reader.branch),
+    **dict.fromkeys(("binary", "unary", "compare", "augassign"), _Reader.operator),
+    **dict.fromkeys(("import", "from"), _Reader.imported),
+    "call": _Reader.call,
+    "str": _Reader.string,
+    "expr": _Reader.expression,
+    "assign": _Reader.assign,
+    "del": _Reader.delete,
+    "comp": _Reader.comprehension,
+    "bool": _Reader.boolean,
+    "format": _Reader.formatted,
+    "except": _Reader.handler,
+    "def": _Reader.nested_function,
+    "class": _Reader.nested_class,
+    "lambda": lambda reader, node: reader.function(node[1], (node[2],)),
+    "capture": lambda reader, node: reader.bind(node[1]),
+    "global": lambda reader, node: reader.scope.shared.update(node[1]),
+}
