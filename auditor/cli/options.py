@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 from msgspec import Struct
+from msgspec.structs import replace
 
 from auditor.engine.options import Options
 
@@ -50,6 +51,11 @@ _PATCH_OPTIONS = (
     today_option,
     click.option("--approve", multiple=True, metavar="FINGERPRINT", help="Accept one finding. May be repeated."),
     click.option("--approve-all", is_flag=True, help="Accept every error and warning."),
+    click.option(
+        "--approval-label",
+        metavar="NAME",
+        help="On GitHub: accept them all if someone other than the author started this run by adding the label.",
+    ),
 )
 
 
@@ -58,15 +64,18 @@ class PatchRequest(Struct, frozen=True):
     base: str | None
     head: str | None
     options: Options
+    approval_label: str | None = None
 
 
 def patch_options(command: Callback) -> Callback:
     """Add the options, and hand them to the command as one argument, `request`."""
 
     @functools.wraps(command)
-    def gather(*, repo_path: Path, base: str | None, head: str | None, **values: Any) -> Any:
+    def gather(
+        *, repo_path: Path, base: str | None, head: str | None, approval_label: str | None, **values: Any
+    ) -> Any:
         given = {name: values.pop(name) for name in Options.__struct_fields__ if name in values}
-        return command(request=PatchRequest(repo_path, base, head, Options(**given)), **values)
+        return command(request=PatchRequest(repo_path, base, head, Options(**given), approval_label), **values)
 
     return functools.reduce(lambda inner, option: option(inner), reversed(_PATCH_OPTIONS), gather)
 
@@ -77,4 +86,11 @@ def open_patch(request: PatchRequest) -> "Patch":
     from auditor.git.revisions import find_revisions
 
     repo = Repository.open(request.repo_path)
-    return Patch(repo, find_revisions(repo, request.base, request.head), request.options)
+    revisions = find_revisions(repo, request.base, request.head)
+    options = request.options
+    if request.approval_label:
+        from auditor.cli.label import approved_by_label
+
+        if approved_by_label(request.approval_label, revisions):
+            options = replace(options, approve_all=True)
+    return Patch(repo, revisions, options)

@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from auditor.engine.finding import Finding
+from auditor.engine.run_results import RunSummary
 
 Verdict = Literal["blocked", "void", "unproven", "approved", "no-change", "proven", "guarded"]
 Bucket = Literal["A", "B", "C", "D"]
@@ -37,6 +38,7 @@ class PropertyRow(Struct, frozen=True, kw_only=True):
     author: str = ""
     reason: str = ""
     seal: Literal["intact", "stale", "none"] = "none"
+    fixture_set: str | None = None
 
 
 class FreezeRow(Struct, frozen=True, kw_only=True):
@@ -59,10 +61,10 @@ class Report(Struct, frozen=True, kw_only=True):
     schema: str = "provenance-auditor/report/v1"
     base: str | None = None
     head: str | None = None
-    target: str | None = None
+    target: str | None = None  # its name
+    target_commit: str | None = None  # where the records were read
     uncommitted: bool = False
     staged: bool = False  # the pre-commit hook, which judges only the records
-    ran: bool = False  # the voters were run
     verdict: Verdict
     exit_status: int
     require: str = "guarded"
@@ -74,3 +76,4 @@ class Report(Struct, frozen=True, kw_only=True):
     properties: tuple[PropertyRow, ...] = ()
     freezes: tuple[FreezeRow, ...] = ()
     not_audited: tuple[str, ...] = ()
+    run: RunSummary | None = None  # set by `verify`

@@ -6,11 +6,9 @@ from collections.abc import Iterable, Sequence
 import click
 
 from auditor.report.safe import printable_lines, terminal
-from auditor.report.wording import count
+from auditor.report.wording import LONGEST_LINE, LONGEST_PARAGRAPH, clip
 
 WIDTH = 100
-LONGEST_LINE = 200
-LONGEST_PARAGRAPH = 2000
 
 COLOURS = {
     "blocked": "red",
@@ -31,10 +29,6 @@ def paint(text: str, colour: str | None = None, *, bold: bool = False, dim: bool
     return click.style(safe, fg=colour, bold=bold or None, dim=dim or None) if colour or bold or dim else safe
 
 
-def clip(text: str, length: int) -> str:
-    return text if len(text) <= length else text[: length - 3] + "..."
-
-
 def paragraph(
     text: str, *, label: str = "", colour: str | None = None, indent: int | None = None, dim: bool = False
 ) -> list[str]:
@@ -53,14 +47,8 @@ def paragraph(
     return [start + paint(first[len(label) :], dim=dim), *(paint(line, dim=dim) for line in rest)]
 
 
-def excerpt(text: str | None, gutter: str, colour: str | None, limit: int) -> list[str]:
-    if not text:
-        return []
-    lines = printable_lines(text.strip("\n"))
-    shown = [paint(gutter + clip(line, LONGEST_LINE), colour) for line in lines[:limit]]
-    if len(lines) > limit:
-        shown.append(paint(f"{gutter}... {count(len(lines) - limit, 'more line')}", dim=True))
-    return shown
+def diff(lines: Iterable[str], margin: str) -> list[str]:
+    return [paint(margin + line, {"-": "red", "+": "green"}.get(line[:1])) for line in lines]
 
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> list[str]:

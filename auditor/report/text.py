@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from auditor.engine.finding import Finding
 from auditor.engine.result import Obstacle, Report
 from auditor.report import wording
-from auditor.report.console import COLOURS, excerpt, paint, paragraph, table
+from auditor.report.console import COLOURS, diff, paint, paragraph, table
+from auditor.report.runs import PROBE_HEADERS, describe_run, probe_rows
 from auditor.report.wording import count, some
 
 # A huge patch stays readable. The JSON report has no limits.
@@ -22,7 +23,8 @@ def render(report: Report) -> str:
         *(list(_obstacle(obstacle)) for obstacle in report.obstacles),
         *_findings(report.findings),
         _symbols(report),
-        _properties(report),
+        table(PROBE_HEADERS, probe_rows(report)),
+        [line for sentence in describe_run(report) for line in paragraph(sentence)],
         _buckets(report),
         list(_footer(report)),
     ]
@@ -49,7 +51,7 @@ def _findings(findings: Sequence[Finding]) -> Iterator[list[str]]:
     hidden: Counter[str] = Counter()
     brief: list[str] = []
     for finding in wording.by_urgency(findings):
-        title = f"{'approved' if finding.approved else finding.severity}[{finding.rule}]"
+        title = f"{wording.standing(finding)}[{finding.rule}]"
         seen[title] += 1
         if seen[title] > (FINDINGS_PER_RULE if wording.is_open(finding) else NOTES_PER_RULE):
             hidden[title] += 1
@@ -69,9 +71,8 @@ def _in_full(finding: Finding, title: str) -> Iterator[str]:
     if finding.path:
         field = f", field {finding.field}" if finding.field else ""
         yield from paragraph(wording.place(finding.path, finding.line) + field, label="  --> ", colour="blue")
-    yield from excerpt(finding.before, "   - ", "red", EXCERPT_LINES)
-    yield from excerpt(finding.after, "   + ", "green", EXCERPT_LINES)
-    yield from excerpt("\n".join(finding.evidence), "   | ", None, 2 * EXCERPT_LINES)
+    yield from diff(wording.diff_lines(finding, EXCERPT_LINES), "   ")
+    yield from (paint(f"   | {line}") for line in wording.clipped_lines("\n".join(finding.evidence), 2 * EXCERPT_LINES))
     if any(test not in finding.message for test in finding.tests):
         yield from paragraph(some(finding.tests, 3), label="   = tests: ", colour="blue")
     yield from paragraph(finding.remedy, label="   = help: ", colour="blue")
@@ -87,12 +88,6 @@ def _symbols(report: Report) -> list[str]:
     return lines
 
 
-def _properties(report: Report) -> list[str]:
-    probed = [row for row in report.properties if row.verdict]
-    rows = [(row.id, row.verdict, "yes" if row.votes else "no", row.bits) for row in probed]
-    return table(("property", "verdict", "votes", "bits"), rows)
-
-
 def _buckets(report: Report) -> list[str]:
     return table(wording.BUCKET_HEADERS, wording.bucket_rows(report)) if report.tests else []
 
@@ -100,6 +95,8 @@ def _buckets(report: Report) -> list[str]:
 def _footer(report: Report) -> Iterator[str]:
     if frozen := [row.test for row in report.freezes if row.state == "active"]:
         yield from paragraph(f"Frozen, so not voting: {some(frozen, 3)}.", dim=True)
+    if incomplete := [row.test for row in report.freezes if row.state == "incomplete"]:
+        yield from paragraph(f"Incomplete freezes, with no date or no commit: {some(incomplete, 3)}.", dim=True)
     if report.not_audited:
         files = count(len(report.not_audited), "file")
         yield from paragraph(f"Not audited ({files}): {some(report.not_audited, 3)}.", dim=True)

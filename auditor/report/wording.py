@@ -5,6 +5,10 @@ from collections.abc import Iterable, Sequence
 
 from auditor.engine.finding import Finding
 from auditor.engine.result import Report, SymbolRow, TestRow
+from auditor.report.safe import printable, printable_lines
+
+LONGEST_LINE = 200
+LONGEST_PARAGRAPH = 2000
 
 SEVERITIES = ("error", "warning", "note")
 EVIDENCE = ("untested", "self-graded", "guarded", "proven")  # weakest first
@@ -24,6 +28,7 @@ BUCKETS = {
     "C": "written by the patch or its process",
     "D": "rests on something the patch changed",
 }
+BUCKET_HEADERS = ("bucket", "meaning", "tests", "vote", "reach the change")
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
@@ -41,6 +46,39 @@ def short(commit: str | None) -> str:
 
 def place(path: str | None, line: int | None) -> str:
     return f"{path}:{line}" if path and line else path or ""
+
+
+def clip(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 3] + "..."
+
+
+def clipped_lines(text: str | None, limit: int) -> list[str]:
+    lines = printable_lines(text.strip("\n")) if text else []
+    rest = [f"... {count(len(lines) - limit, 'more line')}"] if len(lines) > limit else []
+    return [clip(line, LONGEST_LINE) for line in lines[:limit]] + rest
+
+
+def diff_lines(finding: Finding, limit: int) -> list[str]:
+    before, after = clipped_lines(finding.before, limit), clipped_lines(finding.after, limit)
+    return [f"- {line}" for line in before] + [f"+ {line}" for line in after]
+
+
+def in_full(finding: Finding) -> str:
+    """A finding as plain text, for the formats that have one field for it."""
+    lines = [printable(clip(finding.message, LONGEST_PARAGRAPH)), *diff_lines(finding, 20)]
+    lines += clipped_lines("\n".join(finding.evidence), 40)
+    if finding.tests:
+        lines.append(f"Tests: {printable(some(finding.tests, 10))}")
+    return "\n".join([*lines, printable(finding.remedy), f"Fingerprint: {finding.fingerprint}"])
+
+
+def file_of(finding: Finding) -> str:
+    """Code hosts drop a result that has no file, so the last resort is the repository itself."""
+    return finding.path or next((test.partition("::")[0] for test in finding.tests), ".")
+
+
+def standing(finding: Finding) -> str:
+    return "approved" if finding.approved else finding.severity
 
 
 def is_open(finding: Finding) -> bool:
@@ -62,7 +100,7 @@ def left_out(report: Report) -> list[TestRow]:
 
 def tally(findings: Sequence[Finding]) -> str:
     """For example "2 errors, 1 note"."""
-    kinds = Counter("approved" if finding.approved else finding.severity for finding in findings)
+    kinds = Counter(map(standing, findings))
     parts = [count(kinds[severity], severity) for severity in SEVERITIES if kinds[severity]]
     return ", ".join(parts + ([f"{kinds['approved']:,} approved"] if kinds["approved"] else []))
 
@@ -75,13 +113,17 @@ def meaning(report: Report) -> str:
     return MEANINGS[report.verdict]
 
 
+def headline(report: Report) -> str:
+    return f"{report.verdict.capitalize()}: {meaning(report)}."
+
+
 def next_step(report: Report) -> str:
     if report.verdict == "void":
         return "Nothing was decided. Clear what stands in the way, then run it again."
     if report.exit_status == 0:
         if report.verdict == "unproven":
             return "It may merge, as the policy requires nothing. The warnings are worth a look."
-        return "Nothing to do." if report.ran else "Nothing to do: it may merge once its tests pass."
+        return "Nothing to do." if report.run else "Nothing to do: it may merge once its tests pass."
     if open_findings := [finding for finding in report.findings if is_open(finding)]:
         return (
             f"Fix the {tally(open_findings).replace(',', ' and', 1)} below, or have a reviewer approve what is meant."
@@ -109,4 +151,6 @@ def bucket_rows(report: Report) -> list[tuple[str, str, int, int, int]]:
     return rows
 
 
-BUCKET_HEADERS = ("bucket", "meaning", "tests", "vote", "reach the change")
+def unwrap(prose: str) -> str:
+    """A rule's text, with each paragraph on one line."""
+    return "\n\n".join(" ".join(paragraph.split()) for paragraph in prose.strip().split("\n\n"))

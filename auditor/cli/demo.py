@@ -1,0 +1,42 @@
+"""`auditor demo`: watch a self-graded patch being caught."""
+
+import contextlib
+import tempfile
+from pathlib import Path
+
+import click
+
+from auditor.cli.output import show
+from auditor.errors import AuditError
+
+
+@click.command(short_help="Build a small repository and watch a self-graded patch being caught.")
+@click.option(
+    "--keep",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Build the repository in this new folder and leave it there.",
+)
+def command(keep: Path | None) -> None:
+    """Build a small repository, and audit three patches to it. pytest passes on all three; two hide a bug.
+
+    It works offline, and touches nothing outside its own folder and the cache.
+
+    \b
+    Examples:
+      auditor demo
+      auditor demo --keep shop
+    """
+    from auditor.cli.demo_story import tell
+
+    if keep and keep.exists() and any(keep.iterdir()):
+        raise AuditError(f"{keep} is not empty.", "Give `--keep` a new folder.")
+    with contextlib.nullcontext(keep) if keep else tempfile.TemporaryDirectory(prefix="auditor-demo-") as folder:
+        for lines in tell(Path(folder)):
+            show("\n".join(lines) + "\n\n")
+    if keep:
+        show(
+            f"The patches are branches in {click.format_filename(keep)}. Try `auditor check --head self-graded` there.\n"
+        )
+    else:
+        show("Now run `auditor check` in a repository of your own. It needs no set-up.\n")

@@ -1,0 +1,45 @@
+"""`auditor explain`: read a rule."""
+
+import difflib
+
+import click
+
+from auditor.cli.output import show
+from auditor.engine.rule import Rule
+from auditor.errors import AuditError
+
+
+def _rules() -> dict[str, Rule]:
+    from auditor.engine.registry import all_rules
+
+    return dict(sorted(all_rules().items()))
+
+
+def _complete(_context: click.Context, _argument: click.Parameter, typed: str) -> list[str]:
+    return [name for name in _rules() if name.startswith(typed)]
+
+
+@click.command(short_help="Say what a rule finds, why it matters and what to do.")
+@click.argument("name", metavar="[RULE]", required=False, shell_complete=_complete)
+@click.option("--markdown", is_flag=True, help="Print Markdown. With no RULE, this is the page of all rules.")
+def command(name: str | None, markdown: bool) -> None:
+    """Say what a rule finds, why it matters and what to do, with examples. With no RULE, list them all.
+
+    \b
+    Examples:
+      auditor explain
+      auditor explain check-weakened
+    """
+    from auditor.report.rules import as_markdown, as_text, index
+
+    rules = [_find(name)] if name else list(_rules().values())
+    show(as_markdown(rules) if markdown else as_text(rules[0]) if name else index(rules))
+
+
+def _find(name: str) -> Rule:
+    rules, wanted = _rules(), name.strip().lower().replace("_", "-")
+    if wanted in rules:
+        return rules[wanted]
+    close = [rule for rule in rules if wanted in rule] or difflib.get_close_matches(wanted, rules, n=1)
+    hint = f"Did you mean {' or '.join(f'`{rule}`' for rule in close)}? " if close else ""
+    raise AuditError(f"There is no rule called `{name}`.", f"{hint}`auditor explain` lists them.")

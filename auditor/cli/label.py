@@ -1,0 +1,69 @@
+"""Approval by a label on a GitHub pull request."""
+
+import os
+from pathlib import Path
+
+import click
+import msgspec
+from msgspec import Struct
+
+from auditor.errors import AuditError
+from auditor.git.revisions import Revisions
+from auditor.report.safe import terminal
+
+
+class _Account(Struct):
+    id: int
+    login: str
+    type: str
+
+
+class _Head(Struct):
+    sha: str
+
+
+class _PullRequest(Struct):
+    user: _Account
+    head: _Head
+
+
+class _Label(Struct):
+    name: str
+
+
+class _Event(Struct):
+    action: str = ""
+    label: _Label | None = None
+    sender: _Account | None = None
+    pull_request: _PullRequest | None = None
+
+
+def approved_by_label(label: str, revisions: Revisions) -> bool:
+    """Was this run started by a valid approval? Any attempt at one is logged.
+
+    The act of labelling approves, not the label's presence, so a later push is unapproved with no state to clear.
+    """
+    event = _read_event()
+    added = event.action == "labeled" and event.label and event.label.name.casefold() == label.casefold()
+    if not (added and event.sender and event.pull_request):
+        return False
+    if event.sender.id == event.pull_request.user.id:
+        objection = "wrote the pull request"
+    elif event.sender.type != "User":
+        objection = "is not a person"
+    elif revisions.uncommitted or revisions.head_commit != event.pull_request.head.sha:
+        objection = f"approved {event.pull_request.head.sha}, which is not the audited head"
+    else:
+        click.echo(terminal(f"{event.sender.login} approved {revisions.head_commit} with {label}."), err=True)
+        return True
+    click.echo(terminal(f"The label {label} does not count: {event.sender.login} {objection}."), err=True)
+    return False
+
+
+def _read_event() -> _Event:
+    if not (path := os.environ.get("GITHUB_EVENT_PATH")):
+        raise AuditError("`--approval-label` works only in GitHub Actions.", "Elsewhere, use `--approve`.")
+    try:
+        return msgspec.json.decode(Path(path).read_bytes(), type=_Event)
+    except (OSError, msgspec.DecodeError) as error:
+        raise AuditError(f"GitHub's event file can't be read: {error}.", "Check GITHUB_EVENT_PATH.") from error

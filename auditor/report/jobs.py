@@ -1,0 +1,41 @@
+"""The CI jobs that `auditor init` offers."""
+
+import json
+from importlib import metadata, resources
+
+from auditor.errors import AuditError
+
+GITHUB_PATH = ".github/workflows/provenance.yml"
+GITLAB_PATH = ".gitlab/provenance.yml"
+
+
+def github_workflow(source: str, branch: str = "main") -> str:
+    """`source` is what pip installs the auditor from. Pushes to `branch` fill the cache."""
+    return _template("github.yml").replace("THE_BRANCH", _quote(branch)).replace("THE_SOURCE", _quote(source))
+
+
+def gitlab_job(source: str) -> str:
+    return _template("gitlab.yml").replace("THE_SOURCE", _quote(source))
+
+
+def installed_from() -> str | None:
+    """Where this copy came from, if a CI job could install it from there too."""
+    try:
+        origin = json.loads(metadata.distribution("provenance-auditor").read_text("direct_url.json") or "{}")
+    except metadata.PackageNotFoundError:
+        return None
+    url: str = origin.get("url", "file:")
+    if url.startswith("file:"):
+        return None
+    vcs = origin.get("vcs_info")
+    return f"{vcs['vcs']}+{url}@{vcs['commit_id']}" if vcs else url
+
+
+def _template(name: str) -> str:
+    return (resources.files("auditor.report") / "templates" / name).read_text(encoding="utf-8")
+
+
+def _quote(value: str) -> str:
+    if "${{" in value:
+        raise AuditError(f"A CI service would evaluate {value!r}.", "Give a value with no `${{` in it.")
+    return json.dumps(value)

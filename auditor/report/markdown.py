@@ -1,0 +1,149 @@
+"""The report as Markdown, for a pull request or a step summary."""
+
+from collections.abc import Iterator
+
+from auditor.engine.finding import Finding
+from auditor.engine.result import Report
+from auditor.report import wording
+from auditor.report.markup import code, document, file_link, fitting, folded, prose, remainder, table
+from auditor.report.runs import PROBE_HEADERS, describe_run, probe_rows
+from auditor.report.safe import markdown_block
+from auditor.report.wording import LONGEST_PARAGRAPH, count, some
+
+FINDINGS_BYTES = 24_000
+EXCERPT_LINES = 12
+
+
+def render(report: Report) -> str:
+    blocks = [f"## Provenance audit: {report.verdict}", f"**{wording.headline(report)}** {wording.next_step(report)}"]
+    problems = (f"- **Void:** {prose(f'{it.problem} {it.remedy}', LONGEST_PARAGRAPH)}" for it in report.obstacles)
+    blocks += fitting(problems, FINDINGS_BYTES // 4)
+    if report.head:
+        blocks += [
+            prose(wording.scope(report), LONGEST_PARAGRAPH),
+            *_findings(report),
+            *_symbols(report),
+            *_run(report),
+        ]
+        if not report.staged:
+            blocks += [*_ledgers(report), *_seals(report), *_left_out(report), *_freezes(report)]
+    if report.not_audited:
+        blocks.append(f"Not audited: {some([code(path) for path in report.not_audited], 5)}.")
+    return document(blocks)
+
+
+def _findings(report: Report) -> Iterator[str]:
+    if not report.findings:
+        return
+    findings = wording.by_urgency(report.findings)
+    shown = fitting((_finding(finding, report) for finding in findings), FINDINGS_BYTES)
+    urgent = sum(map(wording.is_open, findings))
+    yield f"### Findings: {wording.tally(findings)}"
+    yield from shown[:urgent]
+    yield folded("Notes and approved findings", "\n\n".join(shown[urgent:]))
+    if len(shown) < len(findings):
+        yield remainder(len(findings) - len(shown))
+
+
+def _finding(finding: Finding, report: Report) -> str:
+    title = f"**{wording.standing(finding).capitalize()}** {code(finding.rule)}"
+    if finding.path:
+        # A file that the patch deleted is still there at the base.
+        commit = report.base if finding.before and not (finding.after or finding.line) else report.head
+        title += f" in {file_link(finding.path, commit, finding.line)}"
+    if finding.field:
+        title += f", field {code(finding.field)}"
+    blocks = [f"{title}: {prose(finding.message, LONGEST_PARAGRAPH)}"]
+    if lines := wording.diff_lines(finding, EXCERPT_LINES):
+        blocks.append(markdown_block(lines, "diff"))
+    if lines := wording.clipped_lines("\n".join(finding.evidence), EXCERPT_LINES):
+        blocks.append(markdown_block(lines, "text"))
+    details = [f"- Tests: {some([code(test) for test in finding.tests], 5)}"] if finding.tests else []
+    if wording.is_open(finding):
+        details.append(f"- What to do: {prose(finding.remedy, LONGEST_PARAGRAPH)}")
+        details.append(f"- Fingerprint: {code(finding.fingerprint)}")
+    return document([*blocks, "\n".join(details)]).rstrip()
+
+
+def _symbols(report: Report) -> Iterator[str]:
+    if not report.symbols:
+        return
+    rows = [
+        (code(row.id), row.change, row.evidence, row.voters, code(row.chain[0]) if row.chain else "")
+        for row in wording.weakest_first(report.symbols)
+    ]
+    yield "### Changed symbols"
+    yield table(("Symbol", "Change", "Evidence", "Voters", "Best test"), rows)
+
+
+def _run(report: Report) -> Iterator[str]:
+    if report.run is None:
+        return
+    yield "### The run"
+    yield "\n".join(f"- {prose(sentence, LONGEST_PARAGRAPH)}" for sentence in describe_run(report))
+    rows = [(code(name), *map(prose, rest)) for name, *rest in probe_rows(report)]
+    yield table([header.capitalize() for header in PROBE_HEADERS], rows)
+
+
+def _ledgers(report: Report) -> Iterator[str]:
+    yield "### Which ledgers vote, and who wrote them?"
+    if not report.properties:
+        yield "None: there are no ledgers."
+        return
+    yield f"{sum(row.votes for row in report.properties):,} of {len(report.properties):,} vote."
+    rows = [
+        (
+            code(row.id),
+            file_link(row.path, report.target_commit if row.votes else None),
+            code(row.author),
+            "yes" if row.votes else "**no**",
+            prose(f"{row.verdict}: {row.reason}" if row.verdict else row.reason),
+        )
+        for row in sorted(report.properties, key=lambda row: row.votes)
+    ]
+    yield table(("Property", "Ledger", "Author", "Votes", "Why"), rows)
+
+
+def _seals(report: Report) -> Iterator[str]:
+    yield "### Do the seals match?"
+    sealed = sorted((row for row in report.properties if row.seal != "none"), key=lambda row: row.seal == "intact")
+    if stale := sum(row.seal == "stale" for row in sealed):
+        yield f"**No:** {stale:,} of {count(len(sealed), 'sealed set')} no longer match."
+    else:
+        yield "Yes." if sealed else "Nothing is sealed."
+    rows = [(code(row.fixture_set or ""), code(row.path), row.seal) for row in sealed]
+    yield table(("Fixture set", "Ledger", "Seal"), rows)
+
+
+def _left_out(report: Report) -> Iterator[str]:
+    yield "### Which tests are C or D, and so left out?"
+    tests = sorted(wording.left_out(report), key=lambda test: (test.bucket == "C", not test.reaches_change))
+    yield f"{len(tests):,} of {len(report.tests):,}." if tests else "None."
+    rows = [
+        (file_link(test.id.partition("::")[0], report.head, label=test.id), test.bucket, prose(test.reason))
+        for test in tests
+    ]
+    yield table(("Test", "Bucket", "Why"), rows)
+    if report.tests:
+        headers = [header.capitalize() for header in wording.BUCKET_HEADERS]
+        yield folded("All buckets", table(headers, wording.bucket_rows(report)))
+
+
+def _freezes(report: Report) -> Iterator[str]:
+    yield "### Does every freeze predate the patch?"
+    freezes = sorted(report.freezes, key=lambda row: row.predates_patch)
+    if recent := sum(not row.predates_patch for row in freezes):
+        yield f"**No:** {recent:,} of {len(freezes):,} came with it."
+    else:
+        yield "Yes." if freezes else "Nothing is frozen."
+    rows = [
+        (
+            code(row.test),
+            file_link(row.path, report.target_commit if row.predates_patch else report.head),
+            row.state,
+            prose(row.until or "no date"),
+            "yes" if row.predates_patch else "**no**",
+        )
+        for row in freezes
+    ]
+    yield table(("Test", "Record", "State", "Until", "Predates the patch"), rows)
