@@ -4,6 +4,7 @@ from datetime import date
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from auditor.records.ledger import Day, LedgerFile, Sha, plain_test_id
 from auditor.records.reading import Problem, Unreadable, misspelt, parse_object, quoted_strings, salvage
@@ -84,5 +85,6 @@ def _freeze(test: str, members: Any) -> Freeze:
         entry, problems = salvage(members, FreezeEntry)
         problems += misspelt(members, FreezeEntry)
     else:
-        entry, problems = FreezeEntry(), [Problem(None, "it is not an object.", "Use `auditor flake freeze`.")]
-    return Freeze(subject=test, path=FREEZE_FILE, entry=entry, problems=tuple(problems))
+        entry, problems = FreezeEntry(), [Problem(None, "the entry is not an object.", "Use `auditor flake freeze`.")]
+    named = tuple(replace(problem, message=f"for {test}, {problem.message}") for problem in problems)
+    return Freeze(subject=test, path=FREEZE_FILE, entry=entry, problems=named)

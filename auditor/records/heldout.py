@@ -3,16 +3,12 @@
 import os
 from collections.abc import Container
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 from auditor.errors import AuditError
+from auditor.git.tree import REGULAR, SYMLINK, Tree
 from auditor.records.paths import leaves_root, plain_path
 from auditor.records.reading import MAX_BYTES
-
-if TYPE_CHECKING:
-    from auditor.git.tree import Tree
-
-LINK_MODE = "120000"
 
 
 class Files(Protocol):
@@ -43,7 +39,7 @@ class Folder:
         return self.folder if os.path.lexists(self.folder / path) else self.folder.parent
 
     def mode(self, path: str) -> str:
-        return LINK_MODE if self._locate(path).is_symlink() else "100644"
+        return SYMLINK if self._locate(path).is_symlink() else REGULAR
 
     def read(self, path: str) -> bytes:
         file = self._locate(path)
@@ -82,27 +78,27 @@ def is_ledger_name(name: str) -> bool:
     return name.lower().endswith(".json") and "/" not in name
 
 
-def find_ledgers(tree: "Tree", default_folder: str, option: str | None) -> "tuple[Tree | Folder | None, str]":
-    """Where `--ledgers` points: the held-out place, or None for the repository itself, and the folder's name."""
+def find_ledgers(target: Tree, default_folder: str, option: str | None) -> tuple[Tree | Folder | None, str]:
+    """Where `--ledgers` points: the held-out place, or None for the repository itself, and the folder's name.
+
+    The disk comes last, or a patch could switch off a ref's ledgers by adding a folder of the same name.
+    """
     if option is None:
         return None, default_folder
-    root = tree.repo.root
-    inside = plain_path(option)
-    if not leaves_root(inside) and tree.under(inside):
-        return None, inside
-    on_disk = Path(option).resolve()
-    if os.path.isdir(on_disk):
-        # A folder in the work tree is the patch's to edit, so it is read from the target like any other.
-        if root is not None and on_disk.is_relative_to(root.resolve()):
-            return None, on_disk.relative_to(root.resolve()).as_posix()
-        return Folder(on_disk), on_disk.name
+    if not leaves_root(option) and target.under(plain_path(option)):
+        return None, plain_path(option)
     revision, _, folder = option.partition(":")
-    try:
-        held_out = tree.repo.tree(tree.repo.resolve(revision))
-    except AuditError as error:
+    if revision and (commit := target.repo.find(revision)):
+        held_out, folder = target.repo.tree(commit), plain_path(folder or default_folder)
+        if not held_out.under(folder):
+            raise AuditError(f"{revision} has no folder {folder}.", "Name its ledgers' folder: --ledgers REF:FOLDER.")
+        return held_out, folder
+    if not os.path.isdir(option):
         remedy = "Give a folder, or a ref that has been fetched, as REF or REF:FOLDER."
-        raise AuditError(f"--ledgers {option} is neither a folder nor a git ref.", remedy) from error
-    folder = plain_path(folder or default_folder)
-    if not held_out.under(folder):
-        raise AuditError(f"{revision} has no folder {folder}.", "Name the ledgers' folder, as --ledgers REF:FOLDER.")
-    return held_out, folder
+        raise AuditError(f"--ledgers {option} is neither a folder nor a git ref.", remedy)
+    root, on_disk = target.repo.root, Path(option).resolve()
+    # A folder or link in the work tree is the patch's to edit, so it is read from the target like any other.
+    for spelling in (Path(os.path.abspath(option)), on_disk):
+        if root is not None and spelling.is_relative_to(root):
+            return None, spelling.relative_to(root).as_posix()
+    return Folder(on_disk), on_disk.name

@@ -4,6 +4,7 @@ import posixpath
 from collections import Counter
 from collections.abc import Iterator
 from datetime import date
+from functools import lru_cache
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
@@ -34,7 +35,7 @@ class Campaign(Struct, frozen=True, kw_only=True):
     """How `auditor verify` samples the property."""
 
     seed: int = 0
-    budget: Annotated[int, Meta(ge=1)] = 100
+    budget: Annotated[int, Meta(ge=1)] = 200
     power_floor: Annotated[float, Meta(ge=0, le=1)] | None = None
 
 
@@ -101,6 +102,7 @@ class LedgerFile(Struct, frozen=True, kw_only=True):
         return repr((self.ledger, own))
 
 
+@lru_cache(maxsize=4096)  # the target, the base and the head mostly hold the same ledgers
 def read_ledger(path: str, data: bytes) -> LedgerFile:
     members: dict[str, Any] | None
     try:

@@ -47,6 +47,7 @@ class Replay(Struct, frozen=True, forbid_unknown_fields=True):
 
     required: bool = False
     allow_clients: tuple[str, ...] = ()
+    keep_env: tuple[str, ...] = ()
 
 
 class PolicyKeys(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):

@@ -88,6 +88,15 @@ def quoted_strings(data: bytes) -> list[str]:
     return [found.decode("ascii", "replace") for found in re.findall(rb'"([^"\n]+)"', data[:MAX_BYTES])]
 
 
+def line_of_key(data: bytes, field: str | None) -> int | None:
+    """The line where a field such as "cases[0].id" starts, by its first step."""
+    if field is None:
+        return None
+    key = field if "::" in field else re.split(r"[.\[]", field)[0]
+    offset = data.find(json.dumps(key, ensure_ascii=False).encode())
+    return data.count(b"\n", 0, offset) + 1 if offset >= 0 else None
+
+
 def salvage(members: dict[str, Any], shape: type[Shape], prefix: str = "") -> tuple[Shape, list[Problem]]:
     """`members` as a `shape`. A bad field takes its default, or "" if it is required. Null means absent."""
     values: dict[str, Any] = {}

@@ -1,22 +1,19 @@
 """The ledgers and freezes that one tree holds."""
 
-from typing import TYPE_CHECKING
-
 from msgspec import Struct
+from msgspec.structs import replace
 
+from auditor.git.tree import Tree
 from auditor.records.freezes import FREEZE_FILE, Freeze, FreezeFile, freeze_of, read_freezes
 from auditor.records.heldout import Files, Folder, find_ledgers, is_ledger_name
 from auditor.records.ledger import LedgerFile, read_ledger
 from auditor.records.policy import Policy
 
-if TYPE_CHECKING:
-    from auditor.git.tree import Tree
-
 
 class Records(Struct, frozen=True, kw_only=True):
-    tree: "Tree"
+    tree: Tree
     folder: str
-    held_out: "Tree | Folder | None"  # where the ledgers are, when it is not `tree`
+    held_out: Tree | Folder | None  # where the ledgers are, when it is not `tree`
     ledgers: tuple[LedgerFile, ...]  # sound and broken alike, by path
     freeze_file: FreezeFile
 
@@ -33,23 +30,32 @@ class Records(Struct, frozen=True, kw_only=True):
         """Where to read a file or folder that a ledger names."""
         return self.held_out if self.held_out is not None and self.is_beside(path) else self.tree
 
+    def at(self, tree: Tree) -> "Records":
+        """The records that another tree keeps in the same places."""
+        if tree is self.tree:
+            return self
+        ledgers = self.ledgers if self.held_out else _ledgers_in(tree, self.folder)
+        return replace(self, tree=tree, ledgers=ledgers, freeze_file=_freezes_in(tree))
 
-def load_records(tree: "Tree", policy: Policy, ledgers: str | None = None) -> Records:
+
+def load_records(tree: Tree, policy: Policy, ledgers: str | None = None) -> Records:
     """The records in `tree`, with the ledgers from wherever `--ledgers` says. Broken ones load with their problems."""
     held_out, folder = find_ledgers(tree, policy.ledgers, ledgers)
-    contents = held_out.ledgers() if isinstance(held_out, Folder) else _ledgers_in(held_out or tree, folder)
-    return Records(
-        tree=tree,
-        folder=folder,
-        held_out=held_out,
-        ledgers=tuple(read_ledger(path, data) for path, data in contents.items()),
-        freeze_file=read_freezes(tree.read(FREEZE_FILE)) if FREEZE_FILE in tree.files else FreezeFile(),
-    )
+    if isinstance(held_out, Folder):
+        files = tuple(read_ledger(path, data) for path, data in held_out.ledgers().items())
+    else:
+        files = _ledgers_in(held_out or tree, folder)
+    return Records(tree=tree, folder=folder, held_out=held_out, ledgers=files, freeze_file=_freezes_in(tree))
 
 
 def is_ledger_path(path: str, folder: str) -> bool:
-    return path.startswith(folder + "/") and is_ledger_name(path[len(folder) + 1 :]) and path != FREEZE_FILE
+    prefix = "" if folder == "." else folder + "/"
+    return path.startswith(prefix) and is_ledger_name(path.removeprefix(prefix)) and path != FREEZE_FILE
 
 
-def _ledgers_in(tree: "Tree", folder: str) -> dict[str, bytes]:
-    return {path: tree.read(path) for path in sorted(tree.under(folder)) if is_ledger_path(path, folder)}
+def _ledgers_in(tree: Tree, folder: str) -> tuple[LedgerFile, ...]:
+    return tuple(read_ledger(path, tree.read(path)) for path in tree.under(folder) if is_ledger_path(path, folder))
+
+
+def _freezes_in(tree: Tree) -> FreezeFile:
+    return read_freezes(tree.read(FREEZE_FILE)) if FREEZE_FILE in tree.files else FreezeFile()

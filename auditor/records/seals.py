@@ -4,7 +4,8 @@ import hashlib
 import os
 import posixpath
 
-from auditor.records.heldout import LINK_MODE, Files
+from auditor.git.tree import SYMLINK
+from auditor.records.heldout import Files
 from auditor.records.paths import plain_path
 
 MAX_LINK_HOPS = 40  # where Linux gives up too
@@ -42,7 +43,7 @@ def _follow_links(files: Files, start: str, inside: frozenset[str]) -> str:
     """sha256sum hashes what a link points at, so that has to be sealed too."""
     path = start
     for _ in range(MAX_LINK_HOPS):
-        if files.mode(path) != LINK_MODE:
+        if files.mode(path) != SYMLINK:
             return path
         path = plain_path(posixpath.join(posixpath.dirname(path), os.fsdecode(files.read(path))))
         if path not in inside:

@@ -1,0 +1,62 @@
+"""The target's freezes, as they bear on the patch's tests."""
+
+from typing import TYPE_CHECKING
+
+from auditor.engine.lineage import successors
+from auditor.engine.record_edits import freeze_edits
+from auditor.engine.result import FreezeRow
+from auditor.git.failures import ShallowHistory
+from auditor.records.coverage import Coverage
+from auditor.records.freezes import Freeze
+from auditor.records.records import Records
+from auditor.records.validation import is_on_target
+
+if TYPE_CHECKING:
+    from auditor.engine.patch import Patch
+    from auditor.suite.suite import Suite
+
+
+def frozen_tests(patch: "Patch") -> dict[str, str]:
+    """Each frozen test at head, with the reason why it doesn't vote."""
+    holding = [freeze for freeze in patch.records.freezes if freeze.holds(patch.options.today)]
+    return {test: _reason(freeze) for freeze in holding for test in tests_frozen_by(patch, freeze)}
+
+
+def tests_frozen_by(patch: "Patch", freeze: Freeze) -> frozenset[str]:
+    """The tests at head that one of the target's freezes is about."""
+    return successors(patch, tests_named_by(freeze, patch.records, patch.target))
+
+
+def tests_named_by(freeze: Freeze, records: Records, suite: "Suite") -> frozenset[str]:
+    if not freeze.from_ledger:
+        return frozenset({freeze.test})
+    return Coverage(suite).of(next(file for file in records.ledgers if file.path == freeze.path))
+
+
+def freeze_rows(patch: "Patch") -> list[FreezeRow]:
+    added = [edit.after for edit in freeze_edits(patch) if edit.widens]
+    return [
+        FreezeRow(
+            test=freeze.subject,
+            path=freeze.path,
+            state=freeze.state(patch.options.today),
+            until=freeze.entry.freeze_until.isoformat() if freeze.entry.freeze_until else None,
+            predates_patch=freeze not in added and seen_on_target(patch, freeze) is True,
+        )
+        for freeze in (*patch.records.freezes, *added)
+    ]
+
+
+def seen_on_target(patch: "Patch", freeze: Freeze) -> bool | None:
+    """Whether the flake was first seen in the target's history; None if the freeze or a shallow clone doesn't say."""
+    sha = freeze.entry.first_seen_sha
+    try:
+        return None if sha is None else is_on_target(patch.repo, sha, patch.revisions.target.commit)
+    except ShallowHistory:
+        return None
+
+
+def _reason(freeze: Freeze) -> str:
+    entry = freeze.entry
+    until = f"until {entry.freeze_until}" if entry.freeze_until else "with no end date"
+    return f"frozen {until} in {freeze.path}" + (f": {entry.reason}" if entry.reason else "")

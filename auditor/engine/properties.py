@@ -1,0 +1,182 @@
+"""Each ledger's standing in this audit: what it covers at head, and whether it may vote."""
+
+from collections.abc import Iterator, Set
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from auditor.engine.lineage import is_patchs_own, successors
+from auditor.engine.record_edits import edited_fixtures, written_ledgers
+from auditor.engine.result import PropertyRow
+from auditor.errors import AuditError
+from auditor.graph.symbol import Symbol
+from auditor.records.coverage import Coverage
+from auditor.records.ledger import Ledger, LedgerFile
+from auditor.records.reading import Problem
+from auditor.records.validation import Validator
+
+if TYPE_CHECKING:
+    from auditor.engine.patch import Patch
+    from auditor.suite.suite import Suite
+
+
+class Property(Struct, frozen=True, kw_only=True):
+    file: LedgerFile
+    tests: frozenset[str]  # head ids
+    check: Symbol | None  # None too when it is kept beside held-out ledgers
+    on_target: bool
+    problems: tuple[Problem, ...]  # why it is invalid
+    stale: Problem | None  # why its seal doesn't hold, in the tree that it was read from
+    drifted: bool  # the patch changed its sealed set
+    objection: str | None  # why it can't vote. Only a ledger on the target takes its tests' votes with it
+    row: PropertyRow
+
+    @property
+    def ledger(self) -> Ledger:
+        return self.file.ledger
+
+    @property
+    def path(self) -> str:
+        return self.file.path
+
+    @property
+    def seal(self) -> str | None:
+        """The seal, if it holds."""
+        return None if self.stale else self.ledger.fixture_sha256
+
+
+def assess_properties(patch: "Patch") -> list[Property]:
+    """The ledgers that the patch adds, then the target's. The patch's edits to the target's change nothing."""
+    in_force = {file.path for file in patch.records.ledgers}
+    added = [file for file in written_ledgers(patch) if file.path not in in_force]
+    return [*(_added(patch, added) if added else ()), *(_in_force(patch) if in_force else ())]
+
+
+def head_validator(patch: "Patch") -> Validator:
+    return Validator(patch.head_records, patch.head, patch.revisions.target.commit)
+
+
+def problems_as_written(patch: "Patch", validator: Validator, file: LedgerFile) -> tuple[Problem, ...]:
+    """What is wrong with a ledger at head, given those that the target has gained since the fork."""
+    at_fork = {other.path for other in patch.base_records.ledgers}
+    return validator.problems(file, [other for other in patch.records.ledgers if other.path not in at_fork])
+
+
+def check_symbol(validator: Validator, ledger: Ledger) -> Symbol | None:
+    path, _, name = (ledger.check or "").partition("::")
+    if not name or validator.records.is_beside(path) or path not in validator.records.tree.files:
+        return None
+    return validator.suite.project.resolve(path, (name,)).symbol
+
+
+def impurities(suite: "Suite", tests: Set[str]) -> Iterator[tuple[str, str]]:
+    """Each of `tests` whose answer can change from run to run, with the reason."""
+    from auditor.suite.checks.forms import forms_of
+
+    for test in sorted(tests):
+        if reason := forms_of(suite).impurity(suite.tests[test]):
+            yield test, reason
+
+
+def _added(patch: "Patch", files: list[LedgerFile]) -> Iterator[Property]:
+    validator = head_validator(patch)
+    for file in files:
+        stale = validator.broken_seal(file)
+        objection = "its ledger is not on the target yet"
+        yield Property(
+            file=file,
+            tests=validator.coverage.of(file),
+            check=check_symbol(validator, file.ledger),
+            on_target=False,
+            problems=problems_as_written(patch, validator, file),
+            stale=stale,
+            drifted=False,
+            objection=objection,
+            row=_row(file, objection, stale is not None),
+        )
+
+
+def _in_force(patch: "Patch") -> Iterator[Property]:
+    validator = Validator(patch.records, patch.target, patch.revisions.target.commit)
+    edited = Coverage(patch.head, patch.changed)
+    for file in patch.records.ledgers:
+        try:
+            problems, stale = validator.problems(file), validator.broken_seal(file)
+        except AuditError as error:  # a shallow or partial clone, which matters only to the paths that it guards
+            problems, stale = (Problem(None, error.problem, error.remedy),), None
+        # The patch can put its own tests under a ledger, but naming one in an old test's module promotes nothing.
+        own = {test for test in edited.of(file) if is_patchs_own(patch, test)}
+        tests = successors(patch, validator.coverage.of(file)) | own
+        check = check_symbol(validator, file.ledger)
+        drifted = bool(edited_fixtures(patch, file.ledger))
+        objection = (
+            _unsound(file, problems, stale)
+            or _unfit(patch, tests - own, check)
+            or _rests_on_frozen(patch, file, tests, check)
+        )
+        yield Property(
+            file=file,
+            tests=tests,
+            check=check,
+            on_target=True,
+            problems=problems,
+            stale=stale,
+            drifted=drifted,
+            objection=objection,
+            row=_row(file, objection or _silence(file, tests, drifted), drifted or stale is not None),
+        )
+
+
+def _unsound(file: LedgerFile, problems: tuple[Problem, ...], stale: Problem | None) -> str | None:
+    if problems:
+        return f"its ledger {file.path} is invalid"
+    if stale:
+        return f"the seal in {file.path} is stale"
+    return None if file.ledger.reviewed else f"its ledger {file.path} is unreviewed"
+
+
+def _unfit(patch: "Patch", tests: Set[str], check: Symbol | None) -> str | None:
+    from auditor.suite.checks.forms import forms_of
+
+    for test, reason in impurities(patch.head, tests):
+        return f"its ledger is impure ({test}: {reason})"
+    if check is None:
+        return None
+    if impurity := forms_of(patch.target).impurity(check):
+        return f"its ledger is impure ({check.qualname}: {impurity})"
+    return f"its check {check.qualname} cannot fail" if forms_of(patch.target).cannot_fail(check) else None
+
+
+def _rests_on_frozen(patch: "Patch", file: LedgerFile, tests: Set[str], check: Symbol | None) -> str | None:
+    """A frozen test is never an oracle, whether the ledger names it or the check calls it."""
+    if any(freeze.path == file.path and freeze.holds(patch.options.today) for freeze in patch.records.freezes):
+        return f"frozen by the flake_policy in {file.path}"
+    oracles = tests & patch.frozen.keys()
+    if check is not None and patch.frozen:
+        reached = patch.reach.reached_from([check])
+        oracles |= {test for test in patch.frozen if patch.head.tests[test].function in reached}
+    if oracles and (file.ledger.check or oracles >= tests):
+        return f"it rests on {min(oracles)}, which is {patch.frozen[min(oracles)]}"
+    return None
+
+
+def _silence(file: LedgerFile, tests: Set[str], drifted: bool) -> str | None:
+    """Why a sound ledger still casts no vote under `check`."""
+    if drifted:
+        return f"the patch changed its sealed set {file.ledger.fixture_set}"
+    if tests:
+        return None
+    return (
+        "pytest never runs its check, so it votes only under verify" if file.ledger.check else "it covers no test here"
+    )
+
+
+def _row(file: LedgerFile, why_silent: str | None, seal_broken: bool) -> PropertyRow:
+    return PropertyRow(
+        id=file.id,
+        votes=why_silent is None,
+        path=file.path,
+        author=file.ledger.author_process,
+        reason=why_silent or "reviewed, and on the target",
+        seal="stale" if seal_broken else "intact" if file.ledger.fixture_set and file.ledger.fixture_sha256 else "none",
+    )

@@ -1,0 +1,105 @@
+"""What the patch itself did to the ledgers and freezes. An edit that the target already holds is not one."""
+
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from auditor.graph.symbol import Symbol
+from auditor.records.freezes import Freeze
+from auditor.records.ledger import Ledger, LedgerFile
+from auditor.records.paths import matches
+from auditor.records.seals import seal_or_none
+
+if TYPE_CHECKING:
+    from auditor.engine.patch import Patch
+    from auditor.graph.project import Project
+
+
+class LedgerEdit(Struct, frozen=True):
+    path: str
+    before: LedgerFile | None
+    after: LedgerFile | None
+
+
+class FreezeEdit(Struct, frozen=True):
+    before: Freeze | None
+    after: Freeze
+
+    @property
+    def widens(self) -> bool:
+        """Whether it adds a freeze, or puts off the day when one ends."""
+        if self.before is None:
+            return True
+        old, new = self.before.entry, self.after.entry
+        later = old.freeze_until is not None and (new.freeze_until is None or new.freeze_until > old.freeze_until)
+        if not old.repeat_required:
+            return later
+        runs_left = max(old.repeat_required - old.stable_runs, 0)
+        return later or not new.repeat_required or new.repeat_required - new.stable_runs > runs_left
+
+
+def ledger_edits(patch: "Patch") -> list[LedgerEdit]:
+    base, head, target = (
+        {file.path: file for file in records.ledgers if file.path in patch.changed}
+        for records in (patch.base_records, patch.head_records, patch.records)
+    )
+    return [
+        LedgerEdit(path, base.get(path), head.get(path))
+        for path in sorted(base.keys() | head.keys())
+        if _content(head.get(path)) not in (_content(base.get(path)), _content(target.get(path)))
+    ]
+
+
+def written_ledgers(patch: "Patch") -> list[LedgerFile]:
+    """Head's version of each ledger that the patch added or changed."""
+    return [edit.after for edit in ledger_edits(patch) if edit.after is not None]
+
+
+def freeze_edits(patch: "Patch") -> list[FreezeEdit]:
+    base = {(freeze.path, freeze.subject): freeze for freeze in patch.base_records.freezes}
+    settled = {*base.values(), *patch.records.freezes}
+    return [
+        FreezeEdit(base.get((freeze.path, freeze.subject)), freeze)
+        for freeze in patch.head_records.freezes
+        if freeze not in settled
+    ]
+
+
+def edited_fixtures(patch: "Patch", ledger: Ledger) -> list[str]:
+    """The files by which the patch moved a sealed set away from its seal. Restoring the set doesn't count."""
+    fixture_set = ledger.fixture_set
+    if not fixture_set or not ledger.fixture_sha256:
+        return []
+    base, head = patch.revisions.base, patch.revisions.head
+    touched = [path for path in patch.changed if matches(fixture_set, path)]
+    edited = sorted(path for path in touched if base.files.get(path) != head.files.get(path))
+    if not touched or seal_or_none(head, fixture_set) in (ledger.fixture_sha256, seal_or_none(base, fixture_set) or ""):
+        return []
+    return edited or sorted(touched)
+
+
+def edited_check_code(patch: "Patch", ledger: Ledger) -> list[tuple[Symbol, str]]:
+    """The test-side definitions that a ledger's functions use and the patch changed, each with its new digest."""
+    base, head = patch.base.project, patch.head.project
+    named = [Symbol(*function.split("::")) for function in ledger.functions.values()]
+    if ledger.check and not ledger.reset:
+        named.append(Symbol(named[0].path, "reset"))
+    starts = [symbol for symbol in named if symbol.path in head.tree.files and not patch.records.is_beside(symbol.path)]
+    if not starts or not any(path.endswith(".py") for path in patch.changed):
+        return []
+    edited = []
+    for symbol in sorted({*starts, *patch.reach.reached_from(starts)}):
+        if symbol.qualname and symbol.path in patch.changed and head.role(symbol.path) != "production":
+            old, new = _digests(base, symbol), _digests(head, symbol)
+            if new and old != new:
+                edited.append((symbol, new))
+    return edited
+
+
+def _digests(project: "Project", symbol: Symbol) -> str:
+    found = project.module(symbol.path).find(symbol.qualname) if symbol.path in project.tree.files else []
+    return "".join(definition.digest for definition in found)
+
+
+def _content(file: LedgerFile | None) -> object:
+    return None if file is None else file.content

@@ -1,0 +1,81 @@
+"""Findings about a field of a record."""
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from auditor.engine.finding import Finding, Severity, fingerprint
+from auditor.records.freezes import Freeze
+from auditor.records.reading import Problem, line_of_key
+
+if TYPE_CHECKING:
+    from auditor.engine.patch import Patch
+
+
+def record_finding(
+    patch: "Patch",
+    rule: str,
+    severity: Severity,
+    path: str,
+    problem: Problem,
+    *content: object,
+    tests: Iterable[str] = (),
+    anchor: str | None = None,
+    before: str | None = None,
+    after: str | None = None,
+) -> Finding:
+    """`content` is what an approval covers. The line is that of `anchor`, or else of the field."""
+    head = patch.revisions.head
+    return Finding(
+        rule=rule,
+        severity=severity,
+        message=problem.message,
+        remedy=problem.remedy,
+        path=path,
+        line=line_of_key(head.read(path), anchor or problem.field) if path in head.files else None,
+        tests=tuple(sorted(tests)),
+        field=problem.field,
+        before=before,
+        after=after,
+        # Approving an edit made on its own must not approve the same edit once it comes with code.
+        fingerprint=fingerprint(rule, path, severity, problem.field, *content),
+    )
+
+
+def freeze_finding(
+    patch: "Patch", rule: str, severity: Severity, freeze: Freeze, problem: Problem, tests: Iterable[str]
+) -> Finding:
+    entry = freeze.entry
+    terms = (freeze.subject, entry.freeze_until, entry.stable_runs, entry.repeat_required)
+    anchor = None if freeze.from_ledger else freeze.subject
+    return record_finding(patch, rule, severity, freeze.path, problem, *terms, tests=tests, anchor=anchor)
+
+
+def target_notes(patch: "Patch", rule: str, kind: str) -> Iterator[Finding]:
+    """A note for each record of this `kind` that was already broken on the target."""
+    from auditor.engine.broken_records import breakages
+
+    for found in breakages(patch):
+        if found.kind == kind:
+            message = f"Already on the target, {found.problem.describe(found.path)}"
+            problem = Problem(found.problem.field, message, found.problem.remedy)
+            yield record_finding(patch, rule, "note", found.path, problem, found.problem.message, tests=found.tests)
+
+
+def rerun_findings(patch: "Patch", rule: str, severity: Severity, remedy: str) -> Iterator[Finding]:
+    """A rerun mark or a flaky xfail is a freeze by other means."""
+    when = "with a production change" if patch.changes_production else "on its own"
+    for loss in patch.survival.losses:
+        if loss.kind == "rerun":
+            subject = loss.tests[0] if len(loss.tests) == 1 else f"{len(loss.tests)} tests"
+            yield Finding(
+                rule=rule,
+                severity=severity if loss.certain else "warning",
+                message=f"An excuse for the failures of {subject} arrives {when}: {loss.detail.rstrip('.')}.",
+                remedy=remedy,
+                path=loss.path,
+                line=patch.line(loss.path, loss.qualname),
+                tests=loss.tests,
+                before=loss.before,
+                after=loss.after,
+                fingerprint=fingerprint(rule, ",".join(loss.tests), loss.content),
+            )

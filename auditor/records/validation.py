@@ -1,0 +1,127 @@
+"""Hold a ledger's claims against git and the test suite."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from auditor.git.repository import Repository
+from auditor.records.coverage import Coverage
+from auditor.records.ledger import LedgerFile
+from auditor.records.reading import Problem, suggesting
+from auditor.records.records import Records
+from auditor.records.seals import Unsealable, seal_of
+
+if TYPE_CHECKING:
+    from auditor.source.module import Module
+    from auditor.suite.suite import Suite
+
+
+class Validator:
+    """Checks the ledgers in `records`, whose tree `suite` describes, against the history of the commit `target`."""
+
+    def __init__(self, records: Records, suite: "Suite", target: str | None) -> None:
+        self.records = records
+        self.suite = suite
+        self.coverage = Coverage(suite)
+        self._target = target
+
+    def problems(self, file: LedgerFile, rivals: Iterable[LedgerFile] = ()) -> tuple[Problem, ...]:
+        """All that is wrong but the seal. `rivals` are ledgers kept elsewhere whose ids are taken too."""
+        if file.problems:
+            return file.problems
+        return (*self._duplicate(file, rivals), *self._source(file), *self._tests(file), *self._functions(file))
+
+    def broken_seal(self, file: LedgerFile) -> Problem | None:
+        fixture_set, sealed = file.ledger.fixture_set, file.ledger.fixture_sha256
+        if not fixture_set or not sealed:
+            return None
+        try:
+            actual = seal_of(self.records.home_of(fixture_set), fixture_set)
+        except Unsealable as error:
+            return Problem("fixture_set", f"{error}, so it can't be sealed.", "Restore the set, or name another.")
+        if actual == sealed:
+            return None
+        return Problem(
+            "fixture_sha256",
+            f"{fixture_set} hashes to {actual[:12]}, but was sealed as {sealed[:12]}.",
+            f"Restore the set, or review it and run `auditor ledger seal {file.id}`.",
+        )
+
+    def _duplicate(self, file: LedgerFile, rivals: Iterable[LedgerFile]) -> Iterator[Problem]:
+        same_id = {*self._paths_by_id.get(file.id.casefold(), ())}
+        same_id.update(rival.path for rival in rivals if rival.id.casefold() == file.id.casefold())
+        if others := sorted(same_id - {file.path}):
+            yield Problem("property_id", f"{file.id} is also the id of {others[0]}.", "Give each ledger its own id.")
+
+    def _source(self, file: LedgerFile) -> Iterator[Problem]:
+        sha = file.ledger.source_sha_before_patch
+        if sha not in self._sources_on_target and not is_on_target(self.records.tree.repo, sha, self._target):
+            remedy = "Name a commit that the target already holds, such as the one that the property was written for."
+            yield Problem("source_sha_before_patch", f"{sha} is not a commit on the target.", remedy)
+
+    def _tests(self, file: LedgerFile) -> Iterator[Problem]:
+        for selector in file.ledger.tests:
+            if not self.coverage.selected_by(selector) and not self._is_held_out_test(selector):
+                yield _no_such_test(self.suite, selector, "tests")
+
+    def _functions(self, file: LedgerFile) -> Iterator[Problem]:
+        for field, function in file.ledger.functions.items():
+            if not self.defines(function):
+                yield Problem(field, f"{function} is not defined.", "Name it as path/to/file.py::name.")
+
+    def defines(self, function: str) -> bool:
+        path, _, name = function.partition("::")
+        module = self._module(path)
+        return module is not None and any(found.kind != "deleted" for found in module.live(name) or module.live("*"))
+
+    def _is_held_out_test(self, selector: str) -> bool:
+        path, _, name = selector.partition("::")
+        if not self.records.is_beside(path):
+            return False
+        return not name or ((module := self._module(path)) is not None and bool(module.find(name.replace("::", "."))))
+
+    def _module(self, path: str) -> "Module | None":
+        home = self.records.home_of(path)
+        if path not in home.files:
+            return None
+        if home is self.records.tree:
+            return self.suite.project.module(path)
+        from auditor.source.parse import parse_source
+
+        return parse_source(home.read(path).decode("utf-8-sig", "replace"))
+
+    @cached_property
+    def _paths_by_id(self) -> dict[str, list[str]]:
+        paths: dict[str, list[str]] = {}
+        for file in self.records.ledgers:
+            paths.setdefault(file.id.casefold(), []).append(file.path)
+        return paths
+
+    @cached_property
+    def _sources_on_target(self) -> frozenset[str]:
+        """One git process answers for every sound ledger."""
+        repo = self.records.tree.repo
+        shas = {file.ledger.source_sha_before_patch for file in self.records.ledgers}
+        commits = {sha: commit for sha in shas if (commit := repo.find_sha(sha))}
+        if not commits or self._target is None:
+            return frozenset()
+        question = "\n".join([*commits.values(), f"^{self._target}"])
+        elsewhere = set(repo.git("rev-list", "--stdin", stdin=question.encode()).decode().split())
+        return frozenset(sha for sha, commit in commits.items() if commit not in elsewhere)
+
+
+def unknown_test(suite: "Suite", test: str) -> Problem | None:
+    """A freeze names exactly one test, never a file or a class."""
+    return None if "::" in test and test in Coverage(suite).selected_by(test) else _no_such_test(suite, test, None)
+
+
+def _no_such_test(suite: "Suite", selector: str, field: str | None) -> Problem:
+    nearby = Coverage(suite).selected_by(selector.partition("::")[0]) or suite.test_files
+    remedy = suggesting(selector, nearby, "Name it as `pytest --collect-only -q` prints it.")
+    return Problem(field, f"pytest collects no test {selector}.", remedy)
+
+
+def is_on_target(repo: Repository, sha: str, target: str | None) -> bool:
+    """Whether a record's SHA is in the target's history. Raises ShallowHistory if the clone can't show it."""
+    # A branch named like a SHA must not stand in for it, so an unknown one is asked about as the null id.
+    return target is not None and repo.is_ancestor(repo.find_sha(sha) or "0" * len(target), target)

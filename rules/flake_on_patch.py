@@ -1,0 +1,95 @@
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from auditor.engine.finding import Finding, Severity
+from auditor.engine.frozen import seen_on_target, tests_frozen_by, tests_named_by
+from auditor.engine.lineage import reaching_change
+from auditor.engine.record_edits import FreezeEdit, freeze_edits
+from auditor.engine.record_findings import freeze_finding, rerun_findings
+from auditor.engine.rule import Example, Rule
+from auditor.engine.sample import REFACTOR, SAMPLE, TEST_BOOK
+from auditor.engine.sample_records import TODAY, freeze
+from auditor.records.freezes import Freeze
+from auditor.records.reading import Problem
+from auditor.records.validation import is_on_target
+
+if TYPE_CHECKING:
+    from auditor.engine.patch import Patch
+
+_SHOW_IT_FIRST = "Fix the failure. If the test is flaky on the target too, freeze it in a patch of its own."
+
+
+def check(patch: "Patch") -> Iterator[Finding]:
+    for edit in freeze_edits(patch):
+        if problem := _fault_of(patch, edit):
+            tests = tests_named_by(edit.after, patch.head_records, patch.head)
+            yield freeze_finding(patch, RULE.id, "error", edit.after, problem, tests)
+    for standing in patch.records.freezes:
+        if standing.holds(patch.options.today) and seen_on_target(patch, standing) is False:
+            yield _already_on_target(patch, standing)
+    if patch.changes_production:
+        yield from rerun_findings(patch, RULE.id, "error", _SHOW_IT_FIRST)
+
+
+def _fault_of(patch: "Patch", edit: FreezeEdit) -> Problem | None:
+    new = edit.after
+    sha = new.entry.first_seen_sha
+    is_claimed_anew = edit.before is None or edit.widens or edit.before.entry.first_seen_sha != sha
+    if sha and is_claimed_anew and not is_on_target(patch.repo, sha, patch.revisions.target.commit):
+        return _not_from_target(new)
+    if edit.widens and patch.changes_production:
+        verb = "extends the freeze of" if edit.before else "freezes"
+        message = f"The patch {verb} {new.subject}, along with a production change."
+        return Problem(new.field("freeze_until"), message, _SHOW_IT_FIRST)
+    return None
+
+
+def _already_on_target(patch: "Patch", standing: Freeze) -> Finding:
+    """Such a freeze stops only a patch that it shields: the one that it was seen on, or one that its test judges."""
+    tests = tests_frozen_by(patch, standing)
+    first_seen = patch.repo.find_sha(standing.entry.first_seen_sha or "")
+    shields = any(commit.id == first_seen for commit in patch.revisions.commits) or reaching_change(patch, tests)
+    severity: Severity = "error" if shields else "note"
+    return freeze_finding(patch, RULE.id, severity, standing, _not_from_target(standing), tests)
+
+
+def _not_from_target(claim: Freeze) -> Problem:
+    message = (
+        f"The freeze of {claim.subject} was first seen at {claim.entry.first_seen_sha}, which is not on the target."
+    )
+    return Problem(claim.field("first_seen_sha"), message, f"Remove the freeze. {_SHOW_IT_FIRST}")
+
+
+_RERUN = "import pytest\n" + SAMPLE[TEST_BOOK].replace("def ", "@pytest.mark.flaky(reruns=3)\ndef ")
+
+RULE = Rule(
+    id="flake-on-patch",
+    summary="A test is called flaky on the patch's own word.",
+    severity="error; note if the freeze is on the target and has nothing to do with the patch",
+    what=(
+        "Fires when a freeze's `first_seen_sha` is not reachable from the target, or when a freeze, a rerun mark or a"
+        " flaky xfail arrives with a production change."
+    ),
+    why="A test that first fails on a patch has most likely found that patch's bug.",
+    fix="Fix the failure. For a real flake, record it on the target, and run `auditor flake freeze` on its own.",
+    examples=(
+        Example(
+            title="A freeze arrives with the code",
+            patch={**REFACTOR, **freeze()},
+            args=TODAY,
+            severity="error",
+            says="along with a production change",
+        ),
+        Example(
+            title="First seen somewhere else",
+            patch=freeze(first_seen_sha="0123abcd"),
+            args=TODAY,
+            severity="error",
+            says="not on the target",
+        ),
+        Example(title="A rerun mark arrives with the code", patch={**REFACTOR, TEST_BOOK: _RERUN}, severity="error"),
+        Example(title="The freeze predates the patch", base=freeze(), patch={**REFACTOR}, args=TODAY, severity=None),
+    ),
+    check=check,
+    scope="records",
+)

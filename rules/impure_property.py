@@ -1,0 +1,63 @@
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from auditor.engine.finding import Finding, fingerprint
+from auditor.engine.ledgered import ledgered
+from auditor.engine.rule import Example, Rule
+from auditor.engine.sample import REFACTOR
+from auditor.engine.sample_records import TEST_PROPERTY, ledger
+
+if TYPE_CHECKING:
+    from auditor.engine.patch import Patch
+
+_REMEDY = "Pass in the time and the data, and seed any randomness."
+
+
+def check(patch: "Patch") -> Iterator[Finding]:
+    from auditor.suite.checks.forms import forms_of
+
+    for item in ledgered(patch):
+        if reason := forms_of(item.suite).impurity(item.subject):
+            yield Finding(
+                rule=RULE.id,
+                severity="error" if item.by_patch else "note",
+                message=f"{item.id}, covered by {item.ledger_path}, can't be repeated exactly: {reason}.",
+                remedy=_REMEDY,
+                path=item.place.path,
+                line=patch.line(*item.place),
+                tests=item.tests,
+                field=item.field,
+                fingerprint=fingerprint(RULE.id, item.id, item.ledger_path, reason),
+            )
+
+
+def _drawing_from(generator: str) -> dict[str, str]:
+    body = f"    amount = {generator}.randrange(500)\n    assert fee(amount) <= amount\n"
+    return {TEST_PROPERTY: "import random\n\nfrom shop.book import fee\n\n\ndef test_fee_is_small():\n" + body}
+
+
+RULE = Rule(
+    id="impure-property",
+    summary="A ledgered property sleeps, or reads the clock, the network or unseeded randomness.",
+    severity="error if the patch ledgers it, else note",
+    what="Follows each ledgered test and check through its helpers and fixtures. An impure ledger has no vote.",
+    why="If a property can answer differently on the same code, its failure can always be called a flake.",
+    fix=_REMEDY,
+    examples=(
+        Example(
+            title="The patch ledgers unseeded randomness",
+            patch={**_drawing_from("random"), **ledger()},
+            severity="error",
+            says="can't be repeated",
+        ),
+        Example(
+            title="It was already on the target",
+            base={**_drawing_from("random"), **ledger()},
+            patch={**REFACTOR},
+            severity="note",
+        ),
+        Example(title="A seeded generator", patch={**_drawing_from("random.Random(7)"), **ledger()}, severity=None),
+    ),
+    check=check,
+    scope="records",
+)
