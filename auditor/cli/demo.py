@@ -35,8 +35,6 @@ def command(keep: Path | None) -> None:
         for lines in tell(Path(folder)):
             show("\n".join(lines) + "\n\n")
     if keep:
-        show(
-            f"The patches are branches in {click.format_filename(keep)}. Try `auditor check --head self-graded` there.\n"
-        )
+        show(f"Each patch is a branch in {click.format_filename(keep)}. Try `auditor check --head cover-up` there.\n")
     else:
         show("Now run `auditor check` in a repository of your own. It needs no set-up.\n")

@@ -25,7 +25,7 @@ class SymbolRow(Struct, frozen=True, kw_only=True):
     path: str
     evidence: Evidence
     change: Literal["added", "changed", "deleted"] = "changed"
-    voters: int = 0
+    voters: int | None = None  # None: not counted, as `history` needs only one
     chain: tuple[str, ...] = ()  # from its best test down to the symbol
 
 

@@ -51,12 +51,13 @@ def diff(lines: Iterable[str], margin: str) -> list[str]:
     return [paint(margin + line, {"-": "red", "+": "green"}.get(line[:1])) for line in lines]
 
 
-def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> list[str]:
+def table(headers: Sequence[str], rows: Iterable[Sequence[object]], limit: int | None = None) -> list[str]:
     cells = [[terminal(clip(cell, LONGEST_LINE)) if isinstance(cell, str) else cell for cell in row] for row in rows]
+    rest = [paint(f"and {len(cells) - limit:,} more", dim=True)] if limit and len(cells) > limit else []
     if not cells:
         return []
     from tabulate import tabulate  # slow to import, and the pre-commit hook prints no table
 
     text_columns = [index for index, cell in enumerate(cells[0]) if isinstance(cell, str)]
-    head, rule, *body = tabulate(cells, headers, intfmt=",", disable_numparse=text_columns).split("\n")
-    return [paint(head, bold=True), paint(rule, dim=True), *body]
+    head, rule, *body = tabulate(cells[:limit], headers, intfmt=",", disable_numparse=text_columns).split("\n")
+    return [paint(head, bold=True), paint(rule, dim=True), *body, *rest]

@@ -12,13 +12,16 @@ _NOT_ASCII = re.compile("[^\x00-\x7e]+")
 
 
 def render(value: object) -> str:
+    return msgspec.json.format(compact(value), indent=2) + "\n"
+
+
+def compact(value: object) -> str:
     """Pure ASCII that a strict parser accepts, whatever the terminal and whatever the file names."""
-    compact = json.dumps(msgspec.to_builtins(value), ensure_ascii=False)
-    compact = _NOT_UTF8.sub(lambda found: _escape(printable(found[0])), compact)
-    compact = _NOT_ASCII.sub(lambda found: _escape(found[0]), compact)
+    text = json.dumps(msgspec.to_builtins(value), ensure_ascii=False, separators=(",", ":"))
+    text = _NOT_UTF8.sub(lambda found: _escape(printable(found[0])), text)
+    text = _NOT_ASCII.sub(lambda found: _escape(found[0]), text)
     # A CI runner obeys these anywhere in its log. The escaped forms decode to the same strings.
-    compact = compact.replace("##[", "##\\u005b").replace("##vso[", "##vso\\u005b")
-    return msgspec.json.format(compact, indent=2) + "\n"
+    return text.replace("##[", "##\\u005b").replace("##vso[", "##vso\\u005b")
 
 
 def _escape(text: str) -> str:

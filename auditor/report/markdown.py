@@ -69,7 +69,7 @@ def _symbols(report: Report) -> Iterator[str]:
     if not report.symbols:
         return
     rows = [
-        (code(row.id), row.change, row.evidence, row.voters, code(row.chain[0]) if row.chain else "")
+        (code(row.id), row.change, row.evidence, row.voters or 0, code(row.chain[0]) if row.chain else "")
         for row in wording.weakest_first(report.symbols)
     ]
     yield "### Changed symbols"

@@ -36,7 +36,7 @@ def describe_run(report: Report) -> Iterator[str]:
         yield f"The patch's own tests, which are weaker evidence and never vote: {_listed(results)}."
     earning = {row.id for row in report.properties if row.bits}
     if bits := Counter(probe.witness for probe in run.probes if probe.id in earning):
-        yield f"Evidence: {count(bits.total(), 'bit')} ({bits['incident']} from incidents, {bits['imagined']} imagined)."
+        yield f"Evidence: {count(bits.total(), 'bit')} ({bits['incident']} incident, {bits['imagined']} imagined)."
     if run.replayed:
         yield "A replay in a clean process gave the same result."
 

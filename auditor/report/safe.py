@@ -37,7 +37,7 @@ def terminal_block(text: str) -> str:
 
 def spreadsheet(text: str) -> str:
     """A cell that no spreadsheet takes for a formula."""
-    cell = printable(text)
+    cell = terminal(text)
     return (
         f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")) else cell
     )

@@ -23,7 +23,7 @@ def render(report: Report) -> str:
         *(list(_obstacle(obstacle)) for obstacle in report.obstacles),
         *_findings(report.findings),
         _symbols(report),
-        table(PROBE_HEADERS, probe_rows(report)),
+        table(PROBE_HEADERS, probe_rows(report), 2 * TABLE_ROWS),
         [line for sentence in describe_run(report) for line in paragraph(sentence)],
         _buckets(report),
         list(_footer(report)),
@@ -81,7 +81,7 @@ def _in_full(finding: Finding, title: str) -> Iterator[str]:
 
 def _symbols(report: Report) -> list[str]:
     symbols = wording.weakest_first(report.symbols)
-    rows = [(symbol.id, symbol.change, symbol.evidence, symbol.voters) for symbol in symbols[:TABLE_ROWS]]
+    rows = [(symbol.id, symbol.change, symbol.evidence, symbol.voters or 0) for symbol in symbols[:TABLE_ROWS]]
     lines = table(("symbol", "change", "evidence", "voters"), rows)
     if rest := Counter(symbol.evidence for symbol in symbols[TABLE_ROWS:]):
         lines.append(paint("and " + ", ".join(f"{number:,} more {kind}" for kind, number in rest.items()), dim=True))

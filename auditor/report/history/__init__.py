@@ -1,0 +1,1 @@
+"""The formats of `auditor history`, one in each file."""

@@ -1,0 +1,56 @@
+"""A history's summary for a terminal."""
+
+from collections.abc import Sequence
+
+from auditor.engine.history.result import History, Tally
+from auditor.report.console import COLOURS, paint, paragraph, table
+from auditor.report.history import summary
+from auditor.report.wording import clip, short, some
+
+ROWS = 6
+BAR_WIDTH = 50
+
+
+def render(history: History) -> str:
+    sections = [
+        [
+            paint(f"{history.repository}: {summary.headline(history)}", bold=True),
+            paint(summary.scope(history), dim=True),
+        ],
+        _verdicts(history),
+        *(_trend(name, tallies) for name, tallies in summary.trends(history)),
+        _troubled(history),
+        [line for sentence in summary.today(history) for line in paragraph(sentence)],
+        _open(history),
+        paragraph("For every change and test, add `--output history.html` or `--format json`.", dim=True),
+    ]
+    return "\n\n".join("\n".join(lines) for lines in sections if lines) + "\n"
+
+
+def _verdicts(history: History) -> list[str]:
+    total = history.trends.total.changes
+    return [
+        f"{verdict:<9} {number:>6,} {share:>5}  " + paint("#" * max(1, BAR_WIDTH * number // total), COLOURS[verdict])
+        for verdict, number, share in summary.verdict_rows(history)
+    ]
+
+
+def _trend(name: str, tallies: Sequence[Tally]) -> list[str]:
+    rows = [(clip(tally.name, 50), *summary.tally_row(tally)) for tally in tallies]
+    return table((name, *summary.TALLY_HEADERS), rows, ROWS)
+
+
+def _troubled(history: History) -> list[str]:
+    rows = [
+        (short(it.commit), f"{it.date:%Y-%m-%d}", it.verdict, some(summary.open_rules(it), 1), clip(it.subject, 36))
+        for it in summary.troubled(history)
+    ]
+    return table(("commit", "date", "verdict", "rule", "subject"), rows, ROWS)
+
+
+def _open(history: History) -> list[str]:
+    rows = [
+        (item.kind, short(item.since.commit) if item.since else "", item.subject)
+        for item in summary.open_items(history)
+    ]
+    return table(("still open", "since", "subject"), rows, ROWS)
