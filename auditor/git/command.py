@@ -72,12 +72,12 @@ class Conversation:
     def __init__(self, launcher: Launcher, *args: str) -> None:
         self._launcher = launcher
         self._args = args
-        self._process: Any = None
+        self._processes: dict[int, Any] = {}  # by owner, since a forked child must neither use nor stop its parent's
 
     def ask(self, question: str) -> IO[bytes]:
-        if self._process is None:
-            self._process = self._launcher.start(self._args)
-        process = self._process.proc
+        if os.getpid() not in self._processes:
+            self._processes[os.getpid()] = self._launcher.start(self._args)
+        process = self._processes[os.getpid()].proc
         with contextlib.suppress(BrokenPipeError):  # The caller finds no answer.
             process.stdin.write(os.fsencode(question) + b"\n")
             process.stdin.flush()
@@ -86,7 +86,7 @@ class Conversation:
 
     def end(self) -> str:
         """Stop, and return git's complaints. The next question starts afresh."""
-        process, self._process = self._process, None
+        process = self._processes.pop(os.getpid(), None)
         return " ".join(text(process.communicate()[1]).split()) if process else ""
 
 

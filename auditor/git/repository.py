@@ -26,6 +26,7 @@ class Repository:
         self.git_dir = git_dir
         self.common_dir = common_dir  # differs from git_dir in a linked worktree
         self.algorithm = algorithm
+        self.lacks_objects = False  # Once it does, what is worked out today may not hold after a fetch.
         self._launcher = launcher
         self._contents = Conversation(launcher, "cat-file", "--batch")
         self._headers = Conversation(launcher, "cat-file", "--batch-check")
@@ -117,11 +118,11 @@ class Repository:
         header = answers.readline().split()
         if len(header) != 3:
             self._contents.end()
-            raise MissingObject(blob)
+            raise self._missing(blob)
         content = answers.read(int(header[2]))
         if not answers.read(1):
             self._contents.end()
-            raise MissingObject(blob)
+            raise self._missing(blob)
         return content
 
     def size(self, blob: str) -> int:
@@ -129,7 +130,7 @@ class Repository:
             return self._work_files[blob].size
         if header := self._header(blob):
             return int(header[2])
-        raise MissingObject(blob)
+        raise self._missing(blob)
 
     def object_id(self, content: bytes, kind: str = "blob") -> str:
         return hashlib.new(self.algorithm, b"%s %d\0%s" % (kind.encode(), len(content), content)).hexdigest()
@@ -191,6 +192,10 @@ class Repository:
         if not line:  # git gives up on an object that a partial clone would have to fetch.
             self._headers.end()
         return line.split() if re.fullmatch(r"[0-9a-f]+ \w+ \d+\n", line) else None
+
+    def _missing(self, blob: str) -> MissingObject:
+        self.lacks_objects = True
+        return MissingObject(blob)
 
     def _reaches(self, newer: str, older: str) -> bool:
         return newer == older or self.attempt("merge-base", "--is-ancestor", older, newer).status == 0

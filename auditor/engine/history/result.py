@@ -14,9 +14,7 @@ UNMARKED = "unknown"  # stands for the agent of a change whose commits name none
 
 class Change(Struct, frozen=True, kw_only=True):
     base: str | None  # None for a root commit, and at the edge of a shallow clone
-    head: str  # what was judged: `auditor check --base TARGET --head HEAD` gives the same answer
-    target: str | None
-    commit: str  # the commit that landed it, which is not `head` for a merged pull request
+    head: str  # the commit that landed it: `auditor check --base BASE --head HEAD` gives the same answer
     date: datetime
     author: str
     subject: str
@@ -34,7 +32,7 @@ class Change(Struct, frozen=True, kw_only=True):
 class Event(Struct, frozen=True, kw_only=True):
     """Something that a change did to a test."""
 
-    commit: str  # a Change.commit
+    commit: str  # a Change.head
     date: datetime
     author: str
     agents: tuple[str, ...] = ()

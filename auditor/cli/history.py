@@ -1,0 +1,72 @@
+"""`auditor history`: the gate, replayed over past changes."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from datetime import date, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from auditor.cli.options import ledgers_option, repo_option, today_option
+from auditor.cli.output import Output, history_output_options, write_history
+from auditor.engine.history.result import Unit
+from auditor.engine.options import Options
+
+if TYPE_CHECKING:
+    from auditor.engine.history.record import Record
+
+_SECONDS_BETWEEN_LOG_LINES = 30
+
+
+@click.command(short_help="Replay the audit over past changes.")
+@click.argument("revisions", metavar="[RANGE]", default="HEAD")
+@repo_option
+@click.option("--limit", "-n", type=click.IntRange(min=1), metavar="N", help="Only the newest N changes.")
+@click.option(
+    "--since", type=click.DateTime(["%Y-%m-%d"]), metavar="YYYY-MM-DD", help="Only changes from this UTC day on."
+)
+@click.option(
+    "--unit", type=click.Choice(["pr", "commit"]), default="pr", show_default=True, help="What one change is."
+)
+@ledgers_option
+@today_option
+@history_output_options
+def command(
+    revisions: str,
+    repo_path: Path,
+    limit: int | None,
+    since: datetime | None,
+    unit: Unit,
+    ledgers: str | None,
+    today: date,
+    outputs: Sequence[Output],
+) -> None:
+    """Judge each past change by the records of its day, and say what is still open.
+
+    RANGE is TIP or START..TIP, and HEAD by default. Runs none of the audited code. Exits 0 whatever it finds.
+
+    \b
+    Examples:
+      auditor history --limit 100
+      auditor history v1.0..main --unit commit
+      auditor history --since 2026-01-01 --output history.html
+    """
+    from auditor.engine.history.walk import Selection, replay_history
+    from auditor.git.repository import Repository
+
+    selection = Selection(range=revisions, unit=unit, limit=limit, since=since.date() if since else None)
+    options = Options(ledgers=ledgers, today=today)
+    write_history(replay_history(Repository.open(repo_path), selection, options, _progress), outputs)
+
+
+def _progress(records: "Iterator[Record]", total: int) -> "Iterator[Record]":
+    """A bar on a terminal. A CI log gets a line now and then, and a short run none."""
+    from tqdm import tqdm
+
+    tqdm.monitor_interval = 0  # Its watching thread would make the fork for the second process unsafe.
+    pause = 0.1 if sys.stderr.isatty() else _SECONDS_BETWEEN_LOG_LINES
+    bar = tqdm(
+        records, "Auditing", total, unit="change", leave=False, miniters=1, mininterval=pause, delay=max(pause, 1)
+    )
+    return iter(bar)

@@ -1,0 +1,79 @@
+"""From a patch to its report."""
+
+from collections.abc import Collection, Iterator
+
+from msgspec.structs import replace
+
+from auditor.engine.evidence import property_row, voters
+from auditor.engine.findings import collect_findings
+from auditor.engine.patch import Patch
+from auditor.engine.properties import freeze_rows, record_obstacles
+from auditor.engine.result import Obstacle, Report, SymbolRow, TestRow
+from auditor.engine.verdict import decide, exit_status
+from auditor.git.failures import ShallowHistory
+
+
+def audit(patch: Patch, *, with_tests: bool = True, scopes: Collection[str] = ("records", "code")) -> Report:
+    """Without `with_tests`, do only the work that the verdict needs: list no tests, and count no voters."""
+    findings = collect_findings(patch, {*scopes, "verify"} if patch.run else scopes)
+    obstacles = tuple(_obstacles(patch))
+    symbols = _with_voters(patch) if with_tests else tuple(patch.evidence.values())
+    verdict = decide(findings, obstacles, symbols)
+    status, require = exit_status(patch, verdict, findings)
+    revisions = patch.revisions
+    return Report(
+        base=revisions.base.commit,
+        head=revisions.head_commit,
+        target=revisions.target_name,
+        uncommitted=revisions.uncommitted,
+        ran=patch.run is not None,
+        verdict=verdict,
+        exit_status=status,
+        require=require,
+        processes=tuple(map(str, patch.authorship.identity.processes)),
+        obstacles=obstacles,
+        tests=_tests(patch) if with_tests else (),
+        symbols=symbols,
+        findings=tuple(findings),
+        properties=tuple(property_row(patch, judge) for judge in patch.properties),
+        freezes=tuple(freeze_rows(patch)),
+        not_audited=_not_audited(patch),
+        run=patch.run.summary if patch.run else None,
+    )
+
+
+def _obstacles(patch: Patch) -> Iterator[Obstacle]:
+    yield from patch.unreadable.values()
+    yield from record_obstacles(patch)
+    if patch.repo.shallow and patch.changes_production and patch.authorship.can_collide:
+        error = ShallowHistory("it can't show which tests the patch's process wrote earlier")
+        yield Obstacle(problem=error.problem, remedy=error.remedy)
+    if patch.run:
+        yield from patch.run.obstacles
+
+
+def _with_voters(patch: Patch) -> tuple[SymbolRow, ...]:
+    return tuple(
+        replace(row, voters=0 if row.change == "deleted" else sum(1 for _ in voters(patch, symbol)))
+        for symbol, row in patch.evidence.items()
+    )
+
+
+def _tests(patch: Patch) -> tuple[TestRow, ...]:
+    rows = map(patch.standing, patch.head.tests)
+    return tuple(replace(row, reaches_change=True) if row.id in patch.reaching_change else row for row in rows)
+
+
+def _not_audited(patch: Patch) -> tuple[str, ...]:
+    """Changed files that are neither code, tests, harness nor records, or that the policy leaves out."""
+    from auditor.records.freezes import FREEZE_FILE
+    from auditor.records.records import is_ledger_path
+
+    harness = {change.path for change in patch.harness}
+    other = {
+        path
+        for path in patch.changed - harness - {FREEZE_FILE, patch.policy.path}
+        if patch.policy.excludes(path)
+        or (patch.role(path) == "other" and not is_ledger_path(path, patch.policy.ledgers))
+    }
+    return tuple(sorted(other | patch.revisions.head.submodule_changes(patch.revisions.base)))

@@ -1,0 +1,159 @@
+"""Which process wrote the patch, and which of the target's tests and ledgers the same process wrote earlier."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import msgspec
+from msgspec import Struct
+
+from auditor.git.commits import Commit
+from auditor.git.tree import Tree
+from auditor.records.identity import Identity, combine, compare
+from auditor.records.identity_marks import Identifier
+
+if TYPE_CHECKING:
+    from auditor.engine.patch import Patch
+    from auditor.engine.properties import Property
+
+_CACHE_KIND = "written-tests"
+
+
+class Collision(Struct, frozen=True):
+    """Earlier work by the patch's own process."""
+
+    shared: str  # such as "the same session, Claude session_01"
+    commit: Commit | None = None  # the commit that last changed the test's meaning, or
+    ledger: str | None = None  # the ledger whose author_process says so
+
+    @property
+    def source(self) -> str:
+        return f"commit {self.commit.id[:8]}" if self.commit else f"author_process in {self.ledger}"
+
+
+class Authorship:
+    def __init__(self, patch: "Patch") -> None:
+        self._patch = patch
+        self._independence = patch.policy.independence
+        self.identifier = Identifier(patch.policy.agents, patch.workspace.notes)
+
+    @cached_property
+    def identity(self) -> Identity:
+        """The patch's own."""
+        patch = self._patch
+        identities = [self.identifier.of_label(label) for label in patch.options.patch_process]
+        for commit in patch.revisions.commits:
+            identity = self.identifier.of_commit(commit)
+            counts_authors = self._independence == "author" and self._writes(commit)
+            identities.append(identity if counts_authors else Identity(identity.processes))
+        if self._independence == "author" and patch.revisions.uncommitted:
+            user = patch.repo.attempt("var", "GIT_AUTHOR_IDENT").output.decode(errors="replace")
+            identities.append(Identity((), (user.partition("<")[2].partition(">")[0].casefold(),)))
+        return combine(identities)
+
+    @property
+    def can_collide(self) -> bool:
+        stricter = {
+            "session": (),
+            "agent": self.identity.agents,
+            "author": self.identity.agents + self.identity.authors,
+        }
+        return bool(self.identity.names or stricter[self._independence])
+
+    def of_ledger(self, judge: "Property") -> Collision | None:
+        shared = self._shared(self.identifier.of_label(judge.ledger.author_process)) if self.can_collide else None
+        return Collision(shared, ledger=judge.path) if shared else None
+
+    def of_test(self, test_id: str) -> Collision | None:
+        """For a test at head that is older than the patch."""
+        if not self.can_collide:
+            return None
+        claims = (self.of_ledger(judge) for judge in self._patch.properties_of(test_id) if judge.on_target)
+        if claim := next(filter(None, claims), None):
+            return claim
+        if not self._earlier_work:
+            return None
+        fate = self._patch.survival.fates.get(test_id)
+        return next(filter(None, map(self._of_base_test, (fate and fate.origins) or (test_id,))), None)
+
+    def explain(self, test_id: str) -> str:
+        """Whether the patch's process wrote an old test, in words."""
+        if collision := self.of_test(test_id):
+            return f"same: {collision.shared} ({collision.source})"
+        if self.can_collide:
+            return f"not shown to be the patch's, which is {self.identity}"
+        return "unknown: the patch names no session or label to compare with"
+
+    def _of_base_test(self, test_id: str) -> Collision | None:
+        meaning = self._base_meaning(test_id)
+        for commit, written in self._earlier_work.get(meaning or "", ()):
+            # If none of the tests that the commit wrote is still there, this is one of them under a new name.
+            if test_id in written or all(self._base_meaning(other) != meaning for other in written):
+                path = (test_id if test_id in written else written[0]).partition("::")[0]
+                if shared := self._shared(self.identifier.of_commit(commit, path)):
+                    return Collision(shared, commit)
+        return None
+
+    def _base_meaning(self, test_id: str) -> str | None:
+        from auditor.suite.checks.forms import forms_of
+
+        test = self._patch.base.tests.get(test_id)
+        return forms_of(self._patch.base).meaning(test) if test else None
+
+    @cached_property
+    def _earlier_work(self) -> dict[str, list[tuple[Commit, list[str]]]]:
+        """Each meaning that the process gave to a test: in which commit, and under which ids."""
+        found: dict[str, list[tuple[Commit, list[str]]]] = {}
+        for commit in self._earlier_commits():
+            for meaning, test_ids in self._written_by(commit).items():
+                found.setdefault(meaning, []).append((commit, test_ids))
+        return found
+
+    def _earlier_commits(self) -> Iterator[Commit]:
+        repo, base = self._patch.repo, self._patch.revisions.base.commit
+        if base is None:
+            return
+        # git finds a session in a long history much faster than reading every message here does.
+        by_name = self._independence == "session" and not self.identifier.notes.tip
+        by_name = by_name and all(name.isascii() and name.isprintable() for name in self.identity.names)
+        search = ("-i", "-F", *(f"--grep={name}" for name in sorted(self.identity.names))) if by_name else ()
+        for commit in repo.commits(*search, base):
+            if commit.id not in repo.shallow and self._shared(self.identifier.of_commit(commit)):
+                yield commit
+
+    def _written_by(self, commit: Commit) -> dict[str, list[str]]:
+        """The tests to which a commit gave a new meaning, by that meaning. A merge writes what no parent had."""
+        repo, cache = self._patch.repo, self._patch.workspace.store.cache
+        if cached := cache.get(_CACHE_KIND, [commit.id]):
+            return msgspec.json.decode(cached[commit.id], type=dict[str, list[str]])
+        parents = [repo.tree(parent) for parent in commit.parents] or [repo.empty_tree()]
+        tree = repo.tree(commit.id)
+        first, *others = (self._new_meanings(parent, tree) for parent in parents)
+        written: dict[str, list[str]] = {}
+        for test_id, meaning in sorted(first.items()):
+            if all(test_id in other for other in others):
+                written.setdefault(meaning, []).append(test_id)
+        if not repo.lacks_objects:
+            cache.put(_CACHE_KIND, {commit.id: msgspec.json.encode(written)})
+        return written
+
+    def _new_meanings(self, old: Tree, new: Tree) -> dict[str, str]:
+        from auditor.graph.renames import find_renames
+        from auditor.suite.checks.forms import forms_of
+        from auditor.suite.survival.compare import compare_suites
+
+        changed = new.changes(old)
+        before, after = self._patch.workspace.suite(old), self._patch.workspace.suite(new)
+        fates = compare_suites(before, after, changed, find_renames(before.project, after.project, changed)).fates
+        rewritten = [test_id for test_id, fate in fates.items() if fate.kind != "kept" or fate.footing]
+        return {test_id: forms_of(after).meaning(after.tests[test_id]) for test_id in rewritten}
+
+    def _shared(self, other: Identity) -> str | None:
+        comparison = compare(self.identity, other, self._independence)
+        return comparison.evidence if comparison.answer == "same" else None
+
+    def _writes(self, commit: Commit) -> bool:
+        """A reviewer's empty approval, or a merge of the target, makes nobody an author of the patch."""
+        if len(commit.parents) != 1:
+            return not commit.parents
+        return any(self._patch.repo.diff(commit.parents[0], commit.id))

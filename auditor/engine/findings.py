@@ -1,0 +1,67 @@
+"""Running the rules: the one place where findings are filtered, merged, approved and ordered."""
+
+from collections.abc import Collection, Iterable
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from auditor.engine.finding import Finding, fingerprint
+from auditor.engine.registry import all_rules
+
+if TYPE_CHECKING:
+    from auditor.engine.patch import Patch
+
+_GRAVEST_FIRST = ("error", "warning", "note")
+
+
+def collect_findings(patch: "Patch", scopes: Collection[str]) -> list[Finding]:
+    found = [
+        finding
+        for rule in all_rules().values()
+        if rule.scope in scopes
+        for finding in rule.check(patch)
+        # `exclude` is for code. It must not switch off the guard on the records by matching their names.
+        if rule.scope == "records" or not _is_left_out(patch, finding)
+    ]
+    return sorted(_approve(patch, _merge(found)), key=_place)
+
+
+def _is_left_out(patch: "Patch", finding: Finding) -> bool:
+    return finding.path is not None and (patch.policy.excludes(finding.path) or finding.path in patch.unreadable)
+
+
+def _merge(findings: Iterable[Finding]) -> list[Finding]:
+    """Findings that say the same thing about the same place become one, with all their tests."""
+    causes: dict[object, list[Finding]] = {}
+    for each in findings:
+        cause = (each.rule, each.severity, each.path, each.field, each.message, each.before, each.after)
+        causes.setdefault(cause, []).append(each)
+    return [alike[0] if len(alike) == 1 else _as_one(alike) for alike in causes.values()]
+
+
+def _as_one(alike: list[Finding]) -> Finding:
+    first = min(alike, key=_place)
+    prints = sorted({finding.fingerprint for finding in alike})
+    return replace(
+        first,
+        tests=tuple(sorted({test for finding in alike for test in finding.tests})),
+        evidence=tuple(dict.fromkeys(line for finding in sorted(alike, key=_place) for line in finding.evidence)),
+        fingerprint=prints[0] if len(prints) == 1 else fingerprint(first.rule, first.path or "", prints),
+    )
+
+
+def _approve(patch: "Patch", findings: list[Finding]) -> list[Finding]:
+    pending = {finding.fingerprint for finding in findings if finding.severity != "note"}
+    if not patch.options.approve_all:
+        approved = {given.strip().lower() for given in patch.options.approve}
+        if pending - approved:
+            from auditor.records.approvals import signed_approvals
+
+            approved |= signed_approvals(patch.repo, patch.revisions, patch.policy)
+        pending &= approved
+    return [replace(each, approved=each.severity != "note" and each.fingerprint in pending) for each in findings]
+
+
+def _place(finding: Finding) -> tuple[object, ...]:
+    severity = _GRAVEST_FIRST.index(finding.severity)
+    return finding.approved, severity, finding.rule, finding.path or "", finding.line or 0, finding.message

@@ -1,0 +1,142 @@
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from auditor.engine.finding import Finding, Severity, fingerprint
+from auditor.engine.rule import Example, Rule
+from auditor.engine.sample import REFACTOR
+
+if TYPE_CHECKING:
+    from auditor.engine.patch import Patch
+    from auditor.engine.properties import Property
+
+ID = "born-in-patch"
+_LAND_IT_FIRST = "Land the property in a patch of its own, with its reviewer's approval, and then the code."
+
+
+def check(patch: "Patch") -> Iterator[Finding]:
+    if not patch.symbols:
+        return
+    born = {test for test, fate in patch.survival.fates.items() if fate.kind == "new"}
+    for judge in patch.properties:
+        if not judge.on_target and (patch.is_judged_by(judge) or _guards_change(patch, judge)):
+            yield _new_ledger(patch, judge)
+        elif judge.on_target and (tests := sorted(judge.tests & born & patch.reaching_change)):
+            yield _new_tests(patch, tests, "error", f", under the ledger {judge.path}")
+    by_file: dict[str, list[str]] = {}
+    for test in sorted(born):
+        if not patch.is_ledgered(test) and _is_property(patch, test) and test in patch.reaching_change:
+            by_file.setdefault(test.partition("::")[0], []).append(test)
+    yield from (_new_tests(patch, tests, "note") for tests in by_file.values())
+
+
+def _guards_change(patch: "Patch", judge: "Property") -> bool:
+    from auditor.records.paths import matches_any
+
+    return any(matches_any(judge.ledger.touches_production_paths, each.symbol.path) for each in patch.symbols)
+
+
+def _is_property(patch: "Patch", test_id: str) -> bool:
+    """One that Hypothesis drives, or that is filed or named as a property. Other new tests are simply bucket C."""
+    from auditor.source.nodes import dotted
+
+    test = patch.head.tests[test_id]
+    if "propert" in test.path or "invariant" in test_id:
+        return True
+    if test.function is None or test.definition is None:
+        return False
+    names = (dotted(node[1]) for node in test.definition.decorators if node[0] == "call")
+    return any(
+        name and patch.head.project.resolve(test.function.path, name).external == "hypothesis.given" for name in names
+    )
+
+
+def _new_ledger(patch: "Patch", judge: "Property") -> Finding:
+    candidate = judge.ledger.status == "unreviewed"
+    tests = sorted(judge.tests)
+    return Finding(
+        rule=ID,
+        severity="note" if candidate else "error",
+        message=f"The ledger of {judge.ledger.property_id}{f' ({tests[0]})' if tests else ''} arrives with the "
+        "production change that it judges.",
+        remedy="Nothing now. It can vote on later patches once a reviewer promotes it."
+        if candidate
+        else f'{_LAND_IT_FIRST} Or give it "status": "unreviewed".',
+        path=judge.path,
+        tests=tuple(tests),
+        field=None if candidate else "born_in_patch_pr",
+        evidence=_changed_code(patch),
+        fingerprint=fingerprint(ID, judge.path, judge.file.content, patch.production_digest),
+    )
+
+
+def _new_tests(patch: "Patch", tests: list[str], severity: Severity, where: str = "") -> Finding:
+    from auditor.suite.checks.forms import forms_of
+
+    path, _, name = tests[0].partition("::")
+    subject = f"The property {tests[0]} arrives" if len(tests) == 1 else f"{len(tests)} properties arrive"
+    meanings = [forms_of(patch.head).meaning(patch.head.tests[test]) for test in tests]
+    return Finding(
+        rule=ID,
+        severity=severity,
+        message=f"{subject} with the production change that {'it judges' if len(tests) == 1 else 'they judge'}{where}.",
+        remedy=_LAND_IT_FIRST if severity == "error" else "Nothing now. It can vote on later patches.",
+        path=path,
+        line=patch.line(path, name.replace("::", ".")),
+        tests=tuple(tests),
+        evidence=_changed_code(patch),
+        fingerprint=fingerprint(ID, path, tests, meanings, patch.production_digest),
+    )
+
+
+def _changed_code(patch: "Patch") -> tuple[str, ...]:
+    first, *others = patch.symbols
+    return (f"the patch changes {first.id}{f' and {len(others)} more' if others else ''}",)
+
+
+_PROPERTY = {
+    "tests/properties/test_fee.py": """\
+from shop.book import fee
+
+
+def test_fee_is_small():
+    for amount in range(500):
+        assert fee(amount) <= amount
+"""
+}
+_LEDGER = {
+    "ledgers/inv-fee.json": """{
+  "property_id": "inv-fee",
+  "statement": "A fee never exceeds its amount.",
+  "author_process": "review-desk",
+  "source_sha_before_patch": "<sha:0>",
+  "tests": ["tests/properties/test_fee.py::test_fee_is_small"]
+}
+"""
+}
+
+RULE = Rule(
+    id=ID,
+    summary="A property or its ledger arrives with the production change that it judges.",
+    severity='error if it is ledgered; note if it has no ledger, or one that says "status": "unreviewed"',
+    what="Finds ledgers that are not on the target and that reach or guard changed code, and new tests that reach "
+    "changed code under an older ledger. With no ledger, a new test counts as a property if Hypothesis drives it, or "
+    "if it is filed or named as one. Birth comes from git, whatever `born_in_patch_pr` claims.",
+    why="A judge that was written to fit the change could never have rejected it.",
+    fix=_LAND_IT_FIRST,
+    examples=(
+        Example(
+            title="A ledgered property arrives with the code",
+            patch={**REFACTOR, **_PROPERTY, **_LEDGER},
+            severity="error",
+            says="The ledger of inv-fee",
+        ),
+        Example(
+            title="A property with no ledger arrives with the code",
+            patch={**REFACTOR, **_PROPERTY},
+            severity="note",
+            says="test_fee_is_small arrives",
+        ),
+        Example(title="A property lands on its own", patch={**_PROPERTY, **_LEDGER}, severity=None),
+    ),
+    check=check,
+)

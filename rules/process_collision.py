@@ -1,0 +1,110 @@
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from auditor.engine.finding import Finding, fingerprint
+from auditor.engine.rule import Example, Rule
+from auditor.engine.sample import REFACTOR, TEST_BOOK
+
+if TYPE_CHECKING:
+    from auditor.engine.authorship import Collision
+    from auditor.engine.patch import Patch
+
+ID = "process-collision"
+
+
+def check(patch: "Patch") -> Iterator[Finding]:
+    if not patch.authorship.can_collide:
+        return
+    yield from _ledgers(patch)
+    groups: dict[tuple[Collision, str, bool], list[str]] = {}
+    for test_id in sorted(patch.reaching_change):
+        fate = patch.survival.fates.get(test_id)
+        if fate and fate.kind in ("new", "rewritten"):
+            continue
+        collision = patch.authorship.of_test(test_id)
+        if collision and collision.commit:
+            ledgered = any(judge.on_target for judge in patch.properties_of(test_id))
+            groups.setdefault((collision, patch.head.tests[test_id].path, ledgered), []).append(test_id)
+    for (collision, path, ledgered), tests in groups.items():
+        yield _earlier_tests(patch, collision, path, tests, ledgered)
+
+
+def _ledgers(patch: "Patch") -> Iterator[Finding]:
+    for judge in patch.properties:
+        collision = patch.authorship.of_ledger(judge)
+        # An unreviewed candidate has no vote to lose, and may say truly who wrote it.
+        if collision and (judge.on_target or judge.ledger.reviewed) and patch.is_judged_by(judge):
+            tests = sorted(judge.tests & patch.reaching_change)
+            yield Finding(
+                rule=ID,
+                severity="error",
+                message=f"The property {judge.ledger.property_id}{f' ({tests[0]})' if tests else ''} judges this patch, "
+                f"and its author_process names {collision.shared}.",
+                remedy="Have another process make the change, or have a reviewer approve it.",
+                path=judge.path,
+                tests=tuple(tests),
+                field="author_process",
+                evidence=(f"the patch's process: {patch.authorship.identity}",),
+                fingerprint=fingerprint(ID, judge.ledger.property_id, collision.shared, patch.production_digest),
+            )
+
+
+def _earlier_tests(patch: "Patch", collision: "Collision", path: str, tests: list[str], ledgered: bool) -> Finding:
+    subject = (
+        f"{tests[0]} reaches the change, and was"
+        if len(tests) == 1
+        else f"{len(tests)} tests that reach the change were"
+    )
+    commit = collision.commit
+    return Finding(
+        rule=ID,
+        severity="error" if ledgered else "note",
+        message=f"{subject} written earlier by {collision.shared}, in {collision.source}.",
+        remedy="Have another process make the change, or have a reviewer approve it."
+        if ledgered
+        else "Nothing, if other tests reach the change. These do not vote.",
+        path=path,
+        line=patch.line(path, tests[0].partition("::")[2].replace("::", ".")),
+        tests=tuple(tests),
+        evidence=(f"{commit.id[:8]} {commit.subject} ({commit.author_name})",) if commit else (),
+        fingerprint=fingerprint(ID, path, tests, collision.shared, patch.production_digest),
+    )
+
+
+_LEDGER = f"""{{
+  "property_id": "inv-fee",
+  "statement": "A fee is one part in a hundred.",
+  "author_process": "review-desk",
+  "source_sha_before_patch": "<sha:0>",
+  "tests": ["{TEST_BOOK}::test_fee"]
+}}
+"""
+
+RULE = Rule(
+    id=ID,
+    summary="A test that reaches the change was written by the patch's own process.",
+    severity="error if the test is ledgered, else note",
+    what="Compares the patch's process with the process of the commit that last changed each test's meaning, and with "
+    "each ledger's `author_process`. By default only the same session or label collides; the policy's `independence` "
+    "can make that the same agent, or the same author. A test that collides is in bucket C.",
+    why="A process that lands its tests in one pull request and its code in the next still grades its own work.",
+    fix="Get a test for the change from another process, or have a reviewer approve the finding.",
+    examples=(
+        Example(
+            title="The ledger's author writes the patch",
+            base={"ledgers/inv-fee.json": _LEDGER},
+            patch={**REFACTOR},
+            args=("--patch-process", "Review-Desk"),
+            severity="error",
+            says="the same label, review-desk",
+        ),
+        Example(
+            title="Another process writes the patch",
+            base={"ledgers/inv-fee.json": _LEDGER},
+            patch={**REFACTOR},
+            args=("--patch-process", "night-shift"),
+            severity=None,
+        ),
+    ),
+    check=check,
+)
