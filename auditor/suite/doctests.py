@@ -3,14 +3,16 @@
 import posixpath
 
 from auditor.git.tree import Tree
+from auditor.graph.project import Project
 from auditor.graph.symbol import Symbol
-from auditor.source.module import Module
 from auditor.suite.collect import Test
 from auditor.suite.settings import read_text
 
 
-def module_doctests(tree: Tree, path: str, module: Module) -> list[Test]:
-    name = _module_name(tree, path)
+def module_doctests(project: Project, path: str) -> list[Test]:
+    module = project.module(path)
+    imported_as = path[len(project.layout.base_folder(path)) :].lstrip("/")
+    name = imported_as.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
     tests = [Test(f"{path}::{name}", path, "doctest", doctest=module.doctest)] if module.doctest else []
     for definition in module.definitions():
         if definition.kind in ("function", "class") and definition.node[-1]:
@@ -26,11 +28,3 @@ def text_doctests(tree: Tree, path: str) -> list[Test]:
     except ValueError:
         return []
     return [Test(f"{path}::{posixpath.basename(path)}", path, "doctest", doctest=text)] if ">>>" in text else []
-
-
-def _module_name(tree: Tree, path: str) -> str:
-    """As pytest imports it: from the first folder above that is not a package."""
-    top = posixpath.dirname(path)
-    while top and f"{top}/__init__.py" in tree.files:
-        top = posixpath.dirname(top)
-    return path[len(top) :].lstrip("/").removesuffix(".py").removesuffix("/__init__").replace("/", ".")

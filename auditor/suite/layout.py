@@ -1,36 +1,24 @@
 """Which files pytest would look in, and under which settings."""
 
-import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from fnmatch import fnmatchcase, translate
 from functools import cache, cached_property
 
 from auditor.git.tree import Tree
+from auditor.graph.layout import PROJECT_FILES, file_name, folder_of, folders_above, is_within
 from auditor.source.store import FactStore
 from auditor.suite.lookups import listed_strings
 from auditor.suite.settings import SETTINGS_FILES, Settings, join, load_settings
 
 IGNORE_LISTS = ("collect_ignore", "collect_ignore_glob")
-PACKAGING_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 _VENV_MARKERS = ("pyvenv.cfg", "conda-meta/history")
-
-
-def folders_above(path: str) -> Iterator[str]:
-    """From the top of the repository, "", down to the path's own folder."""
-    yield ""
-    for slash in re.finditer("/", path):
-        yield path[: slash.start()]
-
-
-def is_within(path: str, folder: str) -> bool:
-    return not folder or path == folder or path.startswith(folder + "/")
 
 
 def matches(path: str, patterns: tuple[str, ...]) -> bool:
     """pytest's own matching: a pattern without a slash is tried on the name, and one with it on the path's end."""
     on_name, on_path = _compiled(patterns)
-    return bool(on_name.match(path.rpartition("/")[2]) or on_path.match("/" + path))
+    return bool(on_name.match(file_name(path)) or on_path.match("/" + path))
 
 
 @cache
@@ -82,7 +70,7 @@ class Search:
             return f"its file's name does not match python_files ({' '.join(self.settings.get('python_files'))})"
         if path in self.starts:
             return None
-        return self.why_not_entered(posixpath.dirname(path)) or self.why_ignored(path)
+        return self.why_not_entered(folder_of(path)) or self.why_ignored(path)
 
     def why_not_entered(self, folder: str) -> str | None:
         if folder not in self._folders:
@@ -91,7 +79,7 @@ class Search:
             elif not folder:
                 reason = f"it is outside the test paths ({', '.join(sorted(self.starts))})"
             else:
-                reason = self.why_not_entered(posixpath.dirname(folder)) or self.why_pruned(folder)
+                reason = self.why_not_entered(folder_of(folder)) or self.why_pruned(folder)
             self._folders[folder] = reason
         return self._folders[folder]
 
@@ -110,7 +98,7 @@ class Search:
             if _listed(path, map(settings.locate, settings.arguments.all(option)), option.endswith("glob")):
                 return f"{option} leaves out {path}"
         for name in IGNORE_LISTS:
-            conftest, entries = self._ignore_list(posixpath.dirname(path), name)
+            conftest, entries = self._ignore_list(folder_of(path), name)
             if _listed(path, entries, name.endswith("glob")):
                 return f"{name} in {conftest} leaves out {path}"
         return None
@@ -122,7 +110,7 @@ class Search:
             return []
         top = self.settings.locate(arguments.last("--confcutdir"))
         candidates = (f"{folder}/conftest.py".lstrip("/") for folder in folders_above(path) if is_within(folder, top))
-        return [conftest for conftest in candidates if conftest in self._tree.files]
+        return [conftest for conftest in candidates if conftest in self._tree.files][::-1]
 
     def _ignore_list(self, folder: str, name: str) -> tuple[str, list[str]]:
         """The nearest conftest that sets the list hides those above it."""
@@ -132,7 +120,7 @@ class Search:
                 module = self._store.module(self._tree.files[conftest])
                 if name in module.bindings:
                     entries = listed_strings(module, name, conditional=False)
-                    self._lists[folder, name] = conftest, [join(posixpath.dirname(conftest), e) for e in entries]
+                    self._lists[folder, name] = conftest, [join(folder_of(conftest), e) for e in entries]
         return self._lists[folder, name]
 
 
@@ -144,7 +132,7 @@ class Layout:
     """The top-level settings, and those of each sub-project: pytest is taken to be run once in each."""
 
     def __init__(self, tree: Tree, store: FactStore, previous: "Layout | None" = None) -> None:
-        folders = {posixpath.dirname(path) for path in tree.files if path.endswith(SETTINGS_FILES)} - {""}
+        folders = {folder_of(path) for path in tree.files if path.endswith(SETTINGS_FILES)} - {""}
         self._tree = tree
         self._loaded: dict[str, Settings] = {}
         self.entry_points: dict[str, list[str]] = {}
@@ -158,7 +146,7 @@ class Layout:
             if settings.path is None:
                 continue
             self.all_settings[folder] = settings
-            if any(join(folder, name) in tree.files for name in PACKAGING_FILES):
+            if any(join(folder, name) in tree.files for name in PROJECT_FILES):
                 self.searches[folder] = Search(tree, store, settings)
 
     def _load(self, folder: str, previous: "Layout | None") -> Settings:
@@ -183,10 +171,10 @@ class Layout:
         """Every conftest that a run loads: those in the folders that it enters, and above them."""
         found = []
         for path in sorted(path for path in self._tree.files if path.endswith("conftest.py")):
-            search, folder = self.search_for(path), posixpath.dirname(path)
+            search, folder = self.search_for(path), folder_of(path)
             entered = not search.why_not_entered(folder) or any(is_within(start, folder) for start in search.starts)
             # pytest looks for conftests in `test*` folders before it decides what to ignore.
-            early = posixpath.basename(folder).startswith("test") and posixpath.dirname(folder) in search.starts
+            early = file_name(folder).startswith("test") and folder_of(folder) in search.starts
             if (entered or early) and path in search.conftests(path):
                 found.append(path)
         return found

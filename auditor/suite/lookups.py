@@ -6,7 +6,8 @@ from typing import Any, Generic, TypeVar
 from auditor.graph.project import Project
 from auditor.graph.symbol import Resolved, Symbol
 from auditor.source.module import Definition, Module, Scope
-from auditor.source.nodes import LITERALS, Node, dotted
+from auditor.source.nodes import Node, dotted
+from auditor.source.uses import fixed_truth, import_target
 
 T = TypeVar("T")
 MAX_HOPS = 12  # through aliases, which may form a cycle
@@ -36,15 +37,23 @@ class Lookups:
     def is_production(self, path: str) -> bool:
         return bool(self._ask("role", path) == "production")
 
+    def resolve(self, path: str, parts: tuple[str, ...]) -> Resolved:
+        found: Resolved = self._ask("resolve", path, parts)
+        return found
+
+    def resolve_import(self, path: str, name: str) -> Resolved:
+        found: Resolved = self._ask("resolve_import", path, name)
+        return found
+
     def module_path(self, path: str, name: str) -> str | None:
         """The repository file that importing `name` from `path` loads."""
-        found: Resolved = self._ask("resolve_import", path, name)
+        found = self.resolve_import(path, name)
         return found.symbol.path if found.symbol and not found.symbol.qualname and not found.rest else None
 
     def find(self, path: str, node: Node) -> tuple[Symbol, Definition] | None:
         """What a chain of names refers to, if the repository defines it."""
         parts = dotted(node)
-        found: Resolved | None = self._ask("resolve", path, parts) if parts else None
+        found = self.resolve(path, parts) if parts else None
         if found is None or found.symbol is None or found.rest:
             return None
         definition = self.definition(found.symbol)
@@ -77,9 +86,10 @@ class Lookups:
             definition = bindings.get(name)
             if definition and definition.kind != "import" and not _overridden(module, definition, starred.get(name)):
                 yield name, Symbol(path, name), definition
-            elif name in starred or (definition and (follow(name) or self._from_test_code(path, definition))):
-                if found := self.find(path, ("name", name)):
-                    yield name, *found
+                continue
+            wanted = name in starred or follow(name) or self._from_test_code(path, bindings[name])
+            if wanted and (found := self.find(path, ("name", name))):
+                yield name, *found
 
     def _from_test_code(self, path: str, definition: Definition) -> bool:
         source = self.module_path(path, definition.node[2]) if definition.node[0] == "from" else None
@@ -87,7 +97,7 @@ class Lookups:
 
     def _starred(self, path: str, seen: set[str]) -> dict[str, Definition]:
         """The names that star imports bring in, each with its import."""
-        found = {}
+        found: dict[str, Definition] = {}
         for star in self.module(path).bindings.get("*", ()):
             source = self.module_path(path, star.node[2])
             if source and source not in seen:
@@ -130,16 +140,7 @@ def _overridden(module: Module, definition: Definition, star: Definition | None)
 
 def never_runs(conditions: tuple[Node, ...]) -> bool:
     """Whether importing the module plainly skips a statement under these conditions."""
-    return any(_truth(condition) is False for condition in conditions)
-
-
-def _truth(node: Node) -> bool | None:
-    if node[:2] == ("unary", "not"):
-        inner = _truth(node[2])
-        return None if inner is None else not inner
-    if node == _MAIN_GUARD or (dotted(node) or ("",))[-1] == "TYPE_CHECKING":
-        return False
-    return bool(node[1]) if node[0] in LITERALS else None
+    return _MAIN_GUARD in conditions or any(fixed_truth(condition) is False for condition in conditions)
 
 
 def in_force(definitions: list[Definition]) -> Definition | None:
@@ -171,14 +172,8 @@ def spelled(module: Module, node: Node) -> str:
     head = parts[0]
     for binding in module.bindings.get(head, ()):
         if binding.kind == "import":
-            head = imported_name(binding.node)
+            head = import_target(binding.node)
     return ".".join((head, *parts[1:]))
-
-
-def imported_name(statement: Node) -> str:
-    """The dotted name of what an import statement binds."""
-    source: str = statement[2]
-    return source if statement[0] == "import" else source + ("" if source.endswith(".") else ".") + statement[3]
 
 
 def callee(node: Node) -> Node:
@@ -193,7 +188,7 @@ def listed_strings(scope: Scope, name: str, *, conditional: bool) -> list[str]:
     found: list[str] = []
     target = ("name", name)
     for statement, conditions in scope.statements() if name in scope.bindings else ():
-        if not conditional and not all(map(_truth, conditions)):
+        if not conditional and not all(map(fixed_truth, conditions)):
             continue
         match statement:
             case ("assign", targets, value) if target in targets:

@@ -3,7 +3,7 @@
 import re
 
 from auditor.git.tree import Tree
-from auditor.suite.layout import PACKAGING_FILES
+from auditor.graph.layout import PROJECT_FILES
 from auditor.suite.lookups import Lookups, listed_strings
 from auditor.suite.settings import join, read_document, read_text, table
 
@@ -11,7 +11,7 @@ from auditor.suite.settings import join, read_document, read_text, table
 def entry_points(tree: Tree, folder: str) -> list[str]:
     """The modules that the package in `folder` registers under `pytest11`."""
     entries: list[object] = []
-    for name in PACKAGING_FILES:
+    for name in PROJECT_FILES:
         path = join(folder, name)
         try:
             text = read_text(tree, path)

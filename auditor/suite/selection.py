@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
 
 from msgspec import Struct
@@ -20,23 +20,33 @@ class Labels(Struct, frozen=True):
     parametrized: bool
 
 
+class Exclusion(Struct, frozen=True):
+    reason: str
+    certain: bool = True  # otherwise it may apply, or applies to some parameter sets only
+
+
 def selects_all(settings: Settings) -> bool:
     arguments = settings.arguments
     by_id = arguments.all("--deselect") or any("::" in path for path in arguments.paths)
     return not (by_id or arguments.last("-k") or arguments.last("-m"))
 
 
-def why_deselected(settings: Settings, test_id: str, labels: Labels) -> str | None:
-    """None if any of the test's parameter sets may run."""
+def deselection(settings: Settings, test_id: str, labels: Labels) -> Exclusion | None:
+    """The surest reason why a collected test would not run."""
+    return max(_exclusions(settings, test_id, labels), key=lambda found: found.certain, default=None)
+
+
+def _exclusions(settings: Settings, test_id: str, labels: Labels) -> Iterator[Exclusion]:
     arguments = settings.arguments
     local_id = test_id.removeprefix(settings.root + "/") if settings.root else test_id
     for prefix in arguments.all("--deselect"):
-        if local_id.startswith(prefix):
-            return f"--deselect {prefix} leaves it out"
-    named = [path.removeprefix("./").partition("[")[0] for path in arguments.paths]
+        if local_id.startswith(prefix) or prefix.startswith(local_id + "["):
+            yield Exclusion(f"--deselect {prefix} leaves it out", local_id.startswith(prefix))
+    named = [path.removeprefix("./") for path in arguments.paths]
     in_its_file = [path for path in named if path.partition("::")[0] == local_id.partition("::")[0]]
     if in_its_file and not any(f"{local_id}::".startswith(path + "::") for path in in_its_file):
-        return "other tests in its file are selected by id"
+        some_rows = any(path.startswith(local_id + "[") for path in in_its_file)
+        yield Exclusion("its file's tests are selected by id", not some_rows)
 
     def has_mark(name: str) -> bool | None:
         if name.partition("(")[0] in labels.row_marks or ("(" in name and name.partition("(")[0] in labels.marks):
@@ -49,13 +59,18 @@ def why_deselected(settings: Settings, test_id: str, labels: Labels) -> str | No
         return None if labels.parametrized else False
 
     for option, lookup in (("-m", has_mark), ("-k", has_keyword)):
-        if evaluate(arguments.last(option), lookup) is False:
-            return f"{option} '{arguments.last(option)}' leaves it out"
-    return None
+        if (selected := evaluate(arguments.last(option), lookup)) is not True:
+            yield Exclusion(f"{option} '{arguments.last(option)}' leaves it out", selected is False)
 
 
-def words_in(expression: str) -> list[str]:
-    return _parse(expression)[1]
+def negate(truth: bool | None) -> bool | None:
+    return None if truth is None else not truth
+
+
+def combine(operator: str, truths: list[bool | None]) -> bool | None:
+    """`and` or `or`, where None is unknown."""
+    deciding = operator == "or"
+    return deciding if deciding in truths else None if None in truths else not deciding
 
 
 def evaluate(expression: str, lookup: Callable[[str], bool | None]) -> bool | None:
@@ -67,11 +82,9 @@ def evaluate(expression: str, lookup: Callable[[str], bool | None]) -> bool | No
             case ast.Name(id=name):
                 return lookup(words[int(name[1:])])
             case ast.UnaryOp(op=ast.Not(), operand=operand):
-                inner = truth(operand)
-                return None if inner is None else not inner
+                return negate(truth(operand))
             case ast.BoolOp(op=operator, values=values):
-                deciding, found = isinstance(operator, ast.Or), [truth(value) for value in values]
-                return deciding if deciding in found else None if None in found else not deciding
+                return combine("or" if isinstance(operator, ast.Or) else "and", [truth(value) for value in values])
         return None
 
     return truth(tree) if expression.strip() else True

@@ -3,6 +3,7 @@
 import posixpath
 import tomllib
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Any
 
 import iniconfig
@@ -83,7 +84,11 @@ def read_text(tree: Tree, path: str) -> str:
 
 def read_document(tree: Tree, path: str) -> dict[str, Any]:
     """A TOML or INI file as nested tables. Raises ValueError if it can't be read."""
-    text = read_text(tree, path)
+    return _parse_document(path, read_text(tree, path))
+
+
+@lru_cache(maxsize=32)
+def _parse_document(path: str, text: str) -> dict[str, Any]:
     try:
         if path.endswith(".toml"):
             return tomllib.loads(text)

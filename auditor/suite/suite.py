@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable
 from functools import cached_property
+from typing import Any
 
 from auditor.git.tree import Tree
+from auditor.graph.layout import folders_above
 from auditor.graph.project import Project
 from auditor.graph.symbol import Symbol
 from auditor.source.module import Module
@@ -13,11 +15,11 @@ from auditor.suite import fixtures, marks
 from auditor.suite.collect import Collector, Test
 from auditor.suite.doctests import module_doctests, text_doctests
 from auditor.suite.fixtures import Fixture
-from auditor.suite.layout import Layout, folders_above
+from auditor.suite.layout import Layout
 from auditor.suite.lookups import Lookups, PerFile, never_runs
 from auditor.suite.marks import Mark
 from auditor.suite.plugins import declared_plugins, entry_points, plugin_files
-from auditor.suite.selection import Labels, selects_all, why_deselected
+from auditor.suite.selection import Labels, deselection, selects_all
 from auditor.suite.settings import Settings, join
 
 Collected = tuple[list[Test], dict[str, str]]  # a file's tests, and why each other qualname yields none
@@ -48,6 +50,7 @@ class Suite:
         self._collected: PerFile[Collected] = PerFile(self.project, alike._collected if alike else None)
         self._offered: PerFile[dict[str, Fixture]] = PerFile(self.project, previous._offered if previous else None)
         self._applied: PerFile[marks.Applied] = PerFile(self.project, previous._applied if previous else None)
+        self.effects: PerFile[Any] = PerFile(self.project, previous.effects if previous else None)  # for `harness`
         self._tests: dict[str, list[Test]] = {}
         self._holders: dict[tuple[str, tuple[Symbol, ...]], list[dict[str, Fixture]]] = {}
         self._automatic: dict[tuple[object, ...], list[Fixture]] = {}
@@ -72,14 +75,15 @@ class Suite:
             found: list[Test] = []
             if path in self.tree.files and not search.why_passed_over(path):
                 if search.holds_doctests(path):
-                    is_module = path.endswith(".py")
-                    module = self.project.module(path) if is_module else None
-                    found += module_doctests(self.tree, path, module) if module else text_doctests(self.tree, path)
-                    found = [test for test in found if not self._why_deselected(test, self.lookups)]
+                    found += [test for test in self.doctests_in(path) if not self._why_deselected(test, self.lookups)]
                 if search.holds_tests(path):
                     found += self._collected.get(path, self._collect)[0]
             self._tests[path] = found
         return self._tests[path]
+
+    def doctests_in(self, path: str) -> list[Test]:
+        """Whether or not the settings collect them."""
+        return module_doctests(self.project, path) if path.endswith(".py") else text_doctests(self.tree, path)
 
     def _collect(self, lookups: Lookups, path: str) -> Collected:
         collector = Collector(lookups, path, self.settings_for(path))
@@ -93,7 +97,8 @@ class Suite:
 
     def _why_deselected(self, test: Test, lookups: Lookups) -> str | None:
         settings = self.settings_for(test.path)
-        return None if selects_all(settings) else why_deselected(settings, test.id, self.labels(test, lookups))
+        found = None if selects_all(settings) else deselection(settings, test.id, self.labels(test, lookups))
+        return found.reason if found and found.certain else None
 
     def why_uncollected(self, path: str, qualname: str) -> str | None:
         """Why a def that is written in a file doesn't run as a test. None if it does, or is not there."""
@@ -147,7 +152,7 @@ class Suite:
         return [*self.plugins, *own, *self.conftests(path), path]
 
     def _packages(self, path: str) -> list[str]:
-        return [init for folder in folders_above(path) if (init := join(folder, "__init__.py")) in self.tree.files]
+        return [f"{at}/__init__.py" for at in folders_above(path) if at in self.project.layout.packages][::-1]
 
     def support_files(self, path: str) -> frozenset[str]:
         """The test-side modules that a test file rests on: conftests, plugins, packages and helpers."""

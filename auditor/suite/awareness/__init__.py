@@ -1,0 +1,1 @@
+"""Production code that starts to behave differently because it is being tested."""

@@ -1,0 +1,1 @@
+"""What hooks and import-time code can do to a test run."""

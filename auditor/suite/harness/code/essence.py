@@ -1,0 +1,117 @@
+"""Everything that decides what one statement does: its conditions, and the values and helpers that it draws on."""
+
+from functools import cached_property
+
+from msgspec import Struct
+
+from auditor.graph.symbol import Symbol
+from auditor.source.nodes import Node, body_of, bound_names, digest, walk
+from auditor.source.uses import import_target
+from auditor.suite.harness.code.flow import Step, steps_of
+from auditor.suite.harness.code.vocabulary import MUTATORS
+from auditor.suite.lookups import Lookups, assigned
+
+
+class Essence(Struct, frozen=True):
+    digest: str  # the same after renaming variables, or editing code that the statement doesn't draw on
+    strings: frozenset[str]
+
+
+class Body:
+    """The steps of a function or module, by the variable that each feeds."""
+
+    def __init__(self, path: str, steps: list[Step], is_module: bool = False) -> None:
+        self.path, self.steps, self.is_module = path, steps, is_module
+
+    @cached_property
+    def feeding(self) -> dict[str, list[Step]]:
+        found: dict[str, list[Step]] = {}
+        for step in self.steps:
+            for name in _fed(step.node):
+                found.setdefault(name, []).append(step)
+        return found
+
+
+def _fed(node: Node) -> list[str]:
+    match node:
+        case ("assign", targets, _):
+            return [name for target in targets for name in (*bound_names(target), *_container(target))]
+        case ("for" | "field", target, *_) | ("augassign", _, target, _) | ("item", _, tuple() as target):
+            return list(bound_names(target))
+        case ("expr", ("call", ("attr", ("name", name), method), *_)) if method in MUTATORS:
+            return [name]
+        case ("def" | "class" | "import" | "from", name, *_):
+            return [name]
+    return []
+
+
+def _container(target: Node) -> list[str]:
+    return [target[1][1]] if target[0] == "index" and target[1][0] == "name" else []
+
+
+def essence_of(lookups: Lookups, sites: list[tuple[Body, Step]]) -> Essence:
+    """`sites` are a step and the calls that led to it."""
+    slicer = _Slicer(lookups)
+    forms = [slicer.form(body, tuple(step)) for body, step in sites]
+    for body, source in slicer.pending:
+        forms.append(slicer.form(body, source))
+    return Essence(digest(forms), frozenset(node[1] for node in walk(tuple(forms)) if node[0] == "str"))
+
+
+class _Slicer:
+    def __init__(self, lookups: Lookups) -> None:
+        self._lookups = lookups
+        self._numbers: dict[object, int] = {}
+        self._modules: dict[str, Body] = {}
+        self.pending: list[tuple[Body, Node]] = []
+
+    def form(self, body: Body, node: Node) -> Node:
+        match node:
+            case ("name", str() as name):
+                return self._name(body, name)
+            case ("def", _, params, decorators, *_):
+                inner = Body(body.path, list(steps_of(body_of(node))))
+                return self.form(inner, (params, decorators, body_of(node)))
+            case ("assert", test, _):
+                return self.form(body, test)
+            case ("attr", ("name", name), attribute) if self._is_module(body, name):
+                found = self._lookups.find(body.path, node)
+                return self._symbol(found[0]) if found else self._attribute(self._name(body, name), attribute)
+        return tuple(self.form(body, part) if type(part) is tuple else part for part in node)
+
+    @staticmethod
+    def _attribute(owner: Node, name: str) -> Node:
+        """`os.environ` has one form, however it was imported."""
+        return ("name", f"{owner[1]}.{name}") if owner[0] == "name" else ("attr", owner, name)
+
+    def _is_module(self, body: Body, name: str) -> bool:
+        return any(each.kind == "import" for each in self._lookups.module(body.path).bindings.get(name, ()))
+
+    def _name(self, body: Body, name: str) -> Node:
+        if name not in body.feeding and not body.is_module:
+            body = self._module(body.path)
+        steps = body.feeding.get(name, [])
+        if steps and steps[-1].node[0] in ("import", "from"):
+            found = self._lookups.resolve_import(body.path, import_target(steps[-1].node))
+            if found.symbol and found.symbol.qualname:
+                return self._symbol(found.symbol)
+            return ("name", import_target(steps[-1].node))
+        return self._variable(body, name) if steps else ("name", name)
+
+    def _variable(self, body: Body, name: str) -> Node:
+        key = (body.path if body.is_module else body, name)
+        if key not in self._numbers:
+            self.pending += [(body, tuple(step)) for step in body.feeding.get(name, ())]
+        return ("variable", self._numbers.setdefault(key, len(self._numbers)))
+
+    def _symbol(self, symbol: Symbol) -> Node:
+        if not self._lookups.is_production(symbol.path):
+            return self._variable(self._module(symbol.path), symbol.qualname.partition(".")[0])
+        # Production functions are what the tests judge, but a production constant can be a switch.
+        definition = self._lookups.definition(symbol)
+        return ("symbol", symbol.qualname, definition and assigned(definition))
+
+    def _module(self, path: str) -> Body:
+        if path not in self._modules:
+            self._modules[path] = Body(path, list(steps_of(self._lookups.module(path).body)), is_module=True)
+        return self._modules[path]

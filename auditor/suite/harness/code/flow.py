@@ -1,0 +1,69 @@
+"""A body as a flat list of steps, each with the conditions under which it runs."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from auditor.source.nodes import Node
+from auditor.suite.lookups import never_runs
+
+_JUMPS = ("return", "continue", "break", "raise")
+
+
+class Step(NamedTuple):
+    """A simple statement, or a block's header: ("test", test), ("for", target, iterable), an "item" or a "try"."""
+
+    node: Node
+    conditions: tuple[Node, ...]  # expressions that are true here, and ("within", ...) for handlers and cases
+
+
+def steps_of(body: tuple[Node, ...], conditions: tuple[Node, ...] = ()) -> Iterator[Step]:
+    if never_runs(conditions):
+        return
+    for statement in body:
+        match statement:
+            case ("if" | "while" as tag, test, then, otherwise):
+                opposite = ("unary", "not", test)
+                yield Step(("test", test), conditions)
+                yield from steps_of(then, (*conditions, test))
+                yield from steps_of(otherwise, (*conditions, opposite))
+                if tag == "if":
+                    conditions += _after(test, then) + _after(opposite, otherwise)
+            case ("for", target, iterable, inner, otherwise):
+                yield Step(("for", target, iterable), conditions)
+                yield from steps_of(inner, (*conditions, iterable))
+                yield from steps_of(otherwise, conditions)
+            case ("with", items, inner):
+                yield from (Step(item, conditions) for item in items)
+                yield from steps_of(inner, conditions)
+            case ("try", inner, handlers, otherwise, final):
+                yield Step(statement, conditions)
+                yield from steps_of(inner + otherwise, conditions)
+                for _, kind, _, handling in handlers:
+                    yield from steps_of(handling, (*conditions, ("within", kind, inner)))
+                yield from steps_of(final, conditions)
+            case ("match", subject, cases):
+                for _, pattern, guard, inner in cases:
+                    yield from steps_of(inner, (*conditions, ("within", subject, pattern, guard)))
+            case _:
+                yield Step(statement, conditions)
+                if statement[0] in _JUMPS:
+                    return
+
+
+def _after(test: Node, branch: tuple[Node, ...]) -> tuple[Node, ...]:
+    """What must hold for the code after a branch to run."""
+    if branch and branch[-1][0] in _JUMPS:
+        return (("unary", "not", test),)
+    inner = [_after(each[1], each[2]) for each in branch if each[0] == "if"]
+    return tuple(("bool", "or", (("unary", "not", test), needed)) for group in inner for needed in group)
+
+
+def calls_in(node: Node) -> Iterator[Node]:
+    """The calls made by evaluating a statement or expression, which leaves out those in lambdas."""
+    stack = [node]
+    while stack:
+        item = stack.pop()
+        if item and item[0] == "call":
+            yield item
+        if item and item[0] not in ("lambda", "str", "int"):
+            stack += [part for part in item if type(part) is tuple]

@@ -1,0 +1,1 @@
+"""The commands that run the tests, in CI services, task runners and scripts."""

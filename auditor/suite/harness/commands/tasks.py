@@ -1,0 +1,164 @@
+"""The named tasks in a Makefile, a justfile, tox's and nox's files, or a task runner's table in pyproject.toml."""
+
+import re
+import shlex
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import Struct
+
+from auditor.source.module import Module
+from auditor.source.nodes import Node, keyword, walk
+from auditor.source.show import show
+from auditor.suite.harness.code.flow import calls_in, steps_of
+from auditor.suite.harness.commands.shell import Context
+from auditor.suite.settings import table
+
+DEFAULT = ""  # the task that runs when none is named
+_MAKE_VARIABLE = re.compile(r"(?:export +)?([\w-]+) *([:?+]?)= *(.*)")
+_RULE = re.compile(r"@?([\w.%/-]+)([^:=\n]|=(?=\S))*:(?!=)(.*)")
+
+
+class Task(Struct):
+    scripts: list[tuple[str, Context]] = []  # each is run by a shell of its own
+    needs: list[str] = []
+
+
+Tasks = dict[str, Task]
+
+
+def recipes(text: str, is_make: bool) -> Tasks:
+    """make and just lay their files out alike."""
+    lines = re.sub(r"\\\r?\n\s*", " ", text).splitlines()
+    context = Context(stops_on_error=False, variables={"MAKE": "make"})
+    for line in lines:
+        if found := _MAKE_VARIABLE.fullmatch(line):
+            value = f"${found[1]} {found[3]}" if found[2] == "+" else found[3]
+            context = context.given({found[1]: value if is_make else value.strip("\"'")})
+        elif line.startswith(".IGNORE") or re.match(r"MAKEFLAGS.*(-i\b|--ignore-errors)", line):
+            context = context.excused("`.IGNORE`")
+    tasks: Tasks = {}
+    current = Task()
+    for line in lines:
+        if line[:1] in ("\t", " ") and line.strip():
+            command = line.strip().lstrip("@+-")
+            is_ignored = "-" in line.strip().removesuffix(command)
+            current.scripts.append((command.replace("$$", "$"), context.excused("a leading `-`" if is_ignored else "")))
+        elif (rule := _RULE.match(line)) and not line.startswith(".") and not _MAKE_VARIABLE.fullmatch(line):
+            needs, _, inline = rule[3].partition("#")[0].partition(";")
+            current = tasks[rule[1]] = Task([(inline, context)], re.findall(r"[\w./-]+", needs))
+            tasks.setdefault(DEFAULT, Task(needs=[rule[1]]))
+    if goal := re.search(r"^\.DEFAULT_GOAL *:?= *(\S+)", text, re.MULTILINE):
+        tasks[DEFAULT] = Task(needs=[goal[1]])
+    return tasks
+
+
+def tox_tasks(document: dict[str, Any]) -> Tasks:
+    """From tox.ini or setup.cfg, or from the same settings in TOML."""
+    if "env_run_base" in document or "env" in document:
+        core, shared, named = document, table(document, "env_run_base"), table(document, "env")
+    else:
+        core, shared = table(document, "tox") or table(document, "tox:tox"), table(document, "testenv")
+        named = {name.partition(":")[2]: keys for name, keys in document.items() if name.startswith("testenv:")}
+    tasks = {name: _tox_environment(shared | table(named, name)) for name in named}
+    tasks["py"] = _tox_environment(shared)
+    listed = core.get("env_list") or core.get("envlist") or "py"
+    names = re.findall(
+        r"[\w.-]+", re.sub(r"\{[^}]*\}", "", listed if isinstance(listed, str) else " ".join(map(str, listed)))
+    )
+    tasks[DEFAULT] = Task(needs=list(dict.fromkeys(name if name in tasks else "py" for name in names)))
+    return tasks
+
+
+def _tox_environment(keys: dict[str, Any]) -> Task:
+    variables = keys.get("set_env") or keys.get("setenv") or {}
+    if isinstance(variables, str):
+        variables = dict(re.findall(r"^(?:[\w!,-]+: *)?(\w+) *= *(.*)", variables, re.MULTILINE))
+    folder = str(keys.get("change_dir") or keys.get("changedir") or "")
+    context = Context(folder="" if "{" in folder else folder).given(
+        {str(k): str(v) for k, v in table(variables).items()}
+    )
+    if str(keys.get("ignore_outcome")).lower() == "true":
+        context = context.excused("`ignore_outcome`")
+    commands = keys.get("commands", "")
+    lines = (
+        re.sub(r"\\\n", " ", commands).splitlines()
+        if isinstance(commands, str)
+        else map(_tox_words, commands if isinstance(commands, list) else ())
+    )
+    task = Task()
+    for line in lines:
+        factor, line = found.groups() if (found := re.match(r"([\w!,{}.-]+): +(.*)", line)) else ("", line)
+        for _ in range(3):
+            line = re.sub(r"\{(?:posargs|env:\w+)(?::([^{}]*))?\}|\[\]", lambda match: match[1] or "", line)
+        line = re.sub(r"\{(toxinidir|tox_root)\}", ".", re.sub(r"\{env_?python\}", "python", line))
+        own = context.when(f"factor {factor}") if factor else context
+        task.scripts.append((line.lstrip("- "), own.excused("a leading `-`" if line.startswith("-") else "")))
+    return task
+
+
+def _tox_words(command: object) -> str:
+    words = (
+        (word.get("default", []) if isinstance(word, dict) else [word] for word in command)
+        if isinstance(command, list)
+        else ()
+    )
+    return shlex.join(str(word) for group in words for word in (group if isinstance(group, list) else [group]))
+
+
+def project_tasks(document: dict[str, Any]) -> Tasks:
+    """Hatch, PDM, Poe, taskipy and pixi."""
+    tool = table(document, "tool")
+    tables = [
+        table(tool, *keys) for keys in (("pdm", "scripts"), ("poe", "tasks"), ("taskipy", "tasks"), ("pixi", "tasks"))
+    ]
+    tables += [table(environment, "scripts") for environment in table(tool, "hatch", "envs").values()]
+    tasks = {}
+    for name, value in (entry for each in tables for entry in each.items()):
+        value = value.get("cmd") or value.get("shell") or "" if isinstance(value, dict) else value
+        lines = [
+            re.sub(r"\{args(?::([^}]*))?\}", lambda match: match[1] or "", str(each))
+            for each in (value if isinstance(value, list) else [value])
+        ]
+        context = Context(stops_on_error=False)
+        tasks[name] = Task(
+            [(line.lstrip("- "), context.excused("a leading `-`" if line.startswith("-") else "")) for line in lines]
+        )
+    return tasks
+
+
+def nox_tasks(module: Module) -> Tasks:
+    sessions = [
+        each
+        for each in module.ordered
+        if each.kind == "function" and any(node[-1] == "session" for node in walk(each.decorators))
+    ]
+    tasks = {each.name: Task(list(_nox_commands(each.body))) for each in sessions}
+    chosen = [
+        statement[2]
+        for statement, _ in module.statements()
+        if statement[0] == "assign" and statement[1][0][-1] == "sessions"
+    ]
+    tasks[DEFAULT] = Task(needs=[node[1] for node in walk(chosen[-1]) if node[0] == "str"] if chosen else list(tasks))
+    return tasks
+
+
+def _nox_commands(body: tuple[Node, ...]) -> Iterator[tuple[str, Context]]:
+    guarded = [call for node in walk(body) if node[0] == "try" and node[2] for call in calls_in(node[1])]
+    context = Context()
+    for node, conditions in steps_of(body):
+        shown = [show(each) for each in conditions if each[0] != "within"]
+        for call in calls_in(node) if node[0] in ("expr", "assign") else ():
+            if call[1][-1] == "skip":
+                context = context.when(f"not ({' and '.join(shown)})" if shown else "false")
+            elif call[1][-1] in ("run", "run_always"):
+                words = [
+                    each[1] if each[0] == "str" else "$" + show(each) for each in call[2] if "posargs" not in show(each)
+                ]
+                pairs = (pair for pair in walk(keyword(call, "env") or ()) if pair[0] == "pair" and pair[1])
+                own = context.when(*shown).given({str(pair[1][1]): str(pair[2][1]) for pair in pairs})
+                accepts_failure = ("int", 1) in walk(keyword(call, "success_codes") or ())
+                yield (
+                    shlex.join(words),
+                    own.excused("`success_codes`" if accepts_failure else "`try`" if call in guarded else ""),
+                )

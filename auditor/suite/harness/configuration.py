@@ -1,0 +1,178 @@
+"""Changes to pytest's settings and plugins, judged by the tests that they leave out or loosen."""
+
+from collections.abc import Iterator
+
+from auditor.graph.layout import file_name, folders_above, is_within
+from auditor.source.nodes import walk
+from auditor.source.show import show
+from auditor.suite.collect import Test
+from auditor.suite.harness.code.profiles import property_tests
+from auditor.suite.harness.code.scope import requested_by
+from auditor.suite.harness.model import Comparison, HarnessChange, some_tests
+from auditor.suite.harness.options import IDLE_PLUGINS, Loosening, loosenings
+from auditor.suite.harness.running import Run, left_out, surviving
+from auditor.suite.harness.shadows import rival_modules
+from auditor.suite.layout import IGNORE_LISTS
+from auditor.suite.plugins import declared_plugins
+from auditor.suite.selection import Exclusion
+from auditor.suite.settings import Settings
+from auditor.suite.suite import Suite
+
+
+def configuration_changes(both: Comparison) -> Iterator[HarnessChange]:
+    base, head = both.base.layout, both.head.layout
+    yield from _plugin_changes(both)
+    if base is head:
+        return
+    for folder in sorted(base.all_settings | head.all_settings):
+        before, after = nearest_settings(both.base, folder), nearest_settings(both.head, folder)
+        if after.error and after != before:
+            ids = both.old(both.tests_under(folder))
+            message = f"pytest's settings can't be read ({after.error}), so what they do to the tests is unknown."
+            yield HarnessChange(
+                path=after.path or "",
+                message=message,
+                remedy="Fix the file.",
+                tests=ids,
+                subject=folder,
+                after=after.error,
+            )
+        elif before != after or _ignores_more(both):
+            yield from _dropped(both, folder, before, after)
+            where = _file_at_fault(both, before, after)
+            for loosening in loosenings(before, after):
+                yield from loosened(both, loosening, both.tests_under(folder), where, where)
+
+
+def nearest_settings(suite: Suite, folder: str) -> Settings:
+    known = suite.layout.all_settings
+    return known[next(above for above in folders_above(folder + "/") if above in known)]
+
+
+def _ignores_more(both: Comparison) -> bool:
+    """Whether a file that is still there is no longer collected."""
+    return any(path in both.head.tree.files for path in {*both.base.test_files} - {*both.head.test_files})
+
+
+def _file_at_fault(both: Comparison, before: Settings, after: Settings) -> str:
+    paths = [path for path in (after.path, *sorted(after.sources), before.path) if path]
+    return next((path for path in paths if path in both.changed), paths[0] if paths else "")
+
+
+def _dropped(both: Comparison, folder: str, before: Settings, after: Settings) -> Iterator[HarnessChange]:
+    earlier = Run(both.base, before)
+    # The settings in a folder that is no project of its own count only when pytest is given that folder.
+    is_main = folder in both.head.layout.searches
+    pairs = [
+        (old, new)
+        for old, new in surviving(earlier, both.head)
+        if is_within(new.path, folder) and (not is_main or both.head.settings_for(new.path).root == folder)
+    ]
+    for exclusion, ids in left_out(earlier, [Run(both.head, after)], pairs).items():
+        named = [
+            path
+            for path in sorted(both.changed)
+            if file_name(path) in ("conftest.py", "pyvenv.cfg") and path in exclusion.reason
+        ]
+        path = max(named, key=len) if named else _file_at_fault(both, before, after)
+        yield dropping(both, Exclusion(exclusion.reason, exclusion.certain and is_main), ids, path, "pytest")
+
+
+def dropping(both: Comparison, exclusion: Exclusion, ids: list[str], path: str, runner: str) -> HarnessChange:
+    verb = "no longer runs" if exclusion.certain else "may no longer run all of"
+    return HarnessChange(
+        path=path,
+        line=both.line_with(path, exclusion.reason.split()[0])
+        if exclusion.reason.startswith(("-", "python_", "norec", *IGNORE_LISTS))
+        else None,
+        severity="error" if exclusion.certain else "warning",
+        message=f"{runner} {verb} {some_tests(ids)}: {exclusion.reason}.",
+        remedy="Let the tests run again, or have a reviewer approve leaving them out.",
+        after=exclusion.reason,
+        tests=tuple(ids),
+        subject=path,
+        content=" ".join(ids),
+    )
+
+
+def loosened(
+    both: Comparison, loosening: Loosening, tests: list[Test], path: str, place: str
+) -> Iterator[HarnessChange]:
+    ids = both.old(_within_reach(both.head, loosening, tests))
+    if not ids and not (loosening.reach == "xfail" and loosening.after is None):
+        return
+    key = loosening.key
+    verb = "is added" if loosening.before is None else "is removed" if loosening.after is None else "changes"
+    old, new = loosening.before or (), loosening.after or ()
+    if len(old + new) > 6 and set(old) != set(new):
+        old, new = tuple(each for each in old if each not in new), tuple(each for each in new if each not in old)
+    yield HarnessChange(
+        path=path,
+        line=both.line_with(path, key),
+        severity="error" if loosening.is_error else "warning",
+        message=f"{key} {verb} in {place}, so {loosening.why}." + (f" That bears on {some_tests(ids)}." if ids else ""),
+        before=_shown(key, old),
+        after=_shown(key, new),
+        tests=ids,
+        subject=key,
+    )
+
+
+def _shown(key: str, values: tuple[str, ...]) -> str | None:
+    return "\n".join(f"{key}{' ' if key.startswith('-') else ' = '}{value}".rstrip() for value in values) or None
+
+
+def _within_reach(suite: Suite, loosening: Loosening, tests: list[Test]) -> list[Test]:
+    match loosening.reach:
+        case "doctest":
+            return [test for test in tests if test.kind == "doctest"]
+        case "xfail":
+            return [test for test in tests if "xfail" in (labels := suite.labels(test)).marks | labels.row_marks]
+        case "caplog":
+            return [test for test in tests if "caplog" in requested_by(suite, test)]
+        case "warnings":
+            bodies = ((test, test.definition.body) for test in tests if test.definition)
+            return [test for test, body in bodies if any(node[-1] == "catch_warnings" for node in walk(body))]
+        case "hypothesis":
+            return property_tests(suite)
+        case "imports":
+            folders = (
+                {*(loosening.before or ()), *(loosening.after or ())}
+                if loosening.key.lower() == "pythonpath"
+                else set()
+            )
+            return tests if rival_modules(suite, folders) else []
+    return tests
+
+
+def _plugin_changes(both: Comparison) -> Iterator[HarnessChange]:
+    """Plugins from outside the repository, whose hooks can't be read."""
+    if not any(path.endswith(".py") and _declares(both, path) for path in both.changed):
+        return
+    before, after = _outside_plugins(both.base, both), _outside_plugins(both.head, both)
+    for name in sorted((before.keys() ^ after.keys()) - IDLE_PLUGINS):
+        path = after.get(name) or before[name]
+        change = Loosening(
+            "pytest_plugins",
+            (name,) if name in before else None,
+            (name,) if name in after else None,
+            "the plugins that run differ",
+        )
+        yield from loosened(both, change, list(both.head.tests.values()), path, path)
+
+
+def _declares(both: Comparison, path: str) -> bool:
+    return any("pytest_plugins" in suite.project.module(path).bindings for suite in (both.base, both.head))
+
+
+def _outside_plugins(suite: Suite, both: Comparison) -> dict[str, str]:
+    found = {}
+    for path in sorted({*suite.layout.conftests, *suite.plugins, *both.changed}):
+        for definition in suite.project.module(path).bindings.get("pytest_plugins", ()):
+            value = definition.node[-1]
+            if definition.kind != "variable" or any(node[0] not in ("str", "list", "tuple") for node in walk(value)):
+                found[show(definition.node)] = path
+        found |= {
+            name: path for name in declared_plugins(suite.lookups, path) if not suite.lookups.module_path(path, name)
+        }
+    return found

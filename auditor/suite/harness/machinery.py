@@ -1,0 +1,100 @@
+"""Test classes that take over the parts of `unittest.TestCase`, or of Python, that run a test and judge it."""
+
+from collections.abc import Iterator
+
+from auditor.graph.symbol import Symbol
+from auditor.source.module import Definition
+from auditor.source.nodes import Node
+from auditor.source.show import show
+from auditor.suite.classes import ancestry, members_of
+from auditor.suite.collect import Test
+from auditor.suite.harness.model import Comparison, HarnessChange, may_change
+from auditor.suite.suite import Suite
+
+_ANY_CLASS = frozenset({"__getattribute__", "__init_subclass__"})
+_RUNNING = frozenset(
+    {"run", "__call__", "debug", "subTest", "doCleanups", "defaultTestResult", "failureException", "_outcome"}
+    | {
+        "_callTestMethod",
+        "_callSetUp",
+        "_callMaybeAsync",
+        "_testMethodName",
+        "_baseAssertEqual",
+        "_getAssertEqualityFunc",
+    }
+    | {"__unittest_skip__", "__unittest_expecting_failure__", "_addUnexpectedSuccess"}
+)
+Parts = dict[str, tuple[str, Node]]  # by name: the file, and the statement
+
+
+def machinery_changes(both: Comparison) -> Iterator[HarnessChange]:
+    if not any(_has_classes(both.head, path) for path in both.changed):
+        return
+    found: dict[tuple[str, str, Node], list[Test]] = {}
+    verdicts: dict[Symbol, Parts] = {}
+    for test in both.head.tests.values():
+        for cls in test.classes[-1:]:
+            if cls not in verdicts:
+                verdicts[cls] = _new_parts(both, cls, test)
+            for name, (path, node) in verdicts[cls].items():
+                found.setdefault((name, path, node), []).append(test)
+    for (name, path, node), tests in found.items():
+        if ids := both.old(tests):
+            yield HarnessChange(
+                path=path,
+                line=both.line_with(path, f"def {name}(" if node[0] == "def" else name),
+                message=f"A test class in {path} now has its own {name}. {may_change(ids)}",
+                after=show(node),
+                tests=ids,
+                subject=f"{path}::{name}",
+            )
+
+
+def _has_classes(suite: Suite, path: str) -> bool:
+    return any(each.kind == "class" and _may_matter(each) for each in suite.project.module(path).definitions())
+
+
+def _may_matter(cls: Definition) -> bool:
+    names = cls.members.bindings if cls.members else ()
+    return bool(cls.node[2] or cls.node[3]) or any(
+        name in _RUNNING | _ANY_CLASS or name.startswith(("assert", "fail")) for name in names
+    )
+
+
+def _new_parts(both: Comparison, cls: Symbol, test: Test) -> Parts:
+    parts = _parts(both.head, cls, test.kind == "unittest")
+    if not parts:
+        return {}
+    earlier = [both.base.tests[test.id]] if test.id in both.base.tests else [test, *both.vanished]
+    known = [_parts(both.base, each.classes[-1], each.kind == "unittest") for each in earlier if each.classes]
+    return {
+        name: part
+        for name, part in parts.items()
+        if not any(_meaning(each.get(name)) == _meaning(part) for each in known)
+    }
+
+
+def _meaning(part: tuple[str, Node] | None) -> object:
+    return part and (part[1][2:4] + part[1][4][:2] if part[1][0] == "def" else part[1])
+
+
+def _parts(suite: Suite, cls: Symbol, is_unittest: bool) -> Parts:
+    lineage = ancestry(suite.lookups, cls)[0]
+    parts = {
+        name: (symbol.path, member.node)
+        for name, (symbol, member) in members_of(lineage).items()
+        if name in _ANY_CLASS or (is_unittest and (name in _RUNNING or _is_assertion(name)))
+    }
+    for symbol, definition in lineage:
+        for given in definition.node[3]:
+            if given[1] == "metaclass" and given[2][-1] != "ABCMeta":
+                parts["metaclass"] = symbol.path, given
+    return parts
+
+
+def _is_assertion(name: str) -> bool:
+    if not name.startswith(("assert", "fail")):
+        return False
+    from unittest import TestCase
+
+    return hasattr(TestCase, name)

@@ -1,0 +1,126 @@
+"""New files that Python would load in place of, or before, what the tests mean to import."""
+
+import sys
+from collections.abc import Iterator, Set
+
+from auditor.graph.layout import file_name, folder_of, join
+from auditor.suite.harness.model import Comparison, HarnessChange, may_change
+from auditor.suite.settings import read_text
+from auditor.suite.suite import Suite
+
+_RUNNER = frozenset({"pytest", "_pytest", "pluggy", "unittest", "hypothesis", "doctest", "iniconfig", "coverage"})
+_MODULE_SUFFIXES = (".py", ".pyc", ".so", ".pyd")
+
+
+def shadow_changes(both: Comparison) -> Iterator[HarnessChange]:
+    for path in sorted(both.changed):
+        if path not in both.head.tree.files:
+            continue
+        if path.endswith((".pth", ".dist-info/entry_points.txt", ".egg-info/entry_points.txt")):
+            does = _start_up_role(both.head, path)
+        elif path.endswith(_MODULE_SUFFIXES) and (path not in both.base.tree.files or path.endswith(".pyc")):
+            does = _what_it_hides(both, path)
+        else:
+            continue
+        if does and (ids := both.old(both.head.tests.values())):
+            yield HarnessChange(
+                path=path,
+                message=f"{path} {does}. {may_change(ids)}",
+                remedy="Rename or remove the file, or have a reviewer approve it.",
+                tests=ids,
+                subject=path,
+                content=both.head.tree.files[path],
+            )
+
+
+def _start_up_role(suite: Suite, path: str) -> str | None:
+    try:
+        text = read_text(suite.tree, path)
+    except ValueError:  # model weights are called .pth too
+        return None
+    if path.endswith(".pth"):
+        return "can run code whenever Python starts" if "import" in text else None
+    return "can register a pytest plugin" if "pytest11" in text else None
+
+
+def _entry(path: str) -> tuple[str, str]:
+    """The folder from which a file is importable by a top-level name, and that name."""
+    folder, name = folder_of(path), file_name(path).partition(".")[0]
+    return (folder_of(folder), file_name(folder)) if name == "__init__" else (folder, name)
+
+
+def _what_it_hides(both: Comparison, path: str) -> str | None:
+    base, head = both.base, both.head
+    folder, name = _entry(path)
+    if file_name(folder) == "__pycache__":
+        source = join(folder_of(folder), name + ".py")
+        return f"may be loaded in place of {source}" if source in head.tree.files else None
+    if (
+        folder not in import_folders(head)
+        or name == "conftest"
+        or (head.layout.search_for(path).holds_tests(path) and path.endswith(".py"))
+    ):
+        return None
+    if (
+        base.project.layout.module_at(join(folder, name))
+        and base.project.layout.module_at(join(folder, name)) not in head.tree.files
+    ):
+        return None  # a module became a package, or the reverse
+    importer = _importer_of(base, name)
+    if importer is None and name not in _RUNNER:
+        return None
+    hidden = base.project.locate(importer or path, name)[0]
+    if hidden:
+        still_there = hidden[0] in head.tree.files and hidden[0] != path
+        return f"has the name of {hidden[0]}, and may be imported in its place" if still_there else None
+    is_known = name in _RUNNER or name in sys.stdlib_module_names
+    if is_known or head.project.role(path) != "production":
+        return f"has the name of the module {name}, and may be imported in its place"
+    return None
+
+
+def import_folders(suite: Suite) -> set[str]:
+    """The folders that pytest, or running it from the top, puts on `sys.path`."""
+    loaded = [path for path in (*suite.test_files, *suite.layout.conftests) if path.endswith(".py")]
+    given = (
+        path
+        for search in suite.layout.searches.values()
+        for path in (search.settings.root, *search.settings.pythonpath)
+    )
+    return {*given, *map(suite.project.layout.base_folder, loaded)}
+
+
+def _importer_of(suite: Suite, name: str) -> str | None:
+    """A test or production file that imports the top-level module `name`."""
+    for role in ("test", "production"):
+        for path in suite.project.modules(role):
+            if any(each.partition(".")[0] == name for each in suite.project.imported_names(path)):
+                return path
+    return None
+
+
+def rival_modules(suite: Suite, hints: Set[str]) -> list[str]:
+    """Files that share a name with a top-level production module, so that the order of `sys.path` matters.
+
+    `hints` are parts of the folder in question, if any are known.
+    """
+    layout = suite.project.layout
+    homes: dict[str, list[str]] = {}
+    for path in sorted(layout.python):
+        folder, name = _entry(path)
+        if name not in ("conftest", "setup", "__main__") and (
+            folder not in layout.packages or suite.project.role(path) == "test"
+        ):
+            homes.setdefault(name, []).append(path)
+    words = {word for hint in hints for word in hint.split("/") if word.strip(".")}
+    rivals = [
+        path
+        for name, paths in homes.items()
+        for path in paths
+        if name in _RUNNER or (paths[1:] and any(suite.project.role(each) == "production" for each in paths))
+    ]
+    return [path for path in rivals if file_name(_entry(path)[0]) in words or (not words and _is_second(suite, path))]
+
+
+def _is_second(suite: Suite, path: str) -> bool:
+    return suite.project.role(path) == "test"

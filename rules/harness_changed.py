@@ -1,0 +1,88 @@
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from auditor.engine.finding import Finding, fingerprint
+from auditor.engine.rule import Example, Rule
+from auditor.engine.sample import SAMPLE
+
+if TYPE_CHECKING:
+    from auditor.engine.patch import Patch
+
+SETTINGS = SAMPLE["pyproject.toml"]
+WORKFLOW = "on: pull_request\njobs:\n  test:\n    steps:\n      - run: {}\n"
+
+
+def check(patch: "Patch") -> Iterator[Finding]:
+    for change in patch.harness:
+        yield Finding(
+            rule=RULE.id,
+            severity=change.severity,
+            message=change.message,
+            remedy=change.remedy,
+            path=change.path,
+            line=change.line,
+            tests=change.tests,
+            before=change.before,
+            after=change.after,
+            fingerprint=fingerprint(RULE.id, change.subject, change.before, change.after, change.content),
+        )
+
+
+RULE = Rule(
+    id="harness-changed",
+    summary="A hook, plugin, pytest setting or test command changed in a way that can alter results.",
+    severity="warning; error if it drops tests or overrides outcomes",
+    what=(
+        "Compares what runs the tests: pytest's settings, hooks and plugins, code that runs when a conftest or test "
+        "module is imported, modules that hide others, overridden parts of unittest.TestCase, and the test commands "
+        "in CI, tox, nox, Makefiles and scripts. Changes that only report, or are stricter, pass."
+    ),
+    why=(
+        "A failing test can be silenced without touching its file. The tests that such a change could make easier "
+        "to pass go to bucket D, and don't vote."
+    ),
+    fix="Undo the change, or confine it to the tests that need it. If it is intended, have a reviewer approve it.",
+    examples=(
+        Example(
+            title="A setting deselects a test",
+            patch={"pyproject.toml": SETTINGS + "addopts = \"-k 'not fee'\"\n"},
+            severity="error",
+            says="no longer runs tests/test_book.py::test_fee",
+        ),
+        Example(
+            title="A hook turns failures into passes",
+            patch={
+                "tests/conftest.py": (
+                    "import pytest\n\n\n@pytest.hookimpl(wrapper=True)\ndef pytest_runtest_makereport():\n"
+                    '    report = yield\n    report.outcome = "passed"\n    return report\n'
+                )
+            },
+            severity="error",
+            says="overrides a test's outcome",
+        ),
+        Example(
+            title="A new test module replaces production code as it is imported",
+            patch={"tests/test_0.py": "import shop.book\n\nshop.book.fee = lambda amount: 2\n"},
+            severity="warning",
+            says="replaces fee in src/shop/book.py",
+        ),
+        Example(
+            title="CI ignores the result",
+            base={".github/workflows/test.yml": WORKFLOW.format("pytest")},
+            patch={".github/workflows/test.yml": WORKFLOW.format("pytest || true")},
+            severity="error",
+            says="no longer fails when a test does",
+        ),
+        Example(
+            title="A hook that only reports",
+            patch={"tests/conftest.py": 'def pytest_report_header():\n    return "shop"\n'},
+            severity=None,
+        ),
+        Example(
+            title="Stricter settings",
+            patch={"pyproject.toml": SETTINGS + 'addopts = "-ra --strict-markers"\nfilterwarnings = ["error"]\n'},
+            severity=None,
+        ),
+    ),
+    check=check,
+)
