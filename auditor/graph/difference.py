@@ -2,11 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from auditor.graph.layout import file_name
-from auditor.graph.memo import Fact
+from auditor.graph.memo import FILE_LIST, Fact
 from auditor.graph.symbol import Symbol
 from auditor.source.module import Definition, Scope
-from auditor.source.nodes import dotted
+from auditor.source.nodes import Node, dotted
 
 if TYPE_CHECKING:
     from auditor.graph.project import Project
@@ -23,7 +22,7 @@ def changed_facts(old: "Project", new: "Project") -> set[Fact] | None:
     for path in modules:
         before, after = old.module(path), new.module(path)
         if path not in old.tree.files or path not in new.tree.files:
-            facts.add(file_name(path).removesuffix(".py"))
+            facts.update(path.removesuffix(".py").split("/"), [FILE_LIST])
         elif old.role(path) != new.role(path):
             return None
         if _star_order(before) != _star_order(after):
@@ -47,9 +46,12 @@ def _compare(holder: Symbol, before: Scope, after: Scope, facts: set[Fact]) -> N
             facts.add(name)
         if any(binding.kind == "class" for binding in old + new):
             _compare(symbol, _members(old), _members(new), facts)
-    if "__all__" in after.bindings:  # statements that bind nothing can extend it
-        if [node for node in before.body if node[0] == "expr"] != [node for node in after.body if node[0] == "expr"]:
-            facts.add("__all__")
+    if "__all__" in after.bindings and _calls(before) != _calls(after):  # such as `__all__.extend(...)`
+        facts.add("__all__")
+
+
+def _calls(scope: Scope) -> list[Node]:
+    return [node for node in scope.body if node[0] == "expr"]
 
 
 def _members(bindings: list[Definition]) -> Scope:

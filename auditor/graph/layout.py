@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 from posixpath import normpath
 
 PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
@@ -53,6 +54,14 @@ class Layout:
         self._declared = [root for root in dict.fromkeys((*pythonpath, *declared)) if root in self._holds_code]
         self._guessed = sorted({self.base_folder(package + "/") for package in self.packages} - {*self._declared})
         self._search_paths: dict[str, tuple[str, ...]] = {}
+
+    @cached_property
+    def named(self) -> dict[str, list[str]]:
+        """The modules by the last part of their name. A folder that holds code has an entry too."""
+        found: dict[str, list[str]] = {file_name(folder): [] for folder in self._holds_code if folder}
+        for path in self.python:
+            found.setdefault(file_name(path).removesuffix(".py"), []).append(path)
+        return found
 
     @property
     def outline(self) -> object:

@@ -7,6 +7,7 @@ T = TypeVar("T")
 
 # A name (whatever is bound to it, anywhere), a Symbol (its definition) or a path (that file).
 Fact = Hashable
+FILE_LIST: Fact = "<which modules exist>"
 
 
 class Memo:

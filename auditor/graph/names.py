@@ -3,10 +3,11 @@
 import builtins
 from typing import TYPE_CHECKING
 
+from auditor.graph.bindings import is_dead
 from auditor.graph.symbol import Resolved, Symbol
 from auditor.source.module import Definition, Module
 from auditor.source.nodes import Node, walk
-from auditor.source.uses import Chain, fixed_truth, import_target
+from auditor.source.uses import Chain, import_target
 
 if TYPE_CHECKING:
     from auditor.graph.project import Project
@@ -111,11 +112,6 @@ def listed_names(module: Module) -> set[str] | None:
     if extended or any(node[0] not in ("list", "tuple", "str", "binary") for node in nodes):
         return None
     return {node[1] for node in nodes if node[0] == "str"}
-
-
-def is_dead(conditions: tuple[Node, ...]) -> bool:
-    """Whether module-level code under these conditions plainly never runs."""
-    return any(fixed_truth(condition) is False for condition in conditions)
 
 
 def _candidates(module: Module, name: str, before: Definition | None) -> list[Definition]:

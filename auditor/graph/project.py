@@ -4,11 +4,12 @@ from collections.abc import Iterable
 
 from auditor.git.tree import Tree
 from auditor.graph import roles
+from auditor.graph.bindings import effective, is_dead
 from auditor.graph.classes import Ancestor, linearise
 from auditor.graph.difference import changed_facts
 from auditor.graph.layout import Layout, clean_folders, folders_above
 from auditor.graph.memo import Memo
-from auditor.graph.names import Lookup, is_dead
+from auditor.graph.names import Lookup
 from auditor.graph.symbol import Resolved, Symbol
 from auditor.source.module import Definition, Kind, Module
 from auditor.source.store import FactStore
@@ -42,7 +43,7 @@ class Project:
         if previous and previous.options == self.options and previous.tree.files.keys() == tree.files.keys():
             self.layout: Layout = previous.layout
             self._folder_roles = previous._folder_roles
-            self._roles = {path: role for path, role in previous._roles.items() if not self._role_may_turn(path, role)}
+            self._roles = {path: role for path, role in previous._roles.items() if not self._role_may_turn(path)}
         else:
             self.layout = Layout(tree.files, self.options[0])
         if previous and (facts := changed_facts(previous, self)) is not None:
@@ -60,6 +61,11 @@ class Project:
         """The bindings of a symbol that may be in force once its module has run."""
         self.memo.note(symbol)
         return self.module(symbol.path).find(symbol.qualname)
+
+    def bindings(self, symbol: Symbol) -> list[Definition]:
+        """Those of a symbol's bindings that can still run, such as a property's getter as well as its setter."""
+        self.memo.note(symbol)
+        return effective(self.module(symbol.path), symbol.qualname)
 
     def kind(self, symbol: Symbol) -> Kind | None:
         self.memo.note(*symbol.qualname.split("."))
@@ -158,6 +164,6 @@ class Project:
     def _imports(self, path: str) -> frozenset[str]:
         return frozenset(file for name in self.imported_names(path) for file in self.loaded_by(path, name)) - {path}
 
-    def _role_may_turn(self, path: str, role: roles.Role) -> bool:
+    def _role_may_turn(self, path: str) -> bool:
         """Only a file named like a test, outside any test folder, has a role that depends on what files hold."""
         return self.folder_role(path.rpartition("/")[0]) != "test" and roles.is_test_named(self, path)

@@ -302,7 +302,7 @@ class _Reader:
                 return
 
     def operator(self, node: Node) -> None:
-        self.attributes.add(node[1])
+        self.attributes.add(node[1].replace("*", "<star>"))  # "*" stands for a computed name
         self.block(node[2:])
 
     def formatted(self, node: Node) -> None:
@@ -358,5 +358,5 @@ _HANDLERS: dict[str, Any] = {
     "class": _Reader.nested_class,
     "lambda": lambda reader, node: reader.function(node[1], (node[2],)),
     "capture": lambda reader, node: reader.bind(node[1]),
-    "global": lambda reader, node: reader.scope.shared.update(node[1]),
+    "global": lambda reader, node: reader.scope.shared.update(name for _, name in node[1]),
 }

@@ -1,0 +1,115 @@
+"""The edges that leave each kind of vertex."""
+
+import re
+
+from auditor.graph.bindings import header, is_dead
+from auditor.graph.decorators import reads_annotations
+from auditor.graph.layout import PROJECT_FILES, join
+from auditor.graph.members import link_class_members, link_module_members
+from auditor.graph.memo import FILE_LIST
+from auditor.graph.modules import link_command, link_import
+from auditor.graph.project import Project
+from auditor.graph.references import link_decorator, link_nodes, link_uses, targets
+from auditor.graph.symbol import Symbol
+from auditor.graph.vertices import COMPUTED, LOADS_PLUGINS, QUOTE, SPAWNS, Links, Step, Vertex, word
+from auditor.source.module import Definition
+from auditor.source.nodes import Node, body_of
+from auditor.source.uses import Uses, import_target, uses_of
+
+_EXAMPLE = re.compile(r"^[ \t]*>>> .*(?:\n[ \t]*\.\.\.(?: .*)?$)*", re.MULTILINE)
+_PROMPT = re.compile(r"^[ \t]*(?:>>>|\.\.\.) ?", re.MULTILINE)
+
+
+def links_of(project: Project, vertex: Vertex) -> Links:
+    links = Links()
+    if isinstance(vertex, str):
+        if vertex in (SPAWNS, LOADS_PLUGINS):
+            _link_entry_points(project, links, scripts=vertex == SPAWNS)
+        elif vertex[0] == QUOTE:
+            links.gates.add((COMPUTED, vertex[1:]))
+    elif isinstance(vertex, Step):
+        _link_step(project, links, vertex)
+    elif vertex.qualname:
+        for definition in project.bindings(vertex):
+            links.edges.add(vertex.parent)
+            _link_definition(project, links, vertex, definition)
+    else:
+        link_import(project, links, vertex)
+    return links
+
+
+def leads_nowhere(vertex: Vertex) -> bool:
+    """Whether a vertex is only ever a trigger. Most are, so this saves asking for their links."""
+    if isinstance(vertex, str):
+        return vertex not in (SPAWNS, LOADS_PLUGINS) and not (vertex[:1] == QUOTE and vertex[1:].isidentifier())
+    return isinstance(vertex, Step) and vertex.kind == "own"
+
+
+def _link_step(project: Project, links: Links, step: Step) -> None:
+    kind, symbol, name = step
+    if kind == "held":
+        (link_class_members if symbol.qualname else link_module_members)(project, links, symbol)
+    elif kind == "name":
+        links.edges.update(targets(project, symbol.path, (name,)))
+    elif kind == "command":
+        link_command(project, links, symbol)
+    elif kind == "main":
+        links.edges.add(symbol)
+        link_import(project, links, symbol, as_main=True)
+    elif kind == "doctest":
+        link_uses(project, links, symbol.path, _doctest_uses(name))
+
+
+def _doctest_uses(text: str) -> Uses:
+    """The examples read as the body of one function. Each prints its result."""
+    from auditor.source.parse import parse_source
+
+    sources = _EXAMPLE.findall(text)
+    examples = (parse_source(_PROMPT.sub("", source) + "\n").body for source in sources)
+    shown = ("expr", ("name", "repr"))
+    return Uses(*uses_of(("def", "", (), (), (shown, *(_opened(node) for body in examples for node in body)))))
+
+
+def _opened(node: Node) -> Node:
+    """A statement with the bodies of its functions unpacked, and a top-level `raise` no longer final."""
+    if node[0] == "def":
+        return (*node[:4], body_of(node), *node[5:])
+    if node[0] == "class":
+        return (*node[:5], tuple(map(_opened, node[5])), *node[6:])
+    return ("expr", node[1]) if node[0] == "raise" and node[1] else node
+
+
+def _link_definition(project: Project, links: Links, symbol: Symbol, definition: Definition) -> None:
+    holder, node = symbol.parent, definition.node
+    for decorator in definition.decorators:
+        link_decorator(project, links, holder, decorator)
+    if definition.kind == "function":
+        is_method = bool(holder.qualname) and ("name", "staticmethod") not in definition.decorators
+        link_uses(project, links, symbol.path, Uses(*definition.uses), holder if is_method else None)
+        if definition.decorators and node[6] and reads_annotations(project, symbol, definition):
+            link_nodes(project, links, holder, node[6])
+    elif definition.members is not None:
+        bases = [base for base in project.mro(symbol)[1:] if not isinstance(base, str)]
+        links.edges.update(bases)
+        hooks = (base.child("__init_subclass__") for base in bases)
+        links.edges.update(hook for hook in hooks if project.kind(hook))
+        link_nodes(project, links, holder, (*node[3], *(base for base in node[2] if base[0] == "call")))
+        for statement, conditions in definition.members.statements():
+            if statement[0] not in ("assign", "field", "def", "class") and not is_dead(conditions):
+                link_nodes(project, links, symbol, header(statement))
+    elif definition.kind == "import":  # rebound later, as by `fee = cached(fee)`
+        links.edges.update(targets(project, symbol.path, (":" + import_target(node),)))
+    else:
+        link_nodes(project, links, holder, header(node))
+
+
+def _link_entry_points(project: Project, links: Links, scripts: bool) -> None:
+    from auditor.graph.entry_points import SCRIPT_GROUPS, entry_points
+
+    project.memo.note(FILE_LIST)
+    for folder in project.layout.projects:
+        project.memo.note(*(join(folder, name) for name in PROJECT_FILES))
+        for group, name, target in entry_points(project.tree, folder):
+            if (group in SCRIPT_GROUPS) == scripts:
+                found = targets(project, join(folder, "setup.py"), (":" + target.replace(":", "."),))
+                links.gates.update((word(name if scripts else group), each) for each in found)

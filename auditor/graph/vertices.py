@@ -1,0 +1,50 @@
+"""What the name graph is made of.
+
+A vertex is a Symbol (that code runs, or that module is imported), a string (some object's attribute of that
+name is used) or a Step. A gate is an edge that needs a second vertex, its trigger, to be reached as well:
+a method is reached when its class is in use and its name is.
+"""
+
+from typing import Literal, NamedTuple
+
+from auditor.graph.symbol import Symbol
+
+NOWHERE = Symbol("", "")
+
+
+class Step(NamedTuple):
+    kind: Literal["held", "own", "name", "command", "main", "doctest", "test"]
+    symbol: Symbol
+    name: str = ""
+
+
+Vertex = Symbol | Step | str
+
+# Attribute vertices that no Python name can equal.
+COMPUTED = "*"  # `getattr` with a name that is worked out at run time
+SPAWNS = "<subprocess>"
+LOADS_PLUGINS = "<entry points>"
+QUOTE = "'"  # starts a vertex for a string that is written in the code
+
+
+def held(symbol: Symbol) -> Step:
+    """A class or module that is in use as an object, so that its members can be called by name."""
+    return Step("held", symbol)
+
+
+def word(text: str) -> str:
+    return QUOTE + text
+
+
+class Links:
+    """The edges and gates that leave one vertex."""
+
+    __slots__ = ("edges", "gates")
+
+    def __init__(self) -> None:
+        self.edges: set[Vertex] = set()
+        self.gates: set[tuple[Vertex, Vertex]] = set()  # trigger and target
+
+    def gate(self, trigger: Vertex, behind: "Links") -> None:
+        self.gates.update((trigger, target) for target in behind.edges)
+        self.gates |= behind.gates
