@@ -50,7 +50,12 @@ def show_problem(problem: str, remedy: str) -> None:
     click.echo(terminal_block(f"error: {problem}\n help: {remedy}"), err=True)
 
 
-@click.group("auditor", cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    "auditor",
+    cls=LazyGroup,
+    commands=[click.Command(name) for name in COMMANDS],  # never run: click suggests from their names after a typo
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(__version__, prog_name="auditor", message="%(prog)s %(version)s")
 def cli() -> None:
     """Says whether anything independent of a patch could have rejected it.

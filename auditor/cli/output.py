@@ -1,6 +1,5 @@
 """`--format` and `--output`: which reports are written, and where."""
 
-import contextlib
 import functools
 import importlib
 import os
@@ -138,9 +137,12 @@ def write_history(history: object, outputs: Sequence[Output]) -> None:
 def show(text: str) -> None:
     """Print styled text. click drops the colour unless this is a terminal."""
     plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
-    # `auditor check | head` must still exit with the verdict's status.
-    with contextlib.suppress(BrokenPipeError):
+    try:
         click.echo(text, nl=False, color=False if plain else None)
+    except BrokenPipeError:
+        pass  # `auditor check | head` must still exit with the verdict's status
+    except OSError as error:
+        raise AuditError(f"Cannot print: {error.strerror}.", "Send the output somewhere else.") from error
 
 
 def _void(problem: str, remedy: str) -> Report:

@@ -15,9 +15,8 @@ def _counter(kind: str) -> Callable[[Change], int]:
 
 
 COLUMNS: dict[str, Callable[[Change], object]] = {
-    "commit": lambda change: change.commit,
-    "base": lambda change: change.base,
     "head": lambda change: change.head,
+    "base": lambda change: change.base,
     "date": lambda change: change.date.isoformat(),
     "pull_request": lambda change: change.pull_request,
     "author": lambda change: change.author,

@@ -63,8 +63,8 @@ def _change(change: Change) -> dict[str, Any]:
     symbols = wording.weakest_first(change.symbols)[:SYMBOLS_PER_CHANGE]
     remarks = [*(f"{obstacle.problem} {obstacle.remedy}" for obstacle in change.obstacles), *change.remarks]
     return {
-        "commit": change.commit,
-        "range": [wording.short(change.target), wording.short(change.head)] if change.target else None,
+        "commit": change.head,
+        "range": [wording.short(change.base), wording.short(change.head)] if change.base else None,
         "date": f"{change.date:%Y-%m-%d}",
         "author": _line(change.author),
         "subject": _line(change.subject),

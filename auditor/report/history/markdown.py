@@ -24,7 +24,7 @@ def _blocks(history: History) -> Iterator[str]:
     if changes := summary.troubled(history):
         rows = [
             (
-                code(short(change.commit)),
+                code(short(change.head)),
                 f"{change.date:%Y-%m-%d}",
                 change.verdict,
                 ", ".join(map(code, summary.open_rules(change))),

@@ -42,7 +42,7 @@ def _trend(name: str, tallies: Sequence[Tally]) -> list[str]:
 
 def _troubled(history: History) -> list[str]:
     rows = [
-        (short(it.commit), f"{it.date:%Y-%m-%d}", it.verdict, some(summary.open_rules(it), 1), clip(it.subject, 36))
+        (short(it.head), f"{it.date:%Y-%m-%d}", it.verdict, some(summary.open_rules(it), 1), clip(it.subject, 36))
         for it in summary.troubled(history)
     ]
     return table(("commit", "date", "verdict", "rule", "subject"), rows, ROWS)
