@@ -1,14 +1,11 @@
 """Approval by a label on a GitHub pull request."""
 
-import os
-from pathlib import Path
-
 import click
-import msgspec
 from msgspec import Struct
 
 from auditor.errors import AuditError
 from auditor.git.revisions import Revisions
+from auditor.git.target import github_event
 from auditor.report.safe import terminal
 
 
@@ -43,7 +40,9 @@ def approved_by_label(label: str, revisions: Revisions) -> bool:
 
     The act of labelling approves, not the label's presence, so a later push is unapproved with no state to clear.
     """
-    event = _read_event()
+    event = github_event(_Event)
+    if event is None:
+        raise AuditError("`--approval-label` works only in GitHub Actions.", "Elsewhere, use `--approve`.")
     added = event.action == "labeled" and event.label and event.label.name.casefold() == label.casefold()
     if not (added and event.sender and event.pull_request):
         return False
@@ -58,12 +57,3 @@ def approved_by_label(label: str, revisions: Revisions) -> bool:
         return True
     click.echo(terminal(f"The label {label} does not count: {event.sender.login} {objection}."), err=True)
     return False
-
-
-def _read_event() -> _Event:
-    if not (path := os.environ.get("GITHUB_EVENT_PATH")):
-        raise AuditError("`--approval-label` works only in GitHub Actions.", "Elsewhere, use `--approve`.")
-    try:
-        return msgspec.json.decode(Path(path).read_bytes(), type=_Event)
-    except (OSError, msgspec.DecodeError) as error:
-        raise AuditError(f"GitHub's event file can't be read: {error}.", "Check GITHUB_EVENT_PATH.") from error

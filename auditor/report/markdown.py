@@ -19,14 +19,10 @@ def render(report: Report) -> str:
     problems = (f"- **Void:** {prose(f'{it.problem} {it.remedy}', LONGEST_PARAGRAPH)}" for it in report.obstacles)
     blocks += fitting(problems, FINDINGS_BYTES // 4)
     if report.head:
-        blocks += [
-            prose(wording.scope(report), LONGEST_PARAGRAPH),
-            *_findings(report),
-            *_symbols(report),
-            *_run(report),
-        ]
-        if not report.staged:
-            blocks += [*_ledgers(report), *_seals(report), *_left_out(report), *_freezes(report)]
+        blocks.append(prose(wording.scope(report), LONGEST_PARAGRAPH))
+    blocks += [*_findings(report), *_symbols(report), *_run(report)]
+    if report.head and not report.staged:
+        blocks += [*_ledgers(report), *_seals(report), *_left_out(report), *_freezes(report)]
     if report.not_audited:
         blocks.append(f"Not audited: {some([code(path) for path in report.not_audited], 5)}.")
     return document(blocks)

@@ -62,11 +62,13 @@ def _patch(example: Example) -> Iterator[str]:
     if example.args:
         yield f"# with {' '.join(example.args)}"
     if earlier := [path for path, text in example.base.items() if text is not None and path not in example.patch]:
-        yield f"# already on the target: {', '.join(earlier)}"
+        yield f"# on the target: {', '.join(earlier)}"
     target = {**SAMPLE, **example.base}
     for path, text in example.patch.items():
         old = target.get(path)
-        yield f"# {path}{' (deleted)' if text is None else ' (new)' if old is None else ''}"
+        # The same template twice is a ledger whose seal is filled in anew.
+        how = " (deleted)" if text is None else " (new)" if old is None else " (sealed again)" if old == text else ""
+        yield f"# {path}{how}"
         hunks = list(difflib.unified_diff(_lines(old), _lines(text), n=2, lineterm=""))[3:]
         yield from (" ..." if line.startswith("@@") else line.rstrip() for line in hunks)
 

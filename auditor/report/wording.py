@@ -22,6 +22,12 @@ MEANINGS = {
     "proven": "a reviewed property reaches every changed symbol",
     "guarded": "tests older than the patch guard what it changed",
 }
+# The hook judges only the records, so it must say nothing about the code.
+STAGED_MEANINGS = {
+    "blocked": "there is an error about a ledger, a seal or a freeze",
+    "unproven": "a change to the records needs a reviewer",
+    "no-change": "nothing is wrong with the ledgers, seals or freezes",
+}
 BUCKETS = {
     "A": "reviewed property",
     "B": "older than the patch",
@@ -106,6 +112,8 @@ def tally(findings: Sequence[Finding]) -> str:
 
 
 def meaning(report: Report) -> str:
+    if report.staged and report.verdict in STAGED_MEANINGS:
+        return STAGED_MEANINGS[report.verdict]
     if report.verdict == "blocked":
         rules = {finding.rule for finding in report.findings if is_open(finding) and finding.severity == "error"}
         if rules <= {"voter-failed", "property-failed"}:
@@ -120,6 +128,8 @@ def headline(report: Report) -> str:
 def next_step(report: Report) -> str:
     if report.verdict == "void":
         return "Nothing was decided. Clear what stands in the way, then run it again."
+    if report.staged and report.exit_status == 0:
+        return "The commit may go ahead. `auditor check` audits the code and the tests."
     if report.exit_status == 0:
         if report.verdict == "unproven":
             return "It may merge, as the policy requires nothing. The warnings are worth a look."
@@ -135,7 +145,7 @@ def next_step(report: Report) -> str:
 
 def scope(report: Report) -> str:
     """Which patch this is."""
-    head = short(report.head) + (" plus uncommitted work" if report.uncommitted else "")
+    head = short(report.head) + (" plus the index" if report.staged else " plus uncommitted work" * report.uncommitted)
     target = f"{report.target} (merge base {short(report.base)})" if report.target else short(report.base)
     authors = f", written by {some(report.processes, 3)}" if report.processes else ""
     return f"Audited {head} against {target}{authors}."

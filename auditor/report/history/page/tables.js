@@ -15,12 +15,12 @@ const LISTS = {
       it.findings.map((finding) => [finding.rule, finding.place, finding.tests]), it.symbols.map(([name]) => name),
     ],
     columns: [
-      column("Date", "7.5em", (it) => it.date, (it) => muted(it.date)),
-      column("Verdict", "8em", (it) => VERDICTS.indexOf(it.verdict), (it) => pill(it.verdict)),
+      column("Date", "104px", (it) => it.date, (it) => muted(it.date)),
+      column("Verdict", "116px", (it) => VERDICTS.indexOf(it.verdict), (it) => pill(it.verdict)),
       column("Change", "auto", (it) => it.subject.toLowerCase(), (it) => it.subject || "(no subject)"),
       column("Rules", "24%", (it) => it.rules.length, (it) => chips(it.rules)),
       column("Author", "15%", (it) => it.author.toLowerCase(), (it) => [it.author, " ", chips(it.agents.filter(isMarked))]),
-      column("Commit", "6.5em", (it) => it.commit, (it) => element("code", { class: "muted" }, it.commit.slice(0, 8))),
+      column("Commit", "76px", (it) => it.commit, (it) => element("code", { class: "muted" }, it.commit.slice(0, 8))),
     ],
   },
   open: {
@@ -42,9 +42,9 @@ const LISTS = {
     columns: [
       column("Test", "auto", (it) => it.id, (it) => code(it.id)),
       column("Born", "15%", (it) => it.born?.date ?? "", (it) => eventCell(it.born) || muted("earlier")),
-      column("With its code", "10em", (it) => it.withCode ?? -1, (it) => it.born && (it.withCode ? "yes" : muted("no"))),
+      column("With its code", "120px", (it) => it.withCode ?? -1, (it) => it.born && (it.withCode ? "yes" : muted("no"))),
       column("Meaning changed", "15%", (it) => it.changed?.date ?? "", (it) => eventCell(it.changed)),
-      column("Weakened", "8em", (it) => it.weakened.length, (it) => it.weakened.length && plural(it.weakened.length, "time")),
+      column("Weakened", "96px", (it) => it.weakened.length, (it) => it.weakened.length && plural(it.weakened.length, "time")),
     ],
   },
 };
