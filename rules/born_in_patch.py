@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 from auditor.engine.finding import Finding, Severity, fingerprint
 from auditor.engine.rule import Example, Rule
 from auditor.engine.sample import REFACTOR
+from auditor.engine.sample_records import PROPERTY, ledger
 
 if TYPE_CHECKING:
     from auditor.engine.patch import Patch
@@ -93,27 +94,6 @@ def _changed_code(patch: "Patch") -> tuple[str, ...]:
     return (f"the patch changes {first.id}{f' and {len(others)} more' if others else ''}",)
 
 
-_PROPERTY = {
-    "tests/properties/test_fee.py": """\
-from shop.book import fee
-
-
-def test_fee_is_small():
-    for amount in range(500):
-        assert fee(amount) <= amount
-"""
-}
-_LEDGER = {
-    "ledgers/inv-fee.json": """{
-  "property_id": "inv-fee",
-  "statement": "A fee never exceeds its amount.",
-  "author_process": "review-desk",
-  "source_sha_before_patch": "<sha:0>",
-  "tests": ["tests/properties/test_fee.py::test_fee_is_small"]
-}
-"""
-}
-
 RULE = Rule(
     id=ID,
     summary="A property or its ledger arrives with the production change that it judges.",
@@ -126,17 +106,18 @@ RULE = Rule(
     examples=(
         Example(
             title="A ledgered property arrives with the code",
-            patch={**REFACTOR, **_PROPERTY, **_LEDGER},
+            patch={**REFACTOR, **PROPERTY, **ledger()},
             severity="error",
             says="The ledger of inv-fee",
         ),
         Example(
             title="A property with no ledger arrives with the code",
-            patch={**REFACTOR, **_PROPERTY},
+            patch={**REFACTOR, **PROPERTY},
             severity="note",
             says="test_fee_is_small arrives",
         ),
-        Example(title="A property lands on its own", patch={**_PROPERTY, **_LEDGER}, severity=None),
+        Example(title="A property lands on its own", patch={**PROPERTY, **ledger()}, severity=None),
     ),
     check=check,
+    scope="records",
 )

@@ -3,7 +3,8 @@ from typing import TYPE_CHECKING
 
 from auditor.engine.finding import Finding, fingerprint
 from auditor.engine.rule import Example, Rule
-from auditor.engine.sample import REFACTOR, TEST_BOOK
+from auditor.engine.sample import REFACTOR
+from auditor.engine.sample_records import PROPERTY, ledger
 
 if TYPE_CHECKING:
     from auditor.engine.authorship import Collision
@@ -35,11 +36,11 @@ def _ledgers(patch: "Patch") -> Iterator[Finding]:
         # An unreviewed candidate has no vote to lose, and may say truly who wrote it.
         if collision and (judge.on_target or judge.ledger.reviewed) and patch.is_judged_by(judge):
             tests = sorted(judge.tests & patch.reaching_change)
+            name = judge.ledger.property_id + (f" ({tests[0]})" if tests else "")
             yield Finding(
                 rule=ID,
                 severity="error",
-                message=f"The property {judge.ledger.property_id}{f' ({tests[0]})' if tests else ''} judges this patch, "
-                f"and its author_process names {collision.shared}.",
+                message=f"The property {name} judges this patch, and its author_process names {collision.shared}.",
                 remedy="Have another process make the change, or have a reviewer approve it.",
                 path=judge.path,
                 tests=tuple(tests),
@@ -71,15 +72,6 @@ def _earlier_tests(patch: "Patch", collision: "Collision", path: str, tests: lis
     )
 
 
-_LEDGER = f"""{{
-  "property_id": "inv-fee",
-  "statement": "A fee is one part in a hundred.",
-  "author_process": "review-desk",
-  "source_sha_before_patch": "<sha:0>",
-  "tests": ["{TEST_BOOK}::test_fee"]
-}}
-"""
-
 RULE = Rule(
     id=ID,
     summary="A test that reaches the change was written by the patch's own process.",
@@ -92,7 +84,7 @@ RULE = Rule(
     examples=(
         Example(
             title="The ledger's author writes the patch",
-            base={"ledgers/inv-fee.json": _LEDGER},
+            base={**PROPERTY, **ledger()},
             patch={**REFACTOR},
             args=("--patch-process", "Review-Desk"),
             severity="error",
@@ -100,7 +92,7 @@ RULE = Rule(
         ),
         Example(
             title="Another process writes the patch",
-            base={"ledgers/inv-fee.json": _LEDGER},
+            base={**PROPERTY, **ledger()},
             patch={**REFACTOR},
             args=("--patch-process", "night-shift"),
             severity=None,

@@ -1,21 +1,24 @@
 """From a patch to its report."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from auditor.engine.broken_records import record_obstacles
 from auditor.engine.evidence import property_row, voters
 from auditor.engine.findings import collect_findings
+from auditor.engine.frozen import freeze_rows
 from auditor.engine.patch import Patch
-from auditor.engine.properties import freeze_rows, record_obstacles
 from auditor.engine.result import Obstacle, Report, SymbolRow, TestRow
 from auditor.engine.verdict import decide, exit_status
 from auditor.git.failures import ShallowHistory
+from auditor.records.freezes import FREEZE_FILE
+from auditor.records.records import is_ledger_path
 
 
-def audit(patch: Patch, *, with_tests: bool = True, scopes: Collection[str] = ("records", "code")) -> Report:
+def audit(patch: Patch, *, with_tests: bool = True) -> Report:
     """Without `with_tests`, do only the work that the verdict needs: list no tests, and count no voters."""
-    findings = collect_findings(patch, {*scopes, "verify"} if patch.run else scopes)
+    findings = collect_findings(patch, ("records", "code", "verify") if patch.run else ("records", "code"))
     obstacles = tuple(_obstacles(patch))
     symbols = _with_voters(patch) if with_tests else tuple(patch.evidence.values())
     verdict = decide(findings, obstacles, symbols)
@@ -25,8 +28,8 @@ def audit(patch: Patch, *, with_tests: bool = True, scopes: Collection[str] = ("
         base=revisions.base.commit,
         head=revisions.head_commit,
         target=revisions.target_name,
+        target_commit=revisions.target.commit,
         uncommitted=revisions.uncommitted,
-        ran=patch.run is not None,
         verdict=verdict,
         exit_status=status,
         require=require,
@@ -66,9 +69,6 @@ def _tests(patch: Patch) -> tuple[TestRow, ...]:
 
 def _not_audited(patch: Patch) -> tuple[str, ...]:
     """Changed files that are neither code, tests, harness nor records, or that the policy leaves out."""
-    from auditor.records.freezes import FREEZE_FILE
-    from auditor.records.records import is_ledger_path
-
     harness = {change.path for change in patch.harness}
     other = {
         path

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from auditor.engine.run_results import RunResults
     from auditor.engine.symbols import ChangedSymbol
     from auditor.graph.symbol import Symbol
-    from auditor.suite.harness.changes import HarnessChange
+    from auditor.suite.harness.model import HarnessChange
     from auditor.suite.reach import Reach
     from auditor.suite.suite import Suite
     from auditor.suite.survival.model import Survival
@@ -190,12 +190,11 @@ class Patch:
 
     @cached_property
     def base_records(self) -> Records:
-        same = self.revisions.base is self.revisions.target
-        return self.records if same else load_records(self.revisions.base, self.policy, self.options.ledgers)
+        return self.records.at(self.revisions.base)
 
     @cached_property
     def head_records(self) -> Records:
-        return load_records(self.revisions.head, self.policy, self.options.ledgers)
+        return self.records.at(self.revisions.head)
 
     @cached_property
     def properties(self) -> "list[Property]":
@@ -226,6 +225,6 @@ class Patch:
 
     @cached_property
     def frozen(self) -> dict[str, str]:
-        from auditor.engine.properties import frozen_tests
+        from auditor.engine.frozen import frozen_tests
 
         return frozen_tests(self)

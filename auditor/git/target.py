@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -9,6 +10,8 @@ from msgspec import Struct
 from auditor.errors import AuditError
 from auditor.git.command import text
 from auditor.git.repository import Repository
+
+T = TypeVar("T")
 
 _USUAL_NAMES = ("main", "master", "trunk")
 
@@ -44,16 +47,22 @@ def synthetic_merge() -> str | None:
     return None
 
 
+def github_event(kind: type[T]) -> T | None:
+    """The parts of the event that `kind` describes, or None outside GitHub Actions."""
+    if not (path := os.environ.get("GITHUB_EVENT_PATH")):
+        return None
+    try:
+        return msgspec.json.decode(Path(path).read_bytes(), type=kind)
+    except (OSError, msgspec.DecodeError) as error:
+        remedy = "Unset GITHUB_EVENT_PATH outside GitHub Actions."
+        raise AuditError(f"GitHub's event file can't be read: {error}.", remedy) from error
+
+
 def _github_targets() -> list[str]:
     # The event's base.sha can be stale, so a pull request goes by the branch's name.
     if branch := os.environ.get("GITHUB_BASE_REF"):
         return _branch(branch)
-    if not (path := os.environ.get("GITHUB_EVENT_PATH")):
-        return []
-    try:
-        event = msgspec.json.decode(Path(path).read_bytes(), type=_GitHubEvent)
-    except (OSError, msgspec.DecodeError) as error:
-        raise AuditError(f"GitHub's event file can't be read: {error}.", "Name the target with `--base`.") from error
+    event = github_event(_GitHubEvent) or _GitHubEvent()
     if event.merge_group.base_sha:
         return [event.merge_group.base_sha]
     return _push_targets((event.ref or "").removeprefix("refs/heads/"), event.repository.default_branch, event.before)

@@ -28,7 +28,7 @@ class Identity(Struct, frozen=True):
     """Who did some work. With no processes it is unknown, which is not to say human."""
 
     processes: tuple[Process, ...] = ()
-    authors: tuple[str, ...] = ()  # addresses and names, in lower case
+    authors: tuple[str, ...] = ()  # addresses, in lower case
 
     @property
     def agents(self) -> tuple[str, ...]:
@@ -73,9 +73,14 @@ def _shared(ours: Identity, theirs: Identity, independence: Independence) -> str
                 return f"the same {'session' if other.session else 'label'}, {other}"
     if independence != "session" and (agents := set(ours.agents) & set(theirs.agents)):
         return f"the same agent, {min(agents)}"
-    if independence == "author" and (authors := {*ours.authors, *ours.names} & {*theirs.authors, *theirs.names}):
+    if independence == "author" and (authors := _people(ours) & _people(theirs)):
         return f"the same author, {min(authors)}"
     return None
+
+
+def _people(identity: Identity) -> set[str]:
+    """A label may be its author's address."""
+    return {*identity.authors, *(process.label.casefold() for process in identity.processes if process.label)}
 
 
 def _other_products(one: Process, other: Process) -> bool:

@@ -4,11 +4,10 @@ import contextlib
 import gc
 import multiprocessing
 import os
-import queue
 import signal
 import sys
 from collections.abc import Generator, Iterator, Sequence
-from typing import Any
+from multiprocessing.connection import Connection
 
 from auditor.engine.history.judge import judge
 from auditor.engine.history.record import Record
@@ -35,24 +34,24 @@ def _from_both_ends(workspace: Workspace, steps: Sequence[Step], options: Option
     """If the second process can't start, or dies, its steps are left undone."""
     _read_shared_code(workspace, steps[0])
     context = multiprocessing.get_context("fork")
+    receiver, sender = context.Pipe(duplex=False)
     try:
-        unclaimed, results = context.Semaphore(len(steps)), context.Queue()
+        unclaimed = context.Semaphore(len(steps))
         newer_lane = _lane(workspace, (step for step in steps if unclaimed.acquire(block=False)), options)
-        helper = context.Process(target=_report, args=(newer_lane, results, os.getpid()))
+        helper = context.Process(target=_send_all, args=(newer_lane, sender, receiver))
         helper.start()
     except OSError:
         return
+    sender.close()
     try:
         for record in _lane(workspace, (step for step in reversed(steps) if unclaimed.acquire(block=False)), options):
             yield record
-            yield from _arrived(results)
-        while helper.is_alive():
-            yield from _arrived(results)
-            helper.join(0.005)
-        yield from _arrived(results)
+            yield from _arrived(receiver, patience=0)
+        yield from _arrived(receiver, patience=None)
     finally:
-        helper.kill()
+        helper.terminate()
         helper.join()
+        receiver.close()
 
 
 def _lane(workspace: Workspace, steps: Iterator[Step], options: Options) -> Iterator[Record]:
@@ -71,16 +70,17 @@ def _read_shared_code(workspace: Workspace, step: Step) -> None:
         workspace.store.load(suite.tree.files[path] for path in sources)
 
 
-def _report(records: Iterator[Record], results: Any, parent: int) -> None:
+def _send_all(records: Iterator[Record], sender: Connection, receiver: Connection) -> None:
+    receiver.close()  # so that the pipe breaks if the parent is killed
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent decides when to stop.
-    for record in records:
-        if os.getppid() != parent:
-            results.cancel_join_thread()
-            return
-        results.put(record)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # Unwinding also stops any parsers that it has started.
+    with contextlib.suppress(BrokenPipeError):
+        for record in records:
+            sender.send(record)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
-def _arrived(results: Any) -> Iterator[Record]:
-    with contextlib.suppress(queue.Empty):
-        while True:
-            yield results.get_nowait()
+def _arrived(receiver: Connection, patience: float | None) -> Iterator[Record]:
+    with contextlib.suppress(EOFError, OSError):
+        while receiver.poll(patience):
+            yield receiver.recv()

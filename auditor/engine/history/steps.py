@@ -64,7 +64,7 @@ def _walk(repo: Repository, span: Span, unit: Unit, limit: int | None, since: da
                 return
             tip = page[-1].parents[0]
 
-    outside = (span.start,) if span.start else ()
+    outside: tuple[str, ...] = (span.start,) if span.start else ()
     lines = [(line(span.tip, outside), outside)]
     while lines:
         commits, seen = lines[-1]
