@@ -40,8 +40,8 @@ def changed_symbols(
     found = []
     for symbol, change in sorted(changes.items()):
         project = base if change == "deleted" else head
-        kind = _kind(project, symbol)
-        if kind != "variable" or not Behaviour(project, {}, is_base=False).is_type_alias(symbol):
+        kind = kind_of(project, symbol)
+        if kind != "variable" or not Behaviour(project).is_type_alias(symbol):
             through = head.dotted_name(causes[symbol]) if symbol in causes else None
             found.append(ChangedSymbol(symbol, project.dotted_name(symbol), change, kind, through))
     return found
@@ -51,7 +51,7 @@ def _is_production(project: Project, path: str) -> bool:
     return path in project.tree.files and project.role(path) == "production"
 
 
-def _kind(project: Project, symbol: Symbol) -> SymbolKind:
+def kind_of(project: Project, symbol: Symbol) -> SymbolKind:
     if not symbol.qualname:
         return "module" if symbol.path.endswith(".py") else "data"
     kinds = [definition.kind for definition in project.bindings(symbol)]
@@ -61,7 +61,7 @@ def _kind(project: Project, symbol: Symbol) -> SymbolKind:
 class _Comparison:
     def __init__(self, base: Project, head: Project, renames: Mapping[Symbol, Symbol]) -> None:
         self.base, self.head, self.renames = base, head, renames
-        self.before, self.after = Behaviour(base, renames, is_base=True), Behaviour(head, renames, is_base=False)
+        self.before, self.after = Behaviour(base, renames, is_base=True), Behaviour(head, renames)
         self.origins = {new: old for old, new in renames.items()}
 
     def changes(self, paths: list[str]) -> Iterator[tuple[Symbol, Change]]:
@@ -143,7 +143,7 @@ class _Comparison:
                 loaded, _, rest = project.resolve_import(path, import_loaded(definition.node))
                 if loaded and not loaded.qualname and not rest and definition.name not in mentions(module):
                     inside = project.module(loaded.path)
-                    if any(each.decorators for each in inside.ordered) or Behaviour(project, {}, False).of(loaded):
+                    if any(each.decorators for each in inside.ordered) or Behaviour(project).of(loaded):
                         found.add(self.renames.get(loaded, loaded))
         return found
 

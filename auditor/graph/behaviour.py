@@ -26,7 +26,8 @@ _FIELD_KINDS = frozenset({"ClassVar", "InitVar", "KW_ONLY"})
 class Behaviour:
     """One revision's side of a comparison. Equal answers from both sides mean the code does the same."""
 
-    def __init__(self, project: Project, renames: Mapping[Symbol, Symbol], is_base: bool) -> None:
+    def __init__(self, project: Project, renames: Mapping[Symbol, Symbol] | None = None, is_base: bool = False) -> None:
+        renames = renames or {}
         self.project = project
         self._renames = renames if is_base else {}
         self._attributes = {old.name: new.name for old, new in renames.items() if old.parent.qualname}
@@ -43,7 +44,7 @@ class Behaviour:
 
     def meaning(self, path: str, chain: tuple[str, ...]) -> object:
         meanings = self.project.meanings(path, chain)
-        return tuple(self._identity(meaning) for meaning in meanings) or chain
+        return tuple([self._identity(meaning) for meaning in meanings]) or chain
 
     def is_type_alias(self, symbol: Symbol) -> bool:
         return all(self._is_type(symbol.path, found.node) for found in self.project.bindings(symbol))

@@ -22,7 +22,7 @@ _NO_DATA: dict[str, object] = {}
 class _PlainEdges(nx.DiGraph):  # type: ignore[type-arg]
     """Vertices and edges carry no data, so they can share one empty dictionary."""
 
-    edge_attr_dict_factory = node_attr_dict_factory = staticmethod(lambda: _NO_DATA)  # type: ignore[assignment]
+    edge_attr_dict_factory = node_attr_dict_factory = staticmethod(lambda: _NO_DATA)
 
 
 class NameGraph:

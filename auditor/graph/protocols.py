@@ -11,8 +11,19 @@ _ITERATES = (
 )
 _ENTERS = ("with", "enter_context", "enter_async_context", "enterContext", "ExitStack", "AsyncExitStack")
 _ARITHMETIC = {
-    **{"add": "+", "sub": "-", "mul": "<star>", "truediv": "/", "floordiv": "//", "mod": "%", "matmul": "@"},
-    **{"and": "&", "or": "|", "xor": "^", "lshift": "<<", "rshift": ">>", "pow": "<star><star>"},
+    "add": "+",
+    "sub": "-",
+    "mul": "<star>",
+    "truediv": "/",
+    "floordiv": "//",
+    "mod": "%",
+    "matmul": "@",
+    "and": "&",
+    "or": "|",
+    "xor": "^",
+    "lshift": "<<",
+    "rshift": ">>",
+    "pow": "<star><star>",
 }
 
 # A special method that is not listed may run whenever its class is in use.

@@ -18,7 +18,7 @@ _TEST_FOLDER = re.compile(r"(.+[-_])?(tests?|testing|testsuite|unittests?|fixtur
 _MAYBE_TESTS = re.compile(r"test|spec|check|integration|functional|acceptance|unit|qa|propert|^t$").search
 _OTHER_FOLDER = re.compile(
     r"\..+|docs?([-_].+)?|documentation|examples?([-_].+)?|samples?|demos?|tutorials?|notebooks?|bench(marks?)?"
-    r"|build|dist|venv|node_modules|site-packages|changelog(\.d)?|patch_scratch|_agent_tmp"
+    r"|build|dist|venv|node_modules|site-packages|changelog(\.d)?"
 ).fullmatch
 _TOOL_FOLDERS = frozenset({"scripts", "script", "tools", "ci", "bin", "extra", "misc", "packaging", "release"})
 _BUILD_SCRIPTS = frozenset(

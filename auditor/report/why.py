@@ -1,0 +1,85 @@
+"""`auditor why` for a terminal."""
+
+from collections.abc import Iterator
+
+from auditor.engine.history.result import Event, Lineage
+from auditor.engine.why import Route, SymbolStory, TestStory
+from auditor.report.console import paint, paragraph
+from auditor.report.wording import count, place
+
+_MEANINGS = {
+    "proven": "a ledgered property reaches it",
+    "guarded": "a test that is independent of the patch reaches it",
+    "self-graded": "only tests that don't vote reach it",
+    "untested": "no test reaches it",
+}
+
+
+def render(story: TestStory | SymbolStory) -> str:
+    lines = _test(story) if isinstance(story, TestStory) else _symbol(story)
+    return "\n".join(lines) + "\n"
+
+
+def _row(label: str, text: str) -> list[str]:
+    return paragraph(text, label=f"  {label}".ljust(12), colour="blue")
+
+
+def _test(story: TestStory) -> Iterator[str]:
+    test = story.test
+    yield paint(test.id, bold=True)
+    yield from _row("at", place(test.id.partition("::")[0], story.line))
+    yield from _row("bucket", f"{test.bucket}, and {'votes' if test.votes else 'has no vote'}: {test.reason}")
+    yield from _row("process", story.process)
+    for label, names in (("ledgers", story.ledgers), ("fixtures", story.fixtures)):
+        yield from _row(label, ", ".join(names)) if names else ()
+    yield from _history(story.lineage, test.id) if story.lineage else ()
+    yield ""
+    yield paint(f"It reaches {count(story.route_count, 'changed symbol')}{':' if story.routes else '.'}", bold=True)
+    for route in story.routes:
+        yield paint(f"  {route.symbol}" + (" (only by checks that the patch added)" * (test.votes and not route.votes)))
+        yield from _chain(route)
+    yield from _more(story.route_count - len(story.routes))
+
+
+def _history(lineage: Lineage, test_id: str) -> Iterator[str]:
+    if lineage.born:
+        with_code = ", with the code that it judges" if lineage.born_with_code else ""
+        yield from _row("born", _event(lineage.born) + with_code)
+    else:
+        yield from _row("born", "before the history that this clone holds")
+    yield from _row("changed", _event(lineage.last_changed)) if lineage.last_changed else ()
+    for event in lineage.weakened:
+        yield from _row("weakened", _event(event))
+    if former := [each for each in (lineage.id, *lineage.former_ids) if each != test_id]:
+        yield from _row("was", ", ".join(former))
+
+
+def _event(event: Event) -> str:
+    who = ", ".join((event.author, *event.agents))
+    return f"{event.date:%Y-%m-%d} in {event.commit[:8]} by {who}" + (f": {event.detail}" if event.detail else "")
+
+
+def _symbol(story: SymbolStory) -> Iterator[str]:
+    yield paint(story.id, bold=True)
+    yield from _row("at", place(story.path, story.line))
+    yield from _row("patch", story.change + (f", since it uses {story.through}" if story.through else ""))
+    meaning = "a deleted symbol needs no voter" if story.change == "deleted" else _MEANINGS[story.evidence]
+    yield from _row("evidence", f"{story.evidence}: {meaning}")
+    for votes, total, noun in ((True, story.voters, "voter"), (False, story.non_voters, "non-voter")):
+        if total:
+            routes = [route for route in story.routes if route.votes == votes]
+            yield ""
+            yield paint(f"{count(total, noun)}:", bold=True)
+            for route in routes:
+                reason = "only checks that the patch added reach it" if route.test.votes else route.test.reason
+                yield paint(f"  {route.test.id} ({route.test.bucket}{'' if votes else f': {reason}'})")
+                yield from _chain(route)
+            yield from _more(total - len(routes))
+
+
+def _chain(route: Route) -> Iterator[str]:
+    return (paint(f"    -> {step}", dim=True) for step in route.chain[1:])
+
+
+def _more(hidden: int) -> list[str]:
+    return [paint(f"  and {hidden:,} more. `--all` lists them.", dim=True)] if hidden else []

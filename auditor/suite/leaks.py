@@ -1,0 +1,124 @@
+"""Which tests name a private symbol that the patch introduced, directly or through other test code."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import networkx as nx
+
+from auditor.graph.bindings import header, is_dead
+from auditor.graph.mentions import chains_in, uses_by
+from auditor.graph.privates import NewPrivates
+from auditor.graph.project import Project
+from auditor.graph.symbol import Symbol
+from auditor.source.module import Definition
+from auditor.source.nodes import Node
+from auditor.source.uses import import_target
+from auditor.suite.collect import Test
+from auditor.suite.suite import Suite
+
+
+class Leak(NamedTuple):
+    private: str  # its dotted name
+    site: Symbol  # the test code that spells it
+    user: str | Symbol | None  # a test's id or a ledger's check. None if nothing uses the site
+    way: tuple[Symbol, ...]  # from the user to the site
+
+
+def naming_sites(project: Project, privates: NewPrivates, paths: Iterable[str]) -> dict[Symbol, set[str]]:
+    """Each definition, import or module body that spells new private names, with those names."""
+    sites: dict[Symbol, set[str]] = {}
+    for path in paths:
+        module = project.module(path)
+        if not privates.may_be_in(module.body):
+            continue
+        loose = tuple(node for node, conditions in module.statements() if node[0] == "expr" and not is_dead(conditions))
+        pieces = [(Symbol(path, ""), loose)] + [
+            (Symbol(path, found.qualname), _code(found))
+            for found in module.definitions()
+            if not is_dead(found.conditions) and privates.may_be_in(found.node)
+        ]
+        for site, code in pieces:
+            if names := set(privates.named_in(site, code)):
+                sites.setdefault(site, set()).update(names)
+    return sites
+
+
+def _code(definition: Definition) -> Node:
+    node = definition.node
+    if definition.kind == "function":
+        return (*node[2], *node[3], *definition.body)
+    if definition.kind == "class":
+        return (*node[2], *node[3], *node[4])
+    return (node,) if definition.kind == "import" else header(node)
+
+
+def find_leaks(suite: Suite, sites: dict[Symbol, set[str]], checks: Iterable[Symbol]) -> Iterator[Leak]:
+    leaky = {site.path for site in sites}
+    files = [path for path in suite.test_files if path in leaky or not leaky.isdisjoint(suite.support_files(path))]
+    users: dict[str | Symbol, list[Symbol]] = {check: [check] for check in checks}
+    users |= {test.id: _parts_of(suite, test) for path in files for test in suite.tests_in(path)}
+    backward = _test_side_graph(suite.project, users).reverse(copy=False)
+    for private in sorted({name for names in sites.values() for name in names}):
+        own = sorted(site for site, names in sites.items() if private in names)
+        backward_sites = [site for site in own if site in backward]
+        ways = nx.multi_source_dijkstra_path(backward, backward_sites) if backward_sites else {}
+        steps = {user: [at for at in ways[user][::-1] if isinstance(at, Symbol)] for user in users if user in ways}
+        found = [Leak(private, way[-1], user, tuple(way)) for user, way in steps.items()]
+        yield from found
+        for site in {site.path: site for site in own if all(leak.site.path != site.path for leak in found)}.values():
+            # An import that nothing uses still has to succeed for the tests beside it to run.
+            is_run = not site.qualname or suite.project.kind(site) == "import"
+            beside = [test.id for test in suite.tests_in(site.path)] if is_run and site.path in files else []
+            yield from [Leak(private, site, user, (site,)) for user in beside] or [Leak(private, site, None, ())]
+
+
+def _parts_of(suite: Suite, test: Test) -> list[Symbol]:
+    own = [test.function] if test.function and test.kind != "doctest" else []
+    return [
+        *own,
+        *test.classes,
+        *(fixture.symbol for fixture in suite.fixtures_of(test)),
+        Symbol(test.path, "pytestmark"),
+    ]
+
+
+def _test_side_graph(project: Project, users: dict[str | Symbol, list[Symbol]]) -> "nx.DiGraph[str | Symbol]":
+    """Imports are vertices here, and production code is left out: calling public code leaks nothing."""
+    graph: nx.DiGraph[str | Symbol] = nx.DiGraph()
+    graph.add_edges_from((user, part) for user, parts in users.items() for part in parts)
+    pending = [vertex for vertex in graph if isinstance(vertex, Symbol)]
+    for symbol in pending:
+        for used in sorted(set(_used_by(project, symbol))):
+            if project.role(used.path) != "production":
+                pending += [] if used in graph else [used]
+                graph.add_edge(symbol, used)
+    return graph
+
+
+def _used_by(project: Project, symbol: Symbol) -> Iterator[Symbol]:
+    path = symbol.path
+    for definition in project.bindings(symbol):
+        if definition.kind == "import":
+            yield from _imported(project, path, import_target(definition.node).split("."))
+        if symbol.parent.qualname:
+            yield from filter(None, (project.member(symbol.parent, name) for name in uses_by(definition).own))
+        if definition.members is not None:  # any method of a helper class may be called
+            yield from (symbol.child(name) for name in definition.members.bindings if not _is_test(symbol, name))
+        for root, *rest in chains_in(definition):
+            yield Symbol(path, root)
+            if found := project.resolve(path, (root, *rest)).symbol:
+                yield found
+            imports = (each.node for each in project.module(path).live(root) if each.kind == "import")
+            for name in [root[1:]] if root[0] == ":" else map(import_target, imports):
+                yield from _imported(project, path, [*name.split("."), *rest])
+
+
+def _is_test(cls: Symbol, member: str) -> bool:
+    return member.startswith("test") or "Test" in cls.name
+
+
+def _imported(project: Project, path: str, parts: list[str]) -> Iterator[Symbol]:
+    """The binding that a dotted name picks out in another module, with re-exports not followed."""
+    files, left = project.locate(path, ".".join(parts))
+    if files and left:
+        yield Symbol(files[-1], left[0])

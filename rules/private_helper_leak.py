@@ -1,0 +1,123 @@
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from auditor.engine.finding import Finding, fingerprint
+from auditor.engine.rule import Example, Rule
+from auditor.engine.sample import BOOK
+from auditor.engine.sample_records import PROPERTY, TEST_PROPERTY, ledger
+
+if TYPE_CHECKING:
+    from auditor.engine.patch import Patch
+    from auditor.suite.leaks import Leak
+
+ID = "private-helper-leak"
+_SHOWN = 3
+_REMEDY = "Check the behaviour through the public interface."
+
+
+def check(patch: "Patch") -> Iterator[Finding]:
+    groups: dict[tuple[str, bool], list[Leak]] = {}
+    for leak in _leaks(patch):
+        is_ledgered = patch.is_ledgered(leak.user) if isinstance(leak.user, str) else leak.user is not None
+        groups.setdefault((leak.site.path, is_ledgered), []).append(leak)
+    for (path, is_ledgered), leaks in groups.items():
+        names = sorted({leak.private for leak in leaks})
+        users = sorted({_label(leak) for leak in leaks})
+        yield Finding(
+            rule=ID,
+            severity="error" if is_ledgered else "note",
+            message=f"{'The ledgered property ' if is_ledgered else ''}{_few(users)} "
+            f"{'names' if len(users) == 1 else 'name'} {_few(names)}, private code that this patch introduces.",
+            remedy=_REMEDY if is_ledgered else f"Nothing now. To make it a property: {_REMEDY.lower()}",
+            path=path,
+            line=patch.line(path, leaks[0].site.qualname),
+            tests=tuple(sorted({leak.user for leak in leaks if isinstance(leak.user, str)})),
+            evidence=tuple(_chain(patch, leak) for leak in leaks[:_SHOWN]),
+            fingerprint=fingerprint(ID, path, names, users),
+        )
+
+
+def _leaks(patch: "Patch") -> "list[Leak]":
+    if not any(path.endswith(".py") and patch.role(path) == "production" for path in patch.changed):
+        return []
+    from auditor.graph.privates import NewPrivates
+
+    project = patch.head.project
+    privates = NewPrivates(patch.base.project, project, patch.changed - patch.unreadable.keys(), patch.renames)
+    if not privates:
+        return []
+    from auditor.suite.leaks import find_leaks, naming_sites
+
+    checks = [judge.check for judge in patch.properties if judge.check]
+    sites = naming_sites(project, privates, {*project.modules("test"), *(check.path for check in checks)})
+    return list(find_leaks(patch.head, sites, checks)) if sites else []
+
+
+def _label(leak: "Leak") -> str:
+    place = leak.user or leak.site
+    return place if isinstance(place, str) else "::".join(filter(None, place))
+
+
+def _few(names: list[str]) -> str:
+    return names[0] if len(names) == 1 else f"{names[0]} and {len(names) - 1} more"
+
+
+def _chain(patch: "Patch", leak: "Leak") -> str:
+    test = patch.head.tests.get(leak.user) if isinstance(leak.user, str) else None
+    between = [patch.head.project.dotted_name(each) for each in leak.way if not test or each != test.function]
+    return " -> ".join((_label(leak), *between, leak.private))
+
+
+_EXTRACTED = {BOOK: "def fee(amount):\n    return _cents(amount)\n\n\ndef _cents(amount):\n    return amount // 100\n"}
+_MIRROR = """\
+from shop.book import _cents, fee
+
+
+def test_fee_is_small():
+    for amount in range(500):
+        assert fee(amount) <= amount
+        assert fee(amount) == _cents(amount)
+"""
+_MOCKED = """\
+from unittest import mock
+
+from shop.book import fee
+
+
+def test_mocked():
+    with mock.patch("shop.book._cents", return_value=1):
+        assert fee(5) == 1
+"""
+
+RULE = Rule(
+    id=ID,
+    summary="Test code names a private function, class, constant, attribute or module that the patch introduced.",
+    severity="error if the test is ledgered, else note",
+    what="Lists the names with a leading underscore that are new in production code, and looks for them in test code: "
+    "directly, through aliases, re-exports, helpers and fixtures, and in `patch`, `setattr` and `getattr` strings. "
+    "Calling public code that uses one is fine. So is a private name that was only renamed or moved.",
+    why="Whoever wrote the test has seen the patch's insides. Such a test tends to restate the code, bugs included.",
+    fix=_REMEDY,
+    examples=(
+        Example(
+            title="A ledgered property compares the code with its own new helper",
+            base={**PROPERTY, **ledger()},
+            patch={**_EXTRACTED, TEST_PROPERTY: _MIRROR},
+            severity="error",
+            says="names shop.book._cents",
+        ),
+        Example(
+            title="A new test mocks the new helper",
+            patch={**_EXTRACTED, "tests/test_mocked.py": _MOCKED},
+            severity="note",
+            says="test_mocked names shop.book._cents",
+        ),
+        Example(
+            title="A property calls public code that uses the new helper",
+            base={**PROPERTY, **ledger()},
+            patch={**_EXTRACTED},
+            severity=None,
+        ),
+    ),
+    check=check,
+)

@@ -1,0 +1,98 @@
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from auditor.engine.finding import Finding, Severity, fingerprint
+from auditor.engine.rule import Example, Rule
+from auditor.engine.sample import REFACTOR
+
+if TYPE_CHECKING:
+    from auditor.engine.patch import Patch
+
+ID = "scratch-import"
+_REMEDY = "Move what the test needs into the test suite, and delete the scratch code."
+
+
+def check(patch: "Patch") -> Iterator[Finding]:
+    from auditor.graph.scratch import scratch_imports
+
+    if not any(path.endswith(".py") for path in patch.changed):
+        return
+    project = patch.head.project
+    helpers = (file for path in patch.changed & {*patch.head.test_files} for file in patch.head.support_files(path))
+    checks = (judge.check.path for judge in patch.properties if judge.check)
+    for path in sorted({*project.modules("test"), *helpers, *checks} & project.layout.python):
+        if imported := scratch_imports(project, path, patch.policy.scratch_roots):
+            yield from _finding(patch, path, imported)
+
+
+def _finding(patch: "Patch", path: str, imported: dict[str, str]) -> Iterator[Finding]:
+    from auditor.graph.scratch import is_under, scratch_imports
+
+    suite = patch.head
+    files = [file for file in suite.test_files if file == path or path in suite.support_files(file)]
+    tests = sorted(test.id for file in files for test in suite.tests_in(file))
+    older = scratch_imports(patch.base.project, path, patch.policy.scratch_roots)
+    name = min(imported, key=lambda name: (name in older, name))
+    if is_under(imported[name], path):
+        return  # scratch code may import its own kind
+    judges = [test for test in tests if test in patch.reaching_change]
+    severity: Severity = "error"
+    if name not in older:
+        detail = ""
+    elif any(is_under(root, changed) for root in imported.values() for changed in patch.changed):
+        detail = ", which this patch changes"
+    elif any(patch.is_ledgered(test) or test in patch.survival.fates for test in judges):
+        detail = ", and it judges this patch"
+    elif judges:
+        severity, detail = "note", ". It did so before this patch"
+    else:
+        return
+    yield Finding(
+        rule=ID,
+        severity=severity,
+        message=f"{path} imports {name}, from the scratch root {imported[name]}{detail}.",
+        remedy=_REMEDY,
+        path=path,
+        line=_line(patch, path, imported[name]),
+        tests=tuple(tests),
+        evidence=tuple(f"{file} -> {path} -> {name}" for file in files[:3] if file != path),
+        fingerprint=fingerprint(ID, path, sorted(imported), detail and patch.production_digest),
+    )
+
+
+def _line(patch: "Patch", path: str, root: str) -> int:
+    source = patch.head.tree.read(path)
+    word = root.replace(".", "/").strip("/").rpartition("/")[2]
+    return source.count(b"\n", 0, max(source.find(word.encode()), 0)) + 1
+
+
+_TEST = "from {} import WANT\nfrom shop.book import fee\n\n\ndef test_new():\n    assert fee(250) == WANT\n"
+
+RULE = Rule(
+    id=ID,
+    summary="Test code imports `patch_scratch`, `_agent_tmp` or another scratch root.",
+    severity="error; note for an older import in a plain test that reaches the change",
+    what="Reads the imports of tests, conftests and helpers, in function bodies too, along with `import_module`, "
+    "`sys.path` and `pytest_plugins` strings. The policy's `scratch_roots` adds roots. An import already on the "
+    "target is an error only if the patch changes the scratch code, or is judged by a ledgered or edited test there.",
+    why="Scratch code belongs to the process that wrote the patch. A test that imports it is not independent.",
+    fix=_REMEDY,
+    examples=(
+        Example(
+            title="A test takes its expected value from scratch code",
+            patch={
+                **REFACTOR,
+                "patch_scratch/__init__.py": "WANT = 2\n",
+                "tests/test_new.py": _TEST.format("patch_scratch"),
+            },
+            severity="error",
+            says="imports patch_scratch.WANT",
+        ),
+        Example(
+            title="A test takes it from a helper in the suite",
+            patch={**REFACTOR, "tests/wanted.py": "WANT = 2\n", "tests/test_new.py": _TEST.format("wanted")},
+            severity=None,
+        ),
+    ),
+    check=check,
+)

@@ -1,0 +1,74 @@
+from collections.abc import Iterator
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from auditor.engine.evidence import voters
+from auditor.engine.finding import Finding, fingerprint
+from auditor.engine.rule import Example, Rule
+from auditor.engine.sample import BOOK
+
+if TYPE_CHECKING:
+    from auditor.engine.patch import Patch
+
+ID = "signature-changed"
+_LISTED = 5
+_REMEDY = "Nothing, if the voters still pass. `auditor verify` runs them."
+
+
+def check(patch: "Patch") -> Iterator[Finding]:
+    from auditor.graph.signatures import breakage, is_public, signature_of
+
+    origins = {new: old for old, new in patch.renames.items()} if patch.symbols else {}
+    for changed in patch.symbols:
+        symbol = changed.symbol
+        if changed.change != "changed" or not is_public(symbol):
+            continue
+        before = signature_of(patch.base.project, origins.get(symbol, symbol))
+        after = signature_of(patch.head.project, symbol)
+        if before and after and before != after and (tests := tuple(islice(voters(patch, symbol), _LISTED))):
+            old, new = before.text(symbol.name), after.text(symbol.name)
+            yield Finding(
+                rule=ID,
+                severity="note",
+                message=f"The signature of {changed.id}, which {tests[0]} reaches, changed: "
+                f"{breakage(before, after) or 'old calls still fit'}.",
+                remedy=_REMEDY,
+                path=symbol.path,
+                line=patch.line(symbol.path, symbol.qualname),
+                tests=tests,
+                before=old,
+                after=new,
+                fingerprint=fingerprint(ID, changed.id, old, new),
+            )
+
+
+RULE = Rule(
+    id=ID,
+    summary="A public signature that a voter calls changed.",
+    severity="note",
+    what="Compares the parameters, their defaults and `async` for each changed public function, method and dataclass "
+    "that a voter reaches, and says whether old calls still fit. Annotations don't count.",
+    why="`check` assumes that the voters pass. They were written for the old signature, so they may now fail, or "
+    "may never try the new parameters.",
+    fix=_REMEDY,
+    examples=(
+        Example(
+            title="A parameter is added that old calls don't pass",
+            patch={BOOK: "def fee(amount, rate):\n    return amount // rate\n"},
+            severity="note",
+            says="rate is now required",
+        ),
+        Example(
+            title="An optional parameter is added",
+            patch={BOOK: "def fee(amount, rate=100):\n    return amount // rate\n"},
+            severity="note",
+            says="old calls still fit",
+        ),
+        Example(
+            title="Only annotations are added",
+            patch={BOOK: "def fee(amount: int) -> int:\n    return amount // 100\n"},
+            severity=None,
+        ),
+    ),
+    check=check,
+)
