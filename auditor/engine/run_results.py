@@ -1,5 +1,6 @@
 """What `verify` saw when it ran the project, as plain data for the engine and the rules."""
 
+from collections.abc import Set
 from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
@@ -12,12 +13,14 @@ OwnResult = Literal["fails-on-base", "needs-new-api", "passes-on-both", "errors"
 
 
 class VoterFailure(Struct, frozen=True, kw_only=True):
-    """A test from the base that did not pass on the patch's code."""
+    """A test that passes on the base, and did not pass on the patch's code."""
 
     test: str
-    blame: Literal["patch", "unsteady-on-patch", "unsteady-on-base", "frozen"]
+    steady: bool = True  # False if it also passed there, when repeated
     outcome: str  # on the patch's code, such as "failed" or "skipped"
+    on_base: str = "passed"  # or "xfailed"
     cases: tuple[str, ...] = ()  # node ids with their parameters
+    cause: str = ""  # the first line of the exception
     output: str = ""
 
 
@@ -28,6 +31,7 @@ class PropertyFailure(Struct, frozen=True, kw_only=True):
     counterexample: str | None = None  # shrunk; JSON where it can be, else its repr
     replayable: bool = False  # the counterexample can be added as a case
     shared: bool = False  # the base fails in the same way
+    stops: bool = False
 
 
 class Campaign(Struct, frozen=True, kw_only=True):
@@ -44,7 +48,6 @@ class Probe(Struct, frozen=True, kw_only=True):
     id: str
     path: str
     verdict: str | None
-    stops: bool = False
     objection: str | None = None  # why the run costs it its vote
     witness: Literal["incident", "imagined"] | None = None  # set when it holds one
     campaign: Campaign | None = None
@@ -65,6 +68,7 @@ class RunSummary(Struct, frozen=True, kw_only=True):
     outcomes: dict[str, int] = {}  # how many of the base's tests passed, failed, were skipped...
     stood_in: tuple[str, ...] = ()  # base tests for which head's text ran
     excused: tuple[str, ...] = ()  # base tests removed along with their subject
+    unsteady: tuple[str, ...] = ()  # tests that both pass and fail on the base: candidates for a freeze
     frozen: dict[str, str] = {}  # each frozen test's outcome
     own_tests: tuple[OwnTest, ...] = ()
     probes: tuple[Probe, ...] = ()
@@ -85,6 +89,7 @@ class RunResults(Struct, frozen=True, kw_only=True):
     failures: tuple[VoterFailure, ...] = ()
     lost_votes: dict[str, str] = {}  # head id -> why it does not vote after all
     executed: "dict[Symbol, Execution]" = {}  # a symbol that is not here could not be measured
+    held_out_reach: "dict[str, Set[Symbol]]" = {}  # by property: what its files, which the graph lacks, reach
 
     def probe(self, property_id: str) -> Probe | None:
         return next((probe for probe in self.summary.probes if probe.id == property_id), None)

@@ -1,0 +1,107 @@
+"""`auditor replay`: repeat recorded runs, and compare."""
+
+import shlex
+from collections import Counter
+from collections.abc import Sequence
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+import msgspec
+
+from auditor.cli.main import NO_ANSWER
+from auditor.cli.options import ledgers_option, repo_option, today_option
+from auditor.cli.output import Output, show, write
+from auditor.cli.run_options import run_options, warn_of_running
+from auditor.engine.options import Options
+from auditor.errors import AuditError
+from auditor.report.safe import terminal_block
+from auditor.run.options import RunOptions
+
+if TYPE_CHECKING:
+    from auditor.run.replay import Replay
+
+SCHEMA = "provenance-auditor/replay/v1"
+STATUSES = ("reproduced", "mismatch", "skipped", "void")
+
+
+def _split(_context: click.Context, _option: click.Parameter, words: str) -> tuple[str, ...]:
+    try:
+        return tuple(shlex.split(words))
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from error
+
+
+@click.command(short_help="Repeat a recorded run, and compare the two exactly.")
+@click.argument("records", nargs=-1, required=True, type=click.Path(path_type=Path))
+@repo_option
+@click.option(
+    "--base", metavar="REF", help="The target, whose ledgers apply. Default: from CI, else the default branch."
+)
+@click.option("--head", metavar="REF", help="The patch that the record should be about. Default: the recorded one.")
+@ledgers_option
+@today_option
+@run_options
+@click.option("--pytest-args", default="", callback=_split, metavar="WORDS", help="Those that `verify` was given.")
+@click.option("--format", "format_name", type=click.Choice(["text", "json"]), default="text", help="Default: text.")
+def command(
+    records: Sequence[Path],
+    repo_path: Path,
+    base: str | None,
+    head: str | None,
+    ledgers: str | None,
+    today: date,
+    running: RunOptions,
+    format_name: str,
+) -> None:
+    """Repeat runs made by `verify --record`, with credentials and prompts removed from the environment.
+
+    Exits 0 if every run was reproduced and passed, 1 if one was not, and 2 if one was skipped or could not be run.
+    This runs the patch's code with your rights. It is not a sandbox.
+
+    \b
+    Examples:
+      auditor replay run.json
+      auditor replay runs/*.json --format json
+    """
+    from auditor.git.repository import Repository
+    from auditor.run.record import read_record
+    from auditor.run.replay import Replay, recorded_patch, replay
+
+    repo = Repository.open(repo_path)
+    warn_of_running()
+    replays = []
+    for path in records:
+        try:
+            record = read_record(path)
+            patch = recorded_patch(repo, record, base, head, Options(ledgers=ledgers, today=today))
+            found = replay(patch, record, running)
+        except AuditError as error:
+            found = Replay(status="void", notes=(error.problem, error.remedy))
+        replays.append(msgspec.structs.replace(found, record=str(path)))
+    counts = Counter[str](each.status for each in replays)
+    tally = {status: counts[status] for status in STATUSES} | {"passed": sum(each.passed for each in replays)}
+    if format_name == "json":
+        write({"schema": SCHEMA, "records": replays, "tally": tally}, [Output("json")])
+    else:
+        total = [", ".join(f"{count} {name}" for name, count in tally.items())] if len(replays) > 1 else []
+        show(terminal_block("\n".join([*map(_describe, replays), *total, ""])))
+    click.get_current_context().exit(_exit_status(replays))
+
+
+def _describe(replay: "Replay") -> str:
+    answer: str = replay.status
+    if replay.status in ("reproduced", "mismatch"):
+        answer = (
+            f"{'reproduced' if replay.reproduced else 'NOT reproduced'}, {'passed' if replay.passed else 'NOT passed'}"
+        )
+    details = [*(f"{each.kind}: {each.message}" for each in replay.mismatches), *replay.notes]
+    return "\n  ".join([f"{replay.record}: {answer}", *details])
+
+
+def _exit_status(replays: Sequence["Replay"]) -> int:
+    answered = [each for each in replays if each.status in ("reproduced", "mismatch")]
+    if not all(each.reproduced and each.passed for each in answered):
+        return 1
+    return 0 if len(answered) == len(replays) else NO_ANSWER

@@ -1,0 +1,47 @@
+"""`auditor verify`: run the voters and the probes on the patch's code."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from auditor.cli.options import PatchRequest, open_patch, patch_options
+from auditor.cli.output import Output, emit, output_options
+from auditor.cli.run_options import run_options, warn_of_running
+from auditor.engine.result import Report
+from auditor.run.options import RunOptions
+
+
+@click.command(short_help="Run the tests that may vote on the patch's code.")
+@patch_options
+@run_options
+@click.option("--affected", is_flag=True, help="Run only the tests that reach the change.")
+@click.option("--fixes", multiple=True, metavar="PROPERTY", help="Its reproducer must fail on the base and pass now.")
+@click.option(
+    "--redact", is_flag=True, help="Keep the properties' source, cases and counterexamples out of the report."
+)
+@click.option("--record", type=click.Path(dir_okay=False, path_type=Path), help="Write a record for `auditor replay`.")
+@output_options
+@click.argument("pytest_args", nargs=-1, metavar="[-- PYTEST_ARGS]")
+def command(request: PatchRequest, running: RunOptions, record: Path | None, outputs: Sequence[Output]) -> None:
+    """Do all that `check` does, then run the base's tests and the ledgers' properties on the patch's code.
+
+    This runs the patch's code with your rights. It is not a sandbox.
+
+    \b
+    Examples:
+      auditor verify
+      auditor verify --python .venv --affected
+      auditor verify -- -n auto -m "not slow"
+      auditor verify --fixes inv-cap --record run.json
+      auditor verify --ledgers /srv/held-out/ledgers --redact
+    """
+    emit(lambda: _verify(request, running, record), outputs)
+
+
+def _verify(request: PatchRequest, running: RunOptions, record: Path | None) -> Report:
+    from auditor.run.verify import verify
+
+    patch = open_patch(request)
+    warn_of_running()
+    return verify(patch, running, record)

@@ -1,0 +1,19 @@
+"""`python _auditor_agent probes`, or `python _auditor_agent pytest ARGUMENTS...`."""
+
+import importlib
+import os
+import sys
+
+if __name__ == "__main__":
+    if os.path.abspath(sys.path[0]) == os.path.dirname(os.path.abspath(__file__)):
+        del sys.path[0]  # The agent's modules must not hide the project's.
+    if "_auditor_agent.tracing" not in sys.modules:
+        sys.exit("This Python did not load sitecustomize, so the project's imports can't be pinned.")
+    if sys.argv[1] == "probes":
+        importlib.import_module("_auditor_agent.probing").main()
+    else:
+        import pytest
+
+        sys.argv[:2] = ["pytest"]
+        # Named in an argument, which xdist hands to its workers but a pytest that a test starts does not inherit.
+        sys.exit(pytest.main(["-p", "_auditor_agent.plugin", *sys.argv[1:]]))

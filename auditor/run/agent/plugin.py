@@ -1,0 +1,176 @@
+"""Run the tests that the plan names, and report on each one. PYTEST_DONT_REWRITE"""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import re
+import time
+from collections.abc import Generator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from . import seeding, tracing
+from .channel import await_plan, emit, job, portable
+
+Wrapper = Generator[None, Any, None]
+
+MAX_OUTPUT = 4000
+WORST_FIRST = ("errored", "failed", "xfailed", "skipped", "xpassed", "passed")
+
+_WANTED = None if job["files"] is None else {job["tree"] + "/" + path for path in job["files"]}
+_WANTED_FOLDERS = {str(folder) for path in _WANTED or () for folder in Path(path).parents}
+
+_reports: list[pytest.TestReport] = []
+_ran_in_fixture: dict[str, set[int]] = {}
+_root = Path()
+
+
+def case_id(node_id: str) -> str:
+    """The node id from the top of the repository, wherever pytest's rootdir is."""
+    path, separator, names = node_id.partition("::")
+    return portable(os.path.normpath(_root / path) + separator + names)
+
+
+def without_parameters(case: str) -> str:
+    path, separator, names = case.partition("::")
+    return path + separator + names.partition("[")[0]
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_cmdline_main(config: pytest.Config) -> Wrapper:
+    global _root
+    _root = config.rootpath
+    config.option.maxfail = 0
+    config.option.continue_on_collection_errors = True
+    if job["serial"] and hasattr(config.option, "numprocesses"):
+        config.option.numprocesses = 0
+    tracing.act(None)
+    yield
+    tracing.act(None)
+    if not hasattr(config, "workerinput"):
+        emit("done")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_ignore_collect(collection_path: Path) -> bool | None:
+    path = str(collection_path)
+    if portable(path) in job["other_roots"]:
+        return True
+    if _WANTED is None or path in _WANTED or path in _WANTED_FOLDERS or collection_path.name == "__init__.py":
+        return None
+    return True
+
+
+def pytest_collectstart(collector: Any) -> None:
+    """A doctest in production code is a test, so it too comes from the base."""
+    if type(collector).__name__ == "DoctestModule":
+        for qualname, text in job["docstrings"].get(case_id(collector.nodeid), {}).items():
+            with contextlib.suppress(Exception):  # If it is gone or can't be imported, it is reported as not run.
+                owner = collector.obj
+                for name in filter(None, qualname.split(".")):
+                    owner = getattr(owner, name)
+                getattr(owner, "__func__", owner).__doc__ = text
+
+
+def pytest_collectreport(report: pytest.CollectReport) -> None:
+    if report.passed:
+        emit("alive")
+    else:
+        outcome = "skipped" if report.skipped else "errored"
+        emit("uncollected", id=case_id(report.nodeid), outcome=outcome, **_account_of(report))
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> Wrapper:
+    yield
+    tracing.act(None)
+    plan = await_plan()
+    cases = {item: case_id(item.nodeid) for item in items}
+    if plan["only"] is not None:
+        only, present = set(plan["only"]), set(cases.values())
+        # A parameter's id may come from production code, so a case that is not here stands for its whole test.
+        whole = {without_parameters(case) for case in only - present}
+        items[:] = [item for item in items if cases[item] in only or _is_among(cases[item], whole)]
+    left_out, first = set(plan["leave_out"]), set(plan["first"])
+    items[:] = [item for item in items if cases[item] not in left_out and not _is_among(cases[item], left_out)]
+    # Whole files move, so that tests which lean on their neighbours keep them.
+    items.sort(key=lambda item: cases[item].partition("::")[0] not in first)
+    for item in items:
+        seeding.prepare(item, next(filter(None, map(plan["campaigns"].get, _holders(cases[item]))), None))
+    emit("selected", cases=[cases[item] for item in items])
+
+
+def _holders(case: str) -> list[str]:
+    """The test, its classes, its file and its folders, innermost first."""
+    test = without_parameters(case)
+    return [test, *(test[: boundary.start()] for boundary in reversed(list(re.finditer("::|/", test))))]
+
+
+def _is_among(case: str, names: set[str]) -> bool:
+    return bool(names) and not names.isdisjoint(_holders(case))
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_runtest_protocol(item: pytest.Item) -> Wrapper:
+    case, began = case_id(item.nodeid), time.monotonic()
+    emit("started", id=case)
+    _reports.clear()
+    tracing.act(case)
+    yield
+    fixtures = getattr(item, "fixturenames", ())
+    tracing.act(None, {symbol for name in fixtures for symbol in _ran_in_fixture.get(name, ())})
+    # Only a report from the test's own call is a pass. Set-up and tear-down can only make it worse.
+    telling = [report for report in _reports if report.when == "call" or not report.passed]
+    worst = min(telling, key=lambda report: WORST_FIRST.index(_outcome_of(report)), default=None)
+    outcome = _outcome_of(worst) if worst else "not run"
+    account = _account_of(worst) if worst and outcome != "passed" else {}
+    emit("finished", id=case, outcome=outcome, seconds=time.monotonic() - began, trials=seeding.spent(), **account)
+
+
+def pytest_runtest_logreport(report: pytest.TestReport) -> None:
+    if report.outcome in ("passed", "failed", "skipped"):  # pytest-rerunfailures calls a failed attempt "rerun".
+        _reports.append(report)
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_call() -> Wrapper:
+    for name in job["hidden_variables"]:
+        os.environ.pop(name, None)
+    yield
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_fixture_setup(fixturedef: Any) -> Wrapper:
+    """A shared fixture runs once, for all the tests that use it."""
+    if fixturedef.scope == "function":
+        yield
+        return
+    earlier = tracing.take()
+    yield
+    ran = _ran_in_fixture[fixturedef.argname] = tracing.take()
+    tracing.restore(earlier | ran)
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_handlecrashitem(crashitem: str) -> None:
+    emit("finished", id=case_id(crashitem), outcome="crashed", output="Its xdist worker ended.")
+
+
+def _outcome_of(report: pytest.TestReport) -> str:
+    if report.failed:
+        return "failed" if report.when == "call" else "errored"
+    if hasattr(report, "wasxfail"):
+        return "xfailed" if report.skipped else "xpassed"
+    return report.outcome
+
+
+def _account_of(report: pytest.TestReport | pytest.CollectReport) -> dict[str, str]:
+    if isinstance(report.longrepr, tuple):
+        return {"output": portable(report.longrepr[2][:MAX_OUTPUT])}
+    text = portable(report.longreprtext)[-MAX_OUTPUT:]
+    crash = getattr(report.longrepr, "reprcrash", None)
+    cause = portable(crash.message) if crash else text.rstrip().rpartition("\n")[2].removeprefix("E   ")
+    return {"output": text, "cause": cause.partition("\n")[0][:MAX_OUTPUT]}

@@ -1,0 +1,20 @@
+"""How the command line wants the project run."""
+
+from msgspec import Struct
+
+DEFAULT_TIMEOUT = 60.0
+DEFAULT_PROBE_TIMEOUT = 10.0
+DEFAULT_REPEATS = 2
+
+
+class RunOptions(Struct, frozen=True, kw_only=True):
+    python: str | None = None
+    setup: str | None = None  # None leaves it to the policy
+    timeout: float | None = None  # likewise
+    probe_timeout: float = DEFAULT_PROBE_TIMEOUT
+    repeats: int = DEFAULT_REPEATS
+    affected: bool = False
+    fixes: tuple[str, ...] = ()
+    redact: bool = False
+    pytest_args: tuple[str, ...] = ()
+    clean: bool = False  # keep credentials and prompts out of the environment

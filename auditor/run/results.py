@@ -1,0 +1,75 @@
+"""Turn what ran, under the base's ids, into what the engine asks about the tests and symbols at head."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence, Set
+
+from auditor.engine.patch import Patch
+from auditor.engine.run_results import Execution
+from auditor.graph.symbol import Symbol
+from auditor.run.ballot import Tally, Vote
+from auditor.run.properties import Examination
+from auditor.run.voters import origins
+
+
+def lost_votes(patch: Patch, tally: Tally, examinations: Sequence[Examination]) -> dict[str, str]:
+    """A test at head votes only if its older text was seen to pass."""
+    lost = {}
+    for test in patch.head.tests:
+        votes = [tally.votes[origin] for origin in origins(patch, test) if origin in tally.votes]
+        if not votes:
+            lost[test] = "it was not run"
+        elif blamed := [vote for vote in votes if vote.blame]:
+            lost[test] = _why_lost(test, blamed[0])
+        elif not any(vote.passed for vote in votes):
+            lost[test] = _why_lost(test, votes[0])
+    for each in examinations:
+        if each.probe.objection and each.judge.on_target:
+            for test in each.judge.tests:
+                lost.setdefault(test, f"its property {each.probe.id} has no vote: {each.probe.objection}")
+    return lost
+
+
+def _why_lost(test: str, vote: Vote) -> str:
+    outcome = vote.result.outcome
+    if vote.blame == "unsteady-on-base":
+        return f"it is unsteady on the base too; consider `auditor flake freeze {test}`"
+    if vote.blame == "unsteady-on-patch":
+        return "it is unsteady on the patch's code"
+    what = f"it was {outcome}" if outcome in ("skipped", "not run") else f"it {outcome}"
+    where = " on the patch's code" if vote.accusation else " on both trees" if vote.blame else ""
+    return what + where + (f" ({vote.result.cause})" if vote.result.cause else "")
+
+
+def executions(
+    patch: Patch,
+    symbols: Sequence[Symbol],
+    tally: Tally,
+    own_tests: Mapping[str, Set[int]],
+    examinations: Sequence[Examination],
+) -> dict[Symbol, Execution]:
+    """Who executed each changed function. One that ran only on import, or out of sight, is left to the graph."""
+    old: dict[Symbol, set[str]] = defaultdict(set)
+    new: dict[Symbol, set[str]] = defaultdict(set)
+    properties: dict[Symbol, set[str]] = defaultdict(set)
+    carried_on: set[str] = set()
+    for test in patch.head.tests:
+        carried_on.update(origins(patch, test))
+        for vote in filter(None, map(tally.votes.get, origins(patch, test))):
+            for number in vote.executed:
+                (old if vote.passed else new)[symbols[number]].add(test)
+        for number in own_tests.get(test, ()):
+            new[symbols[number]].add(test)
+    for each in examinations:
+        # A test that head has votes for itself. One that only the target has, or that is held out, can't.
+        unlisted = [vote for test, vote in each.votes.items() if test not in carried_on]
+        for number in each.checked.executed.union(*(vote.executed for vote in unlisted)):
+            properties[symbols[number]].add(each.probe.id)
+
+    unattributed = tally.unattributed.union(*(each.checked.unattributed for each in examinations))
+    return {
+        symbol: Execution(
+            old_tests=frozenset(old[symbol]), new_tests=frozenset(new[symbol]), properties=frozenset(properties[symbol])
+        )
+        for number, symbol in enumerate(symbols)
+        if old[symbol] or properties[symbol] or number not in unattributed
+    }

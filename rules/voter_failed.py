@@ -1,0 +1,81 @@
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from auditor.engine.finding import Finding, fingerprint
+from auditor.engine.rule import Example, Rule
+from auditor.engine.run_findings import production_change
+from auditor.engine.sample import BOOK, REFACTOR, SAMPLE, TEST_BOOK
+
+if TYPE_CHECKING:
+    from auditor.engine.patch import Patch
+    from auditor.engine.run_results import VoterFailure
+
+ID = "voter-failed"
+_OUTPUT_LINES = 30
+_CASES_NAMED = 3
+_REMEDY = "Fix the code. If the change of behaviour is intended, have a reviewer approve this finding."
+_ON_THE_PATCH = {
+    "failed": "fails",
+    "errored": "errors",
+    "crashed": "ends the process",
+    "timed out": "runs out of time",
+    "skipped": "is skipped",
+    "xfailed": "becomes an expected failure",
+    "not run": "does not run",
+}
+
+
+def check(patch: "Patch") -> Iterator[Finding]:
+    causes: dict[object, list[VoterFailure]] = {}
+    for failure in patch.run.failures if patch.run else ():
+        if not patch.policy.excludes(failure.test.partition("::")[0]):
+            causes.setdefault((failure.outcome, failure.steady, failure.on_base, failure.cause), []).append(failure)
+    change = production_change(patch) if causes else None
+    for failures in causes.values():
+        first, tests = failures[0], tuple(failure.test for failure in failures)
+        path, _, name = first.test.partition("::")
+        known = path in patch.revisions.base.files or path in patch.revisions.target.files
+        cases = [case for case in first.cases if case != first.test][:_CASES_NAMED]
+        yield Finding(
+            rule=ID,
+            severity="error",
+            message=_message(first, len(failures) - 1),
+            remedy=_REMEDY,
+            path=path if known else None,
+            line=patch.line(path, name.replace("::", ".")),
+            tests=tests,
+            evidence=(*cases, *filter(str.strip, first.output.splitlines()[-_OUTPUT_LINES:])),
+            fingerprint=fingerprint(ID, first.test, tests, first.outcome, change),
+        )
+
+
+def _message(failure: "VoterFailure", others: int) -> str:
+    before = "passes" if failure.on_base == "passed" else "is an expected failure"
+    after = _ON_THE_PATCH[failure.outcome] if failure.steady else "only sometimes passes"
+    more = f" The same goes for {others} more." if others else ""
+    return f"{failure.test} {before} on the base, and {after} on the patch's code.{more}"
+
+
+_BUG = {BOOK: "def fee(amount):\n    return -(-amount // 100)\n"}
+
+RULE = Rule(
+    id=ID,
+    summary="Under `verify`, a test that passes on the base does not pass on the patch's code.",
+    severity="error",
+    what="Runs the base's tests, helpers, conftests, data and pytest settings on the patch's production code, and "
+    "requires a report that each test passed. One that doesn't pass is tried on the base, and repeated on both trees. "
+    "It is not held against the patch if it is frozen, fails or is unsteady on the base, or went with its subject.",
+    why="Whatever the patch did to its tests, the old ones still say whether the old behaviour holds.",
+    fix=_REMEDY,
+    examples=(
+        Example(
+            title="A bug arrives with a test rewritten to expect it",
+            patch={**_BUG, TEST_BOOK: SAMPLE[TEST_BOOK].replace("== 2", "== 3")},
+            severity="error",
+            says="test_fee passes on the base, and fails",
+        ),
+        Example(title="A refactoring keeps the old test passing", patch={**REFACTOR}, severity=None),
+    ),
+    check=check,
+    scope="verify",
+)
