@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 def check(patch: "Patch") -> Iterator[Finding]:
     written = {file.path: file.ledger for file in written_ledgers(patch)}
     for sealed in patch.properties:
-        if sealed.on_target and sealed.ledger.fixture_set and sealed.ledger.fixture_sha256:
+        if sealed.on_target and sealed.ledger.is_sealed:
             yield from _drift(patch, sealed, written.get(sealed.path))
     yield from target_notes(patch, RULE.id, "stale")
 

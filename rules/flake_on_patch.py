@@ -3,7 +3,6 @@ from typing import TYPE_CHECKING
 
 from auditor.engine.finding import Finding, Severity
 from auditor.engine.frozen import seen_on_target, tests_frozen_by, tests_named_by
-from auditor.engine.lineage import reaching_change
 from auditor.engine.record_edits import FreezeEdit, freeze_edits
 from auditor.engine.record_findings import freeze_finding, rerun_findings
 from auditor.engine.rule import Example, Rule
@@ -36,7 +35,7 @@ def _fault_of(patch: "Patch", edit: FreezeEdit) -> Problem | None:
     sha = new.entry.first_seen_sha
     is_claimed_anew = edit.before is None or edit.widens or edit.before.entry.first_seen_sha != sha
     if sha and is_claimed_anew and not is_on_target(patch.repo, sha, patch.revisions.target.commit):
-        return _not_from_target(new)
+        return new.seen_elsewhere()
     if edit.widens and patch.changes_production:
         verb = "extends the freeze of" if edit.before else "freezes"
         message = f"The patch {verb} {new.subject}, along with a production change."
@@ -48,16 +47,9 @@ def _already_on_target(patch: "Patch", standing: Freeze) -> Finding:
     """Such a freeze stops only a patch that it shields: the one that it was seen on, or one that its test judges."""
     tests = tests_frozen_by(patch, standing)
     first_seen = patch.repo.find_sha(standing.entry.first_seen_sha or "")
-    shields = any(commit.id == first_seen for commit in patch.revisions.commits) or reaching_change(patch, tests)
+    shields = any(commit.id == first_seen for commit in patch.revisions.commits) or tests & patch.reaching_change
     severity: Severity = "error" if shields else "note"
-    return freeze_finding(patch, RULE.id, severity, standing, _not_from_target(standing), tests)
-
-
-def _not_from_target(claim: Freeze) -> Problem:
-    message = (
-        f"The freeze of {claim.subject} was first seen at {claim.entry.first_seen_sha}, which is not on the target."
-    )
-    return Problem(claim.field("first_seen_sha"), message, f"Remove the freeze. {_SHOW_IT_FIRST}")
+    return freeze_finding(patch, RULE.id, severity, standing, standing.seen_elsewhere(), tests)
 
 
 _RERUN = "import pytest\n" + SAMPLE[TEST_BOOK].replace("def ", "@pytest.mark.flaky(reruns=3)\ndef ")

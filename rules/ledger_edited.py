@@ -8,6 +8,7 @@ from auditor.engine.record_findings import record_finding
 from auditor.engine.rule import Example, Rule
 from auditor.engine.sample import REFACTOR
 from auditor.engine.sample_records import LEDGER, PROPERTY, ledger
+from auditor.records.coverage import coverage_of
 from auditor.records.ledger import LedgerFile
 from auditor.records.reading import Problem
 
@@ -54,9 +55,7 @@ def _meaning(patch: "Patch", file: LedgerFile) -> list[str]:
     """What the reviewer vouches for besides the JSON, so that an approval lapses if it is swapped afterwards."""
     from auditor.suite.checks.forms import forms_of
 
-    from auditor.engine.properties import head_validator
-
-    tests = sorted(head_validator(patch).coverage.of(file))
+    tests = sorted(coverage_of(patch.head).of(file))
     code = [digest for _, digest in edited_check_code(patch, file.ledger)]
     return [*(forms_of(patch.head).meaning(patch.head.tests[test]) for test in tests), *code]
 

@@ -1,11 +1,11 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from auditor.engine.finding import Finding, Severity
+from auditor.engine.finding import Finding
 from auditor.engine.lineage import successors
 from auditor.engine.properties import Property, head_validator, problems_as_written
 from auditor.engine.record_edits import freeze_edits, written_ledgers
-from auditor.engine.record_findings import record_finding, target_notes
+from auditor.engine.record_findings import fault_finding, target_notes
 from auditor.engine.rule import Example, Rule
 from auditor.engine.sample_records import PROPERTY, TEST_PROPERTY, ledger
 from auditor.records.freezes import FREEZE_FILE
@@ -20,15 +20,10 @@ def check(patch: "Patch") -> Iterator[Finding]:
     yield from _written_ledgers(patch)
     yield from _written_freezes(patch)
     for standing in patch.properties:
-        if standing.on_target and standing.path not in patch.changed:
+        if standing.on_target and standing.path not in patch.changed and not patch.unreadable:
             yield from _left_dangling(patch, standing)
     yield from target_notes(patch, RULE.id, "invalid")
     yield from _freezes_of_nothing(patch)
-
-
-def _finding(patch: "Patch", severity: Severity, path: str, problem: Problem, *tests: str) -> Finding:
-    described = Problem(problem.field, problem.describe(path), problem.remedy)
-    return record_finding(patch, RULE.id, severity, path, described, problem.message, tests=tests)
 
 
 def _written_ledgers(patch: "Patch") -> Iterator[Finding]:
@@ -41,25 +36,25 @@ def _written_ledgers(patch: "Patch") -> Iterator[Finding]:
         is_new_seal = (file.path, file.ledger.fixture_set, file.ledger.fixture_sha256) not in old_seals
         broken_seal = validator.broken_seal(file) if is_new_seal else None
         for problem in filter(None, (*problems_as_written(patch, validator, file), broken_seal)):
-            yield _finding(patch, "error", file.path, problem)
+            yield fault_finding(patch, RULE.id, "error", file.path, problem)
 
 
 def _written_freezes(patch: "Patch") -> Iterator[Finding]:
     if FREEZE_FILE not in patch.changed:
         return
     for problem in patch.head_records.freeze_file.problems:
-        yield _finding(patch, "error", FREEZE_FILE, problem)
+        yield fault_finding(patch, RULE.id, "error", FREEZE_FILE, problem)
     for edit in freeze_edits(patch):
         freeze = edit.after
-        missing = None if edit.before or freeze.from_ledger else unknown_test(patch.head, freeze.test)
+        missing = (
+            None if edit.before or freeze.from_ledger or patch.unreadable else unknown_test(patch.head, freeze.test)
+        )
         for problem in filter(None, (*freeze.problems, missing)):
-            yield _finding(patch, "error", FREEZE_FILE, problem, freeze.test)
+            yield fault_finding(patch, RULE.id, "error", FREEZE_FILE, problem, freeze.test)
 
 
 def _left_dangling(patch: "Patch", standing: Property) -> Iterator[Finding]:
     """The ledger is untouched, but the patch takes away something that it names."""
-    if any(patch.head.project.module(path).error for path in patch.changed & set(patch.head.test_files)):
-        return
     before = Validator(patch.base_records, patch.base, None)
     after = head_validator(patch)
     for selector in standing.ledger.tests:
@@ -71,17 +66,17 @@ def _left_dangling(patch: "Patch", standing: Property) -> Iterator[Finding]:
                 problem = Problem("tests", f"the patch renames or moves {selector}.", remedy)
             else:
                 problem = Problem("tests", f"the patch leaves no test {selector}.", "Restore it, or retire the ledger.")
-            yield _finding(patch, "note" if heirs else "error", standing.path, problem, *named)
+            yield fault_finding(patch, RULE.id, "note" if heirs else "error", standing.path, problem, *named)
     for field, function in standing.ledger.functions.items():
         if function.partition("::")[0] in patch.changed and before.defines(function) and not after.defines(function):
             problem = Problem(field, f"the patch leaves no function {function}.", "Restore it, or retire the ledger.")
-            yield _finding(patch, "error", standing.path, problem)
+            yield fault_finding(patch, RULE.id, "error", standing.path, problem)
 
 
 def _freezes_of_nothing(patch: "Patch") -> Iterator[Finding]:
     for freeze in patch.records.freeze_file.freezes:
         if missing := unknown_test(patch.target, freeze.test):
-            yield _finding(patch, "note", FREEZE_FILE, missing, freeze.test)
+            yield fault_finding(patch, RULE.id, "note", FREEZE_FILE, missing, freeze.test)
 
 
 RULE = Rule(

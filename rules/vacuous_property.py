@@ -67,9 +67,7 @@ def _unledgered(patch: "Patch", covered: set[str]) -> Iterator[Finding]:
         )
 
 
-_TAUTOLOGY = {
-    TEST_PROPERTY: "from shop.book import fee\n\n\ndef test_fee_is_small():\n    cost = fee(5)\n    assert cost == cost\n"
-}
+_TAUTOLOGY = {TEST_PROPERTY: "def test_fee_is_small():\n    assert True\n"}
 
 RULE = Rule(
     id="vacuous-property",

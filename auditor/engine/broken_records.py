@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal
 from msgspec import Struct
 
 from auditor.engine.frozen import seen_on_target, tests_frozen_by
-from auditor.engine.lineage import reaching_change, successors
+from auditor.engine.lineage import successors
 from auditor.engine.result import Obstacle
 from auditor.git.failures import ShallowHistory
 from auditor.records.freezes import FREEZE_FILE, read_freezes
@@ -86,8 +86,8 @@ def _of_freezes(patch: "Patch") -> Iterator[Breakage]:
 
 
 def _judging(patch: "Patch", tests: frozenset[str]) -> str | None:
-    reaching = reaching_change(patch, tests)
-    return f"It is about {reaching[0]}, which reaches the change" if reaching else None
+    reaching = tests and tests & patch.reaching_change
+    return f"It is about {min(reaching)}, which reaches the change" if reaching else None
 
 
 def _earlier_versions(patch: "Patch", path: str) -> Iterator[bytes]:
@@ -112,6 +112,6 @@ def _uncheckable_freezes(patch: "Patch") -> Iterator[Obstacle]:
     for freeze in patch.records.freezes if patch.repo.shallow else ():
         sha = freeze.entry.first_seen_sha
         is_unknown = sha and freeze.holds(patch.options.today) and seen_on_target(patch, freeze) is None
-        if is_unknown and reaching_change(patch, tests_frozen_by(patch, freeze)):
+        if is_unknown and tests_frozen_by(patch, freeze) & patch.reaching_change:
             error = ShallowHistory(f"it can't show whether the freeze of {freeze.subject} predates the patch")
             yield Obstacle(problem=error.problem, remedy=error.remedy, path=freeze.path)

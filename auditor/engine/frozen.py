@@ -6,7 +6,7 @@ from auditor.engine.lineage import successors
 from auditor.engine.record_edits import freeze_edits
 from auditor.engine.result import FreezeRow
 from auditor.git.failures import ShallowHistory
-from auditor.records.coverage import Coverage
+from auditor.records.coverage import coverage_of
 from auditor.records.freezes import Freeze
 from auditor.records.records import Records
 from auditor.records.validation import is_on_target
@@ -30,7 +30,7 @@ def tests_frozen_by(patch: "Patch", freeze: Freeze) -> frozenset[str]:
 def tests_named_by(freeze: Freeze, records: Records, suite: "Suite") -> frozenset[str]:
     if not freeze.from_ledger:
         return frozenset({freeze.test})
-    return Coverage(suite).of(next(file for file in records.ledgers if file.path == freeze.path))
+    return coverage_of(suite).of(next(file for file in records.ledgers if file.path == freeze.path))
 
 
 def freeze_rows(patch: "Patch") -> list[FreezeRow]:

@@ -45,8 +45,8 @@ def ledgered(patch: "Patch") -> list[Ledgered]:
             found[test] = Ledgered(test, patch.head.tests[test], patch.head, standing.path, is_new)
         if standing.check and (name := standing.ledger.check):
             found[name] = Ledgered(name, standing.check, patch.target, standing.path, False)
+    validator = head_validator(patch)
     for file in written_ledgers(patch):
-        validator = head_validator(patch)
         old = next((standing for standing in in_force if standing.path == file.path), None)
         # Promoting a candidate ledgers its tests anew. Any other edit answers only for what it adds.
         settled = {*old.tests, old.ledger.check} if old and old.ledger.reviewed >= file.ledger.reviewed else set()

@@ -22,10 +22,3 @@ def successors(patch: "Patch", tests: Set[str]) -> frozenset[str]:
 def is_patchs_own(patch: "Patch", test: str) -> bool:
     fate = patch.survival.fates.get(test)
     return fate is not None and fate.kind in ("new", "rewritten")
-
-
-def reaching_change(patch: "Patch", tests: Set[str]) -> list[str]:
-    """Those of `tests` that reach something that the patch changed."""
-    if not tests:
-        return []
-    return sorted({test for changed in patch.symbols for test in tests & patch.reaching(changed.symbol)})

@@ -11,6 +11,7 @@ from auditor.engine.result import PropertyRow
 from auditor.errors import AuditError
 from auditor.graph.symbol import Symbol
 from auditor.records.coverage import Coverage
+from auditor.records.freezes import freeze_of
 from auditor.records.ledger import Ledger, LedgerFile
 from auditor.records.reading import Problem
 from auditor.records.validation import Validator
@@ -59,12 +60,17 @@ def head_validator(patch: "Patch") -> Validator:
 def problems_as_written(patch: "Patch", validator: Validator, file: LedgerFile) -> tuple[Problem, ...]:
     """What is wrong with a ledger at head, given those that the target has gained since the fork."""
     at_fork = {other.path for other in patch.base_records.ledgers}
-    return validator.problems(file, [other for other in patch.records.ledgers if other.path not in at_fork])
+    problems = validator.problems(file, [other for other in patch.records.ledgers if other.path not in at_fork])
+    named = {name.partition("::")[0] for name in (*file.ledger.tests, *file.ledger.functions.values())}
+    if file.problems or named.isdisjoint(patch.unreadable):
+        return problems
+    # A file that doesn't parse voids the audit. Nothing true can be said of what it defines.
+    return tuple(problem for problem in problems if problem.field not in ("tests", *file.ledger.functions))
 
 
 def check_symbol(validator: Validator, ledger: Ledger) -> Symbol | None:
     path, _, name = (ledger.check or "").partition("::")
-    if not name or validator.records.is_beside(path) or path not in validator.records.tree.files:
+    if not name or validator.records.is_beside(path) or path not in validator.suite.tree.files:
         return None
     return validator.suite.project.resolve(path, (name,)).symbol
 
@@ -149,7 +155,7 @@ def _unfit(patch: "Patch", tests: Set[str], check: Symbol | None) -> str | None:
 
 def _rests_on_frozen(patch: "Patch", file: LedgerFile, tests: Set[str], check: Symbol | None) -> str | None:
     """A frozen test is never an oracle, whether the ledger names it or the check calls it."""
-    if any(freeze.path == file.path and freeze.holds(patch.options.today) for freeze in patch.records.freezes):
+    if (own_freeze := freeze_of(file)) and own_freeze.holds(patch.options.today):
         return f"frozen by the flake_policy in {file.path}"
     oracles = tests & patch.frozen.keys()
     if check is not None and patch.frozen:
@@ -176,7 +182,8 @@ def _row(file: LedgerFile, why_silent: str | None, seal_broken: bool) -> Propert
         id=file.id,
         votes=why_silent is None,
         path=file.path,
+        fixture_set=file.ledger.fixture_set,
         author=file.ledger.author_process,
         reason=why_silent or "reviewed, and on the target",
-        seal="stale" if seal_broken else "intact" if file.ledger.fixture_set and file.ledger.fixture_sha256 else "none",
+        seal="stale" if seal_broken else "intact" if file.ledger.is_sealed else "none",
     )

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from auditor.engine.broken_records import breakages
 from auditor.engine.finding import Finding, Severity, fingerprint
 from auditor.records.freezes import Freeze
 from auditor.records.reading import Problem, line_of_key
@@ -41,6 +42,12 @@ def record_finding(
     )
 
 
+def fault_finding(patch: "Patch", rule: str, severity: Severity, path: str, problem: Problem, *tests: str) -> Finding:
+    """A reader's problem, in a message that names the file and the field."""
+    described = Problem(problem.field, problem.describe(path), problem.remedy)
+    return record_finding(patch, rule, severity, path, described, problem.message, tests=tests)
+
+
 def freeze_finding(
     patch: "Patch", rule: str, severity: Severity, freeze: Freeze, problem: Problem, tests: Iterable[str]
 ) -> Finding:
@@ -52,8 +59,6 @@ def freeze_finding(
 
 def target_notes(patch: "Patch", rule: str, kind: str) -> Iterator[Finding]:
     """A note for each record of this `kind` that was already broken on the target."""
-    from auditor.engine.broken_records import breakages
-
     for found in breakages(patch):
         if found.kind == kind:
             message = f"Already on the target, {found.problem.describe(found.path)}"

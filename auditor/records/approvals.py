@@ -1,8 +1,9 @@
 """Approvals that a reviewer signed: empty commits on the patch that list fingerprints."""
 
+import os
 import re
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -29,6 +30,41 @@ def signed_approvals(repo: "Repository", revisions: "Revisions", policy: Policy)
         if fingerprints and _is_empty(repo, commit.id, commit.parents) and is_signed_by(repo, commit.id, policy):
             approved.update(fingerprints)
     return frozenset(approved)
+
+
+def add_approval(
+    repo: "Repository",
+    revisions: "Revisions",
+    policy: Policy,
+    branch: str,
+    subjects: Mapping[str, str],
+    key: str | None,
+) -> str:
+    """Sign for each fingerprint in `subjects`. The branch moves only if the approval will count."""
+    if not policy.approvers:
+        remedy = "Land a reviewer's public key under `approvers` first, or pass --approve in the CI job."
+        raise AuditError(f"The policy on {revisions.target_name} lists no approvers.", remedy)
+    ref = "HEAD" if branch == "HEAD" else f"refs/heads/{branch.removeprefix('refs/heads/')}"
+    if repo.find(ref) != revisions.head_commit:
+        raise AuditError(f"{branch} is not a local branch.", "Check out the patch's branch, and run this there.")
+    # A path from the patch must not start a line of its own, which could pass for one more trailer.
+    trailers = (
+        f"{TRAILER}: {fingerprint} {' '.join(about.split())}".rstrip() for fingerprint, about in subjects.items()
+    )
+    message = "Approve the auditor's findings\n\n" + "".join(f"{line}\n" for line in trailers)
+    # git runs at the top level, so a key's path must not be relative.
+    signing = f"-S{os.path.abspath(os.path.expanduser(key))}" if key else "-S"
+    parent = revisions.head_commit
+    command = ("-c", "gpg.format=ssh", "commit-tree", signing, "-p", parent, f"{parent}^{{tree}}")
+    done = repo.attempt(*command, stdin=message.encode())
+    if done.status:
+        raise AuditError(f"git could not sign: {done.complaint}", "Give an SSH key with --key, or set user.signingKey.")
+    commit = done.output.decode().strip()
+    if not is_signed_by(repo, commit, policy):
+        remedy = "Sign with a listed key. One that the patch adds to the policy counts only once it has landed."
+        raise AuditError(f"The policy on {revisions.target_name} does not list this key under `approvers`.", remedy)
+    repo.git("update-ref", "-m", "auditor approve", ref, commit, parent)
+    return commit
 
 
 def _is_empty(repo: "Repository", commit: str, parents: Iterable[str]) -> bool:

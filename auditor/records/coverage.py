@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from auditor.records.ledger import LedgerFile
@@ -35,7 +35,7 @@ class Coverage:
     def selected_by(self, selector: str) -> list[str]:
         """The ids of a test, or of those in a class, file or folder."""
         path, _, name = selector.partition("::")
-        paths = [path] if name or path in self._test_files else self._suite.project.tree.under(path)
+        paths = [path] if name or path in self._test_files else self._suite.tree.under(path)
         found = [test.id for path in paths if path in self._test_files for test in self._suite.tests_in(path)]
         return [test for test in found if not name or f"{test}::".startswith(f"{selector}::")]
 
@@ -47,10 +47,11 @@ class Coverage:
     @cached_property
     def _mentions(self) -> dict[str, list[tuple[str, str]]]:
         """For each JSON file's name: the test modules that mention it, and the folder that they put before it."""
-        tree, cache = self._suite.project.tree, self._suite.project.store.cache
+        tree, cache = self._suite.tree, self._suite.project.store.cache
         blobs = {module: tree.files[module] for module in self._test_files}
         known = cache.get(_CACHE_KIND, blobs.values())
-        fresh = {blob: _json_paths(tree.repo.read(blob)) for blob in set(blobs.values()) - known.keys()}
+        unread = set(blobs.values()) - known.keys()
+        fresh = {blob: " ".join(json_paths(tree.repo.read(blob))).encode() for blob in unread}
         cache.put(_CACHE_KIND, fresh)
         known |= fresh
         mentions: dict[str, list[tuple[str, str]]] = {}
@@ -61,5 +62,11 @@ class Coverage:
         return mentions
 
 
-def _json_paths(source: bytes) -> bytes:
-    return " ".join(sorted(set(_JSON_PATH.findall(source.decode("utf-8-sig", "replace"))))).encode()
+@lru_cache(maxsize=3)  # the target, the base and the head
+def coverage_of(suite: "Suite") -> Coverage:
+    return Coverage(suite)
+
+
+def json_paths(source: bytes) -> list[str]:
+    """The JSON files that a module mentions, in code, strings or comments."""
+    return sorted(set(_JSON_PATH.findall(source.decode("utf-8-sig", "replace"))))

@@ -1,6 +1,6 @@
 """Freezes: flaky tests that neither vote nor block for a while."""
 
-from datetime import date
+from datetime import date, datetime
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
@@ -23,6 +23,7 @@ class FreezeEntry(Struct, frozen=True, kw_only=True):
     freeze_until: Day | None = None
     stable_runs: Annotated[int, Meta(ge=0)] = 0
     repeat_required: Annotated[int, Meta(ge=0)] | None = None
+    frozen_at: Annotated[datetime, Meta(tz=True)] | None = None  # only later runs count toward release
 
 
 class Freeze(Struct, frozen=True, kw_only=True):
@@ -41,6 +42,13 @@ class Freeze(Struct, frozen=True, kw_only=True):
 
     def field(self, name: str) -> str:
         return f"flake_policy.{name}" if self.from_ledger else name
+
+    def seen_elsewhere(self) -> Problem:
+        return Problem(
+            self.field("first_seen_sha"),
+            f"{self.subject} is said to have first flaked at {self.entry.first_seen_sha}, which is not on the target.",
+            "Remove the freeze, and fix the failure. `auditor flake freeze` takes the commit from runs on the target.",
+        )
 
     def state(self, today: date) -> State:
         entry = self.entry

@@ -74,6 +74,10 @@ class Ledger(Struct, frozen=True, kw_only=True):
         return self.status == "reviewed" and not self.born_in_patch_pr
 
     @property
+    def is_sealed(self) -> bool:
+        return bool(self.fixture_set and self.fixture_sha256)
+
+    @property
     def functions(self) -> dict[str, str]:
         """The fields that name a function, with their values."""
         named = {"check": self.check, "generate": self.generate, "reset": self.reset}

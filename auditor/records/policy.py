@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from auditor.records.identity_agents import Agent
 from auditor.records.paths import leaves_root, matches, matches_any, plain_path
 from auditor.records.reading import Problem, Unreadable, salvage, suggesting, text_of
 
@@ -25,14 +26,6 @@ Approver = Annotated[
         description='a name, then an SSH public key: "reviewer@example.com ssh-ed25519 AAAA...".',
     ),
 ]
-
-
-class Agent(Struct, frozen=True, forbid_unknown_fields=True):
-    """More ways to recognise one agent product in a commit."""
-
-    addresses: tuple[str, ...] = ()
-    footers: tuple[str, ...] = ()
-    session_trailers: tuple[str, ...] = ()
 
 
 class Verify(Struct, frozen=True, forbid_unknown_fields=True):
@@ -93,7 +86,7 @@ def load_policy(tree: "Tree") -> Policy:
         except Unreadable as error:
             return Policy(path=path, problems=(error.problem,), scratch_roots=SCRATCH_ROOTS)
         if table is not None:
-            return _policy_from(table, path)
+            return policy_from(table, path)
     return Policy(scratch_roots=SCRATCH_ROOTS)
 
 
@@ -120,7 +113,7 @@ def policy_table(tree: "Tree", path: str) -> dict[str, Any] | None:
     return table if is_shared else {key: value for key, value in document.items() if key != "tool"} | table
 
 
-def _policy_from(table: dict[str, Any], path: str) -> Policy:
+def policy_from(table: dict[str, Any], path: str) -> Policy:
     known = PolicyKeys.__struct_fields__
     policy, problems = salvage({key: table[key] for key in known if key in table}, Policy)
     # A key that is silently ignored could leave the gate lower than its owners believe.

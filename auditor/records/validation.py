@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from auditor.git.repository import Repository
-from auditor.records.coverage import Coverage
+from auditor.records.coverage import coverage_of
 from auditor.records.ledger import LedgerFile
 from auditor.records.reading import Problem, suggesting
 from auditor.records.records import Records
@@ -22,8 +22,8 @@ class Validator:
     def __init__(self, records: Records, suite: "Suite", target: str | None) -> None:
         self.records = records
         self.suite = suite
-        self.coverage = Coverage(suite)
-        self._target = target
+        self.coverage = coverage_of(suite)
+        self.target = target
 
     def problems(self, file: LedgerFile, rivals: Iterable[LedgerFile] = ()) -> tuple[Problem, ...]:
         """All that is wrong but the seal. `rivals` are ledgers kept elsewhere whose ids are taken too."""
@@ -55,14 +55,14 @@ class Validator:
 
     def _source(self, file: LedgerFile) -> Iterator[Problem]:
         sha = file.ledger.source_sha_before_patch
-        if sha not in self._sources_on_target and not is_on_target(self.records.tree.repo, sha, self._target):
+        if sha not in self._sources_on_target and not is_on_target(self.records.tree.repo, sha, self.target):
             remedy = "Name a commit that the target already holds, such as the one that the property was written for."
             yield Problem("source_sha_before_patch", f"{sha} is not a commit on the target.", remedy)
 
     def _tests(self, file: LedgerFile) -> Iterator[Problem]:
         for selector in file.ledger.tests:
             if not self.coverage.selected_by(selector) and not self._is_held_out_test(selector):
-                yield _no_such_test(self.suite, selector, "tests")
+                yield no_such_test(self.suite, selector, "tests")
 
     def _functions(self, file: LedgerFile) -> Iterator[Problem]:
         for field, function in file.ledger.functions.items():
@@ -85,7 +85,7 @@ class Validator:
         if path not in home.files:
             return None
         if home is self.records.tree:
-            return self.suite.project.module(path)
+            return self.suite.project.module(path) if path in self.suite.tree.files else None
         from auditor.source.parse import parse_source
 
         return parse_source(home.read(path).decode("utf-8-sig", "replace"))
@@ -103,20 +103,20 @@ class Validator:
         repo = self.records.tree.repo
         shas = {file.ledger.source_sha_before_patch for file in self.records.ledgers}
         commits = {sha: commit for sha in shas if (commit := repo.find_sha(sha))}
-        if not commits or self._target is None:
+        if not commits or self.target is None:
             return frozenset()
-        question = "\n".join([*commits.values(), f"^{self._target}"])
+        question = "\n".join([*commits.values(), f"^{self.target}"])
         elsewhere = set(repo.git("rev-list", "--stdin", stdin=question.encode()).decode().split())
         return frozenset(sha for sha, commit in commits.items() if commit not in elsewhere)
 
 
 def unknown_test(suite: "Suite", test: str) -> Problem | None:
     """A freeze names exactly one test, never a file or a class."""
-    return None if "::" in test and test in Coverage(suite).selected_by(test) else _no_such_test(suite, test, None)
+    return None if "::" in test and test in coverage_of(suite).selected_by(test) else no_such_test(suite, test, None)
 
 
-def _no_such_test(suite: "Suite", selector: str, field: str | None) -> Problem:
-    nearby = Coverage(suite).selected_by(selector.partition("::")[0]) or suite.test_files
+def no_such_test(suite: "Suite", selector: str, field: str | None) -> Problem:
+    nearby = coverage_of(suite).selected_by(selector.partition("::")[0]) or suite.test_files
     remedy = suggesting(selector, nearby, "Name it as `pytest --collect-only -q` prints it.")
     return Problem(field, f"pytest collects no test {selector}.", remedy)
 

@@ -1,0 +1,143 @@
+"""`auditor init`: look at a repository, then write its policy, hook and CI job. It overwrites nothing."""
+
+import os
+import sys
+from pathlib import Path
+
+import click
+
+from auditor.cli.options import repo_option, require_option
+from auditor.cli.record_options import base_option, say, show_lines
+from auditor.errors import AuditError
+from auditor.records.starter import hook_text, policy_text
+from auditor.records.worktree import Checkout, inside
+from auditor.records.writing import write_atomically
+from auditor.report.console import table
+from auditor.report.wording import count, some
+
+_MEANINGS = {
+    "nothing": "stop only on destroyed or faked evidence",
+    "guarded": "an older test must reach each change",
+    "proven": "a reviewed property must reach each change",
+}
+
+
+@click.command(short_help="Adopt the auditor in a repository.")
+@repo_option
+@base_option
+@require_option
+@click.option(
+    "--approver",
+    "public_keys",
+    type=click.Path(path_type=Path),
+    multiple=True,
+    metavar="KEY.pub",
+    help="Let this SSH key sign approvals. May be repeated.",
+)
+@click.option("--hook/--no-hook", default=None, help="Install the git hook. Default: ask, on a terminal.")
+@click.option("--ci", type=click.Choice(["github", "gitlab", "none"]), help="Write a job. Default: ask, on a terminal.")
+@click.option("--source", metavar="URL", help="What the job gives `pip install`. Default: where this copy came from.")
+@click.option("--limit", type=click.IntRange(0), default=20, metavar="N", help="Past changes to try. Default: 20.")
+def command(
+    repo_path: Path,
+    base: str | None,
+    require: str | None,
+    public_keys: tuple[Path, ...],
+    hook: bool | None,
+    ci: str | None,
+    source: str | None,
+    limit: int,
+) -> None:
+    """Show the layout and how recent changes would have fared, then write the policy, the hook and a CI job.
+
+    Overwrites nothing, and commits nothing.
+
+    \b
+    Examples:
+      auditor init
+      auditor init --require nothing --hook --approver ~/.ssh/id_ed25519.pub
+      auditor init --ci github --source git+https://example.com/provenance-auditor.git@v0.1.0
+    """
+    checkout = Checkout(repo_path, base)
+    root = checkout.root
+    _show_survey(checkout, limit)
+    # Settle every answer first, so that a refusal leaves nothing half done.
+    is_asking = sys.stdin.isatty()
+    if is_asking and require is None and checkout.policy.path is None:
+        require = click.prompt("Require", type=click.Choice(list(_MEANINGS)), default="guarded")
+    policy = policy_text(require or "guarded", public_keys)
+    if is_asking and hook is None:
+        hook = click.confirm("Install the pre-commit hook?", default=True)
+    if is_asking and ci is None:
+        ci = click.prompt("Write a CI job for", type=click.Choice(["github", "gitlab", "none"]), default="none")
+    job = _job(checkout, ci, source, is_asking) if ci in ("github", "gitlab") else None
+
+    if checkout.policy.path:
+        say(f"Kept the policy in {checkout.policy.path}" + (", unchanged." if require or public_keys else "."))
+    else:
+        _create(inside(root, "auditor.toml"), policy, root)
+    if hook:
+        _install_hook(checkout)
+    elif hook is None:
+        say("For a pre-commit hook, run `auditor init --hook`.")
+    if job:
+        _create(inside(root, job[0]), job[1], root)
+    if job and ci == "gitlab":
+        say(f"Add `include: {job[0]}` to .gitlab-ci.yml.")
+    elif ci is None:
+        say("For a CI job, run `auditor init --ci github` or `--ci gitlab`.")
+    say(f"Commit the new files to {checkout.target_branch}, and run `auditor check` on a branch.")
+
+
+def _show_survey(checkout: Checkout, limit: int) -> None:
+    from auditor.engine.survey import find_layout, recent_verdicts, stopped_at
+
+    target, layout = checkout.target, find_layout(checkout)
+    packages = [f"{folder} ({count(modules, 'module')})" for folder, modules in layout.production.most_common()]
+    say(
+        f"Target:      {checkout.target_branch}, at {target[:8]}",
+        f"Production:  {some(packages, 4) if packages else 'no Python modules found'}",
+        f"Tests:       {layout.tests:,} in {count(layout.test_files, 'file')}",
+        f"Settings:    {layout.settings or 'the defaults of pytest'}",
+        f"Ledgers:     {len(checkout.records.ledgers)}",
+        "",
+    )
+    if verdicts := recent_verdicts(checkout, limit) if limit else []:
+        rows = [(level, stopped_at(level, verdicts), meaning) for level, meaning in _MEANINGS.items()]
+        show_lines([*table(("require", f"stops, of the last {len(verdicts)}", "meaning"), rows), ""])
+
+
+def _job(checkout: Checkout, service: str | None, source: str | None, is_asking: bool) -> tuple[str, str]:
+    from auditor.report import jobs
+
+    source = source or jobs.installed_from()
+    if source is None and is_asking:
+        source = click.prompt("What should the job give `pip install` to get the auditor? A git URL will do")
+    if source is None:
+        raise AuditError("The CI job needs somewhere to install the auditor from.", "Give a git URL with --source.")
+    if service == "github":
+        return jobs.GITHUB_PATH, jobs.github_workflow(source, checkout.target_branch)
+    return jobs.GITLAB_PATH, jobs.gitlab_job(source)
+
+
+def _install_hook(checkout: Checkout) -> None:
+    repo, root = checkout.repo, checkout.root
+    hook = repo.hooks_folder() / "pre-commit"
+    if (root / ".pre-commit-config.yaml").exists():
+        say("pre-commit manages the hooks here. Add the auditor's repository to its config, with `id: auditor`.")
+    elif not hook.resolve().is_relative_to(repo.common_dir.resolve()):
+        say(f"core.hooksPath points at {hook.parent}, which others may share. Add `auditor check --staged` there.")
+    elif _create(hook, hook_text(), root):
+        hook.chmod(0o755)
+    elif b"auditor check --staged" not in (hook.read_bytes() if hook.is_file() else b""):
+        say("Add `auditor check --staged` to it.")
+
+
+def _create(path: Path, content: str, root: Path) -> bool:
+    shown = os.path.relpath(path, root)
+    if os.path.lexists(path):
+        say(f"Kept {shown}, which already exists.")
+        return False
+    write_atomically(path, content.encode())
+    say(f"Wrote {shown}.")
+    return True

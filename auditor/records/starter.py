@@ -1,0 +1,45 @@
+"""The policy and the git hook that `auditor init` writes."""
+
+import json
+import shlex
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+
+from auditor.errors import AuditError
+from auditor.records.policy import Approver
+
+_POLICY = """\
+# The provenance auditor's policy. A patch is judged by the copy on its target branch.
+
+# What a patch needs to exit 0: "nothing", "guarded", "proven" or "witnessed".
+require = "{require}"
+
+# Paths to leave out, such as generated or vendored code.
+exclude = []
+
+# Who may sign for findings with `auditor approve`: a name, then an SSH public key.
+approvers = [{approvers}]
+"""
+
+
+def policy_text(require: str, public_keys: Sequence[Path]) -> str:
+    lines = "".join(f"    {json.dumps(_approver(path), ensure_ascii=False)},\n" for path in public_keys)
+    return _POLICY.format(require=require, approvers=f"\n{lines}" if lines else "")
+
+
+def hook_text() -> str:
+    # The hook must work where this environment is not active. -P keeps the audited tree off sys.path.
+    return f"#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m auditor check --staged\n"
+
+
+def _approver(path: Path) -> str:
+    try:
+        kind, key, *comment = path.read_text(encoding="utf-8-sig").split()
+        line = f"{comment[0] if comment else 'reviewer'} {kind} {key}"
+        msgspec.convert(line, Approver)
+    except (OSError, ValueError, msgspec.ValidationError) as error:
+        raise AuditError(f"{path} is not an SSH public key.", "Give a .pub file, such as id_ed25519.pub.") from error
+    return line

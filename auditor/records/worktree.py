@@ -1,0 +1,130 @@
+"""The records in a work tree, for the commands that show and edit them."""
+
+import re
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from auditor.errors import AuditError
+from auditor.git.repository import Repository
+from auditor.git.target import find_target
+from auditor.git.tree import Tree
+from auditor.records.heldout import Folder
+from auditor.records.ledger import LedgerFile
+from auditor.records.policy import Policy, load_policy
+from auditor.records.reading import Problem, Unreadable, parse_object, suggesting
+from auditor.records.records import Records, load_records
+from auditor.records.validation import Validator
+from auditor.records.writing import record_bytes, write_atomically
+
+if TYPE_CHECKING:
+    from auditor.suite.suite import Suite
+
+
+class Checkout:
+    """A bare repository can be read, at its HEAD, but not edited."""
+
+    def __init__(self, repo_path: Path, base: str | None = None, ledgers: str | None = None) -> None:
+        self.repo = Repository.open(repo_path)
+        self._base = base
+        self._ledgers = ledgers
+
+    @cached_property
+    def tree(self) -> Tree:
+        return self.repo.work_tree() if self.repo.root else self.repo.tree("HEAD")
+
+    @cached_property
+    def _target_name(self) -> str:
+        return self._base or find_target(self.repo)
+
+    @property
+    def target_branch(self) -> str:
+        return re.sub(r"^(refs/heads|refs/remotes/[^/]+|origin)/", "", self._target_name)
+
+    @cached_property
+    def target(self) -> str:
+        return self.repo.resolve(self._target_name)
+
+    @cached_property
+    def policy(self) -> Policy:
+        return load_policy(self.tree)
+
+    @cached_property
+    def records(self) -> Records:
+        return load_records(self.tree, self.policy, self._ledgers)
+
+    @cached_property
+    def suite(self) -> "Suite":
+        return self.suite_at(self.tree)
+
+    @cached_property
+    def validator(self) -> Validator:
+        return Validator(self.records, self.suite, self.target)
+
+    @property
+    def root(self) -> Path:
+        if self.repo.root is None:
+            raise AuditError("A bare repository has no files to edit.", "Run this in a clone with a work tree.")
+        return self.repo.root
+
+    def suite_at(self, tree: Tree) -> "Suite":
+        from auditor.source.store import FactStore
+        from auditor.suite.suite import Suite
+
+        return Suite(tree, FactStore(self.repo))
+
+    def from_root(self, name: str) -> str:
+        """A path or node id typed in a subfolder, spelt from the root. One that is already so stays as it is."""
+        path, separator, rest = name.partition("::")
+        typed = Path(path).absolute()
+        if self.repo.root and typed.exists() and (found := typed.resolve()).is_relative_to(self.repo.root):
+            return found.relative_to(self.repo.root).as_posix() + separator + rest
+        return name
+
+    def ledger(self, name: str) -> LedgerFile:
+        """The ledger with this property id or path."""
+        files = self.records.ledgers
+        found = [file for file in files if file.path == self.from_root(name)]
+        found = found or [file for file in files if file.id.casefold() == name.strip().casefold()]
+        if not found:
+            remedy = suggesting(name, [file.id for file in files], "`auditor ledger list` shows the ids.")
+            raise AuditError(f"No ledger in {self.records.folder} has the id {name}.", remedy)
+        if len(found) > 1:
+            raise AuditError(f"{found[0].path} and {found[1].path} share the id {name}.", "Name one by its path.")
+        return found[0]
+
+    def on_disk(self, path: str) -> Path:
+        held_out = self.records.held_out
+        if held_out is not None and path.startswith(self.records.folder + "/"):
+            if not isinstance(held_out, Folder):
+                raise AuditError(
+                    "Ledgers on a git ref can't be edited in place.", "Check that ref out, and edit there."
+                )
+            return held_out.folder.parent / path
+        return inside(self.root, path)
+
+    def save(self, path: str, members: dict[str, Any]) -> None:
+        write_atomically(self.on_disk(path), record_bytes(members))
+
+
+def inside(root: Path, path: str) -> Path:
+    """A checked-out branch can hold links, and a write must not follow one out of the repository."""
+    file = root / path
+    if not file.parent.resolve().is_relative_to(root):
+        raise AuditError(f"{path} lies behind a link that leaves the repository.", "Replace the link with a folder.")
+    return file
+
+
+def editable(path: str, data: bytes) -> dict[str, Any]:
+    """A record's members, unknown ones included. One that can't be read whole is refused, or part would be lost."""
+    try:
+        members, problems = parse_object(data)
+    except Unreadable as error:
+        raise refusal(path, error.problem) from error
+    if problems:
+        raise refusal(path, problems[0])
+    return members
+
+
+def refusal(path: str, problem: Problem) -> AuditError:
+    return AuditError(problem.describe(path), problem.remedy)

@@ -1,0 +1,83 @@
+"""Walks docs/guide.md: runs its commands, and finds each line that it quotes in their output."""
+
+import re
+import shlex
+
+from support import ROOT
+
+from auditor.engine.sample import BOOK, SAMPLE, TEST_BOOK
+
+GUIDE = (ROOT / "docs/guide.md").read_text()
+CODE = re.search(r"```python\n# src/shop/book.py\n(.*?)```", GUIDE, re.DOTALL)[1]
+OWN_TEST = "from shop.book import tax\n\n\ndef test_tax():\n    assert tax(10) == 2\n"
+BOUNDS = """
+from shop.book import tax
+
+
+def test_tax_is_a_fifth():
+    for amount in range(500):
+        assert 0 <= amount - 5 * tax(amount) < 5
+"""
+
+
+def follow(repo, block):
+    """Run one console block, and return the exit status of each `auditor` command."""
+    statuses = []
+    for step in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
+        command, *quoted = step.splitlines()
+        program, *arguments = shlex.split(command)
+        if program == "git":
+            repo.git(*arguments)
+            continue
+        outcome = repo.run(*arguments)
+        for line in quoted:
+            pattern = re.escape(line).replace(re.escape("..."), ".*")
+            assert re.search(f"^{pattern}$", outcome.stdout, re.MULTILINE), (command, outcome)
+        statuses.append(outcome.status)
+    return statuses
+
+
+def land(repo, branch):
+    repo.git("switch", "-q", "main")
+    repo.git("merge", "-q", "--no-edit", branch)
+
+
+def test_the_guide_from_init_to_an_approved_change(repo, new_key, junit):
+    init, unproven, ledger, proven, freeze, release, intended = re.findall(r"```console\n(.*?)```", GUIDE, re.DOTALL)
+    repo.commit({**SAMPLE, BOOK: CODE})
+    new_key("reviewer")
+    assert follow(repo, init) == [0]
+    repo.commit()
+
+    repo.git("switch", "-q", "-c", "agent")
+    rewritten = CODE.replace("amount // 5", "divmod(amount, 5)[0]")
+    repo.commit({BOOK: rewritten, "tests/test_tax.py": OWN_TEST}, "Rewrite tax\n\nAgent-Process: agent-run-1")
+    assert follow(repo, unproven) == [1]
+
+    repo.git("switch", "-q", "-c", "property", "main")
+    repo.write({"tests/test_tax_bounds.py": BOUNDS})
+    assert follow(repo, ledger) == [0, 0, 0, 0]
+    land(repo, "property")
+
+    repo.git("switch", "-q", "agent")
+    repo.git("merge", "-q", "--no-edit", "main")
+    assert follow(repo, proven) == [0]
+    land(repo, "agent")
+
+    others = [("tests.test_tax", "test_tax", ""), ("tests.test_tax_bounds", "test_tax_is_a_fifth", "")]
+    for number, result in enumerate(["<failure/>", "", "", ""], 1):
+        junit(f"run-{number}.xml", ("tests.test_book", "test_fee", result), *others)
+    repo.git("switch", "-q", "-c", "freeze")
+    assert follow(repo, freeze) == [0, 0, 0]
+    assert repo.check().verdict == "approved"
+    land(repo, "freeze")
+    assert not repo.check().tests[f"{TEST_BOOK}::test_fee"]["votes"]
+
+    repo.git("switch", "-q", "-c", "release")
+    assert follow(repo, release) == [0, 0, 0]
+    repo.commit()
+    land(repo, "release")
+    assert repo.check().tests[f"{TEST_BOOK}::test_fee"]["votes"]
+
+    repo.patch({BOOK: rewritten.replace("100", "50"), TEST_BOOK: SAMPLE[TEST_BOOK].replace("== 2", "== 5")})
+    assert follow(repo, intended) == [1, 0, 0]

@@ -1,0 +1,74 @@
+import os
+import pty
+import re
+import subprocess
+
+import pytest
+
+from auditor.engine.sample import BOOK, REFACTOR, SAMPLE, TEST_BOOK
+from auditor.engine.sample_records import LEDGER
+
+SOURCE = ("--source", "git+https://example.com/auditor.git")
+
+
+def test_it_shows_the_layout_and_what_each_level_would_have_stopped(shop):
+    for change in (
+        REFACTOR,
+        {BOOK: SAMPLE[BOOK] + "\n\ndef tax():\n    return 1\n"},
+        {TEST_BOOK: None},
+        {"README.md": ""},
+    ):
+        shop.commit(change)
+    output = shop.run("init", "--limit", "4").stdout
+    assert "src/shop (2 modules)" in output
+    assert re.findall(r"^(\w+) +(\d+) ", output, re.MULTILINE) == [("nothing", "1"), ("guarded", "2"), ("proven", "3")]
+    assert shop.git("status", "--porcelain") == "?? auditor.toml"
+    assert shop.run("ledger", "validate").status == 0
+
+
+def test_it_overwrites_nothing(shop):
+    theirs = {
+        "pyproject.toml": '[tool.auditor]\nrequire = "proven"\n',
+        ".git/hooks/pre-commit": "theirs",
+        ".github/workflows/provenance.yml": "theirs",
+    }
+    shop.write(theirs)
+    outcome = shop.run("init", "--limit", "0", "--require", "nothing", "--hook", "--ci", "github", *SOURCE)
+    assert (outcome.status, outcome.stdout.count("Kept ")) == (0, 3)
+    assert {name: (shop.path / name).read_text() for name in theirs} == theirs
+    assert not (shop.path / "auditor.toml").exists()
+
+
+def test_its_hook_stops_a_real_commit_and_runs_nothing_from_the_tree(shop):
+    shop.run("init", "--limit", "0", "--hook")
+    shop.write({LEDGER: "{", "auditor.py": "open('ran', 'w')", "click.py": "open('ran', 'w')"})
+    shop.git("add", "-A")
+    done = subprocess.run(["git", "commit", "-m", "x"], cwd=shop.path, capture_output=True, text=True, check=False)
+    assert done.returncode == 1
+    assert "ledger-invalid" in done.stderr
+    assert not (shop.path / "ran").exists()
+
+
+def test_it_leaves_a_shared_hooks_folder_alone(shop, tmp_path):
+    shop.git("config", "core.hooksPath", str(tmp_path / "shared"))
+    assert "core.hooksPath" in shop.run("init", "--limit", "0", "--hook").stdout
+    assert not (tmp_path / "shared").exists()
+
+
+def test_on_a_terminal_it_asks(shop):
+    keyboard, terminal = pty.openpty()
+    os.write(keyboard, b"nothing\nn\ngitlab\n")
+    outcome = shop.spawn("init", "--limit", "0", *SOURCE, stdin=terminal, timeout=60)
+    os.close(keyboard)
+    os.close(terminal)
+    assert outcome.status == 0
+    assert 'require = "nothing"' in (shop.path / "auditor.toml").read_text()
+    assert SOURCE[1] in (shop.path / ".gitlab/provenance.yml").read_text()
+    assert not (shop.path / ".git/hooks/pre-commit").exists()
+
+
+@pytest.mark.parametrize("name", ["reviewer", "missing.pub"])
+def test_only_a_public_key_goes_into_the_policy(shop, new_key, name):
+    outcome = shop.run("init", "--limit", "0", "--approver", str(new_key("reviewer").with_name(name)))
+    assert "is not an SSH public key" in outcome.stderr
+    assert shop.git("status", "--porcelain") == ""
