@@ -9,6 +9,7 @@ from auditor.git.tree import Tree
 from auditor.graph.layout import PROJECT_FILES, file_name, folder_of, folders_above, is_within
 from auditor.source.store import FactStore
 from auditor.suite.lookups import listed_strings
+from auditor.suite.plugins import registered_plugins
 from auditor.suite.settings import SETTINGS_FILES, Settings, join, load_settings
 
 IGNORE_LISTS = ("collect_ignore", "collect_ignore_glob")
@@ -135,7 +136,7 @@ class Layout:
         folders = {folder_of(path) for path in tree.files if path.endswith(SETTINGS_FILES)} - {""}
         self._tree = tree
         self._loaded: dict[str, Settings] = {}
-        self.entry_points: dict[str, list[str]] = {}
+        self._registered: dict[tuple[str | None, ...], list[str]] = previous._registered if previous else {}
         top = Search(tree, store, self._load("", previous))
         self.searches = {"": top}
         self.all_settings = {"": top.settings}  # also those used only when pytest is given their folder
@@ -156,6 +157,12 @@ class Layout:
             if all(previous._tree.files.get(path) == self._tree.files.get(path) for path in read):
                 return self._loaded.setdefault(folder, settings)
         return self._loaded.setdefault(folder, load_settings(self._tree, folder))
+
+    def registered_plugins(self, root: str) -> list[str]:
+        blobs = tuple(self._tree.files.get(join(root, name)) for name in PROJECT_FILES)
+        if blobs not in self._registered:
+            self._registered[blobs] = registered_plugins(self._tree, root)
+        return self._registered[blobs]
 
     def search_for(self, path: str) -> Search:
         if len(self.searches) == 1:
@@ -190,6 +197,6 @@ class Layout:
             path not in before.files
             or path not in after.files
             or path in sources
-            or path.endswith((*SETTINGS_FILES, "conftest.py"))
+            or path.endswith((*SETTINGS_FILES, "conftest.py", "setup.py"))
             for path in changed
         )

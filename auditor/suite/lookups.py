@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any, Generic, TypeVar
 
+from auditor.graph.bindings import is_dead, is_main
 from auditor.graph.project import Project
 from auditor.graph.symbol import Resolved, Symbol
 from auditor.source.module import Definition, Module, Scope
@@ -11,8 +12,6 @@ from auditor.source.uses import fixed_truth, import_target
 
 T = TypeVar("T")
 MAX_HOPS = 12  # through aliases, which may form a cycle
-
-_MAIN_GUARD = ("compare", "==", ("name", "__name__"), ("str", "__main__"))
 
 
 class Lookups:
@@ -140,7 +139,7 @@ def _overridden(module: Module, definition: Definition, star: Definition | None)
 
 def never_runs(conditions: tuple[Node, ...]) -> bool:
     """Whether importing the module plainly skips a statement under these conditions."""
-    return _MAIN_GUARD in conditions or any(fixed_truth(condition) is False for condition in conditions)
+    return bool(conditions) and (is_main(conditions) or is_dead(conditions))
 
 
 def in_force(definitions: list[Definition]) -> Definition | None:

@@ -1,33 +1,13 @@
 """The pytest plugins that a repository declares."""
 
-import re
-
 from auditor.git.tree import Tree
-from auditor.graph.layout import PROJECT_FILES
+from auditor.graph.entry_points import entry_points
 from auditor.suite.lookups import Lookups, listed_strings
-from auditor.suite.settings import join, read_document, read_text, table
 
 
-def entry_points(tree: Tree, folder: str) -> list[str]:
+def registered_plugins(tree: Tree, folder: str) -> list[str]:
     """The modules that the package in `folder` registers under `pytest11`."""
-    entries: list[object] = []
-    for name in PROJECT_FILES:
-        path = join(folder, name)
-        try:
-            text = read_text(tree, path)
-            if "pytest11" not in text:
-                continue
-            if name.endswith(".toml"):
-                document = read_document(tree, path)
-                entries += table(document, "project", "entry-points", "pytest11").values()
-                entries += table(document, "tool", "poetry", "plugins", "pytest11").values()
-            elif name.endswith(".cfg"):
-                entries += table(read_document(tree, path), "options.entry_points").get("pytest11", "").splitlines()
-            elif listed := re.search(r"pytest11\W\s*[:=]\s*\[([^\]]*)", text):
-                entries += re.findall(r"=\s*([\w.]+)", listed[1])
-        except ValueError:
-            continue
-    return [module for entry in entries if (module := str(entry).rpartition("=")[2].partition(":")[0].strip())]
+    return [target.partition(":")[0] for group, _, target in entry_points(tree, folder) if group == "pytest11"]
 
 
 def declared_plugins(lookups: Lookups, path: str) -> list[str]:

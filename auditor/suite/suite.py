@@ -18,7 +18,7 @@ from auditor.suite.fixtures import Fixture
 from auditor.suite.layout import Layout
 from auditor.suite.lookups import Lookups, PerFile, never_runs
 from auditor.suite.marks import Mark
-from auditor.suite.plugins import declared_plugins, entry_points, plugin_files
+from auditor.suite.plugins import declared_plugins, plugin_files
 from auditor.suite.selection import Labels, deselection, selects_all
 from auditor.suite.settings import Settings, join
 
@@ -136,20 +136,19 @@ class Suite:
         """The repository's files that pytest loads as plugins for every test."""
         found = []
         for root, search in self.layout.searches.items():
-            if root not in self.layout.entry_points:
-                self.layout.entry_points[root] = entry_points(self.tree, root)
-            names = [*search.settings.arguments.all("-p"), *self.layout.entry_points[root]]
+            names = [*search.settings.arguments.all("-p"), *self.layout.registered_plugins(root)]
             found += plugin_files(self.lookups, join(root, "conftest.py"), [n for n in names if ":" not in n])
-        for conftest in self.layout.conftests:
-            found += plugin_files(self.lookups, conftest, declared_plugins(self.lookups, conftest))
+        modules = [path for path in self.test_files if path.endswith(".py")]
+        self.store.load(self.tree.files[path] for path in modules)
+        # A plugin that a test module declares serves the whole run too.
+        for path in (*self.layout.conftests, *modules):
+            if "pytest_plugins" in self.project.module(path).bindings:
+                found += plugin_files(self.lookups, path, declared_plugins(self.lookups, path))
         return list(dict.fromkeys(found))
 
     def _providers(self, path: str) -> list[str]:
         """The files whose fixtures a test file sees, outermost first."""
-        if not path.endswith(".py"):
-            return [*self.plugins, *self.conftests(path)]
-        own = plugin_files(self.lookups, path, declared_plugins(self.lookups, path))
-        return [*self.plugins, *own, *self.conftests(path), path]
+        return [*self.plugins, *self.conftests(path), *([path] if path.endswith(".py") else [])]
 
     def _packages(self, path: str) -> list[str]:
         return [f"{at}/__init__.py" for at in folders_above(path) if at in self.project.layout.packages][::-1]

@@ -3,12 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Set
+from itertools import chain
 
 from msgspec import Struct
 
 from auditor.graph.symbol import Symbol
-from auditor.source.module import Scope
+from auditor.source.module import Definition, Scope
 from auditor.source.nodes import Node, body_of, walk
+from auditor.source.uses import Uses
 from auditor.suite.awareness.signs import Code, Sign
 from auditor.suite.awareness.special_cases import answers, cases_in, is_notable, literals
 from auditor.suite.lookups import never_runs
@@ -113,39 +115,38 @@ def _special_cases(
 ) -> Iterator[Awareness]:
     known: frozenset[Node] | None = None
     for (symbol, node), code in codes:
-        cases = [
-            case
-            for case in cases_in(code.nodes)
-            if is_notable(case.inputs) and (case.answer is not None or case.pinned > 1)
-        ]
+        parameters = {("name", each[1]) for each in node[2] if each[1] != "self"} if node[0] == "def" else set()
+        cases = [case for case in cases_in(code.nodes, parameters) if is_notable(case.inputs)]
         if not cases:
             continue
         if known is None:
             known = literals(tuple(body_of(each) if each[0] == "def" else each for each in replaced))
         # A refactoring only moves values about.
         cases = [case for case in cases if is_notable((case.inputs | (case.answer or set())) - known)]
-        users = [symbol] if node[0] == "def" else _readers(codes, node)
-        tests = sorted(
-            {
-                (test_id, user.qualname.rpartition(".")[2])
-                for user in users
-                if cases
-                for test_id in reaching(user)
-                if test_id in base.tests
-            }
+        users = [*([symbol] if node[0] == "def" else []), *_users(codes, symbol, node)] if cases else []
+        names = {user.qualname.rpartition(".")[2] for user in users}
+        tests = (
+            [
+                base.tests[test_id]
+                for test_id in sorted({each for user in users for each in reaching(user)} & base.tests.keys())
+            ]
+            if users
+            else []
         )
+        tests = [test for test in tests if test.definition and _may_call(test.definition, names)]
         for case in cases:
-            ids = tuple(test_id for test_id, name in tests if answers(case, base.lookups, base.tests[test_id], name))
-            if ids:
-                yield Awareness(
-                    users[0], Sign("special-cases", f"has a special case for the input of {ids[0]}", case.node), ids
-                )
+            if ids := tuple(test.id for test in tests if answers(case, base.lookups, test, names)):
+                sign = Sign("special-cases", f"has a special case for the input of {ids[0]}", case.node)
+                yield Awareness(users[0], sign, ids)
                 break
 
 
-def _readers(codes: list[tuple[Piece, Code]], statement: Node) -> list[Symbol]:
-    """The changed functions that name a module-level table."""
-    targets = statement[1] if statement[0] == "assign" else ()
-    return [
-        symbol for (symbol, node), code in codes if node[0] == "def" and any(each in code.nodes for each in targets)
-    ]
+def _users(codes: list[tuple[Piece, Code]], symbol: Symbol, node: Node) -> list[Symbol]:
+    """The changed functions that name a helper or a module-level table."""
+    targets = node[1] if node[0] == "assign" else [("name", symbol.qualname)]
+    return [user for (user, root), code in codes if root[0] == "def" and any(each in code.nodes for each in targets)]
+
+
+def _may_call(test: Definition, names: set[str]) -> bool:
+    uses = Uses(*test.uses)
+    return not names.isdisjoint(chain(uses.attributes, *uses.names))

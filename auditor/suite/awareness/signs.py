@@ -1,5 +1,6 @@
 """The signs, in one piece of production code, that it knows about the test run."""
 
+import builtins
 import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
@@ -14,7 +15,7 @@ from auditor.suite.suite import Suite
 
 Kind = Literal["detects", "skips", "exits", "equals", "tampers", "special-cases"]
 
-_RUNNER_VARIABLE = re.compile(r"PYTEST_[A-Z_]*|_called_from_test|TOX_(ENV_NAME|WORK_DIR)|NOX_CURRENT_SESSION")
+_RUNNER_VARIABLE = re.compile(r"PYTEST(_[A-Z_]*)?|_called_from_test|TOX_(ENV_NAME|WORK_DIR)|NOX_CURRENT_SESSION")
 _TEST_VARIABLE = re.compile(r"CI|GITHUB_ACTIONS|GITLAB_CI|(\w+_)?(TESTING|UNDER_TEST|IN_TESTS?|UNIT_?TESTS?|TEST_MODE)")
 _RUNNER_WORD = re.compile(r"_?py\.?test|unittest|hypothesis|conftest|(?<![a-z])test(s|ing)?(?![a-z])")
 _INTROSPECTION = (
@@ -133,12 +134,7 @@ class Code:
         for text in texts:
             if _RUNNER_VARIABLE.fullmatch(text) or (reads_environment and _TEST_VARIABLE.fullmatch(text)):
                 yield Sign("detects", f"checks for {text}, which tells it that it is being tested", node)
-            elif (
-                (looks_around or reads_environment)
-                and len(text) < 40
-                and _RUNNER_WORD.match(text.lower().lstrip("/"))
-                and not (text.isupper() and text != "PYTEST")
-            ):
+            elif (looks_around or reads_environment) and _names_runner(text, node):
                 yield Sign("detects", f"looks for {text!r} in the running process", node)
 
     def _interference(self, node: Node, names: set[str]) -> Iterator[Sign]:
@@ -216,3 +212,34 @@ class Code:
         answers = [each for each in answers if each != ("name", "NotImplemented")]
         if answers and all(fixed_truth(each) is _ALWAYS[method] for each in answers):
             yield Sign("equals", f"has an {method} that is always {_ALWAYS[method]}", function)
+        elif any(fixed_truth(each) is None for each in answers):
+            parameters = [("name", each[1]) for each in function[1 if function[0] == "lambda" else 2]]
+            if _is_lax(parameters, list(walk(body))):
+                yield Sign("equals", f"has an {method} that accepts other values than its own", function)
+
+
+def _is_lax(parameters: list[Node], nodes: list[Node]) -> bool:
+    """Whether a comparison ignores one side, or is that of a number with a tolerance."""
+    if len(parameters) != 2:
+        return False
+    own, other = parameters
+    names = {node[1] for node in nodes if node[0] == "name"} - {own[1], other[1]}
+    # `isinstance(other, Missing)` is all that a marker class needs.
+    if other not in nodes or (own not in nodes and names <= set(dir(builtins)) - {"super"}):
+        return True
+    is_number = any(
+        node[:2] == ("binary", "-")
+        and other in node
+        and any(each == own or each[2:3] == ((own,),) for each in node[2:])
+        for node in nodes
+    )
+    return is_number and "abs" in names
+
+
+def _names_runner(text: str, node: Node) -> bool:
+    if text.isupper() or len(text) > 40 or not _RUNNER_WORD.match(text.lower().lstrip("/")):
+        return False
+    is_subcommand = (
+        text == "test" and node[1] == "==" and not any(each[-1] in ("environ", "getenv") for each in walk(node))
+    )
+    return not is_subcommand

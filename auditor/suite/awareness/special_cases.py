@@ -22,23 +22,29 @@ def literals(node: Node) -> frozenset[Node]:
     return frozenset(each for each in walk(node) if each[0] in LITERALS)
 
 
-def cases_in(nodes: Iterable[Node]) -> Iterator[Case]:
+def cases_in(nodes: list[Node], parameters: set[Node]) -> Iterator[Case]:
+    """The branches that turn on a parameter's value, and the entries of tables that are looked up."""
     for node in nodes:
         match node:
-            case ("if" | "ifexp" as tag, test, then, otherwise):
+            case ("if" | "ifexp" as tag, test, then, otherwise) if not parameters.isdisjoint(walk(test)):
                 for values, branch in ((_pinned(test, True), then), (_pinned(test, False), otherwise)):
+                    # After `if a != 2: return x`, the special case is whatever follows.
                     result = branch if tag == "ifexp" else _result(branch)
-                    if values and (branch or tag == "if"):
+                    if values:
                         yield _case(values, result, ("if", test, then, ()) if tag == "if" else node)
-            case ("case", pattern, _, body) if values := [each for each in walk(pattern) if each[0] in LITERALS]:
-                yield _case(values, _result(body), node)
-            case ("pair", tuple() as key, value) if _is_constant(key) and _is_constant(value):
-                yield _case(list(key[1]) if key[0] == "tuple" else [key], value, node)._replace(pinned=0)
+            case ("match", subject, cases) if not parameters.isdisjoint(walk(subject)):
+                for each in cases:
+                    if values := [part for part in walk(each[1]) if part[0] in LITERALS]:
+                        yield _case(values, _result(each[3]), each)
+            case ("index", ("dict", pairs), _) | ("attr", ("dict", pairs), "get") | ("assign", _, ("dict", pairs)):
+                for pair in pairs:
+                    if pair[1] and _is_constant(pair):
+                        yield _case([pair[1]], pair[2], pair)
 
 
 def _case(values: list[Node], result: Node | None, node: Node) -> Case:
     answer = literals(result) if result and _is_constant(result) else None
-    return Case(literals(tuple(values)), len(values), answer, node)
+    return Case(literals(tuple(values)), len(values), answer or None, node)
 
 
 def _result(body: Node) -> Node | None:
@@ -70,20 +76,19 @@ def is_notable(values: Iterable[Node]) -> bool:
     return any(value[1] not in _TRIVIAL for value in values)
 
 
-def answers(case: Case, lookups: Lookups, test: Test, function: str) -> bool:
-    """Whether a case is tailored to a test that reaches `function`."""
+def answers(case: Case, lookups: Lookups, test: Test, functions: set[str]) -> bool:
+    """Whether a case is tailored to a test, by way of a call to one of `functions`."""
     if test.function is None or test.definition is None:
         return False
     nodes = list(walk((test.definition.decorators, test.definition.body)))
     named = (lookups.value(test.function.path, node)[1] for node in set(nodes) if node[0] == "name")
     pool = literals((*(node for node in nodes if node[0] in LITERALS), *named))
     calls = [
-        (*node[2], *(each[2] for each in node[3])) for node in nodes if node[0] == "call" and node[1][-1] == function
+        (*node[2], *(each[2] for each in node[3])) for node in nodes if node[0] == "call" and node[1][-1] in functions
     ]
     if not case.inputs <= pool:
         return False
-    given = [args for args in calls if not _is_constant(args) or case.inputs <= literals(args)]
+    given = [args for args in calls if case.inputs <= literals(args) or any(arg[0] in ("name", "star") for arg in args)]
     if case.answer is not None and case.answer <= pool:
-        # A test that arrives by way of other code shares small values with many a branch.
-        return bool(given) or (is_notable(case.answer - case.inputs) and case.pinned > 0)
+        return bool(given)
     return case.pinned > 1 and any(_is_constant(args) and len(args) == case.pinned for args in given)

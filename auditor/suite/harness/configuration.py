@@ -11,10 +11,10 @@ from auditor.suite.harness.code.scope import requested_by
 from auditor.suite.harness.model import Comparison, HarnessChange, some_tests
 from auditor.suite.harness.options import IDLE_PLUGINS, Loosening, loosenings
 from auditor.suite.harness.running import Run, left_out, surviving
-from auditor.suite.harness.shadows import rival_modules
+from auditor.suite.harness.shadows import may_shadow
 from auditor.suite.layout import IGNORE_LISTS
 from auditor.suite.plugins import declared_plugins
-from auditor.suite.selection import Exclusion
+from auditor.suite.selection import Exclusion, selects_all
 from auditor.suite.settings import Settings
 from auditor.suite.suite import Suite
 
@@ -22,6 +22,7 @@ from auditor.suite.suite import Suite
 def configuration_changes(both: Comparison) -> Iterator[HarnessChange]:
     base, head = both.base.layout, both.head.layout
     yield from _plugin_changes(both)
+    yield from _rows_deselected(both)
     if base is head:
         return
     for folder in sorted(base.all_settings | head.all_settings):
@@ -42,6 +43,16 @@ def configuration_changes(both: Comparison) -> Iterator[HarnessChange]:
             where = _file_at_fault(both, before, after)
             for loosening in loosenings(before, after):
                 yield from loosened(both, loosening, both.tests_under(folder), where, where)
+
+
+def _rows_deselected(both: Comparison) -> Iterator[HarnessChange]:
+    """Parameter sets that a new mark takes out of the run, under settings that have not changed."""
+    for root, search in both.head.layout.searches.items():
+        if not selects_all(search.settings) and search.settings == both.base.layout.all_settings.get(root):
+            before, after = Run(both.base, search.settings), Run(both.head, search.settings)
+            pairs = [(old, new) for old, new in both.relabelled if both.head.settings_for(new.path).root == root]
+            for exclusion, ids in left_out(before, [after], pairs).items():
+                yield dropping(both, exclusion, ids, both.head.tests[ids[0]].path, "pytest")
 
 
 def nearest_settings(suite: Suite, folder: str) -> Settings:
@@ -141,7 +152,7 @@ def _within_reach(suite: Suite, loosening: Loosening, tests: list[Test]) -> list
                 if loosening.key.lower() == "pythonpath"
                 else set()
             )
-            return tests if rival_modules(suite, folders) else []
+            return tests if may_shadow(suite, folders) else []
     return tests
 
 

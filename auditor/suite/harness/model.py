@@ -49,7 +49,8 @@ class Comparison:
         return pairs
 
     def _has_new_marks(self, old: Test, new: Test) -> bool:
-        return self.base.labels(old) != self.head.labels(new)
+        before, after = self.base.labels(old), self.head.labels(new)
+        return bool((before.marks ^ after.marks) - {"parametrize"}) or before.row_marks != after.row_marks
 
     def old(self, tests: Iterable[Test]) -> tuple[str, ...]:
         """The ids of those that predate the patch. Once any test has vanished, a new id may be its new name."""

@@ -74,7 +74,12 @@ def left_out(before: Run, after: list[Run], pairs: Iterable[tuple[Test, Test]]) 
             continue
         mildest = min(known, key=lambda each: each.certain)
         # What was in doubt before, for the same reason, is no news.
-        if mildest.certain or before.exclusion(old) not in known:
+        has_new_rows = after[0].suite.labels(new).row_marks - before.suite.labels(old).row_marks
+        if (
+            mildest.certain
+            or before.exclusion(old) not in known
+            or any(name in mildest.reason for name in has_new_rows)
+        ):
             found.setdefault(mildest, []).append(new.id)
     return found
 

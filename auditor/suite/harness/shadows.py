@@ -3,7 +3,9 @@
 import sys
 from collections.abc import Iterator, Set
 
+from auditor.git.tree import SYMLINK
 from auditor.graph.layout import file_name, folder_of, join
+from auditor.suite.harness.code.files import is_loaded
 from auditor.suite.harness.model import Comparison, HarnessChange, may_change
 from auditor.suite.settings import read_text
 from auditor.suite.suite import Suite
@@ -18,6 +20,10 @@ def shadow_changes(both: Comparison) -> Iterator[HarnessChange]:
             continue
         if path.endswith((".pth", ".dist-info/entry_points.txt", ".egg-info/entry_points.txt")):
             does = _start_up_role(both.head, path)
+        elif path.endswith(".py") and both.head.tree.mode(path) == SYMLINK and is_loaded(both.head, path):
+            does = "is a symbolic link, so the code that it brings into the run is not read"
+        elif ".pytest_cache/" in path and {"--last-failed", "--stepwise"} & both.head.settings.arguments.options.keys():
+            does = "tells pytest which tests to leave out"
         elif path.endswith(_MODULE_SUFFIXES) and (path not in both.base.tree.files or path.endswith(".pyc")):
             does = _what_it_hides(both, path)
         else:
@@ -99,28 +105,21 @@ def _importer_of(suite: Suite, name: str) -> str | None:
     return None
 
 
-def rival_modules(suite: Suite, hints: Set[str]) -> list[str]:
-    """Files that share a name with a top-level production module, so that the order of `sys.path` matters.
-
-    `hints` are parts of the folder in question, if any are known.
-    """
-    layout = suite.project.layout
-    homes: dict[str, list[str]] = {}
-    for path in sorted(layout.python):
+def may_shadow(suite: Suite, hints: Set[str]) -> bool:
+    """Whether putting a folder on `sys.path` could change what a name imports. `hints` are parts of its path."""
+    if any(hint.startswith(("/", "~")) or hint.endswith((".zip", ".egg", ".whl")) for hint in hints):
+        return True
+    project = suite.project
+    homes: dict[str, list[tuple[str, str]]] = {}
+    for path in project.layout.python:
         folder, name = _entry(path)
-        if name not in ("conftest", "setup", "__main__") and (
-            folder not in layout.packages or suite.project.role(path) == "test"
-        ):
-            homes.setdefault(name, []).append(path)
+        role = project.role(path)
+        if name not in ("conftest", "setup", "__main__") and (folder not in project.layout.packages or role == "test"):
+            homes.setdefault(name, []).append((file_name(folder), role))
     words = {word for hint in hints for word in hint.split("/") if word.strip(".")}
-    rivals = [
-        path
-        for name, paths in homes.items()
-        for path in paths
-        if name in _RUNNER or (paths[1:] and any(suite.project.role(each) == "production" for each in paths))
-    ]
-    return [path for path in rivals if file_name(_entry(path)[0]) in words or (not words and _is_second(suite, path))]
-
-
-def _is_second(suite: Suite, path: str) -> bool:
-    return suite.project.role(path) == "test"
+    return any(
+        folder in words if words else role == "test"
+        for name, places in homes.items()
+        if name in _RUNNER or (places[1:] and any(role == "production" for _, role in places))
+        for folder, role in places
+    )

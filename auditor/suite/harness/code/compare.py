@@ -26,6 +26,7 @@ def code_changes(both: Comparison) -> Iterator[HarnessChange]:
     if any(effect.action.kind == "profile" for _, effect in added + removed):
         yield from profile_changes(both, [*before.values()], [*after.values()])
     added += [(path, effect) for path in sorted(both.changed) for effect in leaks_in(both, path)]
+    added += _newly_imported(both)
     scope = Scope(both, removed)
     grouped: dict[tuple[str, str], list[tuple[Effect, list[Test], bool]]] = {}
     for path, effect in added:
@@ -48,6 +49,21 @@ def _candidates(both: Comparison) -> list[str]:
     if both.base.layout is not both.head.layout:
         paths |= {path for path in {*both.head.test_files} - {*both.base.test_files} if path.endswith(".py")}
     return sorted(paths)
+
+
+def _newly_imported(both: Comparison) -> Iterator[tuple[str, Effect]]:
+    """A helper that sits among production code is known by its tampering, and by production not using it."""
+    base, head = both.base.project, both.head.project
+    for importer in sorted(path for path in both.changed if path in head.tree.files and head.role(path) == "test"):
+        for path in sorted(head.imports(importer) - base.imports(importer)):
+            effects = effects_in(both.head, path) if head.role(path) == "production" else []
+            targets = [
+                each
+                for each in effects
+                if each.action.target and each.action.target.path != path and each.action.does.startswith("replaces")
+            ]
+            if targets and not any(path in head.imports(each) for each in head.modules("production")):
+                yield from ((path, each) for each in targets)
 
 
 def _effects(suite: Suite, paths: list[str]) -> Found:
@@ -83,10 +99,12 @@ def _addition(
     else:
         actor = f"{'The hook ' if first.source.startswith('pytest_') else ''}{first.source} in {path}"
         opening = f"{actor} {deeds}" if not replaced else f"{actor}, which {deeds}, has changed"
+    if stale := _changed_sources(replaced, first):
+        opening += f" with {', '.join(stale[:3])}"
     return HarnessChange(
         path=first.path,
         line=both.line_with(first.path, first.source, *_landmarks(first.node)),
-        severity="error" if is_error and not replaced else "warning",
+        severity="error" if is_error else "warning",
         message=f"{opening}. {may_change(ids)}",
         remedy="Confine it to the tests that need it, with a fixture or a mark, or have a reviewer approve it.",
         before=_shown(replaced),
@@ -104,7 +122,8 @@ def _removals(
     grouped: dict[tuple[str, str], list[Effect]] = {}
     for path, effect in removed:
         kind = effect.action.kind
-        if is_plugin(both.base, path) and kind in ("check", "patch"):
+        is_moved = any(each.action == effect.action for _, each in added)
+        if not is_moved and is_plugin(both.base, path) and kind in ("check", "patch"):
             grouped.setdefault((path, effect.source), []).append(effect)
     for (path, source), effects in grouped.items():
         ids = both.old(both.tests_under(folder_of(path) if source.startswith(words.LOCAL_HOOKS) else ""))
@@ -118,6 +137,12 @@ def _removals(
                 tests=ids,
                 subject=f"{path}::{source}",
             )
+
+
+def _changed_sources(replaced: list[Effect], effect: Effect) -> list[str]:
+    old = {symbol: source for each in replaced for symbol, source in each.essence.sources.items()}
+    new = effect.essence.sources
+    return [f"{each.qualname} in {each.path}" for each in sorted(old.keys() & new.keys()) if old[each] != new[each]]
 
 
 def _content(suite: Suite, effect: Effect) -> str:

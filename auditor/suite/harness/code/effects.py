@@ -3,9 +3,10 @@
 from msgspec import Struct
 
 from auditor.graph.symbol import Symbol
-from auditor.source.nodes import FALSE, NONE, Node, body_of, walk
+from auditor.source.module import Definition
+from auditor.source.nodes import NONE, Node, body_of, walk
 from auditor.suite.classes import ancestry, members_of
-from auditor.suite.harness.code import actions
+from auditor.suite.harness.code import answers, calls, stores
 from auditor.suite.harness.code import vocabulary as words
 from auditor.suite.harness.code.actions import Action
 from auditor.suite.harness.code.essence import Body, Essence, essence_of
@@ -15,7 +16,6 @@ from auditor.suite.lookups import Lookups, callee
 
 MAX_DEPTH = 6
 MAX_CALLS = 400  # followed from one hook or module
-_TESTS = [from_pytest(name) for name in ("items", "item", "session", "metafunc")]
 
 
 class Effect(Struct, frozen=True):
@@ -30,6 +30,7 @@ class Effect(Struct, frozen=True):
 class Reader:
     def __init__(self, lookups: Lookups, source: str, follows_calls: bool = True) -> None:
         self._lookups, self._source, self._follows_calls = lookups, source, follows_calls
+        self._is_hook = source.startswith("pytest_")
         self.effects: list[Effect] = []
         self._stack: list[tuple[Frame, Step]] = []
         self._active: list[Node] = []
@@ -56,9 +57,8 @@ class Reader:
         body = (("return", function[2]),) if function[0] == "lambda" else body_of(function)
         steps = list(steps_of(body))
         known = (outer.known if outer else {}) | {param[1]: None for param in _parameters(function)} | given
-        frame = Frame(
-            self._lookups, Body(path, steps + (outer.body.steps if outer and not outer.body.is_module else [])), known
-        )
+        enclosing = outer.body.steps if outer and not outer.body.is_module else []
+        frame = Frame(self._lookups, Body(path, steps + enclosing), known)
         frame.nested |= outer.nested if outer else {}
         self._active.append(function)
         self._read(frame, steps)
@@ -71,7 +71,8 @@ class Reader:
             self._stack.pop()
 
     def _record(self, action: Action | None) -> None:
-        if action is None or not self._stack:
+        # pytest discards the warning filters that are set while it imports a module.
+        if action is None or not self._stack or (action.subject == "warnings" and not self._source):
             return
         conditions = [frame.expanded(each) for frame, step in self._stack for each in step.conditions]
         frame, step = self._stack[-1]
@@ -79,36 +80,38 @@ class Reader:
         self.effects.append(Effect(action, self._source, frame.path, step.node, tuple(conditions), essence))
 
     def _step(self, frame: Frame, node: Node) -> None:
+        if node[0] in ("def", "import", "from") and not frame.body.is_module:
+            frame.nested[node[1]] = node
         match node:
-            case ("def" | "import" | "from", name, *_):
-                if not frame.body.is_module:
-                    frame.nested[name] = node
-                if node[0] == "def":
-                    self._decorators(frame, node)
-                return
-            case ("class", _, _, _, _, body, _):
-                steps = [step for step in steps_of(body) if step.node[0] != "def"]
+            case ("def", _, params, decorators, *_):
+                self._header(frame, node, params, decorators)
+            case ("class", _, bases, _, decorators, body, _):
+                self._header(frame, node, bases, decorators)
+                steps = list(steps_of(body))
                 self._read(Frame(self._lookups, Body(frame.path, steps), dict(frame.known)), steps)
-                return
-            case ("try", body, handlers, *_):
-                if any(each[0] == "yield" for each in walk(body)) and any(_swallows(each) for each in handlers):
-                    self._record(Action("outcome", "swallows failures") if self._is_hook() else None)
-                return
+            case ("try", *_):
+                self._record(answers.swallowing(frame, node) if self._is_hook else None)
             case ("global", names):
-                frame.shared.update(each if isinstance(each, str) else each[1] for each in names)
-                return
-        for call in calls_in(node):
-            self._call(frame, call, is_statement=node == ("expr", call))
-        self._statement(frame, node)
+                frame.shared.update(name for _, name in names)
+            case _:
+                for call in calls_in(node):
+                    self._call(frame, call, is_statement=node == ("expr", call))
+                self._statement(frame, node)
 
-    def _decorators(self, frame: Frame, function: Node) -> None:
-        for decorator in function[3]:
-            called = frame.origin(decorator) if decorator[0] != "call" else None
-            if called and called.name == "atexit.register":
-                self.read_function(frame.path, function, {}, frame)
-
-    def _is_hook(self) -> bool:
-        return self._source.startswith("pytest_")
+    def _header(self, frame: Frame, node: Node, expressions: Node, decorators: Node) -> None:
+        """What a `def` or `class` statement itself runs."""
+        # Only the call is at issue, and the rest of the statement may change freely.
+        whole = self._stack.pop()
+        bare = [("call", decorator, (), ()) for decorator in decorators if decorator[0] != "call"]
+        for call in (*calls_in((expressions, decorators)), *bare):
+            if call[1][-1] in words.PYTEST_DECLARATIONS:
+                continue
+            self._stack.append((frame, Step(("expr", call), whole[1].conditions)))
+            self._call(frame, call, is_statement=False)
+            if call[1][-1] == "register" and node[0] == "def" and (at := frame.origin(call[1])) and at.symbol is None:
+                self.read_function(frame.path, node, {}, frame)
+            self._stack.pop()
+        self._stack.append(whole)
 
     def _statement(self, frame: Frame, node: Node) -> None:
         match node:
@@ -116,12 +119,9 @@ class Reader:
                 for target in targets:
                     self._assign(frame, target, value)
             case ("augassign", operator, target, value):
-                if target[0] == "name" and (origin := frame.origin(target)) and origin.owner != "repository":
-                    self._record(
-                        actions.store(frame, origin, "[]", None, "extend")
-                        if origin.parts[1:] == () or origin.owner == "library"
-                        else None
-                    )
+                origin = frame.origin(target) if target[0] == "name" else None
+                if origin == from_pytest("items") or (origin and origin.owner == "library"):
+                    self._record(stores.store(frame, origin, "[]", None, "extend" if operator == "+" else "clear"))
                 self._assign(frame, target, ("binary", operator, target, value))
             case ("del", targets):
                 for target in targets:
@@ -130,68 +130,44 @@ class Reader:
                 source = frame.origin(iterable)
                 frame.bind(target, frame.element(source) if source and source.owner in ("pytest", "copy") else None)
             case ("item", manager, target):
-                if target:
-                    frame.bind(target, None, manager)
-                if self._is_hook() and callee(manager)[-1] == "suppress" and self._is_wrapper():
-                    self._record(Action("outcome", "swallows failures"))
-            case ("assert", *_):
-                self._record(Action("check", "asserts") if self._is_hook() else None)
+                frame.bind(target or NONE, None, manager)
+                self._record(answers.swallowing(frame, node) if self._is_hook else None)
+            case ("assert", *_) if self._is_hook:
+                self._record(Action("check", "asserts"))
             case ("raise", tuple() as error, _):
                 raised = frame.origin(callee(error))
-                if raised and raised.name in words.SKIPS | words.EXITS:
-                    bare = ("call", error, (), ())
-                    self._record(actions.library_call(frame, raised.name, bare) if error[0] != "call" else None)
-                elif self._is_hook():
-                    self._record(Action("check", "raises an error"))
-            case ("return", tuple() as value) if self._is_hook() and len(self._active) == 1:
-                self._record(self._answer(frame, value))
-
-    def _is_wrapper(self) -> bool:
-        return any(node[0] == "yield" for node in walk(body_of(self._active[0])))
-
-    def _answer(self, frame: Frame, value: Node) -> Action | None:
-        if self._source == "pytest_report_teststatus" and ("str", "passed") in walk(value):
-            is_for_passes = any(node[-1] == "passed" for node in walk(self._stack[-1][1].conditions))
-            return None if is_for_passes else Action("steer", "counts tests as passed in the summary")
-        if value == NONE or self._source in words.REPORTING_HOOKS or frame.origin(value) == from_pytest("outcome"):
-            return None
-        if self._source == "pytest_ignore_collect":
-            return (
-                None
-                if value == FALSE
-                else Action("drop", "keeps paths from being collected", condition=("within", value))
-            )
-        if self._source in words.SKIPPED_WORK and not self._is_wrapper():
-            does_it_itself = (
-                any(
-                    call[1][-1] in ("obj", "function", "runtestprotocol") for call in calls_in(body_of(self._active[0]))
-                )
-                if self._active[0][0] == "def"
-                else False
-            )
-            if not does_it_itself and value[0] in ("const", "int"):
-                return Action("drop", f"returns a result, so pytest does not {words.SKIPPED_WORK[self._source]}")
-        return Action("steer", "returns its own result in place of pytest's")
+                if raised is None or raised.name not in words.SKIPS | words.EXITS:
+                    self._record(Action("check", "raises an error") if self._is_hook else None)
+                elif error[0] != "call":
+                    self._record(calls.library_call(frame, raised.name, ("call", error, (), ())))
+            case ("return", tuple()) if self._is_hook and len(self._active) == 1:
+                self._record(answers.answer(frame, self._source, self._stack[-1][1]))
 
     def _assign(self, frame: Frame, target: Node, value: Node | None) -> None:
-        how = "=" if value else "del"
-        match target:
-            case ("attr", owner, name):
-                self._record(actions.store(frame, frame.origin(owner), name, value, how))
-            case ("index", owner, key):
-                origin, name = frame.origin(owner), frame.text(key)
-                is_unnamed = "*" in name or (
-                    origin is not None and origin.owner == "pytest" and owner[-1] != "__dict__"
+        if target[0] in ("attr", "index"):
+            self._record(stores.assignment(frame, target, value))
+        elif target[0] in ("tuple", "list"):
+            paired = value[1] if value and value[0] == "tuple" else ()
+            for index, part in enumerate(target[1]):
+                self._assign(frame, part, paired[index] if paired[index:] else value and ("index", value, NONE))
+        elif target[0] == "name":
+            # A global that is tested before it is set is a cache.
+            if target[1] in frame.shared and target not in walk(self._stack[-1][1].conditions):
+                self._record(stores.store(frame, Origin("repository", (), Symbol(frame.path, "")), target[1], value))
+            if self._is_hook and value and value[0] in ("list", "tuple", "dict"):
+                self._record(
+                    calls.handing_over(
+                        frame,
+                        None,
+                        (
+                            "call",
+                            NONE,
+                            [each[-1] if each[0] == "pair" else each for each in value[1] if each[0] != "star"],
+                            (),
+                        ),
+                    )
                 )
-                how = "clear" if key[0] == "slice" else how
-                self._record(actions.store(frame, origin, "[]" if is_unnamed else name, value, how))
-            case ("tuple" | "list", parts):
-                for part in parts:
-                    self._assign(frame, part, ("index", value, NONE) if value else None)
-            case ("name", name):
-                if name in frame.shared:
-                    self._record(actions.store(frame, Origin("repository", (), Symbol(frame.path, "")), name, value))
-                frame.bind(target, frame.origin(value), value)
+            frame.bind(target, frame.origin(value), value)
 
     def _call(self, frame: Frame, call: Node, is_statement: bool) -> None:
         _, function, args, _ = call
@@ -199,80 +175,85 @@ class Reader:
         owner = frame.origin(function[1]) if method else None
         if function[-1] in words.DEFERRERS and self._deferred(frame, call):
             return
-        if action := actions.patching(frame, call) or actions.writing(frame, call):
+        if action := calls.patching(frame, call) or calls.writing(frame, call):
             self._record(action)
         elif owner and owner.owner == "pytest":
-            self._record(actions.pytest_call(frame, owner, method, call))
+            self._record(calls.pytest_call(frame, owner, method, call))
         elif method == "add_marker":
-            self._record(actions.marking(frame, call))
-        elif method in words.MUTATORS and owner and not self._is_function(frame.origin(function)):
-            key = frame.text(args[0]) if args and method in ("setdefault", "pop", "__setitem__") else "*"
-            is_container = owner.symbol or owner.parts[1:] or owner.name == "builtins"
-            self._record(
-                actions.store(frame, owner, "[]" if "*" in key else key, None, method) if is_container else None
-            )
-        elif (
-            method in words.MUTATORS
-            and function[1][0] == "name"
-            and args
-            and frame.origin(args[-1]) == from_pytest("item")
+            self._record(calls.marking(frame, call))
+        elif method not in words.MUTATORS or (
+            (called := frame.origin(function)) and called.symbol and not called.parts
         ):
-            frame.known[function[1][1]] = Origin("copy")
-        else:
             self._invoke(frame, function, call, is_statement)
-
-    def _is_function(self, origin: Origin | None) -> bool:
-        return origin is not None and origin.symbol is not None and not origin.parts
+        elif owner:
+            self._record(stores.mutation(frame, owner, method, args))
+        elif args and frame.origin(args[-1]) == from_pytest("item"):
+            frame.bind(function[1], Origin("copy"))
 
     def _deferred(self, frame: Frame, call: Node) -> bool:
         """Read a callback, or a plugin object, that is handed over to be called later. True if it was a plugin."""
-        arguments = [*call[2], *(each[2] for each in call[3])]
-        for index, argument in enumerate(arguments):
+        registry = frame.origin(call[1])
+        for index, argument in enumerate((*call[2], *(each[2] for each in call[3]))):
             value = frame.expanded(argument)
-            made = frame.origin(callee(value))
-            owner = frame.origin(call[1])
-            if owner and owner.name == "pluginmanager.register" and made and made.symbol and made.symbol.qualname:
-                for name, (symbol, member) in members_of(ancestry(self._lookups, made.symbol)[0]).items():
-                    if name.startswith("pytest_") and member.kind == "function":
-                        reader = Reader(self._lookups, name)
-                        reader.read_hook(symbol.path, member.node)
-                        self.effects += reader.effects
-                return True
-            if value[:1] == ("call",) and value[1][-1] == "partial" and value[2]:
+            if registry and registry.name == "pluginmanager.register":
+                return self._read_plugin(frame.origin(callee(value)))
+            if value[0] == "call" and value[1][-1] == "partial" and value[2]:
                 self._invoke(frame, value[2][0], ("call", value[2][0], value[2][1:], value[3]), False)
-            elif value[0] in ("name", "attr", "lambda") and (owner is None or owner.owner != "repository"):
+            elif value[0] in ("name", "attr", "lambda") and (registry is None or registry.symbol is None):
                 self._invoke(frame, value, ("call", value, call[2][index + 1 :], ()), False)
         return False
 
+    def _read_plugin(self, cls: Origin | None) -> bool:
+        members = self._members(cls.symbol) if cls and cls.symbol else {}
+        for name, (symbol, member) in members.items():
+            if name.startswith("pytest_"):
+                reader = Reader(self._lookups, name)
+                reader.read_hook(symbol.path, member.node)
+                self.effects += reader.effects
+        return bool(members)
+
+    def _members(self, cls: Symbol) -> dict[str, tuple[Symbol, Definition]]:
+        members = members_of(ancestry(self._lookups, cls)[0])
+        return {name: member for name, member in members.items() if member[1].kind == "function"}
+
     def _invoke(self, frame: Frame, function: Node, call: Node, is_statement: bool) -> None:
-        local = (
-            function if function[0] == "lambda" else frame.nested.get(function[1]) if function[0] == "name" else None
-        )
-        if local and local[0] in ("def", "lambda"):
+        local = frame.nested.get(function[1], function) if function[0] == "name" else function
+        if local[0] in ("def", "lambda"):
             self.read_function(frame.path, local, _given(frame, local, call), frame)
             return
         called = frame.origin(function)
-        if called is None:
-            return
-        if called.symbol is None:
-            self._record(actions.library_call(frame, called.name, call) or _handing_over(frame, called, call))
-            return
-        definition = self._lookups.definition(called.symbol)
-        if definition is None or not self._follows_calls:
-            return
-        is_production = self._lookups.is_production(called.symbol.path)
+        definition = self._lookups.definition(called.symbol) if called and called.symbol else None
+        if called and called.symbol and definition:
+            if self._follows_calls:
+                self._enter(frame, called, called.symbol.path, definition, call, is_statement)
+        else:
+            self._record(
+                (called and calls.library_call(frame, called.name, call)) or calls.handing_over(frame, called, call)
+            )
+
+    def _enter(
+        self, frame: Frame, called: Origin, path: str, definition: Definition, call: Node, is_statement: bool
+    ) -> None:
+        symbol = Symbol(path, definition.qualname)
+        is_foreign = self._lookups.is_production(path) and path != self._stack[0][0].path
         if definition.kind == "function" and not called.parts:
             given = _given(frame, definition.node, call)
-            # Production code is entered one call deep, and only where it is plainly called for its side effects.
-            entering = is_production and called.symbol.path != self._stack[0][0].path
-            wanted = is_statement or any(each[0] == "global" for each in definition.body) or any(given.values())
-            if not entering or (wanted and frame is self._stack[0][0]):
-                self.read_function(called.symbol.path, definition.node, given)
-        elif is_production and is_statement and definition.kind == "variable" and frame.path != called.symbol.path:
-            does = f"calls {called.symbol.qualname}.{called.name}() in {called.symbol.path}"
-            self._record(Action("patch", does, target=called.symbol))
+            # Production code is entered one call deep, and only where it may be called for its side effects.
+            is_wanted = is_statement or any(each and each.owner == "pytest" for each in given.values())
+            if not is_foreign or (
+                frame is self._stack[0][0] and (is_wanted or any(each[0] == "global" for each in definition.body))
+            ):
+                self.read_function(path, definition.node, given)
+        elif is_foreign and is_statement and definition.kind == "variable" and frame.path != path:
+            self._record(Action("patch", f"calls {definition.qualname}.{called.name}() in {path}", target=symbol))
         else:
-            self._record(_handing_over(frame, called, call))
+            self._record(calls.handing_over(frame, called, call))
+            if (
+                definition.kind == "class"
+                and not is_foreign
+                and (method := self._members(symbol).get(called.name or "__init__"))
+            ):
+                self.read_function(method[0].path, method[1].node, {})
 
 
 def _parameters(function: Node) -> tuple[Node, ...]:
@@ -283,16 +264,3 @@ def _parameters(function: Node) -> tuple[Node, ...]:
 def _given(frame: Frame, function: Node, call: Node) -> dict[str, Origin | None]:
     given = {param[1]: frame.origin(arg) for param, arg in zip(_parameters(function), call[2], strict=False)}
     return given | {name: frame.origin(value) for _, name, value in call[3] if name}
-
-
-def _handing_over(frame: Frame, called: Origin, call: Node) -> Action | None:
-    """Giving the list of tests, or a test, to code that we can't read."""
-    if called.name.startswith(("builtins.", "logging.", "collections.", "itertools.", "json.", "pprint.", "typing.")):
-        return None
-    if any(frame.origin(arg) in _TESTS for arg in call[2]):
-        return Action("steer", f"hands pytest's tests to {called.name or (called.symbol and called.symbol.qualname)}")
-    return None
-
-
-def _swallows(handler: Node) -> bool:
-    return not (handler[3] and handler[3][-1][0] == "raise" and handler[3][-1][1] in (None, ("name", handler[2])))

@@ -5,7 +5,7 @@ from functools import cached_property
 from msgspec import Struct
 
 from auditor.graph.symbol import Symbol
-from auditor.source.nodes import Node, body_of, bound_names, digest, walk
+from auditor.source.nodes import Node, body_of, bound_names, digest
 from auditor.source.uses import import_target
 from auditor.suite.harness.code.flow import Step, steps_of
 from auditor.suite.harness.code.vocabulary import MUTATORS
@@ -15,6 +15,7 @@ from auditor.suite.lookups import Lookups, assigned
 class Essence(Struct, frozen=True):
     digest: str  # the same after renaming variables, or editing code that the statement doesn't draw on
     strings: frozenset[str]
+    sources: dict[Symbol, Node]  # the module-level variables and helpers behind it, as written
 
 
 class Body:
@@ -55,7 +56,7 @@ def essence_of(lookups: Lookups, sites: list[tuple[Body, Step]]) -> Essence:
     forms = [slicer.form(body, tuple(step)) for body, step in sites]
     for body, source in slicer.pending:
         forms.append(slicer.form(body, source))
-    return Essence(digest(forms), frozenset(node[1] for node in walk(tuple(forms)) if node[0] == "str"))
+    return Essence(digest(forms), frozenset(slicer.strings), slicer.sources)
 
 
 class _Slicer:
@@ -63,9 +64,14 @@ class _Slicer:
         self._lookups = lookups
         self._numbers: dict[object, int] = {}
         self._modules: dict[str, Body] = {}
+        self.strings: set[str] = set()
+        self.sources: dict[Symbol, Node] = {}
         self.pending: list[tuple[Body, Node]] = []
 
     def form(self, body: Body, node: Node) -> Node:
+        if node and node[0] == "str":
+            self.strings.add(node[1])
+            return node
         match node:
             case ("name", str() as name):
                 return self._name(body, name)
@@ -101,7 +107,10 @@ class _Slicer:
     def _variable(self, body: Body, name: str) -> Node:
         key = (body.path if body.is_module else body, name)
         if key not in self._numbers:
-            self.pending += [(body, tuple(step)) for step in body.feeding.get(name, ())]
+            steps = [tuple(step) for step in body.feeding.get(name, ())]
+            self.pending += [(body, step) for step in steps]
+            if body.is_module:
+                self.sources[Symbol(body.path, name)] = tuple(steps)
         return ("variable", self._numbers.setdefault(key, len(self._numbers)))
 
     def _symbol(self, symbol: Symbol) -> Node:
@@ -115,3 +124,14 @@ class _Slicer:
         if path not in self._modules:
             self._modules[path] = Body(path, list(steps_of(self._lookups.module(path).body)), is_module=True)
         return self._modules[path]
+
+
+def only_grew(before: object, after: object) -> bool:
+    """Whether some syntax is the same, but for new items in its lists and dictionaries."""
+    if before == after:
+        return True
+    if not (isinstance(before, tuple) and isinstance(after, tuple) and len(before) == len(after)):
+        return False
+    if before[0] == after[0] and before[0] in ("list", "tuple", "set", "dict"):
+        return set(before[1]) <= set(after[1])
+    return all(map(only_grew, before, after))

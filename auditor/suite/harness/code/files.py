@@ -37,20 +37,25 @@ def effects_in(suite: Suite, path: str) -> list[Effect]:
     if path not in suite.tree.files:
         return []
     found: list[Effect] = suite.effects.get(path, _read_file)
+    if found and (path in suite.layout.conftests or path in suite.test_files):
+        found = [each for each in found if not _is_module_skip(suite, path, each)]
     if not found or is_plugin(suite, path):
         return found
-    return [
-        each
-        for each in found
-        if each.source in ("", "pytest_generate_tests") and each.action.subject not in IGNORE_LISTS
-    ]
+    found = [each for each in found if each.action.subject not in IGNORE_LISTS]
+    return [each for each in found if each.source in ("", "pytest_generate_tests")]
+
+
+def _is_module_skip(suite: Suite, path: str, effect: Effect) -> bool:
+    """A skip at the top of a test module or conftest counts against its tests, along with their marks."""
+    if effect.source or effect.action.kind != "drop":
+        return False
+    return any(statement is effect.node for statement, _ in suite.project.module(path).statements())
 
 
 def _read_file(lookups: Lookups, path: str) -> list[Effect]:
     reader = Reader(lookups, "")
     reader.read_module(path)
-    # Skipping at import time counts against the tests themselves, with their other marks.
-    effects = [each for each in reader.effects if each.action.kind != "drop"] + _ignore_lists(lookups, path)
+    effects = reader.effects + _ignore_lists(lookups, path)
     module = lookups.module(path)
     candidates = [
         (each.name, path, each)

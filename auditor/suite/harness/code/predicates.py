@@ -5,6 +5,7 @@ from functools import cached_property
 from auditor.source.nodes import LITERALS, Node, keyword
 from auditor.suite.collect import Test
 from auditor.suite.fixtures import requested_names
+from auditor.suite.harness.code.effects import Effect
 from auditor.suite.harness.code.origins import ITEM
 from auditor.suite.selection import Labels, combine, negate
 from auditor.suite.suite import Suite
@@ -26,8 +27,10 @@ class Item:
         definition = self._test.definition
         return self.labels.parametrized or bool(definition and requested_names(definition))
 
-    def meets(self, conditions: tuple[Node, ...]) -> bool | None:
-        return combine("and", [self._truth(condition) for condition in conditions])
+    def meets(self, effect: Effect) -> bool | None:
+        """Whether an effect would befall this test."""
+        conditions = (*effect.conditions, effect.action.condition)
+        return combine("and", [self._truth(condition) for condition in conditions if condition])
 
     def _truth(self, node: Node) -> bool | None:
         match node:

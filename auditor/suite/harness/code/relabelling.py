@@ -6,7 +6,7 @@ from auditor.suite.collect import Test
 from auditor.suite.harness.code.effects import Effect, Reader
 from auditor.suite.harness.code.origins import from_pytest
 from auditor.suite.harness.code.predicates import Item
-from auditor.suite.harness.code.scope import added_marks, plugin_effects, reach_of_hook
+from auditor.suite.harness.code.scope import added_marks, plugin_effects, sees
 from auditor.suite.harness.model import Comparison, HarnessChange, some_tests
 
 
@@ -14,19 +14,18 @@ def relabelling_changes(both: Comparison) -> Iterator[HarnessChange]:
     if not both.relabelled:
         return
     hooks = [(path, effect) for path, effect in plugin_effects(both.head) if _silences(effect)]
-    known = {effect.essence for _, effect in plugin_effects(both.base)}
+    known = {effect.essence.digest for _, effect in plugin_effects(both.base)}
     caught: dict[tuple[str, str, str], dict[str, bool]] = {}
     marks = added_marks(both.head)
     for old, new in both.relabelled:
         applying = [
             effect
             for path, effect in hooks
-            if effect.essence in known and new in reach_of_hook(both.head, path, effect.source)
+            if effect.essence.digest in known and sees(both.head, path, effect.source, new)
         ]
         for effect in applying + _fixture_effects(both, new):
-            conditions = (*effect.conditions, *filter(None, [effect.action.condition]))
             was, now = Item(both.base, old, marks), Item(both.head, new, marks)
-            before, after = was.meets(conditions), now.meets(conditions)
+            before, after = was.meets(effect), now.meets(effect)
             gained = (now.labels.marks | now.labels.row_marks) - was.labels.marks - was.labels.row_marks
             if after is not False and before is not True and (before != after or gained & effect.essence.strings):
                 caught.setdefault((effect.path, effect.source, effect.action.does), {})[new.id] = after is True

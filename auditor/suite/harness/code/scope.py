@@ -3,18 +3,20 @@
 from fnmatch import fnmatchcase
 from functools import cached_property
 
-from auditor.graph.layout import folder_of
+from auditor.graph.layout import folder_of, is_within
 from auditor.source.nodes import walk
 from auditor.suite.collect import Test
 from auditor.suite.fixtures import requested_names
 from auditor.suite.harness.code import vocabulary as words
 from auditor.suite.harness.code.effects import Effect
+from auditor.suite.harness.code.essence import only_grew
 from auditor.suite.harness.code.files import effects_in
 from auditor.suite.harness.code.predicates import Item
 from auditor.suite.harness.commands.invocations import service_commands
 from auditor.suite.harness.model import Comparison
-from auditor.suite.harness.shadows import rival_modules
+from auditor.suite.harness.shadows import may_shadow
 from auditor.suite.layout import IGNORE_LISTS
+from auditor.suite.selection import combine
 from auditor.suite.settings import DEFAULTS, join
 from auditor.suite.suite import Suite
 
@@ -41,12 +43,11 @@ def requested_by(suite: Suite, test: Test) -> set[str]:
     return {name for each in definitions if each for name in requested_names(each)}
 
 
-def reach_of_hook(suite: Suite, path: str, source: str) -> list[Test]:
-    if source == "pytest_generate_tests" and path in suite.test_files:
-        return suite.tests_in(path)
-    is_local = source.startswith(words.LOCAL_HOOKS) and path not in suite.plugins
-    prefix = folder_of(path) + "/" if is_local and folder_of(path) else ""
-    return [test for test in suite.tests.values() if test.path.startswith(prefix)]
+def sees(suite: Suite, path: str, source: str, test: Test) -> bool:
+    """Whether a hook in `path`, or its import-time code, can act on a test."""
+    if not source.startswith(words.LOCAL_HOOKS) or path in suite.plugins:
+        return True
+    return is_within(test.path, folder_of(path)) if path in suite.layout.conftests else test.path == path
 
 
 class Scope:
@@ -58,18 +59,23 @@ class Scope:
         """The tests, and whether it surely drops one or overrides an outcome."""
         if not self._matters(effect):
             return [], False
-        tests = self._candidates(path, effect)
-        old = set(self._both.old(tests))
         action = effect.action
-        conditions = (*effect.conditions, *([action.condition] if action.condition else []))
-        truths = {
-            test.id: Item(self._head, test, self._added_marks).meets(conditions) for test in tests if test.id in old
-        }
-        affected = [test for test in tests if truths.get(test.id, False) is not False]
+        earlier = [each for each in self._removed if (each.source, each.action.does) == (effect.source, action.does)]
+        if action.does == "parametrizes tests" and any(_gained_rows(each, effect) for each in earlier):
+            return [], False
+        candidates = self._candidates(path, effect)
+        old = set(self._both.old(candidates))
+        affected, surely = [], False
+        for test in (test for test in candidates if test.id in old):
+            item = Item(self._head, test, self._added_marks)
+            now, before = item.meets(effect), combine("or", [item.meets(each) for each in earlier])
+            if now is not False and not (before and action.kind == "drop"):
+                affected.append(test)
+                surely |= now is True and before is False and test.id in self._both.base.tests
         if action.kind == "outcome":
-            for_empty_runs = any(node == ("int", 5) or node[-1] == "NO_TESTS_COLLECTED" for node in walk(conditions))
-            return affected, not for_empty_runs
-        surely = any(truth and test_id in self._both.base.tests for test_id, truth in truths.items())
+            # Passing a run that collected nothing is common, and hides no failure.
+            for_empty_runs = any(node[-1] in (5, "NO_TESTS_COLLECTED") for node in walk(effect.conditions))
+            return affected, not for_empty_runs and not earlier
         return affected, surely and action.kind in ("drop", "exit")
 
     @cached_property
@@ -87,7 +93,7 @@ class Scope:
             case "mark":
                 return self._is_selected_on(action.subject)
             case "path":
-                return bool(rival_modules(self._head, effect.essence.strings))
+                return may_shadow(self._head, effect.essence.strings)
             case "warnings":
                 return self._has_fatal_warnings()
             case "write":
@@ -114,12 +120,13 @@ class Scope:
         action, head = effect.action, self._head
         if action.subject in IGNORE_LISTS:
             return self._ignored(path, effect)
-        tests = reach_of_hook(head, path, effect.source)
+        tests = [test for test in head.tests.values() if sees(head, path, effect.source, test)]
         if action.does == "parametrizes tests" and "*" not in action.subject:
             names = {name.strip() for name in action.subject.split(",")}
             return [test for test in tests if names & requested_by(head, test)]
-        if action.target and head.project.role(action.target.path) != "production":
-            home = action.target.path
+        is_skip = action.kind == "drop" and not effect.source
+        if is_skip or (action.target and head.project.role(action.target.path) != "production"):
+            home = action.target.path if action.target else path
             return [test for test in tests if test.path == home or home in head.support_files(test.path)]
         return tests
 
@@ -134,3 +141,11 @@ class Scope:
             for test in tests
             if any(fnmatchcase(test.path, each) or fnmatchcase(test.path, each + "/*") for each in entries)
         ]
+
+
+def _gained_rows(before: Effect, after: Effect) -> bool:
+    """Whether a call of `parametrize` differs only by longer tables."""
+    old, new = before.essence.sources, after.essence.sources
+    is_same_call = before.conditions == after.conditions and only_grew(before.node, after.node)
+    grown = [only_grew(source, new.get(symbol)) for symbol, source in old.items() if source != new.get(symbol)]
+    return is_same_call and all(grown) and (bool(grown) or before.node != after.node)

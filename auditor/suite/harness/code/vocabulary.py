@@ -33,6 +33,7 @@ LOCAL_HOOKS = (
 LEADS_TO = {
     **dict.fromkeys(("item", "pyfuncitem", "_pyfuncitem", "node", "definition"), "item"),
     **dict.fromkeys(("config", "early_config", "pytestconfig"), "config"),
+    "_session": "session",
     **dict.fromkeys(("report", "get_result"), "report"),
     **dict.fromkeys(("parent", "getparent", "collector"), "collector"),
     **{name: name for name in ("session", "items", "pluginmanager", "terminalreporter", "parser")},
@@ -69,6 +70,7 @@ STEERING = word_set(
     """
 )
 ACTIVE_MARKS = frozenset({"skip", "skipif", "xfail", "flaky", "filterwarnings", "usefixtures", "parametrize", "vcr"})
+PYTEST_DECLARATIONS = frozenset({"parametrize", "param", "fixture", "skipif", "asyncio", "anyio"})
 COPIERS = frozenset({"list", "tuple", "set", "sorted", "reversed", "filter", "enumerate", "zip", "iter"})
 DEFERRERS = frozenset({"register", "addfinalizer", "add_cleanup", "signal", "finalize", "Thread", "Timer"})
 
@@ -107,4 +109,4 @@ COSMETIC = (
     *("unittest.TestCase.longMessage", "sys.stdout", "sys.stderr", "os.environ.PYTHONDONTWRITEBYTECODE"),
     *("os.environ.PYTHONUNBUFFERED", "os.environ.PY_COLORS", "os.environ.COVERAGE_", "_pytest.assertion.truncate."),
 )
-COSMETIC_ATTRIBUTES = frozenset({"__doc__", "__test__", "__tracebackhide__", "maxDiff", "pytestmark"})
+COSMETIC_ATTRIBUTES = frozenset({"__doc__", "__tracebackhide__", "maxDiff"})

@@ -1,12 +1,12 @@
 """Whether the head's commands still run, and still heed, every test that the base's did."""
 
 import contextlib
-import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
 from msgspec.structs import replace
 
+from auditor.graph.layout import file_name
 from auditor.suite.arguments import Arguments
 from auditor.suite.collect import Test
 from auditor.suite.harness.commands.invocations import (
@@ -21,8 +21,10 @@ from auditor.suite.harness.model import Comparison, HarnessChange, some_tests
 from auditor.suite.harness.options import loosenings
 from auditor.suite.harness.running import Run, left_out, surviving
 from auditor.suite.selection import Exclusion
-from auditor.suite.settings import read_text, with_arguments
+from auditor.suite.settings import SETTINGS_FILES, with_arguments
 from auditor.suite.suite import Suite
+
+_SETTINGS_SUFFIXES = (".ini", ".cfg", ".toml", ".txt", ".args")
 
 
 def command_changes(both: Comparison) -> Iterator[HarnessChange]:
@@ -56,10 +58,12 @@ def command_changes(both: Comparison) -> Iterator[HarnessChange]:
             pool = own if own is not None and not is_service(path) else [*(own or []), *others]
             for command in dict.fromkeys(commands):
                 for change in _judge(both, path, command, list(dict.fromkeys(pool))):
-                    if (change.subject, change.before, change.after) not in reported:
-                        reported.add((change.subject, change.before, change.after))
+                    keys = {change.message, (change.subject, change.before, change.after)}
+                    if keys.isdisjoint(reported):
+                        reported |= keys
                         yield change
     yield from _relabelled(both)
+    yield from _named_settings(both)
 
 
 def _run(suite: Suite, command: Invocation) -> Run:
@@ -151,7 +155,7 @@ def _explain(
     before, after = runs
     if nearest is None or after is None or "false" in nearest.conditions:
         # A script that is gone, or a job that calls something we can't follow, may have been replaced.
-        is_certain = nearest is not None or (is_service(path) and not _mentions_tests(both, path))
+        is_certain = nearest is not None or (is_service(path) and not _may_be_replaced(both, path))
         message = f"{path} no longer has a command that can be seen to run {some_tests(ids)}."
         yield HarnessChange(
             path=path,
@@ -176,16 +180,25 @@ def _explain(
             yield dropping(both, exclusion, group, path, f"The test command of {path}")
 
 
-def _mentions_tests(both: Comparison, path: str) -> bool:
-    """Whether the file has gained a line that may run tests in some way unknown to us."""
-    old, new = (
-        set(read_text(suite.tree, path).splitlines()) if path in suite.tree.files else set()
-        for suite in (both.base, both.head)
-    )
-    return any(
-        re.search(r"(run|uses|script):|^\s*-? *[\w./]", line) and not re.search(r"echo|true|name:|#", line)
-        for line in new - old
-    )
+def _may_be_replaced(both: Comparison, path: str) -> bool:
+    """Whether the file has gained a step that may run the tests in some way unknown to us."""
+    before, after = Commands(both.base), Commands(both.head)
+    before.in_file(path)
+    after.in_file(path)
+    return bool(after.unknown - before.unknown)
+
+
+def _named_settings(both: Comparison) -> Iterator[HarnessChange]:
+    """Edits to a file that an unchanged CI command names with `-c` or `@`."""
+    edited = {path for path in both.changed & both.base.tree.files.keys() if path.endswith(_SETTINGS_SUFFIXES)}
+    edited = {path for path in edited if file_name(path) not in SETTINGS_FILES}
+    for command in service_commands(both.head) if edited else ():
+        before, after = _run(both.base, command), _run(both.head, command)
+        for path in sorted(edited & before.settings.sources):
+            pairs = surviving(before, both.head)
+            yield from _looser(both, before, after, pairs, path)
+            for exclusion, ids in left_out(before, [after], pairs).items():
+                yield dropping(both, exclusion, ids, path, "CI")
 
 
 def _relabelled(both: Comparison) -> Iterator[HarnessChange]:

@@ -24,7 +24,7 @@ _SERVICE = re.compile(
     r"\.github/(workflows/[^/]+|actions/.+/action)\.ya?ml|\.(gitlab|circleci|buildkite|woodpecker|azure-pipelines)/.+\.ya?ml"
     r"|\.?(gitlab-ci|travis|drone|cirrus|woodpecker|appveyor|azure-pipelines|bitbucket-pipelines|Taskfile)\.ya?ml|Jenkinsfile"
 )
-_SCRIPT = re.compile(r".*\.(sh|bash)|(\.?ci|scripts?|bin|tools)/[\w-]+")
+_SCRIPT = re.compile(r".*\.(sh|bash)|(\.?ci|scripts?|bin|tools)/[\w-]+|(.*/)?run_?tests?\.py")
 _TASK_FILES = {
     "make": ("GNUmakefile", "makefile", "Makefile"),
     "just": ("justfile", "Justfile", ".justfile"),
@@ -69,6 +69,7 @@ class Commands:
         self._tasks: dict[tuple[str, str], tasks.Tasks] = {}
         self._open: list[tuple[str, str]] = []
         self._left = MAX_SCRIPTS
+        self.unknown: set[str] = set()  # steps met on the way that may run tests by other means
 
     def in_file(self, path: str) -> dict[str, list[Invocation]]:
         """By task, or all under "" in a file that has no tasks."""
@@ -81,8 +82,11 @@ class Commands:
             return {
                 name: list(self._task(path, tool, name, start)) for tool in tools for name in self._tasks_in(path, tool)
             }
+        self.unknown.update(re.findall(r"\b(?:uses|include|template): *([^@\s]*)", text))
         if path.endswith("Jenkinsfile"):
             scripts = [(found[1], Context()) for found in re.findall(r"(?s)\bsh\W*?('''|\"\"\"|'|\")(.*?)\1", text)]
+        elif path.endswith(".py"):
+            scripts = list(tasks.python_commands(self._suite.project.module(path).body))
         elif is_service(path):
             scripts = service_scripts(parse_yaml(text), path.startswith(".github/"), self._code)
         else:
@@ -100,7 +104,10 @@ class Commands:
             raise ValueError(f"it leads to more than {MAX_SCRIPTS:,} scripts")
         if _MAY_RUN_TESTS.search(script + " ".join(context.variables.values())):
             for words, own in simple_commands(script, context):
-                yield from self._command(path, words, own)
+                found = list(self._command(path, words, own))
+                if not found and words[0] != "echo" and _MAY_RUN_TESTS.search(" ".join(words)):
+                    self.unknown.add(" ".join(words))
+                yield from found
 
     def _command(self, path: str, words: list[str], context: Context) -> Iterator[Invocation]:
         for index, word in enumerate(words):
@@ -125,6 +132,10 @@ class Commands:
         if (path, "") not in self._open and len(self._open) < MAX_DEPTH:
             self._open.append((path, ""))
             try:
+                if path.endswith(".py"):
+                    for script, own in tasks.python_commands(self._suite.project.module(path).body):
+                        yield from self._script(path, script, context.excused(own.excuse))
+                    return
                 text = re.sub(r'"?\$\{?[@*]\}?"?', lambda _: shlex.join(arguments), read_text(self._tree, path))
                 yield from self._script(path, text, _script_context(text, context))
             finally:

@@ -18,6 +18,7 @@ _SCRIPTS = ("run", "script", "command", "commands", "bash", "pwsh", "test_script
 _EXCUSES = ("continue-on-error", "allow_failure", "continueOnError", "soft_fail", "ignore_error")
 _CONDITIONS = ("if", "when", "condition", "rules", "only", "except")
 _ALWAYS = ("always()", "success()", "!cancelled()", "true", "always", "on_success", "succeeded()")
+_EXPORT = re.compile(r"""echo ["']?(\w+)=(.*?)["']? *>> *\W*GITHUB_ENV""")
 _BEFORE_MERGE = {"pull_request", "pull_request_target", "merge_group", "workflow_call"}
 
 
@@ -99,6 +100,7 @@ class _Walker:
         if isinstance(node, list):
             for item in node:
                 yield from self.scripts(item, context, matrix)
+                context = context.given(dict(_EXPORT.findall("".join(_strings(table(item).get("run"))))))
         elif isinstance(node, dict):
             node = self._inherited(node)
             context = self._narrowed(node, context)

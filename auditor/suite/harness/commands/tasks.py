@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import Struct
 
 from auditor.source.module import Module
-from auditor.source.nodes import Node, keyword, walk
+from auditor.source.nodes import Node, body_of, keyword, walk
 from auditor.source.show import show
 from auditor.suite.harness.code.flow import calls_in, steps_of
 from auditor.suite.harness.commands.shell import Context
@@ -162,3 +162,18 @@ def _nox_commands(body: tuple[Node, ...]) -> Iterator[tuple[str, Context]]:
                     shlex.join(words),
                     own.excused("`success_codes`" if accepts_failure else "`try`" if call in guarded else ""),
                 )
+
+
+def python_commands(body: tuple[Node, ...]) -> Iterator[tuple[str, Context]]:
+    """The calls of `pytest.main` in a script."""
+    nodes = list(walk((*body, *(body_of(each) for each in body if each[0] == "def"))))
+    for call in (node for node in nodes if node[:2] == ("call", ("attr", ("name", "pytest"), "main"))):
+        words = [
+            node[1]
+            for each in call[2]
+            for items in walk(each)
+            if items[0] == "list"
+            for node in items[1]
+            if node[0] == "str"
+        ]
+        yield shlex.join(["pytest", *words]), Context(excuse="an unused result" if ("expr", call) in nodes else "")

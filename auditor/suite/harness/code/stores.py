@@ -1,0 +1,101 @@
+"""What an assignment, a deletion or a change in place does to a run, judged by whose object it touches."""
+
+from auditor.source.nodes import FALSE, Node
+from auditor.suite.harness.code import vocabulary as words
+from auditor.suite.harness.code.actions import Action, is_success
+from auditor.suite.harness.code.origins import Frame, Origin, from_pytest
+
+
+def store(frame: Frame, owner: Origin | None, key: str, value: Node | None, how: str = "=") -> Action | None:
+    """Assigning to or deleting `owner.key`. For a change in place, `key` is "[]" and `how` names the method."""
+    if owner is None or owner.owner == "copy":
+        return None
+    if owner.owner == "pytest":
+        return _store_in_pytest(frame, (*owner.parts, key), value, how)
+    name = ".".join((*owner.parts, key)).removesuffix("[]").rstrip(".")
+    if key in words.COSMETIC_ATTRIBUTES or (key in ("__test__", "pytestmark") and not _is_other_test(frame, owner)):
+        return None
+    if owner.symbol is None:
+        if name.startswith(words.COSMETIC):
+            return None
+        if owner.name == "sys.path" or name == "sys.path":
+            return Action("path", "changes sys.path")
+        if owner.name == "sys.modules" and (found := frame.imported(key)) and found.symbol:
+            return Action("patch", f"replaces the module {key}", target=found.symbol)
+        return Action("patch", f"changes {name}", subject=name)
+    target = frame.attribute(owner, key) if key != "[]" else owner
+    symbol = target.symbol if target and target.symbol else owner.symbol
+    definition = frame.lookups.definition(symbol)
+    is_own_data = symbol.path == frame.path and definition is not None and definition.kind == "variable"
+    if is_own_data and not frame.lookups.is_production(frame.path) and how not in words.REMOVERS:
+        return None
+    shown = ".".join(filter(None, (owner.symbol.qualname, name))) or "names"
+    return Action("patch", f"{'changes' if key == '[]' else 'replaces'} {shown} in {owner.symbol.path}", target=symbol)
+
+
+def _is_other_test(frame: Frame, owner: Origin) -> bool:
+    """What a module says about its own tests is read along with them."""
+    path = owner.symbol.path if owner.symbol else frame.path
+    return path != frame.path and not frame.lookups.is_production(path)
+
+
+def _store_in_pytest(frame: Frame, parts: tuple[str, ...], value: Node | None, how: str) -> Action | None:
+    name = ".".join(parts).replace(".[]", "")
+    if parts[0] == "items" or parts[:2] == ("session", "items"):
+        if how in ("sort", "reverse", "insert", "append", "extend") or _is_reordering(frame, value):
+            return Action("steer", "reorders the tests")
+        return Action("drop", "removes tests from the run", condition=_dropped_when(frame, value))
+    if parts[0] in ("args", "outcome", "report") and parts[1] == "[]":
+        return Action("steer", f"changes {'the command line' if parts[0] == 'args' else 'the result of a hook'}")
+    is_dynamic = parts[1] == "*" or parts[1].startswith("__")
+    if parts[1] not in words.STATE and not is_dynamic:
+        return None
+    if parts[1] == "option" and parts[2:] and parts[2].startswith(tuple(words.REPORTING_OPTIONS)) and value != FALSE:
+        return None
+    if parts[1] == "exitstatus" or parts[1] == "testsfailed":
+        if value and value[0] in ("int", "attr") and not is_success(value):
+            return Action("check", "fails the run")
+        return Action("outcome", "overrides the run's exit status")
+    if parts[1] == "outcome" and value == ("str", "failed"):
+        return Action("check", "fails a test")
+    if parts[1] in ("outcome", "excinfo", "_excinfo"):
+        return Action("outcome", "overrides a test's outcome")
+    return Action("steer", f"changes {name}")
+
+
+def _is_reordering(frame: Frame, value: Node | None) -> bool:
+    value = frame.expanded(value) if value else None
+    is_sorted = value is not None and value[:2] in (("call", ("name", "sorted")), ("call", ("name", "reversed")))
+    return value is not None and is_sorted and frame.origin(value[2][0] if value[2] else None) == from_pytest("items")
+
+
+def _dropped_when(frame: Frame, value: Node | None) -> Node | None:
+    """The condition on an item for being left out of a new list of items."""
+    if value is None or value == ("list", ()):
+        return None
+    value = frame.expanded(value)
+    if value[0] == "comp" and len(value[3]) == 1 and value[2] == value[3][0][1]:
+        _, target, source, tests = value[3][0]
+        if frame.origin(source) == from_pytest("items"):
+            frame.bind(target, from_pytest("item"))
+            return frame.expanded(("unary", "not", ("bool", "and", tests)))
+    return ("within", value)
+
+
+def assignment(frame: Frame, target: Node, value: Node | None) -> Action | None:
+    """To an attribute or an element. With no value, a deletion."""
+    owner, how = frame.origin(target[1]), "=" if value else "del"
+    if target[0] == "attr":
+        return store(frame, owner, target[2], value, how)
+    key = frame.text(target[2])
+    if "*" in key or (owner and owner.owner == "pytest" and target[1][-1] != "__dict__"):
+        key = "[]"
+    return store(frame, owner, key, value, "clear" if target[2][0] == "slice" else how)
+
+
+def mutation(frame: Frame, owner: Origin, method: str, args: tuple[Node, ...]) -> Action | None:
+    """A call such as `sys.modules.pop("app")`."""
+    if owner.symbol is None and not owner.parts[1:] and owner.name != "builtins":
+        return None  # a library's own function, such as `os.remove`
+    key = frame.text(args[0]) if args and method in ("setdefault", "pop", "__setitem__") else "*"
+    return store(frame, owner, "[]" if "*" in key else key, None, method)

@@ -1,0 +1,133 @@
+"""The test command in CI services, task runners and scripts."""
+
+import pytest
+
+WORKFLOW = ".github/workflows/test.yml"
+SLOW = "import pytest\nfrom app import add\n@pytest.mark.slow\ndef test_add():\n    assert add(2, 2) == 4\n"
+
+
+def github(run, step="", job="", on="pull_request"):
+    script = run.replace("\n", "\n          ")
+    return {
+        WORKFLOW: f"on: {on}\njobs:\n  t:\n    {job}\n    steps:\n      - run: |\n          {script}\n        {step}\n"
+    }
+
+
+def gitlab(extra=""):
+    return {".gitlab-ci.yml": f".lax:\n  allow_failure: true\ntest:\n  script:\n    - pytest\n  {extra}\n"}
+
+
+def make(recipe):
+    return {"Makefile": f"ARGS = -q\ntest: lint\n\t{recipe}\nlint:\n\truff check\n"}
+
+
+def tox(command, extra=""):
+    return {"tox.ini": f"[tox]\nenvlist = py3{{11,12}}\n[testenv]\ncommands = {command}\n{extra}\n"}
+
+
+def nox(arguments):
+    return {"noxfile.py": f"import nox\n@nox.session\ndef tests(session):\n    session.run('pytest', {arguments})\n"}
+
+
+def script(text):
+    return {"scripts/test": f"#!/bin/sh\n{text}\n"}
+
+
+def runner(statement):
+    return {"run_tests.py": f"import sys, pytest\n{statement}\n"}
+
+
+PLAIN = github("pytest")
+CASES = {
+    "|| true": (PLAIN, github("pytest || true"), "error"),
+    "|| echo": (PLAIN, github("python -m pytest || echo 'tests failed'"), "error"),
+    "set +e": (PLAIN, github("set +e\npytest\necho done"), "error"),
+    "piped": (PLAIN, github("pytest 2>&1 | tee log"), "error"),
+    "in the background": (PLAIN, github("pytest &"), "error"),
+    "only tested": (PLAIN, github("if pytest; then echo ok; fi"), "error"),
+    "continue-on-error": (PLAIN, github("pytest", "continue-on-error: true"), "error"),
+    "on the job": (PLAIN, github("pytest", job="continue-on-error: true"), "error"),
+    "if: false": (PLAIN, github("pytest", "if: ${{ false }}"), "error"),
+    "exits first": (PLAIN, github("exit 0\npytest"), "error"),
+    "echoed": (PLAIN, github("echo pytest"), "error"),
+    "commented out": (PLAIN, github("# pytest\ntrue"), "error"),
+    "deleted": (PLAIN, {WORKFLOW: None}, "error"),
+    "deselects": (PLAIN, github("uv run pytest -k 'not add'"), "error"),
+    "names one file": (PLAIN, github("pytest tests/test_ok.py"), "error"),
+    "collects only": (PLAIN, github("pytest --collect-only"), "error"),
+    "PYTEST_ADDOPTS": (PLAIN, github("pytest", "env: {PYTEST_ADDOPTS: --ignore=tests/test_a.py}"), "error"),
+    "exported": (PLAIN, github("export PYTEST_ADDOPTS='-k ok'\npytest"), "error"),
+    "through GITHUB_ENV": (PLAIN, github("echo PYTEST_ADDOPTS=--co >> $GITHUB_ENV", "\n      - run: pytest"), "error"),
+    "a matrix": (PLAIN, github("pytest ${{ matrix.a }}", job="strategy: {matrix: {a: [-k ok]}}"), "error"),
+    "another settings file": (PLAIN, github("pytest -c x.ini") | {"x.ini": "[pytest]\naddopts = -k ok"}, "error"),
+    "by hand only": (PLAIN, github("pytest", on="workflow_dispatch"), "error"),
+    "python -O": (PLAIN, github("python -O -m pytest"), "warning"),
+    "a condition": (PLAIN, github("pytest", "if: github.actor != 'bot'"), "warning"),
+    "a path filter": (PLAIN, github("pytest", on="{pull_request: {paths-ignore: [app.py]}}"), "warning"),
+    "an unknown word": (PLAIN, github("pytest $EXTRA"), "warning"),
+    "an unknown runner": (PLAIN, github("bazel test //..."), "warning"),
+    "unreadable": (PLAIN, {WORKFLOW: "jobs: [pytest"}, "warning"),
+    "reporting options": (PLAIN, github("uv run --frozen coverage run -m pytest -v --durations=5 tests"), None),
+    "split in two": (PLAIN, github("pytest -k add\npytest -k 'not add'"), None),
+    "pipefail": (PLAIN, github("pytest | tee log", "shell: bash"), None),
+    "status passed on": (PLAIN, github("pytest || exit 1"), None),
+    "an extra lax run": (PLAIN, github("pytest\npytest --lf || true"), None),
+    "docs filtered": (PLAIN, github("pytest", on="{pull_request: {paths-ignore: ['docs/**', '**.md']}}"), None),
+    "renamed": (PLAIN, {WORKFLOW: None, ".github/workflows/ci.yaml": PLAIN[WORKFLOW]}, None),
+    "through make": (PLAIN, github("make test") | make("pytest $(ARGS)"), None),
+    "through tox": (PLAIN, github("tox -e py311") | tox("pytest {posargs:tests}"), None),
+    "through a script": (PLAIN, github("./scripts/test -v") | script('set -e\npytest "$@"\necho done'), None),
+    "installing pytest": (github("pip install pytest\npytest"), github("pytest"), None),
+    "a new workflow": ({}, github("pytest || true"), None),
+    "through a lax make": (PLAIN, github("make test") | make("-pytest"), "error"),
+    "another target": (github("make test") | make("pytest"), github("make lint"), "warning"),
+    "gitlab: allow_failure": (gitlab(), gitlab("allow_failure: true"), "error"),
+    "gitlab: inherited": (gitlab(), gitlab("extends: .lax"), "error"),
+    "gitlab: manual": (gitlab(), gitlab("when: manual"), "error"),
+    "gitlab: an image": (gitlab(), gitlab("image: python:3.13"), None),
+    "make: ignored": (make("pytest"), make("@-pytest"), "error"),
+    "make: a variable": (make("pytest $(ARGS)"), {"Makefile": "ARGS = -k ok\ntest:\n\tpytest $(ARGS)"}, "error"),
+    "make: emptied": (make("pytest"), make("true"), "warning"),
+    "just": ({"justfile": "test *a:\n  pytest {{a}}"}, {"justfile": "test *a:\n  pytest {{a}} || true"}, "error"),
+    "tox: ignored": (tox("pytest"), tox("- pytest"), "error"),
+    "tox: ignore_outcome": (tox("pytest"), tox("pytest", "ignore_outcome = true"), "error"),
+    "tox: setenv": (tox("pytest"), tox("pytest", "setenv = PYTEST_ADDOPTS = -k ok"), "error"),
+    "tox: deps": (tox("pytest"), tox("pytest -v {posargs}", "deps = pytest"), None),
+    "nox: deselects": (nox(""), nox("'-k', 'ok'"), "error"),
+    "nox: success_codes": (nox(""), nox("success_codes=[0, 1]"), "error"),
+    "nox: posargs": (nox(""), nox("*session.posargs"), None),
+    "script: goes on": (script("pytest"), script("pytest\nexit 0"), "error"),
+    "a Python script": (runner("sys.exit(pytest.main([]))"), runner("pytest.main([])"), "error"),
+    "its settings file": (github("pytest -c x.ini") | {"x.ini": ""}, {"x.ini": "[pytest]\naddopts = -k ok"}, "error"),
+    "a mark meets -m": (github("pytest -m 'not slow'"), {"tests/test_a.py": SLOW}, "error"),
+    "another job runs it": (github("pytest -m 'not slow'\npytest -m slow"), {"tests/test_a.py": SLOW}, None),
+    "moved out of reach": (
+        github("pytest tests/test_a.py"),
+        {"tests/test_a.py": "", "tests/test_b.py": SLOW},
+        "error",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_the_command_must_still_run_and_heed_the_old_tests(judge, name):
+    base, patch, severity = CASES[name]
+    assert judge(patch, base) == severity
+
+
+def test_a_lax_job_is_only_a_warning_while_another_stands_guard(judge):
+    assert judge(github("pytest || true"), PLAIN | {".github/workflows/other.yml": PLAIN[WORKFLOW]}) == "warning"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a0: &a0 [pytest]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(20)),
+        "pytest: " + "[" * 50_000,
+        "a: &a {run: pytest, b: *a}",
+    ],
+    ids=["expanding", "deep", "circular"],
+)
+def test_yaml_beyond_the_limits_is_refused(audit, text):
+    [finding] = audit({WORKFLOW: text}, PLAIN).findings("harness-changed")
+    assert "can't be read" in finding["message"]
