@@ -5,9 +5,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-from auditor.graph.behaviour import Behaviour
+from auditor.graph.behaviour import Behaviour, plainly_differs
 from auditor.graph.bindings import is_dead
-from auditor.graph.mentions import mentions, users_of
+from auditor.graph.mentions import mentioning, users_of
 from auditor.graph.project import Project
 from auditor.graph.renames import defined_in, find_renames, stands_for
 from auditor.graph.symbol import Symbol
@@ -82,9 +82,7 @@ class _Comparison:
         if not on_both_sides or "*" in rebound:
             return everything, rebound
         suspects = {symbol for symbol in everything if not symbol.qualname or self._is_rewritten(symbol)}
-        if any(name in mentions(new) for name in rebound):
-            suspects.update(Symbol(path, user.qualname) for name in rebound for user in mentions(new).get(name, ()))
-        return suspects, rebound
+        return suspects | {Symbol(path, user.qualname) for user in mentioning(new, rebound)}, rebound
 
     def _is_rewritten(self, symbol: Symbol) -> bool:
         old, new = (side.bindings(symbol) for side in (self.base, self.head))
@@ -95,6 +93,8 @@ class _Comparison:
 
     def _change(self, symbol: Symbol, was_there: bool, is_there: bool) -> Change | None:
         origin = self.origins.get(symbol, symbol)
+        if was_there and is_there and not self.renames and plainly_differs(self.base, self.head, symbol):
+            return "changed"
         before = self.before.of(origin) if was_there or origin != symbol else []
         if symbol in self.renames:
             still_works = is_there and self._still_works(symbol)
@@ -105,7 +105,7 @@ class _Comparison:
         if not symbol.qualname and was_there and is_there:
             return "changed"
         if not after:
-            return "deleted"
+            return "changed" if is_there and self.head.kind(symbol) in ("function", "class") else "deleted"
         is_alias = not before and not symbol.parent.qualname and symbol.qualname and stands_for(self.head, symbol)
         return "changed" if before else None if is_alias else "added"
 
@@ -116,7 +116,7 @@ class _Comparison:
 
     def _import_effects(self, path: str, rebound: set[str]) -> Iterator[Symbol]:
         """What a changed import alters outside its own module's definitions."""
-        if self._run_for_effect(self.base, path) != self._run_for_effect(self.head, path):
+        if self._run_for_effect(self.base, path, rebound) != self._run_for_effect(self.head, path, rebound):
             yield Symbol(path, "")
         for name in rebound - {"*"}:
             was, now = self.base.resolve(path, (name,)), self.head.resolve(path, (name,))
@@ -134,14 +134,14 @@ class _Comparison:
             elif path.endswith("__init__.py") or was.symbol.path == path:
                 yield Symbol(path, "")
 
-    def _run_for_effect(self, project: Project, path: str) -> set[Symbol]:
+    def _run_for_effect(self, project: Project, path: str, names: set[str]) -> set[Symbol]:
         """The repository's modules that `path` imports without using, and that do something when imported."""
         module = project.module(path)
         found = set()
         for definition in module.ordered:
-            if definition.kind == "import" and not is_dead(definition.conditions):
+            if definition.name in names and definition.kind == "import" and not is_dead(definition.conditions):
                 loaded, _, rest = project.resolve_import(path, import_loaded(definition.node))
-                if loaded and not loaded.qualname and not rest and definition.name not in mentions(module):
+                if loaded and not loaded.qualname and not rest and not mentioning(module, {definition.name}):
                     inside = project.module(loaded.path)
                     if any(each.decorators for each in inside.ordered) or Behaviour(project).of(loaded):
                         found.add(self.renames.get(loaded, loaded))

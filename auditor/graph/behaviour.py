@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from typing import Any
 
-from auditor.graph.bindings import header, is_dead
+from auditor.graph.bindings import header, is_dead, only_binds
 from auditor.graph.decorators import decorator_chain, reads_annotations
-from auditor.graph.mentions import chains_in
+from auditor.graph.mentions import chains_in, spells
 from auditor.graph.project import Project
 from auditor.graph.symbol import Resolved, Symbol
 from auditor.source.module import Definition, Scope
 from auditor.source.nodes import Node, dotted, walk
-from auditor.source.uses import fixed_truth, import_target
+from auditor.source.uses import Uses, fixed_truth, import_target
 
 _TYPING = ("typing.", "typing_extensions.", "collections.abc.")
 _TYPE_MAKERS = ("TypeVar", "ParamSpec", "TypeVarTuple", "NewType", "TypeAliasType", "TypedDict")
@@ -92,7 +92,8 @@ class Behaviour:
         if definition.kind == "function":
             is_abstract = any("abstract" in decorator_chain(each)[-1] for each in definition.decorators)
             is_declared = is_abstract or self._is_typing_class(symbol.parent)
-            return is_declared and all(statement[0] == "raise" for statement in definition.body)
+            body = definition.body if is_declared or b"NotImplementedError" in node[4][1] else None
+            return body is not None and all(statement[0] == "raise" for statement in body)
         if definition.members is not None:
             return self._is_typing_class(symbol)
         if symbol.parent.qualname:
@@ -164,13 +165,20 @@ class Behaviour:
         return tuple([self._expression(path, part, names) for part in item])
 
 
+def plainly_differs(base: Project, head: Project, symbol: Symbol) -> bool:
+    """A shortcut for the common case: a function's body now holds other strings, operators or attributes."""
+    old, new = base.bindings(symbol), head.bindings(symbol)
+    if len(old) != 1 or len(new) != 1 or not old[0].kind == new[0].kind == "function":
+        return False
+    before, after = (Uses(*found.uses) for found in (old[0], new[0]))
+    differs = (before.attributes, before.own, before.strings) != (after.attributes, after.own, after.strings)
+    return differs and not spells((old[0].node[4], new[0].node[4]), ("cast", "from", "import"))
+
+
 def _never_runs(node: Any) -> bool:
     return bool(node) and node[0] == "if" and not node[3] and fixed_truth(node[1]) is False
 
 
 def _acts(statement: Node) -> bool:
-    if statement[0] == "assign":
-        return any(target[0] in ("attr", "index") for target in statement[1])
-    if statement[0] == "augassign":
-        return bool(statement[2][0] != "name")
-    return statement[0] in ("expr", "assert", "raise", "while")
+    """What a block's header tests is counted with the statements and bindings inside it."""
+    return not only_binds(statement) and statement[0] not in ("if", "try")

@@ -45,6 +45,17 @@ def header(statement: Node) -> tuple[Node, ...]:
     return () if tag in ("try", "def", "class", "import", "from") else (statement,)
 
 
+def only_binds(statement: Node) -> bool:
+    """Whether a statement belongs to the name that it makes, and has no effect of its own."""
+    if statement[0] == "assign":
+        return all(target[0] in ("name", "tuple", "list") for target in statement[1])
+    if statement[0] == "augassign":
+        return bool(statement[2][0] == "name")
+    if statement[0] == "del":
+        return all(target[0] == "name" for target in statement[1])
+    return statement[0] in ("def", "class", "field", "typealias", "import", "from")
+
+
 def _is_overload(definition: Definition) -> bool:
     return any((dotted(decorator) or ("",))[-1] == "overload" for decorator in definition.decorators)
 

@@ -2,16 +2,17 @@
 
 import re
 
-from auditor.graph.bindings import header, is_dead
+from auditor.graph.bindings import header, is_dead, only_binds
 from auditor.graph.decorators import reads_annotations
 from auditor.graph.layout import PROJECT_FILES, join
 from auditor.graph.members import link_class_members, link_module_members
 from auditor.graph.memo import FILE_LIST
 from auditor.graph.modules import link_command, link_import
 from auditor.graph.project import Project
+from auditor.graph.protocols import PRINTS
 from auditor.graph.references import link_decorator, link_nodes, link_uses, targets
 from auditor.graph.symbol import Symbol
-from auditor.graph.vertices import COMPUTED, LOADS_PLUGINS, QUOTE, SPAWNS, Links, Step, Vertex, word
+from auditor.graph.vertices import COMPUTED, LOADS_PLUGINS, SHOWS, SPAWNS, Links, Step, Vertex, word
 from auditor.source.module import Definition
 from auditor.source.nodes import Node, body_of
 from auditor.source.uses import Uses, import_target, uses_of
@@ -23,25 +24,26 @@ _PROMPT = re.compile(r"^[ \t]*(?:>>>|\.\.\.) ?", re.MULTILINE)
 def links_of(project: Project, vertex: Vertex) -> Links:
     links = Links()
     if isinstance(vertex, str):
-        if vertex in (SPAWNS, LOADS_PLUGINS):
-            _link_entry_points(project, links, scripts=vertex == SPAWNS)
-        elif vertex[0] == QUOTE:
-            links.gates.add((COMPUTED, vertex[1:]))
+        _link_entry_points(project, links, scripts=vertex == SPAWNS)
     elif isinstance(vertex, Step):
         _link_step(project, links, vertex)
     elif vertex.qualname:
         for definition in project.bindings(vertex):
             links.edges.add(vertex.parent)
             _link_definition(project, links, vertex, definition)
+        if vertex.name == "__getattr__":  # it hands on a name that its caller has already spelled
+            links.edges.discard(COMPUTED)
+        if not links.edges.isdisjoint(PRINTS) and (vertex.name == "__repr__" or project.role(vertex.path) == "test"):
+            links.edges.add(SHOWS)
     else:
         link_import(project, links, vertex)
     return links
 
 
-def leads_nowhere(vertex: Vertex) -> bool:
-    """Whether a vertex is only ever a trigger. Most are, so this saves asking for their links."""
+def is_only_trigger(vertex: Vertex) -> bool:
+    """Whether a vertex has no links of its own."""
     if isinstance(vertex, str):
-        return vertex not in (SPAWNS, LOADS_PLUGINS) and not (vertex[:1] == QUOTE and vertex[1:].isidentifier())
+        return vertex not in (SPAWNS, LOADS_PLUGINS)
     return isinstance(vertex, Step) and vertex.kind == "own"
 
 
@@ -95,7 +97,7 @@ def _link_definition(project: Project, links: Links, symbol: Symbol, definition:
         links.edges.update(hook for hook in hooks if project.kind(hook))
         link_nodes(project, links, holder, (*node[3], *(base for base in node[2] if base[0] == "call")))
         for statement, conditions in definition.members.statements():
-            if statement[0] not in ("assign", "field", "def", "class") and not is_dead(conditions):
+            if not only_binds(statement) and not is_dead(conditions):
                 link_nodes(project, links, symbol, header(statement))
     elif definition.kind == "import":  # rebound later, as by `fee = cached(fee)`
         links.edges.update(targets(project, symbol.path, (":" + import_target(node),)))

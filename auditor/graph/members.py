@@ -5,13 +5,14 @@ from auditor.graph.project import Project
 from auditor.graph.protocols import FILE_METHODS, INTROSPECTS, TRIGGERS, base_may_call, is_file_like
 from auditor.graph.references import entered, family, link_nodes, roots
 from auditor.graph.symbol import Symbol, is_dunder
-from auditor.graph.vertices import Links, Step, Vertex
+from auditor.graph.vertices import COMPUTED, Links, Step, Vertex
 from auditor.source.module import Definition
 
 
 def link_module_members(project: Project, links: Links, module: Symbol) -> None:
     project.memo.note(module)
     links.edges.add(module)
+    links.gates.add((COMPUTED, module.child("__getattr__")))
     for name in project.module(module.path).bindings:
         member = Step("name", module, name)
         if name.startswith("pytest_"):
@@ -39,8 +40,9 @@ def link_class_members(project: Project, links: Links, cls: Symbol) -> None:
     is_test = project.role(cls.path) == "test"
     for name, (member, bindings) in members.items():
         target = entered(project, member) if bindings[-1].kind == "class" else member
-        if is_typed:
-            link_nodes(project, links, member.parent, (b.node[2] for b in bindings if b.node[0] == "field"))
+        for annotation in (found.node[2] for found in bindings if found.node[0] == "field"):
+            if is_typed or (annotation[0] == "index" and annotation[1][-1] == "Annotated"):
+                link_nodes(project, links, member.parent, [annotation])
         if bindings[-1].kind != "function":
             unasked = has_fields or is_dunder(name)
         else:

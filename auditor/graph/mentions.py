@@ -1,12 +1,12 @@
 """Which definitions mention a name."""
 
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Iterable, Iterator, Set
 
 from auditor.graph.bindings import header
 from auditor.graph.project import Project
 from auditor.graph.symbol import Symbol
 from auditor.source.module import Definition, Module
+from auditor.source.nodes import pack
 from auditor.source.uses import Chain, Uses, uses_in
 
 
@@ -31,23 +31,26 @@ def names_in(definition: Definition) -> set[str]:
     return parts.union(uses.attributes, uses.own, uses.inherited)
 
 
-@lru_cache(maxsize=2048)
-def mentions(module: Module) -> dict[str, list[Definition]]:
-    """The definitions that mention each identifier. One that is imported under another name counts as both."""
-    found: dict[str, list[Definition]] = {}
-    for definition in module.definitions():
-        for name in names_in(definition):
-            found.setdefault(name, []).append(definition)
-    for definition in module.ordered:
-        if definition.node[0] == "from" and definition.node[3] != definition.name:
-            found[definition.node[3]] = found.get(definition.node[3], []) + found.get(definition.name, [])
-    return found
+def spells(code: object, names: Iterable[str]) -> bool:
+    """Whether some facts hold one of these identifiers, in closed function bodies too."""
+    data = pack(code)
+    return any(pack(name) in data for name in names)  # a packed string starts with its length, so it matches whole
+
+
+def mentioning(module: Module, names: Set[str]) -> list[Definition]:
+    """The definitions, other than imports, that may use one of these names, perhaps imported under another."""
+    if not names or not spells(module.body, names):
+        return []
+    aliases = {found.name for found in module.ordered if found.node[0] == "from" and found.node[3] in names}
+    return [
+        found for found in module.definitions() if found.kind != "import" and spells(found.meaning, aliases | names)
+    ]
 
 
 def users_of(project: Project, symbol: Symbol, paths: list[str]) -> Iterator[Symbol]:
     """The definitions in some files that name `symbol` directly, or as an attribute of `self`."""
     for path in paths:
-        for definition in mentions(project.module(path)).get(symbol.name, ()):
+        for definition in mentioning(project.module(path), {symbol.name}):
             user = Symbol(path, definition.qualname)
             by_self = user.parent.qualname and symbol.name in uses_by(definition).own
             if (by_self and project.member(user.parent, symbol.name) == symbol) or any(

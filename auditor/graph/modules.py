@@ -1,6 +1,6 @@
 """What importing a module does. It runs statements and fills registries, and calls none of its functions."""
 
-from auditor.graph.bindings import header, is_dead, is_main
+from auditor.graph.bindings import header, is_dead, is_main, only_binds
 from auditor.graph.decorators import decorator_chain
 from auditor.graph.project import Project
 from auditor.graph.references import entered, link_nodes, targets
@@ -28,7 +28,7 @@ def link_import(project: Project, links: Links, module: Symbol, as_main: bool = 
                 )
         elif as_main:
             link_nodes(project, links, module, header(statement))
-        elif statement[0] not in ("def", "class") and not is_main(conditions) and not _only_binds(statement):
+        elif not only_binds(statement) and not is_main(conditions):
             _link_statement(project, links, module, statement)
     if not as_main:
         _link_registrations(project, links, module, scope)
@@ -45,13 +45,6 @@ def link_command(project: Project, links: Links, function: Symbol) -> None:
                 links.edges.add(function)
             names = {given[1]} if given[0] == "str" else names
     links.gates.update((word(each), function) for each in names)
-
-
-def _only_binds(statement: Node) -> bool:
-    """Such a statement belongs to the variable that it makes, and is reached through that."""
-    if statement[0] == "assign":
-        return all(target[0] in ("name", "tuple", "list") for target in statement[1])
-    return statement[0] in ("typealias", "del") or (statement[0] == "augassign" and statement[2][0] == "name")
 
 
 def _link_statement(project: Project, links: Links, module: Symbol, statement: Node) -> None:
@@ -127,7 +120,8 @@ def _link_decorated(project: Project, links: Links, symbol: Symbol, decorator: N
     chain = decorator_chain(decorator)
     triggers = project.memo.recall((symbol.path, chain, "registries"), _registries, project, symbol.path, chain)
     if "hook" in chain[-1].lower():  # pluggy calls an implementation by its name
-        triggers = [symbol.name] if "spec" not in chain[-1] else []
+        given = keyword(decorator, "specname") if decorator[0] == "call" else None
+        triggers = [] if "spec" in chain[-1] else [given[1] if given and given[0] == "str" else symbol.name]
     elif not triggers and chain[-1] in _SUBSCRIBES and decorator[0] == "call":
         events = (found for name in uses_in(decorator[2]).names for found in targets(project, symbol.path, name))
         triggers = [event for event in events if not isinstance(event, str)]

@@ -4,19 +4,20 @@ Each start has one bit, and one pass spreads all the bits together. A vertex is 
 After a change only the starts that reached a vertex which lost an edge are spread again.
 """
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Set
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Set
 
 import networkx as nx
 
 from auditor.graph.difference import changed_facts
-from auditor.graph.links import leads_nowhere, links_of
+from auditor.graph.links import is_only_trigger, links_of
 from auditor.graph.memo import Fact
 from auditor.graph.project import Project
-from auditor.graph.vertices import Links, Vertex
+from auditor.graph.vertices import COMPUTED, NOWHERE, Links, Step, Vertex, word
 
-Bits = dict[Vertex, int]
+Gate = tuple[int, int]  # the other vertex that it needs, and its target
 _NO_DATA: dict[str, object] = {}
+_NO_LINKS = Links()
 
 
 class _PlainEdges(nx.DiGraph):  # type: ignore[type-arg]
@@ -26,18 +27,28 @@ class _PlainEdges(nx.DiGraph):  # type: ignore[type-arg]
 
 
 class NameGraph:
+    """Inside, vertices are numbered, since spreading spends its time looking them up."""
+
     def __init__(self, project: Project) -> None:
         self.project = project
-        self.bits: Bits = {}
+        self._numbers: dict[Vertex, int] = {}
+        self._vertices: list[Vertex] = []
+        self._bits: list[int] = []
         self._edges = _PlainEdges()
-        # Each gate is filed under both of the vertices that it needs, with the other one and its target.
-        self._gates: dict[Vertex, set[tuple[Vertex, Vertex]]] = {}
-        self._triggered: dict[Vertex, set[tuple[Vertex, Vertex]]] = {}
-        self._facts: dict[Vertex, tuple[Fact, ...]] = {}  # of each vertex that has been linked
-        self._pending: set[Vertex] = set()
-        self._starts: dict[Vertex, int] = {}
+        self._owned: defaultdict[int, set[Gate]] = defaultdict(set)  # gates, by the vertex that they leave
+        self._triggered: defaultdict[int, set[Gate]] = defaultdict(set)  # the same gates, by their trigger
+        self._links: dict[int, Links] = {}
+        self._facts: dict[int, tuple[Fact, ...]] = {}  # that each vertex's links rest on
+        # Most attributes and strings trigger nothing. Edges to them wait here until a gate needs them.
+        self._idle: dict[Vertex, set[int]] = {}
+        self._starts: dict[int, int] = {}  # with their bits
         self._spare_bits: list[int] = []
+        self._pending: set[int] = set()
         self._doubted = 0  # bits that may have spread along an edge that is now gone
+
+    def bits_at(self, vertex: Vertex) -> int:
+        number = self._numbers.get(vertex)
+        return 0 if number is None else self._bits[number]
 
     def move_to(self, project: Project) -> bool:
         """Follow the code to another revision. False if too much differs, and a new graph is needed."""
@@ -45,115 +56,152 @@ class NameGraph:
         if facts is None:
             return False
         self.project = project
-        for vertex in [vertex for vertex, known in self._facts.items() if not facts.isdisjoint(known)]:
-            if vertex in self.bits:
-                self._link(vertex)
+        for number in [number for number, known in self._facts.items() if not facts.isdisjoint(known)]:
+            if self._bits[number]:
+                self._link(number)
             else:
-                self._replace(vertex, Links())
-                del self._facts[vertex]
+                self._replace(number, _NO_LINKS)
+                del self._links[number], self._facts[number]
         return True
 
     def set_start(self, start: Vertex, links: Links) -> int:
         """Add a starting point, or change its links. Returns its bit."""
-        if start not in self._starts:
-            self._starts[start] = self._spare_bits.pop() if self._spare_bits else 1 << len(self._starts)
-            self._facts[start] = ()
-            self.bits[start] = self._starts[start]
-        self._replace(start, links)
-        return self._starts[start]
+        number = self._number(start)
+        if number not in self._starts:
+            bit = self._spare_bits.pop() if self._spare_bits else 1 << len(self._starts)
+            self._starts[number] = self._bits[number] = bit
+        self._replace(number, links)
+        return self._starts[number]
 
     def drop_start(self, start: Vertex) -> None:
-        self._replace(start, Links())
-        self._edges.remove_node(start)
-        self._pending.discard(start)
-        self._spare_bits.append(self._starts.pop(start))
-        self._doubted |= self.bits.pop(start)
-        del self._facts[start]
+        number = self._numbers[start]
+        self._replace(number, _NO_LINKS)
+        self._spare_bits.append(self._starts.pop(number))
+        self._doubted |= self._bits[number]
 
     def settle(self) -> None:
-        """Bring `bits` up to date with the starts and the code."""
+        """Bring every vertex's bits up to date with the starts and the code."""
         if self._doubted:
             kept = ~self._doubted
-            self.bits = {vertex: left for vertex, bits in self.bits.items() if (left := bits & kept)}
-            restarted = {start: bit for start, bit in self._starts.items() if bit & self._doubted}
-            self.bits |= restarted
-            self._pending.update(restarted)
-        self._spread(self.bits, [vertex for vertex in self._pending if vertex in self.bits])
-        self._pending, self._doubted = set(), 0
+            self._bits[:] = [bits & kept for bits in self._bits]
+            for number, bit in self._starts.items():
+                if not self._bits[number]:
+                    self._bits[number] = bit
+                    self._pending.add(number)
+            self._doubted = 0
+        self._spread()
 
-    def closure(self, vertices: Iterable[Vertex]) -> Bits:
-        """Everything that these vertices reach together."""
-        bits = dict.fromkeys(vertices, 1)
-        self._spread(bits, list(bits))
-        return bits
+    def closure(self, vertices: Iterable[Vertex]) -> list[Vertex]:
+        """The code that these vertices reach together."""
+        start, links = Step("test", NOWHERE), Links()
+        links.edges.update(vertices)
+        bit = self.set_start(start, links)
+        self.settle()
+        found = [vertex for vertex, bits in zip(self._vertices, self._bits, strict=True) if bits & bit]
+        self.drop_start(start)
+        self.settle()
+        return found
 
-    def route(self, start: Vertex, ends: Set[Vertex], is_reached: Callable[[Vertex], object]) -> list[Vertex]:
-        """A shortest way from `start` to one of `ends`. A gate is entered by its trigger."""
+    def route(self, start: Vertex, ends: Set[Vertex]) -> list[Vertex]:
+        """A shortest way from a starting point to one of `ends`, if any. A gate is entered by its trigger."""
+        bit, origin = self.bits_at(start), self._numbers[start]
+        goals = {self._numbers[end] for end in ends if self.bits_at(end) & bit}
 
-        def onward(vertex: Vertex) -> Iterator[Vertex]:
-            opened = (target for owner, target in self._triggered.get(vertex, ()) if is_reached(owner))
-            return iter(sorted((*self._edges.successors(vertex), *opened), key=_order))
+        def onward(number: int) -> Iterator[int]:
+            opened = (target for owner, target in self._triggered.get(number, ()) if self._bits[owner] & bit)
+            unseen = [each for each in (*self._edges.successors(number), *opened) if each not in came_from]
+            return iter(sorted(unseen, key=self._order))
 
-        came_from: dict[Vertex, Vertex] = {}
-        for source, target in nx.generic_bfs_edges(self._edges, start, onward):
+        came_from: dict[int, int] = {}
+        for source, target in nx.generic_bfs_edges(self._edges, origin, onward) if goals else ():
             came_from[target] = source
-            if target in ends:
+            if target in goals:
                 way = [target]
-                while way[-1] != start:
+                while way[-1] != origin:
                     way.append(came_from[way[-1]])
-                return way[::-1]
+                return [self._vertices[number] for number in reversed(way)]
         return []
 
-    def _spread(self, bits: Bits, sources: list[Vertex]) -> None:
-        queue, queued = deque(sources), set(sources)
-        linked, get = self._facts, bits.get
-        while queue:
-            vertex = queue.popleft()
-            queued.remove(vertex)
-            if vertex not in linked:
-                self._link(vertex)
-            mine = bits[vertex]
-            for target in self._edges.successors(vertex):
-                old = get(target, 0)
-                if old | mine != old:
-                    bits[target] = old | mine
-                    if target not in queued:
-                        queued.add(target)
-                        queue.append(target)
-            for gates in (self._gates.get(vertex), self._triggered.get(vertex)):
-                for other, target in gates or ():
-                    if (both := mine & get(other, 0)) and (old := get(target, 0)) | both != old:
-                        bits[target] = old | both
-                        if target not in queued:
-                            queued.add(target)
-                            queue.append(target)
+    def _order(self, number: int) -> tuple[int, Vertex]:
+        """Ties between ways of equal length must not depend on hashing, or on the order of earlier updates."""
+        vertex = self._vertices[number]
+        return (4 if isinstance(vertex, str) else len(vertex)), vertex
 
-    def _link(self, vertex: Vertex) -> None:
-        if leads_nowhere(vertex):
-            self._facts[vertex] = ()
-            self._edges.add_node(vertex)
-        else:
-            links, self._facts[vertex] = self.project.memo.trace(links_of, self.project, vertex)
-            self._replace(vertex, links)
+    def _spread(self) -> None:
+        pending, links, successors = self._pending, self._links, self._edges.successors
+        bits, owned, triggered = self._bits, self._owned, self._triggered
+        while pending:
+            for number in sorted(pending):
+                if not bits[number]:
+                    pending.discard(number)
+                    continue
+                if number not in links:
+                    self._link(number)
+                pending.discard(number)
+                mine = bits[number]
+                for target in successors(number):
+                    old = bits[target]
+                    if (new := old | mine) != old:
+                        bits[target] = new
+                        pending.add(target)
+                for gates in (owned.get(number), triggered.get(number)):
+                    for other, target in gates or ():
+                        if (both := mine & bits[other]) and (new := bits[target] | both) != bits[target]:
+                            bits[target] = new
+                            pending.add(target)
 
-    def _replace(self, vertex: Vertex, links: Links) -> None:
-        self._edges.add_node(vertex)
-        edges, gates = set(self._edges.successors(vertex)), self._gates.get(vertex, set())
-        if edges == links.edges and gates == links.gates:
-            return
-        if not (edges <= links.edges and gates <= links.gates):
-            self._doubted |= self.bits.get(vertex, 0)
-            self._edges.remove_edges_from((vertex, target) for target in edges - links.edges)
-        self._edges.add_edges_from([(vertex, target) for target in links.edges - edges])
-        for trigger, target in gates - links.gates:
-            self._triggered[trigger].discard((vertex, target))
-        for trigger, target in links.gates - gates:
-            self._triggered.setdefault(trigger, set()).add((vertex, target))
-        if gates or links.gates:
-            self._gates[vertex] = links.gates
-        self._pending.add(vertex)
+    def _number(self, vertex: Vertex) -> int:
+        number = self._numbers.get(vertex)
+        if number is None:
+            number = self._numbers[vertex] = len(self._vertices)
+            self._vertices.append(vertex)
+            self._bits.append(0)
+            self._edges.add_node(number)
+            if is_only_trigger(vertex):
+                self._wake(vertex, number)
+        return number
 
+    def _wake(self, trigger: Vertex, number: int) -> None:
+        sources = self._idle.pop(trigger, ())
+        self._edges.add_edges_from([(source, number) for source in sources])
+        self._pending.update(sources)
+        self._links[number] = _NO_LINKS
+        if isinstance(trigger, str) and trigger.isidentifier():  # `getattr` may be given its name as a string
+            spelling = Links()
+            spelling.gates.add((COMPUTED, trigger))
+            self._replace(self._number(word(trigger)), spelling)
 
-def _order(vertex: Vertex) -> tuple[int, Vertex]:
-    """Ties between ways of equal length must not depend on hashing, or on the order of earlier updates."""
-    return (4 if isinstance(vertex, str) else len(vertex)), vertex
+    def _link(self, number: int) -> None:
+        links, self._facts[number] = self.project.memo.trace(links_of, self.project, self._vertices[number])
+        self._replace(number, links)
+
+    def _replace(self, number: int, links: Links) -> None:
+        old, self._links[number] = self._links.get(number, _NO_LINKS), links
+        numbers = self._numbers
+        for target in old.edges - links.edges:
+            if target in numbers:
+                self._edges.remove_edge(number, numbers[target])
+                self._doubted |= self._bits[number]
+            else:
+                self._idle[target].discard(number)
+        added = []
+        for target in links.edges - old.edges:
+            if target in numbers or not is_only_trigger(target):
+                added.append((number, self._number(target)))
+            else:
+                self._idle.setdefault(target, set()).add(number)
+        self._edges.add_edges_from(added)
+        if added or links.gates != old.gates:
+            self._pending.add(number)
+            self._replace_gates(number, old, links)
+
+    def _replace_gates(self, number: int, old: Links, links: Links) -> None:
+        for trigger, target in old.gates - links.gates:
+            other, end = self._numbers[trigger], self._numbers[target]
+            self._owned[number].discard((other, end))
+            self._triggered[other].discard((number, end))
+            self._doubted |= self._bits[number] & self._bits[other]
+        for trigger, target in links.gates - old.gates:
+            other, end = self._number(trigger), self._number(target)
+            self._owned[number].add((other, end))
+            self._triggered[other].add((number, end))

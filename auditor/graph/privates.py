@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Set
 
 from auditor.graph.layout import file_name, folder_of
+from auditor.graph.mentions import spells
 from auditor.graph.project import Project
 from auditor.graph.renames import defined_in, stands_for
 from auditor.graph.symbol import Symbol, is_private
@@ -116,6 +117,4 @@ def _assigned_privates(function: Definition) -> Iterator[str]:
 
 
 def _occurs(project: Project, paths: list[str], name: str) -> bool:
-    # marshal writes a string's length before it, so this finds whole identifiers only.
-    needle = pack(name)
-    return any(needle in pack(project.module(path).body) for path in paths)
+    return any(spells(project.module(path).body, [name]) for path in paths)

@@ -1,10 +1,10 @@
 """Methods that Python or a library calls without the code naming them, and what makes it do so."""
 
-from auditor.graph.vertices import COMPUTED, LOADS_PLUGINS, SPAWNS
+from auditor.graph.vertices import COMPUTED, LOADS_PLUGINS, SHOWS, SPAWNS
 
 _ORDERS = ("<", "<=", ">", ">=", "sorted", "sort", "min", "max", "heappush", "insort", "assertLess", "assertGreater")
 _EQUATES = ("==", "!=", "in", "not in", "index", "count", "remove", "set", "assertEqual", "assertNotEqual", "assertIn")
-_PRINTS = ("str", "print", "format", "%", "echo", "raises", "assertRaisesRegex", "pformat", "pprint")
+PRINTS = ("str", "print", "format", "%", "echo", "raises", "assertRaisesRegex", "pformat", "pprint")
 _ITERATES = (
     *("for", "in", "not in", "iter", "next", "anext", "list", "tuple", "set", "dict", "sorted", "sum", "min", "max"),
     *("any", "all", "zip", "map", "filter", "enumerate", "reversed", "join", "extend", "update", "islice", "chain"),
@@ -35,11 +35,11 @@ TRIGGERS: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("__iter__", "__next__", "__aiter__", "__anext__"), _ITERATES),
     **dict.fromkeys(("__enter__", "__exit__", "__aenter__", "__aexit__"), _ENTERS),
     **dict.fromkeys(("__setitem__", "__delitem__"), ("[]=", "setitem", "delitem")),
-    **dict.fromkeys(("__str__", "__format__"), _PRINTS),
+    **dict.fromkeys(("__str__", "__format__"), PRINTS),
     **dict.fromkeys(("__copy__", "__deepcopy__"), ("copy", "deepcopy")),
     **dict.fromkeys(("__getstate__", "__setstate__", "__reduce__", "__reduce_ex__"), ("copy", "deepcopy", "dumps")),
     **{f"__{name}__": (name,) for name in ("abs", "int", "float", "round", "bytes", "reversed", "dir", "divmod")},
-    "__repr__": ("repr", *_PRINTS),
+    "__repr__": ("repr", SHOWS),
     "__len__": ("len", "bool", "if", "not", "list", "assertTrue", "assertFalse"),
     "__contains__": ("in", "not in", "assertIn", "assertNotIn"),
     "__getitem__": ("[]", "dict", "format_map", "itemgetter"),
@@ -64,7 +64,7 @@ FILE_METHODS = frozenset(
 
 _QUIET_BASES = (
     *("builtins.", "typing.", "typing_extensions.", "abc.", "enum.", "collections.", "contextlib.", "unittest."),
-    *("pydantic.", "msgspec."),
+    *("pydantic.BaseModel", "pydantic.RootModel", "pydantic_settings.BaseSettings", "msgspec.Struct"),
 )
 _HOOK_PREFIXES = ("model_", "_missing_", "_generate_next_value_")
 

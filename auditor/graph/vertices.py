@@ -22,9 +22,9 @@ Vertex = Symbol | Step | str
 
 # Attribute vertices that no Python name can equal.
 COMPUTED = "*"  # `getattr` with a name that is worked out at run time
+SHOWS = "<shown>"  # a test, or a `__repr__`, turns something into text
 SPAWNS = "<subprocess>"
 LOADS_PLUGINS = "<entry points>"
-QUOTE = "'"  # starts a vertex for a string that is written in the code
 
 
 def held(symbol: Symbol) -> Step:
@@ -33,7 +33,8 @@ def held(symbol: Symbol) -> Step:
 
 
 def word(text: str) -> str:
-    return QUOTE + text
+    """The vertex for a string that is written in the code."""
+    return "'" + text
 
 
 class Links:

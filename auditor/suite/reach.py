@@ -7,7 +7,7 @@ from auditor.graph.data import DataReaders
 from auditor.graph.protocols import OPERATIONS
 from auditor.graph.references import attribute, entered
 from auditor.graph.symbol import Symbol
-from auditor.graph.vertices import Step
+from auditor.graph.vertices import Step, Vertex
 from auditor.suite.starts import Starts, start_of
 from auditor.suite.suite import Suite
 
@@ -20,22 +20,20 @@ class Reach:
         self.suite = suite
         self._starts: Starts = previous._starts if previous else Starts()
         self._data = DataReaders(suite.project)
+        self._closures: dict[frozenset[Vertex], set[Symbol]] = {}
 
     def tests_reaching(self, symbol: Symbol) -> Set[str]:
         graph = self._starts.graph_for(self.suite)
         bits = 0
         for carrier in self._carriers(symbol):
-            bits |= graph.bits.get(carrier, 0)
+            bits |= graph.bits_at(carrier)
         flags = f"{bits:b}"[::-1].encode().translate(_BIT_VALUES)
         return frozenset(compress(self._starts.test_ids, flags))
 
     def chain(self, test_id: str, symbol: Symbol) -> list[str]:
         """A shortest way from a test to a symbol: the test's id, then dotted names. Empty if there is none."""
         graph = self._starts.graph_for(self.suite)
-        start = start_of(test_id)
-        bit = graph.bits.get(start, 0)
-        ends = {carrier for carrier in self._carriers(symbol) if graph.bits.get(carrier, 0) & bit}
-        way = graph.route(start, ends, lambda vertex: graph.bits.get(vertex, 0) & bit) if ends else []
+        way = graph.route(start_of(test_id), set(self._carriers(symbol))) if test_id in self.suite.tests else []
         if not way:
             return []
         symbols = [each.symbol if isinstance(each, Step) and each.kind == "held" else each for each in way]
@@ -45,10 +43,11 @@ class Reach:
 
     def reached_from(self, symbols: Iterable[Symbol], attributes: Iterable[str] = ()) -> Set[Symbol]:
         """What code reaches if it uses these symbols, these attributes of unknown objects, and any operator."""
-        project = self.suite.project
-        graph = self._starts.graph_for(self.suite)
-        found = graph.closure([*(entered(project, s) for s in symbols), *map(attribute, attributes), *OPERATIONS])
-        return _Reached({vertex for vertex in found if isinstance(vertex, Symbol)}, self)
+        used = OPERATIONS.union((entered(self.suite.project, each) for each in symbols), map(attribute, attributes))
+        if used not in self._closures:
+            found = self._starts.graph_for(self.suite).closure(used)
+            self._closures[used] = {vertex for vertex in found if isinstance(vertex, Symbol)}
+        return _Reached(self._closures[used], self)
 
     def _carriers(self, symbol: Symbol) -> list[Symbol]:
         return [symbol] if symbol.path.endswith(".py") else self._data.of(symbol.path)

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from auditor.graph.symbol import Symbol
 from auditor.graph.vertices import NOWHERE, Links, Step, held
+from auditor.source.uses import Uses, uses_in
 from auditor.suite.collect import Test
 from auditor.suite.suite import Suite
 
@@ -51,7 +52,8 @@ class Starts:
         for test in tests:
             links = _links_of_test(suite, test)
             position = graph.set_start(start_of(test.id), links).bit_length() - 1
-            self.test_ids[position : position + 1] = [test.id]
+            self.test_ids += [""] * (position + 1 - len(self.test_ids))
+            self.test_ids[position] = test.id
             rests_on.update(edge.path for edge in links.edges if isinstance(edge, Symbol))
         self._files[path] = tests, rests_on
         if not tests:
@@ -64,7 +66,12 @@ def _alike(earlier: Suite, suite: Suite) -> bool:
 
 def _links_of_test(suite: Suite, test: Test) -> Links:
     links = Links()
-    links.edges.update(fixture.symbol for fixture in suite.fixtures_of(test))
+    fixtures = suite.fixtures_of(test)
+    links.edges.update(fixture.symbol for fixture in fixtures)
+    for definition in (test.definition, *(fixture.definition for fixture in fixtures)):
+        if definition and b"getfixturevalue" in definition.node[4][1]:
+            names = Uses(*definition.uses).strings + uses_in(definition.decorators).strings
+            links.edges.update(found.symbol for name in names if (found := suite.fixture(test, name)))
     links.edges.update(Symbol(path, "") for path in (test.path, *suite.conftests(test.path)) if path.endswith(".py"))
     links.edges.update(held(Symbol(path, "")) for path in suite.plugins)
     links.edges.update(map(held, test.classes))
