@@ -1,0 +1,51 @@
+"""The checks that didn't survive a patch, as findings: one for each cause."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from auditor.engine.finding import Finding, Severity, fingerprint
+
+if TYPE_CHECKING:
+    from auditor.engine.patch import Patch
+    from auditor.suite.survival.model import Loss, LossKind
+
+_LISTED = 5  # other changes shown under a finding's own before and after
+
+
+def loss_findings(patch: "Patch", rule: str, kind: "LossKind", remedy: str) -> Iterator[Finding]:
+    groups: dict[tuple[Severity, str, str, bool], list[Loss]] = {}
+    for loss in (loss for loss in patch.survival.losses if loss.kind == kind):
+        level = "note" if loss.subject_gone or patch.reverted else "error" if loss.certain else "warning"
+        groups.setdefault((level, loss.path, loss.detail, loss.subject_gone), []).append(loss)
+    for (level, path, detail, subject_gone), losses in groups.items():
+        first = losses[0]
+        tests = tuple(dict.fromkeys(test for loss in losses for test in loss.tests))
+        excuse = ", along with the code that it checked" if subject_gone else ""
+        excuse = ", in an exact revert of a change on the target" if patch.reverted else excuse
+        yield Finding(
+            rule=rule,
+            severity=level,
+            message=f"{_subject(tests)} {detail}{excuse}.",
+            remedy="Nothing to do." if level == "note" else remedy,
+            path=path,
+            line=patch.line(path, first.qualname),
+            tests=tests,
+            before=first.before,
+            after=first.after,
+            evidence=tuple(_other_changes(losses)[:_LISTED]),
+            fingerprint=fingerprint(rule, path, sorted((loss.tests[:1], loss.content) for loss in losses)),
+        )
+
+
+def _subject(tests: tuple[str, ...]) -> str:
+    others = len(tests) - 1
+    return tests[0] + (f", like {others} other test{'s' if others > 1 else ''}," if others else "")
+
+
+def _other_changes(losses: "list[Loss]") -> list[str]:
+    distinct = {(loss.before, loss.after): loss for loss in reversed(losses)}
+    del distinct[losses[0].before, losses[0].after]
+    return [
+        f"{loss.tests[0].rpartition('::')[2]}: {' -> '.join(filter(None, (loss.before, loss.after)))}"
+        for loss in reversed(distinct.values())
+    ]

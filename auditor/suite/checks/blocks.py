@@ -1,0 +1,171 @@
+"""`with` and `try`: blocks that expect an exception, or that may keep one from failing the test."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from auditor.source.nodes import NONE, Node, dotted, walk
+from auditor.suite.checks import storage
+from auditor.suite.checks.branches import branch
+from auditor.suite.checks.effects import loose_steps
+from auditor.suite.checks.terms import items, last_name, library_call, truth
+from auditor.suite.checks.trace import DEFERRED, SWALLOWED, Guard
+from auditor.suite.checks.values import Flow, Frame, Pending, Value
+
+if TYPE_CHECKING:
+    from auditor.suite.checks.machine import Machine
+
+_CATCH_FAILURES = frozenset({"AssertionError", "Exception", "BaseException", "failureException"})
+_UNSET: Node = ("caught", NONE)
+
+
+def run_with(machine: "Machine", node: Node, frame: Frame) -> Flow:
+    def enter(managers: Node) -> Flow:
+        if not managers:
+            return machine.run(node[2], frame)
+        _, manager, target = managers[0]
+
+        def inside(value: Value) -> Flow:
+            if target:
+                storage.assign(machine, target, value, frame)
+            return enter(managers[1:])
+
+        value = machine.value(manager, frame)
+        if isinstance(value, Pending) and value.kind == "manager":
+            return _in_generator(machine, value, inside)
+        term = machine.freeze(value)
+        if term[0] in ("raises", "warns"):
+            flow, caught = expect(machine, term, lambda: inside(_UNSET))
+            if target:
+                storage.assign(machine, target, caught, frame)
+            return flow
+        return _in_manager(machine, term, inside)
+
+    return enter(node[1])
+
+
+def expect(machine: "Machine", expectation: Node, body: Callable[[], Flow]) -> tuple[Flow, Node]:
+    """Run a block that must raise or warn. Also gives the term for what it caught."""
+    trace = machine.trace
+    kind, expected, pattern, _ = expectation
+    site, first_step, first_check = trace.site, len(trace.steps), len(trace.checks)
+    guards = [DEFERRED, *([SWALLOWED] if _catches_failures(expected) else [])] if kind == "raises" else []
+    with trace.under(*guards):
+        flow = body()
+    steps = trace.steps[first_step:]
+    trace.steps[first_step:] = [step._replace(guards=trace.guards) for step in steps]
+    trace.for_effect.update(id(step.term) for step in steps[-1:])
+    subjects = [step.term for step in loose_steps(steps, trace) or steps[-1:]]
+    subjects += [check.claim for check in trace.checks[first_check:] if SWALLOWED in check.guards]
+    trace.site = site
+    trace.check((kind, expected, pattern, tuple(subjects)))
+    return "next" if flow == "raise" else flow, ("caught", subjects[-1] if subjects else NONE)
+
+
+def run_try(machine: "Machine", node: Node, frame: Frame) -> Flow:
+    _, body, handlers, otherwise, final = node
+    if len(handlers) == 1 and _ends_in_failure(body + otherwise) and not _ends_in_failure(handlers[0][3]):
+        flow = _as_expectation(machine, (body + otherwise)[:-1], handlers[0], frame, hides_failure=not otherwise)
+    else:
+        flow = _with_handlers(machine, node, frame)
+    trace = machine.trace
+    during, trace.tearing_down = trace.tearing_down, True
+    last = machine.run(final, frame)
+    trace.tearing_down = during
+    return flow if last == "next" else last
+
+
+def _as_expectation(
+    machine: "Machine", body: tuple[Node, ...], handler: Node, frame: Frame, hides_failure: bool
+) -> Flow:
+    """`try: f(); fail() except E:` is `with raises(E): f()`."""
+    expected = _caught_types(machine, handler, frame)
+    guards = [SWALLOWED] if hides_failure and _catches_failures(expected) and not handler[2] else []
+    with machine.trace.under(*guards):
+        _, caught = expect(machine, ("raises", expected, NONE, ()), lambda: machine.run(body, frame))
+    frame.names[handler[2] or ""] = ("attr", caught, "value")
+    return machine.run(handler[3], frame)
+
+
+def _with_handlers(machine: "Machine", node: Node, frame: Frame) -> Flow:
+    _, body, handlers, otherwise, final = node
+    trace = machine.trace
+    lenient = [(_caught_types(machine, each, frame), each) for each in handlers if not _ends_in_failure(each[3])]
+    guards = [SWALLOWED if _catches_failures(types) else Guard("swallowed", types) for types, _ in lenient]
+    if any(each[0] in ("return", "break", "continue") for each in final):
+        guards.append(SWALLOWED)
+    first_step, before = len(trace.steps), dict(frame.names)
+    with trace.under(*guards):
+        flow = machine.run(body, frame)
+    if len(lenient) < len(handlers):  # `except E: fail()`
+        for step in loose_steps(trace.steps[first_step:], trace):
+            trace.check(("runs", step.term))
+    cause = trace.steps[-1].term if len(trace.steps) > first_step else NONE
+
+    def handle(remaining: list[tuple[Node, Node]]) -> Flow:
+        if not remaining:
+            return machine.run(otherwise, frame) if flow == "next" else flow
+        types, handler = remaining[0]
+
+        def caught() -> Flow:
+            frame.names |= before | {handler[2] or "": ("attr", ("caught", cause), "value")}
+            return machine.run(handler[3], frame)
+
+        return branch(machine, frame, ("raised", types), caught, lambda: handle(remaining[1:]))
+
+    return handle(lenient)
+
+
+def _in_generator(machine: "Machine", manager: Pending, inside: Callable[[Value], Flow]) -> Flow:
+    """The block runs at the `yield`, so that whatever surrounds the `yield` surrounds the block."""
+    flows: list[Flow] = []
+    during, active = machine.trace.tearing_down, machine.active
+
+    def on_yield(value: Value) -> None:
+        own, machine.active = machine.active, active
+        machine.trace.tearing_down = during
+        flows.append(inside(value))
+        machine.trace.tearing_down, machine.active = True, own
+
+    machine.active = active[:]
+    manager.start(on_yield)
+    machine.trace.tearing_down, machine.active = during, active
+    return flows[0] if flows else "next"
+
+
+def _in_manager(machine: "Machine", manager: Node, inside: Callable[[Value], Flow]) -> Flow:
+    guards = []
+    if library_call(manager) == "contextlib.suppress":
+        types = ("tuple", manager[2])
+        guards = [SWALLOWED if _catches_failures(types) else Guard("swallowed", types)]
+    elif manager[0] == "call" and manager[1][0] == "type" and _exit_may_swallow(manager[1]):
+        guards = [SWALLOWED]
+    machine.trace.for_effect.add(id(manager))
+    with machine.trace.under(*guards):
+        return inside(manager)
+
+
+def _exit_may_swallow(cls: Node) -> bool:
+    members = {member[1]: member[2] for member in cls[2]} if len(cls) > 2 else {}
+    exits = [members[name] for name in ("__exit__", "__aexit__") if name in members]
+    return any(each[0] == "function" and len(each) > 2 and truth(each[2]) is True for each in exits)
+
+
+def _caught_types(machine: "Machine", handler: Node, frame: Frame) -> Node:
+    return machine.term(handler[1], frame) if handler[1] else ("ext", "BaseException")
+
+
+def _catches_failures(types: Node) -> bool:
+    return any(last_name(each) in _CATCH_FAILURES for each in items(types) or (types,))
+
+
+def _ends_in_failure(body: tuple[Node, ...]) -> bool:
+    if not body or any(node[0] in ("return", "continue", "break") for node in walk(body)):
+        return False
+    match body[-1]:
+        case ("raise", error, _):
+            return not error or "Skip" not in "".join(dotted(error[1] if error[0] == "call" else error) or ())
+        case ("assert", test, _):
+            return truth(test) is False
+        case ("expr", ("call", function, _, _)):
+            return function[-1] == "fail"
+    return False

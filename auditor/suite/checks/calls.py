@@ -1,0 +1,58 @@
+"""Calls that leave the test code: into production code, a library, or an unknown object."""
+
+from typing import TYPE_CHECKING
+
+from auditor.graph.symbol import Symbol
+from auditor.source.nodes import Node
+from auditor.suite.checks import folding, storage, vocabulary
+from auditor.suite.checks.terms import call, root
+from auditor.suite.checks.values import Cell, Keywords, Value
+
+if TYPE_CHECKING:
+    from auditor.suite.checks.machine import Machine
+
+# These alter nothing that a check could see, and keep none of their arguments.
+_PURE = frozenset(
+    "abs all any bool bytes callable chr dict dir enumerate filter float format frozenset getattr hasattr hash id int "
+    "isinstance issubclass len list map max min object ord print range repr reversed round set sorted str sum tuple "
+    "type vars zip".split()
+)
+_PURE_LIBRARIES = (
+    *("copy.", "dataclasses.", "decimal.", "functools.", "hypothesis.", "itertools.", "json.loads", "json.dumps"),
+    *("logging.getLogger", "logging.debug", "logging.info", "math.", "operator.", "os.path.", "platform.", "pprint."),
+    *("pytest.", "re.", "sys.stderr.", "sys.stdout.", "textwrap.", "time.", "typing.", "unittest.skip"),
+    *("contextlib.suppress", "asyncio.sleep", "anyio.sleep", "trio.sleep", "anyio.fail_after", "asyncio.timeout"),
+)
+
+
+def call_out(machine: "Machine", function: Node, args: list[Value], keywords: Keywords) -> Value:
+    if (understood := vocabulary.interpret(machine, function, args, keywords)) is not None:
+        return understood
+    terms = [machine.freeze(each) for each in args]
+    named = {name: machine.freeze(value) for name, value in keywords.items()}
+    given = [*args, *keywords.values()]
+    if not any(map(storage.is_shared, given)) and (folded := folding.pure_call(function, terms, named)):
+        machine.weigh(folded)
+        return machine.thaw(folded)
+    if function[0] == "ref" and named:
+        machine.naming.arguments(Symbol(*function[1:]), terms, named)
+    term = call(function, *terms, **named)
+    if function[0] == "ext":
+        machine.trace.library_calls.append(term)
+    if _is_pure(function):
+        return term
+    for each in given:
+        if isinstance(each, Cell):
+            each.shared = True
+    return machine.trace.step(term)
+
+
+def _is_pure(function: Node) -> bool:
+    start = root(function)
+    while start[0] == "call" and start is not function:
+        start = root(start[1])
+    if start[0] != "ext":
+        return start[0] in ("str", "fstring", "bytes")
+    if function[0] == "ext":
+        return start[1] in _PURE or start[1].startswith(_PURE_LIBRARIES)
+    return start[1].startswith(("logging.getLogger", "hypothesis.", "re.")) and function[-1] != "setLevel"

@@ -1,0 +1,220 @@
+"""The value of each kind of expression."""
+
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any
+
+from auditor.source.nodes import FALSE, LITERALS, NONE, Node, dotted
+from auditor.suite.checks import folding, functions, names, storage
+from auditor.suite.checks.terms import items, negate, root, truth
+from auditor.suite.checks.trace import Guard
+from auditor.suite.checks.values import Cell, Closure, Frame, Instance, Keywords, OnYield, Pending, Value
+
+if TYPE_CHECKING:
+    from auditor.suite.checks.machine import Machine
+
+
+def condition(machine: "Machine", node: Node, frame: Frame) -> Node:
+    """A term to be tested for truth."""
+    return storage.as_condition(machine, machine.value(node, frame))
+
+
+def _chain(machine: "Machine", node: Node, frame: Frame) -> Value:
+    if chain := dotted(node):
+        return names.look_up(machine, chain, frame)
+    return names.attributes(machine, machine.value(node[1], frame), (node[2],))
+
+
+def _spread(machine: "Machine", nodes: Node, frame: Frame) -> list[Value]:
+    values: list[Value] = []
+    for node in nodes:
+        if node[0] != "star":
+            values.append(machine.value(node, frame))
+            continue
+        whole = machine.term(node[1], frame)
+        members = items(whole)
+        values += [("star", whole)] if members is None else map(machine.thaw, members)
+    return values
+
+
+def _sequence(machine: "Machine", node: Node, frame: Frame) -> Value:
+    if all(item[0] in LITERALS for item in node[1]):
+        members = node[1]
+    else:
+        members = [machine.freeze(value) for value in _spread(machine, node[1], frame)]
+    return machine.thaw(folding.container(node[0], members))
+
+
+def _dict(machine: "Machine", node: Node, frame: Frame) -> Value:
+    pairs: list[Node] = []
+    for _, key, value in node[1]:
+        pair = ("pair", key and machine.term(key, frame), machine.term(value, frame))
+        pairs += pair[2][1] if key is None and pair[2][0] == "dict" else [pair]
+    return machine.thaw(folding.container("dict", pairs))
+
+
+def _call(machine: "Machine", node: Node, frame: Frame) -> Value:
+    callee = node[1]
+    if callee == ("name", "super"):
+        return _super(frame)
+    # A method of a list, dict or set needs its owner. Any other chain is resolved whole, as an import may need.
+    owner = machine.value(callee[1], frame) if callee[0] == "attr" and callee[2] in storage.METHODS else None
+    function = machine.value(callee, frame) if owner is None else None
+    args = _spread(machine, node[2], frame)
+    keywords: Keywords = {}
+    for _, name, given in node[3]:
+        value = machine.value(given, frame)
+        whole = machine.freeze(value) if name is None else NONE
+        if whole[0] == "dict" and all(pair[1] and pair[1][0] == "str" for pair in whole[1]):
+            keywords |= {pair[1][1]: machine.thaw(pair[2]) for pair in whole[1]}
+        else:
+            keywords[name or f"*{len(keywords)}"] = value
+    if isinstance(owner, Cell):
+        result = storage.call_method(machine, owner, callee[2], args, keywords)
+    else:
+        function = function or names.attributes(machine, owner or NONE, (callee[2],))
+        machine.caller = frame
+        is_reflexive = len(args) == 2 and node[2][0] == node[2][-1]
+        result = machine.call(function, [args[0], args[0]] if is_reflexive else args, keywords)
+    if callee[0] == "attr" and callee[1][0] == "index" and callee[2] in storage.MUTATORS:
+        storage.note_inner_change(machine, root(callee), ("tuple", tuple(map(machine.freeze, args))), frame)
+    return result
+
+
+def _super(frame: Frame) -> Value:
+    instance = next((value for value in frame.names.values() if isinstance(value, Instance)), None)
+    if instance is None or frame.owner not in instance.order:
+        return ("ext", "super()")
+    return Instance(instance.order[instance.order.index(frame.owner) + 1 :], instance.attributes, instance.term)
+
+
+def _index(machine: "Machine", node: Node, frame: Frame) -> Value:
+    whole, key = machine.value(node[1], frame), machine.term(node[2], frame)
+    if storage.is_shared(whole):
+        return ("index", machine.freeze(whole), key)
+    return machine.thaw(folding.index(machine.freeze(whole), key))
+
+
+def _binary(machine: "Machine", node: Node, frame: Frame) -> Value:
+    return machine.thaw(folding.binary(node[1], machine.term(node[2], frame), machine.term(node[3], frame)))
+
+
+def _compare(machine: "Machine", node: Node, frame: Frame) -> Value:
+    left, right = machine.value(node[2], frame), machine.value(node[3], frame)
+    return storage.compare(machine, node[1], left, left if node[2] == node[3] else right)
+
+
+def _boolean(machine: "Machine", node: Node, frame: Frame) -> Value:
+    deciding = node[1] == "or"
+    unknown: list[Node] = []
+    value: Value = FALSE
+    for operand in node[2]:
+        with machine.trace.under(*(Guard("if", negate(each) if deciding else each) for each in unknown)):
+            value = machine.value(operand, frame)
+        known = truth(term := storage.as_condition(machine, value))
+        if known is None or (unknown and (known is deciding or operand is node[2][-1])):
+            unknown.append(term)
+        if known is deciding:
+            break
+    return ("bool", node[1], tuple(unknown)) if len(unknown) > 1 else unknown[0] if unknown else value
+
+
+def _choice(machine: "Machine", node: Node, frame: Frame) -> Value:
+    test = condition(machine, node[1], frame)
+    if (known := truth(test)) is not None:
+        return machine.value(node[2] if known else node[3], frame)
+    with machine.trace.under(Guard("if", test)):
+        then = machine.value(node[2], frame)
+    with machine.trace.under(Guard("if", negate(test))):
+        return storage.either(machine, test, then, machine.value(node[3], frame))
+
+
+def _comprehension(machine: "Machine", node: Node, frame: Frame) -> Value:
+    def build(_: OnYield = None) -> Value:
+        inner = Frame(frame.owner, frame, len(machine.trace.blocks))
+        inner.site = frame.site
+        found = list(_elements(machine, node[2], node[3], inner, ()))
+        kind = "list" if node[1] == "generator" else node[1]
+        if not any(clauses for _, clauses in found):
+            return machine.thaw(folding.container(kind, [element for element, _ in found]))
+        parts = [("comp", kind, *each) for each in found]
+        return parts[0] if len(parts) == 1 else ("list", tuple(("star", part) for part in parts))
+
+    return Pending("generator", build) if node[1] == "generator" else build()
+
+
+def _elements(
+    machine: "Machine", element: Node, clauses: Node, frame: Frame, open_: Node
+) -> Iterator[tuple[Node, Node]]:
+    """Each element of a comprehension, with the loops and conditions that could not be worked out."""
+    if not clauses:
+        with machine.trace.under(*(Guard(*each) for each in open_)):
+            term = machine.term(element, frame)
+        yield term, open_
+        return
+    _, target, source, tests = clauses[0]
+    for item, loop in storage.turns(machine, machine.value(source, frame), with_start=False):
+        machine.spend()
+        storage.assign(machine, target, item, frame)
+        conditions = [condition(machine, test, frame) for test in tests]
+        if not any(truth(each) is False for each in conditions):
+            more = [*map(tuple, loop), *(("if", each) for each in conditions if truth(each) is None)]
+            yield from _elements(machine, element, clauses[1:], frame, (*open_, *more))
+
+
+def _await(machine: "Machine", node: Node, frame: Frame) -> Value:
+    value = machine.value(node[1], frame)
+    if isinstance(value, Pending):
+        return functions.finish(machine, value)
+    term = machine.freeze(value)
+    return machine.trace.step(("await", term)) if term[0] not in LITERALS else term
+
+
+def _yield(machine: "Machine", node: Node, frame: Frame) -> Value:
+    value = machine.value(node[1], frame) if node[1] else NONE
+    members = items(machine.freeze(value)) if node[0] == "yieldfrom" else None
+    if frame.on_yield is None or (node[0] == "yieldfrom" and members is None):
+        return machine.trace.step((node[0], machine.freeze(value)), for_effect=True)
+    for each in [value] if members is None else map(machine.thaw, members):
+        frame.on_yield(each)
+    return NONE
+
+
+def _walrus(machine: "Machine", node: Node, frame: Frame) -> Value:
+    value = machine.value(node[2], frame)
+    storage.assign(machine, node[1], value, frame)
+    return value
+
+
+def _parts(machine: "Machine", node: Node, frame: Frame) -> Node:
+    return tuple(machine.term(part, frame) if type(part) is tuple else part for part in node)
+
+
+def _unary(machine: "Machine", node: Node, frame: Frame) -> Value:
+    return folding.unary(node[1], condition(machine, node[2], frame))
+
+
+def _lambda(machine: "Machine", node: Node, frame: Frame) -> Value:
+    return Closure(("def", "<lambda>", node[1], (), (("return", node[2]),), False, (), None), frame)
+
+
+BY_TAG: dict[str, Callable[[Any, Node, Frame], Value]] = {
+    **dict.fromkeys(LITERALS, lambda machine, node, frame: node),
+    **dict.fromkeys(("list", "tuple", "set"), _sequence),
+    **dict.fromkeys(("slice", "format", "pair", "star"), _parts),
+    **dict.fromkeys(("yield", "yieldfrom"), _yield),
+    "name": _chain,
+    "attr": _chain,
+    "dict": _dict,
+    "call": _call,
+    "index": _index,
+    "binary": _binary,
+    "unary": _unary,
+    "compare": _compare,
+    "bool": _boolean,
+    "ifexp": _choice,
+    "fstring": lambda machine, node, frame: folding.text([machine.term(part, frame) for part in node[1]]),
+    "lambda": _lambda,
+    "comp": _comprehension,
+    "await": _await,
+    "walrus": _walrus,
+}

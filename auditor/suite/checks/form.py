@@ -1,0 +1,57 @@
+"""A test's normal form."""
+
+from functools import cached_property
+
+from auditor.source.nodes import Node, digest
+from auditor.suite.checks.effects import Effects
+from auditor.suite.checks.trace import SILENCING, Check, Trace
+
+
+class Run:
+    """One row of a test."""
+
+    def __init__(self, trace: Trace) -> None:
+        self.trace = trace
+        self.checks = trace.checks
+
+    @cached_property
+    def key(self) -> tuple[object, ...]:
+        """Equal for two runs that do just the same."""
+        return tuple([check[:3] for check in self.checks]), tuple([step[:2] for step in self.trace.steps])
+
+    @cached_property
+    def effects(self) -> Effects:
+        return Effects(self.trace)
+
+    @cached_property
+    def duties(self) -> list[Check]:
+        """The steps taken for their effect, each as a claim that it runs without raising."""
+        return [Check(("runs", step.term), step.guards, 0, step.site) for step in self.effects.loose]
+
+
+class Form:
+    def __init__(self, runs: list[Run], is_opaque: bool = False) -> None:
+        self.runs = runs
+        self.is_opaque = is_opaque  # too complex to follow
+
+    @cached_property
+    def checks(self) -> list[Check]:
+        """Those that can fail the test."""
+        return [check for run in self.runs for check in run.checks if counts(check)]
+
+    @cached_property
+    def terms(self) -> Node:
+        """Every claim, step and condition."""
+        traces = [run.trace for run in self.runs]
+        entries = [entry for trace in traces for entry in (*trace.checks, *trace.steps)]
+        return (*(entry[0] for entry in entries), *{guard.term for entry in entries for guard in entry.guards})
+
+    @cached_property
+    def meaning(self) -> str:
+        entries = [entry for run in self.runs for entry in (*run.checks, *run.duties)]
+        parts = {digest((entry.claim, sorted(digest(tuple(guard)) for guard in entry.guards))) for entry in entries}
+        return digest(sorted(parts))
+
+
+def counts(check: Check) -> bool:
+    return SILENCING.isdisjoint(check.guards)

@@ -1,0 +1,182 @@
+"""The normal forms of one suite's tests, and what follows from them."""
+
+import contextlib
+from typing import Literal
+
+import msgspec
+
+from auditor.graph.symbol import Symbol
+from auditor.source.nodes import NONE, Node, digest
+from auditor.suite.checks import functions, names, storage
+from auditor.suite.checks.claims import split
+from auditor.suite.checks.doctests import trace_doctest
+from auditor.suite.checks.form import Form, Run, counts
+from auditor.suite.checks.impurity import first_impurity
+from auditor.suite.checks.machine import Machine
+from auditor.suite.checks.naming import Naming
+from auditor.suite.checks.session import Session, module_level_guards
+from auditor.suite.checks.terms import items
+from auditor.suite.checks.trace import SWALLOWED, CheckFound, Guard, Trace
+from auditor.suite.checks.values import Closure, Pending, TooComplex
+from auditor.suite.collect import Test
+from auditor.suite.suite import Suite
+
+
+class Silence(msgspec.Struct, frozen=True, array_like=True):
+    """Why a test can't reject anything."""
+
+    kind: Literal["skipped", "vacuous"]
+    reason: str
+
+
+_SILENCES = {
+    Guard("skip"): Silence("skipped", "it is skipped"),
+    Guard("empty"): Silence("skipped", "it has no rows to run on"),
+    Guard("xfail"): Silence("skipped", "it is expected to fail"),
+}
+_NO_CHECK = Silence("vacuous", "it has no check that can fail")
+
+
+class Forms:
+    def __init__(self, suite: Suite, naming: Naming | None = None) -> None:
+        self._suite = suite
+        self._naming = naming or Naming(suite.project, suite.project, frozenset(), {})
+        self._forms: dict[tuple[str, bool], Form] = {}
+        self._own_guards: dict[str, frozenset[Guard]] = {}
+        self._module_guards: dict[str, frozenset[Guard]] = {}
+        self._silences: dict[str, Silence | None] = {}
+
+    def form(self, test: Test, probe: bool = False) -> Form:
+        """With `probe`, the form of a one-check test standing in this one's place."""
+        if (test.id, probe) not in self._forms:
+            self._forms[test.id, probe] = self._build(test, probe)
+        return self._forms[test.id, probe]
+
+    def meaning(self, test: Test) -> str:
+        return self.form(test).meaning
+
+    def silence(self, test: Test) -> Silence | None:
+        if test.id not in self._silences:
+            self._silences[test.id] = None if self._plainly_checks(test) else _silence_of(self.form(test))
+        return self._silences[test.id]
+
+    def load_silences(self) -> None:
+        """Work out `silence` for the whole suite, through the cache."""
+        suite = self._suite
+        keys = {path: self._cache_key(path) for path in suite.test_files}
+        cached = suite.store.cache.get("silences", keys.values())
+        fresh = {}
+        for path, key in keys.items():
+            if key in cached:
+                self._silences |= msgspec.msgpack.decode(cached[key], type=dict[str, Silence | None])
+            else:
+                with contextlib.suppress(UnicodeError):
+                    fresh[key] = msgspec.msgpack.encode({test.id: self.silence(test) for test in suite.tests_in(path)})
+        suite.store.cache.put("silences", fresh)
+
+    def impurity(self, subject: Test | Symbol) -> str | None:
+        traces = (
+            [run.trace for run in self.form(subject).runs] if isinstance(subject, Test) else self._called(subject)[0]
+        )
+        return next(filter(None, (first_impurity(trace.library_calls) for trace in traces)), None)
+
+    def cannot_fail(self, check: Symbol) -> bool:
+        """Whether a ledger's `check` admits everything."""
+        traces, result = self._called(check)
+        if not traces or any(map(counts, traces[0].checks)):
+            return False
+        return _always_admits(result)
+
+    def module_guards(self, path: str) -> frozenset[Guard]:
+        """The skips that collecting a test file can raise, in it or in what it imports."""
+        if path not in self._module_guards:
+            project = self._suite.project
+            loaded = [
+                each
+                for each in (path, *self._suite.conftests(path), *project.imports(path))
+                if project.role(each) == "test"
+            ]
+            self._module_guards[path] = frozenset().union(*map(self._guards_in, loaded))
+        return self._module_guards[path]
+
+    def _guards_in(self, path: str) -> frozenset[Guard]:
+        if path not in self._own_guards:
+            try:
+                self._own_guards[path] = module_level_guards(self._machine(shallow=True), path)
+            except (TooComplex, RecursionError):
+                self._own_guards[path] = frozenset({Guard("skip", ("ext", self._suite.tree.files[path]))})
+        return self._own_guards[path]
+
+    def _machine(self, shallow: bool = False) -> Machine:
+        return Machine(self._suite.project, self._naming, shallow)
+
+    def _session(self, test: Test, shallow: bool = False, probe: bool = False) -> Session:
+        return Session(self._machine(shallow), self._suite, test, self.module_guards(test.path), probe)
+
+    def _build(self, test: Test, probe: bool) -> Form:
+        if test.kind == "doctest":
+            return Form([Run(trace_doctest(test.doctest or ""))])
+        if test.definition is not None and test.definition.kind == "function":
+            with contextlib.suppress(TooComplex, RecursionError):
+                session = self._session(test, probe=probe)
+                traces = []
+                for row in session.rows():
+                    traces.append(Trace())
+                    session.run(row, traces[-1])
+                traces[0].checks += [check._replace(position=0) for check in session.preparation.checks]
+                return Form([Run(trace) for trace in traces])
+        # Any edit to what it rests on makes this claim another.
+        trace = Trace()
+        trace.check(("ext", f"<code {self._cache_key(test.path)}>"))
+        return Form([Run(trace)], is_opaque=True)
+
+    def _plainly_checks(self, test: Test) -> bool:
+        """A quick look that stops at the first check, which is enough for most tests."""
+        if test.kind == "doctest" or test.definition is None or test.definition.kind != "function":
+            return False
+        trace = Trace(until_first_check=True)
+        try:
+            session = self._session(test, shallow=True)
+            session.run(session.first_row(), trace)
+        except CheckFound:
+            return _SILENCES.keys().isdisjoint(trace.checks[-1].guards)
+        except (TooComplex, RecursionError):
+            pass
+        return False
+
+    def _called(self, function: Symbol) -> tuple[list[Trace], Node]:
+        """The trace and result of calling a function of one argument. No trace if it can't be followed."""
+        machine = self._machine()
+        with contextlib.suppress(TooComplex, RecursionError):
+            value = names.symbol_value(machine, function, as_test_code=True)
+            if isinstance(value, Closure):
+                result = machine.call(value, [("var", "payload")], {})
+                result = functions.finish(machine, result) if isinstance(result, Pending) else result
+                return [machine.trace], storage.as_condition(machine, result)
+        return [], NONE
+
+    def _cache_key(self, path: str) -> str:
+        suite = self._suite
+        files = [(each, suite.tree.files.get(each)) for each in sorted({path, *suite.support_files(path)})]
+        return digest((files, [test.id for test in suite.tests_in(path)], suite.settings_for(path).get("usefixtures")))
+
+
+def forms_of(suite: Suite) -> Forms:
+    """The one `Forms` that lives as long as this suite."""
+    forms: Forms = vars(suite).get("_forms") or vars(suite).setdefault("_forms", Forms(suite))
+    return forms
+
+
+def _silence_of(form: Form) -> Silence | None:
+    checks = [check for run in form.runs for check in run.checks]
+    if any(_SILENCES.keys().isdisjoint(check.guards) and SWALLOWED not in check.guards for check in checks):
+        return None
+    guards = {guard for check in checks for guard in check.guards} or form.runs[0].trace.guards
+    return next((silence for guard, silence in _SILENCES.items() if guard in guards), _NO_CHECK)
+
+
+def _always_admits(result: Node) -> bool:
+    if result[0] == "ifexp":
+        return _always_admits(result[2]) and _always_admits(result[3])
+    answer = result[1][0] if result[0] == "tuple" and items(result) else result
+    return answer == NONE or not list(split(answer))

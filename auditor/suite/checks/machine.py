@@ -1,0 +1,95 @@
+"""Follows test code on symbols. It opens every helper, and leaves production and library calls as terms."""
+
+from collections.abc import Callable
+
+from auditor.graph.project import Project
+from auditor.graph.symbol import Symbol
+from auditor.source.nodes import Node, body_of, pack
+from auditor.suite.checks import calls, evaluation, execution, functions
+from auditor.suite.checks.naming import Naming
+from auditor.suite.checks.trace import Trace
+from auditor.suite.checks.values import Cell, Closure, Flow, Frame, Instance, Keywords, Pending, TooComplex, Value
+
+MAX_WORK = 400_000  # statements and calls for one test, over all of its rows
+_BYTES_PER_UNIT = 2_000
+_MAX_TERM_BYTES = 2 << 20
+
+
+class Machine:
+    def __init__(self, project: Project, naming: Naming, shallow: bool = False) -> None:
+        self.project = project
+        self.naming = naming
+        self.shallow = shallow  # don't look inside functions that are handed to other code
+        self.trace = Trace()
+        self.globals: dict[Symbol, Value] = {}
+        self.active: list[Node] = []  # the functions being followed
+        self.caller = Frame(Symbol("", ""))  # of the latest call, for the names in `patch("a.b")`
+        self.fixture_value: Callable[[str], Value] = lambda name: ("fixture", name)
+        self.sealing = 0
+        self.defining: Symbol | None = None  # whose decorators are being read, which see only earlier statements
+        self._work = 0
+        self._bodies: dict[int, tuple[Node, tuple[Node, ...]]] = {}
+        self._behind: dict[int, tuple[Node, Value]] = {}
+
+    def begin(self, trace: Trace) -> None:
+        self.trace, self.globals = trace, {}
+
+    def value(self, node: Node, frame: Frame) -> Value:
+        return evaluation.BY_TAG[node[0]](self, node, frame)
+
+    def term(self, node: Node, frame: Frame) -> Node:
+        value = evaluation.BY_TAG[node[0]](self, node, frame)
+        return value if type(value) is tuple else self.freeze(value)
+
+    def run(self, body: tuple[Node, ...], frame: Frame) -> Flow:
+        for statement in body:
+            self.spend()
+            self.trace.site = (*frame.site, id(statement))
+            if (flow := execution.BY_TAG[statement[0]](self, statement, frame)) not in (None, "next"):
+                return flow or "next"
+        return "next"
+
+    def call(self, function: Value, args: list[Value], keywords: Keywords) -> Value:
+        self.spend()
+        if isinstance(function, Closure) and function.node[0] == "def":
+            return functions.invoke(self, function, args, keywords)
+        return calls.call_out(self, self.freeze(function), args, keywords)
+
+    def freeze(self, value: Value) -> Node:
+        """A value as a term, for use inside another."""
+        if isinstance(value, tuple):
+            return value
+        if isinstance(value, Cell):
+            return value.term
+        if isinstance(value, Pending):
+            return self.freeze(functions.finish(self, value))
+        term = (value.term[0], value.term[1]) if isinstance(value, Instance) else functions.seal(self, value)
+        self._behind[id(term)] = term, value
+        return term
+
+    def thaw(self, term: Node) -> Value:
+        """The function or object behind a term that comes out of a container, or else the term, ready for use."""
+        if term[0] in ("list", "dict", "set"):
+            return Cell(term, self.trace.depth)
+        return self._behind[id(term)][1] if id(term) in self._behind else term
+
+    def body(self, function: Node) -> tuple[Node, ...]:
+        if id(function) not in self._bodies:
+            self._bodies[id(function)] = function, body_of(function)
+        return self._bodies[id(function)][1]
+
+    def weigh(self, value: Value) -> Value:
+        """Charge for a value's size when it is named, since `x = f(x, x)` doubles it at no other cost."""
+        term = value.term if isinstance(value, Cell) else value
+        if isinstance(term, tuple) and len(term) > 1 and term[0] not in ("ref", "ext", "int", "const"):
+            try:
+                size = len(pack(term))
+            except ValueError as error:
+                raise TooComplex from error
+            self.spend(MAX_WORK if size > _MAX_TERM_BYTES else size // _BYTES_PER_UNIT)
+        return value
+
+    def spend(self, units: int = 1) -> None:
+        self._work += units
+        if self._work > MAX_WORK:
+            raise TooComplex

@@ -1,0 +1,156 @@
+"""What a name or attribute holds: a local, a module-level value, a member of the test class, or a reference."""
+
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
+
+from auditor.graph.symbol import Resolved, Symbol
+from auditor.source.module import Definition, Scope
+from auditor.source.nodes import FALSE, Node, walk
+from auditor.suite.checks.terms import root
+from auditor.suite.checks.values import Cell, Closure, Frame, Instance, Value
+from auditor.suite.lookups import imported_name, in_force
+
+if TYPE_CHECKING:
+    from auditor.suite.checks.machine import Machine
+
+# Their own repositories define these, and their tests still mean the library.
+_TEST_LIBRARIES = ("pytest", "hypothesis")
+_SYNONYMS = {"mock": "unittest.mock", "unittest2": "unittest", "builtins": "", "typing_extensions": "typing"}
+_SHAPING: WeakKeyDictionary[Scope, dict[str, list[int]]] = WeakKeyDictionary()
+
+
+def look_up(machine: "Machine", chain: tuple[str, ...], frame: Frame) -> Value:
+    if holder := frame.holder(chain[0]):
+        return attributes(machine, holder.names[chain[0]], chain[1:])
+    path = frame.owner.path
+    if frame.owner.qualname and frame.parent is None and machine.project.kind(frame.owner.child(chain[0])):
+        return attributes(machine, symbol_value(machine, frame.owner.child(chain[0])), chain[1:])
+    last = machine.project.module(path).bindings.get(chain[0], [None])[-1]
+    if last and last.kind == "import" and imported_name(last.node).partition(".")[0] in _TEST_LIBRARIES:
+        return external(".".join((imported_name(last.node), *chain[1:])))
+    return _resolved(machine, machine.project.resolve(path, chain), chain)
+
+
+def imported(machine: "Machine", path: str, dotted: str) -> Value:
+    if dotted.partition(".")[0] in _TEST_LIBRARIES:
+        return external(dotted)
+    return _resolved(machine, machine.project.resolve_import(path, dotted), (dotted,))
+
+
+def external(dotted: str) -> Node:
+    head, _, rest = dotted.partition(".")
+    name = ".".join(filter(None, (_SYNONYMS.get(head, head), rest)))
+    return FALSE if name == "typing.TYPE_CHECKING" else ("str", "module") if name == "__name__" else ("ext", name)
+
+
+def attributes(machine: "Machine", value: Value, names: tuple[str, ...]) -> Value:
+    for name in names:
+        value = _attribute(machine, value, name)
+    return value
+
+
+def symbol_value(machine: "Machine", symbol: Symbol, as_test_code: bool = False) -> Value:
+    if symbol in machine.globals:
+        return machine.globals[symbol]
+    project = machine.project
+    is_test_code = as_test_code or project.role(symbol.path) == "test"
+    definition = in_force(project.definitions(symbol)) if is_test_code else None
+    if definition is None:
+        return ("ref", *machine.naming.symbol(symbol))
+    machine.globals[symbol] = ("var", symbol.name)  # for a value that is defined in terms of itself
+    with machine.trace.at_import():
+        machine.globals[symbol] = _defined(machine, symbol, definition)
+    return machine.globals[symbol]
+
+
+def module_statements(scope: Scope, name: str) -> list[int]:
+    """The positions of the statements in a module or class body that bind a name or may alter what it holds."""
+    if scope not in _SHAPING:
+        shaping = _SHAPING[scope] = {}
+        for position, statement in enumerate(scope.body):
+            block = Scope((statement,))
+            names = {definition.name for definition in block.ordered}
+            names.update(name for inner, _ in block.statements() for name in altered_names(inner))
+            for each in names:
+                shaping.setdefault(each, []).append(position)
+    return _SHAPING[scope].get(name, [])
+
+
+def altered_names(statement: Node) -> list[str]:
+    """The names whose values a statement may alter in place: `x.pop()`, `x[0] = 1`, `shuffle(x)`."""
+    match statement:
+        case ("assign" | "del", targets, *_):
+            touched = list(targets)
+        case ("augassign", _, target, _):
+            touched = [target]
+        case ("expr", ("call", function, args, _)):
+            touched = [*args, *([function] if function[0] == "attr" else [])]
+        case _:
+            return []
+    return [start[1] for start in map(root, touched) if start[0] == "name"]
+
+
+def _defined(machine: "Machine", symbol: Symbol, definition: Definition) -> Value:
+    frame = Frame(symbol.parent, entry=len(machine.trace.blocks))
+    module = machine.project.module(symbol.path)
+    owners = module.find(symbol.parent.qualname) if symbol.parent.qualname else []
+    scope = next((owner.members for owner in reversed(owners) if owner.members), module)
+    if definition.kind != "variable" and not definition.conditions:
+        statements = [definition.node]
+    else:
+        positions = module_statements(scope, symbol.name)
+        if machine.defining and machine.defining.path == symbol.path and scope is module:
+            defined_at = module_statements(module, machine.defining.qualname.partition(".")[0])
+            positions = [at for at in positions if not defined_at or at < defined_at[0]] or positions
+        statements = [scope.body[at] for at in positions]
+    machine.run(tuple(statements), frame)
+    # Functions defined here must find module-level names afresh, since only some statements have run.
+    value = frame.names.get(symbol.name, ("var", symbol.name))
+    frame.names = {}
+    return value
+
+
+def _resolved(machine: "Machine", found: Resolved, chain: tuple[str, ...]) -> Value:
+    if found.symbol is None:
+        return external(found.external or ".".join(chain))
+    if found.rest and not found.symbol.qualname:  # its module doesn't plainly define it
+        start: Value = ("ref", *machine.naming.symbol(found.symbol.child(found.rest[0])))
+        return attributes(machine, start, found.rest[1:])
+    return attributes(machine, symbol_value(machine, found.symbol), found.rest)
+
+
+def _attribute(machine: "Machine", value: Value, name: str) -> Value:
+    if isinstance(value, Instance):
+        return _member(machine, value, name)
+    if isinstance(value, Cell):
+        value.shared = True  # a bound method, perhaps `append`
+    term = machine.freeze(value)
+    if term[0] == "ext":
+        return external(f"{term[1]}.{name}")
+    if term[0] == "ref" and term[1] in machine.project.tree.files:
+        owner = Symbol(*term[1:])
+        if not owner.qualname:
+            found = machine.project.resolve(owner.path, (name,))
+            if found.symbol is None and owner.path.endswith("__init__.py"):
+                found = machine.project.resolve_import(owner.path, "." + name)
+            return _resolved(machine, found, (name,))
+        if machine.project.kind(owner) == "class" and (member := machine.project.member(owner, name)):
+            return symbol_value(machine, member)
+    return ("attr", term, machine.naming.attribute(name))
+
+
+def _member(machine: "Machine", instance: Instance, name: str) -> Value:
+    if name in instance.attributes:
+        return instance.attributes[name]
+    if name == "__class__":
+        return instance
+    member = next((cls.child(name) for cls in instance.order if machine.project.kind(cls.child(name))), None)
+    if member is None:
+        return ("attr", machine.freeze(instance), name)
+    value = symbol_value(machine, member)
+    if not isinstance(value, Closure) or value.node[0] != "def" or ("name", "staticmethod") in value.node[3]:
+        return value
+    method = Closure(value.node, value.frame, instance)
+    method.is_context_manager = value.is_context_manager
+    is_property = any(node[-1] in ("property", "cached_property") for node in walk(value.node[3]))
+    return machine.call(method, [], {}) if is_property else method

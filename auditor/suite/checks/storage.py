@@ -1,0 +1,170 @@
+"""Assigning to names, and keeping track of the containers that a test alters."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from auditor.graph.symbol import Symbol
+from auditor.source.nodes import NONE, TRUE, Node
+from auditor.suite.checks import folding
+from auditor.suite.checks.terms import call, items, root
+from auditor.suite.checks.trace import Guard
+from auditor.suite.checks.values import Cell, Frame, Instance, Keywords, Pending, Value
+
+if TYPE_CHECKING:
+    from auditor.suite.checks.machine import Machine
+
+MUTATORS = frozenset("append extend insert remove pop popitem clear sort reverse add discard update setdefault".split())
+METHODS = MUTATORS | {"copy", "get", "items", "keys", "values", "index", "count"}
+DELETED: Node = ("ext", "<deleted>")
+
+
+def assign(machine: "Machine", target: Node, value: Value, frame: Frame) -> None:
+    if target[0] == "name":
+        _bind(machine, target[1], machine.weigh(value), frame)
+    elif target[0] in ("tuple", "list"):
+        _unpack(machine, target[1], value, frame)
+    elif target[0] == "star":
+        assign(machine, target[1], value, frame)
+    else:
+        _store(machine, target, value, frame)
+
+
+def is_shared(value: Value) -> bool:
+    return isinstance(value, Cell) and value.shared
+
+
+def as_condition(machine: "Machine", value: Value) -> Node:
+    """A value as a term to be tested for truth."""
+    if isinstance(value, Pending):
+        return TRUE  # never started, and always true
+    return ("changed", machine.freeze(value), NONE) if is_shared(value) else machine.freeze(value)
+
+
+def compare(machine: "Machine", op: str, left: Value, right: Value) -> Node:
+    if left is right and op in ("==", "is", "<=", ">="):
+        return TRUE
+    sides = machine.freeze(left), machine.freeze(right)
+    return ("compare", op, *sides) if is_shared(left) or is_shared(right) else folding.compare(op, *sides)
+
+
+def either(machine: "Machine", test: Node, then: Value, otherwise: Value) -> Value:
+    if then is otherwise:
+        return then
+    sides = machine.freeze(then), machine.freeze(otherwise)
+    if test[:2] == ("unary", "not"):
+        test, sides = test[2], sides[::-1]
+    return sides[0] if sides[0] == sides[1] else machine.weigh(("ifexp", test, *sides))
+
+
+def turns(machine: "Machine", source: Value, with_start: bool = True) -> Iterator[tuple[Value, tuple[Guard, ...]]]:
+    """Each item of an iterable. One that isn't written out gives a single stand-in, under a guard."""
+    term = machine.freeze(source)
+    members = items(term)
+    if members is not None and (members or not is_shared(source)):
+        yield from ((machine.thaw(member), ()) for member in members)
+        return
+    if with_start:
+        yield from ((member, ()) for member in folding.first_items(term))
+    yield ("var", "n") if folding.known_range(term) else ("each", term), (Guard("over", term),)
+
+
+def call_method(machine: "Machine", cell: Cell, name: str, args: list[Value], keywords: Keywords) -> Value:
+    terms = [machine.freeze(each) for each in args]
+    named = {key: machine.freeze(value) for key, value in keywords.items()}
+    whole = call(("attr", cell.term, name), *terms, **named)
+    if name not in MUTATORS:
+        return machine.thaw((None if cell.shared else folding.pure_call(whole[1], terms, named)) or whole)
+    _alter(machine, cell, _mutated(cell.term, name, terms, named), call(name, *terms, **named))
+    return whole
+
+
+def note_inner_change(machine: "Machine", start: Node, how: Node, frame: Frame) -> None:
+    """Something deep inside the container that `start` names was altered."""
+    if start[0] == "name" and isinstance(cell := machine.value(start, frame), Cell):
+        _alter(machine, cell, None, how)
+
+
+def _alter(machine: "Machine", cell: Cell, result: Node | None, how: Node) -> None:
+    if cell.shared:  # the code that has it sees this too
+        machine.trace.step(("store", cell.term, how), for_effect=True)
+    if result is None or machine.trace.depth > cell.born_under:
+        result = ("changed", cell.term, ("tuple", (how, machine.trace.condition())))
+    cell.term = result
+    machine.weigh(cell)
+
+
+def _mutated(term: Node, name: str, args: list[Node], named: dict[str, Node]) -> Node | None:
+    members = items(term)
+    if members is None or len(members) > folding.MAX_ITEMS:
+        return None
+    if name == "clear":
+        return (term[0], ())
+    if name == "update" and term[0] == "dict":
+        added = folding.pure_call(("ext", "dict"), args, named)
+        return added and folding.binary("|", term, added)
+    if term[0] == "dict" or named:
+        return None
+    if name in ("append", "add", "extend") and len(args) == 1:
+        more = items(args[0]) if name == "extend" else tuple(args)
+        return None if more is None else folding.container(term[0], members + more)
+    if name == "pop" and not args:
+        return (term[0], members[:-1])
+    if name == "remove" and args and args[0] in members:
+        at = members.index(args[0])
+        return (term[0], members[:at] + members[at + 1 :])
+    return None
+
+
+def _bind(machine: "Machine", name: str, value: Value, frame: Frame) -> None:
+    if name not in frame.outer:
+        frame.names[name] = value
+        return
+    if machine.trace.blocks:
+        value = ("changed", machine.term(("name", name), frame), machine.freeze(value))
+    if holder := frame.holder(name):
+        holder.names[name] = value
+    else:
+        machine.globals[machine.project.resolve(frame.owner.path, (name,)).symbol or Symbol(frame.owner.path, name)] = (
+            value
+        )
+    if machine.sealing:
+        machine.trace.step(("store", ("var", "outer"), machine.freeze(value)), for_effect=True)
+
+
+def _unpack(machine: "Machine", targets: Node, value: Value, frame: Frame) -> None:
+    term = machine.freeze(value)
+    members = items(term)
+    star = next((at for at, target in enumerate(targets) if target[0] == "star"), len(targets))
+    for at, target in enumerate(targets):
+        from_end = at - len(targets)
+        key: Node = ("int", at if at < star else from_end)
+        if at == star:
+            key = ("slice", ("int", at), ("int", from_end + 1) if from_end < -1 else None, None)
+        if members is None or is_shared(value):
+            assign(machine, target, ("index", term, key), frame)
+        else:
+            assign(machine, target, machine.thaw(folding.index(("list", members), key)), frame)
+
+
+def _store(machine: "Machine", target: Node, value: Value, frame: Frame) -> None:
+    owner = machine.value(target[1], frame)
+    if isinstance(owner, Instance) and target[0] == "attr":
+        if machine.trace.blocks and target[2] in owner.attributes:
+            value = ("changed", machine.freeze(owner.attributes[target[2]]), machine.freeze(value))
+        owner.attributes[target[2]] = machine.weigh(value)
+        return
+    term = machine.freeze(value)
+    key = machine.term(target[2], frame) if target[0] == "index" else ("str", target[2])
+    if isinstance(owner, Cell):
+        is_entry = owner.term[0] == "dict" and term != DELETED
+        result = folding.binary("|", owner.term, ("dict", (("pair", key, term),))) if is_entry else None
+        _alter(machine, owner, result, ("pair", key, term))
+        if target[1][0] == "index":
+            note_inner_change(machine, root(target), ("pair", key, term), frame)
+        return
+    if isinstance(value, Cell):
+        value.shared = True
+    place = ("index", machine.freeze(owner), key) if target[0] == "index" else machine.term(target, frame)
+    machine.trace.step(
+        ("patch" if root(place)[0] in ("ref", "ext", "function") else "store", place, term), for_effect=True
+    )

@@ -1,0 +1,158 @@
+"""Terms: expressions with every local, constant, helper and fixture replaced by what it stands for.
+
+They are the expression nodes of `auditor.source.nodes`, without "name" and with these:
+
+    ("ref", path, qualname)   production code          ("ext", dotted)     a library or builtin
+    ("fixture", name)         a plugin's fixture       ("var", label)      a parameter or drawn value
+    ("each", iterable)        any one of its items     ("changed", old, how)   a value altered in an unknown way
+    ("function", ...)  ("type", ...)                   test code that is handed to other code
+    ("patch", target, value)  ("store", target, value) replacing a global or an attribute; setting an object's state
+    ("caught", step)          what `raises` or `warns` captured
+"""
+
+from collections.abc import Iterable, Iterator
+
+from auditor.source.nodes import FALSE, LITERALS, NONE, TRUE, Node
+from auditor.source.show import show
+
+CONTAINERS = frozenset({"list", "tuple", "set", "dict"})
+ANY: Node = ("ext", "unittest.mock.ANY")
+
+_OPPOSITES = {"==": "!=", "is": "is not", "in": "not in", "<": ">=", ">": "<="}
+_OPPOSITES |= {second: first for first, second in _OPPOSITES.items()}
+_MAX_SHOWN = 240
+_MAX_DEPTH_SHOWN = 40
+
+
+def call(function: Node | str, /, *args: Node, **keywords: Node) -> Node:
+    callee = ("ext", function) if isinstance(function, str) else function
+    return ("call", callee, args, tuple(("kw", name, value) for name, value in sorted(keywords.items())))
+
+
+def library_call(term: Node) -> str:
+    """The dotted name of the library function that a term calls, or ""."""
+    name: str = term[1][1] if term[0] == "call" and term[1][0] == "ext" else ""
+    return name
+
+
+def last_name(term: Node) -> str:
+    """The final word of a function or attribute, or ""."""
+    return term[-1].rpartition(".")[2] if term[0] in ("ref", "ext", "attr", "fixture") else ""
+
+
+def root(term: Node) -> Node:
+    """`a` for `a.b[c].d`."""
+    while term[0] in ("attr", "index", "await"):
+        term = term[1]
+    return term
+
+
+def truth(term: Node) -> bool | None:
+    """Whether a term is true, where that is plain."""
+    if term[0] in LITERALS:
+        return bool(term[1])
+    if term[0] in CONTAINERS:
+        return bool(term[1]) if items(term) is not None else None
+    if term[0] in ("function", "type") or term[:2] == ("comp", "generator"):
+        return True
+    return None
+
+
+def items(term: Node) -> tuple[Node, ...] | None:
+    """What iterating over a container that is written out in full yields."""
+    if term[0] == "dict":
+        return None if any(pair[1] is None for pair in term[1]) else tuple(pair[1] for pair in term[1])
+    if term[0] in CONTAINERS and not any(item[0] == "star" for item in term[1]):
+        found: tuple[Node, ...] = term[1]
+        return found
+    return None
+
+
+def negate(term: Node) -> Node:
+    if (known := truth(term)) is not None:
+        return FALSE if known else TRUE
+    if term[0] == "compare":
+        return ("compare", _OPPOSITES[term[1]], term[2], term[3])
+    if term[0] == "bool":
+        return ("bool", "or" if term[1] == "and" else "and", tuple(map(negate, term[2])))
+    inner: Node = term[2] if term[:2] == ("unary", "not") else ("unary", "not", term)
+    return inner
+
+
+def combine(operator: str, terms: Iterable[Node]) -> Node:
+    """The "and" or "or" of some conditions."""
+    deciding = operator == "or"
+    unknown = []
+    for term in terms:
+        known = truth(term)
+        if known is deciding:
+            return TRUE if deciding else FALSE
+        if known is None:
+            unknown += term[2] if term[:2] == ("bool", operator) else [term]
+    if len(unknown) == 1:
+        only: Node = unknown[0]
+        return only
+    return ("bool", operator, tuple(unknown)) if unknown else FALSE if deciding else TRUE
+
+
+def subterms(term: Node) -> Iterator[Node]:
+    """Every node in a term or sequence. A part that is used twice comes once."""
+    seen: set[int] = set()
+    stack = [term]
+    while stack:
+        item = stack.pop()
+        if item and type(item[0]) is str:
+            yield item
+        for part in item:
+            if type(part) is tuple and id(part) not in seen:
+                seen.add(id(part))
+                stack.append(part)
+
+
+def words(term: Node) -> set[str]:
+    """The names and strings in a term."""
+    found = set()
+    for node in subterms(term):
+        if node[0] in ("str", "kw"):
+            found.add(node[1])
+        elif name := last_name(node):
+            found.add(name)
+    return found - {None}
+
+
+def display(term: Node, limit: int | None = _MAX_SHOWN) -> str:
+    text = show(_as_syntax(term, 0))
+    return text if limit is None or len(text) <= limit else text[: limit // 3] + " ... " + text[-2 * limit // 3 :]
+
+
+def _as_syntax(term: Node, depth: int) -> Node:
+    is_node = bool(term) and type(term[0]) is str
+    if is_node and depth > _MAX_DEPTH_SHOWN and term[0] not in ("kw", "pair"):
+        return ("const", ...)
+    match term:
+        case ("ref", path, qualname):
+            return ("name", qualname or path.removesuffix(".py").removesuffix("/__init__").rpartition("/")[2])
+        case ("ext" | "fixture" | "var", str(name)):
+            return ("name", name.removeprefix("unittest."))
+        case ("function", _, result, steps):
+            return _as_syntax(call("function", *(step[1][0] for step in steps), returns=result), depth)
+        case ("type", bases, members, _):
+            return _as_syntax(("call", ("ext", "class"), bases, members), depth)
+        case ("function" | "type" as kind, *_):
+            return ("name", kind)
+        case ("changed", old, _) | ("runs", old):
+            return _as_syntax(old, depth + 1)
+        case ("caught", _):
+            return ("name", "caught")
+        case ("store", target, value):
+            return ("assign", (_as_syntax(target, depth + 1),), _as_syntax(value, depth + 1))
+        case ("comp", kind, element, _):
+            return ("list", (_as_syntax(element, depth + 1), ("const", ...)))
+        case ("approx", subject, expected, relative, absolute, _):
+            return _as_syntax(("compare", "==", subject, call("approx", expected, rel=relative, abs=absolute)), depth)
+        case ("raises" | "warns" as kind, expected, pattern, subjects):
+            named = {} if pattern == NONE else {"match": pattern}
+            return _as_syntax(call(kind, expected, *subjects[-1:], **named), depth)
+        case ("each" | "patch" | "raised" | "missing" | "entered" | "matches" | "throws" as kind, *parts):
+            return _as_syntax(call(kind, *(part for part in parts if part[0] != "pattern")), depth)
+    return tuple(_as_syntax(part, depth + 1) if type(part) is tuple else part for part in term)

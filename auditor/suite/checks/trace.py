@@ -1,0 +1,154 @@
+"""What one run of a test does: its checks, the steps before them, and the conditions on both."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Literal, NamedTuple
+
+from auditor.source.nodes import FALSE, TRUE, Node
+from auditor.suite.checks.claims import split
+from auditor.suite.checks.terms import combine, negate, truth
+
+GuardKind = Literal[
+    "if",  # runs only when the term is true
+    "over",  # runs for each item of the term
+    "drawn",  # runs on values from a Hypothesis strategy: ("pair", variable, strategy)
+    "setting",  # runs under a Hypothesis or doctest option: ("pair", name, value)
+    "empty",  # doesn't run, having no rows
+    "skip",  # doesn't run when the term is true
+    "xfail",  # its failure doesn't count when the term is true
+    "tolerant",  # an xfail that isn't strict, so passing doesn't count either
+    "rerun",  # a failure is tried again
+    "swallowed",  # these exceptions are caught; TRUE if a failed check is among them
+    "deferred",  # runs only if other code calls it, or gets that far
+]
+
+
+class Guard(NamedTuple):
+    kind: GuardKind
+    term: Node = TRUE
+
+
+class Check(NamedTuple):
+    claim: Node
+    guards: frozenset[Guard]
+    position: int  # how many steps came before it
+    site: tuple[int, ...]  # the same for every row or turn of a loop that reaches one assertion
+
+
+class Step(NamedTuple):
+    term: Node  # a call into other code, a patch or a store
+    guards: frozenset[Guard]
+    site: tuple[int, ...]
+
+
+SKIPPED = Guard("skip")
+SWALLOWED = Guard("swallowed")
+DEFERRED = Guard("deferred")
+SILENCING = frozenset({SKIPPED, SWALLOWED, Guard("empty"), Guard("tolerant")})
+
+
+class CheckFound(Exception):
+    """Ends a run that only wanted to know whether there is a check."""
+
+
+class Trace:
+    def __init__(self, until_first_check: bool = False) -> None:
+        self.checks: list[Check] = []
+        self.steps: list[Step] = []
+        self.for_effect: set[int] = set()  # the ids of steps whose result was thrown away
+        self.library_calls: list[Node] = []
+        self.site: tuple[int, ...] = ()
+        self.tearing_down = False
+        self.blocks: list[Guard] = []  # from the enclosing blocks
+        self._lasting: list[tuple[object, Guard]] = []  # from early exits, each with the scope that it holds for
+        self._is_apart = False
+        self._until_first_check = until_first_check
+
+    @property
+    def guards(self) -> frozenset[Guard]:
+        return frozenset([*self.blocks, *[guard for _, guard in self._lasting]])
+
+    @property
+    def depth(self) -> int:
+        return len(self.blocks) + len(self._lasting)
+
+    @contextmanager
+    def under(self, *guards: Guard) -> Iterator[None]:
+        start = len(self.blocks)
+        self.blocks += guards
+        try:
+            yield
+        finally:
+            del self.blocks[start:]
+
+    @contextmanager
+    def at_import(self) -> Iterator[None]:
+        """Module-level code ran before the test did, whichever branch of the test first needs its result."""
+        during = self.blocks, self._lasting, self.site, self.tearing_down
+        self.blocks, self._lasting, self.tearing_down = [], [], False
+        try:
+            yield
+        finally:
+            self.blocks, self._lasting, self.site, self.tearing_down = during
+
+    @contextmanager
+    def apart(self) -> Iterator[list[Step]]:
+        """Keep the steps of code that may run later out of the test's own."""
+        during = self.steps, self._is_apart, self.tearing_down
+        self.steps, self._is_apart, self.tearing_down = [], True, False
+        try:
+            yield self.steps
+        finally:
+            self.steps, self._is_apart, self.tearing_down = during
+
+    def condition(self, start: int = 0) -> Node:
+        """What must be true to get here from a point at which `start` blocks were open."""
+        return combine("and", (guard.term for guard in self.blocks[start:] if guard.kind == "if"))
+
+    def hold(self, guard: Guard, scope: object = None) -> None:
+        """Apply a guard to all that follows, until `scope` is released."""
+        if guard.term != FALSE:
+            self._lasting.append((scope, guard))
+
+    def leave(self, start: int, scope: object) -> None:
+        """Note an early exit: the rest of `scope` runs only if it was not taken."""
+        if truth(condition := self.condition(start)) is None:
+            self.hold(Guard("if", negate(condition)), scope)
+
+    def release(self, scope: object) -> None:
+        if self._lasting:
+            self._lasting = [entry for entry in self._lasting if entry[0] is not scope]
+
+    def disable(self, kind: GuardKind, condition: Node = TRUE) -> None:
+        """Note a skip or xfail, which holds for the rest of the test."""
+        earlier = [guard.term for _, guard in self._lasting if guard.kind == "if"]
+        when = combine("and", (*earlier, self.condition(), condition))
+        self.hold(Guard(kind, ("entered", when) if DEFERRED in self.blocks else when))
+
+    def step(self, term: Node, for_effect: bool = False) -> Node:
+        if not self.tearing_down:
+            self.steps.append(Step(term, self.guards, self.site))
+        if for_effect:
+            self.for_effect.add(id(term))
+        return term
+
+    def check(self, term: Node) -> None:
+        for claim, loops in split(term):
+            if claim == FALSE:
+                self.fail()
+            else:
+                self._record(claim, self.guards | {Guard(kind, each) for kind, each in loops})
+
+    def fail(self) -> None:
+        """`if condition: fail()` is a check that the condition is false."""
+        if not self.blocks or self.blocks[-1].kind != "if":
+            self._record(FALSE, self.guards)
+            return
+        innermost = self.blocks.pop()
+        self.check(negate(innermost.term))
+        self.blocks.append(innermost)
+
+    def _record(self, claim: Node, guards: frozenset[Guard]) -> None:
+        self.checks.append(Check(claim, guards, 0 if self._is_apart else len(self.steps), self.site))
+        if self._until_first_check and not self.tearing_down and SWALLOWED not in guards:
+            raise CheckFound

@@ -1,0 +1,207 @@
+"""What the functions of pytest, unittest, mock and Hypothesis do to a test."""
+
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from auditor.source.nodes import FALSE, NONE, Node
+from auditor.suite.checks import blocks, functions, names, storage
+from auditor.suite.checks.assertions import claim_of
+from auditor.suite.checks.effects import callee_name
+from auditor.suite.checks.marks import apply_mark
+from auditor.suite.checks.terms import ANY, call, combine, last_name, negate, root, truth
+from auditor.suite.checks.trace import DEFERRED, Guard
+from auditor.suite.checks.values import Closure, Flow, Keywords, Pending, Value
+
+if TYPE_CHECKING:
+    from auditor.suite.checks.machine import Machine
+
+Handler = Callable[["Machine", str, list[Value], Keywords], Value | None]
+
+FAILED: Node = ("ext", "<failed>")
+# A statement that calls one of these is there to fail the test, whoever wrote the function.
+_ASSERTING = re.compile(
+    r"_*(assert|check|verify|expect|ensure|validate|should|must|compare)\w*|\w*(match_line|match_lines|lines_random)"
+    r"|raise_for_status|\w+_(equal|equals|matches)|is_\w+_to|(fn)?match|contains\w*",
+    re.IGNORECASE,
+)
+_IDENTITIES = ("staticmethod", "classmethod", "property", "functools.cached_property", "abc.abstractmethod")
+_PATCHERS = {"patch": 1, "object": 2, "setattr": 2, "delattr": 2}  # how many arguments name the target
+
+
+def interpret(machine: "Machine", function: Node, args: list[Value], keywords: Keywords) -> Value | None:
+    """The result of a call whose meaning is known, or None."""
+    name = last_name(function)
+    if function[0] == "ref":
+        return None
+    if function == ("attr", ("fixture", "subtests"), "test"):
+        return NONE
+    if name.startswith("assert") and (claim := claim_of(machine, function, name, args, keywords)):
+        machine.trace.check(claim)
+        return NONE
+    if name in _PATCHERS and _is_patcher(function):
+        return _patch(machine, name, args, keywords)
+    if function[0] == "call":  # a decorator that was given its arguments
+        is_inert = function[1][0] == "ext" and function[1][1] in ("functools.wraps", "functools.lru_cache")
+        return args[0] if is_inert and args else None
+    handler = _BY_FUNCTION.get(function[1]) if function[0] == "ext" else _BY_METHOD.get(name)
+    if handler is None or (name == "fail" and function[0] == "attr" and function[1] != ("var", "self")):
+        return None
+    return handler(machine, name, args, keywords)
+
+
+def as_statement(machine: "Machine", result: Node) -> Flow:
+    """Account for a call whose result is thrown away."""
+    if result is FAILED:
+        return "raise" if machine.trace.blocks else "next"
+    machine.trace.for_effect.add(id(result))
+    if _ASSERTING.fullmatch(callee_name(result)):
+        machine.trace.check(result)
+    elif result[0] in ("index", "attr", "binary") and DEFERRED in machine.trace.blocks:
+        machine.trace.step(result)  # there to raise
+    return "next"
+
+
+def _is_patcher(function: Node) -> bool:
+    if function[0] == "ext":
+        return function[1] in ("setattr", "delattr") or function[1].startswith("unittest.mock.patch")
+    start = root(function)
+    owner = last_name(start[1]) if start[0] == "call" else last_name(start)
+    return owner in ("monkeypatch", "MonkeyPatch", "context") or owner.endswith("mocker")
+
+
+def _patch(machine: "Machine", name: str, args: list[Value], keywords: Keywords) -> Value | None:
+    terms = [machine.freeze(each) for each in args]
+    named = {key: machine.freeze(value) for key, value in keywords.items() if key != "raising"}
+    if terms and terms[0][0] == "str":
+        target, rest = names.imported(machine, machine.caller.owner.path, terms[0][1]), terms[1:]
+    elif len(terms) >= 2 and terms[1][0] == "str":
+        target, rest = names.attributes(machine, args[0], (terms[1][1],)), terms[2:]
+    else:
+        return None
+    given = rest[0] if rest else named.pop("new", storage.DELETED if name == "delattr" else None)
+    patch = ("patch", machine.freeze(target), given or call("unittest.mock.MagicMock", **named))
+    return machine.trace.step(patch, for_effect=True)
+
+
+def _expect(machine: "Machine", name: str, args: list[Value], keywords: Keywords) -> Value:
+    kind = "raises" if "raises" in name.lower() else "warns"
+    given = [("ext", "DeprecationWarning"), *args] if name == "deprecated_call" else list(args)
+    named = dict(keywords)
+    expected = (
+        given.pop(0) if given else named.pop("expected_exception", named.pop("expected_warning", ("ext", "Warning")))
+    )
+    pattern = given.pop(0) if name.endswith(("Regex", "Regexp")) and given else named.pop("match", NONE)
+    if "check" in named:
+        pattern = ("tuple", (machine.freeze(pattern), machine.freeze(named.pop("check"))))
+    expectation = (kind, machine.freeze(expected), machine.freeze(pattern), ())
+    if not given:
+        return expectation
+
+    def body() -> Flow:
+        machine.call(given[0], given[1:], named)
+        return "next"
+
+    return blocks.expect(machine, expectation, body)[1]
+
+
+def _fail(machine: "Machine", name: str, args: list[Value], keywords: Keywords) -> Value:
+    machine.trace.fail()
+    return FAILED
+
+
+def _skip(machine: "Machine", name: str, args: list[Value], keywords: Keywords) -> Value | None:
+    if DEFERRED in machine.trace.blocks:  # code under test may be meant to catch it
+        return machine.trace.step(call(name, *map(machine.freeze, args)))
+    machine.trace.disable("skip")
+    return NONE
+
+
+def _import_or_skip(machine: "Machine", name: str, args: list[Value], keywords: Keywords) -> Value | None:
+    module = machine.freeze(next(iter(args), keywords.get("modname", NONE)))
+    value = names.imported(machine, machine.caller.owner.path, module[1]) if module[0] == "str" else ("ext", "module")
+    is_ours = isinstance(value, tuple) and value[0] == "ref" and not value[2]
+    version = [machine.freeze(each) for each in (*args[1:2], keywords.get("minversion")) if each]
+    if version or not is_ours:
+        machine.trace.disable("skip", ("missing", module, *version))
+    return value
+
+
+def _assume(machine: "Machine", name: str, args: list[Value], keywords: Keywords) -> Value:
+    holds = storage.as_condition(machine, args[0]) if args else FALSE
+    excluded = combine("and", (machine.trace.condition(), negate(holds)))
+    if machine.sealing:
+        machine.trace.step(call("assume", holds))
+    elif truth(excluded) is not False:
+        machine.trace.hold(Guard("if", call("assume", negate(excluded))))
+    return NONE
+
+
+def _add_marker(machine: "Machine", name: str, args: list[Value], keywords: Keywords) -> Value:
+    for mark in map(machine.freeze, args[:1]):
+        apply_mark(machine, ("ext", f"pytest.mark.{mark[1]}") if mark[0] == "str" else mark, machine.caller)
+    return NONE
+
+
+def _run(machine: "Machine", name: str, args: list[Value], keywords: Keywords) -> Value | None:
+    if not args:
+        return None
+    started = machine.call(args[0], args[1:], {}) if isinstance(args[0], Closure) else args[0]
+    if isinstance(started, Pending):
+        return functions.finish(machine, started)
+    return machine.trace.step(("await", machine.freeze(started)))
+
+
+def _context_manager(machine: "Machine", name: str, args: list[Value], keywords: Keywords) -> Value | None:
+    if not args or not isinstance(args[0], Closure):
+        return None
+    manager = Closure(args[0].node, args[0].frame, args[0].receiver)
+    manager.is_context_manager = True
+    return manager
+
+
+def _get_attribute(machine: "Machine", name: str, args: list[Value], keywords: Keywords) -> Value | None:
+    attribute = machine.freeze(args[1]) if len(args) == 2 else NONE
+    return names.attributes(machine, args[0], (attribute[1],)) if attribute[0] == "str" else None
+
+
+def _get_fixture(machine: "Machine", name: str, args: list[Value], keywords: Keywords) -> Value | None:
+    wanted = machine.freeze(args[0]) if args else NONE
+    return machine.fixture_value(wanted[1]) if wanted[0] == "str" else None
+
+
+def _argument(position: int, default: Node | None = None) -> Handler:
+    return lambda machine, name, args, keywords: args[position] if len(args) > position else default
+
+
+def _nothing(machine: "Machine", name: str, args: list[Value], keywords: Keywords) -> Value:
+    return NONE
+
+
+_BY_FUNCTION: dict[str, Handler] = {
+    **dict.fromkeys(("pytest.raises", "pytest.warns", "pytest.deprecated_call"), _expect),
+    **dict.fromkeys(("numpy.testing.assert_raises", "numpy.testing.assert_warns"), _expect),
+    **dict.fromkeys(("pytest.skip", "pytest.xfail", "pytest.exit", "sys.exit", "os._exit", "exit", "quit"), _skip),
+    **dict.fromkeys(("hypothesis.assume", "hypothesis.reject"), _assume),
+    **dict.fromkeys(("hypothesis.note", "hypothesis.event", "hypothesis.target"), _nothing),
+    **dict.fromkeys(("asyncio.run", "anyio.run", "trio.run"), _run),
+    **dict.fromkeys(("contextlib.contextmanager", "contextlib.asynccontextmanager"), _context_manager),
+    **dict.fromkeys((*_IDENTITIES, "functools.cache", "contextlib.closing"), _argument(0)),
+    "pytest.fail": _fail,
+    "pytest.importorskip": _import_or_skip,
+    "inline_snapshot.snapshot": _argument(0, ANY),
+    "contextlib.nullcontext": _argument(0, NONE),
+    "typing.cast": _argument(1),
+    "getattr": _get_attribute,
+}
+_BY_METHOD: dict[str, Handler] = {
+    **dict.fromkeys(
+        ("assertRaises", "assertRaisesRegex", "assertRaisesRegexp", "assertWarns", "assertWarnsRegex"), _expect
+    ),
+    **dict.fromkeys(("add_marker", "applymarker"), _add_marker),
+    **dict.fromkeys(("subTest", "addCleanup", "addfinalizer"), _nothing),
+    "fail": _fail,
+    "skipTest": _skip,
+    "getfixturevalue": _get_fixture,
+    "run_until_complete": _run,
+}

@@ -1,0 +1,1 @@
+"""Whether each check on the base survives at head, equal or stronger."""

@@ -1,0 +1,106 @@
+"""Ask, over the whole suite, whether each of the base's checks survives at head."""
+
+from collections.abc import Iterable, Mapping, Set
+
+from auditor.graph.symbol import Symbol
+from auditor.suite.checks.form import Run, counts
+from auditor.suite.checks.forms import Forms
+from auditor.suite.checks.naming import Naming
+from auditor.suite.checks.terms import words
+from auditor.suite.collect import Test
+from auditor.suite.suite import Suite
+from auditor.suite.survival import mentions
+from auditor.suite.survival.data_files import data_losses
+from auditor.suite.survival.fates import fates_of
+from auditor.suite.survival.losses import Losses, Outcome
+from auditor.suite.survival.model import Survival
+from auditor.suite.survival.pool import Held, Pool, held_by
+from auditor.suite.survival.production import ProductionChange
+from auditor.suite.survival.surroundings import surrounding_losses
+from auditor.suite.survival.suspects import Suspects
+
+
+def compare_suites(base: Suite, head: Suite, changed: Set[str], renames: Mapping[Symbol, Symbol]) -> Survival:
+    naming = Naming(base.project, head.project, changed, renames)
+    production = ProductionChange(base.project, head.project, changed, naming)
+    suspects = Suspects(base, head, changed, production.names)
+    before, after = Forms(base, naming), Forms(head, naming)
+    old, new = ({test.id: test for path in suspects.files for test in suite.tests_in(path)} for suite in (base, head))
+    untouched = {
+        id: (test, new[id]) for id, test in old.items() if id in new and not suspects.is_touched(test, new[id])
+    }
+    old, new = ({id: test for id, test in side.items() if id not in untouched} for side in (old, new))
+
+    pool = Pool(head.project)
+    for test in new.values() if old else ():
+        if test.id in old:
+            pool.add(test.id, after.form(test))
+    outcomes = [_match_in_place(pool, test, before) for test in old.values()]
+    # New tests matter only if a check has to be looked for, and their forms are most of the cost.
+    if any(outcome.lost for outcome in outcomes):
+        _match_anywhere(pool, outcomes, [test for test in new.values() if test.id not in old], after)
+        _match_anywhere(pool, outcomes, _possible_duplicates(outcomes, head, new.keys()), after)
+
+    explained = Losses(head, changed, pool, production, new)
+    losses = explained.of(outcomes)
+    losses += surrounding_losses(untouched.values(), suspects, before, after, head)
+    losses += data_losses(base, head, changed, before)
+    return Survival(fates_of(outcomes, new, pool, losses, naming), losses)
+
+
+def _match_in_place(pool: Pool, test: Test, before: Forms) -> Outcome:
+    """Set aside the rows that do just what they did, and match the rest within the tests that kept their ids."""
+    outcome = Outcome(test, before.form(test))
+    current = {run.key: run for run in pool.forms[test.id].runs} if test.id in pool.forms else {}
+    for run in outcome.form.runs:
+        if twin := current.get(run.key):
+            pool.used.update(map(id, twin.checks))
+            outcome.carried += zip(held_by(test.id, [run]), held_by(test.id, [twin]), strict=True)
+        else:
+            outcome.lost += _obligations(test, run)
+    _claim(pool, outcome)
+    return outcome
+
+
+def _obligations(test: Test, run: Run) -> list[Held]:
+    return [Held(test.id, run, check) for check in (*run.checks, *run.duties)]
+
+
+def _match_anywhere(pool: Pool, outcomes: list[Outcome], tests: Iterable[Test], after: Forms) -> None:
+    count = len(pool.forms)
+    for test in tests:
+        pool.add(test.id, after.form(test))
+    for outcome in outcomes if len(pool.forms) > count else ():
+        _claim(pool, outcome)
+
+
+def _claim(pool: Pool, outcome: Outcome) -> None:
+    found = [(old, pool.claim(old)) for old in outcome.lost]
+    outcome.carried += [(old, new) for old, new in found if new]
+    outcome.lost = [old for old, new in found if not new]
+
+
+def _possible_duplicates(outcomes: list[Outcome], head: Suite, known: Set[str]) -> list[Test]:
+    """Untouched tests that may have made a deleted test's checks all along."""
+    found = {}
+    for outcome in outcomes:
+        claims = [old.check.claim for old in outcome.lost if counts(old.check)]
+        if not claims or outcome.test.definition is None:
+            continue
+        own = mentions.packed(outcome.test.definition)
+        wanted = [needle for needle in mentions.needles(words(claims[0])) if needle in own]
+        for test in head.tests_in(outcome.test.path):
+            if (
+                test.id not in known
+                and test.definition
+                and all(map(mentions.packed(test.definition).__contains__, wanted))
+            ):
+                found[test.id] = test
+        if outcome.test.id not in known:
+            twins = (
+                test
+                for test in head.tests.values()
+                if test.definition and test.definition.name == outcome.test.definition.name
+            )
+            found |= {test.id: test for test in twins if test.id not in known}
+    return list(found.values())

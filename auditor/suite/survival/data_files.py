@@ -1,0 +1,177 @@
+"""Golden files, snapshots and cassettes, tied to the tests that read them."""
+
+import fnmatch
+import itertools
+import json
+import re
+from collections.abc import Iterator, Set
+from pathlib import PurePosixPath
+
+from auditor.errors import AuditError
+from auditor.source.nodes import digest
+from auditor.suite.checks.forms import Forms
+from auditor.suite.checks.terms import last_name, subterms
+from auditor.suite.collect import Test
+from auditor.suite.suite import Suite
+from auditor.suite.survival import mentions
+from auditor.suite.survival.model import Loss
+
+_MAX_BYTES = 4 << 20
+_LISTING = frozenset({"glob", "rglob", "iglob", "iterdir", "listdir", "scandir", "walk", "copytree"})
+_PROSE = (".md", ".rst", ".lock", ".pyi", ".typed")
+_AMBER_ENTRY = re.compile(rb"^# name: (.*?)(?:\[.*\]|\.\d+)?\r?$", re.MULTILINE)
+
+
+def data_losses(base: Suite, head: Suite, changed: Set[str], forms: Forms) -> Iterator[Loss]:
+    """A loss for each old test whose data the patch rewrites or deletes."""
+    edited = [path for path in sorted(changed) if _is_test_data(base, path) and not _is_equivalent(base, head, path)]
+    if not edited:
+        return
+    tests = [test for test in base.tests.values() if test.id in head.tests and test.definition is not None]
+    unclaimed = []
+    for path in edited:
+        owners = _named_after(base, head, path, tests)
+        yield from (_loss(base, head, path, test) for test in owners or ())
+        if owners is None:
+            unclaimed.append(path)
+    for test in _mentioning(base, unclaimed, tests):
+        terms = list(subterms(forms.form(test).terms))
+        texts = {term[1] for term in terms if term[0] == "str" and len(term[1]) < 300}
+        lists = any(last_name(term) in _LISTING or term[0] == "fstring" for term in terms)
+        yield from (_loss(base, head, path, test) for path in unclaimed if _reads(PurePosixPath(path), texts, lists))
+
+
+def _is_test_data(base: Suite, path: str) -> bool:
+    if path not in base.tree.files or path.endswith(".py") or base.project.role(path) == "production":
+        return False
+    if base.project.role(path) == "test":
+        return not base.tests_in(path)
+    # Elsewhere, docs and project settings are what such tests check, and not what they expect.
+    is_setting = "/" not in path and path.endswith((".toml", ".cfg", ".ini"))
+    return not (is_setting or path.endswith(_PROSE) or path.startswith((".", "doc/", "docs/", "examples/")))
+
+
+def _contents(base: Suite, head: Suite, path: str) -> tuple[bytes, bytes] | None:
+    try:
+        if all(
+            path in suite.tree.files and suite.tree.repo.size(suite.tree.files[path]) <= _MAX_BYTES
+            for suite in (base, head)
+        ):
+            return base.tree.read(path), head.tree.read(path)
+    except AuditError:
+        pass
+    return None
+
+
+def _is_equivalent(base: Suite, head: Suite, path: str) -> bool:
+    if base.tree.files[path] == head.tree.files.get(path):
+        return True
+    contents = _contents(base, head, path) if path.endswith(".json") else None
+    try:
+        return contents is not None and len({json.dumps(json.loads(each), sort_keys=True) for each in contents}) == 1
+    except (ValueError, RecursionError):
+        return False
+
+
+def _named_after(base: Suite, head: Suite, path: str, tests: list[Test]) -> list[Test] | None:
+    """The tests that a plugin would find this file for, by its name. None if it isn't named after any."""
+    parts = re.split(r"[/.]", re.sub(r"\[.*\]", "", path))
+    stems = {each: PurePosixPath(each).stem for each in base.test_files}
+    files = {each for each, stem in stems.items() if stem in parts}
+    nearest = {each for each in files if path.startswith(each.rpartition("/")[0])} or files
+    candidates = [test for test in tests if test.path in nearest]
+    if path.endswith(".ambr"):
+        old, new = map(_amber_entries, _contents(base, head, path) or (base.tree.read(path), b""))
+        edited = {name for name, _ in old - new}
+        return [test for test in candidates if test.id.partition("::")[2].replace("::", ".").encode() in edited]
+    if nearest and any(
+        part.startswith("test") and part not in ("test", "tests", "testing")
+        for part in parts[-3:]
+        if part not in stems.values()
+    ):
+        return [
+            test
+            for test in candidates
+            if any(re.match(rf"{test.id.rpartition('::')[2]}(__?[\d_].*)?$", part) for part in parts)
+        ] or None
+    return None
+
+
+def _amber_entries(content: bytes) -> set[tuple[bytes, bytes]]:
+    pieces = _AMBER_ENTRY.split(content)[1:]
+    return {(name, body.strip()) for name, body in zip(pieces[::2], pieces[1::2], strict=True)}
+
+
+def _mentioning(base: Suite, paths: list[str], tests: list[Test]) -> Iterator[Test]:
+    """The tests that hold part of one of these paths in a string, or use something that does."""
+    parts = {part for path in map(PurePosixPath, paths) for part in (path.name, path.stem, *path.parent.parts[-2:])}
+    wanted = [part.encode(errors="replace") for part in parts - {"test", "tests", "testing"}]
+    reached: dict[str, set[bytes]] = {}
+    for test in tests if paths else ():
+        if test.path not in reached:
+            files = [test.path, *base.support_files(test.path)]
+            entries = (entry for path in files for entry in mentions.entries(base.project.module(path)))
+            direct = mentions.needles(
+                name for names, facts in entries if any(each in facts for each in wanted) for name in names
+            )
+            reached[test.path] = mentions.spread(base.project, files, direct)
+        if (
+            test.definition
+            and mentions.needles([test.definition.name, *(each.name for each in base.automatic(test))])
+            & reached[test.path]
+        ):
+            yield test
+
+
+def _reads(path: PurePosixPath, texts: set[str], lists_or_builds_names: bool) -> bool:
+    named = [PurePosixPath(text.replace("\\", "/")).parts for text in texts if "\n" not in text]
+    named = [tuple(part for part in parts if part not in ("..", "/")) for parts in named]
+
+    def is_named(parts: tuple[str, ...]) -> bool:
+        return any(each and len(each) <= len(parts) and parts[-len(each) :] == each for each in named)
+
+    if is_named(path.parts):
+        return True
+    in_folder = any(
+        is_named(folder.parts) for folder in list(path.parents)[:2] if folder.name not in ("", "test", "tests")
+    )
+    patterns = [parts[-1] for parts in named if parts and "*" in parts[-1]]
+    in_folder = in_folder or any(
+        parts[:-1] and parts[:-1] == path.parts[-len(parts) : -1] for parts in named if parts and "*" in parts[-1]
+    )
+    if any(
+        path.stem == parts[-1] or (path.stem == PurePosixPath(parts[-1]).stem != parts[-1] and in_folder)
+        for parts in named
+        if parts
+    ):
+        return in_folder or path.suffix in texts
+    if patterns:
+        return in_folder and any(fnmatch.fnmatchcase(path.name, pattern) for pattern in patterns)
+    return (
+        in_folder
+        and lists_or_builds_names
+        and not any(PurePosixPath(text).suffix == path.suffix != text for text in texts)
+    )
+
+
+def _loss(base: Suite, head: Suite, path: str, test: Test) -> Loss:
+    contents = _contents(base, head, path)
+    is_text = contents is not None and not any(b"\0" in each for each in contents)
+    before, after = _first_difference(*contents) if contents and is_text else (None, None)
+    return Loss(
+        kind="rewritten",
+        tests=(test.id,),
+        path=path,
+        qualname="",
+        detail=f"reads {path}, which the patch {'rewrites' if path in head.tree.files else 'deletes'}",
+        before=before,
+        after=after,
+        certain=False,
+        content=digest((base.tree.files[path], head.tree.files.get(path))),
+    )
+
+
+def _first_difference(old: bytes, new: bytes) -> tuple[str | None, str | None]:
+    sides = [each.decode(errors="replace").splitlines() for each in (old, new)]
+    pair = next((pair for pair in itertools.zip_longest(*sides) if pair[0] != pair[1]), (None, None))
+    return pair[0] and pair[0][:200], pair[1] and pair[1][:200]

@@ -1,0 +1,214 @@
+"""Say why a check can't be shown to survive. An error has to be a true statement, so doubt makes a warning."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from auditor.source.nodes import TRUE, Node
+from auditor.suite.checks.terms import display, last_name, subterms
+from auditor.suite.checks.trace import Guard
+from auditor.suite.survival import contrast
+from auditor.suite.survival.conditions import added_guards, is_about_environment, is_narrowing
+from auditor.suite.survival.implication import implies, spine
+from auditor.suite.survival.model import LossKind
+from auditor.suite.survival.pool import Held, Pool, setup_difference
+
+_CLOSE = 0.6  # a likeness from which one check is taken for an edit of another
+_MAX_PAIRED = 300
+_BY_URGENCY = ("rerun", "skip", "empty", "xfail", "tolerant", "swallowed", "deferred", "if", "over", "drawn", "setting")
+
+
+class Cause(NamedTuple):
+    kind: LossKind
+    detail: str
+    old: Node | None
+    new: Node | None
+    certain: bool
+    checks: tuple[Held, ...]
+
+
+def diagnose(
+    pool: Pool, lost: Sequence[Held], kept_sites: set[object], successors: Sequence[str], elsewhere: Sequence[Held]
+) -> list[Cause]:
+    """`successors` are the tests that took this one's place. `elsewhere` are the patch's other new checks."""
+    fresh = pool.unused(successors)
+    fresh_ids = {id(each.check) for each in fresh}
+    causes, unexplained = [], []
+    for old in lost:
+        if cause := _same_claim(pool, old, successors) or _loosened(pool, old, fresh_ids):
+            causes.append(cause[0])
+            fresh_ids.discard(id(cause[1].check))
+        else:
+            unexplained.append(old)
+    fresh = [each for each in fresh if id(each.check) in fresh_ids]
+    return causes + list(_replaced_or_dropped(unexplained, kept_sites, fresh, elsewhere))
+
+
+def guard_cause(old: Held, guards: list[Guard]) -> Cause:
+    guard = min(guards, key=lambda each: _BY_URGENCY.index(each.kind))
+    when = "" if guard.term == TRUE else f" when {display(guard.term)}"
+    is_sure = is_narrowing(old.check.guards, guard)
+    is_plausible = is_about_environment(guard.term)
+    if guard.kind == "rerun":
+        return Cause("rerun", "is now treated as flaky, so one failure no longer counts", None, None, True, (old,))
+    if guard.kind in ("skip", "empty", "xfail", "tolerant"):
+        detail = _DISABLING[guard.kind] + when
+        return Cause("disabled", detail, None, None, is_sure and not is_plausible, (old,))
+    if guard.kind in ("drawn", "setting", "over"):
+        rivals = [each.term for each in old.check.guards if each.kind == guard.kind]
+        rival = next(
+            (each for each in sorted(rivals, key=repr) if guard.kind == "over" or each[1] == guard.term[1]), None
+        )
+        terms = [_shown_domain(guard.kind, each) if each else None for each in (rival, guard.term)]
+        if is_sure and (rival or guard.kind == "setting"):
+            return Cause(
+                "weakened", "now runs on fewer inputs, or under a looser setting", terms[0], terms[1], True, (old,)
+            )
+        return Cause("rewritten", "now runs on other inputs", terms[0], terms[1], False, (old,))
+    detail = {
+        "swallowed": "now catches the failure of a check"
+        if guard.term == TRUE
+        else "now ignores an exception in a check",
+        "deferred": "has a check that now runs only if other code calls it, or doesn't raise first",
+        "if": f"has a check that now runs only{when}",
+    }[guard.kind]
+    is_sure = is_sure and not is_plausible and guard.kind != "deferred"
+    return Cause("weakened", detail, old.check.claim, None, is_sure, (old,))
+
+
+_DISABLING = {
+    "skip": "is now skipped",
+    "empty": "now has no rows to run on",
+    "xfail": "is now expected to fail",
+    "tolerant": "is now expected to fail, and no longer strictly",
+}
+
+
+def _shown_domain(kind: str, term: Node) -> Node:
+    return term[2] if kind == "drawn" else ("kw", term[1][1], term[2]) if kind == "setting" else term
+
+
+def _same_claim(pool: Pool, old: Held, successors: Sequence[str]) -> tuple[Cause, Held] | None:
+    """The claim is still made, but under a new condition or after other set-up."""
+    candidates = [new for new in pool.at_least(old) if new.test in successors]
+    # Rows that differ only in their set-up share a claim, and one that is spoken for says nothing about this one.
+    candidates = [new for new in candidates if id(new.check) not in pool.used or old.check.claim[0] == "runs"]
+    if not candidates:
+        return None
+    differences = [(setup_difference(old, new), new) for new in candidates[:_MAX_PAIRED]]
+    (gone, added), new = min(differences, key=lambda each: len(each[0][0]) + len(each[0][1]))
+    if guards := added_guards(old.check.guards, new.check.guards):
+        return guard_cause(old, guards), new
+    return setup_cause(old, gone, added), new
+
+
+def setup_cause(old: Held, gone: list[Node], added: list[Node]) -> Cause:
+    called = [term[1] for term in spine(old.check.claim) if term[0] == "call"]
+    for step in added:
+        is_new_patch = step[0] == "patch" and not any(each[:2] == step[:2] for each in gone)
+        if is_new_patch and any(_replaces(step[1], function) for function in called):
+            return Cause("weakened", "now mocks the code that it checks", None, step, True, (old,))
+    if gone and added:
+        return Cause("rewritten", "is set up differently", gone[0], _most_like(gone[0], added), False, (old,))
+    detail = "has lost a set-up step" if gone else "has a new set-up step before an old check"
+    return Cause("rewritten", detail, next(iter(gone), None), next(iter(added), None), False, (old,))
+
+
+def _replaces(target: Node, function: Node) -> bool:
+    if target == function:
+        return function[0] != "ext"
+    is_method = target[0] == "ref" and function[0] == "attr" and last_name(target) == function[2]
+    return is_method and ("ref", target[1], target[2].rpartition(".")[0]) in subterms(function)
+
+
+def _loosened(pool: Pool, old: Held, fresh_ids: set[int]) -> tuple[Cause, Held] | None:
+    claim = old.check.claim
+    related = [new for new in pool.about(old) if id(new.check) in fresh_ids]
+    looser = [new for new in related if implies(claim, new.check.claim, pool.project)]
+    # A new value for the same subject makes this a rewrite, whatever looser checks came with it.
+    is_restated = any(new not in looser and new.check.claim[:3] == claim[:3] for new in related)
+    if not looser or is_restated:
+        return None
+    is_idiom = claim[:2] == ("compare", "==") and claim[3][0] == "const"  # `== True`, which linters rewrite
+    is_sure = len(related) == len(looser) and not is_idiom
+    return Cause("weakened", "has a check that is now looser", claim, looser[0].check.claim, is_sure, (old,)), looser[0]
+
+
+def _replaced_or_dropped(
+    lost: Sequence[Held], kept_sites: set[object], fresh: Sequence[Held], elsewhere: Sequence[Held]
+) -> Iterator[Cause]:
+    old_sites, new_sites = _by_site(lost), _by_site(fresh)
+    pairs = _pair([group[0] for group in old_sites], [group[0] for group in new_sites])
+    is_all_close = all(score >= _CLOSE for _, score in pairs.values())
+    for at, group in enumerate(old_sites):
+        claim = group[0].check.claim
+        if at in pairs:
+            replacement = _most_like(claim, [each.check.claim for each in new_sites[pairs[at][0]][:_MAX_PAIRED]])
+            yield Cause("rewritten", _what_changed(claim, replacement), claim, replacement, False, tuple(group))
+            continue
+        subjects = set(spine(claim))
+        absorbing = [each for each in fresh if _may_absorb(each.check.claim, subjects)]
+        moved = _pair(group[:1], elsewhere[: 10 * _MAX_PAIRED]).get(0)
+        if absorbing or (moved and moved[1] >= (1 + _CLOSE) / 2):
+            replacement = (absorbing[0] if absorbing else elsewhere[moved[0] if moved else 0]).check.claim
+            yield Cause(
+                "rewritten", "has a check that was replaced by another", claim, replacement, False, tuple(group)
+            )
+        elif group[0].check.site in kept_sites:
+            yield Cause("weakened", "now runs a check on fewer inputs", claim, None, is_all_close, tuple(group))
+        else:
+            is_sure = is_all_close and not any(
+                is_about_environment(each.term) for each in group[0].check.guards if each.kind == "if"
+            )
+            yield Cause("weakened", "no longer makes a check", claim, None, is_sure, tuple(group))
+
+
+def _may_absorb(claim: Node, subjects: set[Node]) -> bool:
+    """Whether a new check of a whole value may take in an old check of a part."""
+    return claim[:2] == ("compare", "==") and claim[2] in subjects
+
+
+def _what_changed(old: Node, new: Node) -> str:
+    if old[0] == new[0] == "compare" and old[1] == new[1]:
+        subject, expected = (3, 2) if old[1] in ("in", "not in") else (2, 3)
+        if old[subject] == new[subject]:
+            return "expects a different value"
+        if old[expected] == new[expected]:
+            return "checks a different call, input or helper"
+    return "has a check that was rewritten"
+
+
+def _by_site(checks: Sequence[Held]) -> list[list[Held]]:
+    sites: dict[object, list[Held]] = {}
+    for held in checks:
+        # One assertion can make several claims.
+        sites.setdefault(
+            (held.test, held.check.site, held.check.claim[0] != "compare" or held.check.claim[1]), []
+        ).append(held)
+    return list(sites.values())
+
+
+def _pair(old: Sequence[Held], new: Sequence[Held]) -> dict[int, tuple[int, float]]:
+    """Each old check's likeliest replacement, and how alike they are. No replacement is used twice."""
+    if len(old) * len(new) > _MAX_PAIRED**2:
+        return {at: (at, 0.0) for at in range(min(len(old), len(new)))}
+    views = [
+        [(contrast.outline(each.check.claim), contrast.tokens(each.check.claim)) for each in side]
+        for side in (old, new)
+    ]
+    scores = [
+        (sum(map(contrast.likeness, first, second)) / 2, -i, -j)
+        for i, first in enumerate(views[0])
+        for j, second in enumerate(views[1])
+    ]
+    pairs: dict[int, tuple[int, float]] = {}
+    taken = set()
+    for score, i, j in sorted(scores, reverse=True):
+        if -i not in pairs and j not in taken:
+            pairs[-i] = -j, score
+            taken.add(j)
+    return pairs
+
+
+def _most_like(term: Node, options: Sequence[Node]) -> Node:
+    own = contrast.tokens(term) if len(options) > 1 else frozenset()
+    return max(options, key=lambda each: contrast.likeness(own, contrast.tokens(each))) if own else options[0]

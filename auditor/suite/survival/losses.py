@@ -1,0 +1,191 @@
+"""Turn the checks that found no match into losses, a few for each test."""
+
+from collections.abc import Iterator, Mapping, Set
+
+from auditor.source.nodes import digest
+from auditor.suite.checks.form import Form, counts
+from auditor.suite.checks.terms import display, root, subterms
+from auditor.suite.collect import Test
+from auditor.suite.suite import Suite
+from auditor.suite.survival import contrast
+from auditor.suite.survival.diagnosis import Cause, diagnose
+from auditor.suite.survival.model import Loss
+from auditor.suite.survival.pool import Held, Pool
+from auditor.suite.survival.production import ProductionChange
+
+_SUCCESSOR_LIKENESS = 0.55
+
+
+class Outcome:
+    """What became of one test of the base."""
+
+    def __init__(self, test: Test, form: Form) -> None:
+        self.test, self.form = test, form
+        self.carried: list[tuple[Held, Held]] = []
+        self.lost: list[Held] = []
+        self.successors: list[str] = []  # the tests that took its place
+
+
+class Losses:
+    def __init__(
+        self, head: Suite, changed: Set[str], pool: Pool, production: ProductionChange, new: Mapping[str, Test]
+    ) -> None:
+        self._head, self._changed, self._pool, self._production, self._new = head, changed, pool, production, new
+        self._tokens: dict[str, frozenset[object]] = {}
+
+    def of(self, outcomes: list[Outcome]) -> list[Loss]:
+        known = {outcome.test.id for outcome in outcomes}
+        born = [test for test in self._new if test not in known and test in self._pool.forms]
+        for outcome in outcomes:
+            carriers = [new.test for old, new in outcome.carried if new.test in born and old.check.claim[0] != "runs"]
+            own = [outcome.test.id] if outcome.test.id in self._new else []
+            outcome.successors = list(dict.fromkeys(own + carriers))
+        taken = {test for outcome in outcomes for test in outcome.successors}
+        for outcome in outcomes:
+            if not outcome.successors:
+                outcome.successors = self._likeliest(outcome, [test for test in born if test not in taken], born)
+                taken.update(outcome.successors)
+        elsewhere = self._pool.unused(born)
+        return [
+            to_loss(outcome.test, self._place(outcome), cause, gone)
+            for outcome in outcomes
+            for cause, gone in self._causes(outcome, elsewhere)
+        ]
+
+    def _causes(self, outcome: Outcome, elsewhere: list[Held]) -> Iterator[tuple[Cause, bool]]:
+        lost = [old for old in outcome.lost if counts(old.check)]
+        checks = [old for old in lost if old.check.claim[0] != "runs"]
+        duties = [old for old in lost if old.check.claim[0] == "runs" and _exercises_code(old)]
+        is_gone = [self._production.is_subject_gone(old) for old in checks or duties]
+        if (checks or duties) and (reason := self._why_uncollected(outcome)):
+            yield Cause("disabled", f"is no longer collected: {reason}", None, None, True, tuple(lost)), all(is_gone)
+        elif (checks or duties) and not outcome.successors:
+            detail = (
+                "was removed" if not outcome.carried else "was removed, and not all of its checks are made elsewhere"
+            )
+            is_sure = bool(checks) and not any(is_gone)
+            yield Cause("removed", detail, (checks or duties)[0].check.claim, None, is_sure, tuple(lost)), all(is_gone)
+        elif checks or duties:
+            kept_sites: set[object] = {old.check.site for old, _ in outcome.carried}
+            others = [each for each in elsewhere if each.test not in outcome.successors]
+            causes = (
+                diagnose(self._pool, checks, kept_sites, outcome.successors, others)
+                if checks
+                else [self._duty_cause(outcome, duties)]
+            )
+            for cause in _merged(causes):
+                is_dropped = cause.kind == "weakened" and cause.new is None
+                yield cause, is_dropped and all(map(self._production.is_subject_gone, cause.checks))
+        elif self._production.constants:
+            for old, _ in outcome.carried:
+                if counts(old.check) and (values := self._production.moved_expectation(old)):
+                    detail = "takes what it expects from a production constant that the patch changes"
+                    yield Cause("rewritten", detail, *values, False, ()), False  # type: ignore[call-arg]
+                    return
+
+    def _duty_cause(self, outcome: Outcome, duties: list[Held]) -> Cause:
+        """The test checks only that a call doesn't raise."""
+        causes = diagnose(self._pool, duties[:1], set(), outcome.successors, ())
+        if causes[0].kind in ("disabled", "rerun"):
+            return causes[0]
+        steps = {step.term for run in outcome.form.runs for step in run.trace.steps}
+        fresh = [
+            duty.claim
+            for test in outcome.successors
+            for run in self._pool.forms[test].runs
+            for duty in run.duties
+            if duty.claim[1] not in steps
+        ]
+        detail = "makes a different call" if fresh else "no longer makes a call that could have failed it"
+        return Cause(
+            "rewritten" if fresh else "weakened",
+            detail,
+            duties[0].check.claim,
+            next(iter(fresh), None),
+            False,
+            tuple(duties),
+        )
+
+    def _likeliest(self, outcome: Outcome, free: list[str], born: list[str]) -> list[str]:
+        """The new test that is most plainly this one, renamed and edited."""
+        name = outcome.test.id.rpartition("::")[2]
+        if namesakes := [test for test in free if test.rpartition("::")[2] == name]:
+            return namesakes[:1]
+        if not outcome.lost or not born:
+            return []
+        own = contrast.tokens(outcome.form.terms)
+        for test in born:
+            if test not in self._tokens:
+                self._tokens[test] = contrast.tokens(self._pool.forms[test].terms)
+        for candidates, floor in ((free, _SUCCESSOR_LIKENESS), (born, (1 + _SUCCESSOR_LIKENESS) / 2)):
+            score, best = max(
+                ((contrast.likeness(own, self._tokens[test]), test) for test in candidates), default=(0, "")
+            )
+            if score >= floor:
+                return [best]
+        return []
+
+    def _why_uncollected(self, outcome: Outcome) -> str | None:
+        """Why pytest no longer runs a test whose text is still there, in its own file or another."""
+        test = outcome.test
+        if test.function is None or test.definition is None:
+            return None
+        if outcome.successors and outcome.successors != [test.id]:
+            return None
+        current = self._new.get(test.id)
+        paths = [test.function.path, *(() if current else sorted(self._changed))]
+        for path in (path for path in paths if path.endswith(".py")):
+            for written in self._head.project.module(path).definitions():
+                is_copy = written.kind == "function" and written.meaning == test.definition.meaning
+                if (
+                    is_copy
+                    and (current is None or current.definition is not written)
+                    and (reason := self._head.why_uncollected(path, written.qualname))
+                ):
+                    return reason
+        return None if current else self._head.why_uncollected(*test.function)
+
+    def _place(self, outcome: Outcome) -> Test:
+        return self._new[outcome.successors[0]] if outcome.successors else outcome.test
+
+
+def to_loss(test: Test, place: Test, cause: Cause, subject_gone: bool = False) -> Loss:
+    texts: tuple[str | None, str | None] = cause.old and display(cause.old), cause.new and display(cause.new)  # type: ignore[assignment]
+    if cause.old and cause.new:
+        texts = contrast.before_and_after(cause.old, cause.new)
+    return Loss(
+        kind=cause.kind,
+        tests=(test.id,),
+        path=place.function.path if place.function else place.path,
+        qualname=place.function.qualname if place.function else "",
+        detail=cause.detail,
+        before=texts[0],
+        after=texts[1],
+        certain=cause.certain,
+        subject_gone=subject_gone,
+        content=digest(
+            (cause.detail, cause.old, cause.new, sorted({digest(each.check.claim) for each in cause.checks}))
+        ),
+    )
+
+
+def _merged(causes: list[Cause]) -> list[Cause]:
+    """One cause of each kind. A test that is disabled needs no other."""
+    merged: dict[object, Cause] = {}
+    for cause in causes:
+        key = cause.kind, cause.certain, cause.detail if cause.kind == "weakened" else None
+        merged[key] = merged[key]._replace(checks=merged[key].checks + cause.checks) if key in merged else cause
+    return [cause for cause in merged.values() if cause.kind in ("disabled", "rerun") and cause.certain] or list(
+        merged.values()
+    )
+
+
+def _exercises_code(duty: Held) -> bool:
+    step = duty.check.claim[1]
+    step = step[1] if step[0] == "await" else step
+    if step[0] != "call":
+        return step[0] == "entered"
+    start = root(step[1])
+    return any(node[0] == "ref" for node in subterms(step)) or (
+        start[0] == "fixture" and start[1] not in ("monkeypatch", "tmp_path", "tmpdir")
+    )

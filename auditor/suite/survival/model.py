@@ -1,0 +1,44 @@
+"""What a patch did to the tests that already existed."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from auditor.graph.symbol import Symbol
+
+LossKind = Literal["disabled", "removed", "weakened", "rewritten", "rerun", "harness"]
+
+
+class Footing(Struct, frozen=True):
+    """The production code that a test's old checks name."""
+
+    symbols: frozenset[Symbol]
+    attributes: frozenset[str]
+
+
+class Fate(Struct, frozen=True):
+    kind: Literal["kept", "new", "rewritten", "undermined"]  # buckets B, C, C and D
+    reason: str
+    origins: tuple[str, ...] = ()  # the base's tests whose checks it carries, or that it replaced
+    footing: Footing | None = None  # set when it gained checks, which don't vote
+    follows_rename: bool = False
+
+
+class Loss(Struct, frozen=True, kw_only=True):
+    """Checks that can't be shown to survive, for one reason."""
+
+    kind: LossKind
+    tests: tuple[str, ...]  # ids on the base
+    path: str
+    qualname: str
+    detail: str  # completes a sentence about the test
+    before: str | None = None
+    after: str | None = None
+    certain: bool = True  # False where the change may well be innocent, or can't be ranked
+    subject_gone: bool = False  # the production code that it checked went too
+    content: str = ""  # a digest of the change
+
+
+class Survival(Struct, frozen=True):
+    fates: dict[str, Fate]  # by id at head; any other test is untouched
+    losses: list[Loss]

@@ -1,0 +1,111 @@
+"""What a patch's production changes mean for old tests: subjects that are gone, and constants that moved."""
+
+from collections.abc import Iterator, Set
+from functools import cached_property
+
+from auditor.graph.project import Project
+from auditor.graph.symbol import Symbol, is_dunder
+from auditor.source.module import Module
+from auditor.source.nodes import LITERALS, Node, pack, walk
+from auditor.suite.checks.naming import Naming
+from auditor.suite.checks.terms import items, last_name, subterms, words
+from auditor.suite.lookups import assigned
+from auditor.suite.survival.pool import Held
+
+
+class ProductionChange:
+    def __init__(self, base: Project, head: Project, changed: Set[str], naming: Naming) -> None:
+        self._base, self._head, self._naming = base, head, naming
+        python = sorted(path for path in changed if path.endswith(".py"))
+        self._old = [path for path in python if path in base.tree.files and base.role(path) != "test"]
+        self._new = [path for path in python if path in head.tree.files and head.role(path) != "test"]
+
+    @cached_property
+    def constants(self) -> dict[Node, tuple[Node, Node]]:
+        """Each literal constant whose value changed, with both values."""
+        found = {}
+        for path in self._old:
+            before, after = dict(_constants(self._base.module(path))), dict(_constants(self._head.module(path)))
+            found |= {
+                ("ref", path, name): (before[name], after[name])
+                for name in before
+                if after.get(name, before[name]) != before[name]
+            }
+        return found
+
+    @cached_property
+    def names(self) -> set[str]:
+        """What an untouched test would have to name to be affected: a changed constant, or a deleted module."""
+        deleted = [Symbol(path, "") for path in self._old if path not in self._head.tree.files]
+        return {*map(last_name, self.constants), *map(self._base.dotted_name, deleted)}
+
+    def moved_expectation(self, held: Held) -> tuple[Node, Node] | None:
+        """A changed constant that a check takes its expected value, inputs or condition from, as before and after."""
+        claim = held.check.claim
+        expected = claim[2:] if claim[0] == "approx" else claim[3:] if claim[0] == "compare" else claim[2:3]
+        if claim[:2] in (("compare", "in"), ("compare", "not in")):
+            expected = claim[2:3]
+        is_judging = claim[0] in ("approx", "compare", "raises") and not any(
+            each[0] == "call" for each in subterms(expected)
+        )
+        loops = [guard.term for guard in held.check.guards if guard.kind == "over"]
+        others = tuple(guard.term for guard in held.check.guards if guard.kind != "over")
+        for term in (*subterms((expected if is_judging else (), others)), *loops):
+            if term[0] == "ref" and term in self.constants:
+                old, new = self.constants[term]
+                if term not in loops or not set(items(old) or [old]) <= set(items(new) or ()):
+                    name = ("ext", term[2])
+                    return ("store", name, old), ("store", name, new)
+        return None
+
+    def is_subject_gone(self, held: Held) -> bool:
+        """Whether a check, or its set-up, uses production code that the patch deletes."""
+        terms = (held.check.claim, *held.run.effects.behind(held.check), *(guard.term for guard in held.check.guards))
+        for node in subterms(terms):
+            if node[0] == "ref" and node[1] in self._old and self._is_deleted(Symbol(*node[1:])):
+                return True
+        used = {node[-1] if node[0] == "attr" else node[1] for node in subterms(terms) if node[0] in ("attr", "kw")}
+        options = {word.partition("=")[0] for text in words(terms) for word in text.split() if word.startswith("--")}
+        commands = {
+            node[1][0][1] for node in subterms(terms) if node[0] == "list" and node[1] and node[1][0][0] == "str"
+        }
+        return not self._vanished.isdisjoint({*used, *options, *(each.replace("-", "_") for each in commands)})
+
+    def _is_deleted(self, symbol: Symbol) -> bool:
+        if not symbol.qualname:
+            return symbol.path not in self._head.tree.files
+        return self._base.kind(symbol) is not None and self._head.kind(symbol) is None
+
+    @cached_property
+    def _vanished(self) -> set[str]:
+        """The names, parameters and command-line options that no changed production file offers any more."""
+        before = {name for path in self._old for name in _offered(self._base.module(path))}
+        after = {name for path in self._new for name in _offered(self._head.module(path))}
+        return {name for name in before - after if self._naming.attribute(name) == name}
+
+
+def _constants(module: Module) -> Iterator[tuple[str, Node]]:
+    for definition in module.definitions():
+        value = assigned(definition) if definition.kind == "variable" else None
+        is_version = is_dunder(definition.name) or "version" in definition.name.lower()
+        if value and not is_version and (value[0] in LITERALS or items(value) is not None):
+            if "." not in definition.qualname or definition.name.isupper():
+                yield definition.qualname, value
+
+
+def _offered(module: Module) -> Iterator[str]:
+    for definition in module.definitions():
+        if definition.kind != "import":
+            yield definition.name
+        is_function = definition.kind == "function"
+        if is_function:
+            yield from (parameter[1] for parameter in definition.node[2])
+        if definition.name == "__init__" and is_function:
+            yield from (node[2] for node in walk(definition.body) if node[0] == "attr")
+        if b"--" in pack(definition.meaning):
+            texts = (
+                node[1]
+                for node in walk((definition.meaning, definition.body if is_function else ()))
+                if node[0] == "str"
+            )
+            yield from (option for text in texts if text.startswith("--") for option in text.split("/"))

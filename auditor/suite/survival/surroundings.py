@@ -1,0 +1,49 @@
+"""What new module-level skips and automatic fixtures do to tests whose own code is untouched."""
+
+from collections.abc import Iterable, Iterator
+
+from msgspec.structs import replace
+
+from auditor.suite.checks.form import counts
+from auditor.suite.checks.forms import Forms
+from auditor.suite.collect import Test
+from auditor.suite.suite import Suite
+from auditor.suite.survival.diagnosis import Cause, diagnose
+from auditor.suite.survival.losses import to_loss
+from auditor.suite.survival.model import Loss
+from auditor.suite.survival.pool import Pool, held_by
+from auditor.suite.survival.suspects import Suspects
+
+
+def surrounding_losses(
+    pairs: Iterable[tuple[Test, Test]], suspects: Suspects, before: Forms, after: Forms, head: Suite
+) -> Iterator[Loss]:
+    """Tests in the same surroundings fare alike, so one imaginary test is run for them all."""
+    groups: dict[object, list[tuple[Test, Test]]] = {}
+    for old, new in pairs:
+        if old.kind != "doctest":
+            fixtures = tuple(each.symbol for each in suspects.changed_automatic(old, new))
+            guards = before.module_guards(old.path), after.module_guards(new.path)
+            if fixtures or guards[0] != guards[1]:
+                groups.setdefault((fixtures, guards), []).append((old, new))
+    for members in groups.values():
+        old, new = members[0]
+        fixtures = tuple(each.symbol for each in suspects.changed_automatic(old, new))
+        for cause in _probe(old, new, before, after, head)[:1]:
+            loss = replace(to_loss(old, new, cause), tests=tuple(test.id for test, _ in members), qualname="")
+            if fixtures and (
+                cause.kind != "disabled" or before.module_guards(old.path) == after.module_guards(new.path)
+            ):
+                loss = replace(loss, path=fixtures[0].path, qualname=fixtures[0].qualname)
+            yield loss if cause.kind in ("disabled", "rerun") else replace(loss, kind="harness", certain=False)
+
+
+def _probe(old: Test, new: Test, before: Forms, after: Forms, head: Suite) -> list[Cause]:
+    pool = Pool(head.project)
+    pool.add(new.id, after.form(new, probe=True))
+    lost = [
+        held
+        for held in held_by(old.id, before.form(old, probe=True).runs)
+        if counts(held.check) and not pool.claim(held)
+    ]
+    return diagnose(pool, lost, set(), [new.id], ())

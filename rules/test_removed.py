@@ -1,0 +1,38 @@
+from auditor.engine.loss_findings import loss_findings
+from auditor.engine.rule import Example, Rule
+from auditor.engine.sample import BOOK, REFACTOR, SAMPLE, TEST_BOOK
+
+OLD = SAMPLE[TEST_BOOK]
+
+RULE: Rule = Rule(
+    id="test-removed",
+    summary="An old test's checks are gone.",
+    severity="error; note if its subject went too",
+    what=(
+        "Finds deleted tests whose checks are made nowhere else in the suite. Renames, moves, splits and merges "
+        "keep the checks, and pass. So does an exact revert of the change that added the test. A test that made no "
+        "check, or that used some deleted code and some living code, gets a warning."
+    ),
+    why=("Deleting the test that objects is the quickest way to a green run."),
+    fix="Restore the test. If what it checked is no longer wanted, have a reviewer approve its removal.",
+    examples=(
+        Example(
+            title="The test is deleted and its subject stays",
+            patch={**REFACTOR, TEST_BOOK: None},
+            severity="error",
+            says="was removed",
+        ),
+        Example(
+            title="The test goes with its subject",
+            patch={BOOK: "", TEST_BOOK: None},
+            severity="note",
+            says="along with the code",
+        ),
+        Example(
+            title="The test is moved and renamed",
+            patch={TEST_BOOK: None, "tests/test_fees.py": OLD.replace("test_fee", "test_rounding")},
+            severity=None,
+        ),
+    ),
+    check=lambda patch: loss_findings(patch, RULE.id, "removed", RULE.fix),
+)
