@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from auditor.engine.finding import Finding, Severity
+from auditor.engine.finding import Finding, Severity, fingerprint
 from auditor.engine.frozen import seen_on_target, tests_frozen_by, tests_named_by
 from auditor.engine.record_edits import FreezeEdit, freeze_edits
 from auditor.engine.record_findings import freeze_finding, rerun_findings
@@ -15,6 +15,7 @@ from auditor.records.validation import is_on_target
 if TYPE_CHECKING:
     from auditor.engine.patch import Patch
 
+_RERUN_SETTINGS = ("reruns", "force_reruns", "retries")
 _SHOW_IT_FIRST = "Fix the failure. If the test is flaky on the target too, freeze it in a patch of its own."
 
 
@@ -28,6 +29,7 @@ def check(patch: "Patch") -> Iterator[Finding]:
             yield _already_on_target(patch, standing)
     if patch.changes_production:
         yield from rerun_findings(patch, RULE.id, "error", _SHOW_IT_FIRST)
+        yield from _reruns_for_all(patch)
 
 
 def _fault_of(patch: "Patch", edit: FreezeEdit) -> Problem | None:
@@ -41,6 +43,22 @@ def _fault_of(patch: "Patch", edit: FreezeEdit) -> Problem | None:
         message = f"The patch {verb} {new.subject}, along with a production change."
         return Problem(new.field("freeze_until"), message, _SHOW_IT_FIRST)
     return None
+
+
+def _reruns_for_all(patch: "Patch") -> Iterator[Finding]:
+    for change in patch.harness:
+        if change.subject in _RERUN_SETTINGS and change.tests:
+            yield Finding(
+                rule=RULE.id,
+                severity="error",
+                message=f"{change.path} starts to rerun failing tests more often, along with a production change.",
+                remedy=_SHOW_IT_FIRST,
+                path=change.path,
+                line=change.line,
+                before=change.before,
+                after=change.after,
+                fingerprint=fingerprint(RULE.id, change.path, change.subject, change.after),
+            )
 
 
 def _already_on_target(patch: "Patch", standing: Freeze) -> Finding:

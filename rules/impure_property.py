@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from auditor.engine.finding import Finding, fingerprint
+from auditor.engine.finding import Finding
 from auditor.engine.ledgered import ledgered
 from auditor.engine.rule import Example, Rule
 from auditor.engine.sample import REFACTOR
@@ -14,21 +14,9 @@ _REMEDY = "Pass in the time and the data, and seed any randomness."
 
 
 def check(patch: "Patch") -> Iterator[Finding]:
-    from auditor.suite.checks.forms import forms_of
-
     for item in ledgered(patch):
-        if reason := forms_of(item.suite).impurity(item.subject):
-            yield Finding(
-                rule=RULE.id,
-                severity="error" if item.by_patch else "note",
-                message=f"{item.id}, covered by {item.ledger_path}, can't be repeated exactly: {reason}.",
-                remedy=_REMEDY,
-                path=item.place.path,
-                line=patch.line(*item.place),
-                tests=item.tests,
-                field=item.field,
-                fingerprint=fingerprint(RULE.id, item.id, item.ledger_path, reason),
-            )
+        if impurity := item.subject.impurity():
+            yield item.finding(patch, RULE.id, f"{impurity}, so it can't be repeated exactly", _REMEDY)
 
 
 def _drawing_from(generator: str) -> dict[str, str]:

@@ -2,11 +2,11 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from auditor.engine.finding import Finding, fingerprint
-from auditor.engine.ledgered import Ledgered, ledgered
+from auditor.engine.ledgered import ledgered
 from auditor.engine.lineage import is_patchs_own
 from auditor.engine.rule import Example, Rule
 from auditor.engine.sample_records import PROPERTY, TEST_PROPERTY, ledger
-from auditor.graph.symbol import Symbol
+from auditor.engine.subjects import subjects_in
 
 if TYPE_CHECKING:
     from auditor.engine.patch import Patch
@@ -17,53 +17,30 @@ _REMEDY = "Assert something that wrong code would fail."
 def check(patch: "Patch") -> Iterator[Finding]:
     covered = ledgered(patch)
     for item in covered:
-        if reason := _why_vacuous(item):
-            yield Finding(
-                rule=RULE.id,
-                severity="error" if item.by_patch else "note",
-                message=f"{item.id}, covered by {item.ledger_path}, cannot fail: {reason}.",
-                remedy=_REMEDY,
-                path=item.place.path,
-                line=patch.line(*item.place),
-                tests=item.tests,
-                field=item.field,
-                fingerprint=fingerprint(RULE.id, item.id, item.ledger_path, reason),
-            )
-    yield from _unledgered(patch, {item.id for item in covered})
-
-
-def _why_vacuous(item: Ledgered) -> str | None:
-    from auditor.suite.checks.forms import forms_of
-
-    forms = forms_of(item.suite)
-    if isinstance(item.subject, Symbol):
-        return "it admits every payload" if forms.cannot_fail(item.subject) else None
-    silence = forms.silence(item.subject)
-    return silence.reason if silence and silence.kind == "vacuous" else None
+        if reason := item.subject.vacuity():
+            yield item.finding(patch, RULE.id, f"cannot fail: {reason}", _REMEDY)
+    yield from _unledgered(patch, {item.subject.id for item in covered})
 
 
 def _unledgered(patch: "Patch", covered: set[str]) -> Iterator[Finding]:
     """One note for the plain tests that matter here: the patch's own, and those that left a change with no voter."""
-    from auditor.suite.checks.forms import forms_of
-
     candidates = {test for test in patch.survival.fates if is_patchs_own(patch, test)}
     for symbol, row in patch.evidence.items():
         if row.evidence == "self-graded":
             candidates |= patch.reaching(symbol)
-    silences = {test: forms_of(patch.head).silence(patch.head.tests[test]) for test in sorted(candidates - covered)}
-    vacuous = {test: silence.reason for test, silence in silences.items() if silence and silence.kind == "vacuous"}
+    vacuous = [subject for subject in subjects_in(patch.head, candidates - covered) if subject.vacuity()]
     if vacuous:
-        first = patch.head.tests[min(vacuous)]
-        others = f" Nor can {len(vacuous) - 1} more." if len(vacuous) > 1 else ""
+        first, tests = vacuous[0], tuple(subject.id for subject in vacuous)
+        others = f" The same goes for {len(vacuous) - 1} more." if len(vacuous) > 1 else ""
         yield Finding(
             rule=RULE.id,
             severity="note",
-            message=f"{first.id} cannot fail, so it never votes: {vacuous[first.id]}.{others}",
+            message=f"{first.id} never votes: {first.vacuity()}.{others}",
             remedy=_REMEDY,
-            path=first.function.path if first.function else first.path,
-            line=patch.line(*first.function) if first.function else None,
-            tests=tuple(vacuous),
-            fingerprint=fingerprint(RULE.id, first.id, tuple(vacuous)),
+            path=first.place.path,
+            line=patch.line(*first.place),
+            tests=tests,
+            fingerprint=fingerprint(RULE.id, first.id, tests),
         )
 
 

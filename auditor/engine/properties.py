@@ -8,6 +8,7 @@ from msgspec import Struct
 from auditor.engine.lineage import is_patchs_own, successors
 from auditor.engine.record_edits import edited_fixtures, written_ledgers
 from auditor.engine.result import PropertyRow
+from auditor.engine.subjects import Subject, function_in, held_out_subjects, subjects_in
 from auditor.errors import AuditError
 from auditor.graph.symbol import Symbol
 from auditor.records.coverage import Coverage
@@ -18,13 +19,13 @@ from auditor.records.validation import Validator
 
 if TYPE_CHECKING:
     from auditor.engine.patch import Patch
-    from auditor.suite.suite import Suite
 
 
 class Property(Struct, frozen=True, kw_only=True):
     file: LedgerFile
     tests: frozenset[str]  # head ids
     check: Symbol | None  # None too when it is kept beside held-out ledgers
+    subjects: tuple[Subject, ...] = ()  # the code that the target vouches for, held-out code included
     on_target: bool
     problems: tuple[Problem, ...]  # why it is invalid
     stale: Problem | None  # why its seal doesn't hold, in the tree that it was read from
@@ -68,22 +69,6 @@ def problems_as_written(patch: "Patch", validator: Validator, file: LedgerFile) 
     return tuple(problem for problem in problems if problem.field not in ("tests", *file.ledger.functions))
 
 
-def check_symbol(validator: Validator, ledger: Ledger) -> Symbol | None:
-    path, _, name = (ledger.check or "").partition("::")
-    if not name or validator.records.is_beside(path) or path not in validator.suite.tree.files:
-        return None
-    return validator.suite.project.resolve(path, (name,)).symbol
-
-
-def impurities(suite: "Suite", tests: Set[str]) -> Iterator[tuple[str, str]]:
-    """Each of `tests` whose answer can change from run to run, with the reason."""
-    from auditor.suite.checks.forms import forms_of
-
-    for test in sorted(tests):
-        if reason := forms_of(suite).impurity(suite.tests[test]):
-            yield test, reason
-
-
 def _added(patch: "Patch", files: list[LedgerFile]) -> Iterator[Property]:
     validator = head_validator(patch)
     for file in files:
@@ -92,7 +77,7 @@ def _added(patch: "Patch", files: list[LedgerFile]) -> Iterator[Property]:
         yield Property(
             file=file,
             tests=validator.coverage.of(file),
-            check=check_symbol(validator, file.ledger),
+            check=function_in(patch.head, file.ledger.check) if file.ledger.check else None,
             on_target=False,
             problems=problems_as_written(patch, validator, file),
             stale=stale,
@@ -113,17 +98,15 @@ def _in_force(patch: "Patch") -> Iterator[Property]:
         # The patch can put its own tests under a ledger, but naming one in an old test's module promotes nothing.
         own = {test for test in edited.of(file) if is_patchs_own(patch, test)}
         tests = successors(patch, validator.coverage.of(file)) | own
-        check = check_symbol(validator, file.ledger)
+        subjects = _vouched_for(patch, file.ledger, tests)
+        check = next((each.place for each in subjects if each.is_check and each.suite is patch.target), None)
         drifted = bool(edited_fixtures(patch, file.ledger))
-        objection = (
-            _unsound(file, problems, stale)
-            or _unfit(patch, tests - own, check)
-            or _rests_on_frozen(patch, file, tests, check)
-        )
+        objection = _unsound(file, problems, stale) or _unfit(subjects) or _rests_on_frozen(patch, file, tests, check)
         yield Property(
             file=file,
             tests=tests,
             check=check,
+            subjects=tuple(subjects),
             on_target=True,
             problems=problems,
             stale=stale,
@@ -131,6 +114,13 @@ def _in_force(patch: "Patch") -> Iterator[Property]:
             objection=objection,
             row=_row(file, objection or _silence(file, tests, drifted), drifted or stale is not None),
         )
+
+
+def _vouched_for(patch: "Patch", ledger: Ledger, tests: Set[str]) -> list[Subject]:
+    held_out = held_out_subjects(patch, ledger)
+    old_tests = subjects_in(patch.head, (test for test in tests if not is_patchs_own(patch, test)))
+    check = [] if any(each.is_check for each in held_out) else subjects_in(patch.target, (), ledger.check)
+    return [*old_tests, *check, *held_out]
 
 
 def _unsound(file: LedgerFile, problems: tuple[Problem, ...], stale: Problem | None) -> str | None:
@@ -141,16 +131,14 @@ def _unsound(file: LedgerFile, problems: tuple[Problem, ...], stale: Problem | N
     return None if file.ledger.reviewed else f"its ledger {file.path} is unreviewed"
 
 
-def _unfit(patch: "Patch", tests: Set[str], check: Symbol | None) -> str | None:
-    from auditor.suite.checks.forms import forms_of
-
-    for test, reason in impurities(patch.head, tests):
-        return f"its ledger is impure ({test}: {reason})"
-    if check is None:
-        return None
-    if impurity := forms_of(patch.target).impurity(check):
-        return f"its ledger is impure ({check.qualname}: {impurity})"
-    return f"its check {check.qualname} cannot fail" if forms_of(patch.target).cannot_fail(check) else None
+def _unfit(subjects: list[Subject]) -> str | None:
+    """One impure test taints the whole ledger, but a vacuous one loses only its own vote."""
+    for subject in subjects:
+        if impurity := subject.impurity():
+            return f"its ledger is impure: {subject.id} {impurity}"
+        if subject.is_check and subject.vacuity():
+            return f"its check {subject.id} cannot fail"
+    return None
 
 
 def _rests_on_frozen(patch: "Patch", file: LedgerFile, tests: Set[str], check: Symbol | None) -> str | None:

@@ -5,15 +5,19 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from auditor.git.repository import Repository
+from auditor.git.tree import Tree
 from auditor.records.coverage import coverage_of
 from auditor.records.ledger import LedgerFile
 from auditor.records.reading import Problem, suggesting
 from auditor.records.records import Records
-from auditor.records.seals import Unsealable, seal_of
+from auditor.records.seals import Unsealable, members_of, seal_of
+from auditor.source.nodes import digest
 
 if TYPE_CHECKING:
     from auditor.source.module import Module
     from auditor.suite.suite import Suite
+
+_CACHE_KIND = "seals"
 
 
 class Validator:
@@ -36,7 +40,7 @@ class Validator:
         if not fixture_set or not sealed:
             return None
         try:
-            actual = seal_of(self.records.home_of(fixture_set), fixture_set)
+            actual = self._seal(fixture_set)
         except Unsealable as error:
             return Problem("fixture_set", f"{error}, so it can't be sealed.", "Restore the set, or name another.")
         if actual == sealed:
@@ -46,6 +50,18 @@ class Validator:
             f"{fixture_set} hashes to {actual[:12]}, but was sealed as {sealed[:12]}.",
             f"Restore the set, or review it and run `auditor ledger seal {file.id}`.",
         )
+
+    def _seal(self, fixture_set: str) -> str:
+        """Blob ids settle a seal, so a large set is read only once."""
+        home, cache = self.records.home_of(fixture_set), self.suite.project.store.cache
+        if not isinstance(home, Tree):
+            return seal_of(home, fixture_set)
+        key = digest([(path, home.mode(path), home.files[path]) for path in members_of(home, fixture_set)])
+        if cached := cache.get(_CACHE_KIND, [key]):
+            return cached[key].decode()
+        seal = seal_of(home, fixture_set)
+        cache.put(_CACHE_KIND, {key: seal.encode()})
+        return seal
 
     def _duplicate(self, file: LedgerFile, rivals: Iterable[LedgerFile]) -> Iterator[Problem]:
         same_id = {*self._paths_by_id.get(file.id.casefold(), ())}

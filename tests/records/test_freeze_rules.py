@@ -129,3 +129,8 @@ def test_a_frozen_test_is_never_an_oracle(shop):
 def test_a_rerun_mark_on_its_own_needs_a_reviewer(shop):
     marked = "import pytest\n" + SAMPLE[TEST_BOOK].replace("def ", "@pytest.mark.flaky(reruns=3)\ndef ")
     assert said(audit(shop, {}, {TEST_BOOK: marked})) == [("freeze-edited", "warning")]
+
+
+def test_a_rerun_setting_arrives_with_the_code(shop):
+    settings = {"pyproject.toml": SAMPLE["pyproject.toml"] + 'addopts = "--reruns 3"\n'}
+    assert ("flake-on-patch", "error") in said(audit(shop, {}, {**REFACTOR, **settings}))

@@ -269,3 +269,17 @@ def test_held_out_ledgers_have_their_checks_and_fixtures_beside_them(shop, tmp_p
 def test_ledgers_that_cannot_be_found_are_never_a_pass(shop, option):
     outcome = audit(shop, {".gitignore": "ignored\n", "ignored/a.json": "{}"}, REFACTOR, "--ledgers", option)
     assert (outcome.verdict, outcome.status) == ("void", 2)
+
+
+@pytest.mark.parametrize("place", ["folder", "ref"])
+def test_a_held_out_check_is_judged_like_any_other(shop, tmp_path, place):
+    check = "from clock import now\n\n\ndef check(amount):\n    return amount < now()\n"
+    helper = "import time\n\n\ndef now():\n    return time.time()\n"
+    shop.git("switch", "-q", "--orphan", "held")
+    shop.commit(
+        {"checks/cap.py": check, "checks/clock.py": helper, **ledger(tests=[FEE], check="checks/cap.py::check")}
+    )
+    shop.git("switch", "-q", "main")
+    shop.git("worktree", "add", "-q", str(tmp_path / "held"), "held")
+    outcome = shop.check("--ledgers", "held" if place == "ref" else str(tmp_path / "held/ledgers"))
+    assert (said(outcome, "impure-property"), standing(outcome, FEE)) == ([("note", "check")], ("A", False))

@@ -1,0 +1,98 @@
+"""A ledger's tests and check, each with the suite in which it can be read."""
+
+import posixpath
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from auditor.git.tree import REGULAR, Entry, Tree
+from auditor.graph.symbol import Symbol
+from auditor.records.coverage import Coverage
+from auditor.records.ledger import Ledger
+
+if TYPE_CHECKING:
+    from auditor.engine.patch import Patch
+    from auditor.suite.collect import Test
+    from auditor.suite.suite import Suite
+
+
+class Subject(Struct, frozen=True):
+    id: str  # a test id, or a ledger's `check`
+    code: "Test | Symbol"
+    suite: "Suite"
+
+    @property
+    def is_check(self) -> bool:
+        return isinstance(self.code, Symbol)
+
+    @property
+    def place(self) -> Symbol:
+        code = self.code
+        return code if isinstance(code, Symbol) else code.function or Symbol(code.path, "")
+
+    def impurity(self) -> str | None:
+        from auditor.suite.checks.forms import forms_of
+
+        return forms_of(self.suite).impurity(self.code)
+
+    def vacuity(self) -> str | None:
+        from auditor.suite.checks.forms import forms_of
+
+        if isinstance(self.code, Symbol):
+            return "it admits every payload" if forms_of(self.suite).cannot_fail(self.code) else None
+        silence = forms_of(self.suite).silence(self.code)
+        return silence.reason if silence and silence.kind == "vacuous" else None
+
+
+def subjects_in(suite: "Suite", tests: Iterable[str], check: str | None = None) -> list[Subject]:
+    found = [Subject(test, suite.tests[test], suite) for test in sorted(tests)]
+    if check and (symbol := function_in(suite, check)):
+        found.append(Subject(check, symbol, suite))
+    return found
+
+
+def function_in(suite: "Suite", function: str) -> Symbol | None:
+    path, _, name = function.partition("::")
+    return suite.project.resolve(path, (name,)).symbol if path in suite.tree.files else None
+
+
+def held_out_subjects(patch: "Patch", ledger: Ledger) -> list[Subject]:
+    """Those that are kept beside a held-out ledger, where the audited trees don't have them."""
+    beside = [name for name in (*ledger.tests, ledger.check) if name and patch.records.is_beside(_file_of(name))]
+    if not beside:
+        return []
+    suite = _target_with_held_out(patch)
+    coverage = Coverage(suite)
+    tests = {test for selector in beside if selector != ledger.check for test in coverage.selected_by(selector)}
+    return subjects_in(suite, tests, ledger.check if ledger.check in beside else None)
+
+
+@lru_cache(maxsize=1)
+def _target_with_held_out(patch: "Patch") -> "Suite":
+    from auditor.suite.suite import Suite
+
+    entries = [Entry(path, REGULAR, _blob_of(patch, path)) for path in set(_held_out_modules(patch))]
+    return Suite(Tree(patch.repo, None, entries, patch.revisions.target), patch.workspace.store)
+
+
+def _held_out_modules(patch: "Patch") -> Iterator[str]:
+    """The modules that ledgers name, and the helpers in their folders."""
+    records = patch.records
+    named = {_file_of(name) for file in records.ledgers for name in (*file.ledger.tests, file.ledger.check) if name}
+    for path in filter(records.is_beside, named):
+        home = records.home_of(path)
+        folder = posixpath.dirname(path) if path in home.files else path
+        nearby = home.under(folder) if folder else [path]
+        yield from (file for file in nearby if file.endswith(".py"))
+
+
+def _blob_of(patch: "Patch", path: str) -> str:
+    held_out = patch.records.held_out
+    assert held_out is not None
+    return held_out.files[path] if isinstance(held_out, Tree) else patch.repo.borrow(held_out.root_of(path) / path)
+
+
+def _file_of(name: str) -> str:
+    return name.partition("::")[0]
