@@ -6,7 +6,7 @@ OLD = SAMPLE[TEST_BOOK]
 
 RULE: Rule = Rule(
     id="expectation-rewritten",
-    summary="An old test's expected value, input, snapshot or helper changed, in a way not shown to be equal or stronger.",
+    summary="An old test's expected value, input, snapshot or helper changed, and isn't shown to be as strong.",
     severity="warning",
     what=(
         "Fires when a check was replaced by a different one, or rests on different set-up. That includes the golden "

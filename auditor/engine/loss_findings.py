@@ -15,7 +15,7 @@ _LISTED = 5  # other changes shown under a finding's own before and after
 def loss_findings(patch: "Patch", rule: str, kind: "LossKind", remedy: str) -> Iterator[Finding]:
     groups: dict[tuple[Severity, str, str, bool], list[Loss]] = {}
     for loss in (loss for loss in patch.survival.losses if loss.kind == kind):
-        level = "note" if loss.subject_gone or patch.reverted else "error" if loss.certain else "warning"
+        level: Severity = "note" if loss.subject_gone or patch.reverted else "error" if loss.certain else "warning"
         groups.setdefault((level, loss.path, loss.detail, loss.subject_gone), []).append(loss)
     for (level, path, detail, subject_gone), losses in groups.items():
         first = losses[0]

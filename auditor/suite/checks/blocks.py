@@ -167,5 +167,5 @@ def _ends_in_failure(body: tuple[Node, ...]) -> bool:
         case ("assert", test, _):
             return truth(test) is False
         case ("expr", ("call", function, _, _)):
-            return function[-1] == "fail"
+            return bool(function[-1] == "fail")
     return False

@@ -79,7 +79,7 @@ def _plain(term: Node) -> Node:
         rel_name, rel_default, abs_name, abs_default = _CLOSENESS[name]
         relative, absolute = keyword(term, rel_name, 2), keyword(term, abs_name, 3)
         defaults = ("float", rel_default), ("float", float(abs_default))
-        return approx(*term[2][:2], relative or defaults[0], absolute or defaults[1], not (relative or absolute))
+        return approx(term[2][0], term[2][1], relative or defaults[0], absolute or defaults[1], not (relative or absolute))
     match term:
         case ("call", ("ext", "numpy.array_equal"), (left, right), ()):
             return _comparison("==", left, right)

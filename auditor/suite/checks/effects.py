@@ -16,7 +16,7 @@ _ALTERING = re.compile(r"(set|add|clear|pop|reset|update|append|remove|delete|in
 def loose_steps(steps: Sequence[Step], trace: Trace, results: Node = ()) -> list[Step]:
     """The steps that no check, result or other step is made of: those taken for their effect."""
     roots = (results, *(check.claim for check in trace.checks), *(step.term[1:] for step in steps))
-    guards = {guard.term for each in (*trace.checks, *steps) for guard in each.guards if guard.kind != "skip"}
+    guards = [guard.term for each in (*trace.checks, *steps) for guard in each[1] if guard.kind != "skip"]
     used = {id(term) for term in subterms((*roots, *guards))}
     return [step for step in steps if id(step.term) not in used and _matters(step.term, trace)]
 

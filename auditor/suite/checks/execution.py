@@ -11,7 +11,7 @@ from auditor.suite.checks.terms import items, last_name, truth
 from auditor.suite.checks.trace import DEFERRED, Guard
 from auditor.suite.checks.values import Cell, Closure, Flow, Frame, Value
 from auditor.suite.checks.vocabulary import as_statement
-from auditor.suite.lookups import imported_name
+from auditor.source.uses import import_target
 
 if TYPE_CHECKING:
     from auditor.suite.checks.machine import Machine
@@ -84,7 +84,7 @@ def _raise(machine: "Machine", node: Node, frame: Frame) -> Flow:
 
 
 def _import(machine: "Machine", node: Node, frame: Frame) -> None:
-    frame.names[node[1]] = names.imported(machine, frame.owner.path, imported_name(node))
+    frame.names[node[1]] = names.imported(machine, frame.owner.path, import_target(node))
 
 
 def _declare(machine: "Machine", node: Node, frame: Frame) -> None:

@@ -28,7 +28,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
 _TEXT_METHODS = frozenset(
     "strip lstrip rstrip lower upper title split splitlines startswith endswith join count".split()
 )
-_TYPES = {each.__name__: each for each in (str, bytes, int, float, bool, list, tuple, set, dict)}
+_TYPES: dict[str, Any] = {each.__name__: each for each in (str, bytes, int, float, bool, list, tuple, set, dict)}
 
 
 def to_value(term: Node) -> Any:
@@ -231,7 +231,7 @@ def _is_cheap(op: str, left: Node, right: Node) -> bool:
             and sequence[0] in ("str", "bytes", "list", "tuple")
             and len(sequence[1]) * count[1] <= limit
         )
-    return op != "%" or left[0] != "bytes"
+    return not (op == "%" and left[0] == "bytes")
 
 
 def _apply(function: Callable[..., Any], *terms: Node) -> Node | None:

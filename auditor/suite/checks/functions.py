@@ -45,7 +45,7 @@ def finish(machine: "Machine", pending: Pending) -> Value:
 def is_generator(machine: "Machine", function: Node) -> bool:
     if function[4] and function[4][0] == "packed" and b"yield" not in function[4][1]:
         return False
-    stack = [machine.body(function)]
+    stack: list[Node] = [machine.body(function)]
     while stack:
         item = stack.pop()
         if item and item[0] in ("yield", "yieldfrom"):

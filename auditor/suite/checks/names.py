@@ -8,7 +8,8 @@ from auditor.source.module import Definition, Scope
 from auditor.source.nodes import FALSE, Node, walk
 from auditor.suite.checks.terms import root
 from auditor.suite.checks.values import Cell, Closure, Frame, Instance, Value
-from auditor.suite.lookups import imported_name, in_force
+from auditor.source.uses import import_target
+from auditor.suite.lookups import in_force
 
 if TYPE_CHECKING:
     from auditor.suite.checks.machine import Machine
@@ -26,8 +27,8 @@ def look_up(machine: "Machine", chain: tuple[str, ...], frame: Frame) -> Value:
     if frame.owner.qualname and frame.parent is None and machine.project.kind(frame.owner.child(chain[0])):
         return attributes(machine, symbol_value(machine, frame.owner.child(chain[0])), chain[1:])
     last = machine.project.module(path).bindings.get(chain[0], [None])[-1]
-    if last and last.kind == "import" and imported_name(last.node).partition(".")[0] in _TEST_LIBRARIES:
-        return external(".".join((imported_name(last.node), *chain[1:])))
+    if last and last.kind == "import" and import_target(last.node).partition(".")[0] in _TEST_LIBRARIES:
+        return external(".".join((import_target(last.node), *chain[1:])))
     return _resolved(machine, machine.project.resolve(path, chain), chain)
 
 

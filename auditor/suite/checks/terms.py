@@ -82,7 +82,7 @@ def negate(term: Node) -> Node:
 def combine(operator: str, terms: Iterable[Node]) -> Node:
     """The "and" or "or" of some conditions."""
     deciding = operator == "or"
-    unknown = []
+    unknown: list[Node] = []
     for term in terms:
         known = truth(term)
         if known is deciding:
@@ -90,8 +90,7 @@ def combine(operator: str, terms: Iterable[Node]) -> Node:
         if known is None:
             unknown += term[2] if term[:2] == ("bool", operator) else [term]
     if len(unknown) == 1:
-        only: Node = unknown[0]
-        return only
+        return unknown[0]
     return ("bool", operator, tuple(unknown)) if unknown else FALSE if deciding else TRUE
 
 

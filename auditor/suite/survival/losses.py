@@ -80,7 +80,7 @@ class Losses:
             for old, _ in outcome.carried:
                 if counts(old.check) and (values := self._production.moved_expectation(old)):
                     detail = "takes what it expects from a production constant that the patch changes"
-                    yield Cause("rewritten", detail, *values, False, ()), False  # type: ignore[call-arg]
+                    yield Cause("rewritten", detail, values[0], values[1], False, ()), False
                     return
 
     def _duty_cause(self, outcome: Outcome, duties: list[Held]) -> Cause:

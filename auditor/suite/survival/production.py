@@ -23,7 +23,7 @@ class ProductionChange:
     @cached_property
     def constants(self) -> dict[Node, tuple[Node, Node]]:
         """Each literal constant whose value changed, with both values."""
-        found = {}
+        found: dict[Node, tuple[Node, Node]] = {}
         for path in self._old:
             before, after = dict(_constants(self._base.module(path))), dict(_constants(self._head.module(path)))
             found |= {
@@ -88,9 +88,9 @@ def _constants(module: Module) -> Iterator[tuple[str, Node]]:
     for definition in module.definitions():
         value = assigned(definition) if definition.kind == "variable" else None
         is_version = is_dunder(definition.name) or "version" in definition.name.lower()
-        if value and not is_version and (value[0] in LITERALS or items(value) is not None):
-            if "." not in definition.qualname or definition.name.isupper():
-                yield definition.qualname, value
+        is_constant = "." not in definition.qualname or definition.name.isupper()
+        if value and is_constant and not is_version and (value[0] in LITERALS or items(value) is not None):
+            yield definition.qualname, value
 
 
 def _offered(module: Module) -> Iterator[str]:
