@@ -22,6 +22,7 @@ def test_example(shop, rule, example):
         assert outcome.report["base"], "the audit did not run, so its silence shows nothing"
         assert found == []
     else:
+        assert example.says, "an example that fires must say which finding it means"
         assert any(severity == example.severity and example.says in message for severity, message in found), found
 
 
@@ -29,5 +30,4 @@ def test_example(shop, rule, example):
 def test_rule_shows_when_it_fires_and_when_it_does_not(rule):
     firing = [example for example in rule.examples if example.severity]
     assert 0 < len(firing) < len(rule.examples)
-    assert all(example.says for example in firing)
     assert rule.check.__module__ == "auditor.rules." + rule.id.replace("-", "_")
