@@ -47,7 +47,7 @@ def _fault_of(patch: "Patch", edit: FreezeEdit) -> Problem | None:
 
 def _reruns_for_all(patch: "Patch") -> Iterator[Finding]:
     for change in patch.harness:
-        if change.subject in _RERUN_SETTINGS and change.tests:
+        if change.subject.lstrip("-").replace("-", "_") in _RERUN_SETTINGS and change.tests:
             yield Finding(
                 rule=RULE.id,
                 severity="error",
@@ -97,7 +97,12 @@ RULE = Rule(
             severity="error",
             says="not on the target",
         ),
-        Example(title="A rerun mark arrives with the code", patch={**REFACTOR, TEST_BOOK: _RERUN}, severity="error"),
+        Example(
+            title="A rerun mark arrives with the code",
+            patch={**REFACTOR, TEST_BOOK: _RERUN},
+            severity="error",
+            says="arrives with a production change",
+        ),
         Example(title="The freeze predates the patch", base=freeze(), patch={**REFACTOR}, args=TODAY, severity=None),
     ),
     check=check,

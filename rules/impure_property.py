@@ -43,6 +43,7 @@ RULE = Rule(
             base={**_drawing_from("random"), **ledger()},
             patch={**REFACTOR},
             severity="note",
+            says="unseeded randomness",
         ),
         Example(title="A seeded generator", patch={**_drawing_from("random.Random(7)"), **ledger()}, severity=None),
     ),

@@ -68,5 +68,9 @@ def _production_reached(checkout: Checkout, covered: dict[str, list[str]], check
         *(fixture.symbol for test in tests for fixture in suite.fixtures_of(test)),
         *(Symbol(*check.split("::")) for check in checks),
     ]
-    paths = {symbol.path for symbol in Reach(suite).reached_from(starts) if symbol.qualname}
-    return sorted(path for path in paths if suite.project.role(path) == "production")
+    reached = Reach(suite).reached_from(starts)
+    return [
+        path
+        for path in sorted(suite.project.modules("production"))
+        if any(Symbol(path, definition.qualname) in reached for definition in suite.project.module(path).definitions())
+    ]

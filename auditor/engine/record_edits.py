@@ -85,15 +85,17 @@ def edited_check_code(patch: "Patch", ledger: Ledger) -> list[tuple[Symbol, str]
     if ledger.check and not ledger.reset:
         named.append(Symbol(named[0].path, "reset"))
     starts = [symbol for symbol in named if symbol.path in head.tree.files and not patch.records.is_beside(symbol.path)]
-    if not starts or not any(path.endswith(".py") for path in patch.changed):
-        return []
-    edited = []
-    for symbol in sorted({*starts, *patch.reach.reached_from(starts)}):
-        if symbol.qualname and symbol.path in patch.changed and head.role(symbol.path) != "production":
-            old, new = _digests(base, symbol), _digests(head, symbol)
-            if new and old != new:
-                edited.append((symbol, new))
-    return edited
+    own_files = {symbol.path for symbol in starts}
+    modules = [path for path in sorted(patch.changed) if starts and path.endswith(".py") and path in head.tree.files]
+    edited = {
+        symbol: _digests(head, symbol)
+        for path in modules
+        if path in own_files or head.role(path) != "production"
+        for symbol in (Symbol(path, definition.qualname) for definition in head.module(path).definitions())
+        if _digests(head, symbol) != _digests(base, symbol)
+    }
+    reached = patch.reach.reached_from(starts) if edited else ()
+    return [(symbol, digest) for symbol, digest in edited.items() if symbol in starts or symbol in reached]
 
 
 def _digests(project: "Project", symbol: Symbol) -> str:

@@ -276,9 +276,7 @@ def test_a_held_out_check_is_judged_like_any_other(shop, tmp_path, place):
     check = "from clock import now\n\n\ndef check(amount):\n    return amount < now()\n"
     helper = "import time\n\n\ndef now():\n    return time.time()\n"
     shop.git("switch", "-q", "--orphan", "held")
-    shop.commit(
-        {"checks/cap.py": check, "checks/clock.py": helper, **ledger(tests=[FEE], check="checks/cap.py::check")}
-    )
+    shop.commit({"tests/cap.py": check, "tests/clock.py": helper, **ledger(tests=[FEE], check="tests/cap.py::check")})
     shop.git("switch", "-q", "main")
     shop.git("worktree", "add", "-q", str(tmp_path / "held"), "held")
     outcome = shop.check("--ledgers", "held" if place == "ref" else str(tmp_path / "held/ledgers"))
