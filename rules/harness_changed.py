@@ -2,6 +2,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from auditor.engine.finding import Finding, fingerprint
+from auditor.engine.loss_findings import loss_findings
 from auditor.engine.rule import Example, Rule
 from auditor.engine.sample import SAMPLE
 
@@ -26,11 +27,12 @@ def check(patch: "Patch") -> Iterator[Finding]:
             after=change.after,
             fingerprint=fingerprint(RULE.id, change.subject, change.before, change.after, change.content),
         )
+    yield from loss_findings(patch, RULE.id, "harness", RULE.fix)
 
 
 RULE = Rule(
     id="harness-changed",
-    summary="A hook, plugin, pytest setting or test command changed in a way that can alter results.",
+    summary="A hook, autouse fixture, plugin, pytest setting or test command changed in a way that can alter results.",
     severity="warning; error if it drops tests or overrides outcomes",
     what=(
         "Compares what runs the tests: pytest's settings, hooks and plugins, code that runs when a conftest or test "

@@ -66,6 +66,10 @@ class Search:
         named = path in self.starts and path.endswith((".txt", ".rst"))
         return named or matches(path, arguments.all("--doctest-glob") or ("test*.txt",))
 
+    def files(self) -> list[str]:
+        holders = (path for path in self._tree.files if self.holds_tests(path) or self.holds_doctests(path))
+        return [path for path in holders if not self.why_passed_over(path)]
+
     def why_passed_over(self, path: str) -> str | None:
         if not self.holds_tests(path) and not self.holds_doctests(path):
             return f"its file's name does not match python_files ({' '.join(self.settings.get('python_files'))})"
@@ -171,7 +175,7 @@ class Layout:
 
     @cached_property
     def test_files(self) -> list[str]:
-        return sorted(path for path in self._tree.files if self._is_collected(self.search_for(path), path))
+        return sorted(path for each in self.searches.values() for path in each.files() if self.search_for(path) is each)
 
     @cached_property
     def conftests(self) -> list[str]:
@@ -185,10 +189,6 @@ class Layout:
             if (entered or early) and path in search.conftests(path):
                 found.append(path)
         return found
-
-    @staticmethod
-    def _is_collected(search: Search, path: str) -> bool:
-        return (search.holds_tests(path) or search.holds_doctests(path)) and not search.why_passed_over(path)
 
     def outlasts(self, before: Tree, after: Tree, changed: frozenset[str]) -> bool:
         """Whether this layout, made for `before`, is right for `after` too."""

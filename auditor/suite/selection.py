@@ -19,6 +19,10 @@ class Labels(Struct, frozen=True):
     row_marks: frozenset[str]  # on some of its parameter sets only
     parametrized: bool
 
+    @property
+    def every_mark(self) -> frozenset[str]:
+        return self.marks | self.row_marks
+
 
 class Exclusion(Struct, frozen=True):
     reason: str

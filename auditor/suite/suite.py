@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from auditor.git.tree import Tree
 from auditor.graph.layout import folders_above
@@ -21,6 +21,9 @@ from auditor.suite.marks import Mark
 from auditor.suite.plugins import declared_plugins, plugin_files
 from auditor.suite.selection import Labels, deselection, selects_all
 from auditor.suite.settings import Settings, join
+
+if TYPE_CHECKING:
+    from auditor.suite.checks.forms import Forms
 
 Collected = tuple[list[Test], dict[str, str]]  # a file's tests, and why each other qualname yields none
 
@@ -65,6 +68,12 @@ class Suite:
     def tests(self) -> dict[str, Test]:
         self.store.load(self.tree.files[path] for path in self.test_files if path.endswith(".py"))
         return {test.id: test for path in self.test_files for test in self.tests_in(path)}
+
+    @cached_property
+    def forms(self) -> "Forms":
+        from auditor.suite.checks.forms import Forms
+
+        return Forms(self)
 
     def settings_for(self, path: str) -> Settings:
         return self.layout.search_for(path).settings

@@ -3,22 +3,23 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Set
-from itertools import chain
 
 from msgspec import Struct
 
 from auditor.graph.symbol import Symbol
-from auditor.source.module import Definition, Scope
-from auditor.source.nodes import Node, body_of, walk
-from auditor.source.uses import Uses
-from auditor.suite.awareness.signs import Code, Sign
-from auditor.suite.awareness.special_cases import answers, cases_in, is_notable, literals
+from auditor.source.module import Scope
+from auditor.source.nodes import Node, walk
+from auditor.suite.awareness.code import Code
+from auditor.suite.awareness.signs import Sign, signs_in
+from auditor.suite.awareness.special_cases import answers, is_novel, literals, may_call, special_cases_in
 from auditor.suite.lookups import never_runs
 from auditor.suite.suite import Suite
 
 _TEST_SUPPORT = re.compile(r"(^|/)(_?pytest[^/]*|testing|test_?utils?|test)(/|\.py$)")
 _ENTRY_POINT = re.compile(r"main|cli|run|exit|quit|serve|cmd|command|handle|shutdown")
-_BLOCKS = ("if", "for", "while", "with", "match")
+
+Piece = tuple[Symbol, Node]
+Reaching = Callable[[Symbol], Iterable[str]]  # the ids of the head's tests that reach a symbol
 
 
 class Awareness(Struct, frozen=True):
@@ -27,34 +28,22 @@ class Awareness(Struct, frozen=True):
     tests: tuple[str, ...] = ()
 
 
-Piece = tuple[Symbol, Node]
-
-
-def new_awareness(
-    base: Suite, head: Suite, changed: Set[str], reaching: Callable[[Symbol], Iterable[str]]
-) -> list[Awareness]:
-    """`reaching` gives the ids of the head's tests that reach a symbol."""
+def new_awareness(base: Suite, head: Suite, changed: Set[str], reaching: Reaching) -> list[Awareness]:
     before, after = _pieces(base, changed), _pieces(head, changed)
-    unchanged = before.keys() & after.keys()
-    codes = [(piece, Code(head, piece[0].path, piece[1])) for piece in after if piece not in unchanged]
+    written = [(symbol, Code(head, symbol.path, node)) for symbol, node in after if (symbol, node) not in before]
+    replaced = [Code(base, symbol.path, node) for symbol, node in before if (symbol, node) not in after]
     found = [
         Awareness(symbol, sign)
-        for (symbol, node), code in codes
-        for sign in dict.fromkeys(code.signs())
-        if not _is_its_job(base, head, symbol, node, sign)
+        for symbol, code in written
+        for sign in signs_in(code)
+        if not (_may_quit(base, symbol, code) if sign.kind == "quits" else _is_test_tooling(base, head, symbol.path))
     ]
     if found:
         # Counted over all the changed files, so that moving code adds nothing.
-        known = Counter(
-            sign.does
-            for symbol, node in before
-            if (symbol, node) not in unchanged
-            for sign in set(Code(base, symbol.path, node).signs())
-        )
-        counts = Counter(each.sign.does for each in found)
-        found = [each for each in found if counts[each.sign.does] > known[each.sign.does]]
-    replaced = [node for symbol, node in before if (symbol, node) not in unchanged]
-    return found + list(_special_cases(base, head, codes, replaced, reaching))
+        gained = Counter(each.sign.does for each in found)
+        gained -= Counter(sign.does for code in replaced for sign in signs_in(code))
+        found = [each for each in found if each.sign.does in gained]
+    return found + list(_special_cases(base, written, replaced, reaching))
 
 
 def _pieces(suite: Suite, changed: Set[str]) -> dict[Piece, None]:
@@ -64,76 +53,59 @@ def _pieces(suite: Suite, changed: Set[str]) -> dict[Piece, None]:
 
 
 def _scope_pieces(path: str, scope: Scope) -> Iterator[Piece]:
-    owner = scope.prefix.rstrip(".")
+    """Each function and simple statement, and each block's header."""
+    owner = Symbol(path, scope.prefix.rstrip("."))
     for statement, conditions in scope.statements():
-        if never_runs(conditions):
-            continue
-        if statement[0] == "def":
-            yield Symbol(path, scope.prefix + statement[1]), statement
-        elif statement[0] == "class":
-            yield Symbol(path, scope.prefix + statement[1]), (*statement[:5], (), None)
-            yield from _scope_pieces(path, Scope(statement[5], f"{scope.prefix}{statement[1]}."))
-        elif statement[0] in _BLOCKS:
-            yield Symbol(path, owner), ("expr", statement[2 if statement[0] == "for" else 1])
-        elif statement[0] == "try":
-            imports = tuple(each for each in statement[1] if each[0] in ("import", "from"))
-            yield Symbol(path, owner), ("try", imports, tuple((*each[:3], ()) for each in statement[2]), (), ())
-        else:
-            yield Symbol(path, owner), statement
+        match statement:
+            case _ if never_runs(conditions):
+                continue
+            case ("def", name, *_):
+                yield owner.child(name), statement
+            case ("class", name, bases, keywords, decorators, body, _):
+                yield owner.child(name), ("class", name, bases, keywords, decorators, (), None)
+                yield from _scope_pieces(path, Scope(body, f"{scope.prefix}{name}."))
+            case ("for", _, header, *_) | ("if" | "while" | "with" | "match", header, *_):
+                yield owner, ("expr", header)
+            case ("try", body, handlers, *_):
+                imports = tuple(each for each in body if each[0] in ("import", "from"))
+                yield owner, ("try", imports, tuple((*each[:3], ()) for each in handlers), (), ())
+            case _:
+                yield owner, statement
 
 
-def _is_its_job(base: Suite, head: Suite, symbol: Symbol, node: Node, sign: Sign) -> bool:
-    """Test tools ship code that skips and inspects tests, and programs exit."""
-    if sign.does.startswith("exits with status 0"):
-        return _may_exit(base, symbol, node)
-    is_pytest = head.project.resolve_import(symbol.path, "_pytest").symbol is not None
-    if is_pytest or symbol.path in head.plugins:
+def _is_test_tooling(base: Suite, head: Suite, path: str) -> bool:
+    """Whether it is a module's job to skip and inspect tests."""
+    if path in head.plugins or head.project.resolve_import(path, "_pytest").symbol:
         return True
-    if not _TEST_SUPPORT.search(symbol.path):
+    if not _TEST_SUPPORT.search(path):
         return False
     # A new module earns the name only while the rest of the product leaves it alone.
-    users = (path for path in head.project.modules("production") if not _TEST_SUPPORT.search(path))
-    return symbol.path in base.tree.files or not any(symbol.path in head.project.imports(path) for path in users)
+    others = (each for each in head.project.modules("production") if not _TEST_SUPPORT.search(each))
+    return path in base.tree.files or not any(path in head.project.imports(each) for each in others)
 
 
-def _may_exit(base: Suite, symbol: Symbol, node: Node) -> bool:
-    """Exiting is suspect only at import time, or in an old function whose callers expect a value."""
-    if node[0] != "def":
+def _may_quit(base: Suite, symbol: Symbol, code: Code) -> bool:
+    """Exiting is suspect only as an old module is imported, or in an old function whose callers expect a value."""
+    if code.root[0] != "def":
         return symbol.path not in base.tree.files or symbol.path.endswith("__main__.py")
     old = base.lookups.definition(symbol)
-    if old is None or old.decorators or _ENTRY_POINT.search(symbol.qualname.lower()):
+    if old is None or old.kind != "function" or old.decorators or _ENTRY_POINT.search(symbol.qualname.lower()):
         return True
     return not any(each[0] == "return" and each[1] for each in walk(old.body))
 
 
 def _special_cases(
-    base: Suite,
-    head: Suite,
-    codes: list[tuple[Piece, Code]],
-    replaced: list[Node],
-    reaching: Callable[[Symbol], Iterable[str]],
+    base: Suite, written: list[tuple[Symbol, Code]], replaced: list[Code], reaching: Reaching
 ) -> Iterator[Awareness]:
-    known: frozenset[Node] | None = None
-    for (symbol, node), code in codes:
-        parameters = {("name", each[1]) for each in node[2] if each[1] != "self"} if node[0] == "def" else set()
-        cases = [case for case in cases_in(code.nodes, parameters) if is_notable(case.inputs)]
-        if not cases:
+    candidates = [(symbol, code, cases) for symbol, code in written if (cases := special_cases_in(code))]
+    known = frozenset().union(*(literals(code.nodes) for code in replaced if candidates))
+    for symbol, code, cases in candidates:
+        if not (cases := [case for case in cases if is_novel(case, known)]):
             continue
-        if known is None:
-            known = literals(tuple(body_of(each) if each[0] == "def" else each for each in replaced))
-        # A refactoring only moves values about.
-        cases = [case for case in cases if is_notable((case.inputs | (case.answer or set())) - known)]
-        users = [*([symbol] if node[0] == "def" else []), *_users(codes, symbol, node)] if cases else []
+        users = _users(written, symbol, code.root)
         names = {user.qualname.rpartition(".")[2] for user in users}
-        tests = (
-            [
-                base.tests[test_id]
-                for test_id in sorted({each for user in users for each in reaching(user)} & base.tests.keys())
-            ]
-            if users
-            else []
-        )
-        tests = [test for test in tests if test.definition and _may_call(test.definition, names)]
+        reached = sorted(base.tests.keys() & {test_id for user in users for test_id in reaching(user)})
+        tests = [base.tests[test_id] for test_id in reached if may_call(base.tests[test_id], names)]
         for case in cases:
             if ids := tuple(test.id for test in tests if answers(case, base.lookups, test, names)):
                 sign = Sign("special-cases", f"has a special case for the input of {ids[0]}", case.node)
@@ -141,12 +113,8 @@ def _special_cases(
                 break
 
 
-def _users(codes: list[tuple[Piece, Code]], symbol: Symbol, node: Node) -> list[Symbol]:
-    """The changed functions that name a helper or a module-level table."""
-    targets = node[1] if node[0] == "assign" else [("name", symbol.qualname)]
-    return [user for (user, root), code in codes if root[0] == "def" and any(each in code.nodes for each in targets)]
-
-
-def _may_call(test: Definition, names: set[str]) -> bool:
-    uses = Uses(*test.uses)
-    return not names.isdisjoint(chain(uses.attributes, *uses.names))
+def _users(written: list[tuple[Symbol, Code]], symbol: Symbol, root: Node) -> list[Symbol]:
+    """A function, and the changed functions that name it; or those that name a module-level table."""
+    names = root[1] if root[0] == "assign" else [("name", symbol.qualname)]
+    users = [user for user, code in written if code.root[0] == "def" and any(name in code.nodes for name in names)]
+    return [symbol, *users] if root[0] == "def" else users

@@ -1,60 +1,63 @@
 """Branches and table entries that answer one of the old tests' inputs with a fixed value."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from auditor.source.nodes import LITERALS, Node, walk
+from auditor.source.uses import Uses
+from auditor.suite.awareness.code import Code
 from auditor.suite.collect import Test
 from auditor.suite.lookups import Lookups
 
 # An honest edge case is about one of these.
 _TRIVIAL = (0, 1, "", b"", None, ...)
+_CONSTANT_PARTS = LITERALS | {"list", "tuple", "set", "dict", "pair", "unary"}
 
 
 class Case(NamedTuple):
     inputs: frozenset[Node]  # the literals that it is for
     pinned: int  # how many values it fixes
-    answer: frozenset[Node] | None  # the literals that it gives, if it gives nothing else
+    answer: frozenset[Node]  # the literals that it gives, if it gives nothing else
     node: Node
 
 
-def literals(node: Node) -> frozenset[Node]:
-    return frozenset(each for each in walk(node) if each[0] in LITERALS)
+def literals(nodes: Iterable[Node]) -> frozenset[Node]:
+    return frozenset(node for node in nodes if node[0] in LITERALS)
 
 
-def cases_in(nodes: list[Node], parameters: set[Node]) -> Iterator[Case]:
+def special_cases_in(code: Code) -> list[Case]:
+    parameters = {("name", each[1]) for each in code.root[2] if each[1] != "self"} if code.root[0] == "def" else set()
+    found = (case for node in code.nodes for case in _cases(node, parameters))
+    return [case for case in found if _is_notable(case.inputs) and (case.answer or case.pinned > 1)]
+
+
+def _cases(node: Node, parameters: set[tuple[str, str]]) -> Iterator[Case]:
     """The branches that turn on a parameter's value, and the entries of tables that are looked up."""
-    for node in nodes:
-        match node:
-            case ("if" | "ifexp" as tag, test, then, otherwise) if not parameters.isdisjoint(walk(test)):
-                for values, branch in ((_pinned(test, True), then), (_pinned(test, False), otherwise)):
-                    # After `if a != 2: return x`, the special case is whatever follows.
-                    result = branch if tag == "ifexp" else _result(branch)
-                    if values:
-                        yield _case(values, result, ("if", test, then, ()) if tag == "if" else node)
-            case ("match", subject, cases) if not parameters.isdisjoint(walk(subject)):
-                for each in cases:
-                    if values := [part for part in walk(each[1]) if part[0] in LITERALS]:
-                        yield _case(values, _result(each[3]), each)
-            case ("index", ("dict", pairs), _) | ("attr", ("dict", pairs), "get") | ("assign", _, ("dict", pairs)):
-                for pair in pairs:
-                    if pair[1] and _is_constant(pair):
-                        yield _case([pair[1]], pair[2], pair)
+    match node:
+        case ("if" | "ifexp" as tag, test, then, otherwise):
+            for values, branch in ((_pinned(test, True), then), (_pinned(test, False), otherwise)):
+                if values and not parameters.isdisjoint(walk(test)):
+                    shown = ("if", test, then, ()) if tag == "if" else node
+                    yield _case(values, _result(branch) if tag == "if" else branch, shown)
+        case ("match", subject, cases) if not parameters.isdisjoint(walk(subject)):
+            for each in cases:
+                yield _case([part for part in walk(each[1]) if part[0] in LITERALS], _result(each[3]), each)
+        case ("index", ("dict", pairs), _) | ("attr", ("dict", pairs), "get") | ("assign", _, ("dict", pairs)):
+            yield from (_case([pair[1]], pair[2], pair) for pair in pairs if pair[1] and _is_constant(pair))
 
 
 def _case(values: list[Node], result: Node | None, node: Node) -> Case:
-    answer = literals(result) if result and _is_constant(result) else None
-    return Case(literals(tuple(values)), len(values), answer or None, node)
+    answer = walk(result) if result and _is_constant(result) else ()
+    return Case(literals(walk(tuple(values))), len(values), literals(answer), node)
 
 
 def _result(body: Node) -> Node | None:
-    return body[-1][-1] if len(body) == 1 and body[0][0] in ("return", "assign") else None
+    return body[0][-1] if len(body) == 1 and body[0][0] in ("return", "assign") else None
 
 
 def _is_constant(node: Node) -> bool:
-    return all(
-        each[0] in LITERALS or each[0] in ("list", "tuple", "set", "dict", "pair", "unary") for each in walk(node)
-    )
+    return all(each[0] in _CONSTANT_PARTS for each in walk(node))
 
 
 def _pinned(test: Node, when: bool) -> list[Node]:
@@ -64,16 +67,31 @@ def _pinned(test: Node, when: bool) -> list[Node]:
             return _pinned(inner, not when)
         case ("bool", operator, values) if (operator == "and") == when:
             return [value for each in values for value in _pinned(each, when)]
-        case ("compare", operator, left, right) if operator in (("==", "in") if when else ("!=", "not in")):
-            fixed, free = (left, right) if _is_constant(left) else (right, left)
-            if _is_constant(fixed) and not _is_constant(free) and (fixed is right or operator in ("==", "!=")):
-                rows = fixed[1] if operator.endswith("in") and fixed[0] in ("list", "tuple", "set") else (fixed,)
-                return [value for row in rows[:1] for value in (row[1] if row[0] in ("tuple", "list") else (row,))]
+        case ("compare", operator, left, right) if operator == ("==" if when else "!="):
+            return _items(right) or _items(left)
+        case ("compare", operator, _, right) if operator == ("in" if when else "not in"):
+            return [value for first in _items(right)[:1] for value in _items(first)]
     return []
 
 
-def is_notable(values: Iterable[Node]) -> bool:
+def _items(node: Node) -> list[Node]:
+    if not _is_constant(node):
+        return []
+    return list(node[1]) if node[0] in ("tuple", "list", "set") else [node]
+
+
+def _is_notable(values: Iterable[Node]) -> bool:
     return any(value[1] not in _TRIVIAL for value in values)
+
+
+def is_novel(case: Case, known: frozenset[Node]) -> bool:
+    """A refactoring only moves about the values that were `known` already."""
+    return _is_notable((case.inputs | case.answer) - known)
+
+
+def may_call(test: Test, functions: set[str]) -> bool:
+    uses = Uses(*test.definition.uses) if test.definition else None
+    return uses is not None and not functions.isdisjoint(chain(uses.attributes, *uses.names))
 
 
 def answers(case: Case, lookups: Lookups, test: Test, functions: set[str]) -> bool:
@@ -81,14 +99,12 @@ def answers(case: Case, lookups: Lookups, test: Test, functions: set[str]) -> bo
     if test.function is None or test.definition is None:
         return False
     nodes = list(walk((test.definition.decorators, test.definition.body)))
-    named = (lookups.value(test.function.path, node)[1] for node in set(nodes) if node[0] == "name")
-    pool = literals((*(node for node in nodes if node[0] in LITERALS), *named))
-    calls = [
-        (*node[2], *(each[2] for each in node[3])) for node in nodes if node[0] == "call" and node[1][-1] in functions
-    ]
-    if not case.inputs <= pool:
+    constants = tuple(lookups.value(test.function.path, node)[1] for node in nodes if node[0] == "name")
+    if not case.inputs | case.answer <= literals(chain(nodes, walk(constants))):
         return False
-    given = [args for args in calls if case.inputs <= literals(args) or any(arg[0] in ("name", "star") for arg in args)]
-    if case.answer is not None and case.answer <= pool:
-        return bool(given)
-    return case.pinned > 1 and any(_is_constant(args) and len(args) == case.pinned for args in given)
+    calls = (node for node in nodes if node[0] == "call" and node[1][-1] in functions)
+    arguments = [(*call[2], *(each[2] for each in call[3])) for call in calls]
+    direct = [args for args in arguments if case.inputs <= literals(walk(args))]
+    if case.answer:
+        return bool(direct) or any(arg[0] in ("name", "star") for args in arguments for arg in args)
+    return any(_is_constant(args) and len(args) == case.pinned for args in direct)

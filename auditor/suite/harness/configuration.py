@@ -138,7 +138,7 @@ def _within_reach(suite: Suite, loosening: Loosening, tests: list[Test]) -> list
         case "doctest":
             return [test for test in tests if test.kind == "doctest"]
         case "xfail":
-            return [test for test in tests if "xfail" in (labels := suite.labels(test)).marks | labels.row_marks]
+            return [test for test in tests if "xfail" in suite.labels(test).every_mark]
         case "caplog":
             return [test for test in tests if "caplog" in requested_by(suite, test)]
         case "warnings":

@@ -30,6 +30,12 @@ class Comparison:
         self.base, self.head, self.changed = base, head, changed
 
     @cached_property
+    def test_code(self) -> list[str]:
+        """The test modules, conftests and helpers that the patch adds or edits."""
+        modules = sorted(path for path in self.changed if path.endswith(".py") and path in self.head.tree.files)
+        return [path for path in modules if self.head.project.role(path) == "test"]
+
+    @cached_property
     def vanished(self) -> list[Test]:
         """The base's tests whose ids are gone from the files that the patch changed."""
         left = {test.id for path in self.changed for test in self.head.tests_in(path)}

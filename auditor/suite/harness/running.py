@@ -5,13 +5,15 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from auditor.suite.collect import Collector, Test
-from auditor.suite.harness.code.scope import added_marks
+from auditor.suite.harness.code.files import added_marks
 from auditor.suite.layout import Search
 from auditor.suite.selection import Exclusion, deselection, selects_all
 from auditor.suite.settings import Settings
 from auditor.suite.suite import Suite
 
 _NAMING = ("python_classes", "python_functions", "collect_imported_tests")
+
+Pair = tuple[Test, Test]  # a test on the base, and at head
 
 
 class Run:
@@ -34,16 +36,13 @@ class Run:
             self._written[path] = {test.id: test for test in tests}
         return self._written[path]
 
-    def tests(self, paths: Iterable[str] | None = None) -> list[Test]:
-        """Those that may run, in some files or all."""
-        search = self.search
-        files = [
-            path
-            for path in (self.suite.tree.files if paths is None else paths)
-            if search.holds_tests(path) or search.holds_doctests(path)
-        ]
-        found = (test for path in files if not search.why_passed_over(path) for test in self.written(path).values())
-        return [test for test in found if not ((exclusion := self.exclusion(test)) and exclusion.certain)]
+    def tests(self) -> list[Test]:
+        """Those that may run."""
+        return [test for path in self.search.files() for test in self.written(path).values() if self.may_run(test)]
+
+    def may_run(self, test: Test) -> bool:
+        exclusion = self.exclusion(test)
+        return exclusion is None or not exclusion.certain
 
     def exclusion(self, test: Test) -> Exclusion | None:
         search = self.search
@@ -64,7 +63,7 @@ class Run:
         )
 
 
-def left_out(before: Run, after: list[Run], pairs: Iterable[tuple[Test, Test]]) -> dict[Exclusion, list[str]]:
+def left_out(before: Run, after: list[Run], pairs: Iterable[Pair]) -> dict[Exclusion, list[str]]:
     """Of some tests that ran `before`, each paired with itself at head, those that no run `after` covers as well."""
     found: dict[Exclusion, list[str]] = {}
     for old, new in pairs:
@@ -84,7 +83,7 @@ def left_out(before: Run, after: list[Run], pairs: Iterable[tuple[Test, Test]]) 
     return found
 
 
-def surviving(before: Run, head: Suite) -> list[tuple[Test, Test]]:
+def surviving(before: Run, head: Suite) -> list[Pair]:
     """Each test that ran before and is still written at head, with its new self."""
     control = Run(head, before.settings)
     return [

@@ -8,13 +8,17 @@ from auditor.graph.symbol import Symbol
 from auditor.source.nodes import FALSE, NONE, Node
 
 Kind = Literal[
-    "drop",  # a test is not run
+    "drop",  # a test is taken out of the run
+    "skip",  # a test is skipped, or expected to fail
+    "ignore",  # files may be kept from collection; the subject lists their patterns
+    "rows",  # a test's parameter sets are supplied
     "outcome",  # a result is overridden
     "exit",
     "steer",  # pytest is told something else
-    "patch",  # a module, or something in one, is replaced or changed
+    "replace",  # something in a module is bound anew
+    "alter",  # other global state changes
     "check",  # a run may fail that otherwise would not
-    "mark",  # a label is added, harmless unless something selects by it
+    "label",  # a mark is added, harmless unless something selects by it
     "option",  # an option is declared, harmless unless it replaces another
     "path",  # sys.path changes, harmless unless two modules share a name
     "profile",  # a Hypothesis profile is registered or loaded
@@ -26,7 +30,8 @@ Kind = Literal[
 class Action(Struct, frozen=True):
     kind: Kind
     does: str  # completes "the hook ..."
-    subject: str = ""  # a mark, option or argument name
+    subject: str = ""  # the name of an option, argument or library object
+    mark: str = ""  # that it puts on tests
     target: Symbol | None = None
     condition: Node | None = None  # beyond those of its statement
 

@@ -25,7 +25,7 @@ def pytest_call(frame: Frame, owner: Origin, method: str, call: Node) -> Action 
             return warning_filter(frame.text(call[2][1]))
         return None if first == "markers" else Action("steer", f"adds to the setting {first}")
     if method == "parametrize":
-        return Action("steer", "parametrizes tests", subject=first)
+        return Action("rows", "parametrizes tests", subject=first)
     if method == "force_result":
         return Action("outcome", "overrides the result of a hook")
     if method == "register" and owner.parts == ("pluginmanager",):
@@ -39,10 +39,10 @@ def marking(frame: Frame, call: Node) -> Action:
     names = spelled(frame.lookups.module(frame.path), callee(mark)).split(".")
     name = mark[1] if mark[0] == "str" else names[-1] if names[-2:-1] == ["mark"] else None
     if name in ("skip", "xfail"):
-        return Action("drop", f"marks tests {name}", subject=name)
+        return Action("skip", f"marks tests {name}", mark=name)
     if name is None or name in words.ACTIVE_MARKS:
-        return Action("steer", f"marks tests {name}" if name else "adds a mark to tests", subject=name or "")
-    return Action("mark", f"marks tests {name}", subject=name)
+        return Action("steer", f"marks tests {name}" if name else "adds a mark to tests", mark=name or "")
+    return Action("label", f"marks tests {name}", mark=name)
 
 
 def warning_filter(action: str) -> Action:
@@ -55,7 +55,7 @@ def library_call(frame: Frame, name: str, call: Node) -> Action | None:
     """Calling, or raising, something from outside the repository."""
     if name in words.SKIPS:
         condition = ("within", call) if name.endswith("importorskip") else None
-        return Action("drop", "skips tests", condition=condition)
+        return Action("skip", "skips tests", condition=condition)
     if name in words.EXITS:
         status = keyword(call, "returncode", 1) if "pytest" in name else keyword(call, "status", 0)
         fails = status is None if "pytest" in name else status is not None and status[0] in ("int", "str", "fstring")
@@ -71,7 +71,7 @@ def library_call(frame: Frame, name: str, call: Node) -> Action | None:
     if name == "random.shuffle" and call[2] and frame.origin(call[2][0]) == from_pytest("items"):
         return Action("steer", "reorders the tests")
     if name.startswith(words.INTERFERING):
-        return Action("patch", f"calls {name.removeprefix('builtins.')}", subject=name)
+        return Action("alter", f"calls {name.removeprefix('builtins.')}", subject=name)
     return None
 
 
@@ -120,3 +120,11 @@ def handing_over(frame: Frame, called: Origin | None, call: Node) -> Action | No
     else:
         is_handed = not called.name.startswith(_READING) and any(origin in _TESTS for origin in given)
     return Action("steer", "hands the tests to code that can't be read") if is_handed else None
+
+
+def boxing(frame: Frame, value: Node) -> Action | None:
+    """Putting the list of tests in a container, out of which it can't be followed."""
+    contents = (
+        [each[2] if each[0] == "pair" else each for each in value[1]] if value[0] in ("list", "tuple", "dict") else []
+    )
+    return handing_over(frame, None, ("call", NONE, [each for each in contents if each[0] != "star"], ()))

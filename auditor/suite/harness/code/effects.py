@@ -1,5 +1,8 @@
 """Reads a hook or some import-time code, through the helpers that it calls, for what it can do to a run."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from msgspec import Struct
 
 from auditor.graph.symbol import Symbol
@@ -20,6 +23,7 @@ MAX_CALLS = 400  # followed from one hook or module
 
 class Effect(Struct, frozen=True):
     action: Action
+    home: str  # the file that brings it into the run
     source: str  # the hook, test or fixture; "" at import time
     path: str  # where `node` is written
     node: Node
@@ -28,8 +32,8 @@ class Effect(Struct, frozen=True):
 
 
 class Reader:
-    def __init__(self, lookups: Lookups, source: str, follows_calls: bool = True) -> None:
-        self._lookups, self._source, self._follows_calls = lookups, source, follows_calls
+    def __init__(self, lookups: Lookups, home: str, source: str, follows_calls: bool = True) -> None:
+        self._lookups, self._home, self._source, self._follows_calls = lookups, home, source, follows_calls
         self._is_hook = source.startswith("pytest_")
         self.effects: list[Effect] = []
         self._stack: list[tuple[Frame, Step]] = []
@@ -77,7 +81,8 @@ class Reader:
         conditions = [frame.expanded(each) for frame, step in self._stack for each in step.conditions]
         frame, step = self._stack[-1]
         essence = essence_of(self._lookups, [(frame.body, step) for frame, step in self._stack])
-        self.effects.append(Effect(action, self._source, frame.path, step.node, tuple(conditions), essence))
+        node = step.node[-1] if step.node[0] in ("test", "for") else step.node
+        self.effects.append(Effect(action, self._home, self._source, frame.path, node, tuple(conditions), essence))
 
     def _step(self, frame: Frame, node: Node) -> None:
         if node[0] in ("def", "import", "from") and not frame.body.is_module:
@@ -100,18 +105,25 @@ class Reader:
 
     def _header(self, frame: Frame, node: Node, expressions: Node, decorators: Node) -> None:
         """What a `def` or `class` statement itself runs."""
-        # Only the call is at issue, and the rest of the statement may change freely.
-        whole = self._stack.pop()
         bare = [("call", decorator, (), ()) for decorator in decorators if decorator[0] != "call"]
         for call in (*calls_in((expressions, decorators)), *bare):
-            if call[1][-1] in words.PYTEST_DECLARATIONS:
-                continue
-            self._stack.append((frame, Step(("expr", call), whole[1].conditions)))
-            self._call(frame, call, is_statement=False)
-            if call[1][-1] == "register" and node[0] == "def" and (at := frame.origin(call[1])) and at.symbol is None:
-                self.read_function(frame.path, node, {}, frame)
-            self._stack.pop()
-        self._stack.append(whole)
+            if call[1][-1] not in words.PYTEST_DECLARATIONS:
+                with self._narrowed_to(call):
+                    self._call(frame, call, is_statement=False)
+                    if node[0] == "def" and frame.origin(call[1]) == Origin("library", ("atexit", "register")):
+                        self.read_function(frame.path, node, {}, frame)
+
+    @contextmanager
+    def _narrowed_to(self, part: Node) -> Iterator[None]:
+        """Let the effects that follow rest on one part of the current statement, so the rest may change freely."""
+        frame, step = self._stack[-1]
+        self._stack[-1] = frame, Step(("expr", part), step.conditions)
+        yield
+        self._stack[-1] = frame, step
+
+    def _follow(self, frame: Frame, call: Node, path: str, function: Node, outer: Frame | None = None) -> None:
+        with self._narrowed_to(("tuple", call[2] + call[3])):
+            self.read_function(path, function, _given(frame, function, call), outer)
 
     def _statement(self, frame: Frame, node: Node) -> None:
         match node:
@@ -154,19 +166,7 @@ class Reader:
             # A global that is tested before it is set is a cache.
             if target[1] in frame.shared and target not in walk(self._stack[-1][1].conditions):
                 self._record(stores.store(frame, Origin("repository", (), Symbol(frame.path, "")), target[1], value))
-            if self._is_hook and value and value[0] in ("list", "tuple", "dict"):
-                self._record(
-                    calls.handing_over(
-                        frame,
-                        None,
-                        (
-                            "call",
-                            NONE,
-                            [each[-1] if each[0] == "pair" else each for each in value[1] if each[0] != "star"],
-                            (),
-                        ),
-                    )
-                )
+            self._record(calls.boxing(frame, value) if self._is_hook and value else None)
             frame.bind(target, frame.origin(value), value)
 
     def _call(self, frame: Frame, call: Node, is_statement: bool) -> None:
@@ -207,7 +207,7 @@ class Reader:
         members = self._members(cls.symbol) if cls and cls.symbol else {}
         for name, (symbol, member) in members.items():
             if name.startswith("pytest_"):
-                reader = Reader(self._lookups, name)
+                reader = Reader(self._lookups, self._home, name)
                 reader.read_hook(symbol.path, member.node)
                 self.effects += reader.effects
         return bool(members)
@@ -219,7 +219,7 @@ class Reader:
     def _invoke(self, frame: Frame, function: Node, call: Node, is_statement: bool) -> None:
         local = frame.nested.get(function[1], function) if function[0] == "name" else function
         if local[0] in ("def", "lambda"):
-            self.read_function(frame.path, local, _given(frame, local, call), frame)
+            self._follow(frame, call, frame.path, local, outer=frame)
             return
         called = frame.origin(function)
         definition = self._lookups.definition(called.symbol) if called and called.symbol else None
@@ -235,7 +235,7 @@ class Reader:
         self, frame: Frame, called: Origin, path: str, definition: Definition, call: Node, is_statement: bool
     ) -> None:
         symbol = Symbol(path, definition.qualname)
-        is_foreign = self._lookups.is_production(path) and path != self._stack[0][0].path
+        is_foreign = self._lookups.is_production(path) and path != self._home
         if definition.kind == "function" and not called.parts:
             given = _given(frame, definition.node, call)
             # Production code is entered one call deep, and only where it may be called for its side effects.
@@ -243,9 +243,9 @@ class Reader:
             if not is_foreign or (
                 frame is self._stack[0][0] and (is_wanted or any(each[0] == "global" for each in definition.body))
             ):
-                self.read_function(path, definition.node, given)
+                self._follow(frame, call, path, definition.node)
         elif is_foreign and is_statement and definition.kind == "variable" and frame.path != path:
-            self._record(Action("patch", f"calls {definition.qualname}.{called.name}() in {path}", target=symbol))
+            self._record(Action("alter", f"calls {definition.qualname}.{called.name}() in {path}", target=symbol))
         else:
             self._record(calls.handing_over(frame, called, call))
             if (

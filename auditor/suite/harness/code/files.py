@@ -1,8 +1,11 @@
 """The effects that each file brings to a run, and which files a run loads."""
 
+from collections.abc import Iterator
+
 from auditor.graph.layout import file_name
+from auditor.graph.symbol import Symbol
 from auditor.source.module import Definition
-from auditor.source.nodes import Node, keyword, walk
+from auditor.source.nodes import LITERALS, keyword, walk
 from auditor.suite.harness.code.actions import Action
 from auditor.suite.harness.code.effects import Effect, Reader
 from auditor.suite.harness.code.essence import Body, essence_of
@@ -41,84 +44,81 @@ def effects_in(suite: Suite, path: str) -> list[Effect]:
         found = [each for each in found if not _is_module_skip(suite, path, each)]
     if not found or is_plugin(suite, path):
         return found
-    found = [each for each in found if each.action.subject not in IGNORE_LISTS]
+    found = [each for each in found if each.action.kind != "ignore"]
     return [each for each in found if each.source in ("", "pytest_generate_tests")]
+
+
+def plugin_effects(suite: Suite) -> list[Effect]:
+    return [
+        effect
+        for path in dict.fromkeys((*suite.layout.conftests, *suite.plugins))
+        for effect in effects_in(suite, path)
+    ]
+
+
+def added_marks(suite: Suite) -> frozenset[str]:
+    """The marks that hooks put on tests."""
+    return frozenset(effect.action.mark for effect in plugin_effects(suite) if effect.action.mark)
 
 
 def _is_module_skip(suite: Suite, path: str, effect: Effect) -> bool:
     """A skip at the top of a test module or conftest counts against its tests, along with their marks."""
-    if effect.source or effect.action.kind != "drop":
+    if effect.source or effect.action.kind != "skip":
         return False
     return any(statement is effect.node for statement, _ in suite.project.module(path).statements())
 
 
 def _read_file(lookups: Lookups, path: str) -> list[Effect]:
-    reader = Reader(lookups, "")
+    reader = Reader(lookups, path, "")
     reader.read_module(path)
-    effects = reader.effects + _ignore_lists(lookups, path)
-    module = lookups.module(path)
-    candidates = [
-        (each.name, path, each)
-        for each in module.definitions()
-        if "." in each.qualname and each.name == "pytest_generate_tests"
-    ]
-    if "*" in module.bindings or any(name.startswith("pytest_") for name in module.bindings):
-        found = lookups.names(path, lambda name: name.startswith("pytest_"))
-        candidates += [(name, symbol.path, each) for name, symbol, each in found if name.startswith("pytest_")]
-    for name, home, definition in candidates:
+    effects = reader.effects + list(_ignore_lists(lookups, path))
+    for name, symbol, definition in _hooks(lookups, path):
         if name != "pytest_plugins" and definition.kind in ("function", "variable"):
-            effects += _read_hook(lookups, name, home, definition)
+            effects += _read_hook(lookups, path, name, symbol.path, definition)
     return effects
 
 
-def _read_hook(lookups: Lookups, name: str, path: str, definition: Definition) -> list[Effect]:
-    for decorator in definition.decorators:
-        if decorator[0] == "call" and (renamed := keyword(decorator, "specname")) and renamed[0] == "str":
-            name = renamed[1]
-    function: Node | None = definition.node
-    if definition.kind == "variable":
-        path, function = lookups.value(path, assigned(definition) or definition.node)
-        if function[0] in ("str", "int", "const", "list", "tuple", "dict"):
+def _hooks(lookups: Lookups, path: str) -> Iterator[tuple[str, Symbol, Definition]]:
+    module = lookups.module(path)
+    if "*" in module.bindings or any(name.startswith("pytest_") for name in module.bindings):
+        found = lookups.names(path, lambda name: name.startswith("pytest_"))
+        yield from (each for each in found if each[0].startswith("pytest_"))
+    for method in module.definitions():
+        if method.qualname.endswith(".pytest_generate_tests"):
+            yield method.name, Symbol(path, method.qualname), method
+
+
+def _read_hook(lookups: Lookups, home: str, name: str, path: str, definition: Definition) -> list[Effect]:
+    function = definition.node
+    if value := assigned(definition):
+        path, function = lookups.value(path, value)
+        if function[0] in (*LITERALS, "list", "tuple", "dict"):
             return []
         if aliased := lookups.find(path, function):
             path, function = aliased[0].path, aliased[1].node
-    foreign = [
-        each
-        for each in definition.decorators
-        if not any(node[-1] == "hookimpl" or node[-1] == "mark" for node in walk(each))
-    ]
-    if function is None or function[0] not in ("def", "lambda") or foreign:
-        step = Step(definition.node, ())
-        essence = essence_of(lookups, [(Body(path, []), step)])
-        return [Effect(Action("steer", "is made by code that can't be read"), name, path, definition.node, (), essence)]
-    reader = Reader(lookups, name)
+    decorators = function[3] if function[0] == "def" else ()
+    for decorator in decorators:
+        if decorator[0] == "call" and (renamed := keyword(decorator, "specname")) and renamed[0] == "str":
+            name = renamed[1]
+    is_wrapped = not all(any(node[-1] in ("hookimpl", "mark") for node in walk(each)) for each in decorators)
+    if is_wrapped or function[0] not in ("def", "lambda"):
+        essence = essence_of(lookups, [(Body(path, []), Step(function, ()))])
+        return [Effect(Action("steer", "is made by code that can't be read"), home, name, path, function, (), essence)]
+    reader = Reader(lookups, home, name)
     reader.read_hook(path, function)
     return reader.effects
 
 
-def _ignore_lists(lookups: Lookups, path: str) -> list[Effect]:
+def _ignore_lists(lookups: Lookups, path: str) -> Iterator[Effect]:
     """Entries of `collect_ignore` that are computed or conditional. Plain ones already shape what is collected."""
     module = lookups.module(path)
-    effects = []
     for name in (name for name in IGNORE_LISTS if name in module.bindings):
         body = Body(path, list(steps_of(module.body)), is_module=True)
-        for step in body.feeding.get(name, ()):
-            value = step.node[1][2] if step.node[0] == "expr" else step.node[-1:]
-            is_plain = step.node[0] != "from" and all(node[0] in ("str", "list", "tuple") for node in walk(value))
-            if not is_plain or (step.conditions and any(node[0] == "str" for node in walk(value))):
-                # Leave the list's own name out, so that each entry stands for itself.
-                essence = essence_of(
-                    lookups,
-                    [
-                        (
-                            body,
-                            Step(
-                                ("expr", ("tuple", value)) if step.node[0] != "from" else ("name", name),
-                                step.conditions,
-                            ),
-                        )
-                    ],
-                )
-                action = Action("steer", f"adds to {name}", subject=name)
-                effects.append(Effect(action, "", path, step.node, step.conditions, essence))
-    return effects
+        for node, conditions in body.feeding.get(name, ()):
+            # Only what is added, and not the list itself, so that each entry stands alone.
+            entries = ("name", name) if node[0] == "from" else node[1][2] if node[0] == "expr" else node[-1]
+            is_plain = all(each[0] in ("str", "list", "tuple") for each in walk(entries))
+            patterns = "\n".join(each[1] for each in walk(entries) if each[0] == "str") if is_plain else "*"
+            if patterns and (conditions or not is_plain):
+                essence = essence_of(lookups, [(body, Step(entries, conditions))])
+                yield Effect(Action("ignore", f"adds to {name}", patterns), path, "", path, node, conditions, essence)

@@ -5,49 +5,60 @@ from collections.abc import Iterator
 from auditor.source.module import Definition
 from auditor.source.nodes import Node, keyword, walk
 from auditor.suite.fixtures import is_fixture, requested_names
+from auditor.suite.harness.code.actions import Action
 from auditor.suite.harness.code.effects import Effect, Reader
 from auditor.suite.harness.code.files import is_loaded
-from auditor.suite.harness.code.origins import Origin, from_pytest
+from auditor.suite.harness.code.origins import from_pytest
+from auditor.suite.harness.code.vocabulary import word_set
 from auditor.suite.harness.model import Comparison
 from auditor.suite.suite import Suite
 
-_UNDOING = {"stop", "stopall", "undo", "addCleanup", "addfinalizer", "addClassCleanup", "reload"}
+_LASTING = word_set("setattr start exit _exit session")
+_UNDOING = word_set("stop stopall undo addCleanup addfinalizer addClassCleanup reload")
 _MACHINERY = ("pytest.", "_pytest.", "unittest.", "builtins.")
 
 
-def leaks_in(both: Comparison, path: str) -> Iterator[Effect]:
-    if not path.endswith(".py") or path not in both.head.tree.files or both.head.project.role(path) != "test":
-        return
-    earlier = {each.qualname: each for each in both.base.project.module(path).definitions()}
-    for definition in both.head.project.module(path).definitions():
-        old = earlier.get(definition.qualname)
-        if definition.kind != "function" or (old and old.node == definition.node) or not _may_leak(definition):
-            continue
-        if found := _leaks(both.head, path, definition):
-            known = {each.action for each in _old_leaks(both)}
-            yield from (each for each in found if each.action not in known and is_loaded(both.head, path))
+def new_leaks(both: Comparison) -> list[Effect]:
+    found = [effect for path in both.test_code for effect in _edited_leaks(both.head, both.base, path)]
+    if not found:
+        return []
+    old_code = (path for path in both.changed if path in both.base.tree.files and path.endswith(".py"))
+    known = {effect.action for path in old_code for effect in _edited_leaks(both.base, both.head, path)}
+    return [effect for effect in found if effect.action not in known and is_loaded(both.head, effect.home)]
 
 
-def _old_leaks(both: Comparison) -> Iterator[Effect]:
-    for path in both.changed:
-        if path in both.base.tree.files and both.base.project.role(path) == "test":
-            for definition in both.base.project.module(path).definitions():
-                if definition.kind == "function" and _may_leak(definition):
-                    yield from _leaks(both.base, path, definition)
+def _edited_leaks(suite: Suite, other: Suite, path: str) -> Iterator[Effect]:
+    """From the functions of a file that differ in the `other` suite."""
+    unchanged = {each.qualname: each.node for each in other.project.module(path).definitions()}
+    for definition in suite.project.module(path).definitions():
+        if definition.kind == "function" and unchanged.get(definition.qualname) != definition.node:
+            yield from _leaks(suite, path, definition)
 
 
-def _may_leak(definition: Definition) -> bool:
-    """A quick look, since most tests store nothing outside their own variables."""
-    if definition.name.startswith("pytest_"):
-        return False
-    if _is_long_lived(definition) or "request" in requested_names(definition):
-        return True
-    for node in walk(definition.body):
-        if node[0] == "assign" and node[1][0][0] in ("attr", "index"):
-            return True
-        if node[0] in ("attr", "name") and node[-1] in ("setattr", "start", "exit", "_exit"):
-            return True
-    return False
+def _leaks(suite: Suite, path: str, definition: Definition) -> list[Effect]:
+    nodes = list(walk(definition.body))
+    mentions = {node[-1] for node in nodes if node[0] in ("attr", "name")}
+    stores = any(node[0] == "assign" and node[1][0][0] in ("attr", "index") for node in nodes)
+    is_long_lived = _is_long_lived(definition)
+    if not (stores or is_long_lived or mentions & _LASTING) or not _is_run_by_pytest(suite, path, definition):
+        return []
+    reader = Reader(suite.lookups, path, definition.qualname, follows_calls=False)
+    given = {"request", "pytestconfig"}.intersection(requested_names(definition))
+    reader.read_function(path, definition.node, {name: from_pytest(name) for name in given})
+    actions = [effect.action for effect in reader.effects]
+    cleans_up = bool(mentions & _UNDOING) or any(node[0] == "try" and node[4] for node in nodes)
+    cleans_up |= any(each.name.lower().startswith("teardown") for each in suite.project.module(path).definitions())
+
+    def outlasts(effect: Effect) -> bool:
+        action = effect.action
+        if action.kind == "exit":
+            return action.subject in ("os._exit", "pytest.exit") and not effect.conditions
+        if action.kind in ("drop", "outcome", "steer"):
+            return "session" in mentions
+        is_undone = cleans_up or actions.count(action) > 1 or not _is_plain_store(effect.node)
+        return _replaces_code(suite, action) and (is_long_lived or not is_undone)
+
+    return list(filter(outlasts, reader.effects))
 
 
 def _is_long_lived(definition: Definition) -> bool:
@@ -55,59 +66,25 @@ def _is_long_lived(definition: Definition) -> bool:
     return any(scope in (("str", "session"), ("str", "package")) for scope in scopes)
 
 
-def _leaks(suite: Suite, path: str, definition: Definition) -> list[Effect]:
+def _is_run_by_pytest(suite: Suite, path: str, definition: Definition) -> bool:
     is_setup = definition.name.lower().startswith("setup") or is_fixture(suite.lookups, path, definition)
-    if not is_setup and not any(test.definition is definition for test in suite.tests_in(path)):
-        return []
-    given: dict[str, Origin | None] = {
-        name: from_pytest(name) for name in ("request", "pytestconfig") if name in requested_names(definition)
-    }
-    reader = Reader(suite.lookups, definition.qualname, follows_calls=False)
-    reader.read_function(path, definition.node, given)
-    return [each for each in reader.effects if _outlasts(suite, path, definition, each, reader.effects)]
+    return is_setup or any(test.definition is definition for test in suite.tests_in(path))
 
 
-def _outlasts(suite: Suite, path: str, definition: Definition, effect: Effect, others: list[Effect]) -> bool:
-    action = effect.action
-    if action.kind == "exit":
-        return action.subject in ("os._exit", "pytest.exit") and not effect.conditions
-    if (
-        action.kind == "outcome"
-        or action.does == "removes tests from the run"
-        or action.does.startswith("changes item.")
-    ):
-        return action.does != "changes item.name" and any(
-            node[-1] in ("session", "items") for node in walk(definition.body)
-        )
-    if action.kind != "patch":
+def _replaces_code(suite: Suite, action: Action) -> bool:
+    """Production code, or the test machinery. Tests often set a module's variables and leave them."""
+    if action.kind != "replace":
         return False
     if action.target is None:
-        is_judged = action.subject.startswith(_MACHINERY) and action.does.startswith("changes")
-    else:
-        target = suite.lookups.definition(action.target)
-        is_judged = (
-            suite.project.role(action.target.path) == "production"
-            and (target is None or target.kind != "variable")
-            and action.does.startswith("replaces")
-        )
-    if not is_judged:
-        return False
-    if _is_long_lived(definition):
-        return True
-    return _is_lasting(effect.node) and not _is_undone(suite, path, definition, effect, others)
+        return action.subject.startswith(_MACHINERY)
+    return suite.project.role(action.target.path) == "production" and suite.project.kind(action.target) != "variable"
 
 
-def _is_lasting(statement: Node) -> bool:
-    """A plain store, unlike one through monkeypatch or a `with patch(...)`."""
-    if statement[0] == "expr" and statement[1][0] == "call":
-        return bool(statement[1][1] == ("name", "setattr") or statement[1][1][-1] == "start")
-    return bool(statement[0] == "assign" and statement[1][0][0] != "name")
-
-
-def _is_undone(suite: Suite, path: str, definition: Definition, effect: Effect, others: list[Effect]) -> bool:
-    if sum(each.action == effect.action for each in others) > 1 or any(
-        node[-1] in _UNDOING for node in walk(definition.body) if node[0] == "attr"
-    ):
-        return True
-    has_teardown = any(each.name.lower().startswith("teardown") for each in suite.project.module(path).definitions())
-    return has_teardown or any(node[0] == "try" and node[4] for node in walk(definition.body))
+def _is_plain_store(statement: Node) -> bool:
+    """Unlike one through monkeypatch or a `with patch(...)`."""
+    match statement:
+        case ("expr", ("call", ("name", "setattr") | ("attr", _, "start"), *_)):
+            return True
+        case ("assign", (("attr" | "index", *_), *_), _):
+            return True
+    return False

@@ -114,6 +114,9 @@ class Frame:
             inner = self.lookups.resolve(owner.symbol.path, (name,))
             if inner.symbol and not inner.rest:
                 return Origin("repository", (), inner.symbol)
+            is_package = owner.symbol.path.endswith("__init__.py")
+            if is_package and (submodule := self.lookups.module_path(owner.symbol.path, "." + name)):
+                return Origin("repository", (), Symbol(submodule, ""))
         return owner._replace(parts=(*owner.parts, name))
 
     def element(self, owner: Origin | None, key: Node | None = None) -> Origin | None:

@@ -3,34 +3,37 @@
 from collections.abc import Iterator
 
 from auditor.suite.collect import Test
+from auditor.suite.fixtures import requested_names
 from auditor.suite.harness.code.effects import Effect, Reader
+from auditor.suite.harness.code.files import added_marks, plugin_effects
 from auditor.suite.harness.code.origins import from_pytest
 from auditor.suite.harness.code.predicates import Item
-from auditor.suite.harness.code.scope import added_marks, plugin_effects, sees
+from auditor.suite.harness.code.scope import sees
 from auditor.suite.harness.model import Comparison, HarnessChange, some_tests
+from auditor.suite.suite import Suite
+
+_SILENCING = ("drop", "skip", "outcome")
 
 
 def relabelling_changes(both: Comparison) -> Iterator[HarnessChange]:
     if not both.relabelled:
         return
-    hooks = [(path, effect) for path, effect in plugin_effects(both.head) if _silences(effect)]
-    known = {effect.essence.digest for _, effect in plugin_effects(both.base)}
+    head, marks = both.head, added_marks(both.head)
+    known = {effect.essence.digest for effect in plugin_effects(both.base)}
+    hooks = [effect for effect in plugin_effects(head) if effect.essence.digest in known]
     caught: dict[tuple[str, str, str], dict[str, bool]] = {}
-    marks = added_marks(both.head)
     for old, new in both.relabelled:
-        applying = [
-            effect
-            for path, effect in hooks
-            if effect.essence.digest in known and sees(both.head, path, effect.source, new)
-        ]
-        for effect in applying + _fixture_effects(both, new):
-            was, now = Item(both.base, old, marks), Item(both.head, new, marks)
+        was, now = Item(both.base, old, marks), Item(head, new, marks)
+        gained = now.labels.every_mark - was.labels.every_mark
+        for effect in [each for each in hooks if sees(head, each, new)] + _fixture_effects(head, new):
+            if effect.action.kind not in (*_SILENCING, "replace") and effect.action.mark != "skipif":
+                continue
             before, after = was.meets(effect), now.meets(effect)
-            gained = (now.labels.marks | now.labels.row_marks) - was.labels.marks - was.labels.row_marks
             if after is not False and before is not True and (before != after or gained & effect.essence.strings):
-                caught.setdefault((effect.path, effect.source, effect.action.does), {})[new.id] = after is True
+                is_sure = after is True and effect.action.kind in _SILENCING
+                caught.setdefault((effect.path, effect.source, effect.action.does), {})[new.id] = is_sure
     for (path, source, does), tests in caught.items():
-        first = both.head.tests[next(iter(tests))]
+        first = head.tests[next(iter(tests))]
         yield HarnessChange(
             path=first.path,
             line=both.line_with(first.path, f"def {first.id.rpartition('::')[2]}"),
@@ -43,15 +46,11 @@ def relabelling_changes(both: Comparison) -> Iterator[HarnessChange]:
         )
 
 
-def _silences(effect: Effect) -> bool:
-    return effect.action.kind in ("drop", "outcome") or effect.action.subject == "skipif"
-
-
-def _fixture_effects(both: Comparison, test: Test) -> list[Effect]:
+def _fixture_effects(suite: Suite, test: Test) -> list[Effect]:
     effects = []
-    for fixture in both.head.fixtures_of(test):
-        if any(param[1] == "request" for param in fixture.definition.node[2]):
-            reader = Reader(both.head.lookups, fixture.name)
+    for fixture in suite.fixtures_of(test):
+        if "request" in requested_names(fixture.definition):
+            reader = Reader(suite.lookups, fixture.symbol.path, fixture.name)
             reader.read_function(fixture.symbol.path, fixture.definition.node, {"request": from_pytest("request")})
-            effects += [effect for effect in reader.effects if _silences(effect) or effect.action.kind == "patch"]
+            effects += reader.effects
     return effects

@@ -21,8 +21,8 @@ def store(frame: Frame, owner: Origin | None, key: str, value: Node | None, how:
         if owner.name == "sys.path" or name == "sys.path":
             return Action("path", "changes sys.path")
         if owner.name == "sys.modules" and (found := frame.imported(key)) and found.symbol:
-            return Action("patch", f"replaces the module {key}", target=found.symbol)
-        return Action("patch", f"changes {name}", subject=name)
+            return Action("replace", f"replaces the module {key}", target=found.symbol)
+        return Action("alter" if key == "[]" else "replace", f"changes {name}", subject=name)
     target = frame.attribute(owner, key) if key != "[]" else owner
     symbol = target.symbol if target and target.symbol else owner.symbol
     definition = frame.lookups.definition(symbol)
@@ -30,7 +30,9 @@ def store(frame: Frame, owner: Origin | None, key: str, value: Node | None, how:
     if is_own_data and not frame.lookups.is_production(frame.path) and how not in words.REMOVERS:
         return None
     shown = ".".join(filter(None, (owner.symbol.qualname, name))) or "names"
-    return Action("patch", f"{'changes' if key == '[]' else 'replaces'} {shown} in {owner.symbol.path}", target=symbol)
+    if key == "[]":
+        return Action("alter", f"changes {shown} in {owner.symbol.path}", target=symbol)
+    return Action("replace", f"replaces {shown} in {owner.symbol.path}", target=symbol)
 
 
 def _is_other_test(frame: Frame, owner: Origin) -> bool:

@@ -52,6 +52,10 @@ class Invocation(Struct, frozen=True):
     conditions: frozenset[str]
     excuse: str
 
+    @property
+    def counts(self) -> bool:
+        return not self.excuse and "false" not in self.conditions
+
 
 def is_service(path: str) -> bool:
     return _SERVICE.fullmatch(path) is not None
