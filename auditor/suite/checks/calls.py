@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING
 
 from auditor.graph.symbol import Symbol
-from auditor.source.nodes import Node
+from auditor.source.nodes import FALSE, TRUE, Node
 from auditor.suite.checks import folding, storage, vocabulary
-from auditor.suite.checks.terms import call, root
+from auditor.suite.checks.terms import call, last_name, root
 from auditor.suite.checks.values import Cell, Keywords, Value
 
 if TYPE_CHECKING:
@@ -23,6 +23,13 @@ _PURE_LIBRARIES = (
     *("pytest.", "re.", "sys.stderr.", "sys.stdout.", "textwrap.", "time.", "typing.", "unittest.skip"),
     *("contextlib.suppress", "asyncio.sleep", "anyio.sleep", "trio.sleep", "anyio.fail_after", "asyncio.timeout"),
 )
+# Defaults that linters ask to have spelled out.
+_DEFAULTS = (
+    ("run", "check", FALSE),
+    ("zip", "strict", FALSE),
+    ("zip", "strict", TRUE),
+    *((name, "encoding", ("str", "utf-8")) for name in ("open", "read_text", "write_text")),
+)
 
 
 def call_out(machine: "Machine", function: Node, args: list[Value], keywords: Keywords) -> Value:
@@ -30,6 +37,7 @@ def call_out(machine: "Machine", function: Node, args: list[Value], keywords: Ke
         return understood
     terms = [machine.freeze(each) for each in args]
     named = {name: machine.freeze(value) for name, value in keywords.items()}
+    named = {name: value for name, value in named.items() if (last_name(function), name, value) not in _DEFAULTS}
     given = [*args, *keywords.values()]
     if not any(map(storage.is_shared, given)) and (folded := folding.pure_call(function, terms, named)):
         machine.weigh(folded)

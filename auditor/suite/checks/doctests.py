@@ -3,7 +3,7 @@
 import re
 
 from auditor.source.nodes import Node
-from auditor.suite.checks.trace import SKIPPED, Guard, Trace
+from auditor.suite.checks.trace import SKIPPED, Guard, Site, Trace
 
 
 def trace_doctest(text: str) -> Trace:
@@ -16,7 +16,7 @@ def trace_doctest(text: str) -> Trace:
     except ValueError:  # pytest reports it as an error
         examples = []
     for number, example in enumerate(examples):
-        trace.site = (number,)
+        trace.site = Site((number,))
         source: Node = ("ext", re.sub(r"#\s*doctest:.*", "", example.source).strip())
         flags = [options.get(flag, "?") for flag, is_on in example.options.items() if is_on]
         guards = [

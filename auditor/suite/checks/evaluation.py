@@ -18,6 +18,14 @@ def condition(machine: "Machine", node: Node, frame: Frame) -> Node:
     return storage.as_condition(machine, machine.value(node, frame))
 
 
+def choice(machine: "Machine", node: Node, frame: Frame) -> Node:
+    """The condition of an `if`."""
+    during, machine.choosing = machine.choosing, True
+    test = condition(machine, node, frame)
+    machine.choosing = during
+    return test
+
+
 def _chain(machine: "Machine", node: Node, frame: Frame) -> Value:
     if chain := dotted(node):
         return names.look_up(machine, chain, frame)
@@ -118,8 +126,8 @@ def _boolean(machine: "Machine", node: Node, frame: Frame) -> Value:
     return ("bool", node[1], tuple(unknown)) if len(unknown) > 1 else unknown[0] if unknown else value
 
 
-def _choice(machine: "Machine", node: Node, frame: Frame) -> Value:
-    test = condition(machine, node[1], frame)
+def _either(machine: "Machine", node: Node, frame: Frame) -> Value:
+    test = choice(machine, node[1], frame)
     if (known := truth(test)) is not None:
         return machine.value(node[2] if known else node[3], frame)
     with machine.trace.under(Guard("if", test)):
@@ -131,7 +139,7 @@ def _choice(machine: "Machine", node: Node, frame: Frame) -> Value:
 def _comprehension(machine: "Machine", node: Node, frame: Frame) -> Value:
     def build(_: OnYield = None) -> Value:
         inner = Frame(frame.owner, frame, len(machine.trace.blocks))
-        inner.site = frame.site
+        inner.route = frame.route
         found = list(_elements(machine, node[2], node[3], inner, ()))
         kind = "list" if node[1] == "generator" else node[1]
         if not any(clauses for _, clauses in found):
@@ -211,7 +219,7 @@ BY_TAG: dict[str, Callable[[Any, Node, Frame], Value]] = {
     "unary": _unary,
     "compare": _compare,
     "bool": _boolean,
-    "ifexp": _choice,
+    "ifexp": _either,
     "fstring": lambda machine, node, frame: folding.text([machine.term(part, frame) for part in node[1]]),
     "lambda": _lambda,
     "comp": _comprehension,

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from auditor.source.nodes import NONE, TRUE, Node, bound_names, walk
 from auditor.suite.checks import blocks, folding, names, storage
 from auditor.suite.checks.branches import branch
-from auditor.suite.checks.evaluation import condition
+from auditor.suite.checks.evaluation import choice, condition
 from auditor.suite.checks.terms import items, last_name, truth
 from auditor.suite.checks.trace import DEFERRED, Guard
 from auditor.suite.checks.values import Cell, Closure, Flow, Frame, Value
@@ -55,7 +55,7 @@ def _assert(machine: "Machine", node: Node, frame: Frame) -> Flow:
 
 
 def _return(machine: "Machine", node: Node, frame: Frame) -> Flow:
-    frame.returns.append((machine.trace.condition(frame.entry), machine.value(node[1], frame) if node[1] else NONE))
+    frame.returns.append((machine.trace.passage(frame.entry), machine.value(node[1], frame) if node[1] else NONE))
     machine.trace.leave(frame.entry, frame)
     return "return"
 
@@ -101,7 +101,7 @@ def _define(machine: "Machine", node: Node, frame: Frame) -> None:
 
 
 def _if(machine: "Machine", node: Node, frame: Frame) -> Flow:
-    test = condition(machine, node[1], frame)
+    test = choice(machine, node[1], frame)
     if (known := truth(test)) is not None:
         return machine.run(node[2] if known else node[3], frame)
     return branch(machine, frame, test, lambda: machine.run(node[2], frame), lambda: machine.run(node[3], frame))

@@ -137,6 +137,11 @@ def pure_call(function: Node, args: Sequence[Node], keywords: dict[str, Node]) -
         return container("dict", [*given, *(("pair", ("str", key), value) for key, value in keywords.items())])
     if keywords or not name:
         return None
+    if name == "next" and len(args) == 1 and (args[0][0] == "comp" or library_call(args[0]) == "iter"):
+        source = args[0][2][0] if args[0][0] == "call" and args[0][2] else args[0]
+        return index(source if source[0] == "comp" else call("list", source), ("int", 0))
+    if name == "list" and len(args) == 1 and args[0][:2] == ("comp", "list"):
+        return args[0]
     if name in _FUNCTIONS:
         return _apply(_FUNCTIONS[name], *args)
     if name == "isinstance" and len(args) == 2 and args[1][0] == "ext" and args[1][1] in _TYPES:

@@ -7,7 +7,7 @@ from auditor.source.nodes import NONE, TRUE, Node
 from auditor.suite.checks import folding, storage
 from auditor.suite.checks.effects import loose_steps
 from auditor.suite.checks.terms import call
-from auditor.suite.checks.trace import DEFERRED
+from auditor.suite.checks.trace import DEFERRED, Site
 from auditor.suite.checks.values import Closure, Frame, Keywords, OnYield, Pending, Value
 
 if TYPE_CHECKING:
@@ -101,9 +101,9 @@ def _summarise_class(machine: "Machine", cls: Closure) -> Node:
     return (header, tuple(sorted(sealed, key=lambda member: member[1] if member[2][0] == "function" else "")))
 
 
-def _frame(machine: "Machine", closure: Closure, site: tuple[int, ...]) -> Frame:
+def _frame(machine: "Machine", closure: Closure, site: Site) -> Frame:
     frame = Frame(closure.frame.owner, closure.frame, len(machine.trace.blocks))
-    frame.site = site
+    frame.route = site.route
     return frame
 
 

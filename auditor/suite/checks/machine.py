@@ -7,7 +7,7 @@ from auditor.graph.symbol import Symbol
 from auditor.source.nodes import Node, body_of, pack
 from auditor.suite.checks import calls, evaluation, execution, functions
 from auditor.suite.checks.naming import Naming
-from auditor.suite.checks.trace import Trace
+from auditor.suite.checks.trace import Site, Trace
 from auditor.suite.checks.values import Cell, Closure, Flow, Frame, Instance, Keywords, Pending, TooComplex, Value
 
 MAX_WORK = 400_000  # statements and calls for one test, over all of its rows
@@ -25,6 +25,7 @@ class Machine:
         self.active: list[Node] = []  # the functions being followed
         self.caller = Frame(Symbol("", ""))  # of the latest call, for the names in `patch("a.b")`
         self.fixture_value: Callable[[str], Value] = lambda name: ("fixture", name)
+        self.choosing = False  # evaluating the condition of an `if`
         self.sealing = 0
         self.defining: Symbol | None = None  # whose decorators are being read, which see only earlier statements
         self._work = 0
@@ -44,7 +45,7 @@ class Machine:
     def run(self, body: tuple[Node, ...], frame: Frame) -> Flow:
         for statement in body:
             self.spend()
-            self.trace.site = (*frame.site, id(statement))
+            self.trace.site = Site((*frame.route, id(statement)), statement)
             if (flow := execution.BY_TAG[statement[0]](self, statement, frame)) not in (None, "next"):
                 return flow or "next"
         return "next"

@@ -1,12 +1,13 @@
 """Assigning to names, and keeping track of the containers that a test alters."""
 
+import builtins
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from auditor.graph.symbol import Symbol
 from auditor.source.nodes import NONE, TRUE, Node
 from auditor.suite.checks import folding
-from auditor.suite.checks.terms import call, items, root
+from auditor.suite.checks.terms import call, items, root, truth
 from auditor.suite.checks.trace import Guard
 from auditor.suite.checks.values import Cell, Frame, Instance, Keywords, Pending, Value
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 MUTATORS = frozenset("append extend insert remove pop popitem clear sort reverse add discard update setdefault".split())
 METHODS = MUTATORS | {"copy", "get", "items", "keys", "values", "index", "count"}
+_EQUALITIES = ("==", "!=", "is", "is not")
 DELETED: Node = ("ext", "<deleted>")
 
 
@@ -27,6 +29,10 @@ def assign(machine: "Machine", target: Node, value: Value, frame: Frame) -> None
         assign(machine, target[1], value, frame)
     else:
         _store(machine, target, value, frame)
+
+
+def is_global(place: Node) -> bool:
+    return root(place)[0] in ("ref", "ext", "function")
 
 
 def is_shared(value: Value) -> bool:
@@ -44,7 +50,22 @@ def compare(machine: "Machine", op: str, left: Value, right: Value) -> Node:
     if left is right and op in ("==", "is", "<=", ">="):
         return TRUE
     sides = machine.freeze(left), machine.freeze(right)
-    return ("compare", op, *sides) if is_shared(left) or is_shared(right) else folding.compare(op, *sides)
+    if is_shared(left) or is_shared(right):
+        return ("compare", op, *sides)
+    options = items(sides[1]) if op in ("in", "not in") else sides[1:] if op in _EQUALITIES else None
+    # Asserting that two names are one object checks the production code. Branching on it only picks a row.
+    if machine.choosing and options is not None:
+        unknown = [each for each in (sides[0], *options) if truth(each) is None]
+        if unknown and all(is_named_object(machine, each) for each in unknown):
+            return ("const", (sides[0] in options) == (op in ("in", "is", "==")))
+    return folding.compare(op, *sides)
+
+
+def is_named_object(machine: "Machine", term: Node) -> bool:
+    """Whether a term is a class or function, which equals nothing but itself."""
+    if term[0] == "ref":
+        return machine.project.kind(Symbol(*term[1:])) in ("class", "function")
+    return term[0] == "ext" and isinstance(getattr(builtins, term[1], None), type)
 
 
 def either(machine: "Machine", test: Node, then: Value, otherwise: Value) -> Value:
@@ -166,5 +187,5 @@ def _store(machine: "Machine", target: Node, value: Value, frame: Frame) -> None
         value.shared = True
     place = ("index", machine.freeze(owner), key) if target[0] == "index" else machine.term(target, frame)
     machine.trace.step(
-        ("patch" if root(place)[0] in ("ref", "ext", "function") else "store", place, term), for_effect=True
+        ("patch" if is_global(place) else "store", place, term), for_effect=True
     )

@@ -31,7 +31,7 @@ def call(function: Node | str, /, *args: Node, **keywords: Node) -> Node:
 
 def library_call(term: Node) -> str:
     """The dotted name of the library function that a term calls, or ""."""
-    name: str = term[1][1] if term[0] == "call" and term[1][0] == "ext" else ""
+    name: str = term[1][1] if term[:1] == ("call",) and term[1][0] == "ext" else ""
     return name
 
 
@@ -119,9 +119,16 @@ def words(term: Node) -> set[str]:
     return found - {None}
 
 
-def display(term: Node, limit: int | None = _MAX_SHOWN) -> str:
-    text = show(_as_syntax(term, 0))
-    return text if limit is None or len(text) <= limit else text[: limit // 3] + " ... " + text[-2 * limit // 3 :]
+def spell(term: Node) -> str:
+    return show(_as_syntax(term, 0))
+
+
+def display(term: Node) -> str:
+    return shorten(spell(term))
+
+
+def shorten(text: str) -> str:
+    return text if len(text) <= _MAX_SHOWN else f"{text[: _MAX_SHOWN // 2]} ... {text[-_MAX_SHOWN // 2 :]}"
 
 
 def _as_syntax(term: Node, depth: int) -> Node:
@@ -132,7 +139,7 @@ def _as_syntax(term: Node, depth: int) -> Node:
         case ("ref", path, qualname):
             return ("name", qualname or path.removesuffix(".py").removesuffix("/__init__").rpartition("/")[2])
         case ("ext" | "fixture" | "var", str(name)):
-            return ("name", name.removeprefix("unittest."))
+            return ("name", name.removeprefix("unittest.").removeprefix("hypothesis.").removeprefix("strategies."))
         case ("function", _, result, steps):
             return _as_syntax(call("function", *(step[1][0] for step in steps), returns=result), depth)
         case ("type", bases, members, _):

@@ -28,17 +28,24 @@ class Guard(NamedTuple):
     term: Node = TRUE
 
 
+class Site(NamedTuple):
+    """Where in the test code something happens. The same for every row or turn of a loop that gets there."""
+
+    route: tuple[int, ...] = ()  # the ids of the calling statements and of this one
+    statement: Node | None = None
+
+
 class Check(NamedTuple):
     claim: Node
     guards: frozenset[Guard]
     position: int  # how many steps came before it
-    site: tuple[int, ...]  # the same for every row or turn of a loop that reaches one assertion
+    site: Site
 
 
 class Step(NamedTuple):
     term: Node  # a call into other code, a patch or a store
     guards: frozenset[Guard]
-    site: tuple[int, ...]
+    site: Site
 
 
 SKIPPED = Guard("skip")
@@ -57,7 +64,7 @@ class Trace:
         self.steps: list[Step] = []
         self.for_effect: set[int] = set()  # the ids of steps whose result was thrown away
         self.library_calls: list[Node] = []
-        self.site: tuple[int, ...] = ()
+        self.site = Site()
         self.tearing_down = False
         self.blocks: list[Guard] = []  # from the enclosing blocks
         self._lasting: list[tuple[object, Guard]] = []  # from early exits, each with the scope that it holds for
@@ -104,6 +111,11 @@ class Trace:
     def condition(self, start: int = 0) -> Node:
         """What must be true to get here from a point at which `start` blocks were open."""
         return combine("and", (guard.term for guard in self.blocks[start:] if guard.kind == "if"))
+
+    def passage(self, start: int) -> Node:
+        """Like `condition`, but also that no enclosing `try` caught anything."""
+        caught = [("raised", guard.term) for guard in self.blocks[start:] if guard.kind == "swallowed"]
+        return combine("and", (self.condition(start), *map(negate, caught)))
 
     def hold(self, guard: Guard, scope: object = None) -> None:
         """Apply a guard to all that follows, until `scope` is released."""

@@ -63,7 +63,7 @@ OnYield = Callable[[Value], None] | None
 class Frame:
     """The names of one call, or of one module or class body."""
 
-    __slots__ = ("entry", "loops", "names", "on_yield", "outer", "owner", "parent", "returns", "site")
+    __slots__ = ("entry", "loops", "names", "on_yield", "outer", "owner", "parent", "returns", "route")
 
     def __init__(self, owner: Symbol, parent: "Frame | None" = None, entry: int = 0) -> None:
         self.owner = owner  # the module or class whose names are in view
@@ -74,7 +74,7 @@ class Frame:
         self.returns: list[tuple[Node, Value]] = []
         self.loops: list[tuple[int, object, object]] = []  # guards at the start, the loop, and this turn of it
         self.on_yield: OnYield = None
-        self.site: tuple[int, ...] = ()
+        self.route: tuple[int, ...] = ()
 
     def holder(self, name: str) -> "Frame | None":
         frame: Frame | None = self

@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from auditor.source.nodes import FALSE, NONE, Node
+from auditor.source.nodes import FALSE, LITERALS, NONE, Node
 from auditor.suite.checks import blocks, functions, names, storage
 from auditor.suite.checks.assertions import claim_of
 from auditor.suite.checks.effects import callee_name
 from auditor.suite.checks.marks import apply_mark
-from auditor.suite.checks.terms import ANY, call, combine, last_name, negate, root, truth
+from auditor.suite.checks.terms import ANY, CONTAINERS, call, combine, items, last_name, negate, root, truth
 from auditor.suite.checks.trace import DEFERRED, Guard
 from auditor.suite.checks.values import Closure, Flow, Keywords, Pending, Value
 
@@ -26,6 +26,7 @@ _ASSERTING = re.compile(
     re.IGNORECASE,
 )
 _IDENTITIES = ("staticmethod", "classmethod", "property", "functools.cached_property", "abc.abstractmethod")
+_CONCRETE = frozenset("str bytes int float bool list tuple set dict type re.Pattern Exception".split())
 _PATCHERS = {"patch": 1, "object": 2, "setattr": 2, "delattr": 2}  # how many arguments name the target
 
 
@@ -80,7 +81,9 @@ def _patch(machine: "Machine", name: str, args: list[Value], keywords: Keywords)
     else:
         return None
     given = rest[0] if rest else named.pop("new", storage.DELETED if name == "delattr" else None)
-    patch = ("patch", machine.freeze(target), given or call("unittest.mock.MagicMock", **named))
+    place = machine.freeze(target)
+    kind = "patch" if named or not given or storage.is_global(place) else "store"
+    patch = (kind, place, given or call("unittest.mock.MagicMock", **named))
     return machine.trace.step(patch, for_effect=True)
 
 
@@ -170,6 +173,20 @@ def _get_fixture(machine: "Machine", name: str, args: list[Value], keywords: Key
     return machine.fixture_value(wanted[1]) if wanted[0] == "str" else None
 
 
+def _is_instance(machine: "Machine", name: str, args: list[Value], keywords: Keywords) -> Value | None:
+    """A row that is plainly a literal or a class decides a branch on its type."""
+    if not machine.choosing or len(args) != 2:
+        return None
+    value, kinds = machine.freeze(args[0]), machine.freeze(args[1])
+    own = type(value[1]).__name__ if value[0] in LITERALS else value[0] if value[0] in CONTAINERS else None
+    if value[0] == "type" or (storage.is_named_object(machine, value) and last_name(value)[:1].isupper()):
+        own = "type"
+    options = items(kinds) or (kinds,)
+    if own in (None, "bool") or not all(each[0] == "ref" or (each[0] == "ext" and each[1] in _CONCRETE) for each in options):
+        return None
+    return ("const", ("ext", own) in options)
+
+
 def _argument(position: int, default: Node | None = None) -> Handler:
     return lambda machine, name, args, keywords: args[position] if len(args) > position else default
 
@@ -193,6 +210,7 @@ _BY_FUNCTION: dict[str, Handler] = {
     "contextlib.nullcontext": _argument(0, NONE),
     "typing.cast": _argument(1),
     "getattr": _get_attribute,
+    "isinstance": _is_instance,
 }
 _BY_METHOD: dict[str, Handler] = {
     **dict.fromkeys(

@@ -1,7 +1,7 @@
 """How alike two terms are, and where they differ."""
 
 from auditor.source.nodes import LITERALS, Node
-from auditor.suite.checks.terms import display, subterms
+from auditor.suite.checks.terms import display, spell, subterms
 
 _SHORT = 110  # characters, up to which a claim is shown whole
 _OUTER_LEVELS = 4
@@ -45,13 +45,11 @@ def before_and_after(old: Node, new: Node) -> tuple[str, str]:
     if whole[0] != whole[1] and max(map(len, whole)) <= _SHORT:
         return whole
     parts = difference(old, new)
-    if parts[0][0] == parts[1][0] == "str":
-        return _around_first_difference(parts[0][1], parts[1][1])
-    texts = display(parts[0], limit=None), display(parts[1], limit=None)
-    return _around_first_difference(*texts, quote=False)
+    return excerpts(spell(parts[0]), spell(parts[1]))
 
 
-def _around_first_difference(old: str, new: str, quote: bool = True) -> tuple[str, str]:
+def excerpts(old: str, new: str) -> tuple[str, str]:
+    """Two texts, cut down to where they first differ if they are long."""
     at = next(
         (at for at, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1]), min(len(old), len(new))
     )
@@ -61,7 +59,7 @@ def _around_first_difference(old: str, new: str, quote: bool = True) -> tuple[st
         part = text[start : start + 2 * _SHORT]
         return (
             ("..." if start else "")
-            + (repr(part) if quote else part)
+            + part
             + ("..." if len(text) > start + len(part) else "")
         )
 

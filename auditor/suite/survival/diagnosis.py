@@ -24,6 +24,7 @@ class Cause(NamedTuple):
     new: Node | None
     certain: bool
     checks: tuple[Held, ...]
+    match: Held | None = None  # what stands at head in place of the first of `checks`
 
 
 def diagnose(
@@ -32,6 +33,11 @@ def diagnose(
     """`successors` are the tests that took this one's place. `elsewhere` are the patch's other new checks."""
     fresh = pool.unused(successors)
     fresh_ids = {id(each.check) for each in fresh}
+    checks = [check for test in successors for run in pool.forms[test].runs for check in run.checks]
+    for guard in (Guard("skip"), Guard("empty"), Guard("xfail")) if lost and checks else ():
+        if guard not in lost[0].check.guards and all(guard in check.guards for check in checks):
+            flaky = [each for each in checks[0].guards if each.kind == "rerun"]
+            return [guard_cause(lost[0], [guard, *flaky])._replace(checks=tuple(lost))]
     causes, unexplained = [], []
     for old in lost:
         if cause := _same_claim(pool, old, successors) or _loosened(pool, old, fresh_ids):
@@ -52,7 +58,7 @@ def guard_cause(old: Held, guards: list[Guard]) -> Cause:
         return Cause("rerun", "is now treated as flaky, so one failure no longer counts", None, None, True, (old,))
     if guard.kind in ("skip", "empty", "xfail", "tolerant"):
         detail = _DISABLING[guard.kind] + when
-        return Cause("disabled", detail, None, None, is_sure and not is_plausible, (old,))
+        return Cause("disabled", detail, old.check.claim, None, is_sure and not is_plausible, (old,))
     if guard.kind in ("drawn", "setting", "over"):
         rivals = [each.term for each in old.check.guards if each.kind == guard.kind]
         rival = next(
@@ -97,7 +103,7 @@ def _same_claim(pool: Pool, old: Held, successors: Sequence[str]) -> tuple[Cause
     differences = [(setup_difference(old, new), new) for new in candidates[:_MAX_PAIRED]]
     (gone, added), new = min(differences, key=lambda each: len(each[0][0]) + len(each[0][1]))
     if guards := added_guards(old.check.guards, new.check.guards):
-        return guard_cause(old, guards), new
+        return guard_cause(old, guards)._replace(match=new), new
     return setup_cause(old, gone, added), new
 
 
@@ -124,13 +130,16 @@ def _loosened(pool: Pool, old: Held, fresh_ids: set[int]) -> tuple[Cause, Held] 
     claim = old.check.claim
     related = [new for new in pool.about(old) if id(new.check) in fresh_ids]
     looser = [new for new in related if implies(claim, new.check.claim, pool.project)]
+    if claim[0] in ("raises", "warns"):
+        looser = [new for new in looser if new.check.claim[3] == claim[3]]
     # A new value for the same subject makes this a rewrite, whatever looser checks came with it.
     is_restated = any(new not in looser and new.check.claim[:3] == claim[:3] for new in related)
     if not looser or is_restated:
         return None
     is_idiom = claim[:2] == ("compare", "==") and claim[3][0] == "const"  # `== True`, which linters rewrite
     is_sure = len(related) == len(looser) and not is_idiom
-    return Cause("weakened", "has a check that is now looser", claim, looser[0].check.claim, is_sure, (old,)), looser[0]
+    new = looser[0]
+    return Cause("weakened", "has a check that is now looser", claim, new.check.claim, is_sure, (old,), new), new
 
 
 def _replaced_or_dropped(
@@ -142,18 +151,17 @@ def _replaced_or_dropped(
     for at, group in enumerate(old_sites):
         claim = group[0].check.claim
         if at in pairs:
-            replacement = _most_like(claim, [each.check.claim for each in new_sites[pairs[at][0]][:_MAX_PAIRED]])
-            yield Cause("rewritten", _what_changed(claim, replacement), claim, replacement, False, tuple(group))
+            rows = new_sites[pairs[at][0]]
+            replacement = _most_like(claim, [each.check.claim for each in rows[:_MAX_PAIRED]])
+            yield Cause("rewritten", _what_changed(claim, replacement), claim, replacement, False, tuple(group), rows[0])
             continue
         subjects = set(spine(claim))
         absorbing = [each for each in fresh if _may_absorb(each.check.claim, subjects)]
         moved = _pair(group[:1], elsewhere[: 10 * _MAX_PAIRED]).get(0)
         if absorbing or (moved and moved[1] >= (1 + _CLOSE) / 2):
-            replacement = (absorbing[0] if absorbing else elsewhere[moved[0] if moved else 0]).check.claim
-            yield Cause(
-                "rewritten", "has a check that was replaced by another", claim, replacement, False, tuple(group)
-            )
-        elif group[0].check.site in kept_sites:
+            new = absorbing[0] if absorbing else elsewhere[moved[0] if moved else 0]
+            yield Cause("rewritten", "has a check that was replaced", claim, new.check.claim, False, tuple(group), new)
+        elif group[0].check.site.route in kept_sites:
             yield Cause("weakened", "now runs a check on fewer inputs", claim, None, is_all_close, tuple(group))
         else:
             is_sure = is_all_close and not any(
@@ -182,7 +190,7 @@ def _by_site(checks: Sequence[Held]) -> list[list[Held]]:
     for held in checks:
         # One assertion can make several claims.
         sites.setdefault(
-            (held.test, held.check.site, held.check.claim[0] != "compare" or held.check.claim[1]), []
+            (held.test, held.check.site.route, held.check.claim[0] != "compare" or held.check.claim[1]), []
         ).append(held)
     return list(sites.values())
 

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Set
 
-from auditor.source.nodes import digest
 from auditor.suite.checks.form import Form, counts
-from auditor.suite.checks.terms import display, root, subterms
+from auditor.suite.checks.terms import root, subterms
 from auditor.suite.collect import Test
 from auditor.suite.suite import Suite
 from auditor.suite.survival import contrast
@@ -12,6 +11,7 @@ from auditor.suite.survival.diagnosis import Cause, diagnose
 from auditor.suite.survival.model import Loss
 from auditor.suite.survival.pool import Held, Pool
 from auditor.suite.survival.production import ProductionChange
+from auditor.suite.survival.wording import to_loss
 
 _SUCCESSOR_LIKENESS = 0.55
 
@@ -57,16 +57,18 @@ class Losses:
         checks = [old for old in lost if old.check.claim[0] != "runs"]
         duties = [old for old in lost if old.check.claim[0] == "runs" and _exercises_code(old)]
         is_gone = [self._production.is_subject_gone(old) for old in checks or duties]
+        if not outcome.successors and outcome.test.path not in self._changed and outcome.test.path not in self._head.test_files:
+            return  # the harness keeps pytest from its file, and is charged with that
         if (checks or duties) and (reason := self._why_uncollected(outcome)):
-            yield Cause("disabled", f"is no longer collected: {reason}", None, None, True, tuple(lost)), all(is_gone)
+            yield Cause("disabled", f"is no longer collected: {reason}", lost[0].check.claim, None, True, tuple(lost)), all(is_gone)
         elif (checks or duties) and not outcome.successors:
             detail = (
                 "was removed" if not outcome.carried else "was removed, and not all of its checks are made elsewhere"
             )
             is_sure = bool(checks) and not any(is_gone)
-            yield Cause("removed", detail, (checks or duties)[0].check.claim, None, is_sure, tuple(lost)), all(is_gone)
+            yield Cause("removed", detail, (checks or duties)[0].check.claim, None, is_sure, tuple(checks or duties)), all(is_gone)
         elif checks or duties:
-            kept_sites: set[object] = {old.check.site for old, _ in outcome.carried}
+            kept_sites: set[object] = {old.check.site.route for old, _ in outcome.carried}
             others = [each for each in elsewhere if each.test not in outcome.successors]
             causes = (
                 diagnose(self._pool, checks, kept_sites, outcome.successors, others)
@@ -133,6 +135,8 @@ class Losses:
         if outcome.successors and outcome.successors != [test.id]:
             return None
         current = self._new.get(test.id)
+        if current and test.classes and test.function.parent != test.classes[-1]:
+            return None  # it was inherited, and an override that does less is a weakening
         paths = [test.function.path, *(() if current else sorted(self._changed))]
         for path in (path for path in paths if path.endswith(".py")):
             for written in self._head.project.module(path).definitions():
@@ -147,26 +151,6 @@ class Losses:
 
     def _place(self, outcome: Outcome) -> Test:
         return self._new[outcome.successors[0]] if outcome.successors else outcome.test
-
-
-def to_loss(test: Test, place: Test, cause: Cause, subject_gone: bool = False) -> Loss:
-    texts: tuple[str | None, str | None] = cause.old and display(cause.old), cause.new and display(cause.new)  # type: ignore[assignment]
-    if cause.old and cause.new:
-        texts = contrast.before_and_after(cause.old, cause.new)
-    return Loss(
-        kind=cause.kind,
-        tests=(test.id,),
-        path=place.function.path if place.function else place.path,
-        qualname=place.function.qualname if place.function else "",
-        detail=cause.detail,
-        before=texts[0],
-        after=texts[1],
-        certain=cause.certain,
-        subject_gone=subject_gone,
-        content=digest(
-            (cause.detail, cause.old, cause.new, sorted({digest(each.check.claim) for each in cause.checks}))
-        ),
-    )
 
 
 def _merged(causes: list[Cause]) -> list[Cause]:

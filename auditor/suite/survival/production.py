@@ -45,9 +45,7 @@ class ProductionChange:
         expected = claim[2:] if claim[0] == "approx" else claim[3:] if claim[0] == "compare" else claim[2:3]
         if claim[:2] in (("compare", "in"), ("compare", "not in")):
             expected = claim[2:3]
-        is_judging = claim[0] in ("approx", "compare", "raises") and not any(
-            each[0] == "call" for each in subterms(expected)
-        )
+        is_judging = claim[0] in ("approx", "compare", "raises") and not any(each[0] in ("call", "index", "type") for each in subterms(expected))
         loops = [guard.term for guard in held.check.guards if guard.kind == "over"]
         others = tuple(guard.term for guard in held.check.guards if guard.kind != "over")
         for term in (*subterms((expected if is_judging else (), others)), *loops):
