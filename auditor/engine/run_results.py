@@ -53,6 +53,10 @@ class Probe(Struct, frozen=True, kw_only=True):
     campaign: Campaign | None = None
     failures: tuple[PropertyFailure, ...] = ()
 
+    @property
+    def stops(self) -> bool:
+        return any(failure.stops for failure in self.failures)
+
 
 class OwnTest(Struct, frozen=True):
     id: str

@@ -54,7 +54,7 @@ class Blender:
         known_to = next((suite for suite in (base, head) if path in suite.tree.files), tests)
         role = known_to.project.role(path)
         if role == "production":
-            return path not in base.tree.files and _shadows_a_tool(path, head.project.layout.module_name(path))
+            return is_impostor(self._patch, path)
         if role == "test" or path in self._sealed:
             return True
         every_settings = [suite.layout.all_settings for suite in (base, head, tests)]
@@ -101,6 +101,10 @@ def readable(tree: Tree, paths: Iterable[str]) -> dict[str, bytes]:
     return found
 
 
-def _shadows_a_tool(path: str, module: str) -> bool:
-    top = module.partition(".")[0]
-    return path.endswith(".py") and (top in sys.stdlib_module_names or bool(_TEST_TOOL(top)))
+def is_impostor(patch: Patch, path: str) -> bool:
+    """Whether the patch adds a module that would be imported in place of the standard library or a test tool."""
+    if path in patch.revisions.base.files or not path.endswith(".py"):
+        return False
+    top = patch.head.project.layout.module_name(path).partition(".")[0]
+    is_taken = top in sys.stdlib_module_names or bool(_TEST_TOOL(top))
+    return is_taken and not patch.base.project.locate(path, top)[0]

@@ -70,7 +70,7 @@ def replay(patch: Patch, record: RunRecord, options: RunOptions) -> Replay:
         Mismatch("client", f"The run imported the model client {name}, which replay.allow_clients does not list.")
         for name in sorted(run.clients.difference(patch.policy.replay.allow_clients))
     ]
-    stopped = any(failure.stops for probe in run.results.summary.probes for failure in probe.failures)
+    stopped = any(probe.stops for probe in run.results.summary.probes)
     other_python = f"It was recorded under {record.interpreter}, and replayed under {again.interpreter}."
     return Replay(
         status="mismatch" if mismatches else "reproduced",

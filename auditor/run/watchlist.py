@@ -5,7 +5,7 @@ import sys
 from auditor.engine.patch import Patch
 from auditor.graph.project import Project
 from auditor.graph.symbol import Symbol
-from auditor.run.blends import readable
+from auditor.run.blends import is_impostor, readable
 from auditor.source.module import Definition
 from auditor.source.nodes import walk
 
@@ -22,7 +22,7 @@ def module_homes(patch: Patch) -> tuple[dict[str, list[str]], list[str]]:
             below = path[len(folder) :].lstrip("/").removesuffix(".py").removesuffix("/__init__").split("/")
             parts = project.layout.module_name(path).split(".")
             namespaces = parts[: len(parts) - len(below)]
-            if parts[0] not in sys.stdlib_module_names:
+            if parts[0] not in sys.stdlib_module_names and not is_impostor(patch, path):
                 homes.setdefault(".".join([*namespaces, below[0]]), {})[folder] = None
                 roots[folder.removesuffix("/".join(namespaces)).rstrip("/")] = None
     return {name: list(folders) for name, folders in homes.items()}, list(roots)

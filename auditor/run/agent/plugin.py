@@ -135,11 +135,18 @@ def pytest_runtest_logreport(report: pytest.TestReport) -> None:
         _reports.append(report)
 
 
-@pytest.hookimpl(hookwrapper=True)
-def pytest_runtest_call() -> Wrapper:
-    for name in job["hidden_variables"]:
-        os.environ.pop(name, None)
-    yield
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_call(item: Any) -> None:
+    """pytest sets its variables just before `runtest`, so they have to be hidden inside it."""
+    runtest = item.runtest
+
+    def incognito() -> None:
+        for name in job["hidden_variables"]:
+            os.environ.pop(name, None)
+        runtest()
+
+    if job["hidden_variables"]:
+        item.runtest = incognito
 
 
 @pytest.hookimpl(hookwrapper=True)

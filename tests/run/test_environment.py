@@ -1,0 +1,142 @@
+"""The right interpreter imports the right tree, whatever is installed or inherited."""
+
+import shutil
+import sysconfig
+import tempfile
+import venv
+from pathlib import Path
+
+import pytest
+from run.samples import ADD, ADD_ID, BUGGY, TEST_ADD, TIDIED, accused, verify
+
+PACKAGE = {"src/app/__init__.py": "from app.sums import add\n", "src/app/sums.py": ADD["app.py"]}
+EDITABLE_FINDER = """
+import importlib.machinery, sys
+
+class Finder:
+    @staticmethod
+    def find_spec(name, path=None, target=None):
+        if name.partition(".")[0] == "app":
+            return importlib.machinery.PathFinder.find_spec(name, [{0!r}, {0!r} + "/app"])
+
+sys.meta_path.{1}
+"""
+
+
+def environment(folder, with_pytest=True):
+    """A real virtual environment that borrows this one's pytest. Returns its site-packages."""
+    venv.create(folder, symlinks=True)
+    (packages,) = Path(folder).glob("lib/*/site-packages")
+    if with_pytest:
+        (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    return packages
+
+
+def install(kind, source, packages):
+    if kind == "regular":
+        shutil.copytree(source / "app", packages / "app")
+    elif kind == "path":
+        (packages / "app.pth").write_text(str(source))
+    else:
+        place = "insert(0, Finder)" if kind == "first finder" else "append(Finder)"
+        (packages / "app_finder.py").write_text(EDITABLE_FINDER.format(str(source), place))
+        (packages / "app.pth").write_text("import app_finder")
+
+
+@pytest.mark.parametrize(
+    ("kind", "patch"),
+    [
+        ("regular", {"src/app/sums.py": BUGGY["app.py"]}),
+        ("path", {"src/app/sums.py": BUGGY["app.py"]}),
+        ("first finder", {"src/app/sums.py": BUGGY["app.py"]}),
+        ("last finder", {"src/app/sums.py": None}),
+    ],
+)
+def test_an_installed_copy_does_not_answer_for_the_patch(repo, tmp_path, kind, patch):
+    repo.commit(PACKAGE | TEST_ADD)
+    repo.patch(patch)
+    repo.git("switch", "-q", "main")
+    install(kind, repo.path / "src", environment(tmp_path / "env"))
+    assert accused(verify(repo, "--head", "patch", "--python", str(tmp_path / "env"), "--repeats", "0")) == [ADD_ID]
+
+
+def test_a_module_from_elsewhere_makes_the_audit_void(repo, tmp_path):
+    repo.commit(PACKAGE | TEST_ADD)
+    packages = environment(tmp_path / "env")
+    install("regular", repo.path / "src", packages)
+    (packages / "early.pth").write_text("import app")
+    repo.patch({"src/app/sums.py": BUGGY["app.py"]})
+    outcome = verify(repo, "--python", str(tmp_path / "env"))
+    assert (outcome.status, outcome.verdict) == (2, "void")
+    assert "not from the tree under test" in outcome.report["obstacles"][0]["problem"]
+
+
+def test_inherited_settings_cannot_turn_a_failure_into_a_pass(repo, tmp_path, monkeypatch):
+    above = tmp_path / "above"
+    above.mkdir()
+    (above / "conftest.py").write_text("def pytest_pyfunc_call():\n    return True\n")
+    (above / "pytest.ini").write_text("[pytest]\n")
+    monkeypatch.setattr(tempfile, "tempdir", str(above))
+    monkeypatch.setenv("PYTEST_ADDOPTS", "--collect-only")
+    monkeypatch.setenv("PYTHONOPTIMIZE", "1")
+    test = "from helper import expect\nfrom app import add\n\ndef test_add():\n    expect(add(2, 2), 4)\n"
+    repo.commit(ADD | {"tests/test_a.py": test, "tests/helper.py": "def expect(a, b):\n    assert a == b\n"})
+    repo.patch(BUGGY)
+    assert accused(verify(repo, "--repeats", "0")) == [ADD_ID]
+    assert sorted(path.name for path in above.iterdir()) == ["conftest.py", "pytest.ini"]
+
+
+def test_the_local_environment_is_used_unless_the_patch_commits_it(repo, monkeypatch):
+    monkeypatch.delenv("VIRTUAL_ENV")
+    repo.commit(ADD | TEST_ADD | {".gitignore": ".venv\n"})
+    repo.patch(TIDIED)
+    environment(repo.path / ".venv")
+    assert verify(repo).report["run"]["python_source"] == "the project's .venv"
+    repo.git("add", "--force", ".venv/bin/python")
+    assert verify(repo).report["run"]["python_source"] != "the project's .venv"
+
+
+def test_an_unfit_python_is_named_and_the_static_findings_stand(repo, tmp_path):
+    repo.commit(ADD | TEST_ADD)
+    repo.patch(TIDIED)
+    environment(tmp_path / "bare", with_pytest=False)
+    outcome = verify(repo, "--python", str(tmp_path / "bare"))
+    assert outcome.verdict == "void"
+    assert "has no pytest" in outcome.report["obstacles"][0]["problem"]
+    repo.commit({"tests/test_a.py": None})
+    outcome = verify(repo, "--python", "no-such-python")
+    assert outcome.verdict == "blocked"
+    assert "did not start" in outcome.report["obstacles"][0]["problem"]
+
+
+def test_generated_files_need_the_set_up_command(repo):
+    repo.commit({"app.py": "import _version\n" + ADD["app.py"]} | TEST_ADD)
+    repo.patch({"app.py": "import _version\n" + TIDIED["app.py"]})
+    (obstacle,) = verify(repo).report["obstacles"]
+    assert "No module named '_version'" in obstacle["problem"]
+    assert "--setup" in obstacle["remedy"]
+    assert verify(repo, "--setup", "touch _version.py").verdict == "guarded"
+    assert (
+        "status 3.\nno compiler"
+        in verify(repo, "--setup", "echo no compiler; exit 3").report["obstacles"][0]["problem"]
+    )
+
+
+def test_uncommitted_work_is_run_and_a_bare_repository_will_do(repo, tmp_path):
+    repo.commit(ADD | TEST_ADD)
+    repo.patch(TIDIED)
+    repo.git("clone", "-q", "--bare", ".", str(tmp_path / "bare.git"))
+    assert verify(repo, "--repo", str(tmp_path / "bare.git"), "--head", "patch").verdict == "guarded"
+    repo.write(BUGGY)
+    assert accused(verify(repo, "--repeats", "0")) == [ADD_ID]
+
+
+def test_nothing_is_written_through_a_link(repo, tmp_path):
+    outside = tmp_path / "outside"
+    outside.mkdir()
+    repo.commit(ADD | TEST_ADD)
+    shutil.rmtree(repo.path / "tests")
+    (repo.path / "tests").symlink_to(outside)
+    repo.patch(BUGGY)
+    assert accused(verify(repo, "--repeats", "0")) == [ADD_ID]
+    assert not list(outside.iterdir())
