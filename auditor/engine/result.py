@@ -18,6 +18,7 @@ class TestRow(Struct, frozen=True, kw_only=True):
     votes: bool
     reason: str
     reaches_change: bool = False
+    frozen: bool = False
 
 
 class SymbolRow(Struct, frozen=True, kw_only=True):

@@ -73,10 +73,10 @@ def _symbols(report: Report) -> Iterator[str]:
 
 
 def _run(report: Report) -> Iterator[str]:
-    if report.run is None:
+    if not (sentences := list(describe_run(report))):
         return
     yield "### The run"
-    yield "\n".join(f"- {prose(sentence, LONGEST_PARAGRAPH)}" for sentence in describe_run(report))
+    yield "\n".join(f"- {prose(sentence, LONGEST_PARAGRAPH)}" for sentence in sentences)
     rows = [(code(name), *map(prose, rest)) for name, *rest in probe_rows(report)]
     yield table([header.capitalize() for header in PROBE_HEADERS], rows)
 

@@ -19,10 +19,9 @@ OWN_RESULTS = {
 
 def describe_run(report: Report) -> Iterator[str]:
     run = report.run
-    if run is None:
+    if run is None or not run.python:  # it was void before anything ran
         return
-    if run.python:
-        yield f"Ran with Python {run.python_version} ({run.python_source}: {run.python})."
+    yield f"Ran with Python {run.python_version} ({run.python_source}: {run.python})."
     if run.outcomes:
         yield f"The base's tests on the patch's code: {_listed(run.outcomes)}."
     if run.stood_in:
@@ -31,6 +30,8 @@ def describe_run(report: Report) -> Iterator[str]:
         yield f"Excused: {count(len(run.excused), 'test')} whose subject was removed."
     if run.frozen:
         yield f"Frozen, and run all the same: {some([f'{test} {result}' for test, result in run.frozen.items()], 5)}."
+    if run.unsteady:
+        yield f"Unsteady on the base too, so consider `auditor flake freeze`: {some(run.unsteady, 5)}."
     if run.own_tests:
         results = Counter(OWN_RESULTS[test.result] for test in run.own_tests)
         yield f"The patch's own tests, which are weaker evidence and never vote: {_listed(results)}."

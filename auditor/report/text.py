@@ -73,7 +73,8 @@ def _in_full(finding: Finding, title: str) -> Iterator[str]:
         yield from paragraph(wording.place(finding.path, finding.line) + field, label="  --> ", colour="blue")
     yield from diff(wording.diff_lines(finding, EXCERPT_LINES), "   ")
     yield from (paint(f"   | {line}") for line in wording.clipped_lines("\n".join(finding.evidence), 2 * EXCERPT_LINES))
-    if any(test not in finding.message for test in finding.tests):
+    said = " ".join([finding.message, *finding.evidence])
+    if any(test not in said for test in finding.tests):
         yield from paragraph(some(finding.tests, 3), label="   = tests: ", colour="blue")
     yield from paragraph(finding.remedy, label="   = help: ", colour="blue")
     yield from paragraph(finding.fingerprint, label="   = fingerprint: ", colour="blue", dim=True)

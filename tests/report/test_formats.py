@@ -144,6 +144,7 @@ def test_a_huge_report_stays_within_each_mediums_limits():
 def test_a_run_is_described(module):
     campaign = Campaign(seed=7, budget=300, trials=300, power=0.125)
     run = RunSummary(
+        python="python",
         outcomes={"passed": 1200},
         own_tests=(OwnTest("tests/test_a.py::test_new", "needs-new-api"),),
         probes=(
