@@ -5,6 +5,7 @@ from typing import Any
 
 from auditor.graph.bindings import header, is_dead, only_binds
 from auditor.graph.decorators import decorator_chain, reads_annotations
+from auditor.graph.inert import external_name, has_fields, is_inert
 from auditor.graph.mentions import chains_in, spells
 from auditor.graph.project import Project
 from auditor.graph.symbol import Resolved, Symbol
@@ -12,12 +13,6 @@ from auditor.source.module import Definition, Scope
 from auditor.source.nodes import Node, dotted, walk
 from auditor.source.uses import Uses, fixed_truth, import_target
 
-_TYPING = ("typing.", "typing_extensions.", "collections.abc.")
-_TYPE_MAKERS = ("TypeVar", "ParamSpec", "TypeVarTuple", "NewType", "TypeAliasType", "TypedDict")
-_METADATA = frozenset(
-    {"__all__", "__version__", "__version_info__", "__version_tuple__", "__author__", "__email__", "__license__"}
-    | {"__copyright__", "__url__", "__doc__", "__docformat__", "VERSION", "version", "version_tuple"}
-)
 _CASTS = ("typing.cast", "typing_extensions.cast")
 _LABELS = frozenset({"override", "final", "no_type_check", "type_check_only"})
 _FIELD_KINDS = frozenset({"ClassVar", "InitVar", "KW_ONLY"})
@@ -39,15 +34,12 @@ class Behaviour:
         return [
             (self._expression(symbol.path, found.conditions), self._definition(symbol, found))
             for found in self.project.bindings(symbol)
-            if found.kind in ("function", "class", "variable") and not self._is_inert(symbol, found)
+            if found.kind != "import" and not is_inert(self.project, symbol, found)
         ]
 
     def meaning(self, path: str, chain: tuple[str, ...]) -> object:
         meanings = self.project.meanings(path, chain)
         return tuple([self._identity(meaning) for meaning in meanings]) or chain
-
-    def is_type_alias(self, symbol: Symbol) -> bool:
-        return all(self._is_type(symbol.path, found.node) for found in self.project.bindings(symbol))
 
     def _identity(self, meaning: Resolved) -> object:
         if meaning.symbol is None:
@@ -65,9 +57,9 @@ class Behaviour:
             return outside, self._expression(path, (node[2], definition.body), names), node[5]
         if definition.members is not None:
             plain = (base[1] if base[0] == "index" else base for base in node[2])
-            bases = tuple(base for base in plain if not self._external(path, base).endswith(".Generic"))
+            bases = tuple(base for base in plain if not external_name(self.project, path, base).endswith(".Generic"))
             fields = [found.name for found in definition.members.ordered if found.node[0] == "field"]
-            order = [self._attributes.get(name, name) for name in fields] if self._has_fields(symbol) else []
+            order = [self._attributes.get(name, name) for name in fields] if has_fields(self.project, symbol) else []
             return (
                 self._expression(path, (bases, node[3], decorators)),
                 order,
@@ -87,61 +79,12 @@ class Behaviour:
         ]
         return [self._expression(holder.path, effect) for effect in effects]
 
-    def _is_inert(self, symbol: Symbol, definition: Definition) -> bool:
-        node = definition.node
-        if definition.kind == "function":
-            is_abstract = any("abstract" in decorator_chain(each)[-1] for each in definition.decorators)
-            is_declared = is_abstract or self._is_typing_class(symbol.parent)
-            body = definition.body if is_declared or b"NotImplementedError" in node[4][1] else None
-            return body is not None and all(statement[0] == "raise" for statement in body)
-        if definition.members is not None:
-            return self._is_typing_class(symbol)
-        if symbol.parent.qualname:
-            is_bare = node[0] == "field" and node[3] is None
-            return is_bare and (self._is_typing_class(symbol.parent) or not self._has_fields(symbol.parent))
-        is_literal = all(each[0] not in ("call", "lambda") for each in walk(node))
-        return definition.name == "__all__" or (definition.name in _METADATA and is_literal)
-
-    def _is_typing_class(self, cls: Symbol) -> bool:
-        """A Protocol or a TypedDict, which only describes other objects."""
-        if not cls.qualname:
-            return False
-        classes = (found.node for found in self.project.bindings(cls) if found.kind == "class")
-        bases = (base[1] if base[0] == "index" else base for node in classes for base in node[2])
-        if any(self._external(cls.path, base).endswith(".Protocol") for base in bases):
-            return True
-        return any(isinstance(base, str) and base.endswith(".TypedDict") for base in self.project.mro(cls))
-
-    def _has_fields(self, cls: Symbol) -> bool:
-        outside = [base for base in self.project.mro(cls) if isinstance(base, str) and base.endswith(".NamedTuple")]
-        return bool(outside) or any(
-            found.decorators or reads_annotations(self.project, cls, found) for found in self.project.bindings(cls)
-        )
-
     def _annotation(self, field: Symbol, annotation: Node) -> Node:
         if any(reads_annotations(self.project, field.parent, found) for found in self.project.bindings(field.parent)):
             return annotation
-        if not self._has_fields(field.parent):
+        if not has_fields(self.project, field.parent):
             return ()
         return tuple(node for node in walk(annotation) if node[0] in ("name", "attr") and node[-1] in _FIELD_KINDS)
-
-    def _is_type(self, path: str, node: Node) -> bool:
-        tag = node[0]
-        if tag == "assign":
-            return node[2][0] != "const" and self._is_type(path, node[2])
-        if tag == "binary":
-            return node[1] == "|" and self._is_type(path, node[2]) and self._is_type(path, node[3])
-        if tag == "call":
-            return self._external(path, node[1]).endswith(_TYPE_MAKERS)
-        if tag == "index":
-            return self._is_type(path, node[1])
-        found = self.project.resolve(path, dotted(node) or ("",))
-        if found.symbol and found.symbol.qualname and not found.rest:
-            return self.project.kind(found.symbol) == "class"
-        return tag in ("typealias", "const") or (found.external or "").startswith((*_TYPING, "builtins."))
-
-    def _external(self, path: str, node: Node) -> str:
-        return self.project.resolve(path, dotted(node) or ("",)).external or ""
 
     def _expression(self, path: str, item: Any, names: set[str] | None = None) -> Any:
         """`names` are those that are not local, where the code is in a function."""
@@ -156,7 +99,7 @@ class Behaviour:
                 return tag, self._expression(path, item[1], names), self._attributes.get(item[2], item[2])
         elif tag in ("import", "from"):
             return item[1], self.meaning(path, (":" + import_target(item),))
-        elif tag == "call" and len(item[2]) == 2 and self._external(path, item[1]) in _CASTS:
+        elif tag == "call" and len(item[2]) == 2 and external_name(self.project, path, item[1]) in _CASTS:
             return self._expression(path, item[2][1], names)
         elif tag in ("int", "float", "const"):
             return tag, repr(item[1])  # 1 == 1.0 == True

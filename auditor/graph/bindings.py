@@ -25,7 +25,7 @@ def effective(scope: Scope, qualname: str) -> list[Definition]:
         every = [found for found in every if not is_dead(found.conditions) and not _is_overload(found)]
         last = max((index for index, found in enumerate(every) if not found.conditions), default=0)
         if not any(_builds_on_earlier(found) for found in every[last:]):
-            every = [found for found in every[:last] if _is_registered(found)] + every[last:]
+            every = [found for found in every[:last] if _may_be_kept(found)] + every[last:]
     if not rest:
         return every
     return [inner for outer in every if outer.members for inner in effective(outer.members, rest)]
@@ -60,8 +60,9 @@ def _is_overload(definition: Definition) -> bool:
     return any((dotted(decorator) or ("",))[-1] == "overload" for decorator in definition.decorators)
 
 
-def _is_registered(definition: Definition) -> bool:
-    return bool(definition.decorators) and not definition.name.startswith("test")
+def _may_be_kept(definition: Definition) -> bool:
+    """A decorator may have registered it, and a statement in between may have read it."""
+    return (definition.kind == "variable" or bool(definition.decorators)) and not definition.name.startswith("test")
 
 
 def _builds_on_earlier(definition: Definition) -> bool:

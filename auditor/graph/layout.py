@@ -71,7 +71,7 @@ class Layout:
 
     def base_folder(self, path: str) -> str:
         """The first folder above `path` that is no package: what pytest, or running it, puts on `sys.path`."""
-        return next(folder for folder in folders_above(path) if folder not in self.packages)
+        return next((folder for folder in folders_above(path) if folder not in self.packages), "")
 
     def module_name(self, path: str) -> str:
         base = self.base_folder(path)

@@ -53,6 +53,8 @@ def _link_step(project: Project, links: Links, step: Step) -> None:
         (link_class_members if symbol.qualname else link_module_members)(project, links, symbol)
     elif kind == "name":
         links.edges.update(targets(project, symbol.path, (name,)))
+    elif kind == "decorator":
+        links.add(links_of(project, symbol))
     elif kind == "command":
         link_command(project, links, symbol)
     elif kind == "main":

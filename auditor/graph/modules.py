@@ -54,8 +54,7 @@ def _link_statement(project: Project, links: Links, module: Symbol, statement: N
     for holder in holders:
         links.gate(holder, own)
     if not holders:
-        links.edges |= own.edges
-        links.gates |= own.gates
+        links.add(own)
 
 
 def _filled_by(project: Project, path: str, statement: Node) -> list[Vertex]:
@@ -64,7 +63,7 @@ def _filled_by(project: Project, path: str, statement: Node) -> list[Vertex]:
         chains = [dotted(target[1]) for target in statement[1] if target[0] in ("attr", "index")]
         owners = (project.resolve(path, chain).symbol for chain in chains if chain)
         return [entered(project, owner) for owner in owners if owner and owner.qualname]
-    if statement[0] == "expr" and statement[1][0] == "call" and (statement[1][2] or statement[1][3]):
+    if statement[0] == "expr" and statement[1][0] == "call" and uses_in(statement[1][2] + statement[1][3]).names:
         return _registries(project, path, decorator_chain(statement[1]))
     return []
 
@@ -81,9 +80,11 @@ def _registries(project: Project, path: str, chain: tuple[str, ...]) -> list[Ver
     if project.kind(symbol) == "class":
         methods = (project.member(symbol, name) for name in ("__init__", "__call__"))
         return [found for method in methods if method for found in _stored_in(project, method)]
+    if project.kind(symbol) == "function":
+        return _stored_in(project, symbol)
     aliased = [dotted(found.node[2]) for found in project.definitions(symbol) if found.node[0] == "assign"]
     owners = [project.resolve(symbol.path, alias) for alias in aliased if alias]  # register = TABLE.register
-    return [*_stored_in(project, symbol), *(entered(project, o.symbol) for o in owners if o.symbol and o.rest)]
+    return [entered(project, owner.symbol) for owner in owners if owner.symbol and owner.rest] or [symbol]
 
 
 def _stored_in(project: Project, function: Symbol, depth: int = 1) -> list[Vertex]:

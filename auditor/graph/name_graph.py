@@ -5,7 +5,7 @@ After a change only the starts that reached a vertex which lost an edge are spre
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterable, Set
 
 import networkx as nx
 
@@ -104,23 +104,25 @@ class NameGraph:
 
     def route(self, start: Vertex, ends: Set[Vertex]) -> list[Vertex]:
         """A shortest way from a starting point to one of `ends`, if any. A gate is entered by its trigger."""
-        bit, origin = self.bits_at(start), self._numbers[start]
+        bit = self.bits_at(start)
         goals = {self._numbers[end] for end in ends if self.bits_at(end) & bit}
-
-        def onward(number: int) -> Iterator[int]:
-            opened = (target for owner, target in self._triggered.get(number, ()) if self._bits[owner] & bit)
-            unseen = [each for each in (*self._edges.successors(number), *opened) if each not in came_from]
-            return iter(sorted(unseen, key=self._order))
-
-        came_from: dict[int, int] = {}
-        for source, target in nx.generic_bfs_edges(self._edges, origin, onward) if goals else ():
-            came_from[target] = source
-            if target in goals:
-                way = [target]
-                while way[-1] != origin:
-                    way.append(came_from[way[-1]])
-                return [self._vertices[number] for number in reversed(way)]
-        return []
+        layers = [{self._numbers[start]}]
+        seen = set(layers[0])
+        openers: dict[int, set[int]] = {}
+        while goals and layers[-1] and goals.isdisjoint(layers[-1]):
+            layer = set().union(*map(self._edges.successors, layers[-1]))
+            for trigger in layers[-1] & self._triggered.keys():
+                for owner, target in self._triggered[trigger]:
+                    if self._bits[owner] & bit and target not in seen:
+                        layer.add(target)
+                        openers.setdefault(target, set()).add(trigger)
+            layers.append(layer - seen)
+            seen |= layer
+        way = sorted(goals & layers.pop(), key=self._order)[:1]
+        while way and layers:
+            sources = layers.pop() & openers.get(way[-1], set()).union(self._edges.predecessors(way[-1]))
+            way.append(min(sources, key=self._order))
+        return [self._vertices[number] for number in reversed(way)]
 
     def _order(self, number: int) -> tuple[int, Vertex]:
         """Ties between ways of equal length must not depend on hashing, or on the order of earlier updates."""

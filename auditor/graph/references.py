@@ -42,13 +42,14 @@ def link_decorator(project: Project, links: Links, holder: Symbol, decorator: No
     """`@app.route(...)` uses what `app` is made of, but must not reach `app` and so all its other routes."""
     chain = decorator_chain(decorator)
     symbol, _, rest = project.resolve(holder.path, chain)
-    if symbol is None or not symbol.qualname or not rest or project.kind(symbol) == "class":
+    kind = project.kind(symbol) if symbol and symbol.qualname else None
+    if symbol is None or not (kind == "variable" or (kind == "function" and rest)):
         link_nodes(project, links, holder, [decorator])
         return
     links.edges.update(rest)
     link_nodes(project, links, holder, decorator[2] + decorator[3] if decorator[0] == "call" else ())
-    values = [found.node[2] for found in project.definitions(symbol) if found.node[0] == "assign"]
-    link_nodes(project, links, symbol.parent, values)
+    if kind == "variable":
+        links.edges.add(Step("decorator", symbol))
 
 
 def targets(project: Project, path: str, chain: Chain) -> tuple[Vertex, ...]:
@@ -168,8 +169,8 @@ def _link_dotted(project: Project, links: Links, path: str, name: str, is_import
     if name.endswith("*"):
         package, _, start = name[:-1].rpartition(".")
         files, left = project.locate(path, package or ".")
-        if is_import and files and not left:
-            links.edges.update(_modules_starting(project, f"{folder_of(files[-1])}/{start}"))
+        if is_import and files and files[-1].endswith("/__init__.py"):
+            links.edges.update(_modules_starting(project, "/".join((folder_of(files[-1]), *left, start))))
         return
     symbol, _, rest = project.resolve_import(path, name)
     if symbol is None or (rest and not symbol.qualname):

@@ -27,6 +27,8 @@ def find_renames(base: Project, head: Project, changed: Set[str]) -> dict[Symbol
     matcher.pair_all((old, stands_for(head, old)) for old in list(gone))
     matcher.pair_by(lambda symbol, found: (symbol.qualname, _content(found)))
     matcher.pair_by(lambda symbol, found: None if symbol.parent.qualname else (symbol.qualname, found.kind))
+    files = _destinations(matcher.pairs)  # these settle names that several files share
+    matcher.pair_all((old, Symbol(files[old.path], old.qualname)) for old in list(gone) if old.path in files)
     matcher.pair_by(lambda symbol, found: (matcher.home(symbol), _content(found)) if _is_telling(found) else None)
     matcher.pair_by(
         lambda symbol, found: _content(found) if _is_telling(found) and not symbol.parent.qualname else None
@@ -142,11 +144,15 @@ def _words(definition: Definition) -> Counter[object]:
     return Counter(part for node in walk(nodes) for part in node if type(part) is not tuple)
 
 
-def _moved_modules(base: Project, head: Project, pairs: dict[Symbol, Symbol]) -> dict[Symbol, Symbol]:
-    """A file that is gone has moved to the new file that took most of its symbols."""
+def _destinations(pairs: dict[Symbol, Symbol]) -> dict[str, str]:
+    """The file that took most of each file's symbols."""
     moves = Counter((old.path, new.path) for old, new in pairs.items())
+    return dict(move for move, _ in reversed(moves.most_common()))
+
+
+def _moved_modules(base: Project, head: Project, pairs: dict[Symbol, Symbol]) -> dict[Symbol, Symbol]:
     return {
         Symbol(old, ""): Symbol(new, "")
-        for (old, new), _ in reversed(moves.most_common())
+        for old, new in _destinations(pairs).items()
         if old not in head.tree.files and new not in base.tree.files
     }

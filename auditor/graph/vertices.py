@@ -13,7 +13,7 @@ NOWHERE = Symbol("", "")
 
 
 class Step(NamedTuple):
-    kind: Literal["held", "own", "name", "command", "main", "doctest", "test"]
+    kind: Literal["held", "own", "name", "command", "decorator", "main", "doctest", "test"]
     symbol: Symbol
     name: str = ""
 
@@ -45,6 +45,10 @@ class Links:
     def __init__(self) -> None:
         self.edges: set[Vertex] = set()
         self.gates: set[tuple[Vertex, Vertex]] = set()  # trigger and target
+
+    def add(self, other: "Links") -> None:
+        self.edges |= other.edges
+        self.gates |= other.gates
 
     def gate(self, trigger: Vertex, behind: "Links") -> None:
         self.gates.update((trigger, target) for target in behind.edges)

@@ -1,6 +1,6 @@
 """Which tests reach which code, without running anything."""
 
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Callable, Iterable, Iterator, Set
 from itertools import compress
 
 from auditor.graph.data import DataReaders
@@ -20,7 +20,7 @@ class Reach:
         self.suite = suite
         self._starts: Starts = previous._starts if previous else Starts()
         self._data = DataReaders(suite.project)
-        self._closures: dict[frozenset[Vertex], set[Symbol]] = {}
+        self._closures: dict[frozenset[Vertex], set[Vertex]] = {}
 
     def tests_reaching(self, symbol: Symbol) -> Set[str]:
         graph = self._starts.graph_for(self.suite)
@@ -45,25 +45,25 @@ class Reach:
         """What code reaches if it uses these symbols, these attributes of unknown objects, and any operator."""
         used = OPERATIONS.union((entered(self.suite.project, each) for each in symbols), map(attribute, attributes))
         if used not in self._closures:
-            found = self._starts.graph_for(self.suite).closure(used)
-            self._closures[used] = {vertex for vertex in found if isinstance(vertex, Symbol)}
-        return _Reached(self._closures[used], self)
+            self._closures[used] = set(self._starts.graph_for(self.suite).closure(used))
+        return _Reached(self._closures[used], self._carriers)
 
-    def _carriers(self, symbol: Symbol) -> list[Symbol]:
-        return [symbol] if symbol.path.endswith(".py") else self._data.of(symbol.path)
+    def _carriers(self, symbol: Symbol) -> list[Vertex]:
+        """The vertices at which a symbol counts as reached."""
+        return [symbol, Step("decorator", symbol)] if symbol.path.endswith(".py") else [*self._data.of(symbol.path)]
 
 
 class _Reached(Set[Symbol]):
     """Lists only code, but answers for data files too."""
 
-    def __init__(self, code: set[Symbol], reach: Reach) -> None:
-        self._code, self._reach = code, reach
+    def __init__(self, vertices: set[Vertex], carriers: Callable[[Symbol], list[Vertex]]) -> None:
+        self._vertices, self._carriers = vertices, carriers
 
     def __contains__(self, symbol: object) -> bool:
-        return isinstance(symbol, Symbol) and not self._code.isdisjoint(self._reach._carriers(symbol))
+        return isinstance(symbol, Symbol) and not self._vertices.isdisjoint(self._carriers(symbol))
 
     def __iter__(self) -> Iterator[Symbol]:
-        return iter(self._code)
+        return (vertex for vertex in self._vertices if isinstance(vertex, Symbol))
 
     def __len__(self) -> int:
-        return len(self._code)
+        return sum(1 for _ in self)

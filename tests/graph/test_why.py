@@ -1,0 +1,44 @@
+import pytest
+
+from auditor.engine.sample import BOOK, SAMPLE, TEST_BOOK
+
+TEST = f"{TEST_BOOK}::test_fee"
+
+
+@pytest.fixture
+def patched(shop):
+    shop.patch(
+        {
+            BOOK: "def fee(amount):\n    return _cents(amount)\n\n\ndef _cents(amount):\n    return amount // 100\n",
+            "tests/test_new.py": SAMPLE[TEST_BOOK].replace("250) == 2", "0) == 0"),
+        }
+    )
+    return shop
+
+
+def test_a_symbol_lists_voters_first_with_their_chains(patched):
+    text = patched.run("why", "_cents", "--base", "main").stdout
+    assert f"1 voter:\n  {TEST} (B)\n    -> shop.book.fee\n    -> shop.book._cents\n\n1 non-voter:\n" in text
+    story = patched.check("shop.book._cents", command="why").report
+    assert (story["kind"], story["change"], story["evidence"], story["line"]) == ("symbol", "added", "guarded", 5)
+
+
+def test_a_test_has_its_bucket_birth_and_reach(patched):
+    story = patched.check(f"{TEST}[1-2]", command="why").report
+    assert (story["test"]["bucket"], story["route_count"]) == ("B", 2)
+    assert (story["lineage"]["born"]["commit"], story["lineage"]["born_with_code"]) == (patched.shas[0], True)
+    assert patched.shas[0][:8] in patched.run("why", TEST, "--base", "main").stdout
+
+
+def test_it_works_with_no_patch(shop):
+    assert "unchanged" in shop.run("why", f"{BOOK}::fee").stdout
+
+
+@pytest.mark.parametrize(
+    ("name", "says"),
+    [("test_fee", "could mean 2 things"), ("shop.book.fea", "Did you mean `shop.book.fee`"), (TEST_BOOK, TEST)],
+)
+def test_a_name_that_is_unclear_gets_a_suggestion(patched, name, says):
+    outcome = patched.run("why", name, "--base", "main")
+    assert outcome.status == 2
+    assert says in " ".join(outcome.stderr.split())
