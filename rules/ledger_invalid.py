@@ -3,14 +3,14 @@ from typing import TYPE_CHECKING
 
 from auditor.engine.finding import Finding
 from auditor.engine.lineage import successors
-from auditor.engine.properties import Property, head_validator, problems_as_written
+from auditor.engine.properties import Property, head_validator, problems_as_written, target_validator
 from auditor.engine.record_edits import freeze_edits, written_ledgers
 from auditor.engine.record_findings import fault_finding, target_notes
 from auditor.engine.rule import Example, Rule
 from auditor.engine.sample_records import PROPERTY, TEST_PROPERTY, ledger
 from auditor.records.freezes import FREEZE_FILE
 from auditor.records.reading import Problem
-from auditor.records.validation import Validator, unknown_test
+from auditor.records.validation import Validator
 
 if TYPE_CHECKING:
     from auditor.engine.patch import Patch
@@ -47,7 +47,9 @@ def _written_freezes(patch: "Patch") -> Iterator[Finding]:
     for edit in freeze_edits(patch):
         freeze = edit.after
         missing = (
-            None if edit.before or freeze.from_ledger or patch.unreadable else unknown_test(patch.head, freeze.test)
+            None
+            if edit.before or freeze.from_ledger or patch.unreadable
+            else head_validator(patch).unknown_test(freeze.test)
         )
         for problem in filter(None, (*freeze.problems, missing)):
             yield fault_finding(patch, RULE.id, "error", FREEZE_FILE, problem, freeze.test)
@@ -59,7 +61,7 @@ def _left_dangling(patch: "Patch", standing: Property) -> Iterator[Finding]:
     after = head_validator(patch)
     for selector in standing.ledger.tests:
         named = before.coverage.selected_by(selector)
-        if named and not after.coverage.selected_by(selector):
+        if named and not after.has_test(selector):
             heirs = sorted(successors(patch, set(named)))
             if heirs:
                 remedy = f"Name {heirs[0]} in the ledger, or it will be invalid once this lands."
@@ -75,7 +77,7 @@ def _left_dangling(patch: "Patch", standing: Property) -> Iterator[Finding]:
 
 def _freezes_of_nothing(patch: "Patch") -> Iterator[Finding]:
     for freeze in patch.records.freeze_file.freezes:
-        if missing := unknown_test(patch.target, freeze.test):
+        if missing := target_validator(patch).unknown_test(freeze.test):
             yield fault_finding(patch, RULE.id, "note", FREEZE_FILE, missing, freeze.test)
 
 

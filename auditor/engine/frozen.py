@@ -34,7 +34,7 @@ def tests_named_by(freeze: Freeze, records: Records, suite: "Suite") -> frozense
 
 
 def freeze_rows(patch: "Patch") -> list[FreezeRow]:
-    added = [edit.after for edit in freeze_edits(patch) if edit.widens]
+    added = dict.fromkeys(edit.after for edit in freeze_edits(patch) if edit.widens)
     return [
         FreezeRow(
             test=freeze.subject,

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
 from auditor.engine.finding import Finding
@@ -12,7 +13,6 @@ from auditor.git.repository import Repository
 from auditor.git.revisions import Revisions, find_revisions
 from auditor.records.coverage import json_paths
 from auditor.records.freezes import FREEZE_FILE
-from auditor.records.paths import matches_any
 from auditor.records.policy import load_policy
 from auditor.records.records import Records, is_ledger_path, load_records
 
@@ -22,11 +22,12 @@ if TYPE_CHECKING:
 
 def audit_staged(repo: Repository, base: str | None, options: Options) -> Report:
     revisions = _staged_revisions(repo, base)
-    records = load_records(revisions.target, load_policy(revisions.target), options.ledgers)
+    policy = load_policy(revisions.target)
+    records = load_records(revisions.target, policy, options.ledgers)
     # `pre-commit run --all-files` stages nothing, and must not pass having checked nothing. An empty commit or a
     # reworded one stages nothing either, but git names the index for its hooks.
     is_commit = revisions.uncommitted or "GIT_INDEX_FILE" in os.environ
-    inspects_all = not is_commit and bool(records.ledgers or FREEZE_FILE in revisions.head.files)
+    inspects_all = not is_commit and bool(policy.problems or records.ledgers or FREEZE_FILE in revisions.head.files)
     findings: list[Finding] = []
     verdict: Verdict = "no-change"
     if inspects_all or _bears_on_records(revisions, records):
@@ -68,7 +69,7 @@ def _bears_on_records(revisions: Revisions, records: Records) -> bool:
         for name in (file.ledger.fixture_set, *file.ledger.tests, *file.ledger.functions.values())
         if name
     }
-    if any(matches_any(named, path) for path in changed):
+    if any(not named.isdisjoint((path, *map(str, PurePosixPath(path).parents))) for path in changed):
         return True
     names = {file.path.rpartition("/")[2] for file in records.ledgers}
     modules = [path for path in changed if names and path.endswith(".py") and path in head.files]

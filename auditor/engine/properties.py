@@ -54,6 +54,10 @@ def assess_properties(patch: "Patch") -> list[Property]:
     return [*(_added(patch, added) if added else ()), *(_in_force(patch) if in_force else ())]
 
 
+def target_validator(patch: "Patch") -> Validator:
+    return Validator(patch.records, patch.target, patch.revisions.target.commit)
+
+
 def head_validator(patch: "Patch") -> Validator:
     return Validator(patch.head_records, patch.head, patch.revisions.target.commit)
 
@@ -88,7 +92,7 @@ def _added(patch: "Patch", files: list[LedgerFile]) -> Iterator[Property]:
 
 
 def _in_force(patch: "Patch") -> Iterator[Property]:
-    validator = Validator(patch.records, patch.target, patch.revisions.target.commit)
+    validator = target_validator(patch)
     edited = Coverage(patch.head, patch.changed)
     for file in patch.records.ledgers:
         try:

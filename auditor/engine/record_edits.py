@@ -7,8 +7,7 @@ from msgspec import Struct
 from auditor.graph.symbol import Symbol
 from auditor.records.freezes import Freeze
 from auditor.records.ledger import Ledger, LedgerFile
-from auditor.records.paths import matches
-from auditor.records.seals import seal_or_none
+from auditor.records.seals import members_of, seal_or_none
 
 if TYPE_CHECKING:
     from auditor.engine.patch import Patch
@@ -71,7 +70,7 @@ def edited_fixtures(patch: "Patch", ledger: Ledger) -> list[str]:
     if not fixture_set or not ledger.fixture_sha256:
         return []
     base, head = patch.revisions.base, patch.revisions.head
-    touched = [path for path in patch.changed if matches(fixture_set, path)]
+    touched = patch.changed & {*members_of(base, fixture_set), *members_of(head, fixture_set)}
     edited = sorted(path for path in touched if base.files.get(path) != head.files.get(path))
     if not touched or seal_or_none(head, fixture_set) in (ledger.fixture_sha256, seal_or_none(base, fixture_set) or ""):
         return []

@@ -11,7 +11,6 @@ from auditor.records.flakes import Diagnosis, TrackRecord, track_records
 from auditor.records.freezes import FREEZE_FILE, Freeze
 from auditor.records.ledger import plain_test_id
 from auditor.records.reading import suggesting
-from auditor.records.validation import unknown_test
 from auditor.records.worktree import Checkout, editable
 
 _NO_RUNS = TrackRecord([])
@@ -44,7 +43,7 @@ class Freezer:
 
     def freeze(self, name: str, reason: str, until: date, repeat: int, renew: bool) -> FlakeRow:
         test, members = plain_test_id(self._checkout.from_root(name)), self._members()
-        if missing := unknown_test(self._checkout.suite, test):
+        if missing := self._checkout.validator.unknown_test(test):
             raise AuditError(missing.message, missing.remedy)
         earlier = next((freeze for freeze in self._checkout.records.freeze_file.freezes if freeze.test == test), None)
         if earlier and not renew:

@@ -7,7 +7,7 @@ from msgspec import Struct
 from auditor.records.freezes import FREEZE_FILE
 from auditor.records.policy import Policy
 from auditor.records.reading import Problem
-from auditor.records.validation import Validator, is_on_target, unknown_test
+from auditor.records.validation import Validator, is_on_target
 
 
 class Fault(Struct, frozen=True):
@@ -25,7 +25,7 @@ def find_faults(validator: Validator, policy: Policy) -> Iterator[Fault]:
             yield Fault("fixture-drift", file.path, stale)
     yield from (Fault("ledger-invalid", FREEZE_FILE, problem) for problem in records.freeze_file.problems)
     for freeze in records.freezes:
-        missing = None if freeze.from_ledger else unknown_test(validator.suite, freeze.test)
+        missing = None if freeze.from_ledger else validator.unknown_test(freeze.test)
         yield from (Fault("ledger-invalid", freeze.path, each) for each in filter(None, (*freeze.problems, missing)))
         sha = freeze.entry.first_seen_sha
         if sha and not is_on_target(records.tree.repo, sha, validator.target):

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 from auditor.git.repository import Repository
 from auditor.git.tree import Tree
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from auditor.suite.suite import Suite
 
 _CACHE_KIND = "seals"
+_ancestry: WeakKeyDictionary[Repository, dict[tuple[str, str], bool]] = WeakKeyDictionary()  # each answer costs a git
 
 
 class Validator:
@@ -77,7 +79,7 @@ class Validator:
 
     def _tests(self, file: LedgerFile) -> Iterator[Problem]:
         for selector in file.ledger.tests:
-            if not self.coverage.selected_by(selector) and not self._is_held_out_test(selector):
+            if not self.has_test(selector):
                 yield no_such_test(self.suite, selector, "tests")
 
     def _functions(self, file: LedgerFile) -> Iterator[Problem]:
@@ -90,11 +92,24 @@ class Validator:
         module = self._module(path)
         return module is not None and any(found.kind != "deleted" for found in module.live(name) or module.live("*"))
 
-    def _is_held_out_test(self, selector: str) -> bool:
+    def has_test(self, selector: str) -> bool:
+        """A test that is held out, or that pytest's settings leave to another job, exists all the same."""
+        if self.coverage.selected_by(selector):
+            return True
         path, _, name = selector.partition("::")
-        if not self.records.is_beside(path):
-            return False
-        return not name or ((module := self._module(path)) is not None and bool(module.find(name.replace("::", "."))))
+        module = self._module(path) if path.endswith(".py") else None
+        if module is None:
+            return not name and self.records.is_beside(path)
+        written = (
+            each.qualname for each in module.definitions() if each.kind == "function" and each.name.startswith("test")
+        )
+        return any(not name or f"{qualname}.".startswith(name.replace("::", ".") + ".") for qualname in written)
+
+    def unknown_test(self, test: str) -> Problem | None:
+        """A freeze names exactly one test, never a file or a class."""
+        selected = self.coverage.selected_by(test)
+        is_known = "::" in test and (test in selected if selected else self.has_test(test))
+        return None if is_known else no_such_test(self.suite, test, None)
 
     def _module(self, path: str) -> "Module | None":
         home = self.records.home_of(path)
@@ -126,11 +141,6 @@ class Validator:
         return frozenset(sha for sha, commit in commits.items() if commit not in elsewhere)
 
 
-def unknown_test(suite: "Suite", test: str) -> Problem | None:
-    """A freeze names exactly one test, never a file or a class."""
-    return None if "::" in test and test in coverage_of(suite).selected_by(test) else no_such_test(suite, test, None)
-
-
 def no_such_test(suite: "Suite", selector: str, field: str | None) -> Problem:
     nearby = coverage_of(suite).selected_by(selector.partition("::")[0]) or suite.test_files
     remedy = suggesting(selector, nearby, "Name it as `pytest --collect-only -q` prints it.")
@@ -139,5 +149,8 @@ def no_such_test(suite: "Suite", selector: str, field: str | None) -> Problem:
 
 def is_on_target(repo: Repository, sha: str, target: str | None) -> bool:
     """Whether a record's SHA is in the target's history. Raises ShallowHistory if the clone can't show it."""
-    # A branch named like a SHA must not stand in for it, so an unknown one is asked about as the null id.
-    return target is not None and repo.is_ancestor(repo.find_sha(sha) or "0" * len(target), target)
+    answers = _ancestry.setdefault(repo, {})
+    if target is not None and (sha, target) not in answers:
+        # A branch named like a SHA must not stand in for it, so an unknown one is asked about as the null id.
+        answers[sha, target] = repo.is_ancestor(repo.find_sha(sha) or "0" * len(target), target)
+    return target is not None and answers[sha, target]

@@ -281,3 +281,9 @@ def test_a_held_out_check_is_judged_like_any_other(shop, tmp_path, place):
     shop.git("worktree", "add", "-q", str(tmp_path / "held"), "held")
     outcome = shop.check("--ledgers", "held" if place == "ref" else str(tmp_path / "held/ledgers"))
     assert (said(outcome, "impure-property"), standing(outcome, FEE)) == ([("note", "check")], ("A", False))
+
+
+def test_a_test_that_the_settings_deselect_exists_but_does_not_vote(shop):
+    settings = {"pyproject.toml": SAMPLE["pyproject.toml"] + "addopts = \"-k 'not small'\"\n"}
+    outcome = audit(shop, {**PROPERTY, **ledger(), **settings}, REFACTOR)
+    assert (outcome.verdict, outcome.findings(), outcome.report["properties"][0]["votes"]) == ("guarded", [], False)
