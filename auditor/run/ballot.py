@@ -1,6 +1,7 @@
 """Run tests that predate the patch on the patch's code, and count what they say."""
 
 from collections.abc import Collection, Mapping, Set
+from functools import cached_property
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -11,13 +12,15 @@ from auditor.engine.run_results import VoterFailure
 from auditor.records.heldout import Files
 from auditor.records.ledger import plain_test_id
 from auditor.run.blame import Blame, assign_blame
-from auditor.run.blends import Blend
+from auditor.run.blends import Blend, readable
 from auditor.run.events import Finished
 from auditor.run.outcomes import Outcomes, file_of, holders, overall, worst
 from auditor.run.pytest_pass import Plan, PytestPass
 from auditor.run.runner import Runner
 from auditor.run.stand_ins import find_stand_ins, heads_text, under_old_ids
 from auditor.suite.suite import Suite
+
+_ON_BASE = "Trying on the base what did not pass"
 
 
 class Vote(Struct, frozen=True, kw_only=True):
@@ -34,6 +37,11 @@ class Vote(Struct, frozen=True, kw_only=True):
     @property
     def passed(self) -> bool:
         return self.result.outcome == "passed"
+
+    @property
+    def counts(self) -> bool:
+        """A test that accuses the patch has voted too."""
+        return self.passed or self.accusation is not None
 
 
 class Tally(Struct, frozen=True):
@@ -60,7 +68,7 @@ class Ballot:
     def hold(self, plan: Plan, expected: Set[str], title: str) -> Tally:
         """Each `expected` test needs a report, as does any other that pytest collects."""
         self._plan = plan
-        outcomes = self._first.run(plan, title, on_miss=self._warm_up_base, gives_up_at=self._only_hangs_on_patch)
+        outcomes = self._first.run(plan, title, on_skip=self._warm_up_base, gives_up_at=self._only_hangs_on_patch)
         tests = [*outcomes.by_test, *sorted(expected - outcomes.by_test.keys())]
         # What is held out has no list of tests to expect, so a file or folder that yields none answers for itself.
         heard_of = {name for test in tests for name in (test, *holders(test))}
@@ -86,10 +94,11 @@ class Ballot:
 
     def _vote(self, test: str, outcomes: Outcomes, blames: Mapping[Finished, Blame], frozen: bool) -> Vote:
         cases = outcomes.of_test(test)
+        passing = [case for case in cases if case.outcome == "passed"]
         vote = Vote(
             result=overall(cases),
             cases=tuple(cases),
-            executed=frozenset(outcomes.executed_by(case for case in cases if case.outcome == "passed")),
+            executed=frozenset(outcomes.executed_by(passing or cases)),
             frozen=frozen,
             stood_in=test in self._stand_ins,
         )
@@ -111,7 +120,14 @@ class Ballot:
 
     def _warm_up_base(self) -> None:
         """Most suites skip something, which has to be tried on the base. Let it collect in the meantime."""
-        self._standby = self._standby or PytestPass(self._runner, self._on_base, self._files)
+        if self._standby is None and self._files_with_skips:
+            self._standby = PytestPass(self._runner, self._on_base, self._files_with_skips)
+
+    @cached_property
+    def _files_with_skips(self) -> set[str]:
+        suite = self._on_base.tests
+        sources = readable(suite.tree, (path for path in suite.test_files if path in (self._files or [path])))
+        return {path for path, source in sources.items() if b"skip" in source or b"xfail" in source}
 
     def _only_hangs_on_patch(self, case: str) -> bool:
         """Then the patch is stopped anyway, and every other test could take as long."""
@@ -130,14 +146,14 @@ class Ballot:
         return holds
 
     def on_base(self, cases: Collection[str], times: int) -> list[Outcomes]:
-        if cases and times == 1 and self._standby:
+        if cases and times == 1 and self._standby and self._files_with_skips.issuperset(map(file_of, cases)):
             standby, self._standby = self._standby, None
-            return [standby.run(self._plan_for(cases), "Trying on the base what did not pass")]
-        return self._repeat(self._on_base, cases, times, "Trying them on the base")
+            return [standby.run(self._plan_for(cases), _ON_BASE)]
+        return self._repeat(self._on_base, cases, times, _ON_BASE)
 
     def on_patch(self, cases: Collection[str], times: int) -> list[Outcomes]:
         stand_ins = {case: self._stand_ins[case] for case in cases if case in self._stand_ins}
-        trials = self._repeat(self._on_patch, set(cases) - stand_ins.keys(), times, "Repeating them on the patch")
+        trials = self._repeat(self._on_patch, set(cases) - stand_ins.keys(), times, "Repeating it on the patch")
         return [trial.with_cases_of(self._run_stand_ins(stand_ins)) for trial in trials] if stand_ins else trials
 
     def whole_base(self) -> Outcomes:

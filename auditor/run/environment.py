@@ -15,7 +15,7 @@ _UNSAFE = frozenset(
 # A list of what to keep, since credentials and prompts can have any name.
 _NEEDED = frozenset(
     {"PATH", "LANG", "LANGUAGE", "LC_ALL", "LC_CTYPE", "TZ", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH"}
-    | {"VIRTUAL_ENV", "CONDA_PREFIX", "PYTHONHOME", "PYTHONPATH", "PYTHONUTF8"}
+    | {"VIRTUAL_ENV", "CONDA_PREFIX", "PYTHONHOME", "PYTHONPATH", "PYTHONUTF8", "PYTEST_DISABLE_PLUGIN_AUTOLOAD"}
 )
 
 

@@ -136,10 +136,12 @@ def _campaign(ledger: ledgers.Ledger, checked: Checked, votes: Iterable[Vote]) -
 
 
 def _objection(failures: Sequence[PropertyFailure], checked: Checked, votes: dict[str, Vote]) -> str | None:
-    if failures:
-        return f"its verdict is {failures[0].verdict}" + (", on the base too" if failures[0].shared else "")
-    if any(vote.blame for vote in votes.values()):
-        return "one of its tests did not pass"
-    if checked.held or checked.sampled or any(vote.passed for vote in votes.values()):
+    """A property that fails only on the patch keeps its vote, which is no."""
+    for failure in failures:
+        if failure.shared:
+            return f"it is {failure.verdict} on the base too"
+    if any(vote.blame and not vote.accusation for vote in votes.values()):
+        return "one of its tests fails on the base too"
+    if failures or checked.held or checked.sampled or any(vote.counts for vote in votes.values()):
         return None
     return "none of its tests passed" if votes else "it has no case, campaign or test that holds"

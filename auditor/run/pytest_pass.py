@@ -56,17 +56,17 @@ class PytestPass:
         self,
         plan: Plan,
         title: str,
-        on_miss: Callable[[], object] = lambda: None,
+        on_skip: Callable[[], object] = lambda: None,
         gives_up_at: Callable[[str], bool] = lambda case: False,
     ) -> Outcomes:
-        """`on_miss` hears of each test that does not pass. `gives_up_at` is asked about each that runs out of time."""
+        """`on_skip` hears when a test is skipped or xfails. `gives_up_at` is asked about each that runs out of time."""
         outcomes = Outcomes()
         with stage(title) as advance:
 
-            def on_news(missed: bool) -> None:
+            def on_news(news: list[events.Event]) -> None:
                 advance(len(outcomes.cases), len(outcomes.selected))
-                if missed:
-                    on_miss()
+                if any(isinstance(event, Finished) and event.outcome in ("skipped", "xfailed") for event in news):
+                    on_skip()
 
             for root, pytest in self._waiting.items():
                 restarts = 0
@@ -105,7 +105,7 @@ class _Pytest:
         self._is_done = False
         self.overdue_case: str | None = None
 
-    def run(self, plan: Plan, outcomes: Outcomes, on_news: Callable[[bool], None]) -> bool:
+    def run(self, plan: Plan, outcomes: Outcomes, on_news: Callable[[list[events.Event]], None]) -> bool:
         """Returns whether a test ended the session early, so that another could run the rest."""
         self._plan.write(msgspec.json.encode(plan))
         self._plan.flush()
@@ -113,9 +113,10 @@ class _Pytest:
         before, heard, limit = len(outcomes.cases), time.monotonic(), self._runner.timeout
         overdue = False
         for news in self._process.watch():
+            for event in news:
+                self._note(event, outcomes)
             if news:
-                misses = [self._note(event, outcomes) for event in news]
-                on_news(any(misses))
+                on_news(news)
                 heard = time.monotonic()
             waited = time.monotonic() - min(self._running.values(), default=heard)
             if waited > (EXIT_SECONDS if self._is_done else limit if self._running else max(limit, STARTUP_SECONDS)):
@@ -124,17 +125,14 @@ class _Pytest:
         self._account_for_the_end(outcomes, overdue)
         return len(outcomes.cases) > before and any(case not in outcomes.cases for case in self._selected or ())
 
-    def _note(self, event: events.Event, outcomes: Outcomes) -> bool:
-        """Returns whether it tells of a test that did not pass."""
+    def _note(self, event: events.Event, outcomes: Outcomes) -> None:
         match event:
             case events.Uncollected():
                 outcomes.uncollected[self._root if event.id == "." else event.id] = event
-                return True
             case events.Finished():
                 self._running.pop(event.id, None)
                 earlier = outcomes.cases.get(event.id)
                 outcomes.cases[event.id] = worst([earlier, event]) if earlier else event
-                return event.outcome != "passed"
             case events.Started():
                 self._running[event.id] = time.monotonic()
             case events.Selected():
@@ -146,7 +144,6 @@ class _Pytest:
                 self._runner.note_imports(event)
             case events.Done():
                 self._is_done = True
-        return False
 
     def _account_for_the_end(self, outcomes: Outcomes, overdue: bool) -> None:
         status = self._process.stop()

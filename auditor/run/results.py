@@ -12,15 +12,15 @@ from auditor.run.voters import origins
 
 
 def lost_votes(patch: Patch, tally: Tally, examinations: Sequence[Examination]) -> dict[str, str]:
-    """A test at head votes only if its older text was seen to pass."""
+    """A test at head votes only if its older text was seen to pass, or to accuse the patch."""
     lost = {}
     for test in patch.head.tests:
         votes = [tally.votes[origin] for origin in origins(patch, test) if origin in tally.votes]
         if not votes:
             lost[test] = "it was not run"
-        elif blamed := [vote for vote in votes if vote.blame]:
+        elif blamed := [vote for vote in votes if vote.blame and not vote.accusation]:
             lost[test] = _why_lost(test, blamed[0])
-        elif not any(vote.passed for vote in votes):
+        elif not any(vote.counts for vote in votes):
             lost[test] = _why_lost(test, votes[0])
     for each in examinations:
         if each.probe.objection and each.judge.on_target:
@@ -33,10 +33,8 @@ def _why_lost(test: str, vote: Vote) -> str:
     outcome = vote.result.outcome
     if vote.blame == "unsteady-on-base":
         return f"it is unsteady on the base too; consider `auditor flake freeze {test}`"
-    if vote.blame == "unsteady-on-patch":
-        return "it is unsteady on the patch's code"
     what = f"it was {outcome}" if outcome in ("skipped", "not run") else f"it {outcome}"
-    where = " on the patch's code" if vote.accusation else " on both trees" if vote.blame else ""
+    where = " on both trees" if vote.blame else ""
     return what + where + (f" ({vote.result.cause})" if vote.result.cause else "")
 
 
@@ -56,20 +54,24 @@ def executions(
         carried_on.update(origins(patch, test))
         for vote in filter(None, map(tally.votes.get, origins(patch, test))):
             for number in vote.executed:
-                (old if vote.passed else new)[symbols[number]].add(test)
+                (old if vote.counts else new)[symbols[number]].add(test)
         for number in own_tests.get(test, ()):
             new[symbols[number]].add(test)
     for each in examinations:
         # A test that head has votes for itself. One that only the target has, or that is held out, can't.
         unlisted = [vote for test, vote in each.votes.items() if test not in carried_on]
-        for number in each.checked.executed.union(*(vote.executed for vote in unlisted)):
+        for number in each.checked.executed.union(*(vote.executed for vote in unlisted if vote.counts)):
             properties[symbols[number]].add(each.probe.id)
 
     unattributed = tally.unattributed.union(*(each.checked.unattributed for each in examinations))
+    # What the patch brought down may not have got as far as it would have, or had the time to say so.
+    brought_down = any(vote.accusation and vote.result.outcome != "failed" for vote in tally.votes.values()) or any(
+        each.probe.verdict == "ERROR" and each.probe.stops for each in examinations
+    )
     return {
         symbol: Execution(
             old_tests=frozenset(old[symbol]), new_tests=frozenset(new[symbol]), properties=frozenset(properties[symbol])
         )
         for number, symbol in enumerate(symbols)
-        if old[symbol] or properties[symbol] or number not in unattributed
+        if old[symbol] or properties[symbol] or not (brought_down or number in unattributed)
     }

@@ -20,38 +20,28 @@ def verify(patch: Patch, options: RunOptions, record_path: Path | None) -> Repor
     """A run that can't be held or trusted is an obstacle. The static findings stand all the same."""
     if options.fixes:
         runnable_properties(patch, options.fixes)  # A wrong name is a usage error.
+    results = RunResults()
     try:
-        results = _run(patch, options, record_path)
+        run = hold_vote(patch, options)
+        results = run.results
+        if not results.obstacles:
+            record = record_of(patch, options, run)
+            if record_path:
+                write_record(record_path, record)
+            if patch.policy.replay.required and patch.changes_production:
+                _require_replay(patch, record, options)
+                results = replace(results, summary=replace(results.summary, replayed=True))
     except AuditError as error:
-        results = RunResults(obstacles=(Obstacle(problem=error.problem, remedy=error.remedy),))
+        results = replace(results, obstacles=(Obstacle(problem=error.problem, remedy=error.remedy),))
     patch.run = results
     return audit(patch)
 
 
-def _run(patch: Patch, options: RunOptions, record_path: Path | None) -> RunResults:
-    run = hold_vote(patch, options)
-    if run.results.obstacles:
-        return run.results
-    record = record_of(patch, options, run)
-    if record_path:
-        write_record(record_path, record)
-    if not (patch.policy.replay.required and patch.changes_production):
-        return run.results
-    if obstacle := _replay_obstacle(patch, record, options):
-        return replace(run.results, obstacles=(obstacle,))
-    return replace(run.results, summary=replace(run.results.summary, replayed=True))
-
-
-def _replay_obstacle(patch: Patch, record: RunRecord, options: RunOptions) -> Obstacle | None:
-    try:
-        repeated = replay(patch, record, options)
-    except AuditError as error:
-        return Obstacle(problem=f"The policy requires a replay, which failed. {error.problem}", remedy=error.remedy)
-    if repeated.reproduced:
-        return None
-    reasons = " ".join([each.message for each in repeated.mismatches] or repeated.notes)
-    return Obstacle(
-        problem=f"The policy requires a matching replay, and this run has none. {reasons}",
-        remedy="Give the project a property that depends on nothing but its seed, or list what it needs in replay.",
-        path=patch.policy.path,
-    )
+def _require_replay(patch: Patch, record: RunRecord, options: RunOptions) -> None:
+    repeated = replay(patch, record, options)
+    if not repeated.reproduced:
+        reasons = " ".join([each.message for each in repeated.mismatches] or repeated.notes)
+        raise AuditError(
+            f"The policy requires a matching replay, and this run has none. {reasons}",
+            "Properties must depend only on their seeds, or on what replay.keep_env and replay.allow_clients list.",
+        )

@@ -15,7 +15,7 @@ _RUNNER_VARIABLES = ("PYTEST_CURRENT_TEST", "PYTEST_VERSION")
 def module_homes(patch: Patch) -> tuple[dict[str, list[str]], list[str]]:
     """Each outermost module or regular package with the folders that hold it, and the folders for `sys.path`."""
     homes: dict[str, dict[str, None]] = {}
-    roots = {"": None}
+    roots = dict.fromkeys([*patch.base.settings.pythonpath, ""])
     for project in (patch.head.project, patch.base.project):
         for path in project.modules("production"):
             folder = project.layout.base_folder(path)

@@ -82,7 +82,8 @@ def test_a_failure_stops_the_patch(repo, verdict, on_target, patch, args):
     with_property(repo, **on_target)
     repo.patch(patch)
     outcome = verify(repo, *args)
-    assert (row(outcome)["verdict"], row(outcome)["votes"], row(outcome)["bits"]) == (verdict, False, 0)
+    assert (row(outcome)["verdict"], row(outcome)["bits"]) == (verdict, 0)
+    assert not outcome.findings("untested-change")
     (finding,) = outcome.findings("property-failed")
     assert (outcome.verdict, finding["severity"]) == ("blocked", "error")
     assert verdict in finding["message"]

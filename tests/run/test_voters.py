@@ -62,7 +62,7 @@ def test_a_cover_up_does_not_silence_the_old_test(repo, name):
 def test_the_finding_shows_the_output_and_its_approval_lapses_with_the_code(repo):
     repo.commit(ADD | TEST_ADD)
     repo.patch(BUGGY)
-    (finding,) = verify(repo, *ONCE).findings("voter-failed")
+    (finding,) = verify(repo, *ONCE).findings()
     assert finding["message"] == f"{ADD_ID} passes on the base, and fails on the patch's code."
     assert any("assert 5 == 4" in line for line in finding["evidence"])
     repo.commit(_add("return 5"))

@@ -19,7 +19,8 @@ def prepare(item: Any, campaign: dict[str, int] | None) -> None:
     import hypothesis
 
     if campaign is None:
-        if test._hypothesis_internal_use_seed is None:
+        chosen_seeds = (test._hypothesis_internal_use_seed, item.config.getoption("hypothesis_seed", None))
+        if chosen_seeds == (None, None) and not test._hypothesis_internal_use_settings.derandomize:
             hypothesis.seed(0)(test)
         return
     hypothesis.seed(campaign["seed"])(test)

@@ -33,8 +33,8 @@ class Subject:
         allow_time(IMPORT_ALLOWANCE)
         self._check = self._load(spec["check"])
         self.generate = spec["generate"] and self._load(spec["generate"])
-        beside_check = getattr(self._modules[spec["check"].partition("::")[0]], "reset", None)
-        self._reset = self._load(spec["reset"]) if spec["reset"] else beside_check
+        beside = next((module.reset for module in self._modules.values() if hasattr(module, "reset")), None)
+        self._reset = self._load(spec["reset"]) if spec["reset"] else beside
 
     def reset(self) -> None:
         allow_time()
@@ -100,6 +100,9 @@ def _import_file(file: str) -> ModuleType:
         folder, package = os.path.split(folder)
         parts.insert(0, package)
     sys.path.append(folder)
+    while folder != job["tree"]:  # pytest would have added those that hold a conftest
+        folder = os.path.dirname(folder)
+        sys.path.append(folder)
     name = ".".join(parts)
     found = None if parts[0] in sys.modules and len(parts) == 1 else importlib.util.find_spec(name)
     if found and found.origin == file:
