@@ -64,7 +64,7 @@ def _left_dangling(patch: "Patch", standing: Property) -> Iterator[Finding]:
         if named and not after.has_test(selector):
             heirs = sorted(successors(patch, set(named)))
             if heirs:
-                remedy = f"Name {heirs[0]} in the ledger, or it will be invalid once this lands."
+                remedy = f"Give it {heirs[0]} with `auditor ledger cover`, or it will be invalid once this lands."
                 problem = Problem("tests", f"the patch renames or moves {selector}.", remedy)
             else:
                 problem = Problem("tests", f"the patch leaves no test {selector}.", "Restore it, or retire the ledger.")

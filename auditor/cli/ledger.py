@@ -21,7 +21,7 @@ from auditor.records.worktree import Checkout, editable, refusal
 from auditor.records.writing import record_bytes
 from auditor.report import json
 from auditor.report.console import paragraph, table
-from auditor.report.wording import count
+from auditor.report.wording import count, some
 
 
 @click.group(short_help="Create, seal, promote and validate ledgers.")
@@ -113,6 +113,20 @@ def promote(name: str, repo_path: Path, base: str | None, ledgers: str | None) -
     cleared = {"born_in_patch_pr": False} if file.ledger.born_in_patch_pr else {}
     _save_sound(checkout, file.path, editable(file.path, file.data) | {"status": "reviewed"} | cleared)
     say(f"Promoted {file.path}.", "Commit it with no production change, and have a reviewer approve the patch.")
+
+
+@command.command(short_help="Replace the tests that a ledger names.")
+@click.argument("name", metavar="PROPERTY")
+@click.argument("tests", metavar="TEST...", nargs=-1, required=True)
+@repo_option
+@base_option
+@ledgers_option
+def cover(name: str, tests: tuple[str, ...], repo_path: Path, base: str | None, ledgers: str | None) -> None:
+    """Make the ledger name exactly these tests, as is needed once one of them is renamed or moved."""
+    checkout = Checkout(repo_path, base, ledgers)
+    file = checkout.ledger(name)
+    _save_sound(checkout, file.path, editable(file.path, file.data) | {"tests": list(map(checkout.from_root, tests))})
+    say(f"{file.path} now names {some(tests, 3)}.")
 
 
 @command.command(short_help="Pin an input to a ledger's check.")

@@ -82,6 +82,13 @@ def test_promote_keeps_unknown_fields(shop):
     assert members(shop) == before | {"born_in_patch_pr": False, "status": "reviewed"}
 
 
+def test_cover_follows_a_renamed_test(shop):
+    shop.commit(ledger(tests=[f"{TEST_BOOK}::test_old_name"]))
+    assert shop.run("ledger", "cover", "inv-fee", "tests/test_none.py").status == 2
+    assert shop.run("ledger", "cover", "inv-fee", FEE).status == 0
+    assert (members(shop)["tests"], shop.run("ledger", "validate").status) == ([FEE], 0)
+
+
 def test_a_stale_seal_is_listed_reported_and_repaired(shop):
     shop.commit({**PROPERTY, AMOUNTS: "1\n", **sealed_ledger()})
     shop.write({AMOUNTS: "2\n"})
