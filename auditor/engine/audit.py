@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from auditor.engine.broken_records import record_obstacles
-from auditor.engine.evidence import property_row, voters
+from auditor.engine.evidence import count_voters, property_row
 from auditor.engine.findings import collect_findings
 from auditor.engine.frozen import freeze_rows
 from auditor.engine.patch import Patch
@@ -60,7 +60,7 @@ def _obstacles(patch: Patch) -> Iterator[Obstacle]:
 
 def _with_voters(patch: Patch) -> tuple[SymbolRow, ...]:
     return tuple(
-        replace(row, voters=0 if row.change == "deleted" else sum(1 for _ in voters(patch, symbol)))
+        replace(row, voters=0 if row.change == "deleted" else count_voters(patch, symbol))
         for symbol, row in patch.evidence.items()
     )
 

@@ -11,7 +11,8 @@ if TYPE_CHECKING:
 def find_standing(patch: "Patch", test_id: str) -> TestRow:
     bucket, reason = _dependence(patch, test_id) or _independence(patch, test_id)
     objection = _objection(patch, test_id) if bucket in ("A", "B") else None
-    return TestRow(id=test_id, bucket=bucket, votes=bucket in ("A", "B") and not objection, reason=objection or reason)
+    votes = bucket in ("A", "B") and not objection
+    return TestRow(id=test_id, bucket=bucket, votes=votes, reason=objection or reason, frozen=test_id in patch.frozen)
 
 
 def _dependence(patch: "Patch", test_id: str) -> tuple[Bucket, str] | None:

@@ -33,6 +33,12 @@ def voters(patch: "Patch", symbol: "Symbol") -> Iterator[str]:
             yield test_id
 
 
+def count_voters(patch: "Patch", symbol: "Symbol") -> int:
+    """Its voting tests, and the voting checks that stand for no test."""
+    checks = (judge for judge in patch.properties if not judge.tests and _check_reaches(patch, judge, symbol))
+    return sum(1 for _ in voters(patch, symbol)) + sum(property_row(patch, judge).votes for judge in checks)
+
+
 def proving_properties(patch: "Patch", symbol: "Symbol") -> Iterator["Property"]:
     for judge in patch.properties:
         if property_row(patch, judge).votes and (
@@ -98,4 +104,6 @@ def _check_reaches(patch: "Patch", judge: "Property", symbol: "Symbol") -> bool:
         return False
     if execution := patch.run.executed.get(symbol):
         return judge.row.id in execution.properties
+    if symbol in patch.run.held_out_reach.get(judge.row.id, ()):
+        return True
     return judge.check is not None and symbol in patch.reach.reached_from([judge.check])

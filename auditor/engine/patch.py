@@ -98,7 +98,7 @@ class Patch:
         from auditor.engine.symbols import changed_symbols
 
         audited = {path for path in self.changed - self.unreadable.keys() if not self.policy.excludes(path)}
-        return changed_symbols(self.base.project, self.head.project, audited)
+        return changed_symbols(self.base.project, self.head.project, audited, self.renames)
 
     @property
     def changes_production(self) -> bool:
@@ -111,7 +111,7 @@ class Patch:
 
         project, files = self.head.project, self.head.tree.files
         versions = (
-            (each.id, [found.digest for found in project.definitions(each.symbol)] or files.get(each.symbol.path))
+            (each.id, [found.digest for found in project.bindings(each.symbol)] or files.get(each.symbol.path))
             for each in self.symbols
         )
         return digest(sorted(versions, key=repr))

@@ -12,7 +12,7 @@ from auditor.git.command import REPOSITORY_VARIABLES, Conversation, Finished, La
 from auditor.git.commits import FORMAT, Commit, parse_commits
 from auditor.git.failures import MissingObject, MissingRevision, ShallowHistory
 from auditor.git.tree import Entry, Tree, parse_diff, parse_listing
-from auditor.git.uncommitted import WorkFile, staged_entries, work_entries
+from auditor.git.uncommitted import WorkFile, identify, staged_entries, work_entries
 
 __all__ = ["MissingObject", "MissingRevision", "Repository", "ShallowHistory"]
 
@@ -131,6 +131,11 @@ class Repository:
         if header := self._header(blob):
             return int(header[2])
         raise self._missing(blob)
+
+    def borrow(self, location: Path) -> str:
+        """A blob id for a file outside the repository, which `read` and `size` then serve."""
+        blob, self._work_files[blob] = identify(self, location)
+        return blob
 
     def object_id(self, content: bytes, kind: str = "blob") -> str:
         return hashlib.new(self.algorithm, b"%s %d\0%s" % (kind.encode(), len(content), content)).hexdigest()

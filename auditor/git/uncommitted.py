@@ -57,10 +57,18 @@ def work_entries(repo: "Repository", head: Tree, work_files: dict[str, WorkFile]
             yield Entry(name, mode, text(repo.attempt("-C", str(location), "rev-parse", "HEAD").output).strip())
         else:
             committed = head.files.get(name)
-            blob, source = _identify(repo, location, committed, settings)
+            blob, source = _as_added(repo, location, committed, settings)
             if blob != committed:
                 work_files[blob] = source
             yield Entry(name, mode, blob)
+
+
+def identify(repo: "Repository", location: Path) -> tuple[str, WorkFile]:
+    """The blob id of a file's bytes as they are."""
+    size = location.lstat().st_size
+    if size > _LARGEST_TEXT:
+        return _stream_digest(location, repo.algorithm, b"blob %d\0" % size), WorkFile(location, size)
+    return repo.object_id(_content(location)), WorkFile(location, size)
 
 
 def _without_filters(repo: "Repository") -> dict[str, str]:
@@ -90,20 +98,14 @@ def _untracked(repo: "Repository") -> Iterator[tuple[bytes, str, str, str]]:
             yield path, SYMLINK if stat.S_ISLNK(mode) else EXECUTABLE if mode & stat.S_IXUSR else REGULAR, "", "A"
 
 
-def _identify(
+def _as_added(
     repo: "Repository", location: Path, committed: str | None, settings: dict[str, str]
 ) -> tuple[str, WorkFile]:
     """The blob that `git add` would make of a file."""
-    details = location.lstat()
-    source = WorkFile(location, details.st_size)
-    if details.st_size > _LARGEST_TEXT:
-        content, blob = b"", _stream_digest(location, repo.algorithm, b"blob %d\0" % details.st_size)
-    else:
-        content = _content(location)
-        blob = repo.object_id(content)
-    if committed and (blob == committed or (stat.S_ISREG(details.st_mode) and _is_stored(repo, location, committed))):
+    blob, source = identify(repo, location)
+    if committed and (blob == committed or (not location.is_symlink() and _is_stored(repo, location, committed))):
         return committed, source
-    if b"\r\n" in content:
+    if source.size <= _LARGEST_TEXT and b"\r\n" in (content := _content(location)):
         converted = content.replace(b"\r\n", b"\n")
         by_git = text(repo.attempt("hash-object", "--", str(location), env=settings).output).strip()
         if by_git == repo.object_id(converted):

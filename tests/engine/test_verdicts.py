@@ -21,7 +21,7 @@ def evidence(outcome):
 
 
 def test_each_symbol_gets_the_best_evidence_that_reaches_it(shop):
-    shop.commit({**PROPERTY, **ledger(), "src/shop/old.py": "def old():\n    return 1\n"})
+    shop.commit({**PROPERTY, **ledger(), "src/shop/old.py": "def old():\n    return 2\n"})
     shop.patch({BOOK: REFACTOR[BOOK] + TAX, **TEST_TAX, **UNTESTED, "src/shop/old.py": ""})
     outcome = shop.check()
     assert evidence(outcome) == {
