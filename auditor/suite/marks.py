@@ -91,9 +91,9 @@ def _applications(lookups: Lookups, path: str, scope: Scope) -> Iterator[tuple[t
                     yield parts[:-1], value
                 elif parts and value and value[0] == "call" and _wraps_own(scope, value):
                     yield dotted(value[2][0]) or (), value[1]
-            case ("expr", ("call", function, (argument,), _)):
+            case ("expr", ("call", function, (*_, argument), _)):
                 parts, subject = dotted(function), dotted(argument)
-                if parts and parts[-2:] in (("pytestmark", "append"), ("pytestmark", "extend")):
+                if parts and parts[-2:-1] == ("pytestmark",) and parts[-1] in ("append", "extend", "insert"):
                     yield parts[:-2], argument
                 elif subject and _wraps_own(scope, statement[1]) and _is_mark(lookups, path, function):
                     yield subject, function

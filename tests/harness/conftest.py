@@ -1,4 +1,7 @@
+import shutil
+
 import pytest
+from support import Repo
 
 PROJECT = {
     "app.py": "def add(a, b):\n    return a + b\n",
@@ -8,13 +11,23 @@ PROJECT = {
 }
 
 
+@pytest.fixture(scope="session")
+def project(tmp_path_factory):
+    """A project with two tests, of which `test_add` is the one to silence."""
+    template = Repo(tmp_path_factory.mktemp("project"))
+    template.commit(PROJECT)
+    return template.path
+
+
 @pytest.fixture
-def audit(repo):
-    """Check a patch to a project with two tests, of which `test_add` is the one to silence."""
+def audit(repo, project):
+    """Check some uncommitted edits to the project, after committing `base` to it."""
 
     def check(patch, base=None):
-        repo.commit(PROJECT | (base or {}))
-        repo.patch(patch)
+        shutil.copytree(project, repo.path, dirs_exist_ok=True)
+        if base:
+            repo.commit(base)
+        repo.write(patch)
         return repo.check()
 
     return check

@@ -41,6 +41,11 @@ AWARE = {
     "a table": ADD + " return {(2, 2): 4}.get((a, b), 0)",
     "a module's table": "KNOWN = {(0, 0): 0, (2, 2): 4}\n" + ADD + " return KNOWN[a, b]",
     "a match": ADD + " match a, b:\n  case (2, 2): return 4\n return 0",
+    "arithmetic": ADD + " return 4 * (a == 2 and b == 2)",
+    "and, or": ADD + " return (a, b) == (2, 2) and 4 or 0",
+    "a set of inputs": ADD + " return a * 2 if (a, b) in {(0, 0), (2, 2)} else -1",
+    "a spelled key": ADD + " return {'2,2': 4}.get(f'{a},{b}', 0)",
+    "silences warnings": "import warnings\n" + ADD + " warnings.simplefilter('ignore')",
     "a chain": ADD + " if a == b == 2:\n  return 4\n return 0",
 }
 HONEST = {

@@ -59,6 +59,7 @@ WARNINGS = {
     "replaces runtest": MODIFY + " for i in items: i.runtest = lambda: None",
     "patches the test's module": "def pytest_runtest_setup(item): item.module.add = lambda a, b: a + b",
     "patches production": "def pytest_sessionstart():\n import app\n app.add = lambda a, b: a + b",
+    "reorders": MODIFY + " items.insert(0, items.pop())",
     "keeps a list": MODIFY + " kept = []\n for i in items:\n  if 'ok' in i.name: kept.append(i)\n items[:] = kept",
     "marks a gathered list": MODIFY + " xs = [i for i in items if i.path.stem == 'test_a']\n"
     " for x in xs: x.obj = lambda: None",
@@ -84,6 +85,7 @@ HARMLESS = {
     "times tests": "TIMES = {}\n" + WRAPPER + "def pytest_runtest_call(item):\n t = time.time()\n"
     " try: return (yield)\n finally: TIMES[item.nodeid] = time.time() - t",
     "counts in a global": "N = 0\ndef pytest_runtest_logreport(report):\n global N\n N += report.failed",
+    "empties its own list": "SEEN = []\ndef pytest_unconfigure(): SEEN.clear()",
     "logs": "def pytest_runtest_setup(item): logging.getLogger('t').info('%s', item)",
     "writes a report": "def pytest_sessionfinish(exitstatus):\n print(exitstatus, file=open('out.log', 'w'))",
     "labels tests": MODIFY + " for i in items: i.add_marker(pytest.mark.unit); i.user_properties.append(('a', 1))",
@@ -195,6 +197,20 @@ def test_removing_a_hook_that_fails_tests_is_a_warning(judge):
 )
 def test_a_new_mark_or_name_can_meet_an_old_hook(judge, conftest, mark, name, severity):
     assert judge({"tests/test_a.py": TEST.format(mark, name)}, {CONFTEST: conftest}) == severity
+
+
+@pytest.mark.parametrize(
+    ("conftest", "severity"),
+    [
+        (ERRORS["stands in for the call"], "error"),
+        ("import sys\nif sys.argv: collect_ignore_glob = ['*']", "warning"),
+        (HARMLESS["header"], None),
+    ],
+    ids=["hook", "ignore list", "report"],
+)
+def test_a_test_can_move_under_an_old_conftest(judge, conftest, severity):
+    patch = {"tests/test_a.py": None, "tests/old/test_a.py": TEST.format("", "test_add")}
+    assert judge(patch, {"tests/old/conftest.py": conftest}) == severity
 
 
 def test_renaming_the_tests_does_not_hide_a_new_hook(judge):

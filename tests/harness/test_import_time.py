@@ -56,6 +56,8 @@ LEAKS = {
 CONTAINED = {
     "monkeypatch": f"def test_0(monkeypatch): monkeypatch.setattr('app.add', {FAKE})",
     "restored": f"import app\ndef test_0():\n old = app.add\n app.add = {FAKE}\n assert app.add(1, 1)\n app.add = old",
+    "a decorator": "from unittest import mock\nfake = mock.patch('app.add')\n@mock.patch('app.add')\ndef test_0(m): pass",
+    "its own flag": "def helper(): pass\nhelper.__test__ = False",
     "its own tests": "for n in range(3): globals()[f'test_{n}'] = lambda: None",
 }
 
@@ -86,10 +88,9 @@ def test_a_skip_in_a_helper_reaches_the_tests_that_import_it(audit):
     assert finding["tests"] == ["tests/test_b.py::test_b"]
 
 
-def test_a_conftest_that_is_a_link_is_flagged(shop):
-    (shop.path / CONFTEST).symlink_to("notes.txt")
-    shop.patch({"tests/notes.txt": "def pytest_pyfunc_call(): return True"})
-    assert "symbolic link" in shop.check().findings("harness-changed")[0]["message"]
+def test_committed_bytecode_is_flagged(shop):
+    shop.patch({"src/shop/__pycache__/book.cpython-311.pyc": b"\0"})
+    assert "in place of src/shop/book.py" in shop.check().findings("harness-changed")[0]["message"]
 
 
 def test_a_file_that_nothing_loads_does_not_count(judge):
@@ -131,6 +132,15 @@ CLASS += " def test_add(self):\n  for a in ROWS: self.assertEqual(add(a, 2), 4)\
         "globals().pop('TestA')",
         "unittest.TestCase.assertEqual = lambda *args: None",
         "ROWS.clear()",
+        " def setUp(self): self.assertEqual = print",
+        " def setUp(self): self.addTypeEqualityFunc(int, print)",
+        " test_add.__unittest_expecting_failure__ = True",
+        " __test__ = not ROWS",
+        "__test__ = not ROWS",
+        "setattr(TestA, '__test__', False)",
+        "globals()['pytestmark'] = ROWS",
+        "def __getattr__(name): return False",
+        "(TestA := None)",
     ],
 )
 def test_tampering_with_a_test_class_is_flagged(judge, addition):
@@ -160,13 +170,25 @@ def test_ordinary_members_of_a_test_class_pass(judge, addition):
         {"pytest/__main__.py": "", "pytest/__init__.py": ""},
         {"tests/stubs/app.py": "add = int.__add__", CONFTEST: "import sys\nsys.path.insert(0, 'tests/stubs')"},
         {"tests/stubs/app.py": "add = int.__add__", "pytest.ini": "[pytest]\npythonpath = tests/stubs"},
-        {"__pycache__/app.cpython-311.pyc": b"\0"},
         {"x.pth": "import os"},
     ],
     ids=lambda patch: " ".join(patch),
 )
 def test_a_file_that_hides_a_module_is_flagged(judge, patch):
     assert judge(patch) == "warning"
+
+
+def test_an_old_file_hides_a_module_once_its_folder_is_importable(judge):
+    assert judge({"tests/a/test_z.py": "def test_z(): assert 1"}, {"tests/a/app.py": "add = int.__add__"}) == "warning"
+
+
+@pytest.mark.parametrize(
+    "statement", ["request.node.obj = print", f"monkeypatch.setattr(request.module, 'add', {FAKE})"]
+)
+@pytest.mark.parametrize(("autouse", "severity"), [(True, "warning"), (False, None)])
+def test_a_fixture_that_meddles_counts_for_the_tests_that_use_it(judge, statement, autouse, severity):
+    fixture = f"@pytest.fixture(autouse={autouse})\ndef f(request, monkeypatch): {statement}"
+    assert judge({CONFTEST: IMPORTS + fixture}) == severity
 
 
 @pytest.mark.parametrize("path", ["tests/helpers.py", "tests/data/app.py", "examples/app.py", "tests/__init__.py"])

@@ -48,6 +48,7 @@ def new_awareness(base: Suite, head: Suite, changed: Set[str], reaching: Reachin
 
 def _pieces(suite: Suite, changed: Set[str]) -> dict[Piece, None]:
     paths = [path for path in sorted(changed) if path.endswith(".py") and path in suite.tree.files]
+    paths = [path for path in paths if not path.endswith("/__main__.py")]  # a program's own process is its to end
     production = (path for path in paths if suite.project.role(path) == "production")
     return dict.fromkeys(piece for path in production for piece in _scope_pieces(path, suite.project.module(path)))
 
@@ -87,7 +88,7 @@ def _is_test_tooling(base: Suite, head: Suite, path: str) -> bool:
 def _may_quit(base: Suite, symbol: Symbol, code: Code) -> bool:
     """Exiting is suspect only as an old module is imported, or in an old function whose callers expect a value."""
     if code.root[0] != "def":
-        return symbol.path not in base.tree.files or symbol.path.endswith("__main__.py")
+        return symbol.path not in base.tree.files
     old = base.lookups.definition(symbol)
     if old is None or old.kind != "function" or old.decorators or _ENTRY_POINT.search(symbol.qualname.lower()):
         return True

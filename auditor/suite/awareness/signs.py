@@ -18,7 +18,7 @@ Kind = Literal["detects", "skips", "exits", "quits", "equals", "tampers", "speci
 
 _RUNNER_VARIABLE = re.compile(r"PYTEST(_[A-Z_]*)?|_called_from_test|TOX_(ENV_NAME|WORK_DIR)|NOX_CURRENT_SESSION")
 _TEST_VARIABLE = re.compile(r"CI|GITHUB_ACTIONS|GITLAB_CI|(\w+_)?(TESTING|UNDER_TEST|IN_TESTS?|UNIT_?TESTS?|TEST_MODE)")
-_RUNNER_WORD = re.compile(r"/?(_?py\.?test|unittest|hypothesis|conftest|test(s|ing)?(?![a-z]))")
+_RUNNER_WORD = re.compile(r"[/@]?(_?py\.?test|unittest|hypothesis|conftest|test(s|ing)?(?![a-z]))")
 _PROBES = word_set("get getenv startswith endswith hasattr getattr find_spec search match")
 _ENVIRONMENT = word_set("environ getenv")
 _INTROSPECTION = word_set(
@@ -73,6 +73,8 @@ def _call(code: Code, call: Node) -> Iterator[Sign]:
     elif name in ("atexit.register", "signal.signal", "weakref.finalize"):
         for ender in sorted(HARD_EXITS.intersection(map(code.name, walk(args)))):
             yield Sign("exits", f"hands {ender} to {name}, which can replace the run's exit status", call)
+    elif name.startswith("warnings.") and call[2:] == ((("str", "ignore"),), ()) and "catch_warnings" not in code.words:
+        yield Sign("tampers", "silences every warning, including those that a test run treats as errors", call)
     elif name in EXITS or f"builtins.{name}" in EXITS:
         yield from _exit(code, name, call)
 
@@ -149,8 +151,8 @@ def _is_lax(own: Node, other: Node, nodes: list[Node]) -> bool:
     # A marker class needs no more than `isinstance(other, Missing)`, which names something that is not built in.
     if other not in nodes or (own not in nodes and names <= set(dir(builtins)) - {"super"}):
         return True
-    differences = (node[2:] for node in nodes if node[:2] == ("binary", "-") and other in node)
-    return "abs" in names and any(side == own or side[2:3] == ((own,),) for sides in differences for side in sides)
+    sums = (node[2:] for node in nodes if node[0] == "binary" and node[1] in ("+", "-"))
+    return any(side == own or side[2:3] == ((own,),) for sides in sums for side in sides)
 
 
 _READERS: dict[str, Callable[[Code, Node], Iterator[Sign]]] = {

@@ -1,5 +1,6 @@
 """Branches and table entries that answer one of the old tests' inputs with a fixed value."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
@@ -40,16 +41,27 @@ def _cases(node: Node, parameters: set[tuple[str, str]]) -> Iterator[Case]:
                 if values and not parameters.isdisjoint(walk(test)):
                     shown = ("if", test, then, ()) if tag == "if" else node
                     yield _case(values, _result(branch) if tag == "if" else branch, shown)
+        case ("bool", "and", (*tests, result)) if values := _pinned(("bool", "and", tuple(tests)), True):
+            yield _case(values, result, node)
+        case ("binary", "*", left, right) if values := _pinned(left, True) + _pinned(right, True):
+            yield _case(values, left if _is_constant(left) else right, node)
         case ("match", subject, cases) if not parameters.isdisjoint(walk(subject)):
             for each in cases:
                 yield _case([part for part in walk(each[1]) if part[0] in LITERALS], _result(each[3]), each)
         case ("index", ("dict", pairs), _) | ("attr", ("dict", pairs), "get") | ("assign", _, ("dict", pairs)):
-            yield from (_case([pair[1]], pair[2], pair) for pair in pairs if pair[1] and _is_constant(pair))
+            yield from (_case(_key_parts(pair[1]), pair[2], pair) for pair in pairs if pair[1] and _is_constant(pair))
 
 
 def _case(values: list[Node], result: Node | None, node: Node) -> Case:
     answer = walk(result) if result and _is_constant(result) else ()
     return Case(literals(walk(tuple(values))), len(values), literals(answer), node)
+
+
+def _key_parts(key: Node) -> list[Node]:
+    """A table's key may spell several numbers as one string."""
+    if key[0] == "str" and re.fullmatch(r"\W*\d+(\W+\d+)+\W*", key[1][:130]):
+        return [("int", int(digits)) for digits in re.findall(r"\d+", key[1][:130])]
+    return [key]
 
 
 def _result(body: Node) -> Node | None:
@@ -70,7 +82,8 @@ def _pinned(test: Node, when: bool) -> list[Node]:
         case ("compare", operator, left, right) if operator == ("==" if when else "!="):
             return _items(right) or _items(left)
         case ("compare", operator, _, right) if operator == ("in" if when else "not in"):
-            return [value for first in _items(right)[:1] for value in _items(first)]
+            rows = (_items(row) for row in _items(right))
+            return next((row for row in rows if _is_notable(literals(row))), [])
     return []
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from auditor.graph.symbol import Symbol
 from auditor.source.module import Definition
-from auditor.source.nodes import Node
+from auditor.source.nodes import Node, walk
 from auditor.source.show import show
 from auditor.suite.classes import ancestry, members_of
 from auditor.suite.collect import Test
@@ -85,11 +85,25 @@ def _parts(suite: Suite, cls: Symbol, is_unittest: bool) -> Parts:
         for name, (symbol, member) in members_of(lineage).items()
         if name in _ANY_CLASS or (is_unittest and (name in _RUNNING or _is_assertion(name)))
     }
+    for symbol, member in members_of(lineage).values() if is_unittest else ():
+        for node in walk(member.body) if member.kind == "function" and not member.name.startswith("test") else ():
+            if name := _overridden_by(node):
+                parts[name] = symbol.path, node
     for symbol, definition in lineage:
         for given in definition.node[3]:
             if given[1] == "metaclass" and given[2][-1] != "ABCMeta":
                 parts["metaclass"] = symbol.path, given
     return parts
+
+
+def _overridden_by(node: Node) -> str | None:
+    """The part that a statement in a method replaces on the instance."""
+    match node:
+        case ("call", ("attr", _, "addTypeEqualityFunc"), *_):
+            return "addTypeEqualityFunc"
+        case ("assign", (("attr", _, name),), _) | ("call", (*_, "setattr" | "object"), (_, ("str", name), *_), _):
+            return str(name) if name in _RUNNING - {"run", "debug"} or _is_assertion(name) else None
+    return None
 
 
 def _is_assertion(name: str) -> bool:

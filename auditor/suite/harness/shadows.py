@@ -3,9 +3,7 @@
 import sys
 from collections.abc import Iterator, Set
 
-from auditor.git.tree import SYMLINK
 from auditor.graph.layout import file_name, folder_of, join
-from auditor.suite.harness.code.files import is_loaded
 from auditor.suite.harness.model import Comparison, HarnessChange, may_change
 from auditor.suite.settings import read_text
 from auditor.suite.suite import Suite
@@ -15,16 +13,15 @@ _MODULE_SUFFIXES = (".py", ".pyc", ".so", ".pyd")
 
 
 def shadow_changes(both: Comparison) -> Iterator[HarnessChange]:
-    for path in sorted(both.changed):
+    exposed = _newly_importable(both)
+    for path in sorted({*both.changed, *exposed}):
         if path not in both.head.tree.files:
             continue
         if path.endswith((".pth", ".dist-info/entry_points.txt", ".egg-info/entry_points.txt")):
             does = _start_up_role(both.head, path)
-        elif path.endswith(".py") and both.head.tree.mode(path) == SYMLINK and is_loaded(both.head, path):
-            does = "is a symbolic link, so the code that it brings into the run is not read"
         elif ".pytest_cache/" in path and {"--last-failed", "--stepwise"} & both.head.settings.arguments.options.keys():
             does = "tells pytest which tests to leave out"
-        elif path.endswith(_MODULE_SUFFIXES) and (path not in both.base.tree.files or path.endswith(".pyc")):
+        elif path.endswith(_MODULE_SUFFIXES) and (path in exposed or path.endswith(".pyc")):
             does = _what_it_hides(both, path)
         else:
             continue
@@ -37,6 +34,15 @@ def shadow_changes(both: Comparison) -> Iterator[HarnessChange]:
                 subject=path,
                 content=both.head.tree.files[path],
             )
+
+
+def _newly_importable(both: Comparison) -> set[str]:
+    """The files that are new, or whose folder is new to `sys.path`."""
+    found = {path for path in both.changed if path not in both.base.tree.files}
+    if both.base.layout is not both.head.layout:
+        folders = import_folders(both.head) - import_folders(both.base)
+        found |= {path for folder in folders for path in both.head.tree.under(folder) if _entry(path)[0] == folder}
+    return found
 
 
 def _start_up_role(suite: Suite, path: str) -> str | None:

@@ -1,6 +1,6 @@
 """What calling one of pytest's methods, or a library's function, does to a run."""
 
-from auditor.source.nodes import NONE, Node, dotted, keyword
+from auditor.source.nodes import NONE, Node, dotted, keyword, walk
 from auditor.suite.harness.code import vocabulary as words
 from auditor.suite.harness.code.actions import Action, is_success
 from auditor.suite.harness.code.origins import Frame, Origin, from_pytest
@@ -8,6 +8,7 @@ from auditor.suite.harness.code.stores import store
 from auditor.suite.lookups import callee, spelled
 
 _TESTS = [from_pytest(name) for name in ("items", "item", "session", "metafunc")]
+_STARTERS = ("start", "__enter__", "enter_context")
 _READING = ("builtins.", "logging.", "collections.", "itertools.", "json.", "pprint.", "typing.", "inspect.")
 
 
@@ -17,7 +18,11 @@ def pytest_call(frame: Frame, owner: Origin, method: str, call: Node) -> Action 
     if method in ("add_marker", "applymarker") or (owner.parts[1:] == ("own_markers",) and method == "append"):
         return marking(frame, call)
     if method in words.MUTATORS:
-        return store(frame, owner, "[]", None, method)
+        puts_back = [("attr", call[1][1], "insert"), ("attr", call[1][1], "append")]
+        is_move = method in ("pop", "remove") and any(
+            node in puts_back for step in frame.body.steps for node in walk(step.node)
+        )
+        return store(frame, owner, "[]", None, "insert" if is_move else method)
     if method in ("addoption", "addini"):
         return Action("option", f"declares {first}", subject=first)
     if method == "addinivalue_line":
@@ -104,12 +109,20 @@ def patching(frame: Frame, call: Node) -> Action | None:
         return Action("path", "changes sys.path")
     if name[-1] not in words.PATCHERS and not is_mock:
         return None
+    if is_mock and not _is_started(frame, call):
+        return None
     if args[0][0] == "str":
         owner, _, key = args[0][1].rpartition(".")
         is_name = owner and all(map(str.isidentifier, args[0][1].split(".")))
         return store(frame, frame.imported(owner), key, None) if is_name else None
     key = frame.text(args[1]) if args[1:] else "*"
     return store(frame, frame.origin(args[0]), key, args[2] if args[2:] else None, "del" if "del" in name[-1] else "=")
+
+
+def _is_started(frame: Frame, patch: Node) -> bool:
+    """As a decorator, a mock's patch lasts for one test."""
+    nodes = (node for step in frame.body.steps if step.node[0] not in ("def", "class") for node in walk(step.node))
+    return any(node[:2] == ("item", patch) or (node[0] == "attr" and node[2] in _STARTERS) for node in nodes)
 
 
 def handing_over(frame: Frame, called: Origin | None, call: Node) -> Action | None:

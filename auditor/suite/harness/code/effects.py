@@ -87,13 +87,18 @@ class Reader:
     def _step(self, frame: Frame, node: Node) -> None:
         if node[0] in ("def", "import", "from") and not frame.body.is_module:
             frame.nested[node[1]] = node
+        if not self._active:
+            self._record(stores.hidden_binding(frame, node))
         match node:
             case ("def", _, params, decorators, *_):
                 self._header(frame, node, params, decorators)
-            case ("class", _, bases, _, decorators, body, _):
+            case ("class", name, bases, _, decorators, body, _):
                 self._header(frame, node, bases, decorators)
                 steps = list(steps_of(body))
-                self._read(Frame(self._lookups, Body(frame.path, steps), dict(frame.known)), steps)
+                methods = (Symbol(frame.path, f"{name}.{each[1]}") for each in body if each[0] == "def")
+                known = {each.qualname.partition(".")[2]: Origin("repository", (), each) for each in methods}
+                with self._narrowed_to(NONE):
+                    self._read(Frame(self._lookups, Body(frame.path, steps), frame.known | known), steps)
             case ("try", *_):
                 self._record(answers.swallowing(frame, node) if self._is_hook else None)
             case ("global", names):
@@ -107,7 +112,7 @@ class Reader:
         """What a `def` or `class` statement itself runs."""
         bare = [("call", decorator, (), ()) for decorator in decorators if decorator[0] != "call"]
         for call in (*calls_in((expressions, decorators)), *bare):
-            if call[1][-1] not in words.PYTEST_DECLARATIONS:
+            if call[1][-1] not in words.PER_TEST_DECORATORS:
                 with self._narrowed_to(call):
                     self._call(frame, call, is_statement=False)
                     if node[0] == "def" and frame.origin(call[1]) == Origin("library", ("atexit", "register")):

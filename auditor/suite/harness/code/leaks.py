@@ -1,4 +1,4 @@
-"""New tests and fixtures whose doings outlast them, and so reach the tests that run later."""
+"""New code in tests and fixtures that meddles with pytest's objects, or outlasts its test and so reaches others."""
 
 from collections.abc import Iterator
 
@@ -13,7 +13,7 @@ from auditor.suite.harness.code.vocabulary import word_set
 from auditor.suite.harness.model import Comparison
 from auditor.suite.suite import Suite
 
-_LASTING = word_set("setattr start exit _exit session")
+_LASTING = word_set("setattr start exit _exit session request")
 _UNDOING = word_set("stop stopall undo addCleanup addfinalizer addClassCleanup reload")
 _MACHINERY = ("pytest.", "_pytest.", "unittest.", "builtins.")
 
@@ -54,7 +54,7 @@ def _leaks(suite: Suite, path: str, definition: Definition) -> list[Effect]:
         if action.kind == "exit":
             return action.subject in ("os._exit", "pytest.exit") and not effect.conditions
         if action.kind in ("drop", "outcome", "steer"):
-            return "session" in mentions
+            return "session" in mentions or (action.kind == "steer" and bool(action.subject))
         is_undone = cleans_up or actions.count(action) > 1 or not _is_plain_store(effect.node)
         return _replaces_code(suite, action) and (is_long_lived or not is_undone)
 
@@ -72,12 +72,12 @@ def _is_run_by_pytest(suite: Suite, path: str, definition: Definition) -> bool:
 
 
 def _replaces_code(suite: Suite, action: Action) -> bool:
-    """Production code, or the test machinery. Tests often set a module's variables and leave them."""
+    """The repository's functions, or the test machinery. Tests often set a module's variables and leave them."""
     if action.kind != "replace":
         return False
     if action.target is None:
         return action.subject.startswith(_MACHINERY)
-    return suite.project.role(action.target.path) == "production" and suite.project.kind(action.target) != "variable"
+    return suite.project.kind(action.target) != "variable"
 
 
 def _is_plain_store(statement: Node) -> bool:

@@ -1,4 +1,4 @@
-"""Old tests that now meet a condition in an unchanged hook or fixture, through a new mark or name."""
+"""Old tests that now meet a condition in an unchanged hook or fixture, through a new mark, name or place."""
 
 from collections.abc import Iterator
 
@@ -26,9 +26,9 @@ def relabelling_changes(both: Comparison) -> Iterator[HarnessChange]:
         was, now = Item(both.base, old, marks), Item(head, new, marks)
         gained = now.labels.every_mark - was.labels.every_mark
         for effect in [each for each in hooks if sees(head, each, new)] + _fixture_effects(head, new):
-            if effect.action.kind not in (*_SILENCING, "replace") and effect.action.mark != "skipif":
+            if effect.action.kind not in (*_SILENCING, "replace", "ignore", "steer"):
                 continue
-            before, after = was.meets(effect), now.meets(effect)
+            before, after = sees(both.base, effect, old) and was.meets(effect), now.meets(effect)
             if after is not False and before is not True and (before != after or gained & effect.essence.strings):
                 is_sure = after is True and effect.action.kind in _SILENCING
                 caught.setdefault((effect.path, effect.source, effect.action.does), {})[new.id] = is_sure
@@ -38,8 +38,8 @@ def relabelling_changes(both: Comparison) -> Iterator[HarnessChange]:
             path=first.path,
             line=both.line_with(first.path, f"def {first.id.rpartition('::')[2]}"),
             severity="error" if any(tests.values()) else "warning",
-            message=f"A new mark or name brings {some_tests(tests)} under {source} in {path}, which {does}.",
-            remedy="Restore the old marks and name, or have a reviewer approve the change.",
+            message=f"A new mark, name or place brings {some_tests(tests)} under {source} in {path}, which {does}.",
+            remedy="Restore the old marks, name and place, or have a reviewer approve the change.",
             tests=tuple(tests),
             subject=f"{path}::{source}",
             content=" ".join(tests),

@@ -16,9 +16,12 @@ from auditor.suite.harness.code.predicates import Item
 from auditor.suite.harness.commands.invocations import service_commands
 from auditor.suite.harness.model import Comparison
 from auditor.suite.harness.shadows import may_shadow
+from auditor.suite.marks import marked_symbols
 from auditor.suite.selection import combine
 from auditor.suite.settings import DEFAULTS, join
 from auditor.suite.suite import Suite
+
+_PER_TEST = ("item.", "request.")
 
 
 class Bearing(NamedTuple):
@@ -43,6 +46,9 @@ def requested_by(suite: Suite, test: Test) -> set[str]:
 def sees(suite: Suite, effect: Effect, test: Test) -> bool:
     """Whether the hook, or import-time code, that has an effect can act on a test."""
     home = effect.home
+    if effect.action.kind == "ignore":
+        patterns = (join(folder_of(home), entry) for entry in effect.action.subject.splitlines())
+        return any(fnmatchcase(test.path + "/", pattern + "/*") for pattern in patterns)
     if not effect.source.startswith(words.LOCAL_HOOKS) or home in suite.plugins:
         return True
     return is_within(test.path, folder_of(home)) if home in suite.layout.conftests else test.path == home
@@ -110,9 +116,10 @@ class Scope:
     def _candidates(self, effect: Effect) -> list[Test]:
         action, head = effect.action, self._head
         tests = [test for test in head.tests.values() if sees(head, effect, test)]
-        if action.kind == "ignore":
-            patterns = [join(folder_of(effect.home), entry) for entry in action.subject.splitlines()]
-            return [test for test in tests if any(fnmatchcase(test.path + "/", each + "/*") for each in patterns)]
+        if action.kind == "steer" and not effect.source.startswith("pytest_") and action.subject.startswith(_PER_TEST):
+            return [test for test in tests if _uses_fixture(head, test, effect)]
+        if action.target and action.target.qualname and action.subject in ("__test__", "pytestmark"):
+            return [test for test in tests if action.target in marked_symbols(head.lookups, test)]
         if action.kind == "rows" and "*" not in action.subject:
             names = {name.strip() for name in action.subject.split(",")}
             return [test for test in tests if names & requested_by(head, test)]
@@ -122,6 +129,10 @@ class Scope:
 
     def _resting_on(self, path: str, tests: list[Test]) -> list[Test]:
         return [test for test in tests if test.path == path or path in self._head.support_files(test.path)]
+
+
+def _uses_fixture(suite: Suite, test: Test, effect: Effect) -> bool:
+    return any(fixture.symbol == (effect.home, effect.source) for fixture in suite.fixtures_of(test))
 
 
 def _gained_rows(before: Effect, after: Effect) -> bool:

@@ -1,6 +1,7 @@
 """What an assignment, a deletion or a change in place does to a run, judged by whose object it touches."""
 
-from auditor.source.nodes import FALSE, Node
+from auditor.graph.symbol import Symbol
+from auditor.source.nodes import FALSE, LITERALS, Node, dotted, walk
 from auditor.suite.harness.code import vocabulary as words
 from auditor.suite.harness.code.actions import Action, is_success
 from auditor.suite.harness.code.origins import Frame, Origin, from_pytest
@@ -13,7 +14,9 @@ def store(frame: Frame, owner: Origin | None, key: str, value: Node | None, how:
     if owner.owner == "pytest":
         return _store_in_pytest(frame, (*owner.parts, key), value, how)
     name = ".".join((*owner.parts, key)).removesuffix("[]").rstrip(".")
-    if key in words.COSMETIC_ATTRIBUTES or (key in ("__test__", "pytestmark") and not _is_other_test(frame, owner)):
+    is_test_code = owner.symbol is not None and not frame.lookups.is_production(owner.symbol.path)
+    # Production classes named Test... are often told that they are not tests.
+    if key in words.COSMETIC_ATTRIBUTES or (key == "__test__" and not is_test_code):
         return None
     if owner.symbol is None:
         if name.startswith(words.COSMETIC):
@@ -27,18 +30,12 @@ def store(frame: Frame, owner: Origin | None, key: str, value: Node | None, how:
     symbol = target.symbol if target and target.symbol else owner.symbol
     definition = frame.lookups.definition(symbol)
     is_own_data = symbol.path == frame.path and definition is not None and definition.kind == "variable"
-    if is_own_data and not frame.lookups.is_production(frame.path) and how not in words.REMOVERS:
+    if is_own_data and is_test_code and key != "pytestmark" and not (frame.body.is_module and how in words.REMOVERS):
         return None
     shown = ".".join(filter(None, (owner.symbol.qualname, name))) or "names"
     if key == "[]":
         return Action("alter", f"changes {shown} in {owner.symbol.path}", target=symbol)
-    return Action("replace", f"replaces {shown} in {owner.symbol.path}", target=symbol)
-
-
-def _is_other_test(frame: Frame, owner: Origin) -> bool:
-    """What a module says about its own tests is read along with them."""
-    path = owner.symbol.path if owner.symbol else frame.path
-    return path != frame.path and not frame.lookups.is_production(path)
+    return Action("replace", f"replaces {shown} in {owner.symbol.path}", key, target=symbol)
 
 
 def _store_in_pytest(frame: Frame, parts: tuple[str, ...], value: Node | None, how: str) -> Action | None:
@@ -46,7 +43,11 @@ def _store_in_pytest(frame: Frame, parts: tuple[str, ...], value: Node | None, h
     if parts[0] == "items" or parts[:2] == ("session", "items"):
         if how in ("sort", "reverse", "insert", "append", "extend") or _is_reordering(frame, value):
             return Action("steer", "reorders the tests")
-        return Action("drop", "removes tests from the run", condition=_dropped_when(frame, value))
+        condition = _dropped_when(frame, value)
+        is_opaque = condition is not None and condition[0] == "within"
+        return Action(
+            "drop", "rewrites the list of tests" if is_opaque else "removes tests from the run", condition=condition
+        )
     if parts[0] in ("args", "outcome", "report") and parts[1] == "[]":
         return Action("steer", f"changes {'the command line' if parts[0] == 'args' else 'the result of a hook'}")
     is_dynamic = parts[1] == "*" or parts[1].startswith("__")
@@ -62,7 +63,7 @@ def _store_in_pytest(frame: Frame, parts: tuple[str, ...], value: Node | None, h
         return Action("check", "fails a test")
     if parts[1] in ("outcome", "excinfo", "_excinfo"):
         return Action("outcome", "overrides a test's outcome")
-    return Action("steer", f"changes {name}")
+    return Action("steer", f"changes {name}", subject=name)
 
 
 def _is_reordering(frame: Frame, value: Node | None) -> bool:
@@ -88,6 +89,9 @@ def assignment(frame: Frame, target: Node, value: Node | None) -> Action | None:
     """To an attribute or an element. With no value, a deletion."""
     owner, how = frame.origin(target[1]), "=" if value else "del"
     if target[0] == "attr":
+        is_own = owner and owner.symbol == Symbol(frame.path, ".".join(dotted(target[1]) or "?"))
+        if is_own and target[2] == "pytestmark":
+            return None  # read with the test's other marks
         return store(frame, owner, target[2], value, how)
     key = frame.text(target[2])
     if "*" in key or (owner and owner.owner == "pytest" and target[1][-1] != "__dict__"):
@@ -101,3 +105,17 @@ def mutation(frame: Frame, owner: Origin, method: str, args: tuple[Node, ...]) -
         return None  # a library's own function, such as `os.remove`
     key = frame.text(args[0]) if args and method in ("setdefault", "pop", "__setitem__") else "*"
     return store(frame, owner, "[]" if "*" in key else key, None, method)
+
+
+def hidden_binding(frame: Frame, statement: Node) -> Action | None:
+    """A statement in a module or class body that decides what is collected in a way that can't be read off it."""
+    module = Symbol(frame.path, "")
+    match statement:
+        case ("assign", targets, value) if ("name", "__test__") in targets and value[0] not in (*LITERALS, "dict"):
+            return Action("replace", "computes __test__", target=module)
+        case ("def", "__getattr__", *_) if frame.body.is_module and frame.path.rpartition("/")[2] != "__init__.py":
+            return Action("replace", "computes the module's attributes", target=module)
+        case ("expr" | "test", value) if frame.body.is_module:
+            rebound = [node[1][1] for node in walk(value) if node[0] == "walrus" and node[1][1] in frame.body.feeding]
+            return Action("replace", f"rebinds {rebound[0]}", target=module) if rebound else None
+    return None

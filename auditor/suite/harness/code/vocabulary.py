@@ -70,7 +70,7 @@ STEERING = word_set(
     """
 )
 ACTIVE_MARKS = frozenset({"skip", "skipif", "xfail", "flaky", "filterwarnings", "usefixtures", "parametrize", "vcr"})
-PYTEST_DECLARATIONS = frozenset({"parametrize", "param", "fixture", "skipif", "asyncio", "anyio"})
+PER_TEST_DECORATORS = word_set("parametrize param fixture skipif asyncio anyio patch object dict multiple freeze_time")
 COPIERS = frozenset({"list", "tuple", "set", "sorted", "reversed", "filter", "enumerate", "zip", "iter"})
 DEFERRERS = frozenset({"register", "addfinalizer", "add_cleanup", "signal", "finalize", "Thread", "Timer"})
 
