@@ -96,6 +96,7 @@ def main() -> None:
 def _settle_stdout() -> None:
     """Python flushes once more at exit, and a closed pipe would then replace our exit status with its own."""
     try:
-        sys.stdout.flush()
+        if sys.stdout:
+            sys.stdout.flush()
     except OSError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -18,6 +18,7 @@ Callback = Callable[..., Any]
 # A format's name is its module in the package that renders it. The suffix lets `--output` imply the format.
 REPORT_FORMATS = {
     "text": None,
+    "full": None,
     "json": ".json",
     "markdown": ".md",
     "sarif": ".sarif",
@@ -31,6 +32,9 @@ HISTORY_FORMATS = {"text": None, "json": ".json", "csv": ".csv", "markdown": ".m
 class Output(NamedTuple):
     format: str
     path: Path | None = None  # None is standard output
+
+
+_READABLE = {Output("text"), Output("full")}  # these show a problem in words already
 
 
 class OutputType(click.Choice[str]):
@@ -107,10 +111,10 @@ def emit(audit: Callable[[], Report], outputs: Sequence[Output]) -> NoReturn:
         raise
     except Exception as error:
         crash = _void(f"The auditor crashed: {error!r}.", "This is a bug: please report the traceback.")
-        write(crash, [output for output in outputs if output != Output("text")])
+        write(crash, [output for output in outputs if output not in _READABLE])
         raise
     write(report, outputs)
-    if Output("text") not in outputs:
+    if _READABLE.isdisjoint(outputs):
         for obstacle in report.obstacles:
             show_problem(obstacle.problem, obstacle.remedy)
     click.get_current_context().exit(report.exit_status)

@@ -30,12 +30,18 @@ def paint(text: str, colour: str | None = None, *, bold: bool = False, dim: bool
 
 
 def paragraph(
-    text: str, *, label: str = "", colour: str | None = None, indent: int | None = None, dim: bool = False
+    text: str,
+    *,
+    label: str = "",
+    colour: str | None = None,
+    indent: int | None = None,
+    dim: bool = False,
+    longest: int = LONGEST_PARAGRAPH,
 ) -> list[str]:
     """Wrap `text` after a coloured label. Paths and test ids stay whole, so that they can be copied."""
     margin = " " * (len(label) if indent is None else indent)
     lines = textwrap.wrap(
-        clip(" ".join(printable_lines(text)), LONGEST_PARAGRAPH),
+        " ".join(printable_lines(clip(text, longest))),
         WIDTH,
         initial_indent=" " * len(label),
         subsequent_indent=margin,
@@ -45,6 +51,11 @@ def paragraph(
     first, *rest = lines or [""]
     start = paint(label, colour, bold=True) if label else ""
     return [start + paint(first[len(label) :], dim=dim), *(paint(line, dim=dim) for line in rest)]
+
+
+def screen(*sections: Iterable[str]) -> str:
+    """The sections that have lines, with a blank line between them."""
+    return "\n\n".join(filter(None, map("\n".join, sections))) + "\n"
 
 
 def diff(lines: Iterable[str], margin: str) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from auditor.engine.result import Report
-from auditor.report import wording
+from auditor.report import excerpts, wording
 from auditor.report.safe import workflow_data, workflow_property
 
 PER_LEVEL = 10  # GitHub silently drops the rest of a step's annotations
@@ -38,7 +38,7 @@ def _annotations(report: Report) -> Iterator[Annotation]:
     for finding in wording.by_urgency(report.findings):
         level = finding.severity if wording.is_open(finding) else "notice"
         title = f"{finding.rule} (approved)" if finding.approved else finding.rule
-        yield Annotation(level, title, wording.in_full(finding), finding.path, finding.line)
+        yield Annotation(level, title, excerpts.plain_text(finding), finding.path, finding.line)
 
 
 def _command(annotation: Annotation) -> str:

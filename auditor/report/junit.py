@@ -4,7 +4,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from auditor.engine.finding import Finding
 from auditor.engine.result import Report
-from auditor.report import wording
+from auditor.report import excerpts, wording
 from auditor.report.safe import terminal, terminal_block
 
 NAME = "provenance-auditor"
@@ -36,7 +36,7 @@ def _finding(finding: Finding, report: Report) -> Element:
     if finding.line:
         case.set("line", str(finding.line))
     outcome = "failure" if report.exit_status and wording.is_open(finding) else None
-    _explain(case, outcome, finding.severity, finding.message, wording.in_full(finding))
+    _explain(case, outcome, finding.severity, finding.message, excerpts.plain_text(finding))
     return case
 
 

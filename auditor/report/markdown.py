@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from auditor.engine.finding import Finding
 from auditor.engine.result import Report
-from auditor.report import wording
+from auditor.report import excerpts, wording
 from auditor.report.markup import code, document, file_link, fitting, folded, prose, remainder, table
 from auditor.report.runs import PROBE_HEADERS, describe_run, probe_rows
 from auditor.report.safe import markdown_block
@@ -12,10 +12,12 @@ from auditor.report.wording import LONGEST_PARAGRAPH, count, some
 
 FINDINGS_BYTES = 24_000
 EXCERPT_LINES = 12
+UNFOLDED_ROWS = 8
 
 
 def render(report: Report) -> str:
-    blocks = [f"## Provenance audit: {report.verdict}", f"**{wording.headline(report)}** {wording.next_step(report)}"]
+    lead = f"**{wording.meaning(report).capitalize()}.** {wording.next_step(report)}"
+    blocks = [f"## Provenance audit: {report.verdict}", lead]
     problems = (f"- **Void:** {prose(f'{it.problem} {it.remedy}', LONGEST_PARAGRAPH)}" for it in report.obstacles)
     blocks += fitting(problems, FINDINGS_BYTES // 4)
     if report.head:
@@ -50,11 +52,13 @@ def _finding(finding: Finding, report: Report) -> str:
     if finding.field:
         title += f", field {code(finding.field)}"
     blocks = [f"{title}: {prose(finding.message, LONGEST_PARAGRAPH)}"]
-    if lines := wording.diff_lines(finding, EXCERPT_LINES):
+    if lines := excerpts.diff_lines(finding, EXCERPT_LINES):
         blocks.append(markdown_block(lines, "diff"))
-    if lines := wording.clipped_lines("\n".join(finding.evidence), EXCERPT_LINES):
-        blocks.append(markdown_block(lines, "text"))
-    details = [f"- Tests: {some([code(test) for test in finding.tests], 5)}"] if finding.tests else []
+    if evidence := excerpts.evidence_lines(finding, EXCERPT_LINES):
+        blocks.append(markdown_block(evidence, "text"))
+    details = []
+    if wording.names_more_tests(finding, evidence):
+        details.append(f"- Tests: {some([code(test) for test in finding.tests], 5)}")
     if wording.is_open(finding):
         details.append(f"- What to do: {prose(finding.remedy, LONGEST_PARAGRAPH)}")
         details.append(f"- Fingerprint: {code(finding.fingerprint)}")
@@ -68,8 +72,9 @@ def _symbols(report: Report) -> Iterator[str]:
         (code(row.id), row.change, row.evidence, row.voters or 0, code(row.chain[0]) if row.chain else "")
         for row in wording.weakest_first(report.symbols)
     ]
-    yield "### Changed symbols"
-    yield table(("Symbol", "Change", "Evidence", "Voters", "Best test"), rows)
+    listing = table(("Symbol", "Change", "Evidence", "Voters", "Reached from"), rows)
+    yield f"### Changed symbols: {wording.evidence_tally(report.symbols)}"
+    yield listing if len(rows) <= UNFOLDED_ROWS else folded("Each symbol, weakest first", listing)
 
 
 def _run(report: Report) -> Iterator[str]:

@@ -8,7 +8,7 @@ from auditor.engine.finding import Finding
 from auditor.engine.registry import all_rules
 from auditor.engine.result import Obstacle, Report
 from auditor.engine.rule import Rule
-from auditor.report import json, wording
+from auditor.report import excerpts, json, wording
 
 SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 # GitHub computes `primaryLocationLineHash` itself, so ours has a key of its own.
@@ -52,7 +52,7 @@ def _result(finding: Finding, rule_index: int) -> dict[str, Any]:
         "ruleId": finding.rule,
         "ruleIndex": rule_index,
         "level": finding.severity if wording.is_open(finding) else "note",
-        "message": _message(wording.in_full(finding)),
+        "message": _message(excerpts.plain_text(finding)),
         "locations": [{"physicalLocation": location}],
         "partialFingerprints": {FINGERPRINT_KEY: finding.fingerprint},
         "suppressions": [{"kind": "external", "status": "accepted"}] if finding.approved else [],

@@ -1,34 +1,51 @@
 """The report for a terminal: the verdict and what to do, the findings with their evidence, then the buckets."""
 
+import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from auditor.engine.finding import Finding
 from auditor.engine.result import Obstacle, Report
-from auditor.report import wording
-from auditor.report.console import COLOURS, diff, paint, paragraph, table
+from auditor.report import excerpts, wording
+from auditor.report.console import COLOURS, diff, paint, paragraph, screen, table
 from auditor.report.runs import PROBE_HEADERS, describe_run, probe_rows
-from auditor.report.wording import count, some
+from auditor.report.wording import some
 
-# A huge patch stays readable. The JSON report has no limits.
-FINDINGS_PER_RULE = 5
-NOTES_PER_RULE = 2
-EXCERPT_LINES = 8
-TABLE_ROWS = 8
+
+class Limits(NamedTuple):
+    findings: int = 5  # of one rule
+    notes: int = 6  # and approved findings
+    lines: int = 8  # of one excerpt
+    rows: int = 8
+    names: int = 3
+    notes_in_full: bool = False
+
+
+SCREEN_LINES = 24
+TIGHTER = (Limits(notes=3, rows=3), Limits(notes=2, rows=0), Limits(notes=1, rows=0), Limits(notes=0, rows=0, names=1))
 
 
 def render(report: Report) -> str:
-    sections = [
-        list(_verdict(report)),
-        *(list(_obstacle(obstacle)) for obstacle in report.obstacles),
-        *_findings(report.findings),
-        _symbols(report),
-        table(PROBE_HEADERS, probe_rows(report), 2 * TABLE_ROWS),
-        [line for sentence in describe_run(report) for line in paragraph(sentence)],
-        _buckets(report),
-        list(_footer(report)),
-    ]
-    return "\n\n".join("\n".join(lines) for lines in sections if lines) + "\n"
+    """A huge patch stays readable, and one that needs nothing done fits one screen."""
+    page = render_within(report, Limits())
+    for limits in TIGHTER:
+        if report.exit_status == 0 and report.run is None and page.count("\n") > SCREEN_LINES:
+            page = render_within(report, limits)
+    return page
+
+
+def render_within(report: Report, limits: Limits) -> str:
+    return screen(
+        _verdict(report),
+        *map(_obstacle, report.obstacles),
+        *_findings(report.findings, limits),
+        _symbols(report, limits.rows),
+        table(PROBE_HEADERS, probe_rows(report), 2 * limits.rows),
+        (line for sentence in describe_run(report) for line in paragraph(sentence)),
+        table(wording.BUCKET_HEADERS, wording.bucket_rows(report) if report.tests else ()),
+        (line for sentence in _footer(report, limits.names) for line in paragraph(sentence, dim=True)),
+    )
 
 
 def _verdict(report: Report) -> Iterator[str]:
@@ -46,61 +63,61 @@ def _obstacle(obstacle: Obstacle) -> Iterator[str]:
     yield from paragraph(obstacle.remedy, label=" help: ", colour="cyan")
 
 
-def _findings(findings: Sequence[Finding]) -> Iterator[list[str]]:
-    seen: Counter[str] = Counter()
+def _findings(findings: Sequence[Finding], limits: Limits) -> Iterator[list[str]]:
+    shown: Counter[str] = Counter()
     hidden: Counter[str] = Counter()
-    brief: list[str] = []
+    notes: list[list[str]] = []
     for finding in wording.by_urgency(findings):
         title = f"{wording.standing(finding)}[{finding.rule}]"
-        seen[title] += 1
-        if seen[title] > (FINDINGS_PER_RULE if wording.is_open(finding) else NOTES_PER_RULE):
+        in_full = wording.is_open(finding) or limits.notes_in_full
+        if shown[title] >= limits.findings or (not in_full and len(notes) >= limits.notes):
             hidden[title] += 1
-        elif wording.is_open(finding):
-            yield list(_in_full(finding, title))
+            continue
+        shown[title] += 1
+        if in_full:
+            yield list(_in_full(finding, title, limits))
         else:
-            where = f" ({wording.place(finding.path, finding.line)})" if finding.path else ""
-            brief += paragraph(finding.message + where, label=f"{title}: ", colour="cyan", indent=4)
-    yield brief
+            named = not finding.path or finding.path in finding.message
+            where = "" if named else f" ({wording.place(finding.path, finding.line)})"
+            notes.append(paragraph(finding.message + where, label=f"{title}: ", colour="cyan", indent=4))
     if hidden:
-        rest = ", ".join(f"{number:,} more {title}" for title, number in hidden.items())
-        yield paragraph(f"Not shown: {rest}. `--format json` lists them all.", dim=True)
+        rest = ", ".join(f"{number:,} {title}" for title, number in hidden.items())
+        notes.append(paragraph(f"Not shown: {rest}. See `--format full`.", dim=True))
+    yield [line for note in notes for line in note]
 
 
-def _in_full(finding: Finding, title: str) -> Iterator[str]:
-    yield from paragraph(finding.message, label=f"{title}: ", colour=COLOURS[finding.severity], indent=4)
+def _in_full(finding: Finding, title: str, limits: Limits) -> Iterator[str]:
+    yield from paragraph(finding.message, label=f"{title}: ", colour=COLOURS[wording.standing(finding)], indent=4)
     if finding.path:
         field = f", field {finding.field}" if finding.field else ""
         yield from paragraph(wording.place(finding.path, finding.line) + field, label="  --> ", colour="blue")
-    yield from diff(wording.diff_lines(finding, EXCERPT_LINES), "   ")
-    yield from (paint(f"   | {line}") for line in wording.clipped_lines("\n".join(finding.evidence), 2 * EXCERPT_LINES))
-    said = " ".join([finding.message, *finding.evidence])
-    if any(test not in said for test in finding.tests):
-        yield from paragraph(some(finding.tests, 3), label="   = tests: ", colour="blue")
+    yield from diff(excerpts.diff_lines(finding, limits.lines), "   ")
+    evidence = excerpts.evidence_lines(finding, 2 * limits.lines)
+    yield from (paint(f"   | {line}") for line in evidence)
+    if wording.names_more_tests(finding, evidence):
+        yield from paragraph(
+            some(finding.tests, limits.names), label="   = tests: ", colour="blue", longest=sys.maxsize
+        )
     yield from paragraph(finding.remedy, label="   = help: ", colour="blue")
-    yield from paragraph(finding.fingerprint, label="   = fingerprint: ", colour="blue", dim=True)
+    if finding.severity != "note":
+        yield from paragraph(finding.fingerprint, label="   = fingerprint: ", colour="blue", dim=True)
 
 
-def _symbols(report: Report) -> list[str]:
+def _symbols(report: Report, limit: int) -> Iterator[str]:
     symbols = wording.weakest_first(report.symbols)
-    rows = [(symbol.id, symbol.change, symbol.evidence, symbol.voters or 0) for symbol in symbols[:TABLE_ROWS]]
-    lines = table(("symbol", "change", "evidence", "voters"), rows)
-    if rest := Counter(symbol.evidence for symbol in symbols[TABLE_ROWS:]):
-        lines.append(paint("and " + ", ".join(f"{number:,} more {kind}" for kind, number in rest.items()), dim=True))
-    return lines
+    rows = [(symbol.id, symbol.change, symbol.evidence, symbol.voters or 0) for symbol in symbols[:limit]]
+    yield from table(("symbol", "change", "evidence", "voters"), rows)
+    if rest := symbols[limit:]:
+        yield paint(f"{'The other' if rows else 'Changed'} symbols: {wording.evidence_tally(rest)}.", dim=bool(rows))
 
 
-def _buckets(report: Report) -> list[str]:
-    return table(wording.BUCKET_HEADERS, wording.bucket_rows(report)) if report.tests else []
-
-
-def _footer(report: Report) -> Iterator[str]:
+def _footer(report: Report, names: int) -> Iterator[str]:
     if frozen := [row.test for row in report.freezes if row.state == "active"]:
-        yield from paragraph(f"Frozen, so not voting: {some(frozen, 3)}.", dim=True)
+        yield f"Frozen, so not voting: {some(frozen, names)}."
     if incomplete := [row.test for row in report.freezes if row.state == "incomplete"]:
-        yield from paragraph(f"Incomplete freezes, with no date or no commit: {some(incomplete, 3)}.", dim=True)
+        yield f"Incomplete freezes, with no date or no commit: {some(incomplete, names)}."
     if report.not_audited:
-        files = count(len(report.not_audited), "file")
-        yield from paragraph(f"Not audited ({files}): {some(report.not_audited, 3)}.", dim=True)
-    if any(map(wording.is_open, report.findings)):
-        yield from paragraph("Learn more: `auditor explain RULE`, `auditor why TEST_OR_SYMBOL`.", dim=True)
-        yield from paragraph("To approve: `auditor approve`, or `--approve FINGERPRINT` in the CI job.", dim=True)
+        yield f"Not audited: {some(report.not_audited, names)}."
+    if report.exit_status and any(map(wording.is_open, report.findings)):
+        yield "Learn more: `auditor explain RULE`, `auditor why TEST_OR_SYMBOL`."
+        yield "To approve: `auditor approve`, or `--approve FINGERPRINT` in the CI job."

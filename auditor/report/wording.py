@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 
 from auditor.engine.finding import Finding
 from auditor.engine.result import Report, SymbolRow, TestRow
-from auditor.report.safe import printable, printable_lines
 
 LONGEST_LINE = 200
 LONGEST_PARAGRAPH = 2000
@@ -14,7 +13,7 @@ SEVERITIES = ("error", "warning", "note")
 EVIDENCE = ("untested", "self-graded", "guarded", "proven")  # weakest first
 
 MEANINGS = {
-    "blocked": "evidence was destroyed or faked",
+    "blocked": "the patch removes or undermines evidence",
     "void": "the audit can't be trusted",
     "unproven": "the patch rests on its own word",
     "approved": "every error and warning has been approved",
@@ -58,24 +57,10 @@ def clip(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 3] + "..."
 
 
-def clipped_lines(text: str | None, limit: int) -> list[str]:
-    lines = printable_lines(text.strip("\n")) if text else []
-    rest = [f"... {count(len(lines) - limit, 'more line')}"] if len(lines) > limit else []
-    return [clip(line, LONGEST_LINE) for line in lines[:limit]] + rest
-
-
-def diff_lines(finding: Finding, limit: int) -> list[str]:
-    before, after = clipped_lines(finding.before, limit), clipped_lines(finding.after, limit)
-    return [f"- {line}" for line in before] + [f"+ {line}" for line in after]
-
-
-def in_full(finding: Finding) -> str:
-    """A finding as plain text, for the formats that have one field for it."""
-    lines = [printable(clip(finding.message, LONGEST_PARAGRAPH)), *diff_lines(finding, 20)]
-    lines += clipped_lines("\n".join(finding.evidence), 40)
-    if finding.tests:
-        lines.append(f"Tests: {printable(some(finding.tests, 10))}")
-    return "\n".join([*lines, printable(finding.remedy), f"Fingerprint: {finding.fingerprint}"])
+def names_more_tests(finding: Finding, evidence: Sequence[str]) -> bool:
+    """Does it concern a test that its message and the evidence shown don't name?"""
+    said = " ".join([finding.message, *evidence])
+    return any(test not in said for test in finding.tests)
 
 
 def file_of(finding: Finding) -> str:
@@ -100,15 +85,20 @@ def weakest_first(symbols: Iterable[SymbolRow]) -> list[SymbolRow]:
     return sorted(symbols, key=lambda symbol: EVIDENCE.index(symbol.evidence))
 
 
+def evidence_tally(symbols: Iterable[SymbolRow]) -> str:
+    kinds = Counter(symbol.evidence for symbol in weakest_first(symbols))
+    return ", ".join(f"{number:,} {kind}" for kind, number in kinds.items())
+
+
 def left_out(report: Report) -> list[TestRow]:
     return [test for test in report.tests if test.bucket in "CD"]
 
 
-def tally(findings: Sequence[Finding]) -> str:
+def tally(findings: Sequence[Finding], joint: str = ", ") -> str:
     """For example "2 errors, 1 note"."""
     kinds = Counter(map(standing, findings))
     parts = [count(kinds[severity], severity) for severity in SEVERITIES if kinds[severity]]
-    return ", ".join(parts + ([f"{kinds['approved']:,} approved"] if kinds["approved"] else []))
+    return joint.join(parts + ([f"{kinds['approved']:,} approved"] if kinds["approved"] else []))
 
 
 def meaning(report: Report) -> str:
@@ -135,9 +125,7 @@ def next_step(report: Report) -> str:
             return "It may merge, as the policy requires nothing. The warnings are worth a look."
         return "Nothing to do." if report.run else "Nothing to do: it may merge once its tests pass."
     if open_findings := [finding for finding in report.findings if is_open(finding)]:
-        return (
-            f"Fix the {tally(open_findings).replace(',', ' and', 1)} below, or have a reviewer approve what is meant."
-        )
+        return f"Fix {tally(open_findings, ' and ')}, or have a reviewer approve what is intended."
     if report.require == "witnessed":
         return "The policy requires a property that holds a witness: land one first, then run `auditor verify`."
     return "The policy requires proof: first land a reviewed property that reaches the change (`auditor ledger new`)."

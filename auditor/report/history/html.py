@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader
 from auditor import __version__
 from auditor.engine.finding import Finding
 from auditor.engine.history.result import UNMARKED, Change, Event, History, Lineage, OpenItem
-from auditor.report import json, wording
+from auditor.report import excerpts, json, wording
 from auditor.report.history import summary
 from auditor.report.safe import printable
 
@@ -83,14 +83,15 @@ def _change(change: Change) -> dict[str, Any]:
 
 
 def _finding(finding: Finding) -> dict[str, Any]:
+    before, after = excerpts.sides(finding, EXCERPT_LINES)
     return {
         "rule": finding.rule,
         "standing": wording.standing(finding),
         "message": _line(finding.message),
         "place": _line(wording.place(finding.path, finding.line)),
-        "before": wording.clipped_lines(finding.before, EXCERPT_LINES),
-        "after": wording.clipped_lines(finding.after, EXCERPT_LINES),
-        "evidence": wording.clipped_lines("\n".join(finding.evidence), EXCERPT_LINES),
+        "before": before,
+        "after": after,
+        "evidence": excerpts.evidence_lines(finding, EXCERPT_LINES),
         "tests": _line(wording.some(finding.tests, 5)),
     }
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from auditor.engine.history.result import History, Tally
-from auditor.report.console import COLOURS, paint, paragraph, table
+from auditor.report.console import COLOURS, paint, paragraph, screen, table
 from auditor.report.history import summary
 from auditor.report.wording import clip, short, some
 
@@ -12,7 +12,7 @@ BAR_WIDTH = 50
 
 
 def render(history: History) -> str:
-    sections = [
+    return screen(
         [
             paint(f"{history.repository}: {summary.headline(history)}", bold=True),
             paint(summary.scope(history), dim=True),
@@ -23,8 +23,7 @@ def render(history: History) -> str:
         [line for sentence in summary.today(history) for line in paragraph(sentence)],
         _open(history),
         paragraph("For every change and test, add `--output history.html` or `--format json`.", dim=True),
-    ]
-    return "\n\n".join("\n".join(lines) for lines in sections if lines) + "\n"
+    )
 
 
 def _verdicts(history: History) -> list[str]:
@@ -50,7 +49,7 @@ def _troubled(history: History) -> list[str]:
 
 def _open(history: History) -> list[str]:
     rows = [
-        (item.kind, short(item.since.commit) if item.since else "", item.subject)
+        (item.kind, short(item.since.commit) if item.since else "", clip(item.subject, 70))
         for item in summary.open_items(history)
     ]
     return table(("still open", "since", "subject"), rows, ROWS)

@@ -13,17 +13,18 @@ const PERIODS = [
   { unit: "year", days: 365, of: (date) => date.slice(0, 4) },
 ];
 
-// Give each change its period, by the finest unit that fits, and list the periods with the empty ones too.
+// Give each change its period, by the finest unit whose bars are few enough and mostly filled.
 function divideTime(changes) {
   if (!changes.length) return { unit: "day", names: [] };
-  const dates = changes.map((change) => change.date).sort();
+  const dates = [...new Set(changes.map((change) => change.date))].sort();
   const [first, last] = [Date.parse(dates[0]), Date.parse(dates.at(-1))];
-  const most = Math.min(MOST_PERIODS, Math.max(12, changes.length / 2));
-  const { unit, days, of } = PERIODS.find(({ days }) => (last - first) / DAY / days < most) ?? PERIODS.at(-1);
+  const bars = (days) => (last - first) / DAY / days;
+  const suits = ({ days, of }) => bars(days) < Math.min(MOST_PERIODS, Math.max(12, 1.5 * new Set(dates.map(of)).size));
+  const { unit, days, of } = PERIODS.find(suits) ?? PERIODS.at(-1);
   for (const change of changes) change.period = of(change.date);
-  const names = new Set(changes.map((change) => change.period));
-  // A commit's date can be anything, so the gaps are filled only when there is room for them.
-  if ((last - first) / DAY / days < MOST_PERIODS) {
+  const names = new Set(dates.map(of));
+  // A commit's date can be anything, so empty periods are added only when there is room for them.
+  if (bars(days) < MOST_PERIODS) {
     for (let time = first; time < last; time += Math.ceil(days / 2) * DAY) names.add(of(isoDay(time)));
   }
   return { unit, names: [...names].sort() };
@@ -50,8 +51,8 @@ function describe(name, counts) {
   return `${name}: ${parts.join(", ") || "no changes"}`;
 }
 
-const segments = (counts, dimension, most) =>
-  VERDICTS.filter((verdict) => counts[verdict]).map((verdict) =>
+const segments = (counts, dimension, most, verdicts = VERDICTS) =>
+  verdicts.filter((verdict) => counts[verdict]).map((verdict) =>
     element("i", { "data-tone": verdict, style: { [dimension]: `${(100 * counts[verdict]) / most}%` } }),
   );
 
@@ -95,6 +96,7 @@ function drawTimeline(changes) {
     const style = step === 1 ? { textAlign: "center" } : {};
     return element("span", { class: index % (3 * step) ? "minor" : undefined, style }, shown && name);
   };
+  const rate = ({ counts }) => element("div", {}, segments(counts, "height", counts.total, data.stopped));
   const scale = (...marks) => element("div", { class: "scale" }, marks.map((mark) => element("span", {}, mark)));
   fill(
     byId("timeline"),
@@ -102,20 +104,7 @@ function drawTimeline(changes) {
     element("div", { class: "periods" }, periods.map(column)),
     element("div", { class: "axis", "aria-hidden": true }, periods.map(label)),
     scale("100%", "stopped", "0%"),
-    rateLine(periods),
-  );
-}
-
-function rateLine(periods) {
-  const points = periods.flatMap(({ counts }, index) =>
-    counts.total ? [[index + 0.5, 1 - counts.stopped / counts.total]] : [],
-  );
-  const floor = points.length ? [[points.at(-1)[0], 1], [points[0][0], 1]] : [];
-  return element(
-    "svg",
-    { class: "rate", viewBox: `0 0 ${periods.length || 1} 1`, preserveAspectRatio: "none", "aria-hidden": true },
-    element("polygon", { points: [...points, ...floor].join(" ") }),
-    element("polyline", { points: points.join(" ") }),
+    element("div", { class: "rates", "aria-hidden": true }, periods.map(rate)),
   );
 }
 

@@ -13,8 +13,7 @@ function share(part, whole) {
 }
 
 function element(tag, { onclick, style, ...attributes } = {}, ...children) {
-  const drawn = ["svg", "polyline", "polygon"].includes(tag);
-  const node = drawn ? document.createElementNS("http://www.w3.org/2000/svg", tag) : document.createElement(tag);
+  const node = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
     if (value !== undefined) node.setAttribute(name, value);
   }

@@ -19,7 +19,7 @@ const LISTS = {
       column("Verdict", "116px", (it) => VERDICTS.indexOf(it.verdict), (it) => pill(it.verdict)),
       column("Change", "auto", (it) => it.subject.toLowerCase(), (it) => it.subject || "(no subject)"),
       column("Rules", "24%", (it) => it.rules.length, (it) => chips(it.rules)),
-      column("Author", "15%", (it) => it.author.toLowerCase(), (it) => [it.author, " ", chips(it.agents.filter(isMarked))]),
+      column("Author", "15%", (it) => it.author.toLowerCase(), (it) => [it.author, " ", chips(namedAgents(it))]),
       column("Commit", "76px", (it) => it.commit, (it) => element("code", { class: "muted" }, it.commit.slice(0, 8))),
     ],
   },
@@ -49,7 +49,7 @@ const LISTS = {
   },
 };
 
-const isMarked = (agent) => agent !== data.unmarked;
+const namedAgents = ({ agents, author }) => agents.filter((agent) => agent !== data.unmarked && agent !== author);
 const openRows = new Set();
 
 function searched(list) {
