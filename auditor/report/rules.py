@@ -1,6 +1,7 @@
 """A rule's own text and examples, for `auditor explain` and for docs/rules.md."""
 
 import difflib
+import re
 import textwrap
 from collections.abc import Iterator, Sequence
 
@@ -36,14 +37,15 @@ def as_markdown(rules: Sequence[Rule]) -> str:
     blocks = [
         f"<!-- Generated from the files in rules/. To update it, run: {REGENERATE} -->",
         "# Rules",
-        "Errors block a patch, warnings make it unproven, and notes inform. `auditor explain RULE` prints one rule.\n"
+        "Errors block a patch, warnings make it unproven, and notes inform. `auditor explain RULE` has more examples.\n"
         "Every example is also a test. Each is a patch to a project with one function, `fee`, and one test of it.",
         "\n".join(["| Rule | Fires when | Severity |", "| --- | --- | --- |", *rows]),
     ]
     for rule in rules:
         blocks += [f"## {rule.id}", f"Severity: {unwrap(rule.severity)}"]
         blocks += [f"**{heading}.** {unwrap(text)}" for heading, text in _sections(rule)]
-        for example in _one_of_each(rule):
+        gravest, *others = _one_of_each(rule)
+        for example in (gravest, *(other for other in others if other.severity is None)):
             blocks += [f"{OUTCOMES[example.severity]}: {example.title}", markdown_block(list(_patch(example)), "diff")]
     return markup.document(blocks)
 
@@ -74,4 +76,7 @@ def _patch(example: Example) -> Iterator[str]:
 
 
 def _lines(text: str | None) -> list[str]:
-    return printable_lines(textwrap.dedent(text).strip("\n")) if text else []
+    if not text:
+        return []
+    filled = re.sub(r"<seal:([^>]+)>", r"<the seal of \1>", re.sub(r"<(sha|short):\d+>", "<a commit>", text))
+    return printable_lines(textwrap.dedent(filled).strip("\n"))
