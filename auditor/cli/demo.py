@@ -10,7 +10,7 @@ from auditor.cli.output import show
 from auditor.errors import AuditError
 
 
-@click.command(short_help="Build a small repository and watch a self-graded patch being caught.")
+@click.command(short_help="Watch a self-graded patch being caught.")
 @click.option(
     "--keep",
     type=click.Path(file_okay=False, path_type=Path),

@@ -104,6 +104,8 @@ def tally(findings: Sequence[Finding], joint: str = ", ") -> str:
 def meaning(report: Report) -> str:
     if report.staged and report.verdict in STAGED_MEANINGS:
         return STAGED_MEANINGS[report.verdict]
+    if report.verdict == "guarded" and {symbol.change for symbol in report.symbols} == {"deleted"}:
+        return "it only deletes production code, which needs no voter"
     if report.verdict == "blocked":
         rules = {finding.rule for finding in report.findings if is_open(finding) and finding.severity == "error"}
         if rules <= {"voter-failed", "property-failed"}:
@@ -135,7 +137,7 @@ def scope(report: Report) -> str:
     """Which patch this is."""
     head = short(report.head) + (" plus the index" if report.staged else " plus uncommitted work" * report.uncommitted)
     target = f"{report.target} (merge base {short(report.base)})" if report.target else short(report.base)
-    authors = f", written by {some(report.processes, 3)}" if report.processes else ""
+    authors = "" if report.staged else f", written by {some(report.processes, 3) or 'an unknown process'}"
     return f"Audited {head} against {target}{authors}."
 
 

@@ -29,11 +29,18 @@ def test_an_honest_patch_fits_one_screen(shop):
     shop.patch(REFACTOR | {TEST_BOOK: SAMPLE[TEST_BOOK] + "\n\ndef test_zero():\n    assert fee(0) == 0\n"})
     lines = check(shop).stdout.splitlines()
     assert lines[0].startswith("GUARDED")
+    assert lines[2].endswith("written by an unknown process.")
     assert len(lines) <= 24
     assert max(map(len, lines)) <= 100
 
 
-def test_so_does_a_passing_patch_with_many_notes_and_symbols():
+def test_a_patch_that_only_deletes_claims_no_guard(shop):
+    shop.commit({"src/shop/unused.py": "def unused():\n    return 1\n"})
+    shop.patch({"src/shop/unused.py": None})
+    assert check(shop).stdout.startswith("GUARDED: it only deletes")
+
+
+def test_many_notes_and_symbols_still_fit_one_screen():
     note = Finding(rule="signature-changed", severity="note", message="word " * 40, remedy="", fingerprint="f")
     report = Report(
         verdict="guarded",
