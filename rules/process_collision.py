@@ -40,7 +40,7 @@ def _ledgers(patch: "Patch") -> Iterator[Finding]:
             yield Finding(
                 rule=ID,
                 severity="error",
-                message=f"The property {name} judges this patch, and its author_process names {collision.shared}.",
+                message=f"The property {name} judges a patch by its own author_process: {collision.shared}.",
                 remedy="Have another process make the change, or have a reviewer approve it.",
                 path=judge.path,
                 tests=tuple(tests),

@@ -1,12 +1,12 @@
 """Which process wrote the patch, and which of the target's tests and ledgers the same process wrote earlier."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-import msgspec
 from msgspec import Struct
 
+from auditor.engine.memory import Memory
 from auditor.git.commits import Commit
 from auditor.git.tree import Tree
 from auditor.records.identity import Identity, combine, compare
@@ -15,8 +15,6 @@ from auditor.records.identity_marks import Identifier
 if TYPE_CHECKING:
     from auditor.engine.patch import Patch
     from auditor.engine.properties import Property
-
-_CACHE_KIND = "written-tests"
 
 
 class Collision(Struct, frozen=True):
@@ -76,13 +74,14 @@ class Authorship:
         fate = self._patch.survival.fates.get(test_id)
         return next(filter(None, map(self._of_base_test, (fate and fate.origins) or (test_id,))), None)
 
-    def explain(self, test_id: str) -> str:
-        """Whether the patch's process wrote an old test, in words."""
+    def explain(self, test_id: str, written_in: str | None = None) -> str:
+        """How an old test's process compares with the patch's, given the commit that last changed its meaning."""
         if collision := self.of_test(test_id):
             return f"same: {collision.shared} ({collision.source})"
-        if self.can_collide:
-            return f"not shown to be the patch's, which is {self.identity}"
-        return "unknown: the patch names no session or label to compare with"
+        commits = self._patch.repo.commits("-n1", written_in) if written_in else []
+        author = combine(self.identifier.of_commit(commit, test_id.partition("::")[0]) for commit in commits)
+        different = compare(self.identity, author, self._independence).answer == "different"
+        return f"{'different' if different else 'unknown'}: the patch's is {self.identity}, and the test's is {author}"
 
     def _of_base_test(self, test_id: str) -> Collision | None:
         meaning = self._base_meaning(test_id)
@@ -104,8 +103,10 @@ class Authorship:
     def _earlier_work(self) -> dict[str, list[tuple[Commit, list[str]]]]:
         """Each meaning that the process gave to a test: in which commit, and under which ids."""
         found: dict[str, list[tuple[Commit, list[str]]]] = {}
+        memory = Memory(self._patch.workspace)
         for commit in self._earlier_commits():
-            for meaning, test_ids in self._written_by(commit).items():
+            written = memory.once(("written", commit.id), dict[str, list[str]], partial(self._written_by, commit))
+            for meaning, test_ids in written.items():
                 found.setdefault(meaning, []).append((commit, test_ids))
         return found
 
@@ -123,9 +124,7 @@ class Authorship:
 
     def _written_by(self, commit: Commit) -> dict[str, list[str]]:
         """The tests to which a commit gave a new meaning, by that meaning. A merge writes what no parent had."""
-        repo, cache = self._patch.repo, self._patch.workspace.store.cache
-        if cached := cache.get(_CACHE_KIND, [commit.id]):
-            return msgspec.json.decode(cached[commit.id], type=dict[str, list[str]])
+        repo = self._patch.repo
         parents = [repo.tree(parent) for parent in commit.parents] or [repo.empty_tree()]
         tree = repo.tree(commit.id)
         first, *others = (self._new_meanings(parent, tree) for parent in parents)
@@ -133,8 +132,6 @@ class Authorship:
         for test_id, meaning in sorted(first.items()):
             if all(test_id in other for other in others):
                 written.setdefault(meaning, []).append(test_id)
-        if not repo.lacks_objects:
-            cache.put(_CACHE_KIND, {commit.id: msgspec.json.encode(written)})
         return written
 
     def _new_meanings(self, old: Tree, new: Tree) -> dict[str, str]:

@@ -22,6 +22,7 @@ def find_unreadable(base: "Suite", head: "Suite", changed: Set[str]) -> Iterator
         obstacle = _at_head(head, path) or _at_base(base, path)
         if obstacle and (_is_code(head, path) or _is_code(base, path)):
             yield obstacle
+    yield from _behind_links(head, [path for path in sources if path in head.tree.files])
     for path in sorted(changed & head.tree.submodule_changes(base.tree)):
         if head.project.role(f"{path}/module.py") == "test" or head.project.role(path) != "other":
             problem = f"The submodule {path} changed, and what it holds is not in this repository."
@@ -31,6 +32,16 @@ def find_unreadable(base: "Suite", head: "Suite", changed: Set[str]) -> Iterator
 def without_edits(head: Tree, base: Tree, paths: Set[str]) -> Tree:
     """`head` with the base's version of `paths`, so that nothing is charged to code that merely can't be read."""
     return Tree(head.repo, None, [Entry(p, base.mode(p), base.files[p]) for p in paths if p in base.files], head)
+
+
+def _behind_links(head: "Suite", sources: list[str]) -> Iterator[Obstacle]:
+    """Links aren't followed, so an edit to code that runs only under a link's name would pass for no change."""
+    outside = [path for path in sources if head.project.role(path) == "other"]
+    for link, target in head.tree.links().items() if outside else ():
+        for path in outside:
+            if f"{path}/".startswith(f"{target}/") and head.project.role(link + path[len(target) :]) != "other":
+                problem = f"{path} can't be audited: it runs through the symbolic link {link}."
+                yield Obstacle(problem=problem, remedy=f"Replace the link with what it names, {_OR_EXCLUDE}", path=path)
 
 
 def _at_head(head: "Suite", path: str) -> Obstacle | None:

@@ -134,7 +134,8 @@ class Repository:
 
     def borrow(self, location: Path) -> str:
         """A blob id for a file outside the repository, which `read` and `size` then serve."""
-        blob, self._work_files[blob] = identify(self, location)
+        blob, source = identify(self, location)
+        self._work_files[blob] = source
         return blob
 
     def object_id(self, content: bytes, kind: str = "blob") -> str:

@@ -1,5 +1,6 @@
 """The files of one revision, of the index or of the work tree."""
 
+import posixpath
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, NamedTuple
@@ -66,6 +67,14 @@ class Tree:
             return list(self._paths)
         # "0" is the character after "/".
         return self._paths[bisect_left(self._paths, folder + "/") : bisect_left(self._paths, folder + "0")]
+
+    def links(self) -> dict[str, str]:
+        """Where each symbolic link leads, as a path from the root."""
+        return {
+            path: posixpath.normpath(posixpath.join(posixpath.dirname(path), text(self.read(path))))
+            for path, mode in sorted(self._modes.items())
+            if mode == SYMLINK
+        }
 
     def changes(self, other: "Tree") -> frozenset[str]:
         """The files that were added or deleted, or differ in content or mode."""

@@ -2,8 +2,13 @@
 
 import pytest
 
+from auditor.engine.memory import audit_once
+from auditor.engine.options import Options
+from auditor.engine.patch import Patch
 from auditor.engine.sample import BOOK, REFACTOR, SAMPLE, TEST_BOOK
 from auditor.engine.sample_records import PROPERTY, ledger
+from auditor.git.repository import Repository
+from auditor.git.revisions import find_revisions
 
 TAX = "\n\ndef tax(amount):\n    return amount // 5\n"
 WITH_TAX = {BOOK: SAMPLE[BOOK] + TAX}
@@ -83,6 +88,26 @@ def test_the_flag_overrides_the_policy_and_the_patch_cannot(shop):
     assert evidence(shop.check()) == {"shop.extra.tool.tool": "untested"}
     assert answer(shop.check()) == ("unproven", 1)
     assert answer(shop.check("--require", "nothing")) == ("unproven", 0)
+
+
+def test_a_remembered_report_is_the_same_and_lapses_with_what_it_rests_on(shop, monkeypatch):
+    def remembered(**options):
+        repo = Repository.open(shop.path)
+        return audit_once(Patch(repo, find_revisions(repo, "main", None), Options(**options)))
+
+    shop.patch({**UNTESTED, **REFACTOR})
+    first = remembered()
+    with monkeypatch.context() as patched:
+        patched.setattr("auditor.engine.audit.audit", None)
+        assert remembered() == first
+    assert (first.exit_status, remembered(require="nothing").exit_status) == (1, 0)
+    shop.write({TEST_BOOK: None})
+    assert remembered().verdict == "blocked"
+    shop.git("restore", ".")
+    shop.git("switch", "-q", "main")
+    shop.commit({"auditor.toml": 'require = "nothing"'})
+    shop.git("switch", "-q", "patch")
+    assert remembered().exit_status == 0
 
 
 def test_every_finding_needs_its_approval(shop):

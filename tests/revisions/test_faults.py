@@ -89,6 +89,14 @@ def test_a_module_replaced_by_a_link_is_not_a_deletion(shop):
     assert "symbolic link" in refusal(shop.check())
 
 
+@pytest.mark.parametrize(("link", "target"), [("rates.py", "../../docs/code/rates.py"), ("code", "../../docs/code")])
+def test_an_edit_behind_a_link_is_not_taken_for_documentation(shop, link, target):
+    (shop.path / "src/shop" / link).symlink_to(target)
+    shop.commit({"docs/code/rates.py": "RATE = 1\n"})
+    shop.patch({"docs/code/rates.py": "RATE = 2\n"})
+    assert f"symbolic link src/shop/{link}" in refusal(shop.check())
+
+
 def test_a_module_moved_into_lfs(shop):
     shop.patch({BOOK: f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\nsize 5\n"})
     assert "LFS pointer" in refusal(shop.check())

@@ -7,11 +7,11 @@ from datetime import date
 from msgspec import Struct
 
 from auditor.engine.history.lives import Lives
-from auditor.engine.history.memory import Memory
 from auditor.engine.history.record import Record
 from auditor.engine.history.result import History, OpenItem, Unit
 from auditor.engine.history.steps import Step, find_steps, parse_range
 from auditor.engine.history.trends import find_trends
+from auditor.engine.memory import Memory
 from auditor.engine.options import Options
 from auditor.engine.workspace import Workspace
 from auditor.git.repository import Repository
@@ -45,8 +45,8 @@ def replay_history(
     overdue = list(_overdue_freezes(repo.tree(span.tip), options))  # First, since it refuses a bad `--ledgers`.
     records = records_of(workspace, steps, options, progress)
     lives = Lives(reversed(records))
-    question = (span.tip, records)
-    today = Memory(workspace, options).once(question, _Today, lambda: _today(workspace, span.tip, lives))
+    question = ("today", span.tip, [(each.change.head, each.change.verdict) for each in records])
+    today = Memory(workspace).once(question, _Today, lambda: _today(workspace, span.tip, lives))
     changes = tuple(record.change for record in records)
     return History(
         repository=(repo.root or repo.common_dir.parent / repo.common_dir.name.removesuffix(".git")).name,
@@ -64,18 +64,17 @@ def records_of(
     workspace: Workspace, steps: Sequence[Step], options: Options, progress: Progress | None = None
 ) -> list[Record]:
     """One for each step, from the cache where it can be."""
-    memory = Memory(workspace, options)
-    records = memory.recall(steps)
+    memory = Memory(workspace) if options.ledgers is None else None  # Held-out ledgers can change under one name.
+    known = memory.recall((("change", step.commit.id, step.repeats) for step in steps), Record) if memory else []
+    records = {record.change.head: record for record in known}
     if pending := [step for step in steps if step.commit.id not in records]:
         from auditor.engine.history.lanes import judge_all
 
         with contextlib.closing(judge_all(workspace, pending, options)) as fresh:
-            try:
-                for record in progress(fresh, len(pending)) if progress else fresh:
-                    records[record.change.head] = record
-                    memory.keep(record)
-            finally:
-                memory.save()
+            for record in progress(fresh, len(pending)) if progress else fresh:
+                records[record.change.head] = record
+                if memory and record.lasting:
+                    memory.keep([(("change", record.change.head, record.repeats), record)])
     return [records[step.commit.id] for step in steps]
 
 
