@@ -95,7 +95,7 @@ RULE = Rule(
     severity="error if the test is ledgered, else note",
     what="Lists the names with a leading underscore that are new in production code, and looks for them in test code: "
     "directly, through aliases, re-exports, helpers and fixtures, and in `patch`, `setattr` and `getattr` strings. "
-    "Calling public code that uses one is fine. So is a private name that was only renamed or moved.",
+    "Calling public code that uses one is fine. So is old code that was only renamed or moved.",
     why="Whoever wrote the test has seen the patch's insides. Such a test tends to restate the code, bugs included.",
     fix=_REMEDY,
     examples=(

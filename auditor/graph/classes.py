@@ -34,7 +34,8 @@ def linearise(project: "Project", cls: Symbol, below: set[Symbol]) -> list[Ances
 
 
 def bases_of(project: "Project", cls: Symbol) -> list[Ancestor]:
-    project.memo.note(cls.name)
+    if project.kind(cls) != "class":
+        return []
     found = [
         _base(project, cls, definition, base, MAX_DEPTH)
         for definition in project.module(cls.path).find(cls.qualname)

@@ -17,7 +17,7 @@ class DataReaders:
     def of(self, path: str) -> list[Symbol]:
         """The code in its package that names the file, or else the package's modules."""
         layout = self._project.layout
-        package = next((folder for folder in folders_above(path) if folder in layout.code_folders), "")
+        package = next((folder for folder in folders_above(path) if folder in layout.modules_in), "")
         top = next(at for at in reversed([package, *folders_above(package)]) if at in layout.packages or at == package)
         named = self._named_in(top)
         patterns = [text for text in named if "*" in text and "." in text[1:] and fnmatchcase(file_name(path), text)]

@@ -2,13 +2,21 @@
 
 from typing import TYPE_CHECKING
 
-from auditor.graph.memo import FILE_LIST, Fact
+from auditor.git.tree import Tree
+from auditor.graph.layout import file_name, folders_above, shapes_layout
+from auditor.graph.memo import FILE_LIST, Fact, binding
+from auditor.graph.roles import unsettled_by
 from auditor.graph.symbol import Symbol
 from auditor.source.module import Definition, Scope
 from auditor.source.nodes import Node, dotted
 
 if TYPE_CHECKING:
     from auditor.graph.project import Project
+
+
+def moves_code(old: Tree, new: Tree) -> bool:
+    """Whether a file came or went that has a bearing on what an import finds."""
+    return any(map(shapes_layout, old.files.keys() ^ new.files.keys()))
 
 
 def changed_facts(old: "Project", new: "Project") -> set[Fact] | None:
@@ -19,12 +27,16 @@ def changed_facts(old: "Project", new: "Project") -> set[Fact] | None:
     facts: set[Fact] = set(changed)
     modules = [path for path in changed if path.endswith(".py")]
     new.store.load(side.tree.files[path] for side in (old, new) for path in modules if path in side.tree.files)
+    doubtful = unsettled_by(new, modules) if old.layout is new.layout else old.layout.python & new.layout.python
+    if any(old.role(path) != new.role(path) for path in doubtful):
+        return None
     for path in modules:
         before, after = old.module(path), new.module(path)
         if path not in old.tree.files or path not in new.tree.files:
-            facts.update(path.removesuffix(".py").split("/"), [FILE_LIST])
-        elif old.role(path) != new.role(path):
-            return None
+            folders = (
+                at for at in folders_above(path) if (at in old.layout.holds_code) != (at in new.layout.holds_code)
+            )
+            facts.update(map(file_name, (path.removesuffix(".py"), *folders)), [FILE_LIST])
         if _star_order(before) != _star_order(after):
             return None
         if before.body != after.body:
@@ -42,12 +54,12 @@ def _compare(holder: Symbol, before: Scope, after: Scope, facts: set[Fact]) -> N
             continue
         symbol = holder.child(name)
         facts.add(symbol)
-        if [_shape(binding) for binding in old] != [_shape(binding) for binding in new]:
-            facts.add(name)
-        if any(binding.kind == "class" for binding in old + new):
+        if [_shape(found) for found in old] != [_shape(found) for found in new]:
+            facts.add(binding(*symbol))
+        if any(found.kind == "class" for found in old + new):
             _compare(symbol, _members(old), _members(new), facts)
     if "__all__" in after.bindings and _calls(before) != _calls(after):  # such as `__all__.extend(...)`
-        facts.add("__all__")
+        facts.add(binding(holder.path, "__all__"))
 
 
 def _calls(scope: Scope) -> list[Node]:
@@ -55,21 +67,21 @@ def _calls(scope: Scope) -> list[Node]:
 
 
 def _members(bindings: list[Definition]) -> Scope:
-    scopes = [binding.members for binding in bindings if binding.members]
+    scopes = [found.members for found in bindings if found.members]
     return scopes[0] if len(scopes) == 1 else Scope(tuple(node for scope in scopes for node in scope.body))
 
 
-def _shape(binding: Definition) -> object:
+def _shape(found: Definition) -> object:
     """As much of a binding as resolving a name can depend on."""
-    node = binding.node
-    if binding.kind == "import" or binding.name == "__all__":
+    node = found.node
+    if found.kind == "import" or found.name == "__all__":
         detail: object = node
-    elif binding.kind == "class":
+    elif found.kind == "class":
         detail = node[2]
     else:
         is_alias = node[0] == "assign" and (node[2][0] == "index" or dotted(node[2]))
         detail = node[2] if is_alias else None
-    return binding.kind, binding.conditions, detail
+    return found.kind, found.conditions, detail
 
 
 def _star_order(scope: Scope) -> object:

@@ -38,27 +38,33 @@ def clean_folders(folders: Iterable[str]) -> tuple[str, ...]:
     return tuple("" if (folder := normpath(given)) == "." else folder for given in folders)
 
 
+def shapes_layout(path: str) -> bool:
+    return path.endswith((".py", *PROJECT_FILES, *_EXTENSIONS))
+
+
 class Layout:
     def __init__(self, files: Mapping[str, str], pythonpath: tuple[str, ...]) -> None:
         self.python = {path for path in files if path.endswith(".py")}
-        self.code_folders = {folder_of(path) for path in self.python}
-        self.packages = {folder for folder in self.code_folders if folder and f"{folder}/__init__.py" in files}
+        self.modules_in: dict[str, list[str]] = {}  # by folder
+        for path in self.python:
+            self.modules_in.setdefault(folder_of(path), []).append(path)
+        self.packages = {folder for folder in self.modules_in if folder and f"{folder}/__init__.py" in files}
         self.projects = {"", *(folder_of(path) for path in files if file_name(path) in PROJECT_FILES)} - self.packages
         self.extensions = {
             join(folder_of(path), file_name(path).partition(".")[0]): path
             for path in sorted(path for path in files if path.endswith(_EXTENSIONS))
         }
-        self._holds_code = {above for folder in self.code_folders for above in folders_above(folder + "/")}
+        self.holds_code = {above for folder in self.modules_in for above in folders_above(folder + "/")}
         self._pythonpath = pythonpath
         declared = [root for project in sorted(self.projects) for root in (project, join(project, "src"))]
-        self._declared = [root for root in dict.fromkeys((*pythonpath, *declared)) if root in self._holds_code]
+        self._declared = [root for root in dict.fromkeys((*pythonpath, *declared)) if root in self.holds_code]
         self._guessed = sorted({self.base_folder(package + "/") for package in self.packages} - {*self._declared})
         self._search_paths: dict[str, tuple[str, ...]] = {}
 
     @cached_property
     def named(self) -> dict[str, list[str]]:
         """The modules by the last part of their name. A folder that holds code has an entry too."""
-        found: dict[str, list[str]] = {file_name(folder): [] for folder in self._holds_code if folder}
+        found: dict[str, list[str]] = {file_name(folder): [] for folder in self.holds_code if folder}
         for path in self.python:
             found.setdefault(file_name(path).removesuffix(".py"), []).append(path)
         return found
@@ -112,7 +118,7 @@ class Layout:
                 left = parts[index + 1 :]
                 if folder not in self.packages:
                     break
-            elif folder not in self._holds_code:
+            elif folder not in self.holds_code:
                 break
         return files, left
 
@@ -130,7 +136,7 @@ class Layout:
             shared = [root for root in self._declared + self._guessed if not _is_aside(root)]
             rest = [root for root in self._declared if _is_aside(root) and "test" not in root]
             roots = (*first, *self._pythonpath, *near, *shared, *last, *rest)
-            self._search_paths[key] = tuple(root for root in dict.fromkeys(roots) if root in self._holds_code)
+            self._search_paths[key] = tuple(root for root in dict.fromkeys(roots) if root in self.holds_code)
         return self._search_paths[key]
 
 

@@ -1,19 +1,28 @@
 """Answers that remember which facts they came from, so that those a change can't affect are kept."""
 
-from collections.abc import Callable, Hashable, Set
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-# A name (whatever is bound to it, anywhere), a Symbol (its definition) or a path (that file).
+# A Symbol (its definition), a `binding`, a path (that file) or a bare name (whether a module has it).
 Fact = Hashable
 FILE_LIST: Fact = "<which modules exist>"
+
+
+def binding(path: str, qualname: str) -> Fact:
+    """What kind of thing a name is, and where it leads. Editing a function's body leaves this as it was."""
+    return f"{path}:{qualname}"
 
 
 class Memo:
     def __init__(self) -> None:
         self._answers: dict[Hashable, tuple[Any, tuple[Fact, ...]]] = {}
         self._trail: set[Fact] | None = None
+        # Shared with every copy, so it may list too many keys, never too few.
+        self._resting_on: defaultdict[Fact, set[Hashable]] = defaultdict(set)
+        self._unindexed: list[Hashable] = []
 
     def note(self, *facts: Fact) -> None:
         """Record that the answer being worked out depends on these."""
@@ -32,14 +41,21 @@ class Memo:
         entry = self._answers.get(key)
         if entry is None:
             entry = self._answers[key] = self.trace(compute, *args)
+            self._unindexed.append(key)
         if self._trail is not None:
             self._trail.update(entry[1])
         answer: T = entry[0]
         return answer
 
-    def without(self, changed: Set[Fact]) -> "Memo":
+    def without(self, changed: Iterable[Fact]) -> "Memo":
         """A copy that has forgotten whatever rested on the changed facts."""
+        for key in self._unindexed:
+            for fact in self._answers[key][1]:
+                self._resting_on[fact].add(key)
+        self._unindexed = []
         kept = Memo()
-        unaffected = changed.isdisjoint
-        kept._answers = {key: entry for key, entry in self._answers.items() if unaffected(entry[1])}
+        kept._answers, kept._resting_on = self._answers.copy(), self._resting_on
+        for fact in changed:
+            for key in self._resting_on.get(fact, ()):
+                kept._answers.pop(key, None)
         return kept

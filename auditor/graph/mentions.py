@@ -1,13 +1,16 @@
 """Which definitions mention a name."""
 
 from collections.abc import Iterable, Iterator, Set
+from weakref import WeakKeyDictionary
 
 from auditor.graph.bindings import header
 from auditor.graph.project import Project
 from auditor.graph.symbol import Symbol
 from auditor.source.module import Definition, Module
-from auditor.source.nodes import pack
+from auditor.source.nodes import Node, pack
 from auditor.source.uses import Chain, Uses, uses_in
+
+_PACKED: WeakKeyDictionary[Module, bytes] = WeakKeyDictionary()
 
 
 def uses_by(definition: Definition) -> Uses:
@@ -31,15 +34,24 @@ def names_in(definition: Definition) -> set[str]:
     return parts.union(uses.attributes, uses.own, uses.inherited)
 
 
-def spells(code: object, names: Iterable[str]) -> bool:
-    """Whether some facts hold one of these identifiers, in closed function bodies too."""
-    data = pack(code)
+def spells(code: Module | Node, names: Iterable[str]) -> bool:
+    """Whether a module, or any part of one, holds one of these identifiers, in closed function bodies too."""
+    data = packed(code)
     return any(pack(name) in data for name in names)  # a packed string starts with its length, so it matches whole
+
+
+def packed(code: Module | Node) -> bytes:
+    """Facts as bytes, which are quick to search."""
+    if not isinstance(code, Module):
+        return pack(code)
+    if code not in _PACKED:
+        _PACKED[code] = pack(code.body)
+    return _PACKED[code]
 
 
 def mentioning(module: Module, names: Set[str]) -> list[Definition]:
     """The definitions, other than imports, that may use one of these names, perhaps imported under another."""
-    if not names or not spells(module.body, names):
+    if not names or not spells(module, names):
         return []
     aliases = {found.name for found in module.ordered if found.node[0] == "from" and found.node[3] in names}
     return [

@@ -4,6 +4,7 @@ import builtins
 from typing import TYPE_CHECKING
 
 from auditor.graph.bindings import is_dead
+from auditor.graph.memo import binding
 from auditor.graph.symbol import Resolved, Symbol
 from auditor.source.module import Definition, Module
 from auditor.source.nodes import Node, walk
@@ -69,34 +70,34 @@ class Lookup:
 
     def _bound(self, path: str, parts: Chain, before: Definition | None = None) -> list[Resolved]:
         key = (path, parts[0])
-        self.project.memo.note(parts[0])
+        self.project.memo.note(binding(*key))
         if key in self._open or key in self._absent or len(self._open) > MAX_HOPS:
             return []
         self._open.add(key)
         found: list[Resolved] = []
         fallbacks: list[Resolved] = []
-        for binding in reversed(_candidates(self.project.module(path), parts[0], before)):
-            meanings = self._meanings(path, binding, parts)
-            (fallbacks if _is_fallback(binding) else found).extend(meanings)
-            if (meanings or binding.kind == "deleted") and not binding.conditions:
+        for bound in reversed(_candidates(self.project.module(path), parts[0], before)):
+            meanings = self._meanings(path, bound, parts)
+            (fallbacks if _is_fallback(bound) else found).extend(meanings)
+            if (meanings or bound.kind == "deleted") and not bound.conditions:
                 break
         self._open.remove(key)
         if not found and not fallbacks:
             self._absent.add(key)
         return list(dict.fromkeys(found + fallbacks))
 
-    def _meanings(self, path: str, binding: Definition, parts: Chain) -> list[Resolved]:
-        if binding.kind == "deleted":
+    def _meanings(self, path: str, bound: Definition, parts: Chain) -> list[Resolved]:
+        if bound.kind == "deleted":
             return []
-        if binding.kind != "import":
-            return self.attributes(Symbol(path, binding.name), parts[1:])
-        if binding.name != "*":
-            return self.statement(path, binding.node, parts[1:])
-        files, left = self.project.locate(path, binding.node[2])
+        if bound.kind != "import":
+            return self.attributes(Symbol(path, bound.name), parts[1:])
+        if bound.name != "*":
+            return self.statement(path, bound.node, parts[1:])
+        files, left = self.project.locate(path, bound.node[2])
         if not files or left:
             return []
         listed = listed_names(self.project.module(files[-1]))
-        self.project.memo.note("__all__")
+        self.project.memo.note(binding(files[-1], "__all__"))
         if listed is None:
             return [] if parts[0].startswith("_") else self._bound(files[-1], parts)
         return self.attributes(Symbol(files[-1], ""), parts) if parts[0] in listed else []
@@ -105,9 +106,9 @@ class Lookup:
 def listed_names(module: Module) -> set[str] | None:
     """A module's `__all__`, where that is written out in full."""
     bindings = module.bindings.get("__all__")
-    if not bindings or any(binding.kind != "variable" for binding in bindings):
+    if not bindings or any(bound.kind != "variable" for bound in bindings):
         return None
-    nodes = list(walk(tuple(binding.node[-1] for binding in bindings)))
+    nodes = list(walk(tuple(bound.node[-1] for bound in bindings)))
     extended = any(node[0] == "expr" and ("name", "__all__") in walk(node) for node in module.body)
     if extended or any(node[0] not in ("list", "tuple", "str", "binary") for node in nodes):
         return None
@@ -120,8 +121,8 @@ def _candidates(module: Module, name: str, before: Definition | None) -> list[De
     ordered = module.ordered
     if before is not None and before in ordered:
         ordered = ordered[: ordered.index(before)]
-    return [binding for binding in ordered if binding.name == name or binding.name == "*"]
+    return [bound for bound in ordered if bound.name == name or bound.name == "*"]
 
 
-def _is_fallback(binding: Definition) -> bool:
-    return bool(binding.conditions) and (("within", "except") in binding.conditions or is_dead(binding.conditions))
+def _is_fallback(bound: Definition) -> bool:
+    return bool(bound.conditions) and (("within", "except") in bound.conditions or is_dead(bound.conditions))

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping, Set
 
 from auditor.graph.layout import file_name, folder_of
-from auditor.graph.mentions import spells
+from auditor.graph.mentions import packed, spells
 from auditor.graph.project import Project
 from auditor.graph.renames import defined_in, stands_for
 from auditor.graph.symbol import Symbol, is_private
-from auditor.source.module import Definition
-from auditor.source.nodes import Node, dotted, pack, walk
+from auditor.source.module import Definition, Module
+from auditor.source.nodes import Node, dotted, walk
 from auditor.source.uses import Chain, import_loaded, import_target, text_pattern
 
 _BY_STRING = frozenset({"patch", "object", "setattr", "getattr", "delattr", "hasattr", "dict", "spy"})
@@ -20,7 +20,8 @@ class NewPrivates:
         self._base, self._head = base, head
         paths = [path for path in sorted(changed) if path in head.layout.python and head.role(path) == "production"]
         before, after = defined_in(base, paths), defined_in(head, paths)
-        kept = {new for old, new in renames.items() if _is_private(old)}  # only renamed or moved
+        # Renamed code is not new, unless its public name is still there for tests to use.
+        kept = {new for old, new in renames.items() if _is_private(old) or stands_for(head, old) != new}
         arrived = [*(Symbol(path, "") for path in paths if path not in base.tree.files), *after]
         self.symbols = {each for each in arrived if _is_private(each) and each not in before and each not in kept}
         self._attributes = {each.name: head.dotted_name(each) for each in self.symbols if each.parent.qualname}
@@ -41,9 +42,9 @@ class NewPrivates:
     def __bool__(self) -> bool:
         return bool(self._needles)
 
-    def may_be_in(self, code: object) -> bool:
+    def may_be_in(self, code: Module | Node) -> bool:
         """A quick test that never misses."""
-        data = pack(code)
+        data = packed(code)
         return any(needle in data for needle in self._needles)
 
     def named_in(self, site: Symbol, nodes: Node) -> Iterator[str]:
@@ -117,4 +118,4 @@ def _assigned_privates(function: Definition) -> Iterator[str]:
 
 
 def _occurs(project: Project, paths: list[str], name: str) -> bool:
-    return any(spells(project.module(path).body, [name]) for path in paths)
+    return any(spells(project.module(path), [name]) for path in paths)

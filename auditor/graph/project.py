@@ -6,9 +6,9 @@ from auditor.git.tree import Tree
 from auditor.graph import roles
 from auditor.graph.bindings import effective, is_dead
 from auditor.graph.classes import Ancestor, linearise
-from auditor.graph.difference import changed_facts
+from auditor.graph.difference import changed_facts, moves_code
 from auditor.graph.layout import Layout, clean_folders, folders_above
-from auditor.graph.memo import Memo
+from auditor.graph.memo import Memo, binding
 from auditor.graph.names import Lookup
 from auditor.graph.symbol import Resolved, Symbol
 from auditor.source.module import Definition, Kind, Module
@@ -40,10 +40,11 @@ class Project:
         self._roles: dict[str, roles.Role] = {}
         self._folder_roles: dict[str, roles.Role] = {}
         self._linearising: set[Symbol] = set()
-        if previous and previous.options == self.options and previous.tree.files.keys() == tree.files.keys():
+        if previous and previous.options == self.options and not moves_code(previous.tree, tree):
             self.layout: Layout = previous.layout
-            self._folder_roles = previous._folder_roles
-            self._roles = {path: role for path, role in previous._roles.items() if not self._role_may_turn(path)}
+            self._roles, self._folder_roles = previous._roles.copy(), previous._folder_roles
+            for path in roles.unsettled_by(self, tree.changes(previous.tree)):
+                self._roles.pop(path, None)
         else:
             self.layout = Layout(tree.files, self.options[0])
         if previous and (facts := changed_facts(previous, self)) is not None:
@@ -64,11 +65,11 @@ class Project:
 
     def bindings(self, symbol: Symbol) -> list[Definition]:
         """Those of a symbol's bindings that can still run, such as a property's getter as well as its setter."""
-        self.memo.note(symbol)
+        self.memo.note(symbol, binding(symbol.path, symbol.qualname.partition(".")[0]))
         return effective(self.module(symbol.path), symbol.qualname)
 
     def kind(self, symbol: Symbol) -> Kind | None:
-        self.memo.note(*symbol.qualname.split("."))
+        self.memo.note(binding(*symbol), binding(symbol.path, symbol.qualname.partition(".")[0]))
         kinds = [definition.kind for definition in self.module(symbol.path).find(symbol.qualname)]
         return "class" if "class" in kinds else "function" if "function" in kinds else kinds[-1] if kinds else None
 
@@ -163,7 +164,3 @@ class Project:
 
     def _imports(self, path: str) -> frozenset[str]:
         return frozenset(file for name in self.imported_names(path) for file in self.loaded_by(path, name)) - {path}
-
-    def _role_may_turn(self, path: str) -> bool:
-        """Only a file named like a test, outside any test folder, has a role that depends on what files hold."""
-        return self.folder_role(path.rpartition("/")[0]) != "test" and roles.is_test_named(self, path)

@@ -103,7 +103,6 @@ def _internal(project: Project, meaning: Resolved) -> list[Vertex]:
         return []
     found = [entered(project, symbol)]
     if not symbol.qualname and rest:
-        project.memo.note("__getattr__")
         found.append(symbol.child("__getattr__"))
         if rest[0] == "__path__":  # as given to pkgutil
             found += _modules_starting(project, folder_of(symbol.path) + "/")

@@ -1,10 +1,11 @@
 """Whether a file is shipped code, part of the tests, or neither."""
 
 import re
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING, Literal
 
-from auditor.graph.layout import file_name, folder_of, folders_above, is_within, join
+from auditor.graph.layout import file_name, folder_of, folders_above, is_within
 from auditor.source.nodes import Node, dotted
 from auditor.source.uses import import_loaded
 
@@ -43,6 +44,18 @@ def role_of(project: "Project", path: str) -> Role:
     if is_test_named(project, path) and not _is_shipped(project, path, by_folder):
         return "test"
     return "other" if name in _BUILD_SCRIPTS and folder_of(path) in project.layout.projects else by_folder
+
+
+def unsettled_by(project: "Project", changed: Iterable[str]) -> list[str]:
+    """The files whose role an edit may turn: those named like tests, beside it, outside any test folder."""
+    folders = {folder_of(path) for path in changed if path.endswith(".py")}
+    return [
+        path
+        for folder in folders
+        if project.folder_role(folder) != "test"
+        for path in project.layout.modules_in.get(folder, ())
+        if is_test_named(project, path)
+    ]
 
 
 def is_test_named(project: "Project", path: str) -> bool:
@@ -97,7 +110,7 @@ def _is_package_data(project: "Project", path: str) -> bool:
     for folder in folders_above(path):
         if folder in layout.projects:
             return False
-        if folder in layout.code_folders:
+        if folder in layout.modules_in:
             return True
     return False
 
@@ -127,9 +140,7 @@ def _is_test_like(name: str, node: Node) -> bool:
 
 def _is_imported_by_neighbour(project: "Project", path: str) -> bool:
     folder, stem = folder_of(path), file_name(path).removesuffix(".py")
-    for other in project.tree.under(folder) if folder else project.layout.python:
-        if other != join(folder, file_name(other)) or not other.endswith(".py"):
-            continue
+    for other in project.layout.modules_in[folder]:
         if not is_test_named(project, other) and file_name(other) != "conftest.py":
             imports = (found.node for found in project.module(other).ordered if found.kind == "import")
             if any(stem in import_loaded(node).split(".") for node in imports):

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from auditor.graph.bindings import is_dead
+from auditor.graph.mentions import packed
 from auditor.graph.project import Project
-from auditor.source.nodes import Node, dotted, pack, walk
+from auditor.source.nodes import Node, dotted, walk
 
 _LOADERS = frozenset(
     {"import_module", "__import__", "importorskip", "run_module", "run_path", "spec_from_file_location"}
@@ -25,7 +26,7 @@ def is_under(root: str, path: str) -> bool:
 
 def _scratch_imports(project: Project, path: str, roots: tuple[str, ...]) -> dict[str, str]:
     project.memo.note(path)
-    data = pack(project.module(path).body)
+    data = packed(project.module(path))
     found = {}
     for root in roots:
         if _slashed(root).split("/")[-2].encode() not in data:

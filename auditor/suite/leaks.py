@@ -29,7 +29,7 @@ def naming_sites(project: Project, privates: NewPrivates, paths: Iterable[str]) 
     sites: dict[Symbol, set[str]] = {}
     for path in paths:
         module = project.module(path)
-        if not privates.may_be_in(module.body):
+        if not privates.may_be_in(module):
             continue
         loose = tuple(node for node, conditions in module.statements() if node[0] == "expr" and not is_dead(conditions))
         pieces = [(Symbol(path, ""), loose)] + [
