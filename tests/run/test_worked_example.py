@@ -6,9 +6,9 @@ from support import ROOT
 
 
 def plain(output):
-    """Without what differs between machines and runs: commit ids, and the interpreter."""
+    """Without what differs between machines and runs: commit ids, the fingerprint and the interpreter."""
     output = re.sub(r"Ran with Python .*?\)\.", "Ran with Python.", output, flags=re.DOTALL)
-    return re.sub(r"\b[0-9a-f]{8}\b", "<commit>", output)
+    return re.sub(r"\b[0-9a-f]{8,}\b", "<id>", output)
 
 
 def test_the_worked_example_is_true(repo):
