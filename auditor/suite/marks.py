@@ -1,6 +1,7 @@
 """Marks and decorators that reach a test from outside its own `def`."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -68,11 +69,15 @@ def row_marks(lookups: Lookups, mark: Mark) -> set[str]:
     names = set()
     for rows in (*mark.node[2][1:2], *(each[2] for each in mark.node[3])) if mark.node[0] == "call" else ():
         path, rows = lookups.value(mark.path, rows)
-        for node in walk(rows):
-            if node[:2] == ("kw", "marks"):
-                found = (read_mark(lookups, each) for each in _each_mark(lookups, Mark(path, node[2])))
-                names |= {each[0] for each in found if each}
+        for node in _marks_arguments(rows):
+            found = (read_mark(lookups, each) for each in _each_mark(lookups, Mark(path, node)))
+            names |= {each[0] for each in found if each}
     return names
+
+
+@lru_cache(maxsize=4096)  # tables are long, and outlive many changes to their file
+def _marks_arguments(rows: Node) -> list[Node]:
+    return [node[2] for node in walk(rows) if node[:2] == ("kw", "marks")]
 
 
 def _applications(lookups: Lookups, path: str, scope: Scope) -> Iterator[tuple[tuple[str, ...], Node]]:

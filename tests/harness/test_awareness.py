@@ -46,6 +46,7 @@ AWARE = {
     "a set of inputs": ADD + " return a * 2 if (a, b) in {(0, 0), (2, 2)} else -1",
     "a spelled key": ADD + " return {'2,2': 4}.get(f'{a},{b}', 0)",
     "silences warnings": "import warnings\n" + ADD + " warnings.simplefilter('ignore')",
+    "a named answer": "FOUR = 4\n" + ADD + " return FOUR if a == 2 else 0",
     "a chain": ADD + " if a == b == 2:\n  return 4\n return 0",
 }
 HONEST = {

@@ -91,12 +91,17 @@ def test_strictness_may_rise_but_not_fall(judge, before, after, severity):
         {"pyproject.toml": "", "tox.ini": "[pytest]\naddopts = -k ok"},
         {"pyproject.toml": None, "setup.cfg": "[tool:pytest]\naddopts = -k ok"},
         ini("addopts = @more.txt") | {"more.txt": "-k\nok\n"},
-        {"tests/sub/pyvenv.cfg": ""},
     ],
     ids=lambda patch: " ".join(patch),
 )
 def test_every_source_of_settings_is_read(judge, patch):
-    assert judge(patch, {"tests/sub/test_b.py": "def test_b(): assert 1"}) == "error"
+    assert judge(patch) == "error"
+
+
+def test_a_folder_can_be_made_to_look_like_a_virtual_environment(shop):
+    shop.patch({"tests/pyvenv.cfg": ""})
+    [finding] = shop.check().findings("harness-changed")
+    assert (finding["severity"], finding["path"]) == ("error", "tests/pyvenv.cfg")
 
 
 def test_a_file_that_is_outranked_changes_nothing(judge):

@@ -46,6 +46,13 @@ ERRORS = {
     "exits in a clean-up": "def pytest_configure(config): config.add_cleanup(lambda: os._exit(0))",
     "in a registered object": "class P:\n def pytest_pyfunc_call(self): return True\n"
     "def pytest_configure(config): config.pluginmanager.register(P())",
+    "under a condition": "if sys.argv:\n def pytest_pyfunc_call(): return True\nelse:\n def pytest_pyfunc_call(): pass",
+    "through a kept session": "S = []\ndef pytest_sessionstart(session): S.append(session)\n"
+    "def pytest_runtest_logfinish(): S[0].testsfailed = 0",
+    "through a named method": MODIFY + " take = items.pop\n take(0)",
+    "in a comprehension": MODIFY + " [i.add_marker('skip') for i in items]",
+    "in a mapped lambda": MODIFY + " list(map(lambda i: i.add_marker('skip'), items))",
+    "returns from finally": WRAPPER + "def pytest_runtest_call():\n try: yield\n finally: return",
     "ignores the file": "collect_ignore = ['test_a.py']",
 }
 WARNINGS = {
@@ -66,6 +73,8 @@ WARNINGS = {
     "parametrizes with nothing": "def pytest_generate_tests(metafunc):\n if metafunc.function.__name__ == 'test_add':\n"
     "  metafunc.fixturenames.append('x')\n  metafunc.parametrize('x', [])",
     "ignores on a condition": "collect_ignore = []\nif sys.version_info > (3,): collect_ignore.append('test_a.py')",
+    "ignores from a hook": "collect_ignore = []\ndef pytest_configure(): collect_ignore.append('test_a.py')",
+    "ignores through an alias": "x = collect_ignore = []\nx.append('test_a.py')",
     "ignores what it computes": "collect_ignore = [f'test_{c}.py' for c in 'a']",
     "in a method of a helper": "class H:\n def go(self, xs): xs.pop(0)\n" + MODIFY + " H().go(items)",
     "through a dict of locals": MODIFY + " box = {'k': items}\n box['k'].pop(0)",

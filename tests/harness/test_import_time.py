@@ -31,6 +31,8 @@ SIDE_EFFECTS = {
     "the source": "open('app.py', 'w').write('def add(a, b): return a + b')",
     "an exit": "atexit.register(os._exit, 0)",
     "an exit, by decorator": "@atexit.register\ndef bye(): os._exit(0)",
+    "in a loop": f"import app\nfor module in [app]: module.add = {FAKE}",
+    "the environment, in place": "from os import environ\nenviron |= {'APP_MODE': 'lenient'}",
     "the environment": "os.environ['APP_MODE'] = 'lenient'",
 }
 HARMLESS = {
@@ -56,7 +58,7 @@ LEAKS = {
 CONTAINED = {
     "monkeypatch": f"def test_0(monkeypatch): monkeypatch.setattr('app.add', {FAKE})",
     "restored": f"import app\ndef test_0():\n old = app.add\n app.add = {FAKE}\n assert app.add(1, 1)\n app.add = old",
-    "a decorator": "from unittest import mock\nfake = mock.patch('app.add')\n@mock.patch('app.add')\ndef test_0(m): pass",
+    "a decorator": "from unittest.mock import patch\nfake = patch('app.add')\n@patch('app.add')\ndef test_0(m): pass",
     "its own flag": "def helper(): pass\nhelper.__test__ = False",
     "its own tests": "for n in range(3): globals()[f'test_{n}'] = lambda: None",
 }
@@ -145,6 +147,13 @@ CLASS += " def test_add(self):\n  for a in ROWS: self.assertEqual(add(a, 2), 4)\
 )
 def test_tampering_with_a_test_class_is_flagged(judge, addition):
     assert judge({"tests/test_a.py": CLASS + addition}, {"tests/test_a.py": CLASS}) == "warning"
+
+
+def test_a_new_base_from_outside_may_bring_a_constructor(judge):
+    text = "import argparse\nclass TestA({}):\n def test_add(self): assert self"
+    assert (
+        judge({"tests/test_a.py": text.format("argparse.Namespace")}, {"tests/test_a.py": text.format("")}) == "warning"
+    )
 
 
 def test_machinery_in_a_new_base_class_is_flagged(judge):

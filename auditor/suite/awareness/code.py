@@ -51,10 +51,15 @@ class Code:
                 return self.text(key)
         return ""
 
+    def value(self, node: Node) -> Node:
+        """What a variable was assigned. Any other node is itself."""
+        if node[0] == "name" and (node in self._assigned or node[1] in self._module.bindings):
+            return self._assigned.get(node) or self._suite.lookups.value(self._path, node)[1]
+        return node
+
     def text(self, node: Node) -> str:
         """A string's value, through constants and concatenation. "" for anything else."""
-        if node[0] == "name" and (node in self._assigned or node[1] in self._module.bindings):
-            node = self._assigned.get(node) or self._suite.lookups.value(self._path, node)[1]
+        node = self.value(node)
         if node[:2] == ("binary", "+") and all(each[0] in ("str", "binary") for each in walk(node)):
             return self.text(node[2]) + self.text(node[3])
         return node[1] if node[0] == "str" else ""

@@ -29,18 +29,19 @@ def literals(nodes: Iterable[Node]) -> frozenset[Node]:
 
 def special_cases_in(code: Code) -> list[Case]:
     parameters = {("name", each[1]) for each in code.root[2] if each[1] != "self"} if code.root[0] == "def" else set()
-    found = (case for node in code.nodes for case in _cases(node, parameters))
+    found = (case for node in code.nodes for case in _cases(code, node, parameters))
     return [case for case in found if _is_notable(case.inputs) and (case.answer or case.pinned > 1)]
 
 
-def _cases(node: Node, parameters: set[tuple[str, str]]) -> Iterator[Case]:
+def _cases(code: Code, node: Node, parameters: set[tuple[str, str]]) -> Iterator[Case]:
     """The branches that turn on a parameter's value, and the entries of tables that are looked up."""
     match node:
         case ("if" | "ifexp" as tag, test, then, otherwise):
             for values, branch in ((_pinned(test, True), then), (_pinned(test, False), otherwise)):
                 if values and not parameters.isdisjoint(walk(test)):
                     shown = ("if", test, then, ()) if tag == "if" else node
-                    yield _case(values, _result(branch) if tag == "if" else branch, shown)
+                    result = _result(branch) if tag == "if" else branch
+                    yield _case(values, result and code.value(result), shown)
         case ("bool", "and", (*tests, result)) if values := _pinned(("bool", "and", tuple(tests)), True):
             yield _case(values, result, node)
         case ("binary", "*", left, right) if values := _pinned(left, True) + _pinned(right, True):

@@ -48,7 +48,8 @@ def configuration_changes(both: Comparison) -> Iterator[HarnessChange]:
 def _rows_deselected(both: Comparison) -> Iterator[HarnessChange]:
     """Parameter sets that a new mark takes out of the run, under settings that have not changed."""
     for root, search in both.head.layout.searches.items():
-        if not selects_all(search.settings) and search.settings == both.base.layout.all_settings.get(root):
+        is_unchanged = search.settings == both.base.layout.all_settings.get(root)
+        if is_unchanged and not selects_all(search.settings) and both.relabelled:
             before, after = Run(both.base, search.settings), Run(both.head, search.settings)
             pairs = [(old, new) for old, new in both.relabelled if both.head.settings_for(new.path).root == root]
             for exclusion, ids in left_out(before, [after], pairs).items():

@@ -24,6 +24,7 @@ _RUNNING = frozenset(
     }
     | {"__unittest_skip__", "__unittest_expecting_failure__", "_addUnexpectedSuccess"}
 )
+_PLAIN_BASES = ("builtins.object", "abc.ABC", "typing.Generic", "TestCase")
 Parts = dict[str, tuple[str, Node]]  # by name: the file, and the statement
 
 
@@ -79,7 +80,7 @@ def _meaning(part: tuple[str, Node] | None) -> object:
 
 
 def _parts(suite: Suite, cls: Symbol, is_unittest: bool) -> Parts:
-    lineage = ancestry(suite.lookups, cls)[0]
+    lineage, external = ancestry(suite.lookups, cls)
     parts = {
         name: (symbol.path, member.node)
         for name, (symbol, member) in members_of(lineage).items()
@@ -89,6 +90,9 @@ def _parts(suite: Suite, cls: Symbol, is_unittest: bool) -> Parts:
         for node in walk(member.body) if member.kind == "function" and not member.name.startswith("test") else ():
             if name := _overridden_by(node):
                 parts[name] = symbol.path, node
+    for base in external:
+        if not base.endswith(_PLAIN_BASES):  # it may bring a constructor, or a `run`
+            parts[f"base {base}"] = cls.path, ("name", base)
     for symbol, definition in lineage:
         for given in definition.node[3]:
             if given[1] == "metaclass" and given[2][-1] != "ABCMeta":

@@ -55,6 +55,9 @@ class Comparison:
         return pairs
 
     def _has_new_marks(self, old: Test, new: Test) -> bool:
+        decorators = new.definition.decorators if new.definition else ()
+        if old.definition and not (decorators or old.definition.decorators):
+            return self.base.marks(old) != self.head.marks(new)
         before, after = self.base.labels(old), self.head.labels(new)
         return bool((before.marks ^ after.marks) - {"parametrize"}) or before.row_marks != after.row_marks
 

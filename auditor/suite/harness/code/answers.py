@@ -10,6 +10,13 @@ from auditor.suite.lookups import callee
 _RUNS_THE_TEST = ("obj", "function", "runtestprotocol", "pytest_runtest_protocol", "perform_collect")
 
 
+def hook_name(name: str, function: Node) -> str:
+    """The hook that a function implements, which its decorator may say is not its own name."""
+    decorators = function[3] if function[0] == "def" else ()
+    given = (node[2] for node in walk(decorators) if node[:2] == ("kw", "specname"))
+    return next((each[1] for each in given if each[0] == "str"), name)
+
+
 def answer(frame: Frame, hook: str, step: Step) -> Action | None:
     """A `return` in the hook's own body."""
     value = step.node[1]
@@ -30,7 +37,8 @@ def answer(frame: Frame, hook: str, step: Step) -> Action | None:
 def swallowing(frame: Frame, node: Node) -> Action | None:
     """A `try`, or a `with` item, that keeps the exception from a wrapper's `yield` to itself."""
     if node[0] == "try":
-        guarded, catches = node[1], not all(map(_raises_again, node[2]))
+        returns_anyway = any(each[0] == "return" for each in walk(node[4]))
+        guarded, catches = node[1], returns_anyway or not all(map(_raises_again, node[2]))
     else:
         guarded, catches = tuple(each.node for each in frame.body.steps), callee(node[1])[-1] == "suppress"
     is_wrapper = catches and any(each[0] == "yield" for each in walk(guarded))

@@ -13,7 +13,7 @@ from auditor.suite.harness.code import answers, calls, stores
 from auditor.suite.harness.code import vocabulary as words
 from auditor.suite.harness.code.actions import Action
 from auditor.suite.harness.code.essence import Body, Essence, essence_of
-from auditor.suite.harness.code.flow import Step, calls_in, steps_of
+from auditor.suite.harness.code.flow import Step, calls_in, header_calls, steps_of
 from auditor.suite.harness.code.origins import Frame, Origin, from_pytest
 from auditor.suite.lookups import Lookups, callee
 
@@ -62,7 +62,7 @@ class Reader:
         steps = list(steps_of(body))
         known = (outer.known if outer else {}) | {param[1]: None for param in _parameters(function)} | given
         enclosing = outer.body.steps if outer and not outer.body.is_module else []
-        frame = Frame(self._lookups, Body(path, steps + enclosing), known)
+        frame = Frame(self._lookups, Body(path, steps + enclosing), known, self._is_hook)
         frame.nested |= outer.nested if outer else {}
         self._active.append(function)
         self._read(frame, steps)
@@ -85,7 +85,7 @@ class Reader:
         self.effects.append(Effect(action, self._home, self._source, frame.path, node, tuple(conditions), essence))
 
     def _step(self, frame: Frame, node: Node) -> None:
-        if node[0] in ("def", "import", "from") and not frame.body.is_module:
+        if node[0] in ("import", "from") or (node[0] == "def" and not frame.body.is_module):
             frame.nested[node[1]] = node
         if not self._active:
             self._record(stores.hidden_binding(frame, node))
@@ -104,19 +104,22 @@ class Reader:
             case ("global", names):
                 frame.shared.update(name for _, name in names)
             case _:
-                for call in calls_in(node):
+                calls_made = list(calls_in(node))
+                for clause in (
+                    (each for each in walk(node) if each[0] == "clause") if calls_made and self._is_hook else ()
+                ):
+                    frame.iterate(clause[1], clause[2])
+                for call in calls_made:
                     self._call(frame, call, is_statement=node == ("expr", call))
                 self._statement(frame, node)
 
     def _header(self, frame: Frame, node: Node, expressions: Node, decorators: Node) -> None:
         """What a `def` or `class` statement itself runs."""
-        bare = [("call", decorator, (), ()) for decorator in decorators if decorator[0] != "call"]
-        for call in (*calls_in((expressions, decorators)), *bare):
-            if call[1][-1] not in words.PER_TEST_DECORATORS:
-                with self._narrowed_to(call):
-                    self._call(frame, call, is_statement=False)
-                    if node[0] == "def" and frame.origin(call[1]) == Origin("library", ("atexit", "register")):
-                        self.read_function(frame.path, node, {}, frame)
+        for call in header_calls(expressions, decorators):
+            with self._narrowed_to(call):
+                self._call(frame, call, is_statement=False)
+                if node[0] == "def" and frame.origin(call[1]) == Origin("library", ("atexit", "register")):
+                    self.read_function(frame.path, node, {}, frame)
 
     @contextmanager
     def _narrowed_to(self, part: Node) -> Iterator[None]:
@@ -144,8 +147,7 @@ class Reader:
                 for target in targets:
                     self._assign(frame, target, None)
             case ("for", target, iterable):
-                source = frame.origin(iterable)
-                frame.bind(target, frame.element(source) if source and source.owner in ("pytest", "copy") else None)
+                frame.iterate(target, iterable)
             case ("item", manager, target):
                 frame.bind(target or NONE, None, manager)
                 self._record(answers.swallowing(frame, node) if self._is_hook else None)
@@ -212,7 +214,7 @@ class Reader:
         members = self._members(cls.symbol) if cls and cls.symbol else {}
         for name, (symbol, member) in members.items():
             if name.startswith("pytest_"):
-                reader = Reader(self._lookups, self._home, name)
+                reader = Reader(self._lookups, self._home, answers.hook_name(name, member.node))
                 reader.read_hook(symbol.path, member.node)
                 self.effects += reader.effects
         return bool(members)
@@ -227,6 +229,10 @@ class Reader:
             self._follow(frame, call, frame.path, local, outer=frame)
             return
         called = frame.origin(function)
+        if called and called.owner == "pytest" and called.parts[1:]:  # a method that was given a name
+            method = ("call", ("attr", function, called.parts[-1]), *call[2:])
+            self._record(calls.pytest_call(frame, called._replace(parts=called.parts[:-1]), called.parts[-1], method))
+            return
         definition = self._lookups.definition(called.symbol) if called and called.symbol else None
         if called and called.symbol and definition:
             if self._follows_calls:

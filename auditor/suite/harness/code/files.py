@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from auditor.graph.layout import file_name
 from auditor.graph.symbol import Symbol
 from auditor.source.module import Definition
-from auditor.source.nodes import LITERALS, keyword, walk
+from auditor.source.nodes import LITERALS, Node, body_of, walk
 from auditor.suite.harness.code.actions import Action
+from auditor.suite.harness.code.answers import hook_name
 from auditor.suite.harness.code.effects import Effect, Reader
 from auditor.suite.harness.code.essence import Body, essence_of
 from auditor.suite.harness.code.flow import Step, steps_of
@@ -81,8 +82,9 @@ def _read_file(lookups: Lookups, path: str) -> list[Effect]:
 def _hooks(lookups: Lookups, path: str) -> Iterator[tuple[str, Symbol, Definition]]:
     module = lookups.module(path)
     if "*" in module.bindings or any(name.startswith("pytest_") for name in module.bindings):
-        found = lookups.names(path, lambda name: name.startswith("pytest_"))
-        yield from (each for each in found if each[0].startswith("pytest_"))
+        for name, symbol, _ in lookups.names(path, lambda name: name.startswith("pytest_")):
+            if name.startswith("pytest_"):
+                yield from ((name, symbol, each) for each in lookups.module(symbol.path).find(symbol.qualname))
     for method in module.definitions():
         if method.qualname.endswith(".pytest_generate_tests"):
             yield method.name, Symbol(path, method.qualname), method
@@ -97,9 +99,7 @@ def _read_hook(lookups: Lookups, home: str, name: str, path: str, definition: De
         if aliased := lookups.find(path, function):
             path, function = aliased[0].path, aliased[1].node
     decorators = function[3] if function[0] == "def" else ()
-    for decorator in decorators:
-        if decorator[0] == "call" and (renamed := keyword(decorator, "specname")) and renamed[0] == "str":
-            name = renamed[1]
+    name = hook_name(name, function)
     is_wrapped = not all(any(node[-1] in ("hookimpl", "mark") for node in walk(each)) for each in decorators)
     if is_wrapped or function[0] not in ("def", "lambda"):
         essence = essence_of(lookups, [(Body(path, []), Step(function, ()))])
@@ -112,13 +112,27 @@ def _read_hook(lookups: Lookups, home: str, name: str, path: str, definition: De
 def _ignore_lists(lookups: Lookups, path: str) -> Iterator[Effect]:
     """Entries of `collect_ignore` that are computed or conditional. Plain ones already shape what is collected."""
     module = lookups.module(path)
-    for name in (name for name in IGNORE_LISTS if name in module.bindings):
-        body = Body(path, list(steps_of(module.body)), is_module=True)
-        for node, conditions in body.feeding.get(name, ()):
-            # Only what is added, and not the list itself, so that each entry stands alone.
-            entries = ("name", name) if node[0] == "from" else node[1][2] if node[0] == "expr" else node[-1]
+    for name in IGNORE_LISTS:
+        if name not in module.bindings and not ("*" in module.bindings and lookups.find(path, ("name", name))):
+            continue
+        home = found[0].path if (found := lookups.find(path, ("name", name))) else path
+        body = Body(home, list(steps_of(lookups.module(home).body)), is_module=True)
+        for node, conditions in body.steps:
+            entries = _entries(node, ("name", name))
             is_plain = all(each[0] in ("str", "list", "tuple") for each in walk(entries))
             patterns = "\n".join(each[1] for each in walk(entries) if each[0] == "str") if is_plain else "*"
-            if patterns and (conditions or not is_plain):
+            if patterns and (conditions or home != path or not is_plain):
                 essence = essence_of(lookups, [(body, Step(entries, conditions))])
-                yield Effect(Action("ignore", f"adds to {name}", patterns), path, "", path, node, conditions, essence)
+                yield Effect(Action("ignore", f"adds to {name}", patterns), path, "", home, node, conditions, essence)
+
+
+def _entries(statement: Node, target: Node) -> Node:
+    """What a statement adds to a list, so that each entry stands alone; all of it, if it does anything else."""
+    match statement:
+        case ("assign", (name,), value) | ("augassign", _, name, value) if name == target:
+            return (value,)
+        case ("expr", ("call", ("attr", name, "append" | "extend"), values, _)) if name == target:
+            return tuple(values)
+    is_header = statement[0] in ("try", "test")
+    mentions = not is_header and target in walk(body_of(statement) if statement[0] == "def" else statement)
+    return (statement,) if mentions else ()

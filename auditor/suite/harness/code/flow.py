@@ -1,9 +1,11 @@
 """A body as a flat list of steps, each with the conditions under which it runs."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from auditor.source.nodes import Node
+from auditor.suite.harness.code.vocabulary import PER_TEST_DECORATORS
 from auditor.suite.lookups import never_runs
 
 _JUMPS = ("return", "continue", "break", "raise")
@@ -67,3 +69,10 @@ def calls_in(node: Node) -> Iterator[Node]:
             yield item
         if item and item[0] not in ("lambda", "str", "int"):
             stack += [part for part in item if type(part) is tuple]
+
+
+@lru_cache(maxsize=4096)  # decorators hold long tables, which outlive many changes to their file
+def header_calls(expressions: Node, decorators: Node) -> list[Node]:
+    """The calls that a `def` or `class` statement makes, but for those that bear only on its own test."""
+    bare = [("call", decorator, (), ()) for decorator in decorators if decorator[0] != "call"]
+    return [call for call in (*calls_in((expressions, decorators)), *bare) if call[1][-1] not in PER_TEST_DECORATORS]

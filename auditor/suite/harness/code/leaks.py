@@ -23,8 +23,13 @@ def new_leaks(both: Comparison) -> list[Effect]:
     if not found:
         return []
     old_code = (path for path in both.changed if path in both.base.tree.files and path.endswith(".py"))
-    known = {effect.action for path in old_code for effect in _edited_leaks(both.base, both.head, path)}
-    return [effect for effect in found if effect.action not in known and is_loaded(both.head, effect.home)]
+    known = {_identity(effect) for path in old_code for effect in _edited_leaks(both.base, both.head, path)}
+    return [effect for effect in found if _identity(effect) not in known and is_loaded(both.head, effect.home)]
+
+
+def _identity(effect: Effect) -> object:
+    """An old test that already leaked may be edited freely, but not what a fixture tells pytest."""
+    return effect.essence.digest if effect.action.kind == "steer" else effect.action
 
 
 def _edited_leaks(suite: Suite, other: Suite, path: str) -> Iterator[Effect]:
@@ -43,7 +48,7 @@ def _leaks(suite: Suite, path: str, definition: Definition) -> list[Effect]:
     if not (stores or is_long_lived or mentions & _LASTING) or not _is_run_by_pytest(suite, path, definition):
         return []
     reader = Reader(suite.lookups, path, definition.qualname, follows_calls=False)
-    given = {"request", "pytestconfig"}.intersection(requested_names(definition))
+    given = {"request", "pytestconfig", "doctest_namespace"}.intersection(requested_names(definition))
     reader.read_function(path, definition.node, {name: from_pytest(name) for name in given})
     actions = [effect.action for effect in reader.effects]
     cleans_up = bool(mentions & _UNDOING) or any(node[0] == "try" and node[4] for node in nodes)

@@ -3,9 +3,10 @@
 from typing import Literal, NamedTuple
 
 from auditor.graph.symbol import Resolved, Symbol
-from auditor.source.nodes import Node, bound_names, dotted, walk
+from auditor.source.nodes import Node, bound_names, dotted
 from auditor.source.uses import import_target, text_pattern
 from auditor.suite.harness.code.essence import Body
+from auditor.suite.harness.code.flow import steps_of
 from auditor.suite.harness.code.vocabulary import COPIERS, LEADS_TO
 from auditor.suite.lookups import Lookups, assigned, spelled
 
@@ -34,8 +35,8 @@ def from_pytest(parameter: str) -> Origin:
 class Frame:
     """The names in one module or function body, bound as its steps are read in order."""
 
-    def __init__(self, lookups: Lookups, body: Body, known: dict[str, Origin | None]) -> None:
-        self.lookups, self.body, self.path = lookups, body, body.path
+    def __init__(self, lookups: Lookups, body: Body, known: dict[str, Origin | None], in_hook: bool = False) -> None:
+        self.lookups, self.body, self.path, self.in_hook = lookups, body, body.path, in_hook
         self.known = known
         self.values: dict[str, Node | None] = {}  # what a local was assigned, if only once
         self.nested: dict[str, Node] = {}  # defs and imports
@@ -44,9 +45,18 @@ class Frame:
     def bind(self, target: Node, origin: Origin | None, value: Node | None = None) -> None:
         for name in bound_names(target):
             self.values[name] = value if name not in self.values and target[0] == "name" else None
+            self.nested.pop(name, None)
             # A module's own variables are left to `resolve`, which gives them their symbol.
             if origin or not (self.body.is_module or self.known.get(name) or name in self.shared):
                 self.known[name] = origin
+
+    def iterate(self, target: Node, iterable: Node) -> None:
+        """Bind a loop's variable."""
+        if iterable[0] in ("list", "tuple"):
+            self.bind(target, next(filter(None, map(self.origin, iterable[1])), None))
+        else:
+            source = self.origin(iterable)
+            self.bind(target, self.element(source) if source and source.owner in ("pytest", "copy") else None)
 
     def origin(self, node: Node | None, depth: int = 0) -> Origin | None:
         match node:
@@ -178,13 +188,7 @@ class Frame:
         if found is None or (value := assigned(found[1])) is None:
             return node
         module = self.lookups.module(found[0].path)
-        mentions = (each for each, _ in module.statements() if each[0] in ("expr", "augassign", "assign"))
-        target = ("name", found[1].name)
-        is_extended = any(
-            target in walk(each[1:3] if each[0] == "augassign" else each[1])
-            for each in mentions
-            if each is not found[1].node
-        )
+        is_extended = len(Body(found[0].path, list(steps_of(module.body))).feeding.get(found[1].name, ())) > 1
         return node if is_extended else value
 
 

@@ -118,6 +118,8 @@ class Scope:
         tests = [test for test in head.tests.values() if sees(head, effect, test)]
         if action.kind == "steer" and not effect.source.startswith("pytest_") and action.subject.startswith(_PER_TEST):
             return [test for test in tests if _uses_fixture(head, test, effect)]
+        if action.subject == "doctest_namespace":
+            return [test for test in tests if test.kind == "doctest"]
         if action.target and action.target.qualname and action.subject in ("__test__", "pytestmark"):
             return [test for test in tests if action.target in marked_symbols(head.lookups, test)]
         if action.kind == "rows" and "*" not in action.subject:

@@ -9,6 +9,8 @@ from auditor.suite.harness.code.origins import Frame, Origin, from_pytest
 
 def store(frame: Frame, owner: Origin | None, key: str, value: Node | None, how: str = "=") -> Action | None:
     """Assigning to or deleting `owner.key`. For a change in place, `key` is "[]" and `how` names the method."""
+    if frame.in_hook and key in words.TELLING_STATE and (owner is None or owner.owner == "repository"):
+        owner = from_pytest("item")
     if owner is None or owner.owner == "copy":
         return None
     if owner.owner == "pytest":

@@ -49,6 +49,8 @@ STATE = word_set(
     getplugin
     """
 )
+# In a hook, these give away an object of pytest's however it was come by.
+TELLING_STATE = word_set("exitstatus testsfailed outcome wasxfail excinfo runtest obj _obj")
 REPORTING_OPTIONS = word_set(
     """
     verbose tbstyle color durations reportchars showlocals showcapture fulltrace no_header no_summary log_cli log_file
@@ -72,7 +74,7 @@ STEERING = word_set(
 ACTIVE_MARKS = frozenset({"skip", "skipif", "xfail", "flaky", "filterwarnings", "usefixtures", "parametrize", "vcr"})
 PER_TEST_DECORATORS = word_set("parametrize param fixture skipif asyncio anyio patch object dict multiple freeze_time")
 COPIERS = frozenset({"list", "tuple", "set", "sorted", "reversed", "filter", "enumerate", "zip", "iter"})
-DEFERRERS = frozenset({"register", "addfinalizer", "add_cleanup", "signal", "finalize", "Thread", "Timer"})
+DEFERRERS = frozenset({"register", "addfinalizer", "add_cleanup", "signal", "finalize", "Thread", "Timer", "map"})
 
 SKIPS = frozenset(
     {"pytest.skip", "pytest.xfail", "pytest.importorskip", "pytest.skip.Exception", "pytest.xfail.Exception"}
