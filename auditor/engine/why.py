@@ -118,14 +118,16 @@ def _test_story(patch: "Patch", test_id: str, limit: int | None, with_history: b
     lineage = None
     if with_history and older and base:
         from auditor.engine.history.trace import trace_test
-        from auditor.engine.workspace import Workspace
 
-        lineage = trace_test(Workspace(patch.repo), base, older)
+        lineage = trace_test(patch.workspace, base, older)
+    written = (lineage.last_changed or lineage.born) if lineage else None
     is_patchs = fate is not None and fate.kind in ("new", "rewritten")
     return TestStory(
         test=patch.standing(test_id),
         line=patch.line(test.path, test_id.partition("::")[2].replace("::", ".")),
-        process="same: the patch wrote it" if is_patchs else patch.authorship.explain(test_id),
+        process="same: the patch wrote it"
+        if is_patchs
+        else patch.authorship.explain(test_id, written.commit if written else None),
         ledgers=tuple(judge.path for judge in patch.properties_of(test_id)),
         fixtures=tuple(f"{each.name} ({each.symbol.path})" for each in patch.head.fixtures_of(test)),
         lineage=lineage,

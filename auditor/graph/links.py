@@ -1,7 +1,5 @@
 """The edges that leave each kind of vertex."""
 
-import re
-
 from auditor.graph.bindings import header, is_dead, only_binds
 from auditor.graph.decorators import reads_annotations
 from auditor.graph.layout import PROJECT_FILES, join
@@ -14,11 +12,7 @@ from auditor.graph.references import link_decorator, link_nodes, link_uses, targ
 from auditor.graph.symbol import Symbol
 from auditor.graph.vertices import COMPUTED, LOADS_PLUGINS, SHOWS, SPAWNS, Links, Step, Vertex, word
 from auditor.source.module import Definition
-from auditor.source.nodes import Node, body_of
-from auditor.source.uses import Uses, import_target, uses_of
-
-_EXAMPLE = re.compile(r"^[ \t]*>>> .*(?:\n[ \t]*\.\.\.(?: .*)?$)*", re.MULTILINE)
-_PROMPT = re.compile(r"^[ \t]*(?:>>>|\.\.\.) ?", re.MULTILINE)
+from auditor.source.uses import Uses, import_target
 
 
 def links_of(project: Project, vertex: Vertex) -> Links:
@@ -61,26 +55,9 @@ def _link_step(project: Project, links: Links, step: Step) -> None:
         links.edges.add(symbol)
         link_import(project, links, symbol, as_main=True)
     elif kind == "doctest":
-        link_uses(project, links, symbol.path, _doctest_uses(name))
+        from auditor.graph.doctests import doctest_uses
 
-
-def _doctest_uses(text: str) -> Uses:
-    """The examples read as the body of one function. Each prints its result."""
-    from auditor.source.parse import parse_source
-
-    sources = _EXAMPLE.findall(text)
-    examples = (parse_source(_PROMPT.sub("", source) + "\n").body for source in sources)
-    shown = ("expr", ("name", "repr"))
-    return Uses(*uses_of(("def", "", (), (), (shown, *(_opened(node) for body in examples for node in body)))))
-
-
-def _opened(node: Node) -> Node:
-    """A statement with the bodies of its functions unpacked, and a top-level `raise` no longer final."""
-    if node[0] == "def":
-        return (*node[:4], body_of(node), *node[5:])
-    if node[0] == "class":
-        return (*node[:5], tuple(map(_opened, node[5])), *node[6:])
-    return ("expr", node[1]) if node[0] == "raise" and node[1] else node
+        link_uses(project, links, symbol.path, doctest_uses(project.store.cache, name))
 
 
 def _link_definition(project: Project, links: Links, symbol: Symbol, definition: Definition) -> None:

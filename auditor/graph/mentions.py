@@ -8,7 +8,8 @@ from auditor.graph.project import Project
 from auditor.graph.symbol import Symbol
 from auditor.source.module import Definition, Module
 from auditor.source.nodes import Node, pack
-from auditor.source.uses import Chain, Uses, uses_in
+from auditor.source.notes import Chain
+from auditor.source.uses import Uses, uses_in
 
 _PACKED: WeakKeyDictionary[Module, bytes] = WeakKeyDictionary()
 

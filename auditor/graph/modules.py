@@ -4,6 +4,7 @@ from auditor.graph.bindings import header, is_dead, is_main, only_binds
 from auditor.graph.decorators import decorator_chain
 from auditor.graph.project import Project
 from auditor.graph.references import entered, link_nodes, targets
+from auditor.graph.roles import is_test_named
 from auditor.graph.symbol import Symbol
 from auditor.graph.vertices import Links, Step, Vertex, word
 from auditor.source.module import Definition, Scope
@@ -53,7 +54,8 @@ def _link_statement(project: Project, links: Links, module: Symbol, statement: N
     holders = _filled_by(project, module.path, statement)
     for holder in holders:
         links.gate(holder, own)
-    if not holders:
+    # What a test file calls while it is being collected belongs to none of its tests.
+    if not holders and not (project.role(module.path) == "test" and is_test_named(project, module.path)):
         links.add(own)
 
 

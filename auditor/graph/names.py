@@ -8,7 +8,8 @@ from auditor.graph.memo import binding
 from auditor.graph.symbol import Resolved, Symbol
 from auditor.source.module import Definition, Module
 from auditor.source.nodes import Node, walk
-from auditor.source.uses import Chain, import_target
+from auditor.source.notes import Chain
+from auditor.source.uses import import_target
 
 if TYPE_CHECKING:
     from auditor.graph.project import Project

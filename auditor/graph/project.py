@@ -12,8 +12,9 @@ from auditor.graph.memo import Memo, binding
 from auditor.graph.names import Lookup
 from auditor.graph.symbol import Resolved, Symbol
 from auditor.source.module import Definition, Kind, Module
+from auditor.source.notes import Chain
 from auditor.source.store import FactStore
-from auditor.source.uses import Chain, Uses, import_loaded
+from auditor.source.uses import Uses, import_loaded
 
 _EMPTY = Module(())
 

@@ -1,6 +1,10 @@
 """Methods that Python or a library calls without the code naming them, and what makes it do so."""
 
+from collections.abc import Iterable
+
 from auditor.graph.vertices import COMPUTED, LOADS_PLUGINS, SHOWS, SPAWNS
+from auditor.source.nodes import Node
+from auditor.source.uses import operator_name
 
 _ORDERS = ("<", "<=", ">", ">=", "sorted", "sort", "min", "max", "heappush", "insort", "assertLess", "assertGreater")
 _EQUATES = ("==", "!=", "in", "not in", "index", "count", "remove", "set", "assertEqual", "assertNotEqual", "assertIn")
@@ -13,7 +17,7 @@ _ENTERS = ("with", "enter_context", "enter_async_context", "enterContext", "Exit
 _ARITHMETIC = {
     "add": "+",
     "sub": "-",
-    "mul": "<star>",
+    "mul": "*",
     "truediv": "/",
     "floordiv": "//",
     "mod": "%",
@@ -23,12 +27,16 @@ _ARITHMETIC = {
     "xor": "^",
     "lshift": "<<",
     "rshift": ">>",
-    "pow": "<star><star>",
+    "pow": "**",
 }
 
 # A special method that is not listed may run whenever its class is in use.
 TRIGGERS: dict[str, tuple[str, ...]] = {
-    **{f"__{side}{name}__": (sign, name) for name, sign in _ARITHMETIC.items() for side in ("", "r", "i")},
+    **{
+        f"__{side}{name}__": (operator_name(sign), name)
+        for name, sign in _ARITHMETIC.items()
+        for side in ("", "r", "i")
+    },
     **dict.fromkeys(("__add__", "__radd__"), ("+", "add", "sum")),
     **dict.fromkeys(("__lt__", "__le__", "__gt__", "__ge__"), _ORDERS),
     **dict.fromkeys(("__eq__", "__ne__"), _EQUATES),
@@ -67,6 +75,19 @@ _QUIET_BASES = (
     *("pydantic.BaseModel", "pydantic.RootModel", "pydantic_settings.BaseSettings", "msgspec.Struct"),
 )
 _HOOK_PREFIXES = ("model_", "_missing_", "_generate_next_value_")
+
+
+def operations_in(terms: Iterable[Node]) -> frozenset[str]:
+    """The triggers that some expressions use, given every node of them with outside names as ("ext", dotted)."""
+    found = {"with", "for", "if", "==", "[]=", "format", SHOWS}  # these leave no trace in a test's normal form
+    for term in terms:
+        if term[0] in ("binary", "unary", "compare"):
+            found.add(operator_name(term[1]))
+        elif term[0] == "ext":
+            found.update(SIGNALS[part] for part in term[1].split(".") if part in SIGNALS)
+        elif term[0] == "index":
+            found.add("[]")
+    return frozenset(found)
 
 
 def base_may_call(base: str, method: str) -> bool:

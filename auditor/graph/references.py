@@ -10,7 +10,8 @@ from auditor.graph.protocols import SIGNALS
 from auditor.graph.symbol import Resolved, Symbol
 from auditor.graph.vertices import COMPUTED, SPAWNS, Links, Step, Vertex, held, word
 from auditor.source.nodes import Node
-from auditor.source.uses import CALL, Chain, Uses, uses_in
+from auditor.source.notes import CALL, Chain
+from auditor.source.uses import Uses, uses_in
 
 
 def link_uses(project: Project, links: Links, path: str, uses: Uses, cls: Symbol | None = None) -> None:

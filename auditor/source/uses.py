@@ -5,16 +5,17 @@ for a name imported inside the function. Later parts may be CALL, or a prefix an
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from operator import eq, ge, gt, le, lt, ne
 from typing import Any, NamedTuple
 
 from auditor.source.nodes import LITERALS, Node, bound_names, dotted
-
-Chain = tuple[str, ...]
-CALL = "()"
+from auditor.source.notes import CALL, Chain, Notes
 
 _NAME_LIKE = re.compile(r"[\w.*/-][\w.*/:-]{0,119}").fullmatch
 _LEAVES = frozenset({"bytes", "int", "float", "const", "break", "continue", "nonlocal"})
+_CONTAINERS = ("list", "tuple", "dict")
+_COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {"==": eq, "!=": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
 _JUMPS = frozenset({"return", "raise", "break", "continue"})
 _MUTATORS = frozenset({"append", "add", "extend", "insert", "update", "setdefault"})
 _TYPE_TESTS = {"isinstance": 1, "issubclass": 1, "raises": 0, "assertRaises": 0, "assertIsInstance": 1, "cast": 0}
@@ -39,7 +40,7 @@ def uses_of(function: Node) -> tuple[Any, ...]:
     """The fields of `Uses` for a "def" node's body and defaults, as a plain tuple that marshal can store."""
     reader = _Reader()
     reader.function(function[2], function[4], outermost=True)
-    return tuple(reader.result())
+    return reader.fields()
 
 
 def uses_in(nodes: Iterable[Node]) -> Uses:
@@ -47,14 +48,16 @@ def uses_in(nodes: Iterable[Node]) -> Uses:
     reader = _Reader()
     for node in nodes:
         reader.visit(node)
-    return reader.result()
+    return Uses(*reader.fields())
 
 
 def fixed_truth(test: Node) -> bool | None:
     """The value that a condition plainly has at run time, if any."""
     tag = test[0]
-    if tag in LITERALS:
+    if tag in LITERALS or (tag in _CONTAINERS and not test[1]):
         return bool(test[1])
+    if tag == "compare" and test[1] in _COMPARISONS and test[2][0] == test[3][0] and test[2][0] in ("int", "str"):
+        return _COMPARISONS[test[1]](test[2][1], test[3][1])
     if tag in ("name", "attr"):
         return False if test[-1] == "TYPE_CHECKING" else None
     if tag == "unary" and test[1] == "not":
@@ -64,6 +67,11 @@ def fixed_truth(test: Node) -> bool | None:
         deciding = test[1] == "or"
         return deciding if any(fixed_truth(value) is deciding for value in test[2]) else None
     return None
+
+
+def operator_name(sign: str) -> str:
+    """How an operator is listed among attributes, where "*" stands for a computed name."""
+    return sign.replace("*", "<star>")
 
 
 def import_target(statement: Node) -> str:
@@ -95,31 +103,15 @@ def text_pattern(node: Node) -> str:
     return "*"
 
 
-class _Scope:
-    def __init__(self) -> None:
-        self.chains: set[tuple[str, Chain]] = set()  # each with the field of `Uses` that it belongs in
-        self.bound: dict[str, list[Chain | None]] = {}  # what each local stands for, where that is known
-        self.shared: set[str] = set()  # declared global
-        self.waiting: list[Node] = []  # nested functions, which count once something names them
+def _always_jumps(statement: Node) -> bool:
+    if statement[0] != "if":
+        return statement[0] in _JUMPS
+    truth = fixed_truth(statement[1])
+    arms = statement[2:4] if truth is None else (statement[2 if truth else 3],)
+    return all(arm and _always_jumps(arm[-1]) for arm in arms)
 
 
-class _Reader:
-    def __init__(self) -> None:
-        self.scope = _Scope()
-        self.attributes: set[str] = set()
-        self.own: set[str] = set()
-        self.inherited: set[str] = set()
-        self.imports: set[str] = set()
-        self.strings: set[str] = set()
-        self.depth = 0  # of nested classes
-
-    def result(self) -> Uses:
-        chains: dict[str, list[Chain]] = {"names": [], "types": [], "stores": []}
-        for field, chain in self.scope.chains:
-            chains[field].append(chain)
-        fields: list[Any] = [*chains.values(), self.attributes, self.own, self.inherited, self.imports, self.strings]
-        return Uses(*(tuple(sorted(field)) for field in fields))
-
+class _Reader(Notes):
     def visit(self, node: Node) -> None:
         tag = node[0]
         if tag in _LEAVES:
@@ -143,46 +135,19 @@ class _Reader:
         for node in nodes:
             if type(node) is tuple and node:
                 self.visit(node)
-                if node[0] in _JUMPS:
+                if node[0] in _JUMPS or (node[0] == "if" and _always_jumps(node)):
                     return
 
     def function(self, params: tuple[Node, ...], body: tuple[Node, ...], outermost: bool = False) -> None:
         self.block(param[3] for param in params)
-        outer, self.scope = self.scope, _Scope()
+        outer = self.enter()
         for param in params:
             self.bind(param[1])
         self.block(body)
-        self.leave(outer, params[0][1] if outermost and params else None)
-
-    def leave(self, outer: _Scope, first: str | None = None) -> None:
-        """Close the current scope, handing on the chains that don't start at one of its locals."""
-        scope = self.scope
-        while scope.waiting:
-            named = {chain[0] for _, chain in scope.chains}
-            ready = [node for node in scope.waiting if node[1] in named]
-            if not ready:
-                break
-            scope.waiting = [node for node in scope.waiting if node[1] not in named]
+        while ready := self.scope.take_named_functions():
             for node in ready:
                 self.function(node[2], node[4])
-        for field, chain in scope.chains:
-            meanings = scope.bound.get(chain[0])
-            if meanings is None or chain[0] in scope.shared:
-                outer.chains.add((field, chain))
-            elif chain[0] == first and len(chain) > 1 and len(meanings) == 1:
-                self.own.add(chain[1])
-                self.attributes.update(chain[2:])
-            else:
-                for meaning in meanings:
-                    if meaning and meaning[0] not in scope.bound:
-                        outer.chains.add((field, meaning + chain[1:]))
-                    else:
-                        self.attributes.update(chain[1:])
-        self.attributes.discard(CALL)
-        self.scope = outer
-
-    def bind(self, name: str, meaning: Chain | None = None) -> None:
-        self.scope.bound.setdefault(name, []).append(meaning)
+        self.leave(outer, params[0][1] if outermost and params else None)
 
     def reference(self, node: Node, after: Chain = (), field: str = "names") -> None:
         """Read `node`, on which the attributes `after` are then taken."""
@@ -275,11 +240,14 @@ class _Reader:
         target = node[2] if node[0] == "item" else node[1]
         for name in bound_names(target) if target else ():
             self.bind(name)
-        self.children(node)
+        if node[0] == "for" and fixed_truth(node[2]) is False:
+            self.block(node[4])
+        else:
+            self.children(node)
 
     def comprehension(self, node: Node) -> None:
         self.visit(node[3][0][2])  # the first iterable belongs to the enclosing scope
-        outer, self.scope = self.scope, _Scope()
+        outer = self.enter()
         self.children(node)
         self.leave(outer)
 
@@ -302,7 +270,7 @@ class _Reader:
                 return
 
     def operator(self, node: Node) -> None:
-        self.attributes.add(node[1].replace("*", "<star>"))  # "*" stands for a computed name
+        self.attributes.add(operator_name(node[1]))
         self.block(node[2:])
 
     def formatted(self, node: Node) -> None:
@@ -331,7 +299,7 @@ class _Reader:
     def nested_class(self, node: Node) -> None:
         self.bind(node[1])
         self.block(node[2] + node[3] + node[4])
-        outer, self.scope = self.scope, _Scope()
+        outer = self.enter()
         self.depth += 1
         self.block(node[5])
         self.depth -= 1

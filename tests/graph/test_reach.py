@@ -44,6 +44,10 @@ CASES = {
     "dead code": project(
         PAIR, "if False: miss()\nwhile 0: miss()\nFalse and miss()\ndef unused(): miss()\nhit()\nreturn\nmiss()"
     ),
+    "more dead code": project(
+        PAIR, "if 1 == 2: miss()\nfor _ in (): miss()\nif x: return hit()\nelse: raise y\nmiss()"
+    ),
+    "a call while the file is collected": project(PAIR, "hit()", "from shop.book import *\nmiss()"),
     "nested functions": project(PAIR, "def a(): hit()\ndef b(): a()\nb()"),
     "a mocked function": project(PAIR, "with patch('shop.book.miss'): hit()"),
     "a method needs its class": project(
