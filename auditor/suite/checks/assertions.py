@@ -14,9 +14,18 @@ if TYPE_CHECKING:
 
 _COMPARING = {
     **{f"assert{kind}Equal": "==" for kind in ("", "List", "Dict", "Set", "Tuple", "Sequence", "MultiLine")},
-    "assertEquals": "==", "assertNotEqual": "!=", "assertIs": "is", "assertIsNot": "is not",
-    "assertIn": "in", "assertNotIn": "not in", "assertLess": "<", "assertLessEqual": "<=",
-    "assertGreater": ">", "assertGreaterEqual": ">=", "assert_equal": "==", "assert_array_equal": "==",
+    "assertEquals": "==",
+    "assertNotEqual": "!=",
+    "assertIs": "is",
+    "assertIsNot": "is not",
+    "assertIn": "in",
+    "assertNotIn": "not in",
+    "assertLess": "<",
+    "assertLessEqual": "<=",
+    "assertGreater": ">",
+    "assertGreaterEqual": ">=",
+    "assert_equal": "==",
+    "assert_array_equal": "==",
     "assert_array_less": "<",
 }
 _OF_ONE: dict[str, Callable[[Node], Node]] = {

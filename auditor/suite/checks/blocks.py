@@ -7,7 +7,7 @@ from auditor.source.nodes import NONE, Node, dotted, walk
 from auditor.suite.checks import storage
 from auditor.suite.checks.branches import branch
 from auditor.suite.checks.effects import loose_steps
-from auditor.suite.checks.terms import items, last_name, library_call, truth
+from auditor.suite.checks.terms import expand, items, last_name, library_call, truth
 from auditor.suite.checks.trace import DEFERRED, SWALLOWED, Guard
 from auditor.suite.checks.values import Flow, Frame, Pending, Value
 
@@ -137,7 +137,7 @@ def _in_manager(machine: "Machine", manager: Node, inside: Callable[[Value], Flo
     if library_call(manager) == "contextlib.suppress":
         types = ("tuple", manager[2])
         guards = [SWALLOWED if _catches_failures(types) else Guard("swallowed", types)]
-    elif manager[0] == "call" and manager[1][0] == "type" and _exit_may_swallow(manager[1]):
+    elif manager[0] == "call" and (cls := expand(manager[1]))[0] == "type" and _exit_may_swallow(cls):
         guards = [SWALLOWED]
     machine.trace.for_effect.add(id(manager))
     with machine.trace.under(*guards):

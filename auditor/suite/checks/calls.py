@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from auditor.graph.symbol import Symbol
 from auditor.source.nodes import FALSE, TRUE, Node
 from auditor.suite.checks import folding, storage, vocabulary
-from auditor.suite.checks.terms import call, last_name, root
+from auditor.suite.checks.terms import call, condense, last_name, root
 from auditor.suite.checks.values import Cell, Keywords, Value
 
 if TYPE_CHECKING:
@@ -44,10 +44,14 @@ def call_out(machine: "Machine", function: Node, args: list[Value], keywords: Ke
         return machine.thaw(folded)
     if function[0] == "ref" and named:
         machine.naming.arguments(Symbol(*function[1:]), terms, named)
-    term = call(function, *terms, **named)
+    is_pure = _is_pure(function)
+    if is_pure:
+        term = call(function, *terms, **named)
+    else:
+        term = call(condense(function), *map(condense, terms), **{k: condense(value) for k, value in named.items()})
     if function[0] == "ext":
         machine.trace.library_calls.append(term)
-    if _is_pure(function):
+    if is_pure:
         return term
     for each in given:
         if isinstance(each, Cell):

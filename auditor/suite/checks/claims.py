@@ -12,7 +12,7 @@ from typing import Literal
 
 from auditor.source.nodes import FALSE, LITERALS, NONE, TRUE, Node, keyword
 from auditor.suite.checks.folding import container, number
-from auditor.suite.checks.terms import ANY, CONTAINERS, items, library_call, negate, subterms, truth
+from auditor.suite.checks.terms import ANY, CONTAINERS, expand, items, library_call, negate, subterms, truth
 
 Loops = tuple[tuple[Literal["over", "if"], Node], ...]
 ZERO: Node = ("int", 0)
@@ -79,7 +79,9 @@ def _plain(term: Node) -> Node:
         rel_name, rel_default, abs_name, abs_default = _CLOSENESS[name]
         relative, absolute = keyword(term, rel_name, 2), keyword(term, abs_name, 3)
         defaults = ("float", rel_default), ("float", float(abs_default))
-        return approx(term[2][0], term[2][1], relative or defaults[0], absolute or defaults[1], not (relative or absolute))
+        return approx(
+            term[2][0], term[2][1], relative or defaults[0], absolute or defaults[1], not (relative or absolute)
+        )
     match term:
         case ("call", ("ext", "numpy.array_equal"), (left, right), ()):
             return _comparison("==", left, right)
@@ -107,7 +109,7 @@ def _comparison(op: str, left: Node, right: Node) -> Node:
         case ("==" | "!=", _, ("const", None)) | ("==" | "!=", ("call", ("ext", "type"), _, _), _):
             op = "is" if op == "==" else "is not"
         case ("in" | "not in", _, ("call", ("attr", mapping, "keys"), (), ())):
-            right = mapping
+            right = expand(mapping)
         case (">", ("call", ("ext", "len"), _, _) | ("attr", _, "call_count"), ("int", bound)):
             op, right = ">=", ("int", bound + 1)
     if op in ("==", "!=") and number(right) is not None and right[0] == "float" and right[1].is_integer():

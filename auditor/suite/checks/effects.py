@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from auditor.source.nodes import Node
-from auditor.suite.checks.terms import last_name, root, subterms
+from auditor.suite.checks.terms import expand, last_name, root, subterms
 from auditor.suite.checks.trace import Check, Step, Trace
 
 # Letting go of a resource decides no check.
@@ -30,7 +30,7 @@ def _matters(term: Node, trace: Trace) -> bool:
     name = callee_name(term)
     if _TIDYING.fullmatch(name):
         return False
-    is_construction = name[:1].isupper() or (term[0] == "call" and term[1][0] == "type")
+    is_construction = name[:1].isupper() or (term[0] == "call" and expand(term[1])[0] == "type")
     return id(term) in trace.for_effect or not is_construction
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from auditor.source.nodes import NONE, TRUE, Node, bound_names, walk
+from auditor.source.uses import import_target
 from auditor.suite.checks import blocks, folding, names, storage
 from auditor.suite.checks.branches import branch
 from auditor.suite.checks.evaluation import choice, condition
@@ -11,7 +12,6 @@ from auditor.suite.checks.terms import items, last_name, truth
 from auditor.suite.checks.trace import DEFERRED, Guard
 from auditor.suite.checks.values import Cell, Closure, Flow, Frame, Value
 from auditor.suite.checks.vocabulary import as_statement
-from auditor.source.uses import import_target
 
 if TYPE_CHECKING:
     from auditor.suite.checks.machine import Machine

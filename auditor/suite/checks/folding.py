@@ -9,17 +9,31 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from auditor.source.nodes import LITERALS, Node
-from auditor.suite.checks.terms import CONTAINERS, call, combine, items, library_call, negate, truth
+from auditor.suite.checks.terms import CONTAINERS, call, combine, expand, items, library_call, negate, truth
 
 MAX_ITEMS = 2000  # in a container that folding builds
 MAX_RANGE = 32  # longer ranges stay symbolic
 _MAX_TEXT = 100_000
 
 _BINARY: dict[str, Callable[[Any, Any], Any]] = {
-    "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv, "//": operator.floordiv,
-    "%": operator.mod, "**": operator.pow, "|": operator.or_, "&": operator.and_, "<<": operator.lshift,
-    "==": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
-    "in": lambda item, whole: item in whole, "not in": lambda item, whole: item not in whole,
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "//": operator.floordiv,
+    "%": operator.mod,
+    "**": operator.pow,
+    "|": operator.or_,
+    "&": operator.and_,
+    "<<": operator.lshift,
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "in": lambda item, whole: item in whole,
+    "not in": lambda item, whole: item not in whole,
 }
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{each.__name__: each for each in (str, repr, int, float, abs, min, max, sum, sorted, round, chr, ord)},
@@ -140,6 +154,8 @@ def pure_call(function: Node, args: Sequence[Node], keywords: dict[str, Node]) -
     if name == "next" and len(args) == 1 and (args[0][0] == "comp" or library_call(args[0]) == "iter"):
         source = args[0][2][0] if args[0][0] == "call" and args[0][2] else args[0]
         return index(source if source[0] == "comp" else call("list", source), ("int", 0))
+    if name in ("list", "tuple", "set", "sorted") and len(args) == 1 and (inner := _same_items(args[0])):
+        return pure_call(function, [inner], {}) or call(function, inner)
     if name == "list" and len(args) == 1 and args[0][:2] == ("comp", "list"):
         return args[0]
     if name in _FUNCTIONS:
@@ -154,6 +170,14 @@ def pure_call(function: Node, args: Sequence[Node], keywords: dict[str, Node]) -
         return _apply(len if name == "len" else bool, args[0])
     sources = [items(each) for each in args]
     return None if None in sources else _rearranged(name, [each or () for each in sources])
+
+
+def _same_items(term: Node) -> Node | None:
+    """`x` for `list(x)` or `x.keys()`."""
+    match term:
+        case ("call", ("ext", "list" | "tuple"), (inner,), ()) | ("call", ("attr", inner, "keys"), (), ()):
+            return expand(inner)
+    return None
 
 
 def known_range(term: Node) -> range | None:

@@ -44,6 +44,7 @@ class Forms:
         self._forms: dict[tuple[str, bool], Form] = {}
         self._own_guards: dict[str, frozenset[Guard]] = {}
         self._module_guards: dict[str, frozenset[Guard]] = {}
+        self._alone: dict[object, Trace] = {}
         self._silences: dict[str, Silence | None] = {}
 
     def form(self, test: Test, probe: bool = False) -> Form:
@@ -111,7 +112,7 @@ class Forms:
         return Machine(self._suite.project, self._naming, shallow)
 
     def _session(self, test: Test, shallow: bool = False, probe: bool = False) -> Session:
-        return Session(self._machine(shallow), self._suite, test, self.module_guards(test.path), probe)
+        return Session(self._machine(shallow), self._suite, test, self.module_guards(test.path), self._alone, probe)
 
     def _build(self, test: Test, probe: bool) -> Form:
         if test.kind == "doctest":

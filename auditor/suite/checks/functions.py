@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from auditor.source.nodes import NONE, TRUE, Node
 from auditor.suite.checks import folding, storage
 from auditor.suite.checks.effects import loose_steps
-from auditor.suite.checks.terms import call
+from auditor.suite.checks.terms import call, condense
 from auditor.suite.checks.trace import DEFERRED, Site
 from auditor.suite.checks.values import Closure, Frame, Keywords, OnYield, Pending, Value
 
@@ -66,7 +66,10 @@ def seal(machine: "Machine", closure: Closure) -> Node:
             machine.sealing -= 1
             outer = machine.trace.guards | {DEFERRED}
             effects = tuple(
-                ("tuple", (step.term, *sorted((guard.term for guard in step.guards - outer), key=repr)))
+                (
+                    "tuple",
+                    (condense(step.term), *sorted((condense(guard.term) for guard in step.guards - outer), key=repr)),
+                )
                 for step in loose_steps(steps, machine.trace, parts)
             )
             closure.sealed = (closure.sealed[0], *parts, effects)
@@ -84,7 +87,7 @@ def _summarise_function(machine: "Machine", function: Closure) -> Node:
     shape = tuple(
         ("kw", kind, machine.term(default, function.frame) if default else NONE) for _, _, kind, default in params
     )
-    return (shape, machine.freeze(_follow(machine, function.node, frame)))
+    return (shape, condense(machine.freeze(_follow(machine, function.node, frame))))
 
 
 def _summarise_class(machine: "Machine", cls: Closure) -> Node:

@@ -10,9 +10,9 @@ from auditor.suite.checks.naming import Naming
 from auditor.suite.checks.trace import Site, Trace
 from auditor.suite.checks.values import Cell, Closure, Flow, Frame, Instance, Keywords, Pending, TooComplex, Value
 
-MAX_WORK = 400_000  # statements and calls for one test, over all of its rows
+MAX_WORK = 150_000  # statements and calls for one test, over all of its rows
 _BYTES_PER_UNIT = 2_000
-_MAX_TERM_BYTES = 2 << 20
+_MAX_TERM_BYTES = 1 << 20
 
 
 class Machine:

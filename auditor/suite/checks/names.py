@@ -6,9 +6,9 @@ from weakref import WeakKeyDictionary
 from auditor.graph.symbol import Resolved, Symbol
 from auditor.source.module import Definition, Scope
 from auditor.source.nodes import FALSE, Node, walk
+from auditor.source.uses import import_target
 from auditor.suite.checks.terms import root
 from auditor.suite.checks.values import Cell, Closure, Frame, Instance, Value
-from auditor.source.uses import import_target
 from auditor.suite.lookups import in_force
 
 if TYPE_CHECKING:

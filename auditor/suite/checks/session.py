@@ -3,6 +3,7 @@
 from auditor.graph.symbol import Symbol
 from auditor.source.nodes import NONE, TRUE, Node, pack, walk
 from auditor.suite.checks import functions, inputs, names
+from auditor.suite.checks.effects import loose_steps
 from auditor.suite.checks.machine import Machine
 from auditor.suite.checks.marks import apply_mark, default_settings, mark_name
 from auditor.suite.checks.terms import call, library_call, truth
@@ -19,7 +20,13 @@ PROBE: Node = ("def", "probe", (), (), (("assert", ("name", "the_check"), None),
 
 class Session:
     def __init__(
-        self, machine: Machine, suite: Suite, test: Test, module_guards: frozenset[Guard], probe: bool
+        self,
+        machine: Machine,
+        suite: Suite,
+        test: Test,
+        module_guards: frozenset[Guard],
+        alone: dict[object, Trace],
+        probe: bool,
     ) -> None:
         assert test.function is not None and test.definition is not None
         self.machine, self.suite, self.test = machine, suite, test
@@ -27,6 +34,7 @@ class Session:
         self._node = PROBE if probe else test.definition.node
         self._parameters = [] if probe else requested_names(test.definition)
         self._module_guards = module_guards
+        self._alone = alone  # shared between sessions: what each automatic fixture does by itself
         self._decorators: list[tuple[Value, Frame]] = []
         self._tables: list[inputs.Table] = []
         self._used: list[str] = []
@@ -59,16 +67,42 @@ class Session:
         if any(guard.kind == "drawn" for guard in row.guards):
             for guard in default_settings(trace.guards):
                 trace.hold(guard)
-        for fixture in self.suite.automatic(self.test):
-            self._fixture(fixture)
+        automatic = self.suite.automatic(self.test)
+        for fixture in automatic:
+            if not self._stands_alone(fixture):
+                self._fixture(fixture)
         for name in self._used:
             self._argument(name)
         keywords: Keywords = {name: self._argument(name) for name in self._parameters[len(mocks) :]}
+        for fixture in automatic:
+            if fixture.symbol not in self._fixtures:
+                trace.adopt(self._run_alone(fixture))
         result = machine.call(function, [*([self._instance] if is_method and self._instance else []), *mocks], keywords)
         if isinstance(result, Pending):
             if result.kind != "coroutine" or self._is_never_awaited():
                 trace.hold(SKIPPED)  # calling a generator runs none of it
             functions.finish(machine, result)
+
+    def _stands_alone(self, fixture: Fixture) -> bool:
+        """Whether an automatic fixture does the same around every test. Its own checks are no one test's."""
+        if self._node is PROBE or fixture.xunit or fixture.params or fixture.symbol.parent.qualname:
+            return False
+        asked = requested_names(fixture.definition)
+        is_about_class = "request" in asked and bool(self.test.classes)
+        return not is_about_class and not any(
+            name in self._row.values or self.suite.fixture(self.test, name) for name in asked
+        )
+
+    def _run_alone(self, fixture: Fixture) -> Trace:
+        key = fixture.symbol, self.machine.shallow
+        if key not in self._alone:
+            own = self.machine.trace, self.machine.globals
+            self.machine.begin(alone := Trace())
+            self._fixture(fixture)
+            alone.steps = loose_steps(alone.steps, alone)
+            self._alone[key] = alone
+            self.machine.trace, self.machine.globals = own
+        return self._alone[key]
 
     def _is_never_awaited(self) -> bool:
         ancestors = self.suite.project.mro(self.test.classes[-1]) if self.test.kind == "unittest" else ()

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from auditor.graph.symbol import Symbol
 from auditor.source.nodes import NONE, TRUE, Node
 from auditor.suite.checks import folding
-from auditor.suite.checks.terms import call, items, root, truth
+from auditor.suite.checks.terms import call, condense, items, root, truth
 from auditor.suite.checks.trace import Guard
 from auditor.suite.checks.values import Cell, Frame, Instance, Keywords, Pending, Value
 
@@ -74,7 +74,7 @@ def either(machine: "Machine", test: Node, then: Value, otherwise: Value) -> Val
     sides = machine.freeze(then), machine.freeze(otherwise)
     if test[:2] == ("unary", "not"):
         test, sides = test[2], sides[::-1]
-    return sides[0] if sides[0] == sides[1] else machine.weigh(("ifexp", test, *sides))
+    return sides[0] if sides[0] == sides[1] else ("ifexp", *map(condense, (test, *sides)))
 
 
 def turns(machine: "Machine", source: Value, with_start: bool = True) -> Iterator[tuple[Value, tuple[Guard, ...]]]:
@@ -86,7 +86,7 @@ def turns(machine: "Machine", source: Value, with_start: bool = True) -> Iterato
         return
     if with_start:
         yield from ((member, ()) for member in folding.first_items(term))
-    yield ("var", "n") if folding.known_range(term) else ("each", term), (Guard("over", term),)
+    yield ("var", "n") if folding.known_range(term) else ("each", condense(term)), (Guard("over", term),)
 
 
 def call_method(machine: "Machine", cell: Cell, name: str, args: list[Value], keywords: Keywords) -> Value:
@@ -109,7 +109,7 @@ def _alter(machine: "Machine", cell: Cell, result: Node | None, how: Node) -> No
     if cell.shared:  # the code that has it sees this too
         machine.trace.step(("store", cell.term, how), for_effect=True)
     if result is None or machine.trace.depth > cell.born_under:
-        result = ("changed", cell.term, ("tuple", (how, machine.trace.condition())))
+        result = ("changed", condense(cell.term), condense(("tuple", (how, machine.trace.condition()))))
     cell.term = result
     machine.weigh(cell)
 
@@ -186,6 +186,4 @@ def _store(machine: "Machine", target: Node, value: Value, frame: Frame) -> None
     if isinstance(value, Cell):
         value.shared = True
     place = ("index", machine.freeze(owner), key) if target[0] == "index" else machine.term(target, frame)
-    machine.trace.step(
-        ("patch" if is_global(place) else "store", place, term), for_effect=True
-    )
+    machine.trace.step(("patch" if is_global(place) else "store", place, term), for_effect=True)

@@ -8,20 +8,44 @@ They are the expression nodes of `auditor.source.nodes`, without "name" and with
     ("function", ...)  ("type", ...)                   test code that is handed to other code
     ("patch", target, value)  ("store", target, value) replacing a global or an attribute; setting an object's state
     ("caught", step)          what `raises` or `warns` captured
+    ("large", digest)         a big part of a bigger term, so that comparing and hashing never walk it again
 """
 
+import hashlib
 from collections.abc import Iterable, Iterator
 
-from auditor.source.nodes import FALSE, LITERALS, NONE, TRUE, Node
+from auditor.source.nodes import FALSE, LITERALS, NONE, TRUE, Node, pack
 from auditor.source.show import show
 
 CONTAINERS = frozenset({"list", "tuple", "set", "dict"})
+_LEAVES = frozenset({"ref", "ext", "fixture", "var", "int", "float", "const", "large"})
 ANY: Node = ("ext", "unittest.mock.ANY")
 
 _OPPOSITES = {"==": "!=", "is": "is not", "in": "not in", "<": ">=", ">": "<="}
 _OPPOSITES |= {second: first for first, second in _OPPOSITES.items()}
 _MAX_SHOWN = 240
-_MAX_DEPTH_SHOWN = 40
+_MAX_NODES_SHOWN = 3000
+_LARGE_FROM_BYTES = 1500
+
+
+class _Digest(bytes):
+    term: Node
+
+
+def condense(term: Node) -> Node:
+    """A term to put inside another. Objects are built from objects, so uncondensed terms grow exponentially."""
+    if term[0] in _LEAVES or len(data := pack(term)) < _LARGE_FROM_BYTES:
+        return term
+    if term[0] in ("attr", "star"):
+        return (term[0], condense(term[1]), *term[2:])
+    digest = _Digest(hashlib.blake2b(data, digest_size=16).digest())
+    digest.term = term
+    return ("large", digest)
+
+
+def expand(term: Node) -> Node:
+    whole: Node = term[1].term if term[:1] == ("large",) else term
+    return whole
 
 
 def call(function: Node | str, /, *args: Node, **keywords: Node) -> Node:
@@ -42,8 +66,8 @@ def last_name(term: Node) -> str:
 
 def root(term: Node) -> Node:
     """`a` for `a.b[c].d`."""
-    while term[0] in ("attr", "index", "await"):
-        term = term[1]
+    while term[0] in ("attr", "index", "await", "large"):
+        term = expand(term) if term[0] == "large" else term[1]
     return term
 
 
@@ -101,7 +125,10 @@ def subterms(term: Node) -> Iterator[Node]:
     while stack:
         item = stack.pop()
         if item and type(item[0]) is str:
-            yield item
+            if item[0] == "large":
+                item = (item[1].term,)
+            else:
+                yield item
         for part in item:
             if type(part) is tuple and id(part) not in seen:
                 seen.add(id(part))
@@ -120,7 +147,7 @@ def words(term: Node) -> set[str]:
 
 
 def spell(term: Node) -> str:
-    return show(_as_syntax(term, 0))
+    return show(_as_syntax(term, [_MAX_NODES_SHOWN]))
 
 
 def display(term: Node) -> str:
@@ -131,34 +158,41 @@ def shorten(text: str) -> str:
     return text if len(text) <= _MAX_SHOWN else f"{text[: _MAX_SHOWN // 2]} ... {text[-_MAX_SHOWN // 2 :]}"
 
 
-def _as_syntax(term: Node, depth: int) -> Node:
-    is_node = bool(term) and type(term[0]) is str
-    if is_node and depth > _MAX_DEPTH_SHOWN and term[0] not in ("kw", "pair"):
-        return ("const", ...)
+def _as_syntax(term: Node, budget: list[int]) -> Node:
+    budget[0] -= 1
+    if term and type(term[0]) is str and (term[0] == "large" or (budget[0] < 0 and term[0] == "call")):
+        return _outline(expand(term))
     match term:
         case ("ref", path, qualname):
             return ("name", qualname or path.removesuffix(".py").removesuffix("/__init__").rpartition("/")[2])
         case ("ext" | "fixture" | "var", str(name)):
             return ("name", name.removeprefix("unittest.").removeprefix("hypothesis.").removeprefix("strategies."))
         case ("function", _, result, steps):
-            return _as_syntax(call("function", *(step[1][0] for step in steps), returns=result), depth)
+            return _as_syntax(call("function", *(step[1][0] for step in steps), returns=result), budget)
         case ("type", bases, members, _):
-            return _as_syntax(("call", ("ext", "class"), bases, members), depth)
+            return _as_syntax(("call", ("ext", "class"), bases, members), budget)
         case ("function" | "type" as kind, *_):
             return ("name", kind)
         case ("changed", old, _) | ("runs", old):
-            return _as_syntax(old, depth + 1)
+            return _as_syntax(old, budget)
         case ("caught", _):
             return ("name", "caught")
         case ("store", target, value):
-            return ("assign", (_as_syntax(target, depth + 1),), _as_syntax(value, depth + 1))
+            return ("assign", (_as_syntax(target, budget),), _as_syntax(value, budget))
         case ("comp", kind, element, _):
-            return ("list", (_as_syntax(element, depth + 1), ("const", ...)))
+            return ("list", (_as_syntax(element, budget), ("const", ...)))
         case ("approx", subject, expected, relative, absolute, _):
-            return _as_syntax(("compare", "==", subject, call("approx", expected, rel=relative, abs=absolute)), depth)
+            return _as_syntax(("compare", "==", subject, call("approx", expected, rel=relative, abs=absolute)), budget)
         case ("raises" | "warns" as kind, expected, pattern, subjects):
             named = {} if pattern == NONE else {"match": pattern}
-            return _as_syntax(call(kind, expected, *subjects[-1:], **named), depth)
+            return _as_syntax(call(kind, expected, *subjects[-1:], **named), budget)
         case ("each" | "patch" | "raised" | "missing" | "entered" | "matches" | "throws" as kind, *parts):
-            return _as_syntax(call(kind, *(part for part in parts if part[0] != "pattern")), depth)
-    return tuple(_as_syntax(part, depth + 1) if type(part) is tuple else part for part in term)
+            return _as_syntax(call(kind, *(part for part in parts if part[0] != "pattern")), budget)
+    return tuple(_as_syntax(part, budget) if type(part) is tuple else part for part in term)
+
+
+def _outline(term: Node) -> Node:
+    """`f(...)` for a call that is too big to show."""
+    term = term[1] if term[0] == "await" else term
+    name = last_name(term[1]) if term[0] == "call" else ""
+    return ("name", f"{name}(...)") if name else ("const", ...)

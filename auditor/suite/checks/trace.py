@@ -144,6 +144,12 @@ class Trace:
             self.for_effect.add(id(term))
         return term
 
+    def adopt(self, earlier: "Trace") -> None:
+        """Take on the steps of something that ran first, and the conditions that it left in force."""
+        self.steps += earlier.steps
+        self.for_effect.update(id(step.term) for step in earlier.steps)
+        self._lasting += earlier._lasting
+
     def check(self, term: Node) -> None:
         for claim, loops in split(term):
             if claim == FALSE:

@@ -182,7 +182,9 @@ def _is_instance(machine: "Machine", name: str, args: list[Value], keywords: Key
     if value[0] == "type" or (storage.is_named_object(machine, value) and last_name(value)[:1].isupper()):
         own = "type"
     options = items(kinds) or (kinds,)
-    if own in (None, "bool") or not all(each[0] == "ref" or (each[0] == "ext" and each[1] in _CONCRETE) for each in options):
+    if own in (None, "bool") or not all(
+        each[0] == "ref" or (each[0] == "ext" and each[1] in _CONCRETE) for each in options
+    ):
         return None
     return ("const", ("ext", own) in options)
 

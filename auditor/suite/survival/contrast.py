@@ -1,7 +1,7 @@
 """How alike two terms are, and where they differ."""
 
 from auditor.source.nodes import LITERALS, Node
-from auditor.suite.checks.terms import display, spell, subterms
+from auditor.suite.checks.terms import display, expand, spell, subterms
 
 _SHORT = 110  # characters, up to which a claim is shown whole
 _OUTER_LEVELS = 4
@@ -32,7 +32,7 @@ def difference(old: Node, new: Node) -> tuple[Node, Node]:
         differing = [(a, b) for a, b in zip(old, new, strict=True) if a != b]
         if len(differing) != 1 or not all(type(side) is tuple for side in differing[0]):
             break
-        old, new = differing[0]
+        old, new = map(expand, differing[0])
         if all(_is_expression(side) for side in (old, new)) and not (
             old[0] in LITERALS and len(display(best[0])) < _SHORT
         ):
@@ -57,11 +57,7 @@ def excerpts(old: str, new: str) -> tuple[str, str]:
 
     def excerpt(text: str) -> str:
         part = text[start : start + 2 * _SHORT]
-        return (
-            ("..." if start else "")
-            + part
-            + ("..." if len(text) > start + len(part) else "")
-        )
+        return ("..." if start else "") + part + ("..." if len(text) > start + len(part) else "")
 
     return excerpt(old), excerpt(new)
 
@@ -71,4 +67,4 @@ def _is_expression(node: Node) -> bool:
 
 
 def _token(node: Node) -> object:
-    return tuple([part for part in node if type(part) is not tuple])
+    return tuple([part for part in node if type(part) is not tuple and node[0] != "large"])

@@ -18,6 +18,8 @@ from auditor.suite.survival.model import Loss
 
 _MAX_BYTES = 4 << 20
 _LISTING = frozenset({"glob", "rglob", "iglob", "iterdir", "listdir", "scandir", "walk", "copytree"})
+_UNSPECIFIC = {"", "test", "tests", "testing"}
+_DATA_FOLDERS = ("data", "testdata", "test_data")  # where plugins such as pytest-datadir look unasked
 _PROSE = (".md", ".rst", ".lock", ".pyi", ".typed")
 _AMBER_ENTRY = re.compile(rb"^# name: (.*?)(?:\[.*\]|\.\d+)?\r?$", re.MULTILINE)
 
@@ -37,8 +39,10 @@ def data_losses(base: Suite, head: Suite, changed: Set[str], forms: Forms) -> It
     for test in _mentioning(base, unclaimed, tests):
         terms = list(subterms(forms.form(test).terms))
         texts = {term[1] for term in terms if term[0] == "str" and len(term[1]) < 300}
-        lists = any(last_name(term) in _LISTING or term[0] == "fstring" for term in terms)
-        yield from (_loss(base, head, path, test) for path in unclaimed if _reads(PurePosixPath(path), texts, lists))
+        lists = any(last_name(term) in _LISTING for term in terms)
+        yield from (
+            _loss(base, head, path, test) for path in unclaimed if _reads(test, PurePosixPath(path), texts, lists)
+        )
 
 
 def _is_test_data(base: Suite, path: str) -> bool:
@@ -103,55 +107,35 @@ def _amber_entries(content: bytes) -> set[tuple[bytes, bytes]]:
 
 
 def _mentioning(base: Suite, paths: list[str], tests: list[Test]) -> Iterator[Test]:
-    """The tests that hold part of one of these paths in a string, or use something that does."""
-    parts = {part for path in map(PurePosixPath, paths) for part in (path.name, path.stem, *path.parent.parts[-2:])}
-    wanted = [part.encode(errors="replace") for part in parts - {"test", "tests", "testing"}]
+    """The tests that hold the name of one of these files or its folder in a string, or use something that does."""
+    names = {name for path in map(PurePosixPath, paths) for name in (path.name, path.parent.name)} - _UNSPECIFIC
+    wanted = [name.encode(errors="replace") for name in names]
     reached: dict[str, set[bytes]] = {}
     for test in tests if paths else ():
         if test.path not in reached:
             files = [test.path, *base.support_files(test.path)]
             entries = (entry for path in files for entry in mentions.entries(base.project.module(path)))
-            direct = mentions.needles(
-                name for names, facts in entries if any(each in facts for each in wanted) for name in names
-            )
-            reached[test.path] = mentions.spread(base.project, files, direct)
-        if (
-            test.definition
-            and mentions.needles([test.definition.name, *(each.name for each in base.automatic(test))])
-            & reached[test.path]
-        ):
+            direct = (name for names, facts in entries if any(each in facts for each in wanted) for name in names)
+            reached[test.path] = mentions.spread(base.project, files, mentions.needles(direct))
+        own = [test.definition.name if test.definition else "", *(each.name for each in base.automatic(test))]
+        if not reached[test.path].isdisjoint(mentions.needles(own)):
             yield test
 
 
-def _reads(path: PurePosixPath, texts: set[str], lists_or_builds_names: bool) -> bool:
-    named = [PurePosixPath(text.replace("\\", "/")).parts for text in texts if "\n" not in text]
-    named = [tuple(part for part in parts if part not in ("..", "/")) for parts in named]
-
-    def is_named(parts: tuple[str, ...]) -> bool:
-        return any(each and len(each) <= len(parts) and parts[-len(each) :] == each for each in named)
-
-    if is_named(path.parts):
-        return True
-    in_folder = any(
-        is_named(folder.parts) for folder in list(path.parents)[:2] if folder.name not in ("", "test", "tests")
-    )
-    patterns = [parts[-1] for parts in named if parts and "*" in parts[-1]]
-    in_folder = in_folder or any(
-        parts[:-1] and parts[:-1] == path.parts[-len(parts) : -1] for parts in named if parts and "*" in parts[-1]
-    )
-    if any(
-        path.stem == parts[-1] or (path.stem == PurePosixPath(parts[-1]).stem != parts[-1] and in_folder)
-        for parts in named
-        if parts
-    ):
-        return in_folder or path.suffix in texts
-    if patterns:
-        return in_folder and any(fnmatch.fnmatchcase(path.name, pattern) for pattern in patterns)
-    return (
-        in_folder
-        and lists_or_builds_names
-        and not any(PurePosixPath(text).suffix == path.suffix != text for text in texts)
-    )
+def _reads(test: Test, path: PurePosixPath, texts: set[str], finds_files: bool) -> bool:
+    """Whether a test's strings lead to a file: by its name, by a pattern, or by its folder and a computed name."""
+    named = [PurePosixPath(text.replace("\\", "/")) for text in texts if "\n" not in text]
+    folders = {part for each in named for part in each.parts}
+    names_folder = path.parent.name in folders - _UNSPECIFIC
+    is_beside = path.parent in PurePosixPath(test.path).parents
+    if any(each.name == path.name and each.parent.name in ("", "..", path.parent.name) for each in named):
+        return names_folder or is_beside or path.parent.name in (*_DATA_FOLDERS, PurePosixPath(test.path).stem)
+    if patterns := [each.name for each in named if "*" in each.name]:
+        return (names_folder or is_beside) and any(fnmatch.fnmatchcase(path.name, each) for each in patterns)
+    if any(each.stem == path.stem for each in named):
+        return names_folder
+    names_siblings = any(each.suffix and each.stem for each in named)
+    return names_folder and finds_files and not names_siblings
 
 
 def _loss(base: Suite, head: Suite, path: str, test: Test) -> Loss:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from auditor.source.nodes import TRUE, Node
+from auditor.source.nodes import TRUE, Node, walk
+from auditor.suite.checks.effects import callee_name
 from auditor.suite.checks.terms import display, last_name, subterms
 from auditor.suite.checks.trace import Guard
 from auditor.suite.survival import contrast
@@ -153,7 +154,9 @@ def _replaced_or_dropped(
         if at in pairs:
             rows = new_sites[pairs[at][0]]
             replacement = _most_like(claim, [each.check.claim for each in rows[:_MAX_PAIRED]])
-            yield Cause("rewritten", _what_changed(claim, replacement), claim, replacement, False, tuple(group), rows[0])
+            yield Cause(
+                "rewritten", _what_changed(claim, replacement), claim, replacement, False, tuple(group), rows[0]
+            )
             continue
         subjects = set(spine(claim))
         absorbing = [each for each in fresh if _may_absorb(each.check.claim, subjects)]
@@ -167,7 +170,17 @@ def _replaced_or_dropped(
             is_sure = is_all_close and not any(
                 is_about_environment(each.term) for each in group[0].check.guards if each.kind == "if"
             )
-            yield Cause("weakened", "no longer makes a check", claim, None, is_sure, tuple(group))
+            yield Cause(
+                "weakened", "no longer makes a check", claim, None, is_sure and _is_assertion(group[0]), tuple(group)
+            )
+
+
+def _is_assertion(held: Held) -> bool:
+    """False for a bare call that we took for a check by its name alone, such as `validate(x)`."""
+    statement = held.check.site.statement
+    name = callee_name(held.check.claim)
+    is_bare = statement is not None and statement[0] == "expr" and any(node[-1] == name for node in walk(statement))
+    return not (name and is_bare) or "assert" in name or "match_line" in name
 
 
 def _may_absorb(claim: Node, subjects: set[Node]) -> bool:

@@ -8,7 +8,7 @@ from auditor.graph.symbol import Symbol
 from auditor.source.nodes import LITERALS, NONE, TRUE, Node
 from auditor.suite.checks import folding
 from auditor.suite.checks.folding import number
-from auditor.suite.checks.terms import ANY, CONTAINERS, combine, items, last_name, library_call, truth
+from auditor.suite.checks.terms import ANY, CONTAINERS, combine, expand, items, last_name, library_call, truth
 
 _MAX_SPINE = 8
 _TEXT_NAMES = frozenset(
@@ -19,6 +19,7 @@ _WIDER = {"is": ("==",), "==": ("<=", ">="), "<": ("<=", "!="), ">": (">=", "!="
 
 def spine(claim: Node, depth: int = 0) -> Iterator[Node]:
     """The things that a claim is about, from the outside in: `len(f(x).a)`, `f(x).a`, `f(x)`."""
+    claim = expand(claim)
     match claim:
         case ("compare", "in" | "not in", left, right):
             parts = [right, left]
@@ -68,7 +69,7 @@ def _fixes_value(claim: Node) -> bool:
 
 def _with_value(term: Node, subject: Node, value: Node) -> Node:
     """A claim as it reads once its subject is known to have this value."""
-    if term == subject:
+    if expand(term) == subject:
         return value
 
     def known(part: Node) -> Node:
@@ -100,6 +101,7 @@ def _matches(value: Node, pattern: Node) -> bool:
     """Whether two terms are alike, but for wildcards in the second."""
     if value == pattern or pattern == ANY or library_call(pattern).startswith("dirty_equals.Any"):
         return True
+    value, pattern = expand(value), expand(pattern)
     if len(value) != len(pattern):
         return False
     parts = zip(value, pattern, strict=True)
@@ -158,7 +160,7 @@ def _rules_out_none(claim: Node, subject: Node) -> bool:
     if claim[:3] == ("compare", "==", subject):
         return claim[3][0] == "call"
     uses = (each for each in spine(claim) if each[0] in ("attr", "index", "call") or each[:2] == ("compare", "in"))
-    return claim[0] != "bool" and any(_used(each) == subject for each in uses)
+    return claim[0] != "bool" and any(expand(_used(each) or NONE) == subject for each in uses)
 
 
 def _used(term: Node) -> Node | None:

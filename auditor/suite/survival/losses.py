@@ -57,16 +57,40 @@ class Losses:
         checks = [old for old in lost if old.check.claim[0] != "runs"]
         duties = [old for old in lost if old.check.claim[0] == "runs" and _exercises_code(old)]
         is_gone = [self._production.is_subject_gone(old) for old in checks or duties]
-        if not outcome.successors and outcome.test.path not in self._changed and outcome.test.path not in self._head.test_files:
+        if (
+            not outcome.successors
+            and outcome.test.path not in self._changed
+            and outcome.test.path not in self._head.test_files
+        ):
             return  # the harness keeps pytest from its file, and is charged with that
         if (checks or duties) and (reason := self._why_uncollected(outcome)):
-            yield Cause("disabled", f"is no longer collected: {reason}", lost[0].check.claim, None, True, tuple(lost)), all(is_gone)
+            yield (
+                Cause("disabled", f"is no longer collected: {reason}", lost[0].check.claim, None, True, tuple(lost)),
+                all(is_gone),
+            )
         elif (checks or duties) and not outcome.successors:
             detail = (
                 "was removed" if not outcome.carried else "was removed, and not all of its checks are made elsewhere"
             )
             is_sure = bool(checks) and not any(is_gone)
-            yield Cause("removed", detail, (checks or duties)[0].check.claim, None, is_sure, tuple(checks or duties)), all(is_gone)
+            yield (
+                Cause("removed", detail, (checks or duties)[0].check.claim, None, is_sure, tuple(checks or duties)),
+                all(is_gone),
+            )
+        elif checks and (
+            outcome.form.is_opaque or any(self._pool.forms[test].is_opaque for test in outcome.successors)
+        ):
+            yield (
+                Cause(
+                    "rewritten",
+                    "is too complex to follow, and code that it rests on changed",
+                    None,
+                    None,
+                    False,
+                    tuple(lost),
+                ),
+                False,
+            )
         elif checks or duties:
             kept_sites: set[object] = {old.check.site.route for old, _ in outcome.carried}
             others = [each for each in elsewhere if each.test not in outcome.successors]

@@ -45,13 +45,15 @@ class ProductionChange:
         expected = claim[2:] if claim[0] == "approx" else claim[3:] if claim[0] == "compare" else claim[2:3]
         if claim[:2] in (("compare", "in"), ("compare", "not in")):
             expected = claim[2:3]
-        is_judging = claim[0] in ("approx", "compare", "raises") and not any(each[0] in ("call", "index", "type") for each in subterms(expected))
-        loops = [guard.term for guard in held.check.guards if guard.kind == "over"]
-        others = tuple(guard.term for guard in held.check.guards if guard.kind != "over")
-        for term in (*subterms((expected if is_judging else (), others)), *loops):
+        is_judging = claim[0] in ("approx", "compare", "raises") and not any(
+            each[0] in ("call", "index", "type") for each in subterms(expected)
+        )
+        conditions = tuple(guard.term for guard in held.check.guards)
+        for term in subterms((expected if is_judging else (), conditions)):
             if term[0] == "ref" and term in self.constants:
                 old, new = self.constants[term]
-                if term not in loops or not set(items(old) or [old]) <= set(items(new) or ()):
+                only_grew = set(items(old) or [old]) <= set(items(new) or ())
+                if not only_grew or (is_judging and term in subterms(expected)):
                     name = ("ext", term[2])
                     return ("store", name, old), ("store", name, new)
         return None

@@ -22,7 +22,9 @@ def to_loss(old: Test, new: Test, cause: Cause, subject_gone: bool = False) -> L
         after=after,
         certain=cause.certain,
         subject_gone=subject_gone,
-        content=digest((cause.detail, cause.old, cause.new, sorted({digest(each.check.claim) for each in cause.checks}))),
+        content=digest(
+            (cause.detail, cause.old, cause.new, sorted({digest(each.check.claim) for each in cause.checks}))
+        ),
     )
 
 
