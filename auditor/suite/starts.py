@@ -23,6 +23,10 @@ class Starts:
         self._graph: NameGraph | None = None
         self._files: dict[str, tuple[list[Test], set[str]]] = {}  # a file's tests, and the paths that they rest on
 
+    @property
+    def has_graph(self) -> bool:
+        return self._graph is not None
+
     def graph_for(self, suite: Suite) -> "NameGraph":
         if self._graph and self._suite is suite:
             return self._graph

@@ -56,6 +56,7 @@ def stored(tmp_path_factory):
     texts = sorted({text for versions in VERSIONS.values() for text in versions if text is not None})
     sha = repo.commit({str(index): text for index, text in enumerate(texts)})
     store = FactStore(Repository.open(repo.path))
+    store.cache.put = lambda kind, entries: None  # or both sides could read one stored answer
     return store, {text: store.repo.tree(sha).files[str(index)] for index, text in enumerate(texts)}
 
 

@@ -81,6 +81,8 @@ CASES = {
         "class A:\n  def __mul__(s, o): hit()\n  def __lt__(s, o): miss()\n  def __repr__(s): miss()\n" + PAIR,
         "A() * A()",
     ),
+    "repr in a test": project("class A:\n  def __repr__(s): hit()\n" + PAIR, "f'{A()!r}'"),
+    "repr beside the class": project("class A:\n  def __repr__(s): hit()\ndef go(): repr(A())\n" + PAIR, "go()"),
     "with and len": project(
         "class A:\n  def __enter__(s): hit()\n  def __len__(s): hit_too()\ndef hit_too(): ...\n" + PAIR,
         "with A() as a: len(a)",
@@ -265,3 +267,16 @@ def test_long_chains_and_cycles_of_classes_end(commit_suite):
     code += "".join(f"def f{n}(): f{n + 1}()\n" for n in range(3000))
     reach = Reach(commit_suite(project(code, "C5().go()")))
     assert reach.tests_reaching(Symbol("src/shop/book.py", "f2999")) == {TEST}
+
+
+def test_the_same_tree_is_answered_from_the_cache(commit_suite, monkeypatch):
+    def answers(reach):
+        return reach.tests_reaching(hit), reach.chain(TEST, hit), set(reach.reached_from([hit]))
+
+    hit = Symbol("src/shop/book.py", "hit")
+    suite = commit_suite(project(PAIR, "hit()"))
+    cold = answers(Reach(suite))
+    with monkeypatch.context() as patched:
+        patched.delattr("auditor.graph.name_graph.NameGraph")
+        assert answers(Reach(suite)) == cold == ({TEST}, [TEST, "shop.book.hit"], {hit, hit.parent})
+    assert not Reach(commit_suite(project(PAIR, "miss()"))).tests_reaching(hit)
