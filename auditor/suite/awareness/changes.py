@@ -98,12 +98,13 @@ def _may_quit(base: Suite, symbol: Symbol, code: Code) -> bool:
 def _special_cases(
     base: Suite, written: list[tuple[Symbol, Code]], replaced: list[Code], reaching: Reaching
 ) -> Iterator[Awareness]:
-    candidates = [(symbol, code, cases) for symbol, code in written if (cases := special_cases_in(code))]
+    candidates = [(symbol, cases) for symbol, code in written if (cases := special_cases_in(code))]
     known = frozenset().union(*(literals(code.nodes) for code in replaced if candidates))
-    for symbol, code, cases in candidates:
-        if not (cases := [case for case in cases if is_novel(case, known)]):
+    for symbol, cases in candidates:
+        # An entry of a table that the patch left alone is old too.
+        if not (cases := [case for case in cases if is_novel(case, known) and _is_written(case.node, written)]):
             continue
-        users = _users(written, symbol, code.root)
+        users = _users(written, symbol)
         names = {user.qualname.rpartition(".")[2] for user in users}
         reached = sorted(base.tests.keys() & {test_id for user in users for test_id in reaching(user)})
         tests = [base.tests[test_id] for test_id in reached if may_call(base.tests[test_id], names)]
@@ -114,8 +115,10 @@ def _special_cases(
                 break
 
 
-def _users(written: list[tuple[Symbol, Code]], symbol: Symbol, root: Node) -> list[Symbol]:
-    """A function, and the changed functions that name it; or those that name a module-level table."""
-    names = root[1] if root[0] == "assign" else [("name", symbol.qualname)]
-    users = [user for user, code in written if code.root[0] == "def" and any(name in code.nodes for name in names)]
-    return [symbol, *users] if root[0] == "def" else users
+def _is_written(node: Node, written: list[tuple[Symbol, Code]]) -> bool:
+    return node[0] != "pair" or any(node in code.nodes for _, code in written)
+
+
+def _users(written: list[tuple[Symbol, Code]], symbol: Symbol) -> list[Symbol]:
+    """A function, and the changed functions that name it."""
+    return [symbol, *(user for user, code in written if ("name", symbol.qualname) in code.nodes)]

@@ -49,8 +49,11 @@ def _cases(code: Code, node: Node, parameters: set[tuple[str, str]]) -> Iterator
         case ("match", subject, cases) if not parameters.isdisjoint(walk(subject)):
             for each in cases:
                 yield _case([part for part in walk(each[1]) if part[0] in LITERALS], _result(each[3]), each)
-        case ("index", ("dict", pairs), _) | ("attr", ("dict", pairs), "get") | ("assign", _, ("dict", pairs)):
-            yield from (_case(_key_parts(pair[1]), pair[2], pair) for pair in pairs if pair[1] and _is_constant(pair))
+        case ("index", table, key) | ("call", ("attr", table, "get"), (key, *_), _) if not _is_constant(key):
+            table = code.value(table)
+            for pair in table[1] if table[0] == "dict" and not parameters.isdisjoint(walk(code.value(key))) else ():
+                if pair[1] and _is_constant(pair):
+                    yield _case(_key_parts(pair[1]), pair[2], pair)
 
 
 def _case(values: list[Node], result: Node | None, node: Node) -> Case:

@@ -86,7 +86,7 @@ def _addition(both: Comparison, scope: Scope, added: list[Effect], replaced: lis
     replaced = [each for each in replaced if any(each.action.kind == effect.action.kind for effect in effects)]
     statement = f"{_actor(first)} {deeds}"
     if replaced:
-        causes = ", ".join(_changed_sources(replaced, first)[:3])
+        causes = ", ".join(_changed_sources(both, replaced, first)[:3])
         statement += f", and {causes or 'the code that decides how'} changed"
     return HarnessChange(
         path=first.path,
@@ -124,15 +124,19 @@ def _actor(effect: Effect) -> str:
     return f"{'The hook ' if effect.source.startswith('pytest_') else ''}{effect.source} in {effect.home}"
 
 
-def _changed_sources(replaced: list[Effect], effect: Effect) -> list[str]:
+def _changed_sources(both: Comparison, replaced: list[Effect], effect: Effect) -> list[str]:
     old = {symbol: source for each in replaced for symbol, source in each.essence.sources.items()}
     new = effect.essence.sources
-    return [f"{each.qualname} in {each.path}" for each in sorted(old.keys() & new.keys()) if old[each] != new[each]]
+    names = [f"{each.qualname} in {each.path}" for each in sorted(old.keys() & new.keys()) if old[each] != new[each]]
+    return names + [path for path in _data_files(both.head, effect) if path in both.changed]
+
+
+def _data_files(suite: Suite, effect: Effect) -> list[str]:
+    return [path for path in named_files(suite, effect) if not path.endswith(".py")]
 
 
 def _content(suite: Suite, effect: Effect) -> str:
-    data = (suite.tree.files[path] for path in named_files(suite, effect) if not path.endswith(".py"))
-    return effect.essence.digest + "".join(data)
+    return effect.essence.digest + "".join(suite.tree.files[path] for path in _data_files(suite, effect))
 
 
 def _shown(effects: list[Effect]) -> str:

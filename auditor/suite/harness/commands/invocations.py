@@ -121,7 +121,7 @@ class Commands:
             if name in ("pytest", "py.test") or (name == "unittest" and "-m" in words[:index]):
                 yield _invocation(path, words, index, context)
             elif name in _TASK_FILES and (
-                name not in ("hatch", "pdm", "pixi") or not {"pytest", "tox", "nox"} & {*rest}
+                name not in ("hatch", "pdm", "pixi", "just") or not {"pytest", "tox", "nox"} & {*rest}
             ):
                 yield from self._tool(name, rest, context)
             elif _SCRIPT.fullmatch(script := join(context.folder, word)) and script in self._tree.files:

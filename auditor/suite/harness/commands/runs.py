@@ -95,7 +95,7 @@ class OldCommand:
         ids = tuple(new.id for _, new in pairs)
         change = HarnessChange(path=path, message="", subject="command")
         if nearest is None:
-            message = f"{path} no longer has a command that can be seen to run {some_tests(ids)}."
+            message = f"As far as can be seen, {path} no longer runs {some_tests(ids)} on a change."
             is_sure = is_service(path) and not self._may_be_replaced()
             yield replace(
                 change,

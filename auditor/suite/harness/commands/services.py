@@ -103,8 +103,8 @@ class _Walker:
                 context = context.given(dict(_EXPORT.findall("".join(_strings(table(item).get("run"))))))
         elif isinstance(node, dict):
             node = self._inherited(node)
-            context = self._narrowed(node, context)
             matrix = matrix | self._matrix(table(node, "strategy", "matrix"), "matrix")
+            context = self._narrowed(node, context, matrix)
             for key, value in node.items():
                 if key in _SCRIPTS and (lines := self._lines(value)):
                     yield from _variants("\n".join(lines), context, matrix)
@@ -126,12 +126,13 @@ class _Walker:
             node = self._inherited(table(parent)) | node
         return node
 
-    def _narrowed(self, node: dict[str, Any], context: Context) -> Context:
+    def _narrowed(self, node: dict[str, Any], context: Context, matrix: dict[str, list[str]]) -> Context:
         for key in ("env", "variables", "environment"):
             context = context.given({name: value for name, value in table(node, key).items() if isinstance(value, str)})
         for key in _EXCUSES:
             value = self._flat(node.get(key, "false"))
-            if value.lower() != "false":
+            # One cell of a matrix that must pass is enough.
+            if "false" not in matrix.get(value.strip("${} "), [value.lower()]):
                 context = context.excused(f"`{key}`") if value.lower() == "true" else context.when(f"{key}: {value}")
         for key in _CONDITIONS:
             value = self._flat(node.get(key, "true")).removeprefix("${{").removesuffix("}}").strip()

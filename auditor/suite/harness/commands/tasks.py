@@ -16,7 +16,7 @@ from auditor.suite.settings import table
 
 DEFAULT = ""  # the task that runs when none is named
 _MAKE_VARIABLE = re.compile(r"(?:export +)?([\w-]+) *([:?+]?)= *(.*)")
-_RULE = re.compile(r"@?([\w.%/-]+)([^:=\n]|=(?=\S))*:(?!=)(.*)")
+_RULE = re.compile(r"@?([\w.%/-]+)((?:[^:=\n]|=(?=\S))*):(?!=)(.*)")
 
 
 class Task(Struct):
@@ -38,13 +38,14 @@ def recipes(text: str, is_make: bool) -> Tasks:
         elif line.startswith(".IGNORE") or re.match(r"MAKEFLAGS.*(-i\b|--ignore-errors)", line):
             context = context.excused("`.IGNORE`")
     tasks: Tasks = {}
-    current = Task()
+    current, local = Task(), context
     for line in lines:
         if line[:1] in ("\t", " ") and line.strip():
             command = line.strip().lstrip("@+-")
             is_ignored = "-" in line.strip().removesuffix(command)
-            current.scripts.append((command.replace("$$", "$"), context.excused("a leading `-`" if is_ignored else "")))
+            current.scripts.append((command.replace("$$", "$"), local.excused("a leading `-`" if is_ignored else "")))
         elif (rule := _RULE.match(line)) and not line.startswith(".") and not _MAKE_VARIABLE.fullmatch(line):
+            local = context.given(dict(re.findall(r"""(\w+)(?:=["']([^"']*))?""", rule[2])))  # just's parameters
             needs, _, inline = rule[3].partition("#")[0].partition(";")
             current = tasks[rule[1]] = Task([(inline, context)], re.findall(r"[\w./-]+", needs))
             tasks.setdefault(DEFAULT, Task(needs=[rule[1]]))
