@@ -36,7 +36,7 @@ _TASK_NAMES = {name for names in _TASK_FILES.values() for name in names}
 _MAY_RUN_TESTS = re.compile(r"test|tox|nox|make|just|\.sh\b|scripts?/|ci/|bin/|tools/|check", re.IGNORECASE)
 _LAUNCHERS = re.compile(
     r"python[\d.]*|pypy[\d.]*|py|uvx?|poetry|pipenv|pipx|pdm|hatch|pixi|rye|conda|mamba|micromamba|coverage|xvfb-run"
-    r"|time|timeout|nice|sudo|exec|docker(-compose)?|bash|sh|source|\.|\$.*"
+    r"|just|time|timeout|nice|sudo|exec|docker(-compose)?|bash|sh|source|\.|\$.*"
 )
 # Variables that change how tests run, whoever sets them.
 _STEERING = re.compile(r"PYTEST_(PLUGINS|DISABLE_PLUGIN_AUTOLOAD)|PYTHON(OPTIMIZE|WARNINGS|STARTUP)|HYPOTHESIS_PROFILE")
