@@ -1,5 +1,6 @@
 """The checks that didn't survive a patch, as findings: one for each cause."""
 
+import textwrap
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -9,6 +10,7 @@ if TYPE_CHECKING:
     from auditor.engine.patch import Patch
     from auditor.suite.survival.model import Loss, LossKind
 
+_BRIEF = 90
 _LISTED = 5  # other changes shown under a finding's own before and after
 
 
@@ -42,10 +44,14 @@ def _subject(tests: tuple[str, ...]) -> str:
     return tests[0] + (f", like {others} other test{'s' if others > 1 else ''}," if others else "")
 
 
+def _one_line(text: str) -> str:
+    return textwrap.shorten(text, _BRIEF, placeholder=" ...")
+
+
 def _other_changes(losses: "list[Loss]") -> list[str]:
     distinct = {(loss.before, loss.after): loss for loss in reversed(losses)}
     del distinct[losses[0].before, losses[0].after]
     return [
-        f"{loss.tests[0].rpartition('::')[2]}: {' -> '.join(filter(None, (loss.before, loss.after)))}"
+        f"{loss.tests[0].rpartition('::')[2]}: {' -> '.join(_one_line(each) for each in (loss.before, loss.after) if each)}"
         for loss in reversed(distinct.values())
     ]

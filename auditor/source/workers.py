@@ -2,6 +2,7 @@
 
 import marshal
 import os
+import re
 import sys
 from collections.abc import Sequence
 
@@ -9,15 +10,20 @@ from auditor.source.parse import TOO_DEEP, parse_chunk
 
 # Below this much text, starting processes costs more than it saves.
 _PARALLEL_FROM = 100_000
-# A chain of operators overflows the native parser's stack, which ends the process. A shorter chunk can't hold one.
-_SAFE_CHUNK = 8_000
+# Thousands of nested brackets or chained operators overflow the native parser's stack, which ends the process.
+_SAFE_LINKS = 1_500
+_LINK = re.compile(r"[-+*/%&|^~@<>.(\[{]|\b(?:not|and|or|if|elif|lambda|await)\b")
 _BATCH = 40_000
 
 
 def parse_all(chunks: Sequence[str]) -> list[bytes]:
-    if sum(map(len, chunks)) < _PARALLEL_FROM and all(len(chunk) < _SAFE_CHUNK for chunk in chunks):
+    if sum(map(len, chunks)) < _PARALLEL_FROM and all(map(_is_safe, chunks)):
         return _parse_batch(chunks)
     return _parse_apart(chunks)
+
+
+def _is_safe(chunk: str) -> bool:
+    return len(chunk) < _SAFE_LINKS or len(_LINK.findall(chunk)) < _SAFE_LINKS
 
 
 def _parse_apart(chunks: Sequence[str]) -> list[bytes]:

@@ -54,7 +54,7 @@ def expect(machine: "Machine", expectation: Node, body: Callable[[], Flow]) -> t
     steps = trace.steps[first_step:]
     trace.steps[first_step:] = [step._replace(guards=trace.guards) for step in steps]
     trace.for_effect.update(id(step.term) for step in steps[-1:])
-    subjects = [step.term for step in loose_steps(steps, trace) or steps[-1:]]
+    subjects = [step.term for step in loose_steps(steps, trace, first_check) or steps[-1:]]
     subjects += [check.claim for check in trace.checks[first_check:] if SWALLOWED in check.guards]
     trace.site = site
     trace.check((kind, expected, pattern, tuple(subjects)))
@@ -93,11 +93,11 @@ def _with_handlers(machine: "Machine", node: Node, frame: Frame) -> Flow:
     guards = [SWALLOWED if _catches_failures(types) else Guard("swallowed", types) for types, _ in lenient]
     if any(each[0] in ("return", "break", "continue") for each in final):
         guards.append(SWALLOWED)
-    first_step, before = len(trace.steps), dict(frame.names)
+    first_step, first_check, before = len(trace.steps), len(trace.checks), dict(frame.names)
     with trace.under(*guards):
         flow = machine.run(body, frame)
     if len(lenient) < len(handlers):  # `except E: fail()`
-        for step in loose_steps(trace.steps[first_step:], trace):
+        for step in loose_steps(trace.steps[first_step:], trace, first_check):
             trace.check(("runs", step.term))
     cause = trace.steps[-1].term if len(trace.steps) > first_step else NONE
 
@@ -139,7 +139,8 @@ def _in_manager(machine: "Machine", manager: Node, inside: Callable[[Value], Flo
         guards = [SWALLOWED if _catches_failures(types) else Guard("swallowed", types)]
     elif manager[0] == "call" and (cls := expand(manager[1]))[0] == "type" and _exit_may_swallow(cls):
         guards = [SWALLOWED]
-    machine.trace.for_effect.add(id(manager))
+    if id(manager) in machine.trace.step_ids:
+        machine.trace.for_effect.add(id(manager))
     with machine.trace.under(*guards):
         return inside(manager)
 

@@ -9,15 +9,19 @@ from auditor.suite.checks.trace import Check, Step, Trace
 
 # Letting go of a resource decides no check.
 _TIDYING = re.compile(r"a?close|clean_?up|dispose|shutdown|tear_?down|addCleanup|addfinalizer|flush|collect", re.I)
+_REPORTING = re.compile(r"record_(property|testsuite_property|xml_attribute)|add_report_section|write_line")
 _GLOBAL_FIXTURES = frozenset({"monkeypatch", "mocker", "request", "freezer", "time_machine", "settings"})
 _ALTERING = re.compile(r"(set|add|clear|pop|reset|update|append|remove|delete|insert|write|register|patch)(_|attr|$)")
 
 
-def loose_steps(steps: Sequence[Step], trace: Trace, results: Node = ()) -> list[Step]:
+def loose_steps(steps: Sequence[Step], trace: Trace, first_check: int = 0, results: Node = ()) -> list[Step]:
     """The steps that no check, result or other step is made of: those taken for their effect."""
-    roots = (results, *(check.claim for check in trace.checks), *(step.term[1:] for step in steps))
-    guards = [guard.term for each in (*trace.checks, *steps) for guard in each[1] if guard.kind != "skip"]
-    used = {id(term) for term in subterms((*roots, *guards))}
+    if not steps:
+        return []
+    checks = trace.checks[first_check:]
+    roots = (results, *(check.claim for check in checks), *(step.term[1:] for step in steps))
+    guards = [guard.term for each in (*checks, *steps) for guard in each[1] if guard.kind != "skip"]
+    used = {id(term) for term in subterms((*roots, *guards), trace.step_ids)}
     return [step for step in steps if id(step.term) not in used and _matters(step.term, trace)]
 
 
@@ -28,7 +32,11 @@ def callee_name(term: Node) -> str:
 
 def _matters(term: Node, trace: Trace) -> bool:
     name = callee_name(term)
-    if _TIDYING.fullmatch(name):
+    if (
+        _TIDYING.fullmatch(name)
+        or _REPORTING.fullmatch(name)
+        or (term[0] == "call" and term[1][0] == "attr" and last_name(term[1][1]) == "user_properties")
+    ):
         return False
     is_construction = name[:1].isupper() or (term[0] == "call" and expand(term[1])[0] == "type")
     return id(term) in trace.for_effect or not is_construction
@@ -79,6 +87,8 @@ class Effects:
         if term[0] != "call":
             return term[0] != "store" or root(term[1])[0] not in ("call", "fixture", "var", "each", "caught")
         start = root(term[1])
+        if start[0] == "call":  # made at import, if not by this test
+            return id(start) not in self._positions
         if start[0] == "fixture":
             return start[1] in _GLOBAL_FIXTURES
         return start[0] in ("ref", "ext", "type", "function") and not any(

@@ -40,11 +40,14 @@ _NO_CHECK = Silence("vacuous", "it has no check that can fail")
 class Forms:
     def __init__(self, suite: Suite, naming: Naming | None = None) -> None:
         self._suite = suite
-        self._naming = naming or Naming(suite.project, suite.project, frozenset(), {})
+        naming = naming or Naming(suite.project, suite.project, frozenset(), {})
+        self._machine, self._quick_machine = (
+            Machine(suite.project, naming),
+            Machine(suite.project, naming, shallow=True),
+        )
         self._forms: dict[tuple[str, bool], Form] = {}
         self._own_guards: dict[str, frozenset[Guard]] = {}
         self._module_guards: dict[str, frozenset[Guard]] = {}
-        self._alone: dict[object, Trace] = {}
         self._silences: dict[str, Silence | None] = {}
 
     def form(self, test: Test, probe: bool = False) -> Form:
@@ -103,16 +106,15 @@ class Forms:
     def _guards_in(self, path: str) -> frozenset[Guard]:
         if path not in self._own_guards:
             try:
-                self._own_guards[path] = module_level_guards(self._machine(shallow=True), path)
+                self._own_guards[path] = module_level_guards(self._quick_machine, path)
             except (TooComplex, RecursionError):
                 self._own_guards[path] = frozenset({Guard("skip", ("ext", self._suite.tree.files[path]))})
         return self._own_guards[path]
 
-    def _machine(self, shallow: bool = False) -> Machine:
-        return Machine(self._suite.project, self._naming, shallow)
-
     def _session(self, test: Test, shallow: bool = False, probe: bool = False) -> Session:
-        return Session(self._machine(shallow), self._suite, test, self.module_guards(test.path), self._alone, probe)
+        return Session(
+            self._quick_machine if shallow else self._machine, self._suite, test, self.module_guards(test.path), probe
+        )
 
     def _build(self, test: Test, probe: bool) -> Form:
         if test.kind == "doctest":
@@ -147,7 +149,8 @@ class Forms:
 
     def _called(self, function: Symbol) -> tuple[list[Trace], Node]:
         """The trace and result of calling a function of one argument. No trace if it can't be followed."""
-        machine = self._machine()
+        machine = self._machine
+        machine.reset()
         with contextlib.suppress(TooComplex, RecursionError):
             value = names.symbol_value(machine, function, as_test_code=True)
             if isinstance(value, Closure):
@@ -163,9 +166,7 @@ class Forms:
 
 
 def forms_of(suite: Suite) -> Forms:
-    """The one `Forms` that lives as long as this suite."""
-    forms: Forms = vars(suite).get("_forms") or vars(suite).setdefault("_forms", Forms(suite))
-    return forms
+    return suite.forms
 
 
 def _silence_of(form: Form) -> Silence | None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from auditor.source.nodes import NONE, TRUE, Node
+from auditor.source.nodes import NONE, TRUE, Node, pack
 from auditor.suite.checks import folding, storage
 from auditor.suite.checks.effects import loose_steps
 from auditor.suite.checks.terms import call, condense
@@ -43,7 +43,7 @@ def finish(machine: "Machine", pending: Pending) -> Value:
 
 
 def is_generator(machine: "Machine", function: Node) -> bool:
-    if function[4] and function[4][0] == "packed" and b"yield" not in function[4][1]:
+    if b"yield" not in (function[4][1] if function[4][:1] == ("packed",) else pack(function[4])):
         return False
     stack: list[Node] = [machine.body(function)]
     while stack:
@@ -57,24 +57,33 @@ def is_generator(machine: "Machine", function: Node) -> bool:
 
 def seal(machine: "Machine", closure: Closure) -> Node:
     """A term for what a function or class does, without its names. Its checks count apart, as deferred ones."""
+    kind = "function" if closure.node[0] == "def" else "type"
+    stand_in = (kind, len(closure.node))
+    if machine.shallow or sum(closure.node is each for each in machine.active) >= 2:
+        return stand_in
+    if closure.frame.parent is None and closure.receiver is None:  # it captures nothing from any test
+        term, trace = machine.once(closure, lambda: _summary(machine, closure, kind), stand_in)
+        machine.trace.adopt(trace)
+        return machine.freeze(term)
     if closure.sealed is None:
-        closure.sealed = ("function" if closure.node[0] == "def" else "type", len(closure.node))
-        if not machine.shallow and sum(closure.node is each for each in machine.active) < 2:
-            machine.sealing += 1
-            with machine.trace.apart() as steps, machine.trace.under(DEFERRED):
-                parts = (_summarise_function if closure.node[0] == "def" else _summarise_class)(machine, closure)
-            machine.sealing -= 1
-            outer = machine.trace.guards | {DEFERRED}
-            effects = tuple(
-                (
-                    "tuple",
-                    (condense(step.term), *sorted((condense(guard.term) for guard in step.guards - outer), key=repr)),
-                )
-                for step in loose_steps(steps, machine.trace, parts)
-            )
-            closure.sealed = (closure.sealed[0], *parts, effects)
-            machine.weigh(closure.sealed)
+        closure.sealed = stand_in
+        closure.sealed = _summary(machine, closure, kind)
     return closure.sealed
+
+
+def _summary(machine: "Machine", closure: Closure, kind: str) -> Node:
+    trace = machine.trace
+    machine.sealing += 1
+    first_check = len(trace.checks)
+    with trace.apart() as steps, trace.under(DEFERRED):
+        parts = (_summarise_function if kind == "function" else _summarise_class)(machine, closure)
+    machine.sealing -= 1
+    outer = trace.guards | {DEFERRED}
+    effects = [
+        ("tuple", (condense(step.term), *sorted((condense(guard.term) for guard in step.guards - outer), key=repr)))
+        for step in loose_steps(steps, trace, first_check, parts)
+    ]
+    return (kind, *parts, tuple(effects))
 
 
 def _summarise_function(machine: "Machine", function: Closure) -> Node:
@@ -113,11 +122,9 @@ def _frame(machine: "Machine", closure: Closure, site: Site) -> Frame:
 def _follow(machine: "Machine", function: Node, frame: Frame) -> Value:
     site = machine.trace.site
     machine.active.append(function)
-    try:
-        if machine.run(machine.body(function), frame) == "next":
-            frame.returns.append((TRUE, NONE))
-    finally:
-        machine.active.pop()
+    if machine.run(machine.body(function), frame) == "next":
+        frame.returns.append((TRUE, NONE))
+    machine.active.pop()
     machine.trace.release(frame)
     machine.trace.site = site
     return first_of(machine, frame.returns)

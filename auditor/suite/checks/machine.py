@@ -6,6 +6,7 @@ from auditor.graph.project import Project
 from auditor.graph.symbol import Symbol
 from auditor.source.nodes import Node, body_of, pack
 from auditor.suite.checks import calls, evaluation, execution, functions
+from auditor.suite.checks.effects import loose_steps
 from auditor.suite.checks.naming import Naming
 from auditor.suite.checks.trace import Site, Trace
 from auditor.suite.checks.values import Cell, Closure, Flow, Frame, Instance, Keywords, Pending, TooComplex, Value
@@ -16,10 +17,14 @@ _MAX_TERM_BYTES = 1 << 20
 
 
 class Machine:
+    """One for each suite, since most of what it works out holds for every test."""
+
     def __init__(self, project: Project, naming: Naming, shallow: bool = False) -> None:
         self.project = project
         self.naming = naming
         self.shallow = shallow  # don't look inside functions that are handed to other code
+        self.references: dict[object, Node] = {}  # what names outside the test code stand for
+        self._settled: dict[object, tuple[Value, Trace]] = {}
         self.trace = Trace()
         self.globals: dict[Symbol, Value] = {}
         self.active: list[Node] = []  # the functions being followed
@@ -32,8 +37,32 @@ class Machine:
         self._bodies: dict[int, tuple[Node, tuple[Node, ...]]] = {}
         self._behind: dict[int, tuple[Node, Value]] = {}
 
+    def reset(self) -> None:
+        """Start on another test."""
+        self.active, self.choosing, self.sealing, self.defining, self._work = [], False, 0, None, 0
+        self.begin(Trace())
+
     def begin(self, trace: Trace) -> None:
+        """Start on another row."""
         self.trace, self.globals = trace, {}
+
+    def once(self, key: object, work: Callable[[], Value], stand_in: Node) -> tuple[Value, Trace]:
+        """Do something that comes out the same for every test, by itself. `stand_in` breaks a cycle."""
+        if key not in self._settled:
+            during = self.trace, self.globals, self.active, self.choosing, self.sealing, self.defining, self._work
+            self._settled[key] = stand_in, Trace()
+            self.reset()
+            try:
+                value, trace = work(), self.trace
+            except BaseException:
+                del self._settled[key]
+                raise
+            finally:
+                self.trace, self.globals, self.active, self.choosing, self.sealing, self.defining, self._work = during
+            result = value if isinstance(value, tuple) else value.term if isinstance(value, Cell) else ()
+            trace.steps = loose_steps(trace.steps, trace, results=(result,))
+            self._settled[key] = value, trace
+        return self._settled[key]
 
     def value(self, node: Node, frame: Frame) -> Value:
         return evaluation.BY_TAG[node[0]](self, node, frame)

@@ -8,7 +8,7 @@ from auditor.source.module import Definition, Scope
 from auditor.source.nodes import FALSE, Node, walk
 from auditor.source.uses import import_target
 from auditor.suite.checks.terms import root
-from auditor.suite.checks.values import Cell, Closure, Frame, Instance, Value
+from auditor.suite.checks.values import Cell, Closure, Frame, Instance, Pending, Value
 from auditor.suite.lookups import in_force
 
 if TYPE_CHECKING:
@@ -26,10 +26,17 @@ def look_up(machine: "Machine", chain: tuple[str, ...], frame: Frame) -> Value:
     path = frame.owner.path
     if frame.owner.qualname and frame.parent is None and machine.project.kind(frame.owner.child(chain[0])):
         return attributes(machine, symbol_value(machine, frame.owner.child(chain[0])), chain[1:])
+    if known := machine.references.get((path, chain)):
+        return (*known,)  # a copy, since one object on both sides of `is` means a check that can't fail
     last = machine.project.module(path).bindings.get(chain[0], [None])[-1]
     if last and last.kind == "import" and import_target(last.node).partition(".")[0] in _TEST_LIBRARIES:
-        return external(".".join((import_target(last.node), *chain[1:])))
-    return _resolved(machine, machine.project.resolve(path, chain), chain)
+        found = Resolved(None, ".".join((import_target(last.node), *chain[1:])), ())
+    else:
+        found = machine.project.resolve(path, chain)
+    value = _resolved(machine, found, chain)
+    if isinstance(value, tuple) and (found.symbol is None or machine.project.role(found.symbol.path) != "test"):
+        machine.references[path, chain] = value
+    return value
 
 
 def imported(machine: "Machine", path: str, dotted: str) -> Value:
@@ -58,10 +65,15 @@ def symbol_value(machine: "Machine", symbol: Symbol, as_test_code: bool = False)
     definition = in_force(project.definitions(symbol)) if is_test_code else None
     if definition is None:
         return ("ref", *machine.naming.symbol(symbol))
-    machine.globals[symbol] = ("var", symbol.name)  # for a value that is defined in terms of itself
-    with machine.trace.at_import():
-        machine.globals[symbol] = _defined(machine, symbol, definition)
-    return machine.globals[symbol]
+    statements = _shaping_statements(machine, symbol, definition)
+    key = symbol, *map(id, statements)
+    value, trace = machine.once(key, lambda: _defined(machine, symbol, statements), ("var", symbol.name))
+    machine.trace.adopt(trace)
+    if isinstance(value, Cell):  # each test starts with it as it was, but an empty one is there to be filled
+        value, is_shared = Cell(value.term, 0), value.shared or not value.term[1]
+        value.shared = is_shared
+    machine.globals[symbol] = value
+    return value
 
 
 def module_statements(scope: Scope, name: str) -> list[int]:
@@ -91,24 +103,25 @@ def altered_names(statement: Node) -> list[str]:
     return [start[1] for start in map(root, touched) if start[0] == "name"]
 
 
-def _defined(machine: "Machine", symbol: Symbol, definition: Definition) -> Value:
-    frame = Frame(symbol.parent, entry=len(machine.trace.blocks))
+def _shaping_statements(machine: "Machine", symbol: Symbol, definition: Definition) -> tuple[Node, ...]:
+    if definition.kind != "variable" and not definition.conditions:
+        return (definition.node,)
     module = machine.project.module(symbol.path)
     owners = module.find(symbol.parent.qualname) if symbol.parent.qualname else []
     scope = next((owner.members for owner in reversed(owners) if owner.members), module)
-    if definition.kind != "variable" and not definition.conditions:
-        statements = [definition.node]
-    else:
-        positions = module_statements(scope, symbol.name)
-        if machine.defining and machine.defining.path == symbol.path and scope is module:
-            defined_at = module_statements(module, machine.defining.qualname.partition(".")[0])
-            positions = [at for at in positions if not defined_at or at < defined_at[0]] or positions
-        statements = [scope.body[at] for at in positions]
-    machine.run(tuple(statements), frame)
-    # Functions defined here must find module-level names afresh, since only some statements have run.
+    positions = module_statements(scope, symbol.name)
+    if machine.defining and machine.defining.path == symbol.path and scope is module:
+        defined_at = module_statements(module, machine.defining.qualname.partition(".")[0])
+        positions = [at for at in positions if not defined_at or at < defined_at[0]] or positions
+    return tuple(scope.body[at] for at in positions)
+
+
+def _defined(machine: "Machine", symbol: Symbol, statements: tuple[Node, ...]) -> Value:
+    frame = Frame(symbol.parent)
+    machine.run(statements, frame)
     value = frame.names.get(symbol.name, ("var", symbol.name))
-    frame.names = {}
-    return value
+    frame.names = {}  # only some statements have run, so functions defined here must look names up afresh
+    return machine.freeze(value) if isinstance(value, Pending) else value
 
 
 def _resolved(machine: "Machine", found: Resolved, chain: tuple[str, ...]) -> Value:

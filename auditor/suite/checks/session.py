@@ -1,16 +1,17 @@
 """Run a test as pytest would: module-level skips, marks, rows, fixtures, decorators, then the body."""
 
 from auditor.graph.symbol import Symbol
-from auditor.source.nodes import NONE, TRUE, Node, pack, walk
+from auditor.source.nodes import FALSE, NONE, TRUE, Node, pack, walk
 from auditor.suite.checks import functions, inputs, names
-from auditor.suite.checks.effects import loose_steps
+from auditor.suite.checks.evaluation import choice
 from auditor.suite.checks.machine import Machine
 from auditor.suite.checks.marks import apply_mark, default_settings, mark_name
-from auditor.suite.checks.terms import call, library_call, truth
+from auditor.suite.checks.terms import call, library_call, negate, truth
 from auditor.suite.checks.trace import SKIPPED, Guard, Trace
 from auditor.suite.checks.values import Closure, Frame, Instance, Keywords, Pending, Value
 from auditor.suite.collect import Test
 from auditor.suite.fixtures import Fixture, requested_names
+from auditor.suite.lookups import in_force
 from auditor.suite.suite import Suite
 
 SKIP_WORDS = (b"skip", b"Skip", b"xfail", b"exit", b"marker")
@@ -25,7 +26,6 @@ class Session:
         suite: Suite,
         test: Test,
         module_guards: frozenset[Guard],
-        alone: dict[object, Trace],
         probe: bool,
     ) -> None:
         assert test.function is not None and test.definition is not None
@@ -34,17 +34,18 @@ class Session:
         self._node = PROBE if probe else test.definition.node
         self._parameters = [] if probe else requested_names(test.definition)
         self._module_guards = module_guards
-        self._alone = alone  # shared between sessions: what each automatic fixture does by itself
+
         self._decorators: list[tuple[Value, Frame]] = []
         self._tables: list[inputs.Table] = []
         self._used: list[str] = []
         self._fixtures: dict[Symbol, Value] = {}
         self._row = inputs.Row({}, {})
         self._instance: Instance | None = None
-        self.preparation = Trace()
-        machine.begin(self.preparation)
+        machine.reset()
+        self.preparation = machine.trace
         if not probe:
             self._read_decorators(test.function)
+            self._module_guards |= self._conditions_of_definition()
         self._read_fixture_params(suite.automatic(test) if probe else suite.fixtures_of(test))
 
     def rows(self) -> list[inputs.Row]:
@@ -76,7 +77,7 @@ class Session:
         keywords: Keywords = {name: self._argument(name) for name in self._parameters[len(mocks) :]}
         for fixture in automatic:
             if fixture.symbol not in self._fixtures:
-                trace.adopt(self._run_alone(fixture))
+                self._run_alone(fixture)
         result = machine.call(function, [*([self._instance] if is_method and self._instance else []), *mocks], keywords)
         if isinstance(result, Pending):
             if result.kind != "coroutine" or self._is_never_awaited():
@@ -93,16 +94,11 @@ class Session:
             name in self._row.values or self.suite.fixture(self.test, name) for name in asked
         )
 
-    def _run_alone(self, fixture: Fixture) -> Trace:
-        key = fixture.symbol, self.machine.shallow
-        if key not in self._alone:
-            own = self.machine.trace, self.machine.globals
-            self.machine.begin(alone := Trace())
-            self._fixture(fixture)
-            alone.steps = loose_steps(alone.steps, alone)
-            self._alone[key] = alone
-            self.machine.trace, self.machine.globals = own
-        return self._alone[key]
+    def _run_alone(self, fixture: Fixture) -> None:
+        _, alone = self.machine.once(("autouse", fixture.symbol), lambda: self._fixture(fixture), NONE)
+        self.machine.trace.adopt(alone, with_checks=False)
+        for guard in alone.guards:
+            self.machine.trace.hold(guard)
 
     def _is_never_awaited(self) -> bool:
         ancestors = self.suite.project.mro(self.test.classes[-1]) if self.test.kind == "unittest" else ()
@@ -130,6 +126,19 @@ class Session:
                 self._tables.append(inputs.drawn(value, list(filter(inputs.is_example, terms)), self._parameters))
             elif not inputs.is_example(value):
                 self._decorators.append((value, frame))
+
+    def _conditions_of_definition(self) -> set[Guard]:
+        """A test that stands in a module-level block exists only when that block runs."""
+        found = set()
+        for symbol in (*self.test.classes, self.test.function):
+            definition = in_force(self.suite.project.definitions(symbol)) if symbol else None
+            for node in definition.conditions if definition and symbol else ():
+                if node[0] != "within":
+                    absent = negate(choice(self.machine, node, Frame(symbol.parent)))
+                else:
+                    absent = FALSE if node[1] == "try" else ("ext", f"its `{node[1]}` block doesn't run")
+                found.add(Guard("skip", absent))
+        return found
 
     def _read_fixture_params(self, fixtures: list[Fixture]) -> None:
         given = {name for table in self._tables for name in (*table[0].values, *table[0].fixture_params)}
@@ -214,7 +223,7 @@ class Session:
 def module_level_guards(machine: Machine, path: str) -> frozenset[Guard]:
     """The skips that importing a module can raise."""
     module = machine.project.module(path)
-    machine.begin(Trace())
+    machine.reset()
     for statement in module.body:
         if statement[0] not in ("def", "class", "import", "from") and _may_skip(machine, path, statement):
             machine.run((statement,), Frame(Symbol(path, "")))

@@ -12,7 +12,7 @@ They are the expression nodes of `auditor.source.nodes`, without "name" and with
 """
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 
 from auditor.source.nodes import FALSE, LITERALS, NONE, TRUE, Node, pack
 from auditor.source.show import show
@@ -118,8 +118,8 @@ def combine(operator: str, terms: Iterable[Node]) -> Node:
     return ("bool", operator, tuple(unknown)) if unknown else FALSE if deciding else TRUE
 
 
-def subterms(term: Node) -> Iterator[Node]:
-    """Every node in a term or sequence. A part that is used twice comes once."""
+def subterms(term: Node, closed: Container[int] = ()) -> Iterator[Node]:
+    """Every node in a term or sequence, but not the insides of those with `closed` ids. A shared part comes once."""
     seen: set[int] = set()
     stack = [term]
     while stack:
@@ -129,6 +129,8 @@ def subterms(term: Node) -> Iterator[Node]:
                 item = (item[1].term,)
             else:
                 yield item
+                if id(item) in closed:
+                    continue
         for part in item:
             if type(part) is tuple and id(part) not in seen:
                 seen.add(id(part))

@@ -63,12 +63,14 @@ class Trace:
         self.checks: list[Check] = []
         self.steps: list[Step] = []
         self.for_effect: set[int] = set()  # the ids of steps whose result was thrown away
+        self.step_ids: dict[int, Node] = {}  # holding each term keeps its id from being reused
+        self._own_steps = self.steps  # `steps` is another list while a callback is summed up
         self.library_calls: list[Node] = []
         self.site = Site()
         self.tearing_down = False
         self.blocks: list[Guard] = []  # from the enclosing blocks
         self._lasting: list[tuple[object, Guard]] = []  # from early exits, each with the scope that it holds for
-        self._is_apart = False
+        self._adopted: set[Trace] = set()
         self._until_first_check = until_first_check
 
     @property
@@ -89,24 +91,14 @@ class Trace:
             del self.blocks[start:]
 
     @contextmanager
-    def at_import(self) -> Iterator[None]:
-        """Module-level code ran before the test did, whichever branch of the test first needs its result."""
-        during = self.blocks, self._lasting, self.site, self.tearing_down
-        self.blocks, self._lasting, self.tearing_down = [], [], False
-        try:
-            yield
-        finally:
-            self.blocks, self._lasting, self.site, self.tearing_down = during
-
-    @contextmanager
     def apart(self) -> Iterator[list[Step]]:
         """Keep the steps of code that may run later out of the test's own."""
-        during = self.steps, self._is_apart, self.tearing_down
-        self.steps, self._is_apart, self.tearing_down = [], True, False
+        during = self.steps, self.tearing_down
+        self.steps, self.tearing_down = [], False
         try:
             yield self.steps
         finally:
-            self.steps, self._is_apart, self.tearing_down = during
+            self.steps, self.tearing_down = during
 
     def condition(self, start: int = 0) -> Node:
         """What must be true to get here from a point at which `start` blocks were open."""
@@ -140,15 +132,25 @@ class Trace:
     def step(self, term: Node, for_effect: bool = False) -> Node:
         if not self.tearing_down:
             self.steps.append(Step(term, self.guards, self.site))
+        self.step_ids[id(term)] = term
         if for_effect:
             self.for_effect.add(id(term))
         return term
 
-    def adopt(self, earlier: "Trace") -> None:
-        """Take on the steps of something that ran first, and the conditions that it left in force."""
-        self.steps += earlier.steps
+    def adopt(self, earlier: "Trace", with_checks: bool = True) -> None:
+        """Take on what was done before the test began, once."""
+        if earlier in self._adopted:
+            return
+        self._adopted.add(earlier)
+        self._own_steps += [step for step in earlier.steps if id(step.term) not in self.step_ids]
+        self.step_ids |= {id(step.term): step.term for step in earlier.steps}
         self.for_effect.update(id(step.term) for step in earlier.steps)
-        self._lasting += earlier._lasting
+        self.library_calls += earlier.library_calls
+        if with_checks and earlier.checks:
+            known = {(check.site.route, check.claim) for check in self.checks}
+            lasting = {guard for scope, guard in self._lasting if scope is None}
+            fresh = [check for check in earlier.checks if (check.site.route, check.claim) not in known]
+            self.checks += [check._replace(position=0, guards=check.guards | lasting) for check in fresh]
 
     def check(self, term: Node) -> None:
         for claim, loops in split(term):
@@ -167,6 +169,6 @@ class Trace:
         self.blocks.append(innermost)
 
     def _record(self, claim: Node, guards: frozenset[Guard]) -> None:
-        self.checks.append(Check(claim, guards, 0 if self._is_apart else len(self.steps), self.site))
+        self.checks.append(Check(claim, guards, len(self.steps) if self.steps is self._own_steps else 0, self.site))
         if self._until_first_check and not self.tearing_down and SWALLOWED not in guards:
             raise CheckFound

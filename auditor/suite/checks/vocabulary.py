@@ -55,7 +55,8 @@ def as_statement(machine: "Machine", result: Node) -> Flow:
     """Account for a call whose result is thrown away."""
     if result is FAILED:
         return "raise" if machine.trace.blocks else "next"
-    machine.trace.for_effect.add(id(result))
+    if id(result) in machine.trace.step_ids:
+        machine.trace.for_effect.add(id(result))
     if _ASSERTING.fullmatch(callee_name(result)):
         machine.trace.check(result)
     elif result[0] in ("index", "attr", "binary") and DEFERRED in machine.trace.blocks:

@@ -1,6 +1,6 @@
 """Ask, over the whole suite, whether each of the base's checks survives at head."""
 
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Mapping, Set
 
 from auditor.graph.symbol import Symbol
 from auditor.suite.checks.form import Run, counts
@@ -20,31 +20,42 @@ from auditor.suite.survival.surroundings import surrounding_losses
 from auditor.suite.survival.suspects import Suspects
 
 
-def compare_suites(base: Suite, head: Suite, changed: Set[str], renames: Mapping[Symbol, Symbol]) -> Survival:
+def compare_suites(
+    base: Suite, head: Suite, changed: Set[str], renames: Mapping[Symbol, Symbol], only: Set[str] | None = None
+) -> Survival:
+    """With `only`, compare just the code of the tests with those ids."""
     naming = Naming(base.project, head.project, changed, renames)
     production = ProductionChange(base.project, head.project, changed, naming)
     suspects = Suspects(base, head, changed, production.names)
     before, after = Forms(base, naming), Forms(head, naming)
-    old, new = ({test.id: test for path in suspects.files for test in suite.tests_in(path)} for suite in (base, head))
+    files = suspects.files if only is None else sorted({id.partition("::")[0] for id in only})
+    old, new = (
+        {test.id: test for path in files for test in suite.tests_in(path) if only is None or test.id in only}
+        for suite in (base, head)
+    )
     untouched = {
         id: (test, new[id]) for id, test in old.items() if id in new and not suspects.is_touched(test, new[id])
     }
     old, new = ({id: test for id, test in side.items() if id not in untouched} for side in (old, new))
 
     pool = Pool(head.project)
-    for test in new.values() if old else ():
-        if test.id in old:
-            pool.add(test.id, after.form(test))
+    pool.add({id: after.form(test) for id, test in new.items() if id in old}, are_old=True)
     outcomes = [_match_in_place(pool, test, before) for test in old.values()]
     # New tests matter only if a check has to be looked for, and their forms are most of the cost.
     if any(outcome.lost for outcome in outcomes):
-        _match_anywhere(pool, outcomes, [test for test in new.values() if test.id not in old], after)
-        _match_anywhere(pool, outcomes, _possible_duplicates(outcomes, head, new.keys()), after)
+        others = [
+            *(test for test in new.values() if test.id not in old),
+            *_possible_duplicates(outcomes, head, new.keys()),
+        ]
+        pool.add({test.id: after.form(test) for test in others}, are_old=False)
+        for outcome in outcomes:
+            _claim(pool, outcome, anywhere=True)
 
     explained = Losses(head, changed, pool, production, new)
     losses = explained.of(outcomes)
-    losses += surrounding_losses(untouched.values(), suspects, before, after, head)
-    losses += data_losses(base, head, changed, before)
+    if only is None:
+        losses += surrounding_losses(untouched.values(), suspects, before, after, head)
+        losses += data_losses(base, head, changed, before)
     return Survival(fates_of(outcomes, new, pool, losses, naming), losses)
 
 
@@ -66,26 +77,18 @@ def _obligations(test: Test, run: Run) -> list[Held]:
     return [Held(test.id, run, check) for check in (*run.checks, *run.duties)]
 
 
-def _match_anywhere(pool: Pool, outcomes: list[Outcome], tests: Iterable[Test], after: Forms) -> None:
-    count = len(pool.forms)
-    for test in tests:
-        pool.add(test.id, after.form(test))
-    for outcome in outcomes if len(pool.forms) > count else ():
-        _claim(pool, outcome)
-
-
-def _claim(pool: Pool, outcome: Outcome) -> None:
-    found = [(old, pool.claim(old)) for old in outcome.lost]
+def _claim(pool: Pool, outcome: Outcome, anywhere: bool = False) -> None:
+    found = [(old, pool.claim(old, anywhere)) for old in outcome.lost]
     outcome.carried += [(old, new) for old, new in found if new]
     outcome.lost = [old for old, new in found if not new]
 
 
 def _possible_duplicates(outcomes: list[Outcome], head: Suite, known: Set[str]) -> list[Test]:
     """Untouched tests that may have made a deleted test's checks all along."""
-    found = {}
+    found, names = {}, set()
     for outcome in outcomes:
         claims = [old.check.claim for old in outcome.lost if counts(old.check)]
-        if not claims or outcome.test.definition is None:
+        if not claims or outcome.test.definition is None or outcome.test.id in known:
             continue
         own = mentions.packed(outcome.test.definition)
         wanted = [needle for needle in mentions.needles(words(claims[0])) if needle in own]
@@ -96,11 +99,10 @@ def _possible_duplicates(outcomes: list[Outcome], head: Suite, known: Set[str]) 
                 and all(map(mentions.packed(test.definition).__contains__, wanted))
             ):
                 found[test.id] = test
-        if outcome.test.id not in known:
-            twins = (
-                test
-                for test in head.tests.values()
-                if test.definition and test.definition.name == outcome.test.definition.name
-            )
-            found |= {test.id: test for test in twins if test.id not in known}
-    return list(found.values())
+        names.add(outcome.test.id.rpartition("::")[2])
+    twins = (
+        [test for id, test in head.tests.items() if id.rpartition("::")[2] in names and id not in known]
+        if names
+        else []
+    )
+    return [*found.values(), *twins]

@@ -8,7 +8,8 @@ from collections.abc import Iterator, Set
 from pathlib import PurePosixPath
 
 from auditor.errors import AuditError
-from auditor.source.nodes import digest
+from auditor.graph.symbol import Symbol
+from auditor.source.nodes import digest, pack
 from auditor.suite.checks.forms import Forms
 from auditor.suite.checks.terms import last_name, subterms
 from auditor.suite.collect import Test
@@ -109,17 +110,26 @@ def _amber_entries(content: bytes) -> set[tuple[bytes, bytes]]:
 def _mentioning(base: Suite, paths: list[str], tests: list[Test]) -> Iterator[Test]:
     """The tests that hold the name of one of these files or its folder in a string, or use something that does."""
     names = {name for path in map(PurePosixPath, paths) for name in (path.name, path.parent.name)} - _UNSPECIFIC
-    wanted = [name.encode(errors="replace") for name in names]
-    reached: dict[str, set[bytes]] = {}
+    texts = {name.encode(errors="replace") for name in names}  # found inside any string, unlike a whole name
+    reached: dict[tuple[str, tuple[Symbol, ...]], set[bytes]] = {}
     for test in tests if paths else ():
-        if test.path not in reached:
-            files = [test.path, *base.support_files(test.path)]
-            entries = (entry for path in files for entry in mentions.entries(base.project.module(path)))
-            direct = (name for names, facts in entries if any(each in facts for each in wanted) for name in names)
-            reached[test.path] = mentions.spread(base.project, files, mentions.needles(direct))
-        own = [test.definition.name if test.definition else "", *(each.name for each in base.automatic(test))]
-        if not reached[test.path].isdisjoint(mentions.needles(own)):
-            yield test
+        key = test.path, test.classes
+        if key not in reached:
+            modules = map(base.project.module, [test.path, *base.support_files(test.path)])
+            scopes = [*modules, *mentions.class_scopes(base.project, test.classes)]
+            direct = (
+                entry
+                for scope in scopes
+                for entry in mentions.entries(scope)
+                if any(each in entry.facts for each in texts)
+            )
+            reached[key] = mentions.spread(scopes, mentions.needles(name for entry in direct for name in entry.names))
+        if reached[key] and test.definition:
+            facts = mentions.packed(test.definition) + pack(
+                [test.definition.name, *(each.name for each in base.automatic(test))]
+            )
+            if mentions.holds_any(facts, reached[key]):
+                yield test
 
 
 def _reads(test: Test, path: PurePosixPath, texts: set[str], finds_files: bool) -> bool:

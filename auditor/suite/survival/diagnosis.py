@@ -15,6 +15,7 @@ from auditor.suite.survival.pool import Held, Pool, setup_difference
 
 _CLOSE = 0.6  # a likeness from which one check is taken for an edit of another
 _MAX_PAIRED = 300
+_MAX_COMPARED = 12
 _BY_URGENCY = ("rerun", "skip", "empty", "xfail", "tolerant", "swallowed", "deferred", "if", "over", "drawn", "setting")
 
 
@@ -41,7 +42,7 @@ def diagnose(
             return [guard_cause(lost[0], [guard, *flaky])._replace(checks=tuple(lost))]
     causes, unexplained = [], []
     for old in lost:
-        if cause := _same_claim(pool, old, successors) or _loosened(pool, old, fresh_ids):
+        if cause := _same_claim(pool, old, successors) or _loosened(pool, old, successors, fresh_ids):
             causes.append(cause[0])
             fresh_ids.discard(id(cause[1].check))
         else:
@@ -96,12 +97,12 @@ def _shown_domain(kind: str, term: Node) -> Node:
 
 def _same_claim(pool: Pool, old: Held, successors: Sequence[str]) -> tuple[Cause, Held] | None:
     """The claim is still made, but under a new condition or after other set-up."""
-    candidates = [new for new in pool.at_least(old) if new.test in successors]
+    candidates = pool.at_least(old, successors)
     # Rows that differ only in their set-up share a claim, and one that is spoken for says nothing about this one.
     candidates = [new for new in candidates if id(new.check) not in pool.used or old.check.claim[0] == "runs"]
     if not candidates:
         return None
-    differences = [(setup_difference(old, new), new) for new in candidates[:_MAX_PAIRED]]
+    differences = [(setup_difference(old, new), new) for new in candidates[:_MAX_COMPARED]]
     (gone, added), new = min(differences, key=lambda each: len(each[0][0]) + len(each[0][1]))
     if guards := added_guards(old.check.guards, new.check.guards):
         return guard_cause(old, guards)._replace(match=new), new
@@ -127,9 +128,9 @@ def _replaces(target: Node, function: Node) -> bool:
     return is_method and ("ref", target[1], target[2].rpartition(".")[0]) in subterms(function)
 
 
-def _loosened(pool: Pool, old: Held, fresh_ids: set[int]) -> tuple[Cause, Held] | None:
+def _loosened(pool: Pool, old: Held, successors: Sequence[str], fresh_ids: set[int]) -> tuple[Cause, Held] | None:
     claim = old.check.claim
-    related = [new for new in pool.about(old) if id(new.check) in fresh_ids]
+    related = [new for new in pool.about(old, successors) if id(new.check) in fresh_ids]
     looser = [new for new in related if implies(claim, new.check.claim, pool.project)]
     if claim[0] in ("raises", "warns"):
         looser = [new for new in looser if new.check.claim[3] == claim[3]]
@@ -153,7 +154,7 @@ def _replaced_or_dropped(
         claim = group[0].check.claim
         if at in pairs:
             rows = new_sites[pairs[at][0]]
-            replacement = _most_like(claim, [each.check.claim for each in rows[:_MAX_PAIRED]])
+            replacement = _most_like(claim, [each.check.claim for each in rows[:_MAX_COMPARED]])
             yield Cause(
                 "rewritten", _what_changed(claim, replacement), claim, replacement, False, tuple(group), rows[0]
             )

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from auditor.graph.protocols import operations_in
 from auditor.graph.symbol import Symbol
 from auditor.suite.checks.naming import Naming
 from auditor.suite.checks.terms import subterms
@@ -30,8 +31,8 @@ def fates_of(
 
 def _fate(test: Test, origins: list[Outcome], pool: Pool, harmed: Mapping[str, Loss], naming: Naming) -> Fate:
     ids = tuple(outcome.test.id for outcome in origins)
+    is_intact = any(_has_same_text(outcome.test, test) for outcome in origins)
     if loss := next((harmed[each] for each in ids if each in harmed), None):
-        is_intact = any(_has_same_text(outcome.test, test) for outcome in origins)
         return Fate("undermined" if is_intact else "rewritten", f"it {loss.detail}", ids)
     carried = [pair for outcome in origins for pair in outcome.carried if pair[1].test == test.id]
     gained = pool.unused([test.id])
@@ -46,7 +47,7 @@ def _fate(test: Test, origins: list[Outcome], pool: Pool, harmed: Mapping[str, L
         "kept",
         reason + (", and votes with its old checks alone" if gained else ""),
         ids,
-        _footing([old for old, _ in carried]) if goes_further else None,
+        _footing([old for old, _ in carried]) if goes_further or not is_intact else None,
         bool(naming.renames) and any(naming.is_renamed(term) for each in origins for term in subterms(each.form.terms)),
     )
 
@@ -63,4 +64,4 @@ def _footing(checks: list[Held]) -> Footing:
         subterms((*(held.check.claim for held in checks), *(step.term for run in runs for step in run.trace.steps)))
     )
     symbols = frozenset(Symbol(*term[1:]) for term in terms if term[0] == "ref")
-    return Footing(symbols, frozenset(term[2] for term in terms if term[0] == "attr"))
+    return Footing(symbols, frozenset(term[2] for term in terms if term[0] == "attr") | operations_in(terms))

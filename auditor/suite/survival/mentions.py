@@ -2,22 +2,32 @@
 
 import re
 from collections.abc import Iterable, Set
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from auditor.graph.project import Project
-from auditor.source.module import Definition, Module, Scope
+from auditor.graph.symbol import Symbol
+from auditor.source.module import Definition, Scope
 from auditor.source.nodes import keyword, pack
 from auditor.suite.checks.names import altered_names
 
-Entry = tuple[frozenset[str], bytes]  # the names that a piece of code gives meaning to, and its packed facts
+
+class Entry(NamedTuple):
+    """A binding, or a statement that alters one."""
+
+    names: frozenset[str]  # by which other code comes to use it
+    facts: bytes
+    is_test: bool = False
+
 
 _MANY = 60  # needles, beyond which it is quicker to list the strings in the facts
 _STRING_HEADER = re.compile(rb"u.\0\0\0", re.DOTALL)  # how `pack` starts a short string
-_ENTRIES: WeakKeyDictionary[Module, list[Entry]] = WeakKeyDictionary()
+_ENTRIES: WeakKeyDictionary[Scope, list[Entry]] = WeakKeyDictionary()
 
 
 def packed(definition: Definition) -> bytes:
-    return pack((definition.meaning, definition.conditions))
+    members = [each.facts for each in entries(definition.members)] if definition.members else ()
+    return pack((definition.meaning, definition.conditions, members))
 
 
 def needles(names: Iterable[str]) -> set[bytes]:
@@ -27,40 +37,58 @@ def needles(names: Iterable[str]) -> set[bytes]:
 
 def holds_any(facts: bytes, wanted: Set[bytes]) -> bool:
     if len(wanted) < _MANY:
-        return any(needle in facts for needle in wanted)
-    starts = ((found.start(), len(found[0]) + found[0][1]) for found in _STRING_HEADER.finditer(facts))
-    return any(facts[start : start + length] in wanted for start, length in starts)
+        return any(map(facts.__contains__, wanted))
+    return not wanted.isdisjoint([facts[at.start() : at.end() + at[0][1]] for at in _STRING_HEADER.finditer(facts)])
 
 
-def spread(project: Project, paths: Iterable[str], wanted: Set[bytes]) -> set[bytes]:
-    """`wanted`, and the name of everything in these files that mentions any of it, directly or not."""
+def spread(scopes: Iterable[Scope], wanted: Set[bytes]) -> set[bytes]:
+    """`wanted`, and the name of each helper, fixture or constant here that mentions any of it, directly or not."""
     found, fresh = set(wanted), set(wanted)
-    waiting = [entry for path in paths for entry in entries(project.module(path))]
+    waiting = [entry for scope in scopes for entry in entries(scope) if not entry.is_test] if wanted else []
     while fresh:
-        hits = [holds_any(facts, fresh) for _, facts in waiting]
-        fresh = needles(name for (names, _), hit in zip(waiting, hits, strict=True) if hit for name in names) - found
+        hits = [holds_any(entry.facts, fresh) for entry in waiting]
+        fresh = needles(name for entry, hit in zip(waiting, hits, strict=True) if hit for name in entry.names) - found
         waiting = [entry for entry, hit in zip(waiting, hits, strict=True) if not hit]
         found |= fresh
     return found
 
 
-def entries(module: Module) -> list[Entry]:
-    if module not in _ENTRIES:
-        found = [(frozenset(known_as(each)), packed(each)) for each in module.definitions()]
-        _ENTRIES[module] = found + [(frozenset(names), pack(statement)) for statement, names in alterations(module)]
-    return _ENTRIES[module]
+def entries(scope: Scope) -> list[Entry]:
+    if scope not in _ENTRIES:
+        found = [Entry(_known_as(each), packed(each), _looks_like_test(each)) for each in scope.ordered]
+        for statement, conditions in scope.statements():
+            if statement[0] != "def" and (names := altered_names(statement)):
+                found.append(Entry(frozenset(names), pack((statement, conditions))))
+        _ENTRIES[scope] = found
+    return _ENTRIES[scope]
 
 
-def known_as(definition: Definition) -> list[str]:
-    """The names by which other code comes to use a definition: its own, its classes', and a fixture's `name`."""
+def edited_names(old: Iterable[Scope], new: Iterable[Scope]) -> set[str]:
+    """The names whose meaning may differ between two versions of some scopes."""
+    return {name for entry, _ in _ranked(old) ^ _ranked(new) for name in entry.names}
+
+
+def class_scopes(project: Project, classes: Iterable[Symbol]) -> list[Scope]:
+    """The bodies of some classes and of their ancestors."""
+    ancestors = (each for cls in classes for each in project.mro(cls) if not isinstance(each, str))
+    return [found.members for each in ancestors for found in project.definitions(each) if found.members]
+
+
+def _ranked(scopes: Iterable[Scope]) -> set[tuple[Entry, int]]:
+    """Each entry with its rank among those of the same names, since the last binding wins."""
+    seen: dict[frozenset[str], int] = {}
+    ranked = set()
+    for entry in (entry for scope in scopes for entry in entries(scope)):
+        seen[entry.names] = seen.get(entry.names, 0) + 1
+        ranked.add((entry, seen[entry.names]))
+    return ranked
+
+
+def _known_as(definition: Definition) -> frozenset[str]:
     given = [keyword(each, "name") for each in definition.decorators if each[0] == "call"]
-    return [*definition.qualname.split("."), *(each[1] for each in given if each and each[0] == "str")]
+    return frozenset([definition.name, *(each[1] for each in given if each and each[0] == "str")])
 
 
-def alterations(scope: Scope) -> list[tuple[tuple[object, ...], list[str]]]:
-    """The statements that may alter a value in place, each with its conditions and the names it touches."""
-    return [
-        ((statement, conditions), names)
-        for statement, conditions in scope.statements()
-        if statement[0] != "def" and (names := altered_names(statement))
-    ]
+def _looks_like_test(definition: Definition) -> bool:
+    is_named = definition.kind == "function" and definition.name.startswith("test")
+    return is_named and not (definition.decorators and b"fixture" in pack(definition.decorators))

@@ -1,7 +1,8 @@
 """The checks at head, and the search among them for one that carries a check of the base."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import cached_property
 from typing import NamedTuple
 
 from auditor.graph.project import Project
@@ -12,7 +13,7 @@ from auditor.suite.checks.trace import Check
 from auditor.suite.survival.conditions import added_guards
 from auditor.suite.survival.implication import implies, spine
 
-_MAX_CANDIDATES = 200  # about one subject; more than this are rows that differ in something else
+_MAX_CANDIDATES = 16  # checks about one subject
 
 
 class Held(NamedTuple):
@@ -27,73 +28,95 @@ def held_by(test: str, runs: Iterable[Run]) -> list[Held]:
     return [Held(test, run, check) for run in runs for check in run.checks]
 
 
+class _Shelf:
+    """The checks of one or more tests, by claim and by subject. Each index is built when it is first needed."""
+
+    def __init__(self, forms: Iterable[tuple[str, Form]]) -> None:
+        self._runs = [(test, run) for test, form in forms for run in form.runs]
+
+    @cached_property
+    def by_claim(self) -> dict[Node, list[Held]]:
+        index: dict[Node, list[Held]] = {}
+        for test, run in self._runs:
+            steps = [Check(("runs", step.term), step.guards, 0, step.site) for step in run.trace.steps]
+            for check in (*run.checks, *steps):
+                index.setdefault(check.claim, []).append(Held(test, run, check))
+        return index
+
+    @cached_property
+    def by_subject(self) -> dict[Node, list[Held]]:
+        index: dict[Node, list[Held]] = {}
+        for held in (held for test, run in self._runs for held in held_by(test, [run])):
+            for subject in spine(held.check.claim):
+                index.setdefault(subject, []).append(held)
+        return index
+
+    def about(self, claim: Node) -> Iterator[Held]:
+        seen: set[int] = set()
+        for subject in spine(claim) if claim[0] != "runs" else ():
+            group = self.by_subject.get(subject, ())
+            # Further in lies the set-up that every row shares, which says nothing about this claim.
+            if len(group) > _MAX_CANDIDATES and subject is not claim and subject not in claim:
+                continue
+            for held in group:
+                if id(held.check) not in seen:
+                    seen.add(id(held.check))
+                    yield held
+
+
 class Pool:
     def __init__(self, project: Project) -> None:
         self.project = project
         self.forms: dict[str, Form] = {}
         self.used: set[int] = set()  # the ids of the checks that carry one of the base's
-        self._waiting: list[str] = []
-        self._by_claim: dict[Node, list[Held]] = {}
-        self._by_subject: dict[Node, list[Held]] = {}
-        self._unindexed: list[Held] = []
+        self._own: dict[str, _Shelf] = {}
+        self._others = _Shelf(())
+        self._everyone = _Shelf(())
 
-    def add(self, test: str, form: Form) -> None:
-        self.forms[test] = form
-        self._waiting.append(test)
+    def add(self, forms: Mapping[str, Form], are_old: bool) -> None:
+        """Old tests keep their ids, and each is searched for its own checks first."""
+        self.forms |= forms
+        if are_old:
+            self._own |= {test: _Shelf([(test, form)]) for test, form in forms.items()}
+        else:
+            self._others = _Shelf((test, form) for test, form in self.forms.items() if test not in self._own)
+            self._everyone = _Shelf(self.forms.items())
 
-    def claim(self, old: Held) -> Held | None:
+    def claim(self, old: Held, anywhere: bool = False) -> Held | None:
         """Find a check at head that is at least as strong, runs at least as often and has the same set-up."""
-        fits = (new for new in self.at_least(old) if is_carried(old, new))
-        if found := next(fits, None):
-            self.used.update(id(each.check) for each in (found, *self._twins(found)))
+        if anywhere:
+            candidates = self._at_least(old, self._everyone, self._others)
+        else:
+            candidates = self._at_least(old, *[self._own[old.test]] * 2) if old.test in self._own else iter(())
+        if found := next((new for new in candidates if is_carried(old, new)), None):
+            twins = self._own.get(found.test, self._everyone).by_claim[found.check.claim]
+            self.used.add(id(found.check))
+            self.used.update(id(each.check) for each in twins if each.run is found.run)
         return found
 
-    def at_least(self, old: Held) -> Iterator[Held]:
-        """The checks that claim the same or more, those in the same test first."""
-        self._index()
-        claim = old.check.claim
-        yield from self._nearest(old, self._by_claim.get(claim, []))
-        yield from (
-            new for new in self.about(old) if new.check.claim != claim and implies(new.check.claim, claim, self.project)
-        )
+    def at_least(self, old: Held, tests: Collection[str]) -> list[Held]:
+        """The checks in these tests that claim the same or more."""
+        return [new for shelf in self._shelves(tests) for new in self._at_least(old, shelf, shelf) if new.test in tests]
 
-    def about(self, old: Held) -> list[Held]:
-        """The checks that share a subject with this one."""
-        self._index()
-        for held in self._unindexed:
-            for subject in spine(held.check.claim):
-                self._by_subject.setdefault(subject, []).append(held)
-        self._unindexed = []
-        groups = (self._by_subject.get(subject, []) for subject in spine(old.check.claim))
-        found = {id(each.check): each for group in groups for each in self._nearest(old, group)[:_MAX_CANDIDATES]}
-        return self._nearest(old, list(found.values()))
+    def about(self, old: Held, tests: Collection[str]) -> list[Held]:
+        """The checks in these tests that share a subject with this one."""
+        return [new for shelf in self._shelves(tests) for new in shelf.about(old.check.claim) if new.test in tests]
 
     def unused(self, tests: Iterable[str]) -> list[Held]:
         every = (held for test in tests for held in held_by(test, self.forms[test].runs))
         return [held for held in every if id(held.check) not in self.used and held.check.claim[0] != "runs"]
 
-    def _twins(self, found: Held) -> list[Held]:
-        return [each for each in self._by_claim[found.check.claim] if each.test == found.test]
+    def _shelves(self, tests: Iterable[str]) -> list[_Shelf]:
+        return list(dict.fromkeys(self._own.get(test, self._others) for test in tests))
 
-    def _nearest(self, old: Held, candidates: list[Held]) -> list[Held]:
-        name = old.test.rpartition("::")[2]
-        if len(candidates) < 2:
-            return candidates
-        return sorted(
-            candidates, key=lambda new: (new.test != old.test, not new.test.endswith(name), id(new.check) in self.used)
-        )
-
-    def _index(self) -> None:
-        for test in self._waiting:
-            for run in self.forms[test].runs:
-                steps = [
-                    Held(test, run, Check(("runs", step.term), step.guards, 0, step.site)) for step in run.trace.steps
-                ]
-                checks = held_by(test, [run])
-                self._unindexed += checks
-                for held in (*checks, *steps):
-                    self._by_claim.setdefault(held.check.claim, []).append(held)
-        self._waiting = []
+    def _at_least(self, old: Held, for_same: _Shelf, for_stronger: _Shelf) -> Iterator[Held]:
+        claim, name = old.check.claim, old.test.rpartition("::")[2]
+        same = for_same.by_claim.get(claim, [])
+        if len(same) > 1:
+            same = sorted(same, key=lambda new: (not new.test.endswith(name), id(new.check) in self.used))
+        yield from same
+        others = (new for new in for_stronger.about(claim) if new.check.claim != claim)
+        yield from (new for new in others if implies(new.check.claim, claim, self.project))
 
 
 def is_carried(old: Held, new: Held) -> bool:

@@ -40,7 +40,7 @@ def surrounding_losses(
 
 def _probe(old: Test, new: Test, before: Forms, after: Forms, head: Suite) -> list[Cause]:
     pool = Pool(head.project)
-    pool.add(new.id, after.form(new, probe=True))
+    pool.add({new.id: after.form(new, probe=True)}, are_old=True)
     lost = [
         held
         for held in held_by(old.id, before.form(old, probe=True).runs)

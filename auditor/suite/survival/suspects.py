@@ -1,16 +1,16 @@
 """The tests that a patch may have touched. Only these need a normal form."""
 
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Collection, Set
 from functools import cached_property
 
-from auditor.source.module import Module
+from auditor.graph.symbol import Symbol
 from auditor.source.nodes import pack
 from auditor.suite.collect import Test
 from auditor.suite.fixtures import Fixture
 from auditor.suite.suite import Suite
 from auditor.suite.survival import mentions
 
-# These reach every test in a file without being named by any.
+# These reach every test in a file or class without being named by any.
 _FAR_REACHING = mentions.needles(["*", "__unittest_skip__", "__unittest_expecting_failure__"])
 
 
@@ -21,12 +21,16 @@ class Suspects:
         self._changed = changed
         self._outside = mentions.needles(outside_names)
         self._edited = {
-            path: edited_names(base.project.module(path), head.project.module(path))
-            for path in changed
-            if path.endswith(".py") and any(_is_test_code(suite, path) for suite in (base, head))
+            path for path in changed if path.endswith(".py") and any(_is_test_code(each, path) for each in (base, head))
         }
+        self._edited_names = {
+            path: mentions.edited_names([base.project.module(path)], [head.project.module(path)])
+            for path in self._edited
+        }
+        self._supports: dict[str, frozenset[str]] = {}
         self._in_support: dict[frozenset[str], set[bytes]] = {}
-        self._dirty: dict[str, set[bytes]] = {}
+        self._dirty: dict[tuple[str, tuple[Symbol, ...]], set[bytes]] = {}
+        self._automatic: dict[object, list[Fixture]] = {}
 
     @cached_property
     def files(self) -> list[str]:
@@ -37,75 +41,87 @@ class Suspects:
         for suite in (self._base, self._head):
             suite.store.load(suite.tree.files[path] for path in suite.test_files if path.endswith(".py"))
         found = [path for path in every if path in self._changed or self._rests_on_change(path)]
-        return [path for path in found if not any(self._head.project.module(each).error for each in self._around(path))]
+        broken = {path for path in self._edited if self._head.project.module(path).error}
+        return [path for path in found if broken.isdisjoint((path, *self._support(path)))]
 
     def is_touched(self, old: Test, new: Test) -> bool:
         """Whether a test's own code, or anything that it names, may have changed."""
-        if old.definition is None or new.definition is None or "doctest" in (old.kind, new.kind):
-            return (
-                old.doctest != new.doctest
-                or old.kind != new.kind
-                or (old.kind != "doctest" and old.path in self._changed)
-            )
+        if "doctest" in (old.kind, new.kind):
+            return old.doctest != new.doctest
+        if old.definition is None or new.definition is None:
+            return self._is_dirty(new, pack(new.id.partition("::")[2].partition("::")[0]))
         if (old.function, old.classes, old.definition.meaning) != (new.function, new.classes, new.definition.meaning):
             return True
         marks = self._head.marks(new)
-        dirty = self._dirty_in(new.path)
-        if marks != self._base.marks(old) or not dirty.isdisjoint(_FAR_REACHING):
+        if marks != self._base.marks(old) or not self._dirty_around(new).isdisjoint(_FAR_REACHING):
             return True
-        if new.classes and any(self._base.project.mro(cls) != self._head.project.mro(cls) for cls in new.classes):
+        if any(self._base.project.mro(cls) != self._head.project.mro(cls) for cls in new.classes):
             return True
         if any(each.xunit or new.classes for each in self.changed_automatic(old, new)):
             return True
-        facts = mentions.packed(new.definition) + pack([mark.node for mark in marks])
-        return bool(dirty) and mentions.holds_any(facts, dirty)
+        return self._is_dirty(new, mentions.packed(new.definition) + pack([mark.node for mark in marks]))
 
     def changed_automatic(self, old: Test, new: Test) -> list[Fixture]:
         """The fixtures that run unasked around a test and are new, gone or perhaps different."""
-        before, after = self._base.automatic(old), self._head.automatic(new)
-        both = {each.symbol for each in before} & {each.symbol for each in after}
-        dirty = self._dirty_in(new.path)
-        return [each for each in (*after, *before) if each.symbol not in both or pack(each.definition.name) in dirty]
+        key = new.path, old.classes, new.classes, old.kind, new.kind
+        if key not in self._automatic:
+            before, after = self._base.automatic(old), self._head.automatic(new)
+            both = {each.symbol for each in before} & {each.symbol for each in after}
+            dirty = self._dirty_around(new)
+            self._automatic[key] = [
+                each for each in (*after, *before) if each.symbol not in both or pack(each.definition.name) in dirty
+            ]
+        return self._automatic[key]
+
+    def _is_dirty(self, test: Test, facts: bytes) -> bool:
+        return mentions.holds_any(facts, self._dirty_around(test))
 
     def _support(self, path: str) -> frozenset[str]:
-        sides = [suite for suite in (self._base, self._head) if path in suite.tree.files]
-        return frozenset().union(*(suite.support_files(path) for suite in sides))
+        if path not in self._supports:
+            self._supports[path] = (self._head if path in self._head.tree.files else self._base).support_files(path)
+            # What a file rests on differs on the base only if a file was added, deleted or edited on the way.
+            if path in self._base.tree.files and (
+                self._files_came_or_went or not self._edited.isdisjoint((path, *self._supports[path]))
+            ):
+                self._supports[path] |= self._base.support_files(path)
+        return self._supports[path]
 
-    def _around(self, path: str) -> list[str]:
-        return [each for each in (path, *self._support(path)) if each in self._changed]
+    @cached_property
+    def _files_came_or_went(self) -> bool:
+        return any((path in self._base.tree.files) != (path in self._head.tree.files) for path in self._edited)
 
     def _rests_on_change(self, path: str) -> bool:
-        if not self._edited.keys().isdisjoint(self._support(path)):
+        if not self._edited.isdisjoint(self._support(path)):
             return True
-        return bool(self._outside) and self._dirty_in(path) != self._outside
+        if not self._outside:
+            return False
+        dirty = self._dirty_in(path)
+        return dirty != self._outside or any(
+            mentions.holds_any(each.facts, dirty) for each in mentions.entries(self._head.project.module(path))
+        )
+
+    def _dirty_around(self, test: Test) -> set[bytes]:
+        """The names in a test's view whose meaning may have changed, those of its class's members included."""
+        key = test.path, test.classes
+        if test.classes and key not in self._dirty:
+            before, after = (mentions.class_scopes(suite.project, test.classes) for suite in (self._base, self._head))
+            edited = mentions.needles(mentions.edited_names(before, after))
+            self._dirty[key] = mentions.spread(after, edited | self._dirty_in(test.path))
+        return self._dirty[key] if test.classes else self._dirty_in(test.path)
 
     def _dirty_in(self, path: str) -> set[bytes]:
-        if path not in self._dirty:
+        if (path, ()) not in self._dirty:
             support = self._support(path)
             if support not in self._in_support:
                 self._in_support[support] = self._spread(support, self._outside)
-            # A fixture or method in this file may stand in for one that the support files use.
-            own = self._spread([path], self._in_support[support])
-            self._dirty[path] = self._spread([path, *support], own) if path in self._edited else own
-        return self._dirty[path]
+            # A fixture in an edited file may stand in for one that the support files use.
+            files = (path, *support) if path in self._edited else (path,)
+            self._dirty[path, ()] = self._spread(files, self._in_support[support])
+        return self._dirty[path, ()]
 
-    def _spread(self, paths: Iterable[str], known: Set[bytes]) -> set[bytes]:
-        edited = mentions.needles(name for path in paths for name in self._edited.get(path, ()))
-        return mentions.spread(self._head.project, paths, edited | known) if edited or known else set()
-
-
-def edited_names(old: Module, new: Module) -> set[str]:
-    """The names whose definitions differ between two versions of a module."""
-    before, after = set(_meanings(old)), set(_meanings(new))
-    return {name for names, _ in before ^ after for name in names}
-
-
-def _meanings(module: Module) -> Iterator[tuple[frozenset[str], tuple[int, bytes]]]:
-    """Each entry with its rank among those of the same names, since the last binding wins."""
-    seen: dict[frozenset[str], int] = {}
-    for names, facts in mentions.entries(module):
-        seen[names] = seen.get(names, 0) + 1
-        yield names, (seen[names], facts)
+    def _spread(self, paths: Collection[str], known: Set[bytes]) -> set[bytes]:
+        edited = [name for path in self._edited.intersection(paths) for name in self._edited_names[path]]
+        return mentions.spread(map(self._head.project.module, paths), mentions.needles(edited) | known)
 
 
 def _is_test_code(suite: Suite, path: str) -> bool:
