@@ -1,7 +1,7 @@
 """Run tests that predate the patch on the patch's code, and count what they say."""
 
 from collections.abc import Collection, Mapping, Set
-from functools import cached_property
+from typing import get_args
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -12,15 +12,13 @@ from auditor.engine.run_results import VoterFailure
 from auditor.records.heldout import Files
 from auditor.records.ledger import plain_test_id
 from auditor.run.blame import Blame, assign_blame
-from auditor.run.blends import Blend, readable
 from auditor.run.events import Finished
-from auditor.run.outcomes import Outcomes, file_of, holders, overall, worst
+from auditor.run.outcomes import Outcomes, holders, overall, worst
 from auditor.run.pytest_pass import Plan, PytestPass
+from auditor.run.retrials import Retrials
 from auditor.run.runner import Runner
-from auditor.run.stand_ins import find_stand_ins, heads_text, under_old_ids
+from auditor.run.stand_ins import find_stand_ins
 from auditor.suite.suite import Suite
-
-_ON_BASE = "Trying on the base what did not pass"
 
 
 class Vote(Struct, frozen=True, kw_only=True):
@@ -56,124 +54,72 @@ class Ballot:
     def __init__(
         self, runner: Runner, suite: Suite, files: Collection[str] | None, overlay: Mapping[str, Files] | None = None
     ) -> None:
-        self._runner, self._files, self._patch = runner, files, runner.patch
+        self._runner, self._files = runner, files
         self._on_patch = runner.blender.on_patch(suite).overlaid(overlay or {})
         self._on_base = runner.blender.on_base(suite).overlaid(overlay or {})
         self._first = PytestPass(runner, self._on_patch, files, serial=False)
-        self._plan = Plan()
-        self._stand_ins: dict[str, frozenset[str]] = {}
-        self._standby: PytestPass | None = None
-        self._base_results: dict[str, Finished] = {}
 
     def hold(self, plan: Plan, expected: Set[str], title: str) -> Tally:
         """Each `expected` test needs a report, as does any other that pytest collects."""
-        self._plan = plan
-        outcomes = self._first.run(plan, title, on_skip=self._warm_up_base, gives_up_at=self._only_hangs_on_patch)
-        tests = [*outcomes.by_test, *sorted(expected - outcomes.by_test.keys())]
-        # What is held out has no list of tests to expect, so a file or folder that yields none answers for itself.
-        heard_of = {name for test in tests for name in (test, *holders(test))}
-        tests += [name for name in plan.only or () if name not in heard_of]
-        self._stand_ins = find_stand_ins(self._patch, tests, outcomes)
-        if self._stand_ins:
-            outcomes = outcomes.with_cases_of(self._run_stand_ins(self._stand_ins))
-        frozen = _frozen_tests(self._patch)
-        excused = ("passed", "xpassed", "not run") if outcomes.cut_short else ("passed", "xpassed")
-        suspects = {
-            result.id: result
-            for test in tests
-            if test not in frozen
-            for result in _telling(outcomes.of_test(test))
-            if result.outcome not in excused
-        }
-        blames = assign_blame(suspects, self, self._runner.options.repeats)
-        blamed: dict[str, dict[Finished, Blame]] = {}
-        for case, blame in blames.items():
-            blamed.setdefault(plain_test_id(case), {})[suspects[case]] = blame
-        votes = {test: self._vote(test, outcomes, blamed.get(test, {}), test in frozen) for test in tests}
+        retrials = Retrials(self._runner, self._on_patch, self._on_base, self._files, plan)
+        frozen = _frozen_tests(self._runner.patch)
+
+        def only_hangs_on_patch(case: str) -> bool:
+            """Then the patch is stopped anyway, and every other test could take as long."""
+            if plain_test_id(case) in frozen:
+                return False
+            return retrials.passes_on_base(Finished(case, "timed out"), retrials.on_base([case], 1)[0].of_case(case))
+
+        outcomes = self._first.run(plan, title, on_skip=retrials.warm_up, gives_up_at=only_hangs_on_patch)
+        tests = _roll(outcomes, plan, expected)
+        retrials.stand_ins = find_stand_ins(self._runner.patch, tests, outcomes)
+        outcomes = retrials.with_stand_ins(outcomes, retrials.stand_ins)
+        suspects = _suspects(outcomes, [test for test in tests if test not in frozen])
+        blames: dict[str, dict[Finished, Blame]] = {test: {} for test in tests}
+        for case, blame in assign_blame(suspects, retrials, self._runner.options.repeats).items():
+            blames[plain_test_id(case)][suspects[case]] = blame
+        votes = {test: _vote(test, outcomes, blames[test], retrials, test in frozen) for test in tests}
         return Tally(votes, frozenset(outcomes.trace.unattributed), outcomes.cut_short)
 
-    def _vote(self, test: str, outcomes: Outcomes, blames: Mapping[Finished, Blame], frozen: bool) -> Vote:
-        cases = outcomes.of_test(test)
-        passing = [case for case in cases if case.outcome == "passed"]
-        vote = Vote(
-            result=overall(cases),
-            cases=tuple(cases),
-            executed=frozenset(outcomes.executed_by(passing or cases)),
-            frozen=frozen,
-            stood_in=test in self._stand_ins,
-        )
-        for blame in ("patch", "unsteady-on-patch", "unsteady-on-base", "shared"):
-            if found := [result for result in blames if blames[result] == blame]:
-                result = worst(found)
-                accusation = VoterFailure(
-                    test=test,
-                    steady=blame == "patch",
-                    outcome=result.outcome,
-                    on_base=self._base_results.get(result.id, result).outcome,
-                    cases=tuple(each.id for each in found),
-                    cause=result.cause,
-                    output=result.output,
-                )
-                accuses = blame in ("patch", "unsteady-on-patch")
-                return replace(vote, result=result, blame=blames[result], accusation=accusation if accuses else None)
-        return vote
 
-    def _warm_up_base(self) -> None:
-        """Most suites skip something, which has to be tried on the base. Let it collect in the meantime."""
-        if self._standby is None and self._files_with_skips:
-            self._standby = PytestPass(self._runner, self._on_base, self._files_with_skips)
+def _roll(outcomes: Outcomes, plan: Plan, expected: Set[str]) -> list[str]:
+    """Tests that are generated or held out can't be expected by name, so a file that yields none answers for them."""
+    tests = [*outcomes.by_test, *sorted(expected - outcomes.by_test.keys())]
+    heard_of = {name for test in (*tests, *plan.leave_out) for name in (test, *holders(test))}
+    wanted = [name for name in outcomes.uncollected if name.endswith(".py")] if plan.only is None else plan.only
+    return tests + [name for name in wanted if name not in heard_of]
 
-    @cached_property
-    def _files_with_skips(self) -> set[str]:
-        suite = self._on_base.tests
-        sources = readable(suite.tree, (path for path in suite.test_files if path in (self._files or [path])))
-        return {path for path, source in sources.items() if b"skip" in source or b"xfail" in source}
 
-    def _only_hangs_on_patch(self, case: str) -> bool:
-        """Then the patch is stopped anyway, and every other test could take as long."""
-        (trial,) = self.on_base([case], 1)
-        is_frozen = plain_test_id(case) in _frozen_tests(self._patch)
-        return not is_frozen and self.passes_on_base(Finished(case, "timed out"), trial.of_case(case))
+def _suspects(outcomes: Outcomes, tests: list[str]) -> dict[str, Finished]:
+    blameless = ("passed", "xpassed", "not run") if outcomes.cut_short else ("passed", "xpassed")
+    results = (result for test in tests for result in _telling(outcomes.of_test(test)))
+    return {result.id: result for result in results if result.outcome not in blameless}
 
-    def passes_on_base(self, on_patch: Finished, on_base: Finished) -> bool:
-        if on_base.outcome == "xfailed":  # A strict mark that the patch left in place turns its CI red.
-            holds = on_patch.outcome == "failed" and file_of(on_patch.id) not in self._patch.changed
-        else:  # A test that is slow on the base too may just have been unlucky.
-            is_slow = on_patch.outcome == "timed out" and on_base.seconds > self._runner.timeout / 2
-            holds = on_base.outcome == "passed" and not is_slow
-        if holds:
-            self._base_results[on_patch.id] = on_base
-        return holds
 
-    def on_base(self, cases: Collection[str], times: int) -> list[Outcomes]:
-        if cases and times == 1 and self._standby and self._files_with_skips.issuperset(map(file_of, cases)):
-            standby, self._standby = self._standby, None
-            return [standby.run(self._plan_for(cases), _ON_BASE)]
-        return self._repeat(self._on_base, cases, times, _ON_BASE)
-
-    def on_patch(self, cases: Collection[str], times: int) -> list[Outcomes]:
-        stand_ins = {case: self._stand_ins[case] for case in cases if case in self._stand_ins}
-        trials = self._repeat(self._on_patch, set(cases) - stand_ins.keys(), times, "Repeating it on the patch")
-        return [trial.with_cases_of(self._run_stand_ins(stand_ins)) for trial in trials] if stand_ins else trials
-
-    def whole_base(self) -> Outcomes:
-        whole = PytestPass(self._runner, self._on_base, self._files, serial=False)
-        return whole.run(self._plan, "Running the same tests in the same order on the base")
-
-    def _repeat(self, blend: Blend, cases: Collection[str], times: int, title: str) -> list[Outcomes]:
-        if not cases:
-            return [Outcomes() for _ in range(times)]
-        files = {file_of(case) for case in cases}
-        return [PytestPass(self._runner, blend, files).run(self._plan_for(cases), title) for _ in range(times)]
-
-    def _plan_for(self, cases: Collection[str]) -> Plan:
-        return replace(self._plan, only=sorted(cases))
-
-    def _run_stand_ins(self, stand_ins: Mapping[str, frozenset[str]]) -> Outcomes:
-        heirs = {heir for each in stand_ins.values() for heir in each}
-        blend = self._on_patch.overlaid(heads_text(self._patch, heirs))
-        (outcomes,) = self._repeat(blend, heirs, 1, "Running head's text of tests that followed a rename")
-        return under_old_ids(outcomes, stand_ins)
+def _vote(test: str, outcomes: Outcomes, blames: Mapping[Finished, Blame], retrials: Retrials, frozen: bool) -> Vote:
+    cases = outcomes.of_test(test)
+    passing = [case for case in cases if case.outcome == "passed"]
+    blame = min(blames.values(), key=get_args(Blame).index, default=None)
+    blamed = [result for result in blames if blames[result] == blame]
+    result = worst(blamed) if blamed else overall(cases)
+    accusation = VoterFailure(
+        test=test,
+        steady=blame == "patch",
+        outcome=result.outcome,
+        on_base="xfailed" if result.id in retrials.expected_failures else "passed",
+        cases=tuple(each.id for each in blamed),
+        cause=result.cause,
+        output=result.output,
+    )
+    return Vote(
+        result=result,
+        cases=tuple(cases),
+        executed=frozenset(outcomes.executed_by(passing or cases)),
+        blame=blame,
+        accusation=accusation if blame in ("patch", "unsteady-on-patch") else None,
+        frozen=frozen,
+        stood_in=test in retrials.stand_ins,
+    )
 
 
 def _telling(results: list[Finished]) -> list[Finished]:

@@ -1,20 +1,14 @@
 """Decide whether a test that did not pass accuses the patch: try it on the base, and repeat it on both."""
 
-from collections.abc import Collection, Mapping
-from typing import Literal, Protocol
+from collections.abc import Mapping
+from typing import Literal
 
 from auditor.records.ledger import plain_test_id
 from auditor.run.events import Finished
 from auditor.run.outcomes import BROKEN, Outcomes
+from auditor.run.retrials import Retrials
 
-Blame = Literal["patch", "unsteady-on-patch", "unsteady-on-base", "shared"]
-
-
-class Retrials(Protocol):
-    def on_patch(self, cases: Collection[str], times: int) -> list[Outcomes]: ...
-    def on_base(self, cases: Collection[str], times: int) -> list[Outcomes]: ...
-    def whole_base(self) -> Outcomes: ...
-    def passes_on_base(self, on_patch: Finished, on_base: Finished) -> bool: ...
+Blame = Literal["patch", "unsteady-on-patch", "unsteady-on-base", "shared"]  # gravest first
 
 
 def assign_blame(suspects: Mapping[str, Finished], retrials: Retrials, repeats: int) -> dict[str, Blame]:

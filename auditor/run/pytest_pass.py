@@ -50,7 +50,8 @@ class PytestPass:
             }
             for root, paths in (by_root or {"": []}).items()
         }
-        self._waiting = {root: _Pytest(runner, blend, root, job) for root, job in self._jobs.items()}
+        first = next(iter(self._jobs))
+        self._waiting = {first: _Pytest(runner, blend, first, self._jobs[first])}
 
     def run(
         self,
@@ -68,14 +69,15 @@ class PytestPass:
                 if any(isinstance(event, Finished) and event.outcome in ("skipped", "xfailed") for event in news):
                     on_skip()
 
-            for root, pytest in self._waiting.items():
+            for root, job in self._jobs.items():
+                pytest = self._waiting.pop(root, None) or _Pytest(self._runner, self._blend, root, job)
                 restarts = 0
                 while pytest.run(replace(plan, leave_out=[*plan.leave_out, *outcomes.cases]), outcomes, on_news):
                     restarts += 1
                     if restarts > MAX_RESTARTS or (pytest.overdue_case and gives_up_at(pytest.overdue_case)):
                         outcomes.cut_short = True
                         break
-                    pytest = _Pytest(self._runner, self._blend, root, self._jobs[root])
+                    pytest = _Pytest(self._runner, self._blend, root, job)
         return outcomes
 
 

@@ -12,7 +12,7 @@ SOUND = "all(0 <= d for d in draws) and sum(draws) <= cap"
 ALSO_SOUND = "min(draws, default=0) >= 0 and sum(draws) <= cap"
 MASKING = "sum(draws) <= cap"
 
-CHECK = "tests/properties/cap.py"
+CHECK = "tests/properties/overdraw.py"
 ALLOWED = """
 from cap import allowed
 

@@ -122,6 +122,22 @@ def test_each_way_of_answering_is_understood(repo):
     assert (row(outcome)["verdict"], evidence(outcome)) == ("WITNESS_HELD", {"cap.allowed": "untested"})
 
 
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"tests/cap.py": ALLOWED},
+        {"tests/deep/named.py": "from shared import check\n", "tests/shared.py": ALLOWED, "tests/conftest.py": ""},
+        {"tests/named.py": "from .shared import check\n", "tests/shared.py": ALLOWED, "tests/__init__.py": ""},
+    ],
+    ids=["named like its subject", "helper beside a conftest", "in a package"],
+)
+def test_a_check_imports_what_it_means_to(repo, files):
+    repo.commit(cap(SOUND) | files)
+    repo.commit(ledger(check=f"{next(iter(files))}::check", **CASES))
+    repo.patch(cap(ALSO_SOUND))
+    assert verify(repo).verdict == "proven"
+
+
 def test_witnesses_from_incidents_are_told_from_imagined_ones_and_properties_are_isolated(repo):
     repo.commit({**cap(SOUND), CHECK: ALLOWED + "\ndef fatal(case):\n    __import__('os').abort()\n"})
     fatal = ledger("a-fatal", check=f"{CHECK}::fatal", cases=[WITNESS])

@@ -77,6 +77,22 @@ def test_a_doctest_in_production_comes_from_the_base(repo):
     assert accused(verify(repo, *ONCE)) == ["app.py::app.add"]
 
 
+def test_generated_tests_are_missed_when_their_file_stops_importing(repo):
+    generated = """
+        from app import add
+
+        def make(a):
+            def check():
+                assert add(a, 0) == a
+            return check
+
+        globals().update({f"test_{a}": make(a) for a in range(2)})
+    """
+    repo.commit(ADD | {"tests/test_a.py": generated})
+    repo.patch({"app.py": "raise RuntimeError\n"})
+    assert accused(verify(repo, *ONCE)) == ["tests/test_a.py"]
+
+
 def test_the_version_and_the_docs_go_with_the_code(repo):
     def release(version):
         return {
