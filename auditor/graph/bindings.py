@@ -31,6 +31,10 @@ def effective(scope: Scope, qualname: str) -> list[Definition]:
     return [inner for outer in every if outer.members for inner in effective(outer.members, rest)]
 
 
+def are_same(old: list[Definition], new: list[Definition]) -> bool:
+    return [(found.node, found.conditions) for found in old] == [(found.node, found.conditions) for found in new]
+
+
 def header(statement: Node) -> tuple[Node, ...]:
     """What a statement evaluates, leaving out the blocks that it holds."""
     tag = statement[0]

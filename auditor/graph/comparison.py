@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Literal
 
 from auditor.graph.behaviour import Behaviour, plainly_differs
-from auditor.graph.bindings import is_dead
+from auditor.graph.bindings import are_same, is_dead
 from auditor.graph.mentions import mentioning
 from auditor.graph.project import Project
 from auditor.graph.renames import defined_in, stands_for
@@ -50,10 +50,7 @@ class Comparison:
 
     def _is_rewritten(self, symbol: Symbol) -> bool:
         old, new = (side.bindings(symbol) for side in (self.base, self.head))
-        return len(old) != len(new) or any(
-            a.conditions != b.conditions or (a.node is not b.node and a.node != b.node)
-            for a, b in zip(old, new, strict=True)
-        )
+        return not are_same(old, new)
 
     def _change(self, symbol: Symbol, was_there: bool, is_there: bool) -> Change | None:
         origin = self.origins.get(symbol, symbol)
@@ -92,26 +89,29 @@ class Comparison:
             was, now = self.base.resolve(path, (name,)), self.head.resolve(path, (name,))
             if not _is_bound(was) or self.before.meaning(path, (name,)) == self.after.meaning(path, (name,)):
                 continue
-            is_offered = path.endswith("__init__.py") or not mentioning(self.base.module(path), {name})
             if not _is_bound(now):
                 if path.endswith("__init__.py") and was.symbol and was.symbol.path != path and not is_private(name):
                     yield Symbol(path, name), "deleted"
             elif self.head.kind(Symbol(path, name)) in ("import", None):
                 yield from self._importers(name)
-                if is_offered or (was.symbol and was.symbol.path == path):
-                    is_ours = now.symbol and not now.rest and is_production(self.head, now.symbol.path)
-                    target = now.symbol if now.symbol and is_ours else Symbol(path, "")
-                    if target not in self.origins and (not target.qualname or self.base.kind(target)):
-                        yield target, "changed"
+                yield from self._new_target(path, name, was, now)
+
+    def _new_target(self, path: str, name: str, was: Resolved, now: Resolved) -> Iterator[tuple[Symbol, Change]]:
+        """Old code that now answers to a name which `path` offers to others. If it is not ours, `path` itself."""
+        was_defined_here = was.symbol is not None and was.symbol.path == path
+        if was_defined_here or path.endswith("__init__.py") or not mentioning(self.base.module(path), {name}):
+            if not now.symbol or now.rest or not is_production(self.head, now.symbol.path):
+                yield Symbol(path, ""), "changed"
+            elif now.symbol not in self.origins and (not now.symbol.qualname or self.base.kind(now.symbol)):
+                yield now.symbol, "changed"
 
     def _importers(self, name: str) -> Iterator[tuple[Symbol, Change]]:
         """Unedited code in any file for which `name` now means something else."""
         for path in self.head.modules("production"):
-            if self.base.tree.files.get(path) == self.head.tree.files[path]:
-                for user in mentioning(self.head.module(path), {name}):
-                    symbol = Symbol(path, user.qualname)
-                    if self.before.of(symbol) != self.after.of(symbol):
-                        yield symbol, "changed"
+            for user in mentioning(self.head.module(path), {name}):
+                symbol = Symbol(path, user.qualname)
+                if not self._is_rewritten(symbol) and self.before.of(symbol) != self.after.of(symbol):
+                    yield symbol, "changed"
 
     def _run_for_effect(self, project: Project, path: str, names: set[str]) -> set[Symbol]:
         """The repository's modules that `path` imports without using, and that do something when imported."""

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from auditor.git.tree import Tree
+from auditor.graph.bindings import are_same
 from auditor.graph.layout import file_name, folders_above, shapes_layout
 from auditor.graph.memo import FILE_LIST, Fact, binding
 from auditor.graph.roles import unsettled_by
@@ -48,9 +49,7 @@ def changed_facts(old: "Project", new: "Project") -> set[Fact] | None:
 def _compare(holder: Symbol, before: Scope, after: Scope, facts: set[Fact]) -> None:
     for name in before.bindings.keys() | after.bindings.keys():
         old, new = before.bindings.get(name, []), after.bindings.get(name, [])
-        if len(old) == len(new) and all(
-            a.node == b.node and a.conditions == b.conditions for a, b in zip(old, new, strict=True)
-        ):
+        if are_same(old, new):
             continue
         symbol = holder.child(name)
         facts.add(symbol)

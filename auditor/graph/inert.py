@@ -7,7 +7,7 @@ from auditor.graph.mentions import spells
 from auditor.graph.project import Project
 from auditor.graph.symbol import Symbol
 from auditor.source.module import Definition
-from auditor.source.nodes import LITERALS, Node, dotted, walk
+from auditor.source.nodes import LITERALS, NONE, Node, dotted, walk
 
 _TYPING = ("typing.", "typing_extensions.", "collections.abc.")
 _TYPE_MAKERS = ("TypeVar", "ParamSpec", "TypeVarTuple", "NewType", "TypeAliasType", "TypedDict")
@@ -15,6 +15,7 @@ _METADATA = frozenset(
     {"__version__", "__version_info__", "__version_tuple__", "__author__", "__email__", "__license__"}
     | {"__copyright__", "__url__", "__doc__", "__docformat__"}
 )
+_ALIAS_HOPS = 3
 _VERSION = re.compile(r"v?\d+\.\d+[\w.+-]*").fullmatch
 
 
@@ -32,17 +33,15 @@ def is_inert(project: Project, symbol: Symbol, definition: Definition) -> bool:
     return definition.name == "__all__" or (node[0] == "assign" and _is_metadata(symbol, node[2]))
 
 
-def is_type_alias(project: Project, symbol: Symbol) -> bool:
+def is_type_alias(project: Project, symbol: Symbol, hops: int = _ALIAS_HOPS) -> bool:
     """A bare name, as in `Error = KeyError`, is not one: it is as likely to be called as to annotate."""
-    nodes = [found.node for found in project.bindings(symbol)]
+    values = [found.node for found in project.bindings(symbol) if found.node[0] != "typealias"]
     return all(
-        node[0] == "typealias"
-        or (
-            node[0] == "assign"
-            and node[2][0] in ("index", "binary", "call")
-            and _is_type(project, symbol.path, node[2])
-        )
-        for node in nodes
+        node[0] == "assign"
+        and not dotted(node[2])
+        and node[2] != NONE
+        and _is_type(project, symbol.path, node[2], hops)
+        for node in values
     )
 
 
@@ -77,16 +76,18 @@ def _is_typing_class(project: Project, cls: Symbol) -> bool:
     return any(isinstance(base, str) and base.endswith(".TypedDict") for base in project.mro(cls))
 
 
-def _is_type(project: Project, path: str, node: Node) -> bool:
+def _is_type(project: Project, path: str, node: Node, hops: int) -> bool:
     tag = node[0]
     if tag == "binary":
-        return node[1] == "|" and all(_is_type(project, path, side) for side in node[2:])
+        return node[1] == "|" and all(_is_type(project, path, side, hops) for side in node[2:])
     if tag == "call":
         return external_name(project, path, node[1]).endswith(_TYPE_MAKERS)
     if tag == "index":
         generic = external_name(project, path, node[1])
-        return generic.startswith((*_TYPING, "builtins.")) or (node[2][0] != "str" and _is_type(project, path, node[1]))
+        return generic.startswith((*_TYPING, "builtins.")) or (
+            node[2][0] != "str" and _is_type(project, path, node[1], hops)
+        )
     symbol, external, rest = project.resolve(path, dotted(node) or ("",))
     if symbol and symbol.qualname and not rest:
-        return project.kind(symbol) == "class"
-    return node == ("const", None) or (external or "").startswith((*_TYPING, "builtins."))
+        return project.kind(symbol) == "class" or (hops > 0 and is_type_alias(project, symbol, hops - 1))
+    return node == NONE or (external or "").startswith((*_TYPING, "builtins."))

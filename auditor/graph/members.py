@@ -47,7 +47,9 @@ def link_class_members(project: Project, links: Links, cls: Symbol) -> None:
             unasked = has_fields or is_dunder(name)
         else:
             unasked = (is_file and name in FILE_METHODS) or _is_called_unasked(project, member, bindings, outside)
-        if unasked and not (is_test and name.startswith("test")):
+        if is_test and name.startswith("test"):  # it runs for another test only if that one calls it
+            links.gates.update((Step("own", top, name), target) for top in tops)
+        elif unasked:
             links.edges.add(target)
         else:
             links.gates.update((trigger, target) for trigger in _triggers(project, member, bindings, tops))

@@ -11,6 +11,7 @@ from auditor.source.nodes import Node, pack
 from auditor.source.notes import Chain
 from auditor.source.uses import Uses, uses_in
 
+_MANY_NAMES = 100  # beyond this, searching for each costs more than it saves
 _PACKED: WeakKeyDictionary[Module, bytes] = WeakKeyDictionary()
 
 
@@ -52,6 +53,8 @@ def packed(code: Module | Node) -> bytes:
 
 def mentioning(module: Module, names: Set[str]) -> list[Definition]:
     """The definitions, other than imports, that may use one of these names, perhaps imported under another."""
+    if len(names) > _MANY_NAMES:
+        return [found for found in module.definitions() if found.kind != "import"]
     if not names or not spells(module, names):
         return []
     aliases = {found.name for found in module.ordered if found.node[0] == "from" and found.node[3] in names}

@@ -97,15 +97,16 @@ class Lookup:
         files, left = self.project.locate(path, bound.node[2])
         if not files or left:
             return []
-        listed = listed_names(self.project.module(files[-1]))
-        self.project.memo.note(binding(files[-1], "__all__"))
+        listed = self.project.memo.recall((files[-1], "__all__", "listed"), _listed_names, self.project, files[-1])
         if listed is None:
             return [] if parts[0].startswith("_") else self._bound(files[-1], parts)
         return self.attributes(Symbol(files[-1], ""), parts) if parts[0] in listed else []
 
 
-def listed_names(module: Module) -> set[str] | None:
+def _listed_names(project: "Project", path: str) -> set[str] | None:
     """A module's `__all__`, where that is written out in full."""
+    project.memo.note(binding(path, "__all__"))
+    module = project.module(path)
     bindings = module.bindings.get("__all__")
     if not bindings or any(bound.kind != "variable" for bound in bindings):
         return None
@@ -117,12 +118,10 @@ def listed_names(module: Module) -> set[str] | None:
 
 
 def _candidates(module: Module, name: str, before: Definition | None) -> list[Definition]:
-    if before is None and "*" not in module.bindings:
-        return module.bindings.get(name, [])
-    ordered = module.ordered
-    if before is not None and before in ordered:
-        ordered = ordered[: ordered.index(before)]
-    return [bound for bound in ordered if bound.name == name or bound.name == "*"]
+    """The bindings and star imports that may supply a name, in source order."""
+    named, stars = module.bindings.get(name, []), module.bindings.get("*", [])
+    found = sorted(named + stars, key=module.ordered.index) if named and stars else named or stars
+    return found[: found.index(before)] if before and before in found else found
 
 
 def _is_fallback(bound: Definition) -> bool:

@@ -19,6 +19,7 @@ _BY_STRING |= {"import_module", "__import__", "importorskip", "attrgetter", "met
 class NewPrivates:
     def __init__(self, base: Project, head: Project, changed: Set[str], renames: Mapping[Symbol, Symbol]) -> None:
         self._base, self._head = base, head
+        self._unheard_of: dict[str, bool] = {}
         paths = [path for path in sorted(changed) if path in head.layout.python and head.role(path) == "production"]
         before, after = defined_in(base, paths), defined_in(head, paths)
         # Renamed code is not new, unless its public name is still there for tests to use.
@@ -72,19 +73,19 @@ class NewPrivates:
         for length in range(1, len(parts) + 1):
             if parts[length - 1]:
                 yield from self._in_chain(path, (":" + ".".join(parts[:length]),), parts[length - 1])
-        if by_attribute and len(parts) > 1 and parts[-1] in self._attributes:
+        if by_attribute and len(parts) > 1 and self._is_new_attribute(parts[-1]):
             yield self._attributes[parts[-1]]
 
     def _in_expression(self, site: Symbol, node: Node, imported: dict[str, str]) -> Iterator[str]:
         name, chain = node[-1], dotted(node)
-        if node[0] == "attr" and name in self._attributes and not self._is_tests_own(site, node):
+        if node[0] == "attr" and self._is_new_attribute(name) and not self._is_tests_own(site, node):
             yield self._attributes[name]
         elif chain:
             yield from self._in_chain(site.path, (imported.get(chain[0], chain[0]), *chain[1:]), name)
         if node[0] == "attr" and (not chain or not self._head.resolve(site.path, chain[:1]).symbol):
             # A module that a fixture or `import_module` handed over.
             found = (each for each in self.symbols if each.qualname == name and not self._is_tests_own(site, node))
-            yield from (self._head.dotted_name(each) for each in found if not _occurs(self._base, [site.path], name))
+            yield from (self._head.dotted_name(each) for each in found if self._is_unheard_of(name))
 
     def _in_chain(self, path: str, chain: Chain, spelled: str) -> Iterator[str]:
         """An old public name that now leads to a new private one is no leak, so the spelling must be new too."""
@@ -94,6 +95,15 @@ class NewPrivates:
                 found = symbol if symbol in self.symbols else symbol.qualname and stands_for(self._head, symbol)
                 if found and found in self.symbols:
                     yield self._head.dotted_name(found)
+
+    def _is_new_attribute(self, name: str) -> bool:
+        return name in self._attributes and self._is_unheard_of(name)
+
+    def _is_unheard_of(self, name: str) -> bool:
+        """On an object of unknown class, a name proves something only if no older code had it."""
+        if name not in self._unheard_of:
+            self._unheard_of[name] = not _occurs(self._base, self._base.modules("production"), name)
+        return self._unheard_of[name]
 
     def _is_tests_own(self, site: Symbol, node: Node) -> bool:
         """`self._helper`, in a class that extends nothing from production."""

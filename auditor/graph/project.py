@@ -40,6 +40,7 @@ class Project:
         self._modules: dict[str, Module] = {}
         self._roles: dict[str, roles.Role] = {}
         self._folder_roles: dict[str, roles.Role] = {}
+        self._imported_in: dict[str, set[str]] = {}
         self._linearising: set[Symbol] = set()
         if previous and previous.options == self.options and not moves_code(previous.tree, tree):
             self.layout: Layout = previous.layout
@@ -86,10 +87,18 @@ class Project:
             role = self._folder_roles[folder] = roles.folder_role(self, folder)
         return role
 
+    def imported_in(self, folder: str) -> set[str]:
+        if folder not in self._imported_in:
+            self._imported_in[folder] = roles.imported_in(self, folder)
+        return self._imported_in[folder]
+
     def modules(self, *wanted: roles.Role) -> list[str]:
         """The Python files with these roles, with their facts loaded in bulk."""
+        if "production" in wanted:  # telling tests from the code beside them reads both
+            folders = (folder for folder in self.layout.modules_in if self.folder_role(folder) == "production")
+            self._load(path for folder in folders for path in self.layout.modules_in[folder])
         paths = sorted(path for path in self.layout.python if self.role(path) in wanted)
-        self.store.load(self.tree.files[path] for path in paths if path not in self._modules)
+        self._load(paths)
         return paths
 
     def dotted_name(self, symbol: Symbol) -> str:
@@ -146,6 +155,9 @@ class Project:
         """Where a class gets an attribute from, if that is in the repository."""
         members = (ancestor.child(name) for ancestor in self.mro(cls) if not isinstance(ancestor, str))
         return next((member for member in members if self.kind(member)), None)
+
+    def _load(self, paths: Iterable[str]) -> None:
+        self.store.load(self.tree.files[path] for path in paths if path not in self._modules)
 
     def _look_up(self, path: str, parts: Chain) -> list[Resolved]:
         if not parts[0].startswith(":"):

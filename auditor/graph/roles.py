@@ -126,7 +126,7 @@ def _is_shipped(project: "Project", path: str, by_folder: Role) -> bool:
         return False
     if not any(_is_test_like(definition.name, definition.node) for definition in module.ordered):
         return True
-    return by_folder == "production" and _is_imported_by_neighbour(project, path)
+    return by_folder == "production" and file_name(path).removesuffix(".py") in project.imported_in(folder_of(path))
 
 
 def _is_test_like(name: str, node: Node) -> bool:
@@ -138,11 +138,9 @@ def _is_test_like(name: str, node: Node) -> bool:
     return name.startswith("test")
 
 
-def _is_imported_by_neighbour(project: "Project", path: str) -> bool:
-    folder, stem = folder_of(path), file_name(path).removesuffix(".py")
-    for other in project.layout.modules_in[folder]:
-        if not is_test_named(project, other) and file_name(other) != "conftest.py":
-            imports = (found.node for found in project.module(other).ordered if found.kind == "import")
-            if any(stem in import_loaded(node).split(".") for node in imports):
-                return True
-    return False
+def imported_in(project: "Project", folder: str) -> set[str]:
+    """Each part of each name that a folder's modules import, leaving out those named like tests."""
+    shipped = (path for path in project.layout.modules_in[folder] if not is_test_named(project, path))
+    modules = (project.module(path) for path in shipped if file_name(path) != "conftest.py")
+    imports = (found.node for module in modules for found in module.ordered if found.kind == "import")
+    return {part for node in imports for part in import_loaded(node).split(".")}

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from auditor.graph.decorators import decorator_chain
 from auditor.graph.project import Project
 from auditor.graph.symbol import Symbol, is_private
-from auditor.source.nodes import Node, walk
+from auditor.source.nodes import TRUE, Node, walk
 from auditor.source.show import show
 
 _BY_POSITION = ("positional", "either")
@@ -42,7 +42,8 @@ def signature_of(project: Project, symbol: Symbol) -> Signature | None:
         if definition.members and any(decorator_chain(each)[-1] == "dataclass" for each in definition.decorators):
             fields = (found.node for found in definition.members.ordered if found.node[0] == "field")
             given = (node for node in fields if not any(part[-1] == "ClassVar" for part in walk(node[2])))
-            return Signature(tuple(("param", node[1][-1], "either", node[3]) for node in given))
+            kind = "keyword" if ("kw", "kw_only", TRUE) in walk(definition.decorators) else "either"
+            return Signature(tuple(("param", node[1][-1], kind, node[3]) for node in given))
     return None
 
 

@@ -57,12 +57,15 @@ def find_leaks(suite: Suite, sites: dict[Symbol, set[str]], checks: Iterable[Sym
     files = [path for path in suite.test_files if path in leaky or not leaky.isdisjoint(suite.support_files(path))]
     users: dict[str | Symbol, list[Symbol]] = {check: [check] for check in checks}
     users |= {test.id: _parts_of(suite, test) for path in files for test in suite.tests_in(path)}
-    backward = _test_side_graph(suite.project, users).reverse(copy=False)
-    for private in sorted({name for names in sites.values() for name in names}):
-        own = sorted(site for site, names in sites.items() if private in names)
+    backward = _test_side_graph(suite.project, users).reverse()
+    spelled_at: dict[str, list[Symbol]] = {}
+    for site, names in sorted(sites.items()):
+        for name in names:
+            spelled_at.setdefault(name, []).append(site)
+    for private, own in sorted(spelled_at.items()):
         backward_sites = [site for site in own if site in backward]
         ways = nx.multi_source_dijkstra_path(backward, backward_sites) if backward_sites else {}
-        steps = {user: [at for at in ways[user][::-1] if isinstance(at, Symbol)] for user in users if user in ways}
+        steps = {user: [at for at in ways[user][::-1] if isinstance(at, Symbol)] for user in ways if user in users}
         found = [Leak(private, way[-1], user, tuple(way)) for user, way in steps.items()]
         yield from found
         for site in {site.path: site for site in own if all(leak.site.path != site.path for leak in found)}.values():

@@ -33,7 +33,7 @@ QUIET = {
     "TYPE_CHECKING": (FEE, "from typing import TYPE_CHECKING\nif TYPE_CHECKING:\n  from x import Y\n  Z = Y\n" + FEE),
     "typing aids": (
         "def f(x): return x",
-        "from typing import *\nT = TypeVar('T')\nN = int | None\nclass P(Protocol):\n  def m(self): ...\n"
+        "from typing import *\nT = TypeVar('T')\nN = int | None\nM = N | str\nclass P(Protocol):\n  def m(self): ...\n"
         "@overload\ndef f(x: int): ...\ndef f(x): return cast(int, x)",
     ),
     "a version bump": (

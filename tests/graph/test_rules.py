@@ -89,6 +89,12 @@ def test_public_code_and_a_tests_own_names_leak_nothing(shop, files):
     assert shop.check().findings("private-helper-leak") == []
 
 
+def test_an_old_private_name_elsewhere_is_not_the_new_attribute(shop):
+    shop.commit({"src/shop/old.py": "def _drawer(): ..."} | new_test("assert old._drawer", "from shop import old"))
+    shop.patch(PRIVATE)
+    assert shop.check().findings("private-helper-leak") == []
+
+
 def test_an_old_public_name_may_come_to_mean_private_code(shop):
     shop.commit(PROPERTY | ledger())
     shop.patch({BOOK: "def _fee(amount):\n    return divmod(amount, 100)[0]\n\nfee = _fee\n"})
