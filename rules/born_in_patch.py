@@ -71,11 +71,9 @@ def _new_ledger(patch: "Patch", judge: "Property") -> Finding:
 
 
 def _new_tests(patch: "Patch", tests: list[str], severity: Severity, where: str = "") -> Finding:
-    from auditor.suite.checks.forms import forms_of
-
     path, _, name = tests[0].partition("::")
     subject = f"The property {tests[0]} arrives" if len(tests) == 1 else f"{len(tests)} properties arrive"
-    meanings = [forms_of(patch.head).meaning(patch.head.tests[test]) for test in tests]
+    meanings = [patch.head.forms.meaning(patch.head.tests[test]) for test in tests]
     return Finding(
         rule=ID,
         severity=severity,

@@ -14,13 +14,12 @@ from auditor.engine.verdict import decide, exit_status
 from auditor.git.failures import ShallowHistory
 from auditor.records.freezes import FREEZE_FILE
 from auditor.records.records import is_ledger_path
-from auditor.suite.checks.forms import forms_of
 
 
 def audit(patch: Patch, *, with_tests: bool = True) -> Report:
     """Without `with_tests`, do only the work that the verdict needs: list no tests, and count no voters."""
     if with_tests:
-        forms_of(patch.head).load_silences()
+        patch.head.forms.load_silences()
     findings = collect_findings(patch, ("records", "code", "verify") if patch.run else ("records", "code"))
     obstacles = tuple(_obstacles(patch))
     symbols = _with_voters(patch) if with_tests else tuple(patch.evidence.values())

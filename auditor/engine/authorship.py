@@ -94,10 +94,8 @@ class Authorship:
         return None
 
     def _base_meaning(self, test_id: str) -> str | None:
-        from auditor.suite.checks.forms import forms_of
-
         test = self._patch.base.tests.get(test_id)
-        return forms_of(self._patch.base).meaning(test) if test else None
+        return self._patch.base.forms.meaning(test) if test else None
 
     @cached_property
     def _earlier_work(self) -> dict[str, list[tuple[Commit, list[str]]]]:
@@ -136,14 +134,13 @@ class Authorship:
 
     def _new_meanings(self, old: Tree, new: Tree) -> dict[str, str]:
         from auditor.graph.renames import find_renames
-        from auditor.suite.checks.forms import forms_of
         from auditor.suite.survival.compare import compare_suites
 
         changed = new.changes(old)
         before, after = self._patch.workspace.suite(old), self._patch.workspace.suite(new)
         fates = compare_suites(before, after, changed, find_renames(before.project, after.project, changed)).fates
         rewritten = [test_id for test_id, fate in fates.items() if fate.kind != "kept" or fate.footing]
-        return {test_id: forms_of(after).meaning(after.tests[test_id]) for test_id in rewritten}
+        return {test_id: after.forms.meaning(after.tests[test_id]) for test_id in rewritten}
 
     def _shared(self, other: Identity) -> str | None:
         comparison = compare(self.identity, other, self._independence)

@@ -42,8 +42,6 @@ def _independence(patch: "Patch", test_id: str) -> tuple[Bucket, str]:
 
 def _objection(patch: "Patch", test_id: str) -> str | None:
     """Why an independent test has no vote after all."""
-    from auditor.suite.checks.forms import forms_of
-
     if test_id in patch.frozen:
         return patch.frozen[test_id]
     # Only the target's ledgers count: one that the patch adds takes no vote from an old test.
@@ -55,5 +53,5 @@ def _objection(patch: "Patch", test_id: str) -> str | None:
     test = patch.head.tests[test_id]
     if test.path in patch.unreadable:
         return "its file can't be read"
-    silence = forms_of(patch.head).silence(test)
+    silence = patch.head.forms.silence(test)
     return silence.reason if silence else None

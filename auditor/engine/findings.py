@@ -23,11 +23,20 @@ def collect_findings(patch: "Patch", scopes: Collection[str]) -> list[Finding]:
         # `exclude` is for code. It must not switch off the guard on the records by matching their names.
         if rule.scope == "records" or not _is_left_out(patch, finding)
     ]
-    return sorted(_approve(patch, _merge(found)), key=_place)
+    return sorted(_approve(patch, _merge(_without_echoes(patch, found))), key=_place)
 
 
 def _is_left_out(patch: "Patch", finding: Finding) -> bool:
     return finding.path is not None and (patch.policy.excludes(finding.path) or finding.path in patch.unreadable)
+
+
+def _without_echoes(patch: "Patch", findings: list[Finding]) -> list[Finding]:
+    """An edit to a sealed set is also an edit to a test's data, and the finding about the seal says it better."""
+    drifted = {each.path for each in findings if each.rule == "fixture-drift" and each.severity != "note"}
+    if not drifted:
+        return findings
+    sets = tuple(f"{judge.ledger.fixture_set}/" for judge in patch.properties if judge.path in drifted)
+    return [each for each in findings if each.rule != "expectation-rewritten" or not f"{each.path}/".startswith(sets)]
 
 
 def _merge(findings: Iterable[Finding]) -> list[Finding]:

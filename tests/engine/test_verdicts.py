@@ -6,7 +6,7 @@ from auditor.engine.memory import audit_once
 from auditor.engine.options import Options
 from auditor.engine.patch import Patch
 from auditor.engine.sample import BOOK, REFACTOR, SAMPLE, TEST_BOOK
-from auditor.engine.sample_records import PROPERTY, ledger
+from auditor.engine.sample_records import AMOUNTS, PROPERTY, TEST_PROPERTY, ledger, sealed_ledger
 from auditor.git.repository import Repository
 from auditor.git.revisions import find_revisions
 
@@ -108,6 +108,13 @@ def test_a_remembered_report_is_the_same_and_lapses_with_what_it_rests_on(shop, 
     shop.commit({"auditor.toml": 'require = "nothing"'})
     shop.git("switch", "-q", "patch")
     assert remembered().exit_status == 0
+
+
+def test_one_edit_to_a_sealed_set_is_one_finding(shop):
+    reader = f"from pathlib import Path\n{SAMPLE[TEST_BOOK].replace('250', f'int(Path({AMOUNTS!r}).read_text())')}"
+    shop.commit({AMOUNTS: "250", TEST_PROPERTY: reader.replace("test_fee", "test_fee_is_small"), **sealed_ledger()})
+    shop.patch({AMOUNTS: "299", **REFACTOR})
+    assert [finding["rule"] for finding in shop.check().findings()] == ["fixture-drift"]
 
 
 def test_every_finding_needs_its_approval(shop):

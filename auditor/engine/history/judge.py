@@ -108,12 +108,10 @@ def _record(patch: Patch, change: Change, step: Step) -> Record:
 
 
 def _removed_meanings(patch: Patch, findings: "tuple[Finding, ...]") -> dict[str, str]:
-    from auditor.suite.checks.forms import forms_of
-
     tests = (
         test for each in findings if (each.rule, each.severity) == ("test-removed", "error") for test in each.tests
     )
-    return {test: forms_of(patch.base).meaning(patch.base.tests[test]) for test in tests if test in patch.base.tests}
+    return {test: patch.base.forms.meaning(patch.base.tests[test]) for test in tests if test in patch.base.tests}
 
 
 def _folders(patch: Patch) -> tuple[str, ...]:

@@ -15,6 +15,7 @@ class Setback(Struct, frozen=True):
     """A finding against a test, which a later change may or may not have made good."""
 
     rule: str
+    certain: bool
     event: Event
     before: str  # the commit before it
     test: str  # the test's id there
@@ -44,8 +45,9 @@ class Lives:
 
     def _note_setbacks(self, record: Record) -> None:
         for finding in record.change.findings:
+            event, certain = record.event(finding.message), finding.severity == "error"
             for test in finding.tests if finding.severity != "note" else ():
-                setback = Setback(finding.rule, record.event(finding.message), record.change.base or "", test)
+                setback = Setback(finding.rule, certain, event, record.change.base or "", test)
                 if finding.rule in _WEAKENING:
                     life = self.of(test)
                     lineage = replace(life.lineage, weakened=(*life.lineage.weakened, setback.event))

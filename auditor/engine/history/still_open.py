@@ -1,12 +1,11 @@
 """What past changes left behind that is still so at the newest one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from auditor.engine.history.lives import Lives, Setback
-from auditor.engine.history.result import OpenItem
+from auditor.engine.history.result import Lineage, OpenItem
 from auditor.engine.workspace import Workspace
 from auditor.graph.symbol import Symbol
-from auditor.suite.checks.forms import forms_of
 from auditor.suite.suite import Suite
 from auditor.suite.survival.compare import compare_suites
 
@@ -23,7 +22,7 @@ def find_open(workspace: Workspace, today: Suite, lives: Lives) -> list[OpenItem
 
 def _skips(today: Suite, lives: Lives) -> Iterator[OpenItem]:
     for test in today.tests.values():
-        silence = forms_of(today).silence(test)
+        silence = today.forms.silence(test)
         if silence and silence.kind == "skipped":
             life = lives.of(test.id)
             disablings = [setback.event for setback in life.setbacks if setback.rule == "test-disabled"]
@@ -51,27 +50,39 @@ def _removals(today: Suite, lives: Lives) -> Iterator[OpenItem]:
     for test in today.tests.values() if first else ():
         born = lives.of(test.id).lineage.born
         if first and born and born.date >= first:
-            gone.pop(forms_of(today).meaning(test), None)
+            gone.pop(today.forms.meaning(test), None)
     return (_not_restored(setback.test, setback) for setback in gone.values())
 
 
-def _weakenings(workspace: Workspace, today: Suite, lives: Lives) -> Iterator[OpenItem]:
-    for life in lives.with_setbacks():
-        test_id, last_changed = life.lineage.id, life.lineage.last_changed
-        for setback in life.setbacks if test_id in today.tests else ():
-            untouched = last_changed is None or last_changed.commit == setback.event.commit
-            if setback.rule == "check-weakened" and (untouched or _still_weaker(workspace, today, setback, test_id)):
-                yield _not_restored(test_id, setback)
-                break
+def _weakenings(workspace: Workspace, today: Suite, lives: Lives) -> Iterable[OpenItem]:
+    """The first certain weakening of each test that it hasn't recovered from."""
+    by_commit: dict[str, list[tuple[Lineage, Setback]]] = {}
+    pairs = ((life.lineage, setback) for life in lives.with_setbacks() for setback in life.setbacks)
+    for lineage, setback in sorted(pairs, key=lambda pair: pair[1].event.date):
+        if setback.rule == "check-weakened" and setback.certain and lineage.id in today.tests:
+            by_commit.setdefault(setback.before, []).append((lineage, setback))
+    found: dict[str, OpenItem] = {}
+    for before, weakened in by_commit.items():
+        pending = [(lineage, setback) for lineage, setback in weakened if lineage.id not in found]
+        edited = {
+            setback.test: lineage.id
+            for lineage, setback in pending
+            if lineage.last_changed and lineage.last_changed.commit != setback.event.commit
+        }
+        recovered = edited.keys() - _still_weaker(workspace, before, today, edited) if edited else set()
+        found |= {
+            each.id: _not_restored(each.id, setback) for each, setback in pending if setback.test not in recovered
+        }
+    return found.values()
 
 
-def _still_weaker(workspace: Workspace, today: Suite, setback: Setback, test_id: str) -> bool:
-    """Compare today's test with what it was before the setback, as if everything since were one patch."""
-    then = workspace.suite(workspace.repo.tree(setback.before))
-    files = {_path(setback.test), _path(test_id)} & today.tree.changes(then.tree)
-    files |= today.support_files(_path(test_id)) & today.tree.changes(then.tree)
-    losses = compare_suites(then, today, files, {}).losses
-    return any(loss.kind == "weakened" and setback.test in loss.tests for loss in losses)
+def _still_weaker(workspace: Workspace, commit: str, today: Suite, ids_today: dict[str, str]) -> set[str]:
+    """Compare today's tests with what they were at a commit, as if everything since were one patch."""
+    then = workspace.suite(workspace.repo.tree(commit))
+    tests = {*ids_today, *ids_today.values()}
+    files = set(map(_path, tests)).union(*(today.support_files(_path(test)) for test in ids_today.values()))
+    losses = compare_suites(then, today, files & today.tree.changes(then.tree), {}, tests).losses
+    return {test for loss in losses if loss.kind == "weakened" and loss.certain for test in loss.tests}
 
 
 def _self_graded_code(workspace: Workspace, today: Suite, lives: Lives) -> Iterator[OpenItem]:
