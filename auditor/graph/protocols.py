@@ -54,12 +54,12 @@ TRIGGERS: dict[str, tuple[str, ...]] = {
     "__neg__": ("-",),
     "__invert__": ("~",),
 }
-OPERATIONS = frozenset(trigger for triggers in TRIGGERS.values() for trigger in triggers)
+_OPERATIONS = frozenset(trigger for triggers in TRIGGERS.values() for trigger in triggers)
 INTROSPECTS = ("dir", "vars", "getmembers", "__dict__")
 
 # The vertex for using a name from outside the repository, where that can call back into it.
 SIGNALS: dict[str, str] = {
-    **{name: name for name in (*OPERATIONS, *INTROSPECTS)},
+    **{name: name for name in (*_OPERATIONS, *INTROSPECTS)},
     **dict.fromkeys(("subprocess", "pexpect", "runpy", "system", "executable", "create_subprocess_exec"), SPAWNS),
     **dict.fromkeys(("entry_points", "iter_entry_points", "load_setuptools_entrypoints"), LOADS_PLUGINS),
     **dict.fromkeys(("attrgetter", "methodcaller"), COMPUTED),
@@ -79,7 +79,7 @@ _HOOK_PREFIXES = ("model_", "_missing_", "_generate_next_value_")
 
 def operations_in(terms: Iterable[Node]) -> frozenset[str]:
     """The triggers that some expressions use, given every node of them with outside names as ("ext", dotted)."""
-    found = {"with", "for", "if", "==", "[]=", "format", SHOWS}  # these leave no trace in a test's normal form
+    found = {"with", "for", "==", "[]=", "format", SHOWS}  # these leave no trace in a test's normal form
     for term in terms:
         if term[0] in ("binary", "unary", "compare"):
             found.add(operator_name(term[1]))

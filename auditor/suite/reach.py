@@ -7,7 +7,6 @@ from itertools import compress
 from typing import Any, TypeVar
 
 from auditor.graph.data import DataReaders
-from auditor.graph.protocols import OPERATIONS
 from auditor.graph.references import attribute, entered
 from auditor.graph.symbol import Symbol
 from auditor.graph.vertices import Step, Vertex
@@ -41,8 +40,8 @@ class Reach:
         return self._kept(("chain", test_id, *symbol), lambda: self._chain(test_id, symbol))
 
     def reached_from(self, symbols: Iterable[Symbol], attributes: Iterable[str] = ()) -> Set[Symbol]:
-        """What code reaches if it uses these symbols, and these attributes of unknown objects."""
-        used = tuple(sorted(map(tuple, symbols))), tuple(sorted(OPERATIONS.union(attributes)))
+        """What code reaches if it uses these symbols, and these operators and attributes of unknown objects."""
+        used = tuple(sorted(map(tuple, symbols))), tuple(sorted(attributes))
         if used not in self._closures:
             self._closures[used] = {Symbol(*each) for each in self._kept(used, lambda: self._closure(*used))}
         return _Reached(self._closures[used], self._carriers)

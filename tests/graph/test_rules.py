@@ -174,3 +174,14 @@ def test_a_new_class_is_one_finding_whose_approval_lapses_with_its_code(shop):
     assert fingerprint() == first
     shop.commit({BOOK: till.replace("return 2", "return 3")})
     assert fingerprint() != first
+
+
+@pytest.mark.parametrize("gained", ["assert len(Till()) == 0", "assert Till().tax() == 0", "unused = Till().tax"])
+def test_what_an_old_test_gains_gives_it_no_vote_on_new_code(shop, gained):
+    till = "class Till:\n    def total(self): return 0\n"
+    test = "from shop.book import Till\n\ndef test_till():\n    assert Till().total() == 0\n"
+    shop.commit({BOOK: till, TEST_BOOK: test})
+    method = "__len__" if "len" in gained else "tax"
+    shop.patch({BOOK: f"{till}    def {method}(self): return 0\n", TEST_BOOK: f"{test}    {gained}\n"})
+    (finding,) = shop.check().findings("self-graded")
+    assert f"Till.{method}" in finding["message"]
