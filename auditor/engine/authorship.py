@@ -139,8 +139,12 @@ class Authorship:
         changed = new.changes(old)
         before, after = self._patch.workspace.suite(old), self._patch.workspace.suite(new)
         fates = compare_suites(before, after, changed, find_renames(before.project, after.project, changed)).fates
-        rewritten = [test_id for test_id, fate in fates.items() if fate.kind != "kept" or fate.footing]
-        return {test_id: after.forms.meaning(after.tests[test_id]) for test_id in rewritten}
+        meanings = {test_id: after.forms.meaning(after.tests[test_id]) for test_id in fates}
+        return {
+            test_id: meaning
+            for test_id, meaning in meanings.items()
+            if all(before.forms.meaning(before.tests[origin]) != meaning for origin in fates[test_id].origins)
+        }
 
     def _shared(self, other: Identity) -> str | None:
         comparison = compare(self.identity, other, self._independence)

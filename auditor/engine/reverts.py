@@ -1,6 +1,7 @@
 """Whether a patch exactly undoes a change on its target."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from difflib import SequenceMatcher
 
@@ -52,6 +53,9 @@ def _same_edit(repo: Repository, one: Edit, other: Edit) -> bool:
     except MissingObject:
         return False
     if len(texts) < 4 or max(map(len, texts)) > _LONGEST_FILE:
+        return False
+    # Counting lines rules out nearly every candidate, for much less than two diffs cost.
+    if Counter(filter(bytes.strip, texts[0] + texts[3])) != Counter(filter(bytes.strip, texts[1] + texts[2])):
         return False
     return _hunks(texts[0], texts[1]) == _hunks(texts[2], texts[3])
 
