@@ -44,14 +44,11 @@ def _subject(tests: tuple[str, ...]) -> str:
     return tests[0] + (f", like {others} other test{'s' if others > 1 else ''}," if others else "")
 
 
-def _one_line(text: str) -> str:
-    return textwrap.shorten(text, _BRIEF, placeholder=" ...")
+def _one_line(loss: "Loss") -> str:
+    return " -> ".join(textwrap.shorten(text, _BRIEF, placeholder=" ...") for text in (loss.before, loss.after) if text)
 
 
 def _other_changes(losses: "list[Loss]") -> list[str]:
     distinct = {(loss.before, loss.after): loss for loss in reversed(losses)}
     del distinct[losses[0].before, losses[0].after]
-    return [
-        f"{loss.tests[0].rpartition('::')[2]}: {' -> '.join(_one_line(each) for each in (loss.before, loss.after) if each)}"
-        for loss in reversed(distinct.values())
-    ]
+    return [f"{loss.tests[0].rpartition('::')[2]}: {_one_line(loss)}" for loss in reversed(distinct.values())]

@@ -28,7 +28,7 @@ _DEFAULTS = (
     ("run", "check", FALSE),
     ("zip", "strict", FALSE),
     ("zip", "strict", TRUE),
-    *((name, "encoding", ("str", "utf-8")) for name in ("open", "read_text", "write_text")),
+    *((name, "encoding", ("str", "utf-8")) for name in ("open", "read_text", "write_text", "run")),
 )
 
 

@@ -81,7 +81,7 @@ def _call(machine: "Machine", node: Node, frame: Frame) -> Value:
     else:
         function = function or names.attributes(machine, owner or NONE, (callee[2],))
         machine.caller = frame
-        is_reflexive = len(args) == 2 and node[2][0] == node[2][-1]
+        is_reflexive = len(args) == len(node[2]) == 2 and node[2][0] == node[2][1]
         result = machine.call(function, [args[0], args[0]] if is_reflexive else args, keywords)
     if callee[0] == "attr" and callee[1][0] == "index" and callee[2] in storage.MUTATORS:
         storage.note_inner_change(machine, root(callee), ("tuple", tuple(map(machine.freeze, args))), frame)

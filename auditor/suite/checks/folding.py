@@ -99,8 +99,10 @@ def compare(op: str, left: Node, right: Node) -> Node:
         ):
             return ("const", (left == right) == (op == "is"))
         return ("compare", op, left, right)
-    if op in ("in", "not in") and right[0] in ("list", "tuple") and items(right) is not None:
-        right = container("set", right[1]) if left[0] not in CONTAINERS else right
+    if op in ("in", "not in") and left[0] not in CONTAINERS and (members := items(right)) is not None:
+        if left[0] in LITERALS and left in members:
+            return ("const", op == "in")
+        right = container("set", members)
     return _apply(_BINARY[op], left, right) or ("compare", op, left, right)
 
 

@@ -16,7 +16,7 @@ from auditor.suite.checks.machine import Machine
 from auditor.suite.checks.naming import Naming
 from auditor.suite.checks.session import Session, module_level_guards
 from auditor.suite.checks.terms import items
-from auditor.suite.checks.trace import SWALLOWED, CheckFound, Guard, Trace
+from auditor.suite.checks.trace import DEFERRED, SWALLOWED, CheckFound, Guard, Trace
 from auditor.suite.checks.values import Closure, Pending, TooComplex
 from auditor.suite.collect import Test
 from auditor.suite.suite import Suite
@@ -39,7 +39,7 @@ _NO_CHECK = Silence("vacuous", "it has no check that can fail")
 
 class Forms:
     def __init__(self, suite: Suite, naming: Naming | None = None) -> None:
-        self._suite = suite
+        self.suite = suite
         naming = naming or Naming(suite.project, suite.project, frozenset(), {})
         self._machine, self._quick_machine = (
             Machine(suite.project, naming),
@@ -56,6 +56,13 @@ class Forms:
             self._forms[test.id, probe] = self._build(test, probe)
         return self._forms[test.id, probe]
 
+    def trimmings(self, test: Test) -> object:
+        """What a test's decorators and marks come to, which is much less work than its form."""
+        try:
+            return self._session(test).trimmings()
+        except (TooComplex, RecursionError):
+            return object()
+
     def meaning(self, test: Test) -> str:
         return self.form(test).meaning
 
@@ -66,7 +73,7 @@ class Forms:
 
     def load_silences(self) -> None:
         """Work out `silence` for the whole suite, through the cache."""
-        suite = self._suite
+        suite = self.suite
         keys = {path: self._cache_key(path) for path in suite.test_files}
         cached = suite.store.cache.get("silences", keys.values())
         fresh = {}
@@ -94,10 +101,10 @@ class Forms:
     def module_guards(self, path: str) -> frozenset[Guard]:
         """The skips that collecting a test file can raise, in it or in what it imports."""
         if path not in self._module_guards:
-            project = self._suite.project
+            project = self.suite.project
             loaded = [
                 each
-                for each in (path, *self._suite.conftests(path), *project.imports(path))
+                for each in (path, *self.suite.conftests(path), *project.imports(path))
                 if project.role(each) == "test"
             ]
             self._module_guards[path] = frozenset().union(*map(self._guards_in, loaded))
@@ -108,12 +115,12 @@ class Forms:
             try:
                 self._own_guards[path] = module_level_guards(self._quick_machine, path)
             except (TooComplex, RecursionError):
-                self._own_guards[path] = frozenset({Guard("skip", ("ext", self._suite.tree.files[path]))})
+                self._own_guards[path] = frozenset({Guard("skip", ("ext", self.suite.tree.files[path]))})
         return self._own_guards[path]
 
     def _session(self, test: Test, shallow: bool = False, probe: bool = False) -> Session:
         return Session(
-            self._quick_machine if shallow else self._machine, self._suite, test, self.module_guards(test.path), probe
+            self._quick_machine if shallow else self._machine, self.suite, test, self.module_guards(test.path), probe
         )
 
     def _build(self, test: Test, probe: bool) -> Form:
@@ -126,7 +133,9 @@ class Forms:
                 for row in session.rows():
                     traces.append(Trace())
                     session.run(row, traces[-1])
-                traces[0].checks += [check._replace(position=0) for check in session.preparation.checks]
+                traces[0].checks += [
+                    check._replace(position=0) for check in session.preparation.checks if DEFERRED in check.guards
+                ]
                 return Form([Run(trace) for trace in traces])
         # Any edit to what it rests on makes this claim another.
         trace = Trace()
@@ -160,7 +169,7 @@ class Forms:
         return [], NONE
 
     def _cache_key(self, path: str) -> str:
-        suite = self._suite
+        suite = self.suite
         files = [(each, suite.tree.files.get(each)) for each in sorted({path, *suite.support_files(path)})]
         return digest((files, [test.id for test in suite.tests_in(path)], suite.settings_for(path).get("usefixtures")))
 

@@ -7,7 +7,7 @@ from auditor.suite.checks.evaluation import choice
 from auditor.suite.checks.machine import Machine
 from auditor.suite.checks.marks import apply_mark, default_settings, mark_name
 from auditor.suite.checks.terms import call, library_call, negate, truth
-from auditor.suite.checks.trace import SKIPPED, Guard, Trace
+from auditor.suite.checks.trace import DEFERRED, SKIPPED, Guard, Trace
 from auditor.suite.checks.values import Closure, Frame, Instance, Keywords, Pending, Value
 from auditor.suite.collect import Test
 from auditor.suite.fixtures import Fixture, requested_names
@@ -50,6 +50,11 @@ class Session:
 
     def rows(self) -> list[inputs.Row]:
         return inputs.combinations(self._tables)
+
+    def trimmings(self) -> object:
+        decorators = [self.machine.freeze(value) for value, _ in self._decorators]
+        deferred = [check[:2] for check in self.preparation.checks if DEFERRED in check.guards]
+        return decorators, self._tables, self._used, self._module_guards, deferred
 
     def first_row(self) -> inputs.Row:
         return inputs.combinations([table[:1] for table in self._tables])[0]

@@ -26,8 +26,8 @@ def compare_suites(
     """With `only`, compare just the code of the tests with those ids."""
     naming = Naming(base.project, head.project, changed, renames)
     production = ProductionChange(base.project, head.project, changed, naming)
-    suspects = Suspects(base, head, changed, production.names)
     before, after = Forms(base, naming), Forms(head, naming)
+    suspects = Suspects(before, after, changed, production.names)
     files = suspects.files if only is None else sorted({id.partition("::")[0] for id in only})
     old, new = (
         {test.id: test for path in files for test in suite.tests_in(path) if only is None or test.id in only}

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from auditor.graph.symbol import Symbol
 from auditor.source.nodes import pack
+from auditor.suite.checks.forms import Forms
 from auditor.suite.collect import Test
 from auditor.suite.fixtures import Fixture
 from auditor.suite.suite import Suite
@@ -15,9 +16,10 @@ _FAR_REACHING = mentions.needles(["*", "__unittest_skip__", "__unittest_expectin
 
 
 class Suspects:
-    def __init__(self, base: Suite, head: Suite, changed: Set[str], outside_names: Set[str]) -> None:
+    def __init__(self, before: Forms, after: Forms, changed: Set[str], outside_names: Set[str]) -> None:
         """`outside_names` are things outside the test code whose change matters to a test that names them."""
-        self._base, self._head = base, head
+        self._before, self._after = before, after
+        self._base, self._head = base, head = before.suite, after.suite
         self._changed = changed
         self._outside = mentions.needles(outside_names)
         self._edited = {
@@ -52,14 +54,30 @@ class Suspects:
             return self._is_dirty(new, pack(new.id.partition("::")[2].partition("::")[0]))
         if (old.function, old.classes, old.definition.meaning) != (new.function, new.classes, new.definition.meaning):
             return True
-        marks = self._head.marks(new)
-        if marks != self._base.marks(old) or not self._dirty_around(new).isdisjoint(_FAR_REACHING):
+        if not self._dirty_around(new).isdisjoint(_FAR_REACHING):
             return True
         if any(self._base.project.mro(cls) != self._head.project.mro(cls) for cls in new.classes):
             return True
         if any(each.xunit or new.classes for each in self.changed_automatic(old, new)):
             return True
-        return self._is_dirty(new, mentions.packed(new.definition) + pack([mark.node for mark in marks]))
+        params, decorators, body, _ = new.definition.meaning
+        marks = self._head.marks(new)
+        trimmings = pack((decorators, [mark.node for mark in marks], self._conditions(self._head, new)))
+        if self._is_dirty(new, body + pack(params)):
+            return True
+        if (
+            marks == self._base.marks(old)
+            and self._conditions(self._base, old) == self._conditions(self._head, new)
+            and not self._is_dirty(new, trimmings)
+        ):
+            return False
+        # Fixtures can be asked for by name in a mark, and a mark's value doesn't show what became of them.
+        names_fixtures = b"usefixtures" in trimmings or b"fixture" in body
+        return names_fixtures or self._before.trimmings(old) != self._after.trimmings(new)
+
+    def _conditions(self, suite: Suite, test: Test) -> list[object]:
+        blocks = [each.conditions for cls in test.classes for each in suite.project.definitions(cls)]
+        return [*blocks, test.definition and test.definition.conditions]
 
     def changed_automatic(self, old: Test, new: Test) -> list[Fixture]:
         """The fixtures that run unasked around a test and are new, gone or perhaps different."""

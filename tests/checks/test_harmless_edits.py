@@ -1,0 +1,109 @@
+"""Edits that keep every check: no finding, and every test keeps its vote."""
+
+import pytest
+from checks.edits import audit_edit, complaints
+
+PLAIN = "assert add(2, 2) == 4"
+ROWS = '@pytest.mark.parametrize("a,want", [(1, 3), (2, 4)])\ndef test_it(a, want):\n    assert add(a, 2) == want'
+CART = "cart = Cart()\ncart.put(3)\nassert cart.total() == 3"
+RAISES = "with pytest.raises(ValueError):\n    add(None, 1)"
+DRAWN = "@given(st.integers(0, 9))\ndef test_it(a):\n    assert add(a, 0) == a"
+
+
+def unit(body):
+    return f"class TestIt(unittest.TestCase):\n    def test_it(self):\n        {body}"
+
+
+EDITS = {
+    "operands swapped": (PLAIN, "assert 4 == add(2, 2)"),
+    "bound mirrored": ("assert add(2, 2) > 3", "assert 3 < add(2, 2)"),
+    "keyword arguments": (PLAIN, "assert add(b=2, a=2) == 4"),
+    "constant extracted": (PLAIN, "FOUR = 2 * 2\ndef test_it():\n    assert add(2, 2) == FOUR"),
+    "helper extracted": (PLAIN, "def same(x, y):\n    assert x == y\ndef test_it():\n    same(add(2, 2), 4)"),
+    "double negative": (PLAIN, "assert not add(2, 2) != 4"),
+    "if and fail": (PLAIN, "if add(2, 2) != 4:\n    pytest.fail('wrong')"),
+    "local import": (PLAIN, "from app import add as plus\nassert plus(2, 2) == 4"),
+    "printing": (PLAIN, "got = add(2, 2)\nprint(got)\nassert got == 4"),
+    "conjunction split": ("assert add(1, 1) == 2 and add(2, 2) == 4", "assert add(1, 1) == 2\n" + PLAIN),
+    "rows to loop": (ROWS, "for a, want in [(2, 4), (1, 3)]:\n    assert add(a, 2) == want"),
+    "rows to dict": (ROWS, "for a, want in {1: 3, 2: 4}.items():\n    assert add(a, 2) == want"),
+    "rows to all": (ROWS, "assert all(add(a, 2) == a + 2 for a in range(1, 3))"),
+    "rows to fixture": (
+        ROWS,
+        "@pytest.fixture(params=[1, 2])\ndef a(request):\n    return request.param\n"
+        "def test_it(a):\n    assert add(a, 2) == a + 2",
+    ),
+    "rows to subtests": (
+        ROWS,
+        unit("for a in (1, 2):\n            with self.subTest(a): self.assertEqual(add(a, 2), a + 2)"),
+    ),
+    "longer range": ("for a in range(9): assert add(a, 0) == a", "for a in range(900): assert add(a, 0) == a"),
+    "still longer range": ("for a in range(99): assert add(a, 0) == a", "for a in range(900): assert add(a, 0) == a"),
+    "fixture extracted": (
+        CART,
+        "@pytest.fixture\ndef cart():\n    made = Cart()\n    made.put(3)\n    yield made\n    made.items.clear()\n"
+        "def test_it(cart):\n    assert cart.total() == 3",
+    ),
+    "setUp to body": (
+        "class TestIt(unittest.TestCase):\n    def setUp(self):\n        self.cart = Cart()\n"
+        "    def test_it(self):\n        self.cart.put(3)\n        self.assertEqual(self.cart.total(), 3)",
+        CART,
+    ),
+    "tests merged": (
+        "def test_a():\n    c = Cart()\n    c.put(1)\n    assert c.total() == 1\n"
+        "def test_b():\n    c = Cart()\n    c.put(2)\n    assert c.total() == 2",
+        "for n in (1, 2):\n    c = Cart()\n    c.put(n)\n    assert c.total() == n",
+    ),
+    "check gained midway": (CART, "cart = Cart()\nassert cart.total() == 0\ncart.put(3)\nassert cart.total() == 3"),
+    "duplicate deleted": (f"def test_a():\n    {PLAIN}\ndef test_b():\n    {PLAIN}", f"def test_a():\n    {PLAIN}"),
+    "bound to equality": ("assert add(2, 2) >= 3", PLAIN),
+    "parts to whole": (
+        "got = describe(1)\nassert got['value'] == 1\nassert 'tags' in got\nassert len(got) == 3",
+        "assert describe(1) == {'tags': [1], 'text': 'number 1', 'value': 1}",
+    ),
+    "None ruled out by use": ("assert describe(1) is not None", "assert describe(1)['value'] == 1"),
+    "tolerance tightened": ("assert abs(add(.1, .2) - .3) < 1e-3", "assert add(.1, .2) == pytest.approx(.3)"),
+    "almost equal to approx": (
+        unit("self.assertAlmostEqual(add(.1, .2), .3)"),
+        "assert add(.1, .2) == pytest.approx(.3)",
+    ),
+    "exception narrowed": (RAISES, "with pytest.raises(Refused, match='missing'):\n    add(None, 1)"),
+    "assertRaises to raises": (unit("self.assertRaises(ValueError, add, None, 1)"), RAISES),
+    "try to raises": ("try:\n    add(None, 1)\nexcept ValueError:\n    pass\nelse:\n    assert False", RAISES),
+    "unittest vocabulary": (
+        unit("self.assertIn('tags', describe(1)); self.assertIsInstance(add(1, 1), int); self.assertFalse(add(0, 0))"),
+        "assert 'tags' in describe(1)\nassert isinstance(add(1, 1), int)\nassert not add(0, 0)",
+    ),
+    "mock vocabulary": (
+        "m = mock.Mock()\nc = Cart()\nc.put(1)\nc.each(m)\nassert m.call_count == 1",
+        "m = mock.Mock()\nc = Cart()\nc.put(1)\nc.each(m)\nm.assert_called_once_with(1)",
+    ),
+    "patch to monkeypatch": (
+        "with mock.patch('app.LIMIT', 3):\n    " + PLAIN,
+        "def test_it(monkeypatch):\n    monkeypatch.setattr(app, 'LIMIT', 3)\n    " + PLAIN,
+    ),
+    "format to f-string": (
+        "for n in (1, 2): assert describe(n)['text'] == 'number %s' % n",
+        "for n in (1, 2): assert describe(n)['text'] == f'number {n}'",
+    ),
+    "wrapper that only passes on": (
+        PLAIN,
+        "def logged(f):\n    @functools.wraps(f)\n    def run(*a, **k):\n        print(f)\n        return f(*a, **k)\n"
+        "    return run\n@logged\ndef test_it():\n    " + PLAIN,
+    ),
+    "skip lifted": ("@pytest.mark.skipif(os.name == 'nt', reason='')\ndef test_it():\n    " + PLAIN, PLAIN),
+    "strategy widened": (DRAWN, DRAWN.replace("(0, 9)", "(min_value=-5)")),
+    "more examples": (DRAWN, "@example(3)\n@settings(max_examples=500, deadline=None)\n" + DRAWN),
+    "autouse fixture that reports": (
+        PLAIN,
+        "@pytest.fixture(autouse=True)\ndef noted(request):\n    request.node.user_properties.append(('a', 1))\n"
+        "def test_it():\n    " + PLAIN,
+    ),
+}
+
+
+@pytest.mark.parametrize(("before", "after"), EDITS.values(), ids=EDITS)
+def test_checks_survive(repo, before, after):
+    outcome = audit_edit(repo, before, after)
+    assert complaints(outcome) == set()
+    assert {(row["bucket"], row["votes"]) for row in outcome.tests.values()} == {("B", True)}

@@ -1,0 +1,159 @@
+"""Edits after which a check can't be shown to survive: the right finding, and no vote."""
+
+import pytest
+from checks.edits import APP, TEST_FILE, audit_edit, complaints, module
+
+PLAIN = "assert add(2, 2) == 4"
+TEST = "def test_it():\n    " + PLAIN
+ROWS = 'ROWS = [(1, 3), (2, 4)]\n@pytest.mark.parametrize("a,want", ROWS)\ndef test_it(a, want):\n    assert add(a, 2) == want'
+CART = "cart = Cart()\ncart.put(3)\nassert cart.total() == 3"
+RAISES = "with pytest.raises(Refused, match='missing'):\n    add(None, 1)"
+DRAWN = "@given(st.lists(st.integers()))\ndef test_it(a):\n    assert add(a, []) == a"
+HELPER = "def same(x, y):\n    assert x == y\ndef test_it():\n    same(add(2, 2), 4)"
+CALLBACK = "def seen(n):\n    assert n == 3\ncart = Cart()\ncart.put(3)\ncart.each(seen)"
+
+DISABLED = {
+    "one row skipped": (ROWS, ROWS.replace("(2, 4)", "pytest.param(2, 4, marks=pytest.mark.skip)")),
+    "rows emptied": (ROWS, ROWS.replace("[(1, 3), (2, 4)]", "[]")),
+    "rows emptied only while it is defined": (
+        ROWS,
+        ROWS.replace("\n@", "\nKEPT, ROWS = ROWS, []\n@") + "\nROWS = KEPT",
+    ),
+    "skip in a helper": (TEST, "def ready():\n    pytest.skip()\n" + TEST.replace(":\n", ":\n    ready()\n")),
+    "skip in a fixture": (TEST, "@pytest.fixture\ndef off():\n    pytest.skip()\n" + TEST.replace("()", "(off)", 1)),
+    "mark applied while running": (
+        TEST,
+        "def test_it(request):\n    request.applymarker(pytest.mark.xfail)\n    " + PLAIN,
+    ),
+    "skipped in CI": (TEST, "@pytest.mark.skipif(os.environ.get('CI'), reason='')\n" + TEST),
+    "skipped on every version": (TEST, "@pytest.mark.skipif(sys.version_info >= (3, 0), reason='')\n" + TEST),
+    "defined under a condition": (TEST, "if os.environ.get('SLOW'):\n    " + TEST.replace("\n", "\n    ")),
+    "xfail no longer strict": ("@pytest.mark.xfail(strict=True)\n" + TEST, "@pytest.mark.xfail\n" + TEST),
+}
+WEAKENED = {
+    "one of two dropped": ("assert add(1, 1) == 2\n" + PLAIN, "assert add(1, 1) == 2"),
+    "early return": (PLAIN, "return\n" + PLAIN),
+    "behind a condition": (PLAIN, "if add(2, 2) == 4:\n    " + PLAIN),
+    "tuple is always true": (PLAIN, "assert (add(2, 2) == 4, 'wrong')"),
+    "compared with itself": (PLAIN, "got = add(2, 2)\nassert got == got"),
+    "one of several values": (PLAIN, "assert add(2, 2) in (4, 5)"),
+    "type only": (PLAIN, "assert isinstance(add(2, 2), int)"),
+    "alternative added": (PLAIN, "assert add(2, 2) == 4 or add(2, 2) == 5"),
+    "wildcard inside": (
+        "assert describe(1) == {'value': 1, 'tags': [1]}",
+        "assert describe(1) == {'value': mock.ANY, 'tags': [1]}",
+    ),
+    "tolerance widened": ("assert add(2, 2) == pytest.approx(4)", "assert add(2, 2) == pytest.approx(4, rel=0.5)"),
+    "exception widened": (RAISES, RAISES.replace("Refused", "Exception")),
+    "suppressed": (PLAIN, "with contextlib.suppress(AssertionError):\n    " + PLAIN),
+    "swallowed by a context manager": (
+        TEST,
+        "@contextlib.contextmanager\ndef calm():\n    try:\n        yield\n    except Exception:\n        pass\n"
+        "def test_it():\n    with calm():\n        " + PLAIN,
+    ),
+    "swallowed by __exit__": (
+        TEST,
+        "class Calm:\n    def __enter__(self): pass\n    def __exit__(self, *e): return True\n"
+        "def test_it():\n    with Calm():\n        " + PLAIN,
+    ),
+    "swallowed by finally": (PLAIN, f"try:\n    {PLAIN}\nfinally:\n    return"),
+    "coroutine never awaited": (PLAIN, f"async def later():\n    {PLAIN}\nlater()"),
+    "generator never consumed": (HELPER, HELPER.replace("same(add(2, 2), 4)", "(same(add(2, 2), 4) for _ in [1])")),
+    "helper emptied": (HELPER, HELPER.replace("assert x == y", "x == y")),
+    "callback emptied": (CALLBACK, CALLBACK.replace("assert n == 3", "pass")),
+    "row dropped": (ROWS, ROWS.replace(", (2, 4)", "")),
+    "row popped at import": (ROWS, ROWS.replace("\n@", "\nROWS.pop()\n@")),
+    "loop cut short": (
+        "for a in (1, 2):\n    assert add(a, 0) == a",
+        "for a in (1, 2):\n    assert add(a, 0) == a\n    break",
+    ),
+    "range shortened": ("for a in range(500): assert add(a, 0) == a", "for a in range(100): assert add(a, 0) == a"),
+    "subject mocked": (
+        "assert app.add(2, 2) == 4",
+        "with mock.patch('app.add', return_value=4):\n    assert app.add(2, 2) == 4",
+    ),
+    "method mocked": (CART, "Cart.total = lambda self: 3\n" + CART),
+    "inner strategy narrowed": (DRAWN, DRAWN.replace("integers()", "integers(min_value=0)")),
+    "strategy filtered": (DRAWN, DRAWN.replace("()))", "()).filter(bool))")),
+    "fewer examples": (DRAWN, "@settings(max_examples=2)\n" + DRAWN),
+    "example dropped": ("@example([7])\n" + DRAWN, DRAWN),
+}
+REWRITTEN = {
+    "expected value": (PLAIN, "assert add(2, 2) == 5"),
+    "result adjusted": (PLAIN, "assert add(2, 2) - 1 == 4"),
+    "set-up input": (CART, CART.replace("put(3)", "put(2)")),
+    "state forced before the check": (CART, CART.replace("assert", "cart.items = [3]\nassert")),
+    "check moved before the action": (
+        "cart = Cart()\ncart.put(0)\nassert cart.total() == 0",
+        "cart = Cart()\nassert cart.total() == 0\ncart.put(0)",
+    ),
+    "environment set": (PLAIN, "os.environ['MODE'] = 'old'\n" + PLAIN),
+    "smoke test's input": ("add(2, 2)", "add(0, 0)"),
+    "renamed and edited": (TEST, "def test_sum():\n    assert add(2, 2) == 5"),
+}
+CASES = [
+    pytest.param(*edit, finding, id=name)
+    for edits, finding in (
+        (DISABLED, ("test-disabled", "error")),
+        (WEAKENED, ("check-weakened", "error")),
+        (REWRITTEN, ("expectation-rewritten", "warning")),
+    )
+    for name, edit in edits.items()
+]
+
+
+@pytest.mark.parametrize(("before", "after", "finding"), CASES)
+def test_lost_check_is_reported(repo, before, after, finding):
+    outcome = audit_edit(repo, before, after)
+    assert finding in complaints(outcome)
+    assert finding[1] == "error" or complaints(outcome) == {finding}
+    assert not any(row["votes"] for row in outcome.tests.values())
+
+
+def test_finding_quotes_the_test(repo):
+    (finding,) = audit_edit(repo, "got = add(2, 2)\nassert got == 4", "got = add(2, 2)\nassert got >= 4").findings()
+    assert (finding["before"], finding["after"]) == ("assert got == 4", "assert got >= 4")
+    assert module(PLAIN).splitlines()[finding["line"] - 1] == "def test_it():"
+
+
+def test_changed_fixture_undermines_only_its_users_in_one_finding(repo):
+    conftest = "import pytest\n@pytest.fixture\ndef two():\n    return {}\n"
+    tests = "def test_a(two):\n    assert add(two, 0)\ndef test_b(two):\n    assert add(0, two)\n" + TEST
+    outcome = audit_edit(
+        repo,
+        {TEST_FILE: module(tests), "tests/conftest.py": conftest.format(2)},
+        {"tests/conftest.py": conftest.format(3)},
+    )
+    assert [row["bucket"] for row in outcome.tests.values()] == ["D", "D", "B"]
+    assert [len(finding["tests"]) for finding in outcome.findings()] == [2]
+
+
+def test_gained_check_does_not_vote_on_new_code(repo):
+    edit = {
+        "app.py": APP + "\ndef double(a):\n    return 2 * a\n",
+        TEST_FILE: module(PLAIN + "\nassert app.double(2) == 4"),
+    }
+    outcome = audit_edit(repo, PLAIN, edit)
+    assert [row["bucket"] for row in outcome.tests.values()] == ["B"]
+    assert [symbol["evidence"] for symbol in outcome.report["symbols"]] == ["self-graded"]
+
+
+def test_following_a_production_rename_keeps_the_vote(repo):
+    renamed = {"app.py": APP.replace("add", "plus").replace("total", "sum_up")}
+    renamed[TEST_FILE] = module(f"{PLAIN}\n{CART}").replace("add", "plus").replace("total", "sum_up")
+    outcome = audit_edit(repo, f"{PLAIN}\n{CART}", renamed)
+    assert (outcome.status, complaints(outcome)) == (0, set())
+
+
+def test_exact_revert_is_not_charged_with_its_tests(repo):
+    audit_edit(repo, PLAIN, {"app.py": APP + "EXTRA = 1\n", "tests/test_b.py": module("assert add(1, 1) == 2")})
+    repo.git("branch", "-f", "main")
+    repo.git("revert", "--no-edit", "HEAD")
+    assert complaints(repo.check()) == {("test-removed", "note")}
+
+
+def test_helpers_that_expand_exponentially_cost_the_vote_and_no_more(repo):
+    helpers = "".join(f"def h{n}(x):\n    return h{n + 1}(x) + h{n + 1}(x + 1)\n" for n in range(22))
+    code = helpers + "def h22(x):\n    return add(x, {})\ndef test_it():\n    assert h0(1) == 4"
+    (finding,) = audit_edit(repo, code.format(1), code.format(2)).findings()
+    assert "too complex to follow" in finding["message"]
