@@ -110,13 +110,13 @@ def _pair(node: Any) -> Node:
 
 
 def _subscript(node: Any) -> Node:
-    items = []
+    items: list[Node] = []
     for element in node.slice:
         part = element.slice
         if type(part).__name__ == "Slice":
             items.append(("slice", optional(part.lower), optional(part.upper), optional(part.step)))
         else:
-            value: Any = expression(part.value)
+            value = expression(part.value)
             items.append(("star", value) if part.star else value)
     single = len(items) == 1 and type(node.slice[0].comma).__name__ != "Comma"
     return ("index", expression(node.value), items[0] if single else ("tuple", tuple(items)))

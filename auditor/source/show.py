@@ -15,7 +15,7 @@ def show(node: Node) -> str:
 
 
 def _is_huge(node: Node) -> bool:
-    return node[0] == "int" and node[1].bit_length() > 4096
+    return isinstance(node[1], int) and node[1].bit_length() > 4096
 
 
 def _operand(node: Node) -> str:

@@ -5,7 +5,7 @@ from checks.edits import APP, TEST_FILE, audit_edit, complaints, module
 
 PLAIN = "assert add(2, 2) == 4"
 TEST = "def test_it():\n    " + PLAIN
-ROWS = 'ROWS = [(1, 3), (2, 4)]\n@pytest.mark.parametrize("a,want", ROWS)\ndef test_it(a, want):\n    assert add(a, 2) == want'
+ROWS = 'ROWS = [(1, 3), (2, 4)]\n@pytest.mark.parametrize("a,w", ROWS)\ndef test_it(a, w):\n    assert add(a, 2) == w'
 CART = "cart = Cart()\ncart.put(3)\nassert cart.total() == 3"
 RAISES = "with pytest.raises(Refused, match='missing'):\n    add(None, 1)"
 DRAWN = "@given(st.lists(st.integers()))\ndef test_it(a):\n    assert add(a, []) == a"

@@ -34,7 +34,10 @@ LAYOUTS = {
     "function": "def test_{name}():\n    a, b, want = {rows}[0]\n{body}",
     "loop": "def test_{name}():\n    for a, b, want in {rows}:\n{deeper}",
     "rows": "@pytest.mark.parametrize('a, b, want', {rows})\ndef test_{name}(a, b, want):\n{body}",
-    "class": "class Test{name}:\n    @pytest.mark.parametrize('a,b,want', {rows})\n    def test_it(self, a, b, want):\n{deeper}",
+    "class": (
+        "class Test{name}:\n    @pytest.mark.parametrize('a,b,want', {rows})\n"
+        "    def test_it(self, a, b, want):\n{deeper}"
+    ),
     "fixture": (
         "@pytest.fixture(params={rows})\ndef row_{name}(request):\n    return request.param\n"
         "def test_{name}(row_{name}):\n    a, b, want = row_{name}\n{body}"

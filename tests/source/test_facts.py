@@ -14,7 +14,7 @@ from auditor.source.show import show
 PIECES = [
     "def f(a, /, b=1, *c, d, **e):\n    return a\n",
     "@deco\n@other(\n    1,\n)\nasync def g():\n    pass\n",
-    "class A:\n    x: int = 1\n\n    @property\n    def p(self):\n        return 1\n\n    y = 2\n    def q(self): pass\n",
+    "class A:\n    x: int = 1\n\n    @property\n    def p(self):\n        return 1\n\n    y = 2\n    def q(): 1\n",
     "class Narrow:\n  def m(self):\n    def inner():\n      pass\n",
     "class Tabbed:\n\tdef m(self):\n\t\tpass\n",
     'TEXT = """\ndef inside_a_string():\n    def deeper(): pass\n"""\n',

@@ -20,7 +20,8 @@ def loose_steps(steps: Sequence[Step], trace: Trace, first_check: int = 0, resul
         return []
     checks = trace.checks[first_check:]
     roots = (results, *(check.claim for check in checks), *(step.term[1:] for step in steps))
-    guards = [guard.term for each in (*checks, *steps) for guard in each[1] if guard.kind != "skip"]
+    conditions = [check.guards for check in checks] + [step.guards for step in steps]
+    guards = [guard.term for each in conditions for guard in each if guard.kind != "skip"]
     used = {id(term) for term in subterms((*roots, *guards), trace.step_ids)}
     return [step for step in steps if id(step.term) not in used and _matters(step.term, trace)]
 

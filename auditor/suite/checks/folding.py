@@ -253,11 +253,11 @@ def _is_cheap(op: str, left: Node, right: Node) -> bool:
     if op not in _BINARY or any(side[0] == "int" and side[1].bit_length() > 512 for side in (left, right)):
         return False
     if op in ("**", "<<"):
-        return right[0] == "int" and abs(right[1]) <= 128
+        return bool(right[0] == "int" and abs(right[1]) <= 128)
     if op == "*" and (number(left) is None or number(right) is None):
         sequence, count = (left, right) if right[0] == "int" else (right, left)
         limit = _MAX_TEXT if sequence[0] in ("str", "bytes") else MAX_ITEMS
-        return (
+        return bool(
             count[0] == "int"
             and sequence[0] in ("str", "bytes", "list", "tuple")
             and len(sequence[1]) * count[1] <= limit

@@ -4,7 +4,7 @@ from functools import cached_property
 
 from auditor.source.nodes import Node, digest
 from auditor.suite.checks.effects import Effects
-from auditor.suite.checks.trace import SILENCING, Check, Trace
+from auditor.suite.checks.trace import SILENCING, Check, Step, Trace
 
 
 class Run:
@@ -43,8 +43,12 @@ class Form:
     def terms(self) -> Node:
         """Every claim, step and condition."""
         traces = [run.trace for run in self.runs]
-        entries = [entry for trace in traces for entry in (*trace.checks, *trace.steps)]
-        return (*(entry[0] for entry in entries), *{guard.term for entry in entries for guard in entry.guards})
+        entries: list[Check | Step] = [check for trace in traces for check in trace.checks]
+        entries += [step for trace in traces for step in trace.steps]
+        return (
+            *(entry.claim if isinstance(entry, Check) else entry.term for entry in entries),
+            *{guard.term for entry in entries for guard in entry.guards},
+        )
 
     @cached_property
     def meaning(self) -> str:

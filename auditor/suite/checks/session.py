@@ -45,7 +45,7 @@ class Session:
         self.preparation = machine.trace
         if not probe:
             self._read_decorators(test.function)
-            self._module_guards |= self._conditions_of_definition()
+            self._module_guards |= self._conditions_of_definition(test.function)
         self._read_fixture_params(suite.automatic(test) if probe else suite.fixtures_of(test))
 
     def rows(self) -> list[inputs.Row]:
@@ -132,12 +132,12 @@ class Session:
             elif not inputs.is_example(value):
                 self._decorators.append((value, frame))
 
-    def _conditions_of_definition(self) -> set[Guard]:
+    def _conditions_of_definition(self, function: Symbol) -> set[Guard]:
         """A test that stands in a module-level block exists only when that block runs."""
         found = set()
-        for symbol in (*self.test.classes, self.test.function):
-            definition = in_force(self.suite.project.definitions(symbol)) if symbol else None
-            for node in definition.conditions if definition and symbol else ():
+        for symbol in (*self.test.classes, function):
+            definition = in_force(self.suite.project.definitions(symbol))
+            for node in definition.conditions if definition else ():
                 if node[0] != "within":
                     absent = negate(choice(self.machine, node, Frame(symbol.parent)))
                 else:

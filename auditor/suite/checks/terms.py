@@ -149,7 +149,7 @@ def words(term: Node) -> set[str]:
 
 
 def spell(term: Node) -> str:
-    return show(_as_syntax(term, [_MAX_NODES_SHOWN]))
+    return show(_as_syntax(expand(term), [_MAX_NODES_SHOWN]))
 
 
 def display(term: Node) -> str:
@@ -197,4 +197,4 @@ def _outline(term: Node) -> Node:
     """`f(...)` for a call that is too big to show."""
     term = term[1] if term[0] == "await" else term
     name = last_name(term[1]) if term[0] == "call" else ""
-    return ("name", f"{name}(...)") if name else ("const", ...)
+    return ("name", f"{name}(...)" if name else f"<{term[0]}>" if term[0] in ("function", "type") else "...")

@@ -1,11 +1,13 @@
 """How alike two terms are, and where they differ."""
 
-from auditor.source.nodes import LITERALS, Node
+from collections.abc import Iterator
+
+from auditor.source.nodes import Node
 from auditor.suite.checks.terms import display, expand, spell, subterms
 
 _SHORT = 110  # characters, up to which a claim is shown whole
 _OUTER_LEVELS = 4
-_PARTS_OF_EXPRESSIONS = ("kw", "pair", "star", "format", "slice", "function", "type")
+_PARTS_OF_EXPRESSIONS = ("kw", "pair", "star", "format", "slice")
 
 
 def tokens(term: Node) -> frozenset[object]:
@@ -25,27 +27,32 @@ def likeness(first: frozenset[object], second: frozenset[object]) -> float:
     return len(first & second) / len(first | second) if first or second else 1.0
 
 
-def difference(old: Node, new: Node) -> tuple[Node, Node]:
-    """The smallest expressions that hold all that differs between two terms."""
-    best = old, new
-    while len(old) == len(new):
-        differing = [(a, b) for a, b in zip(old, new, strict=True) if a != b]
-        if len(differing) != 1 or not all(type(side) is tuple for side in differing[0]):
-            break
-        old, new = map(expand, differing[0])
-        if all(_is_expression(side) for side in (old, new)) and not (
-            old[0] in LITERALS and len(display(best[0])) < _SHORT
-        ):
-            best = old, new
+def before_and_after(old: Node, new: Node) -> tuple[str, str]:
+    """The outermost parts of two terms that are short enough to read and show how they differ."""
+    best = display(old), display(new)
+    for parts in _differing_parts(old, new):
+        texts = spell(parts[0]), spell(parts[1])
+        if texts[0] != texts[1]:
+            best = excerpts(*texts)
+            if max(map(len, texts)) <= _SHORT:
+                break
     return best
 
 
-def before_and_after(old: Node, new: Node) -> tuple[str, str]:
-    whole = display(old), display(new)
-    if whole[0] != whole[1] and max(map(len, whole)) <= _SHORT:
-        return whole
-    parts = difference(old, new)
-    return excerpts(spell(parts[0]), spell(parts[1]))
+def _differing_parts(old: Node, new: Node) -> Iterator[tuple[Node, Node]]:
+    """The expressions on the way down to the first difference."""
+    while True:
+        old, new = expand(old), expand(new)
+        if _is_expression(old) and _is_expression(new):
+            yield old, new
+        if old[:1] != new[:1] and (_is_expression(old) or _is_expression(new)):
+            return
+        pair = next(((a, b) for a, b in zip(old, new, strict=False) if a != b), None)
+        if pair is None or not all(type(side) is tuple for side in pair):
+            return
+        if len(old) != len(new):
+            return  # an item came or went, so those at one position aren't versions of each other
+        old, new = pair
 
 
 def excerpts(old: str, new: str) -> tuple[str, str]:

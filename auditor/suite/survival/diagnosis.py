@@ -116,14 +116,14 @@ def setup_cause(old: Held, gone: list[Node], added: list[Node]) -> Cause:
         if is_new_patch and any(_replaces(step[1], function) for function in called):
             return Cause("weakened", "now mocks the code that it checks", None, step, True, (old,))
     if gone and added:
-        return Cause("rewritten", "is set up differently", gone[0], _most_like(gone[0], added), False, (old,))
+        return Cause("rewritten", "is set up differently", gone[0], most_like(gone[0], added), False, (old,))
     detail = "has lost a set-up step" if gone else "has a new set-up step before an old check"
     return Cause("rewritten", detail, next(iter(gone), None), next(iter(added), None), False, (old,))
 
 
 def _replaces(target: Node, function: Node) -> bool:
     if target == function:
-        return function[0] != "ext"
+        return bool(function[0] != "ext")
     is_method = target[0] == "ref" and function[0] == "attr" and last_name(target) == function[2]
     return is_method and ("ref", target[1], target[2].rpartition(".")[0]) in subterms(function)
 
@@ -149,12 +149,13 @@ def _replaced_or_dropped(
 ) -> Iterator[Cause]:
     old_sites, new_sites = _by_site(lost), _by_site(fresh)
     pairs = _pair([group[0] for group in old_sites], [group[0] for group in new_sites])
-    is_all_close = all(score >= _CLOSE for _, score in pairs.values())
+    # Pairing is a guess, so a check counts as dropped only if the others pair well and there are fewer than before.
+    is_all_close = len(lost) > len(fresh) and all(score >= _CLOSE for _, score in pairs.values())
     for at, group in enumerate(old_sites):
         claim = group[0].check.claim
         if at in pairs:
             rows = new_sites[pairs[at][0]]
-            replacement = _most_like(claim, [each.check.claim for each in rows[:_MAX_COMPARED]])
+            replacement = most_like(claim, [each.check.claim for each in rows[:_MAX_COMPARED]])
             yield Cause(
                 "rewritten", _what_changed(claim, replacement), claim, replacement, False, tuple(group), rows[0]
             )
@@ -231,6 +232,6 @@ def _pair(old: Sequence[Held], new: Sequence[Held]) -> dict[int, tuple[int, floa
     return pairs
 
 
-def _most_like(term: Node, options: Sequence[Node]) -> Node:
+def most_like(term: Node, options: Sequence[Node]) -> Node:
     own = contrast.tokens(term) if len(options) > 1 else frozenset()
     return max(options, key=lambda each: contrast.likeness(own, contrast.tokens(each))) if own else options[0]

@@ -7,7 +7,7 @@ from auditor.suite.checks.terms import root, subterms
 from auditor.suite.collect import Test
 from auditor.suite.suite import Suite
 from auditor.suite.survival import contrast
-from auditor.suite.survival.diagnosis import Cause, diagnose
+from auditor.suite.survival.diagnosis import Cause, diagnose, most_like
 from auditor.suite.survival.model import Loss
 from auditor.suite.survival.pool import Held, Pool
 from auditor.suite.survival.production import ProductionChange
@@ -127,7 +127,7 @@ class Losses:
             "rewritten" if fresh else "weakened",
             detail,
             duties[0].check.claim,
-            next(iter(fresh), None),
+            most_like(duties[0].check.claim, fresh) if fresh else None,
             False,
             tuple(duties),
         )
@@ -192,7 +192,7 @@ def _exercises_code(duty: Held) -> bool:
     step = duty.check.claim[1]
     step = step[1] if step[0] == "await" else step
     if step[0] != "call":
-        return step[0] == "entered"
+        return bool(step[0] == "entered")
     start = root(step[1])
     return any(node[0] == "ref" for node in subterms(step)) or (
         start[0] == "fixture" and start[1] not in ("monkeypatch", "tmp_path", "tmpdir")

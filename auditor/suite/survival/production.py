@@ -65,6 +65,7 @@ class ProductionChange:
             if node[0] == "ref" and node[1] in self._old and self._is_deleted(Symbol(*node[1:])):
                 return True
         used = {node[-1] if node[0] == "attr" else node[1] for node in subterms(terms) if node[0] in ("attr", "kw")}
+        used |= {node[2][1] for node in subterms(terms) if node[0] == "index" and last_name(node[1]) == "parameters"}
         options = {word.partition("=")[0] for text in words(terms) for word in text.split() if word.startswith("--")}
         commands = {
             node[1][0][1] for node in subterms(terms) if node[0] == "list" and node[1] and node[1][0][0] == "str"
