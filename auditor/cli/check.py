@@ -32,9 +32,9 @@ def command(request: PatchRequest, staged: bool, outputs: Sequence[Output]) -> N
 
 
 def _audit(request: PatchRequest) -> Report:
-    from auditor.engine.audit import audit
+    from auditor.engine.memory import audit_once
 
-    return audit(open_patch(request))
+    return audit_once(open_patch(request))
 
 
 def _audit_staged(request: PatchRequest) -> Report:
