@@ -7,17 +7,19 @@ from auditor.engine.sample import REFACTOR
 from auditor.engine.sample_records import PROPERTY, ledger
 
 if TYPE_CHECKING:
-    from auditor.engine.authorship import Collision
     from auditor.engine.patch import Patch
+    from auditor.git.commits import Commit
 
 ID = "process-collision"
+_COMMITS_SHOWN = 5
+_ANOTHER_PROCESS = "Have another process make the change, or have a reviewer approve it."
 
 
 def check(patch: "Patch") -> Iterator[Finding]:
     if not patch.authorship.can_collide:
         return
     yield from _ledgers(patch)
-    groups: dict[tuple[Collision, str, bool], list[str]] = {}
+    groups: dict[tuple[str, bool], dict[str, Commit]] = {}
     for test_id in sorted(patch.reaching_change):
         fate = patch.survival.fates.get(test_id)
         if fate and fate.kind in ("new", "rewritten"):
@@ -25,9 +27,9 @@ def check(patch: "Patch") -> Iterator[Finding]:
         collision = patch.authorship.of_test(test_id)
         if collision and collision.commit:
             ledgered = any(judge.on_target for judge in patch.properties_of(test_id))
-            groups.setdefault((collision, patch.head.tests[test_id].path, ledgered), []).append(test_id)
-    for (collision, path, ledgered), tests in groups.items():
-        yield _earlier_tests(patch, collision, path, tests, ledgered)
+            groups.setdefault((collision.shared, ledgered), {})[test_id] = collision.commit
+    for (shared, ledgered), commits in groups.items():
+        yield _earlier_tests(patch, shared, commits, ledgered)
 
 
 def _ledgers(patch: "Patch") -> Iterator[Finding]:
@@ -41,7 +43,7 @@ def _ledgers(patch: "Patch") -> Iterator[Finding]:
                 rule=ID,
                 severity="error",
                 message=f"The property {name} judges a patch by its own author_process: {collision.shared}.",
-                remedy="Have another process make the change, or have a reviewer approve it.",
+                remedy=_ANOTHER_PROCESS,
                 path=judge.path,
                 tests=tuple(tests),
                 field="author_process",
@@ -50,25 +52,25 @@ def _ledgers(patch: "Patch") -> Iterator[Finding]:
             )
 
 
-def _earlier_tests(patch: "Patch", collision: "Collision", path: str, tests: list[str], ledgered: bool) -> Finding:
+def _earlier_tests(patch: "Patch", shared: str, commits: "dict[str, Commit]", ledgered: bool) -> Finding:
+    first, *others = commits
+    path, _, name = first.partition("::")
     subject = (
-        f"{tests[0]} reaches the change, and was"
-        if len(tests) == 1
-        else f"{len(tests)} tests that reach the change were"
+        f"{first} and {len(others)} more reach the change, and were"
+        if others
+        else f"{first} reaches the change, and was"
     )
-    commit = collision.commit
+    newest = sorted(set(commits.values()), key=lambda commit: (commit.date, commit.id), reverse=True)
     return Finding(
         rule=ID,
         severity="error" if ledgered else "note",
-        message=f"{subject} written earlier by {collision.shared}, in {collision.source}.",
-        remedy="Have another process make the change, or have a reviewer approve it."
-        if ledgered
-        else "Nothing, if other tests reach the change. These do not vote.",
+        message=f"{subject} written earlier by {shared}.",
+        remedy=_ANOTHER_PROCESS if ledgered else "Nothing, if other tests reach the change. These do not vote.",
         path=path,
-        line=patch.line(path, tests[0].partition("::")[2].replace("::", ".")),
-        tests=tuple(tests),
-        evidence=(f"{commit.id[:8]} {commit.subject} ({commit.author_name})",) if commit else (),
-        fingerprint=fingerprint(ID, path, tests, collision.shared, patch.production_digest),
+        line=patch.line(path, name.replace("::", ".")),
+        tests=tuple(commits),
+        evidence=tuple(f"{commit.id[:8]} {commit.subject}" for commit in newest[:_COMMITS_SHOWN]),
+        fingerprint=fingerprint(ID, first, others, shared, patch.production_digest),
     )
 
 

@@ -58,8 +58,9 @@ def _obstacles(patch: Patch) -> Iterator[Obstacle]:
 
 
 def _with_voters(patch: Patch) -> tuple[SymbolRow, ...]:
+    voting = {test for test in patch.reaching_change if patch.standing(test).votes}
     return tuple(
-        replace(row, voters=0 if row.change == "deleted" else count_voters(patch, symbol))
+        replace(row, voters=0 if row.change == "deleted" else count_voters(patch, symbol, voting))
         for symbol, row in patch.evidence.items()
     )
 

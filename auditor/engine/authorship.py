@@ -1,14 +1,12 @@
 """Which process wrote the patch, and which of the target's tests and ledgers the same process wrote earlier."""
 
 from collections.abc import Iterator
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from auditor.engine.memory import Memory
 from auditor.git.commits import Commit
-from auditor.git.tree import Tree
 from auditor.records.identity import Identity, combine, compare
 from auditor.records.identity_marks import Identifier
 
@@ -69,10 +67,8 @@ class Authorship:
         claims = (self.of_ledger(judge) for judge in self._patch.properties_of(test_id) if judge.on_target)
         if claim := next(filter(None, claims), None):
             return claim
-        if not self._earlier_work:
-            return None
         fate = self._patch.survival.fates.get(test_id)
-        return next(filter(None, map(self._of_base_test, (fate and fate.origins) or (test_id,))), None)
+        return next(filter(None, map(self._earlier_work.get, (fate and fate.origins) or (test_id,))), None)
 
     def explain(self, test_id: str, written_in: str | None = None) -> str:
         """How an old test's process compares with the patch's, given the commit that last changed its meaning."""
@@ -83,29 +79,16 @@ class Authorship:
         different = compare(self.identity, author, self._independence).answer == "different"
         return f"{'different' if different else 'unknown'}: the patch's is {self.identity}, and the test's is {author}"
 
-    def _of_base_test(self, test_id: str) -> Collision | None:
-        meaning = self._base_meaning(test_id)
-        for commit, written in self._earlier_work.get(meaning or "", ()):
-            # If none of the tests that the commit wrote is still there, this is one of them under a new name.
-            if test_id in written or all(self._base_meaning(other) != meaning for other in written):
-                path = (test_id if test_id in written else written[0]).partition("::")[0]
-                if shared := self._shared(self.identifier.of_commit(commit, path)):
-                    return Collision(shared, commit)
-        return None
-
-    def _base_meaning(self, test_id: str) -> str | None:
-        test = self._patch.base.tests.get(test_id)
-        return self._patch.base.forms.meaning(test) if test else None
-
     @cached_property
-    def _earlier_work(self) -> dict[str, list[tuple[Commit, list[str]]]]:
-        """Each meaning that the process gave to a test: in which commit, and under which ids."""
-        found: dict[str, list[tuple[Commit, list[str]]]] = {}
-        memory = Memory(self._patch.workspace)
+    def _earlier_work(self) -> dict[str, Collision]:
+        """By each test's id on the base."""
+        from auditor.engine.written import surviving_work
+
+        found: dict[str, Collision] = {}
         for commit in self._earlier_commits():
-            written = memory.once(("written", commit.id), dict[str, list[str]], partial(self._written_by, commit))
-            for meaning, test_ids in written.items():
-                found.setdefault(meaning, []).append((commit, test_ids))
+            for test_id, path in surviving_work(self._patch.workspace, commit, self._patch.base):
+                if test_id not in found and (shared := self._shared(self.identifier.of_commit(commit, path))):
+                    found[test_id] = Collision(shared, commit)
         return found
 
     def _earlier_commits(self) -> Iterator[Commit]:
@@ -119,32 +102,6 @@ class Authorship:
         for commit in repo.commits(*search, base):
             if commit.id not in repo.shallow and self._shared(self.identifier.of_commit(commit)):
                 yield commit
-
-    def _written_by(self, commit: Commit) -> dict[str, list[str]]:
-        """The tests to which a commit gave a new meaning, by that meaning. A merge writes what no parent had."""
-        repo = self._patch.repo
-        parents = [repo.tree(parent) for parent in commit.parents] or [repo.empty_tree()]
-        tree = repo.tree(commit.id)
-        first, *others = (self._new_meanings(parent, tree) for parent in parents)
-        written: dict[str, list[str]] = {}
-        for test_id, meaning in sorted(first.items()):
-            if all(test_id in other for other in others):
-                written.setdefault(meaning, []).append(test_id)
-        return written
-
-    def _new_meanings(self, old: Tree, new: Tree) -> dict[str, str]:
-        from auditor.graph.renames import find_renames
-        from auditor.suite.survival.compare import compare_suites
-
-        changed = new.changes(old)
-        before, after = self._patch.workspace.suite(old), self._patch.workspace.suite(new)
-        fates = compare_suites(before, after, changed, find_renames(before.project, after.project, changed)).fates
-        meanings = {test_id: after.forms.meaning(after.tests[test_id]) for test_id in fates}
-        return {
-            test_id: meaning
-            for test_id, meaning in meanings.items()
-            if all(before.forms.meaning(before.tests[origin]) != meaning for origin in fates[test_id].origins)
-        }
 
     def _shared(self, other: Identity) -> str | None:
         comparison = compare(self.identity, other, self._independence)

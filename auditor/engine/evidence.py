@@ -33,10 +33,14 @@ def voters(patch: "Patch", symbol: "Symbol") -> Iterator[str]:
             yield test_id
 
 
-def count_voters(patch: "Patch", symbol: "Symbol") -> int:
-    """Its voting tests, and the voting checks that stand for no test."""
+def count_voters(patch: "Patch", symbol: "Symbol", voting: Set[str]) -> int:
+    """Of all the `voting` tests, those that vote on a symbol; and the voting checks that stand for no test."""
+    execution = patch.run.executed.get(symbol) if patch.run else None
+    tests = voting & (execution.old_tests if execution else patch.reaching(symbol))
+    edited = () if execution else tests & patch.survival.fates.keys()
     checks = (judge for judge in patch.properties if not judge.tests and _check_reaches(patch, judge, symbol))
-    return sum(1 for _ in voters(patch, symbol)) + sum(property_row(patch, judge).votes for judge in checks)
+    astray = sum(not _old_checks_reach(patch, test, symbol) for test in edited)
+    return len(tests) - astray + sum(property_row(patch, judge).votes for judge in checks)
 
 
 def proving_properties(patch: "Patch", symbol: "Symbol") -> Iterator["Property"]:
@@ -77,18 +81,21 @@ def _best(patch: "Patch", symbol: "Symbol") -> tuple[Evidence, str | None]:
         return "proven", None
     if first:
         return "guarded", first
-    others = _by_promise(patch, patch.reaching(symbol), symbol)
-    return ("self-graded" if others or checks else "untested"), next(iter(others), None)
+    other = next(_by_promise(patch, patch.reaching(symbol), symbol), None)
+    return ("self-graded" if other or checks else "untested"), other
 
 
-def _by_promise(patch: "Patch", test_ids: Set[str], symbol: "Symbol") -> list[str]:
+def _by_promise(patch: "Patch", test_ids: Set[str], symbol: "Symbol") -> Iterator[str]:
+    """Ledgered tests, then those named after the symbol or its module. Most callers stop at the first."""
+    ledgered = patch.ledgered & test_ids
+    yield from sorted(ledgered)
+    left = set(test_ids - ledgered)
     name = symbol.qualname.rpartition(".")[2].strip("_").lower()
     module = symbol.path.rpartition("/")[2].partition(".")[0].strip("_")
-    fates = patch.survival.fates
-    return sorted(
-        test_ids,
-        key=lambda test: (not patch.is_ledgered(test), test in fates, name not in test, module not in test, test),
-    )
+    for word in (*filter(None, (name, module)), ""):
+        named = sorted([test for test in left if word in test])
+        yield from named
+        left.difference_update(named)
 
 
 def _old_checks_reach(patch: "Patch", test_id: str, symbol: "Symbol") -> bool:

@@ -98,7 +98,8 @@ class Patch:
         from auditor.engine.symbols import changed_symbols
 
         audited = {path for path in self.changed - self.unreadable.keys() if not self.policy.excludes(path)}
-        return changed_symbols(self.base.project, self.head.project, audited, self.renames)
+        found = changed_symbols(self.base.project, self.head.project, audited, self.renames)
+        return [each for each in found if not self.policy.excludes(each.symbol.path)]  # such as a constant's readers
 
     @property
     def changes_production(self) -> bool:
@@ -211,6 +212,10 @@ class Patch:
             return True
         reached = self.reach.reached_from([judge.check]) if judge.check and self.symbols else ()
         return any(each.symbol in reached for each in self.symbols)
+
+    @cached_property
+    def ledgered(self) -> frozenset[str]:
+        return frozenset(self._properties_by_test)
 
     def is_ledgered(self, test_id: str) -> bool:
         return test_id in self._properties_by_test

@@ -26,7 +26,9 @@ AGENTS = {
         addresses=("198982749+Copilot@users.noreply.github.com", "223556219+Copilot@users.noreply.github.com"),
         session_trailers=("Copilot-Session", "Agent-Logs-Url"),
     ),
-    "Cursor": Agent(addresses=("cursoragent@cursor.com", "ai@cursor.sh"), footers=("Made-with: Cursor",)),
+    "Cursor": Agent(
+        addresses=("cursoragent@cursor.com", "ai@cursor.sh", "cursoragent"), footers=("Made-with: Cursor",)
+    ),
     "Codex": Agent(addresses=("codex@openai.com", "noreply@openai.com"), footers=("Generated with Codex",)),
     "Devin": Agent(addresses=("devin-ai-integration[bot]",), session_urls=("https://app.devin.ai/sessions/",)),
     "Jules": Agent(addresses=("google-labs-jules[bot]",)),

@@ -26,7 +26,7 @@ def test_only_the_tests_that_the_session_wrote_collide(shop):
     assert buckets(shop) == {"test_fee": "B", "test_new": "C"}
     (finding,) = shop.check().findings("process-collision")
     assert (finding["severity"], finding["tests"]) == ("note", [f"{TEST_BOOK}::test_new"])
-    assert shop.shas[1][:8] in finding["message"]
+    assert shop.shas[1][:8] in finding["evidence"][0]
 
 
 def test_another_hand_renaming_moving_and_reformatting_it_launders_nothing(shop):

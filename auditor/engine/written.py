@@ -1,0 +1,56 @@
+"""Which of a later suite's tests still mean what an earlier commit made them mean."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from auditor.engine.memory import Memory
+from auditor.engine.workspace import Workspace
+from auditor.git.commits import Commit
+from auditor.git.tree import Tree
+from auditor.graph.renames import find_renames
+from auditor.suite.suite import Suite
+from auditor.suite.survival.compare import compare_suites
+
+
+def surviving_work(workspace: Workspace, commit: Commit, later: Suite) -> Iterator[tuple[str, str]]:
+    """The id in `later` of each test that `commit` wrote, with the file that it was written in."""
+    written = Memory(workspace).once(("written", commit.id), dict[str, str], partial(_written_by, workspace, commit))
+    strayed = {}
+    for test_id, meaning in written.items():
+        path = test_id.partition("::")[0]
+        if test_id in later.tests and later.forms.meaning(later.tests[test_id]) == meaning:
+            yield test_id, path
+        else:
+            strayed[meaning] = path
+    for test_id in _named_since(workspace.repo.tree(commit.id), later) if strayed else ():
+        if origin := strayed.get(later.forms.meaning(later.tests[test_id])):
+            yield test_id, origin
+
+
+def _written_by(workspace: Workspace, commit: Commit) -> dict[str, str]:
+    """The tests to which a commit gave a new meaning, with that meaning. A merge writes what no parent had."""
+    repo = workspace.repo
+    parents = [repo.tree(parent) for parent in commit.parents] or [repo.empty_tree()]
+    first, *others = (_new_meanings(workspace, parent, repo.tree(commit.id)) for parent in parents)
+    return {test_id: first[test_id] for test_id in sorted(first) if all(test_id in other for other in others)}
+
+
+def _new_meanings(workspace: Workspace, old: Tree, new: Tree) -> dict[str, str]:
+    changed = new.changes(old)
+    before, after = workspace.suite(old), workspace.suite(new)
+    fates = compare_suites(before, after, changed, find_renames(before.project, after.project, changed)).fates
+    meanings = {test_id: after.forms.meaning(after.tests[test_id]) for test_id in fates}
+    return {
+        test_id: meaning
+        for test_id, meaning in meanings.items()
+        if all(before.forms.meaning(before.tests[origin]) != meaning for origin in fates[test_id].origins)
+    }
+
+
+def _named_since(then: Tree, later: Suite) -> Iterator[str]:
+    """The tests that may be older ones renamed or moved. Only these need their meaning worked out."""
+    for path in sorted(later.tree.changes(then).intersection(later.test_files)):
+        module = later.store.module(then.files[path]) if path in then.files and path.endswith(".py") else None
+        for test in later.tests_in(path):
+            if module is None or not module.find(test.id.partition("::")[2].replace("::", ".")):
+                yield test.id
