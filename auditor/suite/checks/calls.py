@@ -67,4 +67,4 @@ def _is_pure(function: Node) -> bool:
         return start[0] in ("str", "fstring", "bytes")
     if function[0] == "ext":
         return start[1] in _PURE or start[1].startswith(_PURE_LIBRARIES)
-    return start[1].startswith(("logging.getLogger", "hypothesis.", "re.")) and function[-1] != "setLevel"
+    return function[-1] != "setLevel" and str(start[1]).startswith(("logging.getLogger", "hypothesis.", "re."))

@@ -22,8 +22,7 @@ _PLATFORMS = re.compile(
 
 def added_guards(old: Set[Guard], new: Set[Guard]) -> list[Guard]:
     """The conditions at head that the base's don't account for."""
-    added = [guard for guard in new - old if not any(_allows(earlier, guard) for earlier in old)]
-    return sorted(added, key=repr)
+    return [guard for guard in new - old if not any(_allows(earlier, guard) for earlier in old)]
 
 
 def is_narrowing(old: Set[Guard], guard: Guard) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from auditor.source.nodes import TRUE, Node, walk
+from auditor.source.nodes import TRUE, Node, pack, walk
 from auditor.suite.checks.effects import callee_name
 from auditor.suite.checks.terms import display, last_name, subterms
 from auditor.suite.checks.trace import Guard
@@ -52,7 +52,7 @@ def diagnose(
 
 
 def guard_cause(old: Held, guards: list[Guard]) -> Cause:
-    guard = min(guards, key=lambda each: _BY_URGENCY.index(each.kind))
+    guard = min(guards, key=lambda each: (_BY_URGENCY.index(each.kind), pack(each.term)))
     when = "" if guard.term == TRUE else f" when {display(guard.term)}"
     is_sure = is_narrowing(old.check.guards, guard)
     is_plausible = is_about_environment(guard.term)

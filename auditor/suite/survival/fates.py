@@ -49,6 +49,7 @@ def _fate(test: Test, origins: list[Outcome], pool: Pool, harmed: Mapping[str, L
         ids,
         _footing([old for old, _ in carried]) if goes_further or not is_intact else None,
         bool(naming.renames) and any(naming.is_renamed(term) for each in origins for term in subterms(each.form.terms)),
+        bool(gained),
     )
 
 

@@ -158,7 +158,7 @@ def _rules_out_none(claim: Node, subject: Node) -> bool:
     if claim == subject or (library_call(claim) == "isinstance" and claim[2][:1] == (subject,)):
         return True
     if claim[:3] == ("compare", "==", subject):
-        return claim[3][0] == "call"
+        return bool(claim[3][0] == "call")
     uses = (each for each in spine(claim) if each[0] in ("attr", "index", "call") or each[:2] == ("compare", "in"))
     return claim[0] != "bool" and any(expand(_used(each) or NONE) == subject for each in uses)
 

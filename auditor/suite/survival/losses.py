@@ -56,7 +56,7 @@ class Losses:
         lost = [old for old in outcome.lost if counts(old.check)]
         checks = [old for old in lost if old.check.claim[0] != "runs"]
         duties = [old for old in lost if old.check.claim[0] == "runs" and _exercises_code(old)]
-        is_gone = [self._production.is_subject_gone(old) for old in checks or duties]
+        is_gone = [] if outcome.successors else [self._production.is_subject_gone(old) for old in checks or duties]
         if (
             not outcome.successors
             and outcome.test.path not in self._changed

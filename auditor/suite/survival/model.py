@@ -20,8 +20,9 @@ class Fate(Struct, frozen=True):
     kind: Literal["kept", "new", "rewritten", "undermined"]  # buckets B, C, C and D
     reason: str
     origins: tuple[str, ...] = ()  # the base's tests whose checks it carries, or that it replaced
-    footing: Footing | None = None  # set when it gained checks, which don't vote
+    footing: Footing | None = None  # set when it was edited, since only its old checks vote
     follows_rename: bool = False
+    gained_checks: bool = False
 
 
 class Loss(Struct, frozen=True, kw_only=True):

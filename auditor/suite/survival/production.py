@@ -60,17 +60,22 @@ class ProductionChange:
 
     def is_subject_gone(self, held: Held) -> bool:
         """Whether a check, or its set-up, uses production code that the patch deletes."""
+        if not self._may_delete:
+            return False
         terms = (held.check.claim, *held.run.effects.behind(held.check), *(guard.term for guard in held.check.guards))
-        for node in subterms(terms):
-            if node[0] == "ref" and node[1] in self._old and self._is_deleted(Symbol(*node[1:])):
-                return True
-        used = {node[-1] if node[0] == "attr" else node[1] for node in subterms(terms) if node[0] in ("attr", "kw")}
-        used |= {node[2][1] for node in subterms(terms) if node[0] == "index" and last_name(node[1]) == "parameters"}
+        nodes = list(subterms(terms))
+        if any(node[0] == "ref" and node[1] in self._old and self._is_deleted(Symbol(*node[1:])) for node in nodes):
+            return True
+        used = {node[-1] if node[0] == "attr" else node[1] for node in nodes if node[0] in ("attr", "kw")}
+        used |= {node[2][1] for node in nodes if node[0] == "index" and last_name(node[1]) == "parameters"}
         options = {word.partition("=")[0] for text in words(terms) for word in text.split() if word.startswith("--")}
-        commands = {
-            node[1][0][1] for node in subterms(terms) if node[0] == "list" and node[1] and node[1][0][0] == "str"
-        }
+        commands = {node[1][0][1] for node in nodes if node[0] == "list" and node[1] and node[1][0][0] == "str"}
         return not self._vanished.isdisjoint({*used, *options, *(each.replace("-", "_") for each in commands)})
+
+    @cached_property
+    def _may_delete(self) -> bool:
+        old = (Symbol(path, each.qualname) for path in self._old for each in self._base.module(path).definitions())
+        return bool(self._vanished) or any(map(self._is_deleted, old))
 
     def _is_deleted(self, symbol: Symbol) -> bool:
         if not symbol.qualname:
