@@ -37,6 +37,10 @@ class Vote(Struct, frozen=True, kw_only=True):
         return self.result.outcome == "passed"
 
     @property
+    def summary(self) -> str:
+        return self.result.outcome + (" on both trees" if self.blame == "shared" else "")
+
+    @property
     def counts(self) -> bool:
         """A test that accuses the patch has voted too."""
         return self.passed or self.accusation is not None

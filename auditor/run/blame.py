@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Literal
 
 from auditor.records.ledger import plain_test_id
-from auditor.run.events import Finished
+from auditor.run.events import Finished, Uncollected
 from auditor.run.outcomes import BROKEN, Outcomes
 from auditor.run.retrials import Retrials
 
@@ -23,7 +23,9 @@ def assign_blame(suspects: Mapping[str, Finished], retrials: Retrials, repeats: 
     accusing = [case for case in suspects if all(passed(case, [first])) and _has_lost_something(suspects[case], first)]
     shared = [case for case in suspects if {suspects[case].outcome, first.of_case(case).outcome} <= set(BROKEN)]
     repeatable = [case for case in shared if case in first.cases and first.cases[case].outcome != "timed out"]
-    base_trials = retrials.on_base([*accusing, *repeatable], repeats)
+    # How steady a test is on the base has no bearing on why its file can't be imported.
+    began = {case for case in accusing if not isinstance(suspects[case], Uncollected)}
+    base_trials = retrials.on_base([*began, *repeatable], repeats)
     patch_trials = retrials.on_patch([case for case in accusing if suspects[case].outcome != "timed out"], repeats)
 
     blames: dict[str, Blame] = dict.fromkeys(shared, "shared")
@@ -32,7 +34,7 @@ def assign_blame(suspects: Mapping[str, Finished], retrials: Retrials, repeats: 
             blames[case] = "unsteady-on-base"
     for case in accusing:
         recovered = any(trial.of_case(case).outcome == "passed" for trial in patch_trials)
-        steady = all(passed(case, base_trials))
+        steady = case not in began or all(passed(case, base_trials))
         blames[case] = "unsteady-on-base" if not steady else "unsteady-on-patch" if recovered else "patch"
 
     # Run alone, a test can fail for want of its neighbours, or pass for being rid of them.

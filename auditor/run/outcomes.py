@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 
 from auditor.records.ledger import plain_test_id
-from auditor.run.events import Finished, Ran, Unmeasured
+from auditor.run.events import Finished, Ran, Uncollected, Unmeasured
 
 BROKEN = ("timed out", "crashed", "errored", "failed")
 WORST_FIRST = (*BROKEN, "not run", "xfailed", "skipped", "xpassed", "passed")
@@ -66,7 +66,7 @@ class Outcomes:
         reason = self.why_uncollected(test)
         if reason is None:
             return [Finished(test, "not run", output="pytest did not collect it.")]
-        return [Finished(test, reason.outcome, output=reason.output, cause=reason.cause)]
+        return [Uncollected(test, reason.outcome, output=reason.output, cause=reason.cause)]
 
     def of_case(self, case: str) -> Finished:
         """A parameter's id may differ from tree to tree. Then the whole test answers for the case."""

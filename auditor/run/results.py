@@ -30,12 +30,10 @@ def lost_votes(patch: Patch, tally: Tally, examinations: Sequence[Examination]) 
 
 
 def _why_lost(test: str, vote: Vote) -> str:
-    outcome = vote.result.outcome
     if vote.blame == "unsteady-on-base":
         return f"it is unsteady on the base too; consider `auditor flake freeze {test}`"
-    what = f"it was {outcome}" if outcome in ("skipped", "not run") else f"it {outcome}"
-    where = " on both trees" if vote.blame else ""
-    return what + where + (f" ({vote.result.cause})" if vote.result.cause else "")
+    subject = "it was" if vote.result.outcome in ("skipped", "not run") else "it"
+    return f"{subject} {vote.summary}" + (f" ({vote.result.cause})" if vote.result.cause else "")
 
 
 def executions(

@@ -45,7 +45,7 @@ def hold_vote(patch: Patch, options: RunOptions, with_own_tests: bool = True) ->
         python=interpreter.path,
         python_version=interpreter.version,
         python_source=interpreter.source,
-        outcomes=dict(Counter(vote.result.outcome for _, vote in votes).most_common()),
+        outcomes=dict(Counter(vote.summary for _, vote in votes).most_common()),
         stood_in=tuple(test for test, vote in votes if vote.stood_in),
         excused=tuple(sorted(excused_tests(patch))),
         unsteady=tuple(test for test, vote in votes if vote.blame == "unsteady-on-base"),

@@ -59,4 +59,7 @@ def test_the_tests_after_one_that_ends_the_process_still_run(repo):
     repo.commit(ADD | TEST_ADD | {"tests/test_0.py": crash})
     repo.patch(TIDIED)
     outcome = verify(repo, "--repeats", "0")
-    assert (outcome.verdict, outcome.report["run"]["outcomes"]) == ("guarded", {"crashed": 1, "passed": 1})
+    assert (outcome.verdict, outcome.report["run"]["outcomes"]) == (
+        "guarded",
+        {"crashed on both trees": 1, "passed": 1},
+    )
