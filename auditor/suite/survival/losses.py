@@ -53,61 +53,44 @@ class Losses:
         ]
 
     def _causes(self, outcome: Outcome, elsewhere: list[Held]) -> Iterator[tuple[Cause, bool]]:
+        """Each cause, and whether the production code that it concerns went too."""
         lost = [old for old in outcome.lost if counts(old.check)]
-        checks = [old for old in lost if old.check.claim[0] != "runs"]
-        duties = [old for old in lost if old.check.claim[0] == "runs" and _exercises_code(old)]
-        is_gone = [] if outcome.successors else [self._production.is_subject_gone(old) for old in checks or duties]
-        if (
-            not outcome.successors
-            and outcome.test.path not in self._changed
-            and outcome.test.path not in self._head.test_files
-        ):
+        checks = tuple(old for old in lost if old.check.claim[0] != "runs")
+        duties = tuple(old for old in lost if old.check.claim[0] == "runs" and _exercises_code(old))
+        path = outcome.test.path
+        if not checks and not duties:
+            yield from ((cause, False) for cause in self._moved_expectation(outcome))
+        elif not outcome.successors and path not in self._changed and path not in self._head.test_files:
             return  # the harness keeps pytest from its file, and is charged with that
-        if (checks or duties) and (reason := self._why_uncollected(outcome)):
+        elif reason := self._why_uncollected(outcome):
             yield (
                 Cause("disabled", f"is no longer collected: {reason}", lost[0].check.claim, None, True, tuple(lost)),
-                all(is_gone),
-            )
-        elif (checks or duties) and not outcome.successors:
-            detail = (
-                "was removed" if not outcome.carried else "was removed, and not all of its checks are made elsewhere"
-            )
-            is_sure = bool(checks) and not any(is_gone)
-            yield (
-                Cause("removed", detail, (checks or duties)[0].check.claim, None, is_sure, tuple(checks or duties)),
-                all(is_gone),
-            )
-        elif checks and (
-            outcome.form.is_opaque or any(self._pool.forms[test].is_opaque for test in outcome.successors)
-        ):
-            yield (
-                Cause(
-                    "rewritten",
-                    "is too complex to follow, and code that it rests on changed",
-                    None,
-                    None,
-                    False,
-                    tuple(lost),
-                ),
                 False,
             )
-        elif checks or duties:
+        elif not outcome.successors:
+            yield self._removal(outcome, checks or duties, is_sure=bool(checks))
+        elif outcome.form.is_opaque or any(self._pool.forms[test].is_opaque for test in outcome.successors):
+            detail = "is too complex to follow, and code that it rests on changed"
+            yield Cause("rewritten", detail, None, None, False, tuple(lost)), False
+        else:
             kept_sites: set[object] = {old.check.site.route for old, _ in outcome.carried}
             others = [each for each in elsewhere if each.test not in outcome.successors]
-            causes = (
-                diagnose(self._pool, checks, kept_sites, outcome.successors, others)
-                if checks
-                else [self._duty_cause(outcome, duties)]
-            )
-            for cause in _merged(causes):
-                is_dropped = cause.kind == "weakened" and cause.new is None
+            causes = diagnose(self._pool, checks, kept_sites, outcome.successors, others)
+            for cause in _merged(causes or [self._duty_cause(outcome, list(duties))]):
+                is_dropped = cause.kind == "weakened" and cause.new is None and cause.match is None
                 yield cause, is_dropped and all(map(self._production.is_subject_gone, cause.checks))
-        elif self._production.constants:
-            for old, _ in outcome.carried:
-                if counts(old.check) and (values := self._production.moved_expectation(old)):
-                    detail = "takes what it expects from a production constant that the patch changes"
-                    yield Cause("rewritten", detail, values[0], values[1], False, ()), False
-                    return
+
+    def _removal(self, outcome: Outcome, lost: tuple[Held, ...], is_sure: bool) -> tuple[Cause, bool]:
+        is_gone = [self._production.is_subject_gone(old) for old in lost]
+        is_partial = any(old.check.claim[0] != "runs" for old, _ in outcome.carried)
+        detail = "was removed" + (", and not all of its checks are made elsewhere" if is_partial else "")
+        return Cause("removed", detail, lost[0].check.claim, None, is_sure and not any(is_gone), lost), all(is_gone)
+
+    def _moved_expectation(self, outcome: Outcome) -> Iterator[Cause]:
+        checks = (old for old, _ in outcome.carried if self._production.constants and counts(old.check))
+        if values := next(filter(None, map(self._production.moved_expectation, checks)), None):
+            detail = "takes what it expects from a production constant that the patch changes"
+            yield Cause("rewritten", detail, values[0], values[1], False, ())
 
     def _duty_cause(self, outcome: Outcome, duties: list[Held]) -> Cause:
         """The test checks only that a call doesn't raise."""
