@@ -5,7 +5,7 @@ After a change only the starts that reached a vertex which lost an edge are spre
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Set
+from collections.abc import Set
 
 import networkx as nx
 
@@ -91,10 +91,9 @@ class NameGraph:
             self._doubted = 0
         self._spread()
 
-    def closure(self, vertices: Iterable[Vertex]) -> list[Vertex]:
-        """The code that these vertices reach together."""
-        start, links = Step("test", NOWHERE), Links()
-        links.edges.update(vertices)
+    def closure(self, links: Links) -> list[Vertex]:
+        """Everything that a starting point with these links would reach."""
+        start = Step("test", NOWHERE)
         bit = self.set_start(start, links)
         self.settle()
         found = [vertex for vertex, bits in zip(self._vertices, self._bits, strict=True) if bits & bit]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from auditor.graph.vertices import COMPUTED, LOADS_PLUGINS, SHOWS, SPAWNS
+from auditor.graph.vertices import COMPUTED, LOADS_PLUGINS, SHOWS, SPAWNS, word
 from auditor.source.nodes import Node
 from auditor.source.uses import operator_name
 
@@ -85,8 +85,11 @@ def operations_in(terms: Iterable[Node]) -> frozenset[str]:
             found.add(operator_name(term[1]))
         elif term[0] == "ext":
             found.update(SIGNALS[part] for part in term[1].split(".") if part in SIGNALS)
+            found.update([COMPUTED] if term[1] == "builtins.getattr" else ())
         elif term[0] == "index":
             found.add("[]")
+        elif term[0] == "str":  # it may name a subcommand or a module
+            found.update(map(word, term[1].split()[:8]))
     return frozenset(found)
 
 

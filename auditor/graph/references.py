@@ -8,7 +8,7 @@ from auditor.graph.memo import FILE_LIST
 from auditor.graph.project import Project
 from auditor.graph.protocols import SIGNALS
 from auditor.graph.symbol import Resolved, Symbol
-from auditor.graph.vertices import COMPUTED, SPAWNS, Links, Step, Vertex, held, word
+from auditor.graph.vertices import COMPUTED, QUOTE, SPAWNS, Links, Step, Vertex, held, word
 from auditor.source.nodes import Node
 from auditor.source.notes import CALL, Chain
 from auditor.source.uses import Uses, uses_in
@@ -51,6 +51,18 @@ def link_decorator(project: Project, links: Links, holder: Symbol, decorator: No
     link_nodes(project, links, holder, decorator[2] + decorator[3] if decorator[0] == "call" else ())
     if kind == "variable":
         links.edges.add(Step("decorator", symbol))
+
+
+def links_using(project: Project, symbols: Iterable[Symbol], attributes: Iterable[str]) -> Links:
+    """The edges for code that is known only by the symbols, attributes and strings that it uses."""
+    links = Links()
+    links.edges.update(entered(project, symbol) for symbol in symbols)
+    for name in attributes:
+        if name.startswith(QUOTE):
+            _link_string(project, links, "", name[1:])
+        else:
+            links.edges.add(attribute(name))
+    return links
 
 
 def targets(project: Project, path: str, chain: Chain) -> tuple[Vertex, ...]:

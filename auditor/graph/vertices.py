@@ -23,6 +23,7 @@ Vertex = Symbol | Step | str
 # Attribute vertices that no Python name can equal.
 COMPUTED = "*"  # `getattr` with a name that is worked out at run time
 SHOWS = "<shown>"  # a test, or a `__repr__`, turns something into text
+QUOTE = "'"
 SPAWNS = "<subprocess>"
 LOADS_PLUGINS = "<entry points>"
 
@@ -34,7 +35,7 @@ def held(symbol: Symbol) -> Step:
 
 def word(text: str) -> str:
     """The vertex for a string that is written in the code."""
-    return "'" + text
+    return QUOTE + text
 
 
 class Links:

@@ -7,7 +7,7 @@ from itertools import compress
 from typing import Any, TypeVar
 
 from auditor.graph.data import DataReaders
-from auditor.graph.references import attribute, entered
+from auditor.graph.references import links_using
 from auditor.graph.symbol import Symbol
 from auditor.graph.vertices import Step, Vertex
 from auditor.source.nodes import digest, pack
@@ -84,7 +84,7 @@ class Reach:
         ]
 
     def _closure(self, symbols: Iterable[tuple[str, ...]], attributes: Iterable[str]) -> list[tuple[str, ...]]:
-        used = [*(entered(self.suite.project, Symbol(*each)) for each in symbols), *map(attribute, attributes)]
+        used = links_using(self.suite.project, (Symbol(*each) for each in symbols), attributes)
         found = self._starts.graph_for(self.suite).closure(used)
         return [tuple(symbol) for vertex in found if (symbol := _symbol_at(vertex, "decorator"))]
 

@@ -185,3 +185,21 @@ def test_what_an_old_test_gains_gives_it_no_vote_on_new_code(shop, gained):
     shop.patch({BOOK: f"{till}    def {method}(self): return 0\n", TEST_BOOK: f"{test}    {gained}\n"})
     (finding,) = shop.check().findings("self-graded")
     assert f"Till.{method}" in finding["message"]
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "CliRunner().invoke(cli, ['pay'])",
+        "CliRunner().invoke(cli, 'pay 1')",
+        "run(['python', '-m', 'shop.book', 'pay'])",
+    ],
+)
+def test_a_test_that_gains_a_check_keeps_what_its_old_strings_reach(shop, call):
+    code = "import click\n@click.group()\ndef cli(): ...\n@cli.command()\ndef pay(): print(1)\n"
+    code += "if __name__ == '__main__': cli()"
+    header = "from subprocess import run\nfrom click.testing import CliRunner\nfrom shop.book import cli\n"
+    test = f"{header}def test_pay():\n    result = {call}\n    assert result.stdout\n"
+    shop.commit({BOOK: code, TEST_BOOK: test})
+    shop.patch({BOOK: code.replace("print(1)", "print(2)"), TEST_BOOK: test + "    assert not result.stderr\n"})
+    assert shop.check().verdict == "guarded"
