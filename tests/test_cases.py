@@ -44,11 +44,10 @@ def any_of(wanted):
 CASES = [case for path in sorted((ROOT / "fixtures" / "cases").glob("*.toml")) for case in load(path)]
 
 
-# The cases for `verify` start pytest, and are run with the runner's tests.
-@pytest.mark.parametrize("case", [case for case in CASES if case.values[0]["command"] == "check"])
+@pytest.mark.parametrize("case", CASES)
 def test_case(repo, case):
     build(repo, case)
-    outcome = repo.check(*case.get("args", []))
+    outcome = repo.check(*case.get("args", []), command=case["command"])
     expect = case["expect"]
     fired = {finding["rule"] for finding in outcome.findings()}
     for key, got in (("exit", outcome.status), ("verdict", outcome.verdict)):
@@ -59,3 +58,6 @@ def test_case(repo, case):
     for field in ("bucket", "votes"):
         for test, wanted in expect.get(field, {}).items():
             assert outcome.tests[test][field] in any_of(wanted), outcome.tests[test]
+    probed = {row["id"]: row["verdict"] for row in outcome.report["properties"]}
+    for name, wanted in expect.get("probe", {}).items():
+        assert probed[name] in any_of(wanted), outcome.stdout

@@ -17,6 +17,7 @@ from auditor.git.uncommitted import WorkFile, identify, staged_entries, work_ent
 __all__ = ["MissingObject", "MissingRevision", "Repository", "ShallowHistory"]
 
 _TREES_KEPT = 8
+_REF_FOLDERS = ("refs/remotes/", "refs/heads/", "refs/remotes/origin/", "refs/tags/")
 _END = "end"  # diff-tree echoes a line that names no object, which marks the end of its answer
 
 
@@ -71,11 +72,16 @@ class Repository:
         """The full id of a commit, or None. A branch wins over a tag of its name, which anyone may push."""
         if not revision.isprintable():
             return None
-        exact = re.match(r"(HEAD|[0-9a-f]{40}|[0-9a-f]{64})($|[~^@])|refs/", revision)
-        for prefix in ("",) if exact else ("refs/remotes/", "refs/heads/", "", "refs/remotes/origin/"):
-            if header := self._header(f"{prefix}{revision}^{{commit}}"):
-                return header[0]
-        return None
+        name = re.split(r"[~^:]|@\{", revision)[0]
+        if re.fullmatch("HEAD|[0-9a-f]{40}|[0-9a-f]{64}|", name):
+            return self._commit(revision)
+        # Listed, since git would take a tag called "refs/heads/main" for a branch that is missing.
+        wanted = [name] if name.startswith("refs/") else [folder + name for folder in _REF_FOLDERS]
+        listing = text(self.attempt("for-each-ref", "--format=%(refname) %(objectname)", "--", *wanted).output)
+        refs = dict(line.split(" ") for line in listing.split("\n")[:-1])
+        if ref := next((ref for ref in wanted if ref in refs), None):
+            return self._commit((ref if "@{" in revision else refs[ref]) + revision[len(name) :])
+        return None if name.startswith("refs/") else self._commit(revision)
 
     def resolve(self, revision: str) -> str:
         if commit := self.find(revision):
@@ -89,8 +95,8 @@ class Repository:
     def find_sha(self, sha: str) -> str | None:
         """The commit whose id starts with `sha`. Names such as HEAD, or a branch that looks like an id, find none."""
         sha = sha.lower()
-        header = self._header(f"{sha}^{{commit}}") if re.fullmatch("[0-9a-f]{4,64}", sha) else None
-        return header[0] if header and header[0].startswith(sha) else None
+        commit = self._commit(sha) if re.fullmatch("[0-9a-f]{4,64}", sha) else None
+        return commit if commit and commit.startswith(sha) else None
 
     def is_ancestor(self, commit: str, of: str) -> bool:
         """A commit that doesn't exist is no ancestor. Raises ShallowHistory where a no can't be trusted."""
@@ -191,6 +197,10 @@ class Repository:
             raise AuditError("A bare repository has no index or work tree.", "Name a commit with `--head`.")
         head = self.find("HEAD")
         return self.tree(head) if head else self.empty_tree()
+
+    def _commit(self, revision: str) -> str | None:
+        header = self._header(f"{revision}^{{commit}}")
+        return header[0] if header else None
 
     def _header(self, name: str) -> list[str] | None:
         """An object's id, type and size."""

@@ -108,6 +108,13 @@ def test_a_test_is_followed_through_a_rename_and_a_move(story):
     assert (traced.born.commit, traced.last_changed.commit) == (levy["born"]["commit"], levy["last_changed"]["commit"])
 
 
+def test_gaining_a_check_changes_a_tests_meaning_and_tidying_does_not(shop):
+    gained = shop.commit({TEST_BOOK: SAMPLE[TEST_BOOK] + "    assert fee(0) == 0\n"})
+    shop.commit({TEST_BOOK: SAMPLE[TEST_BOOK] + "    assert 0 == fee(0)\n"})
+    (test,) = history(shop)["tests"]
+    assert (test["last_changed"]["commit"], test["weakened"]) == (gained, [])
+
+
 def test_a_test_older_than_the_walk_has_no_known_birth(story):
     births = {test["id"].partition("::")[2]: test["born_with_code"] for test in history(story, "-n", "4")["tests"]}
     assert births == {"test_fee": None, "test_levy": None, "test_fee_is_small": False}

@@ -74,11 +74,20 @@ def test_paths_are_not_patterns(shop):
     assert Repository.open(shop.path).commits("HEAD", "--", "t[1].py") == []
 
 
-def test_a_tag_called_main_is_not_the_target(shop):
+@pytest.mark.parametrize("tag", ["main", "refs/remotes/main", "refs/remotes/origin/main"])
+def test_a_tag_that_looks_like_main_is_not_the_target(shop, tag):
     shop.patch(GUTTED)
-    shop.git("tag", "main")
+    shop.git("tag", tag)
     assert changed(shop) == {TEST_BOOK}
     assert changed(shop, base=None) == {TEST_BOOK}
+
+
+def test_tags_short_ids_and_ancestry_suffixes_name_commits(shop):
+    shop.git("tag", "-a", "-m", "Release", "v1")
+    shop.commit(REFACTOR)
+    repo = Repository.open(shop.path)
+    names = ("v1", "main~1", "main^", "@^", "HEAD^", "main@{1}", "refs/heads/main^", shop.shas[0][:8])
+    assert {repo.resolve(name) for name in names} == {shop.shas[0]}
 
 
 def test_replacement_objects_are_ignored(shop):

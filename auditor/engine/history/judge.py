@@ -96,7 +96,9 @@ def _record(patch: Patch, change: Change, step: Step) -> Record:
         lasting=lasting,
         born={test: test in patch.reaching_change for test in sorted(born)},
         moved={test: fate.origins for test, fate in fates.items() if fate.origins and fate.origins != (test,)},
-        altered=tuple(sorted({test for test, fate in fates.items() if fate.kind != "kept" or fate.footing} - {*born})),
+        altered=tuple(
+            sorted({test for test, fate in fates.items() if fate.kind != "kept" or fate.gained_checks} - {*born})
+        ),
         removed=_removed_meanings(patch, report.findings),
         new_code=tuple(
             (each.symbol.path, each.symbol.qualname)
