@@ -1,11 +1,11 @@
 """Auditing one past change, and noting what it did to each test."""
 
-import posixpath
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
 
 from msgspec.structs import replace
 
 from auditor.engine.audit import audit
+from auditor.engine.finding import Finding
 from auditor.engine.history.record import Record
 from auditor.engine.history.result import Change
 from auditor.engine.history.steps import Step, pull_request, title
@@ -18,9 +18,6 @@ from auditor.git.commits import Commit
 from auditor.git.failures import ShallowHistory
 from auditor.git.repository import Repository
 from auditor.git.revisions import Revisions
-
-if TYPE_CHECKING:
-    from auditor.engine.finding import Finding
 
 _FOLDER_DEPTH = 2
 
@@ -80,7 +77,7 @@ def _record(patch: Patch, change: Change, step: Step) -> Record:
         author=written[-1].author_name if written else change.author,  # not whoever pressed the merge button
         agents=patch.authorship.identity.agents,
         processes=report.processes,
-        folders=_folders(patch),
+        folders=tuple(sorted({_folder(path) for path in patch.changed if patch.role(path) != "other"})),
         verdict=report.verdict,
         findings=report.findings,
         symbols=report.symbols,
@@ -91,14 +88,13 @@ def _record(patch: Patch, change: Change, step: Step) -> Record:
         return Record(change, lasting=lasting, repeats=True)
     fates = patch.survival.fates
     born = [test for test, fate in fates.items() if fate.kind == "new" and not fate.origins]
+    altered = {test for test, fate in fates.items() if fate.kind != "kept" or fate.gained_checks}
     return Record(
         change,
         lasting=lasting,
         born={test: test in patch.reaching_change for test in sorted(born)},
         moved={test: fate.origins for test, fate in fates.items() if fate.origins and fate.origins != (test,)},
-        altered=tuple(
-            sorted({test for test, fate in fates.items() if fate.kind != "kept" or fate.gained_checks} - {*born})
-        ),
+        altered=tuple(sorted(altered.difference(born))),
         removed=_removed_meanings(patch, report.findings),
         new_code=tuple(
             (each.symbol.path, each.symbol.qualname)
@@ -109,15 +105,13 @@ def _record(patch: Patch, change: Change, step: Step) -> Record:
     )
 
 
-def _removed_meanings(patch: Patch, findings: "tuple[Finding, ...]") -> dict[str, str]:
-    tests = (
-        test for each in findings if (each.rule, each.severity) == ("test-removed", "error") for test in each.tests
-    )
-    return {test: patch.base.forms.meaning(patch.base.tests[test]) for test in tests if test in patch.base.tests}
+def _removed_meanings(patch: Patch, findings: Iterable[Finding]) -> dict[str, str]:
+    removals = [each for each in findings if each.rule == "test-removed" and each.severity == "error"]
+    tests = [patch.base.tests[test] for each in removals for test in each.tests if test in patch.base.tests]
+    return {test.id: patch.base.forms.meaning(test) for test in tests}
 
 
-def _folders(patch: Patch) -> tuple[str, ...]:
-    folders = (posixpath.dirname(path) for path in patch.changed if patch.role(path) != "other")
-    return tuple(
-        sorted({"/".join(folder.split("/")[: _FOLDER_DEPTH + folder.startswith("src/")]) or "." for folder in folders})
-    )
+def _folder(path: str) -> str:
+    """Deep enough to tell a project's parts apart."""
+    depth = _FOLDER_DEPTH + 1 if path.startswith("src/") else _FOLDER_DEPTH
+    return "/".join(path.split("/")[:-1][:depth]) or "."
