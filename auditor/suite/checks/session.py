@@ -1,5 +1,7 @@
 """Run a test as pytest would: module-level skips, marks, rows, fixtures, decorators, then the body."""
 
+from functools import cached_property
+
 from auditor.graph.symbol import Symbol
 from auditor.source.nodes import FALSE, NONE, TRUE, Node, pack, walk
 from auditor.suite.checks import functions, inputs, names
@@ -73,34 +75,50 @@ class Session:
         if any(guard.kind == "drawn" for guard in row.guards):
             for guard in default_settings(trace.guards):
                 trace.hold(guard)
-        automatic = self.suite.automatic(self.test)
-        for fixture in automatic:
-            if not self._stands_alone(fixture):
+        for fixture, closure in self._automatic:
+            if closure is None:
                 self._fixture(fixture)
+            else:
+                self._run_alone(fixture, closure)
         for name in self._used:
             self._argument(name)
         keywords: Keywords = {name: self._argument(name) for name in self._parameters[len(mocks) :]}
-        for fixture in automatic:
-            if fixture.symbol not in self._fixtures:
-                self._run_alone(fixture)
         result = machine.call(function, [*([self._instance] if is_method and self._instance else []), *mocks], keywords)
         if isinstance(result, Pending):
             if result.kind != "coroutine" or self._is_never_awaited():
                 trace.hold(SKIPPED)  # calling a generator runs none of it
             functions.finish(machine, result)
 
-    def _stands_alone(self, fixture: Fixture) -> bool:
-        """Whether an automatic fixture does the same around every test. Its own checks are no one test's."""
-        if self._node is PROBE or fixture.xunit or fixture.params or fixture.symbol.parent.qualname:
-            return False
-        asked = requested_names(fixture.definition)
-        is_about_class = "request" in asked and bool(self.test.classes)
-        return not is_about_class and not any(
-            name in self._row.values or self.suite.fixture(self.test, name) for name in asked
+    @cached_property
+    def _automatic(self) -> list[tuple[Fixture, frozenset[Symbol] | None]]:
+        """Each automatic fixture, with all that it uses if that makes it do the same around every test."""
+        given = {name for table in self._tables for name in (*table[0].values, *table[0].fixture_params)}
+        automatic = self.suite.automatic(self.test)
+        tied = [each for each in automatic if is_tied_to_test(each, self.test)]
+        own = self._closure(
+            [*tied, *(self.suite.fixture(self.test, name) for name in (*self._parameters, *self._used))]
         )
+        found = []
+        for fixture in automatic:
+            closure = self._closure([fixture])
+            asked = {name for each in closure.values() for name in (each.name, *requested_names(each.definition))}
+            is_alone = self._node is not PROBE and own.keys().isdisjoint(closure) and given.isdisjoint(asked)
+            found.append((fixture, frozenset(closure) if is_alone else None))
+        return found
 
-    def _run_alone(self, fixture: Fixture) -> None:
-        _, alone = self.machine.once(("autouse", fixture.symbol), lambda: self._fixture(fixture), NONE)
+    def _closure(self, fixtures: list[Fixture | None]) -> dict[Symbol, Fixture]:
+        found = {}
+        for each in fixtures:
+            if each and each.symbol not in found:
+                found[each.symbol] = each
+                fixtures += [self.suite.fixture(self.test, name, each) for name in requested_names(each.definition)]
+        return found
+
+    def _run_alone(self, fixture: Fixture, closure: frozenset[Symbol]) -> None:
+        """Such a fixture is followed once, and its own checks are no one test's."""
+        own, self._fixtures = self._fixtures, {}
+        _, alone = self.machine.once((fixture.symbol, closure), lambda: self._fixture(fixture), NONE)
+        self._fixtures = own
         self.machine.trace.adopt(alone, with_checks=False)
         for guard in alone.guards:
             self.machine.trace.hold(guard)
@@ -223,6 +241,14 @@ class Session:
 
         result.start(on_yield)
         return functions.first_of(self.machine, yielded)
+
+
+def is_tied_to_test(fixture: Fixture, test: Test) -> bool:
+    """Whether an automatic fixture may hand a test values, through `self` or a global."""
+    if fixture.xunit or fixture.symbol.parent.qualname:
+        return True
+    words = ("global", "cls", "instance") if test.classes else ("global",)
+    return any(pack(word) in fixture.definition.node[4][1] for word in words)
 
 
 def module_level_guards(machine: Machine, path: str) -> frozenset[Guard]:

@@ -6,6 +6,7 @@ from functools import cached_property
 from auditor.graph.symbol import Symbol
 from auditor.source.nodes import pack
 from auditor.suite.checks.forms import Forms
+from auditor.suite.checks.session import is_tied_to_test
 from auditor.suite.collect import Test
 from auditor.suite.fixtures import Fixture
 from auditor.suite.suite import Suite
@@ -58,7 +59,7 @@ class Suspects:
             return True
         if any(self._base.project.mro(cls) != self._head.project.mro(cls) for cls in new.classes):
             return True
-        if any(each.xunit or new.classes for each in self.changed_automatic(old, new)):
+        if any(is_tied_to_test(each, new) for each in self.changed_automatic(old, new)):
             return True
         params, decorators, body, _ = new.definition.meaning
         marks = self._head.marks(new)
