@@ -33,7 +33,7 @@ def headline(history: History) -> str:
     if not total.changes:
         return "There are no changes in this range."
     part = stopped(total)
-    return f"{part:,} of {count(total.changes, 'change')} ({share(part, total.changes)}) were blocked or unproven."
+    return f"{part:,} of {count(total.changes, 'change')} ({share(part, total.changes)}) would be blocked or unproven."
 
 
 def scope(history: History) -> str:

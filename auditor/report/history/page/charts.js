@@ -93,8 +93,7 @@ function drawTimeline(changes) {
   const step = Math.ceil(periods.length / 8);
   const label = ({ name }, index) => {
     const shown = index % step === 0 && periods.length - index > step / 2;
-    const style = step === 1 ? { textAlign: "center" } : {};
-    return element("span", { class: index % (3 * step) ? "minor" : undefined, style }, shown && name);
+    return element("span", { class: index % (3 * step) ? "minor" : undefined }, shown && name);
   };
   const rate = ({ counts }) => element("div", {}, segments(counts, "height", counts.total, data.stopped));
   const scale = (...marks) => element("div", { class: "scale" }, marks.map((mark) => element("span", {}, mark)));
