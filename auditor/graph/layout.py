@@ -132,7 +132,7 @@ class Layout:
             own = [self.base_folder(importer)]
             conftests = [self.base_folder(at + "/") for at in above if join(at, "conftest.py") in self.python]
             near = [root for at in above if at in self.projects for root in (at, join(at, "src"))]
-            first, last = (own + conftests, above) if is_test else ([], own)
+            first, last = (own + conftests, [at for at in above if at not in self.packages]) if is_test else ([], own)
             shared = [root for root in self._declared + self._guessed if not _is_aside(root)]
             rest = [root for root in self._declared if _is_aside(root) and "test" not in root]
             roots = (*first, *self._pythonpath, *near, *shared, *last, *rest)

@@ -26,6 +26,9 @@ _ENTRIES: WeakKeyDictionary[Scope, list[Entry]] = WeakKeyDictionary()
 
 
 def packed(definition: Definition) -> bytes:
+    if definition.kind == "import":  # its module's name is no use of a name in the test code
+        _, bound, module, name = definition.node
+        return pack((bound, f"from {module}", name if definition.node[0] == "from" else None, definition.conditions))
     members = [each.facts for each in entries(definition.members)] if definition.members else ()
     return pack((definition.meaning, definition.conditions, members))
 
@@ -76,11 +79,13 @@ def class_scopes(project: Project, classes: Iterable[Symbol]) -> list[Scope]:
 
 def _ranked(scopes: Iterable[Scope]) -> set[tuple[Entry, int]]:
     """Each entry with its rank among those of the same names, since the last binding wins."""
-    seen: dict[frozenset[str], int] = {}
+    seen: dict[frozenset[str], list[Entry]] = {}
     ranked = set()
     for entry in (entry for scope in scopes for entry in entries(scope)):
-        seen[entry.names] = seen.get(entry.names, 0) + 1
-        ranked.add((entry, seen[entry.names]))
+        earlier = seen.setdefault(entry.names, [])
+        if entry not in earlier[-1:]:
+            earlier.append(entry)
+            ranked.add((entry, len(earlier)))
     return ranked
 
 

@@ -1,5 +1,6 @@
 """The tests that a patch may have touched. Only these need a normal form."""
 
+import builtins
 from collections.abc import Collection, Set
 from functools import cached_property
 
@@ -8,7 +9,7 @@ from auditor.source.nodes import pack
 from auditor.suite.checks.forms import Forms
 from auditor.suite.checks.session import is_tied_to_test
 from auditor.suite.collect import Test
-from auditor.suite.fixtures import Fixture
+from auditor.suite.fixtures import Fixture, is_fixture
 from auditor.suite.suite import Suite
 from auditor.suite.survival import mentions
 
@@ -26,10 +27,7 @@ class Suspects:
         self._edited = {
             path for path in changed if path.endswith(".py") and any(_is_test_code(each, path) for each in (base, head))
         }
-        self._edited_names = {
-            path: mentions.edited_names([base.project.module(path)], [head.project.module(path)])
-            for path in self._edited
-        }
+        self._edited_names = {path: _edited_names(base, head, path) for path in self._edited}
         self._supports: dict[str, frozenset[str]] = {}
         self._in_support: dict[frozenset[str], set[bytes]] = {}
         self._dirty: dict[tuple[str, tuple[Symbol, ...]], set[bytes]] = {}
@@ -141,6 +139,29 @@ class Suspects:
     def _spread(self, paths: Collection[str], known: Set[bytes]) -> set[bytes]:
         edited = [name for path in self._edited.intersection(paths) for name in self._edited_names[path]]
         return mentions.spread(map(self._head.project.module, paths), mentions.needles(edited) | known)
+
+
+def _edited_names(base: Suite, head: Suite, path: str) -> set[str]:
+    modules = base.project.module(path), head.project.module(path)
+    return {
+        name for name in mentions.edited_names(modules[:1], modules[1:]) if not _is_plain_import(base, head, path, name)
+    }
+
+
+def _is_plain_import(base: Suite, head: Suite, path: str, name: str) -> bool:
+    """Whether a name only comes or goes as an import that hides nothing, so that no unchanged code can use it."""
+    sides = [(suite.project, suite.project.module(path).bindings) for suite in (base, head)]
+    bound = [(project, each) for project, bindings in sides for each in bindings.get(name, ())]
+    if (
+        len(bound) != 1
+        or bound[0][1].kind != "import"
+        or hasattr(builtins, name)
+        or any("*" in each for _, each in sides)
+    ):
+        return False
+    project = bound[0][0]
+    found = project.resolve(path, (name,)).symbol
+    return found is None or not any(is_fixture(head.lookups, found.path, each) for each in project.definitions(found))
 
 
 def _is_test_code(suite: Suite, path: str) -> bool:
