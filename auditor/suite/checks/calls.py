@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from auditor.graph.symbol import Symbol
 from auditor.source.nodes import FALSE, TRUE, Node
 from auditor.suite.checks import folding, storage, vocabulary
-from auditor.suite.checks.terms import call, condense, last_name, root
+from auditor.suite.checks.terms import call, condense, expand, last_name, root
 from auditor.suite.checks.values import Cell, Keywords, Value
 
 if TYPE_CHECKING:
@@ -42,8 +42,8 @@ def call_out(machine: "Machine", function: Node, args: list[Value], keywords: Ke
     if not any(map(storage.is_shared, given)) and (folded := folding.pure_call(function, terms, named)):
         machine.weigh(folded)
         return machine.thaw(folded)
-    if function[0] == "ref" and named:
-        machine.naming.arguments(Symbol(*function[1:]), terms, named)
+    if named and (callee := _production_callee(machine, function)):
+        machine.naming.arguments(callee, function[0] == "attr", terms, named)
     is_pure = _is_pure(function)
     if is_pure:
         term = call(function, *terms, **named)
@@ -57,6 +57,16 @@ def call_out(machine: "Machine", function: Node, args: list[Value], keywords: Ke
         if isinstance(each, Cell):
             each.shared = True
     return machine.trace.step(term)
+
+
+def _production_callee(machine: "Machine", function: Node) -> Symbol | None:
+    """The function or class that a term names, or the method of an object whose class is plain."""
+    if function[0] == "ref":
+        return Symbol(*function[1:])
+    owner = expand(function[1]) if function[0] == "attr" else function
+    if function[0] == "attr" and owner[0] == "call" and owner[1][0] == "ref":
+        return machine.naming.method(Symbol(*owner[1][1:]), function[2])
+    return None
 
 
 def _is_pure(function: Node) -> bool:

@@ -15,6 +15,7 @@ from auditor.suite.checks.folding import container, number
 from auditor.suite.checks.terms import ANY, CONTAINERS, expand, items, library_call, negate, subterms, truth
 
 Loops = tuple[tuple[Literal["over", "if"], Node], ...]
+LOOP_GUARDS: dict[str, Literal["over", "if"]] = {"over": "over", "when": "if"}  # by the tag of a comprehension's clause
 ZERO: Node = ("int", 0)
 
 _MIRRORED = {"==": "==", "!=": "!=", "is": "is", "is not": "is not", "<": ">", ">": "<", "<=": ">=", ">=": "<="}
@@ -71,7 +72,7 @@ def _as_float(term: Node) -> Node:
 
 
 def _loops(clauses: Node) -> Loops:
-    return tuple((kind, term) for kind, term in clauses)
+    return tuple((LOOP_GUARDS[tag], term) for tag, term in clauses)
 
 
 def _plain(term: Node) -> Node:

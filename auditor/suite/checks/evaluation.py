@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from auditor.source.nodes import FALSE, LITERALS, NONE, Node, dotted
 from auditor.suite.checks import folding, functions, names, storage
+from auditor.suite.checks.claims import LOOP_GUARDS
 from auditor.suite.checks.terms import items, negate, root, truth
 from auditor.suite.checks.trace import Guard
 from auditor.suite.checks.values import Cell, Closure, Frame, Instance, Keywords, OnYield, Pending, Value
@@ -45,7 +46,7 @@ def _spread(machine: "Machine", nodes: Node, frame: Frame) -> list[Value]:
 
 
 def _sequence(machine: "Machine", node: Node, frame: Frame) -> Value:
-    if all(item[0] in LITERALS for item in node[1]):
+    if not machine.follows_moves and all(item[0] in LITERALS for item in node[1]):
         members = node[1]
     else:
         members = [machine.freeze(value) for value in _spread(machine, node[1], frame)]
@@ -155,7 +156,7 @@ def _elements(
 ) -> Iterator[tuple[Node, Node]]:
     """Each element of a comprehension, with the loops and conditions that could not be worked out."""
     if not clauses:
-        with machine.trace.under(*(Guard(*each) for each in open_)):
+        with machine.trace.under(*(Guard(LOOP_GUARDS[tag], term) for tag, term in open_)):
             term = machine.term(element, frame)
         yield term, open_
         return
@@ -165,7 +166,10 @@ def _elements(
         storage.assign(machine, target, item, frame)
         conditions = [condition(machine, test, frame) for test in tests]
         if not any(truth(each) is False for each in conditions):
-            more = [*map(tuple, loop), *(("if", each) for each in conditions if truth(each) is None)]
+            more = [
+                *(("over", guard.term) for guard in loop),
+                *(("when", each) for each in conditions if truth(each) is None),
+            ]
             yield from _elements(machine, element, clauses[1:], frame, (*open_, *more))
 
 
@@ -207,6 +211,7 @@ def _lambda(machine: "Machine", node: Node, frame: Frame) -> Value:
 
 BY_TAG: dict[str, Callable[[Any, Node, Frame], Value]] = {
     **dict.fromkeys(LITERALS, lambda machine, node, frame: node),
+    "str": lambda machine, node, frame: machine.naming.text(node) if machine.follows_moves else node,
     **dict.fromkeys(("list", "tuple", "set"), _sequence),
     **dict.fromkeys(("slice", "format", "pair", "star"), _parts),
     **dict.fromkeys(("yield", "yieldfrom"), _yield),

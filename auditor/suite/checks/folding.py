@@ -85,6 +85,8 @@ def binary(op: str, left: Node, right: Node) -> Node:
         return (left[0], left[1] + right[1])
     if op == "|" and left[0] == right[0] == "dict":
         return container("dict", left[1] + right[1])
+    if op == "/" and left[:2] == ("binary", "/") and left[3][0] == right[0] == "str":
+        return ("binary", op, left[2], ("str", f"{left[3][1]}/{right[1]}"))
     if op == "%" and left[0] == "str":
         return _percent_format(left[1], right) or ("binary", op, left, right)
     if op == "+" and {left[0], right[0]} & {"str", "fstring"}:

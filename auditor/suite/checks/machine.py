@@ -8,7 +8,7 @@ from auditor.source.nodes import Node, body_of, pack
 from auditor.suite.checks import calls, evaluation, execution, functions
 from auditor.suite.checks.effects import loose_steps
 from auditor.suite.checks.naming import Naming
-from auditor.suite.checks.trace import Site, Trace
+from auditor.suite.checks.trace import DEFERRED, Site, Trace
 from auditor.suite.checks.values import Cell, Closure, Flow, Frame, Instance, Keywords, Pending, TooComplex, Value
 
 MAX_WORK = 150_000  # statements and calls for one test, over all of its rows
@@ -22,6 +22,7 @@ class Machine:
     def __init__(self, project: Project, naming: Naming, shallow: bool = False) -> None:
         self.project = project
         self.naming = naming
+        self.follows_moves = project is naming.base and bool(naming.moved_paths)
         self.shallow = shallow  # don't look inside functions that are handed to other code
         self.references: dict[object, Node] = {}  # what names outside the test code stand for
         self._settled: dict[object, tuple[Value, Trace]] = {}
@@ -92,7 +93,9 @@ class Machine:
         if isinstance(value, Cell):
             return value.term
         if isinstance(value, Pending):
-            return self.freeze(functions.finish(self, value))
+            # Whatever is handed a coroutine may drop it, or its failure.
+            with self.trace.under(*([DEFERRED] if value.kind == "coroutine" else [])):
+                return self.freeze(functions.finish(self, value))
         term = (value.term[0], value.term[1]) if isinstance(value, Instance) else functions.seal(self, value)
         self._behind[id(term)] = term, value
         return term

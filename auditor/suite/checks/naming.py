@@ -12,7 +12,7 @@ class Naming:
     """Everything goes by its name at head."""
 
     def __init__(self, base: Project, head: Project, changed: Set[str], renames: Mapping[Symbol, Symbol]) -> None:
-        self._base, self._head = base, head
+        self.base, self._head = base, head
         self._changed = changed
         self.renames = renames
         self._earlier = {new: old for old, new in renames.items()}
@@ -40,11 +40,36 @@ class Naming:
             return Symbol(*term[1:]) in self._earlier or Symbol(term[1], term[2].partition(".")[0]) in self._earlier
         return term[0] == "attr" and term[2] in self._attributes.values()
 
-    def arguments(self, symbol: Symbol, args: list[Node], keywords: dict[str, Node]) -> None:
+    def method(self, cls: Symbol, name: str) -> Symbol | None:
+        return self._head.member(cls, name) if self._head.kind(cls) == "class" else None
+
+    def text(self, literal: Node) -> Node:
+        """A string of the base, with the paths of moved data files brought up to date."""
+        text = f"/{literal[1]}/"
+        for old, new in self.moved_paths.items():
+            text = text.replace(f"/{old}/", f"/{new}/")
+        return ("str", text[1:-1])
+
+    @cached_property
+    def moved_paths(self) -> dict[str, str]:
+        """The parts of a path that changed, for each data file that moved with its content intact."""
+        before, after = self.base.tree.files, self._head.tree.files
+        data = sorted(path for path in self._changed if not path.endswith(".py"))
+        arrived = {after[path]: path for path in data if path not in before}
+        moves = {}
+        for path in data:
+            if path not in after and before[path] in arrived:
+                old, new = path.split("/"), arrived[before[path]].split("/")
+                while len(old) > 1 and len(new) > 1 and (old[0] == new[0] or old[-1] == new[-1]):
+                    old, new = (old[1:], new[1:]) if old[0] == new[0] else (old[:-1], new[:-1])
+                moves["/".join(old)] = "/".join(new)
+        return moves
+
+    def arguments(self, symbol: Symbol, is_bound: bool, args: list[Node], keywords: dict[str, Node]) -> None:
         """Turn keyword arguments into positional ones as far as the signature at head allows."""
-        names = _positional_names(self._head, symbol)
+        names = _positional_names(self._head, symbol, is_bound)
         earlier = self._earlier.get(symbol, symbol)
-        old_names = _positional_names(self._base, earlier) if earlier.path in self._changed else names
+        old_names = _positional_names(self.base, earlier, is_bound) if earlier.path in self._changed else names
         for old, new in zip(old_names, names, strict=False):
             if old in keywords and old not in names and new not in old_names:
                 keywords[new] = keywords.pop(old)
@@ -60,7 +85,7 @@ class Naming:
             if path.endswith(".py") and path in self._head.tree.files and self._head.role(path) != "test":
                 for name in self._head.module(path).bindings:
                     symbol = Symbol(path, name)
-                    if self._head.kind(symbol) != "import" and self._base.kind(symbol) in (None, "import"):
+                    if self._head.kind(symbol) != "import" and self.base.kind(symbol) in (None, "import"):
                         homes.setdefault(name, []).append(path)
         return homes
 
@@ -70,10 +95,11 @@ class Naming:
         return {Symbol(old, ""): Symbol(new, "") for old, new in sorted(moves)}
 
 
-def _positional_names(project: Project, symbol: Symbol) -> list[str]:
+def _positional_names(project: Project, symbol: Symbol, is_bound: bool) -> list[str]:
     is_class = project.kind(symbol) == "class"
     function = project.member(symbol, "__init__") if is_class else symbol
-    found = project.definitions(function) if function and (is_class or "." not in symbol.qualname) else []
+    found = project.definitions(function) if function and (is_class or is_bound or "." not in symbol.qualname) else []
     if not found or found[-1].kind != "function":
         return []
-    return [name for _, name, kind, _ in found[-1].node[2] if kind in ("positional", "either")][is_class:]
+    has_self = is_class or (is_bound and ("name", "staticmethod") not in found[-1].decorators)
+    return [name for _, name, kind, _ in found[-1].node[2] if kind in ("positional", "either")][has_self:]

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from auditor.graph.symbol import Symbol
-from auditor.source.nodes import NONE, TRUE, Node
+from auditor.source.nodes import FALSE, NONE, TRUE, Node
 from auditor.suite.checks import folding
-from auditor.suite.checks.terms import call, condense, items, root, truth
+from auditor.suite.checks.terms import call, condense, items, negate, root, truth
 from auditor.suite.checks.trace import Guard
 from auditor.suite.checks.values import Cell, Frame, Instance, Keywords, Pending, Value
 
@@ -74,6 +74,8 @@ def either(machine: "Machine", test: Node, then: Value, otherwise: Value) -> Val
     sides = machine.freeze(then), machine.freeze(otherwise)
     if test[:2] == ("unary", "not"):
         test, sides = test[2], sides[::-1]
+    if sides in ((TRUE, FALSE), (FALSE, TRUE)):
+        return test if sides[0] == TRUE else negate(test)
     return sides[0] if sides[0] == sides[1] else ("ifexp", *map(condense, (test, *sides)))
 
 

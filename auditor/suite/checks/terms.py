@@ -181,14 +181,17 @@ def _as_syntax(term: Node, budget: list[int]) -> Node:
             return ("name", "caught")
         case ("store", target, value):
             return ("assign", (_as_syntax(target, budget),), _as_syntax(value, budget))
-        case ("comp", kind, element, _):
+        case ("comp", _, element, _):
             return ("list", (_as_syntax(element, budget), ("const", ...)))
         case ("approx", subject, expected, relative, absolute, _):
             return _as_syntax(("compare", "==", subject, call("approx", expected, rel=relative, abs=absolute)), budget)
         case ("raises" | "warns" as kind, expected, pattern, subjects):
             named = {} if pattern == NONE else {"match": pattern}
             return _as_syntax(call(kind, expected, *subjects[-1:], **named), budget)
-        case ("each" | "patch" | "raised" | "missing" | "entered" | "matches" | "throws" as kind, *parts):
+        case (
+            "each" | "over" | "when" | "patch" | "raised" | "missing" | "entered" | "matches" | "throws" as kind,
+            *parts,
+        ):
             return _as_syntax(call(kind, *(part for part in parts if part[0] != "pattern")), budget)
     return tuple(_as_syntax(part, budget) if type(part) is tuple else part for part in term)
 

@@ -21,7 +21,7 @@ Handler = Callable[["Machine", str, list[Value], Keywords], Value | None]
 FAILED: Node = ("ext", "<failed>")
 # A statement that calls one of these is there to fail the test, whoever wrote the function.
 _ASSERTING = re.compile(
-    r"_*(assert|check|verify|expect|ensure|validate|should|must|compare)\w*|\w*(match_line|match_lines|lines_random)"
+    r"_*(assert(?!_never$|_type$)|check|verify|expect|ensure|validate|should|must|compare)\w*|\w*(match_line|match_lines|lines_random)"
     r"|raise_for_status|\w+_(equal|equals|matches)|is_\w+_to|(fn)?match|contains\w*",
     re.IGNORECASE,
 )
@@ -156,6 +156,14 @@ def _run(machine: "Machine", name: str, args: list[Value], keywords: Keywords) -
     return machine.trace.step(("await", machine.freeze(started)))
 
 
+def _wait(machine: "Machine", name: str, args: list[Value], keywords: Keywords) -> Value | None:
+    """These pass on the failure of a coroutine that they are given."""
+    for each in args if keywords.get("return_exceptions", FALSE) == FALSE else ():
+        if isinstance(each, Pending):
+            functions.finish(machine, each)
+    return args[0] if name == "wait_for" and args else None
+
+
 def _context_manager(machine: "Machine", name: str, args: list[Value], keywords: Keywords) -> Value | None:
     if not args or not isinstance(args[0], Closure):
         return None
@@ -207,6 +215,7 @@ _BY_FUNCTION: dict[str, Handler] = {
     **dict.fromkeys(("asyncio.run", "anyio.run", "trio.run"), _run),
     **dict.fromkeys(("contextlib.contextmanager", "contextlib.asynccontextmanager"), _context_manager),
     **dict.fromkeys((*_IDENTITIES, "functools.cache", "contextlib.closing"), _argument(0)),
+    **dict.fromkeys(("asyncio.gather", "asyncio.wait_for"), _wait),
     "pytest.fail": _fail,
     "pytest.importorskip": _import_or_skip,
     "inline_snapshot.snapshot": _argument(0, ANY),

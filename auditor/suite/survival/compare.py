@@ -55,7 +55,7 @@ def compare_suites(
     losses = explained.of(outcomes)
     if only is None:
         losses += surrounding_losses(untouched.values(), suspects, before, after, head)
-        losses += data_losses(base, head, changed, before)
+        losses += data_losses(base, head, changed, after)
     return Survival(fates_of(outcomes, new, pool, losses, naming), losses)
 
 

@@ -30,14 +30,14 @@ def data_losses(base: Suite, head: Suite, changed: Set[str], forms: Forms) -> It
     edited = [path for path in sorted(changed) if _is_test_data(base, path) and not _is_equivalent(base, head, path)]
     if not edited:
         return
-    tests = [test for test in base.tests.values() if test.id in head.tests and test.definition is not None]
+    tests = [test for test in head.tests.values() if test.id in base.tests and test.definition is not None]
     unclaimed = []
     for path in edited:
         owners = _named_after(base, head, path, tests)
         yield from (_loss(base, head, path, test) for test in owners or ())
         if owners is None:
             unclaimed.append(path)
-    for test in _mentioning(base, unclaimed, tests):
+    for test in _mentioning(head, unclaimed, tests):
         terms = list(subterms(forms.form(test).terms))
         texts = {term[1] for term in terms if term[0] == "str" and len(term[1]) < 300}
         lists = any(last_name(term) in _LISTING for term in terms)
@@ -107,7 +107,7 @@ def _amber_entries(content: bytes) -> set[tuple[bytes, bytes]]:
     return {(name, body.strip()) for name, body in zip(pieces[::2], pieces[1::2], strict=True)}
 
 
-def _mentioning(base: Suite, paths: list[str], tests: list[Test]) -> Iterator[Test]:
+def _mentioning(suite: Suite, paths: list[str], tests: list[Test]) -> Iterator[Test]:
     """The tests that hold the name of one of these files or its folder in a string, or use something that does."""
     names = {name for path in map(PurePosixPath, paths) for name in (path.name, path.parent.name)} - _UNSPECIFIC
     texts = {name.encode(errors="replace") for name in names}  # found inside any string, unlike a whole name
@@ -115,8 +115,8 @@ def _mentioning(base: Suite, paths: list[str], tests: list[Test]) -> Iterator[Te
     for test in tests if paths else ():
         key = test.path, test.classes
         if key not in reached:
-            modules = map(base.project.module, [test.path, *base.support_files(test.path)])
-            scopes = [*modules, *mentions.class_scopes(base.project, test.classes)]
+            modules = map(suite.project.module, [test.path, *suite.support_files(test.path)])
+            scopes = [*modules, *mentions.class_scopes(suite.project, test.classes)]
             direct = (
                 entry
                 for scope in scopes
@@ -126,7 +126,7 @@ def _mentioning(base: Suite, paths: list[str], tests: list[Test]) -> Iterator[Te
             reached[key] = mentions.spread(scopes, mentions.needles(name for entry in direct for name in entry.names))
         if reached[key] and test.definition:
             facts = mentions.packed(test.definition) + pack(
-                [test.definition.name, *(each.name for each in base.automatic(test))]
+                [test.definition.name, *(each.name for each in suite.automatic(test))]
             )
             if mentions.holds_any(facts, reached[key]):
                 yield test
