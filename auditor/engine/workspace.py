@@ -1,5 +1,6 @@
 """What audits of one repository share, so that each change in a walk builds on the one before."""
 
+import gc
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -50,6 +51,7 @@ class Workspace:
     def trim(self) -> None:
         """Let go of the facts of files that no recent tree holds."""
         self.store.keep_only({blob for suite in self._suites for blob in suite.tree.files.values()})
+        gc.collect()  # Old suites are cycles, and the command makes automatic collection rare.
 
 
 def _same(one: Tree, other: Tree) -> bool:

@@ -1,7 +1,6 @@
 """Judging many changes on two processes, which start at the two ends of the list and meet where they may."""
 
 import contextlib
-import gc
 import multiprocessing
 import os
 import signal
@@ -59,7 +58,6 @@ def _lane(workspace: Workspace, steps: Iterator[Step], options: Options) -> Iter
         yield judge(workspace, step, options)
         if count % _CHANGES_BETWEEN_TRIMS == 0:
             workspace.trim()
-            gc.collect()
 
 
 def _read_shared_code(workspace: Workspace, step: Step) -> None:

@@ -9,6 +9,8 @@ from auditor.graph.symbol import Symbol
 from auditor.suite.suite import Suite
 from auditor.suite.survival.compare import compare_suites
 
+_COMMITS_BETWEEN_TRIMS = 20
+
 
 def find_open(workspace: Workspace, today: Suite, lives: Lives) -> list[OpenItem]:
     return [
@@ -62,7 +64,9 @@ def _weakenings(workspace: Workspace, today: Suite, lives: Lives) -> Iterable[Op
         if setback.rule == "check-weakened" and setback.certain and lineage.id in today.tests:
             by_commit.setdefault(setback.before, []).append((lineage, setback))
     found: dict[str, OpenItem] = {}
-    for before, weakened in by_commit.items():
+    for count, (before, weakened) in enumerate(by_commit.items(), 1):
+        if count % _COMMITS_BETWEEN_TRIMS == 0:
+            workspace.trim()
         pending = [(lineage, setback) for lineage, setback in weakened if lineage.id not in found]
         edited = {
             setback.test: lineage.id
