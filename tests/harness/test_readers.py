@@ -6,16 +6,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from auditor.suite.arguments import parse_arguments
+from auditor.suite.harness.commands.project_tasks import project_tasks
 from auditor.suite.harness.commands.services import service_scripts
 from auditor.suite.harness.commands.shell import Context, simple_commands
-from auditor.suite.harness.commands.tasks import project_tasks, recipes, tox_tasks
+from auditor.suite.harness.commands.tasks import recipes, tox_tasks
 
 WORDS = """pytest || && | & ; ( ) { } ! if then else fi exit 0 set +e -e cd export A=b $A ${A:-x} $(A) ${{ }} ' " \\ # >
     2>&1 test: - @ = := -k -- -o --co"""
 TOKENS = st.sampled_from([*WORDS.split(), "\n", "\n\t"])
 TEXT = st.lists(TOKENS, max_size=25).map(" ".join)
 KEYS = """on jobs run script env if extends << strategy matrix include shell paths push pull_request tool tox testenv
-    commands setenv envlist env_run_base poe tasks hatch envs scripts cmd default types branches"""
+    commands setenv envlist env_run_base poe tasks hatch envs scripts cmd sequence default types branches"""
 DOCUMENTS = st.dictionaries(
     st.sampled_from(KEYS.split()),
     st.recursive(

@@ -12,6 +12,8 @@ from msgspec.structs import replace
 from auditor.graph.layout import file_name, folder_of
 from auditor.suite.arguments import split_words
 from auditor.suite.harness.commands import tasks
+from auditor.suite.harness.commands.jenkins import jenkins_scripts
+from auditor.suite.harness.commands.project_tasks import RUNNERS, called_task, project_tasks
 from auditor.suite.harness.commands.services import parse_yaml, service_scripts
 from auditor.suite.harness.commands.shell import Context, simple_commands
 from auditor.suite.settings import join, read_document, read_text, table
@@ -30,10 +32,13 @@ _TASK_FILES = {
     "just": ("justfile", "Justfile", ".justfile"),
     "tox": ("tox.ini", "setup.cfg", "pyproject.toml", "tox.toml"),
     "nox": ("noxfile.py",),
-    **dict.fromkeys(("hatch", "pdm", "poe", "task", "pixi"), ("pyproject.toml",)),
+    **dict.fromkeys(RUNNERS, ("pyproject.toml",)),
 }
 _TASK_NAMES = {name for names in _TASK_FILES.values() for name in names}
-_MAY_RUN_TESTS = re.compile(r"test|tox|nox|make|just|\.sh\b|scripts?/|ci/|bin/|tools/|check", re.IGNORECASE)
+_MAY_RUN_TESTS = re.compile(
+    r"test|tox|nox|make|just|\.sh\b|scripts?/|ci/|bin/|tools/|check|\b(hatch|pdm|pixi) .*run |\b(poe|task) ",
+    re.IGNORECASE,
+)
 _LAUNCHERS = re.compile(
     r"python[\d.]*|pypy[\d.]*|py|uvx?|poetry|pipenv|pipx|pdm|hatch|pixi|rye|conda|mamba|micromamba|coverage|xvfb-run"
     r"|just|time|timeout|nice|sudo|exec|docker(-compose)?|bash|sh|source|\.|\$.*"
@@ -88,7 +93,7 @@ class Commands:
             }
         self.unknown.update(re.findall(r"\b(?:uses|include|template): *([^@\s]*)", text))
         if path.endswith("Jenkinsfile"):
-            scripts = [(found[1], Context()) for found in re.findall(r"(?s)\bsh\W*?('''|\"\"\"|'|\")(.*?)\1", text)]
+            scripts = list(jenkins_scripts(text))
         elif path.endswith(".py"):
             scripts = list(tasks.python_commands(self._suite.project.module(path).body))
         elif is_service(path):
@@ -158,7 +163,12 @@ class Commands:
             return
         for path in (join(context.folder, name) for name in _TASK_FILES[tool]):
             if path in self._tree.files and (known := self._tasks_in(path, tool)):
-                for name in _chosen(tool, arguments, known, context):
+                if tool in RUNNERS:
+                    names, own = called_task(arguments, known)
+                    passed = [word for word in own if word != "--"] + passed
+                else:
+                    names = _chosen(tool, arguments, known, context)
+                for name in names:
                     yield from (
                         replace(each, words=(*each.words, *passed)) for each in self._task(path, tool, name, context)
                     )
@@ -192,7 +202,7 @@ class Commands:
             return tasks.nox_tasks(self._suite.project.module(path))
         document = read_document(self._tree, path)
         if tool != "tox":
-            return tasks.project_tasks(document)
+            return project_tasks(document)
         document = table(document, "tool", "tox") if path.endswith("pyproject.toml") else document
         return tasks.tox_tasks(document) if any(key.startswith(("testenv", "env")) for key in document) else {}
 

@@ -1,4 +1,4 @@
-"""The named tasks in a Makefile, a justfile, tox's and nox's files, or a task runner's table in pyproject.toml."""
+"""The named tasks in a Makefile, a justfile, or tox's and nox's files."""
 
 import re
 import shlex
@@ -25,6 +25,11 @@ class Task(Struct):
 
 
 Tasks = dict[str, Task]
+
+
+def ignorable(line: str, context: Context) -> tuple[str, Context]:
+    """A command whose failure a leading `-` excuses."""
+    return line.lstrip("- "), context.excused("a leading `-`" if line.startswith("-") else "")
 
 
 def recipes(text: str, is_make: bool) -> Tasks:
@@ -94,7 +99,7 @@ def _tox_environment(keys: dict[str, Any]) -> Task:
             line = re.sub(r"\{(?:posargs|env:\w+)(?::([^{}]*))?\}|\[\]", lambda match: match[1] or "", line)
         line = re.sub(r"\{(toxinidir|tox_root)\}", ".", re.sub(r"\{env_?python\}", "python", line))
         own = context.when(f"factor {factor}") if factor else context
-        task.scripts.append((line.lstrip("- "), own.excused("a leading `-`" if line.startswith("-") else "")))
+        task.scripts.append(ignorable(line, own))
     return task
 
 
@@ -105,27 +110,6 @@ def _tox_words(command: object) -> str:
         else ()
     )
     return shlex.join(str(word) for group in words for word in (group if isinstance(group, list) else [group]))
-
-
-def project_tasks(document: dict[str, Any]) -> Tasks:
-    """Hatch, PDM, Poe, taskipy and pixi."""
-    tool = table(document, "tool")
-    tables = [
-        table(tool, *keys) for keys in (("pdm", "scripts"), ("poe", "tasks"), ("taskipy", "tasks"), ("pixi", "tasks"))
-    ]
-    tables += [table(environment, "scripts") for environment in table(tool, "hatch", "envs").values()]
-    tasks = {}
-    for name, value in (entry for each in tables for entry in each.items()):
-        value = value.get("cmd") or value.get("shell") or "" if isinstance(value, dict) else value
-        lines = [
-            re.sub(r"\{args(?::([^}]*))?\}", lambda match: match[1] or "", str(each))
-            for each in (value if isinstance(value, list) else [value])
-        ]
-        context = Context(stops_on_error=False)
-        tasks[name] = Task(
-            [(line.lstrip("- "), context.excused("a leading `-`" if line.startswith("-") else "")) for line in lines]
-        )
-    return tasks
 
 
 def nox_tasks(module: Module) -> Tasks:
