@@ -91,6 +91,22 @@ EDITS = {
         "def logged(f):\n    @functools.wraps(f)\n    def run(*a, **k):\n        print(f)\n        return f(*a, **k)\n"
         "    return run\n@logged\ndef test_it():\n    " + PLAIN,
     ),
+    "rows as records": (
+        ROWS,
+        "from dataclasses import dataclass\n@dataclass\nclass Row:\n    a: int\n    want: int = 4\n"
+        "@pytest.mark.parametrize('row', [Row(1, 3), Row(a=2)])\ndef test_it(row):\n    assert add(row.a, 2) == row.want",
+    ),
+    "list taken apart": ("assert [add(1, 2), add(2, 2)] == [3, 4]", ROWS),
+    "partial application": (PLAIN, "assert functools.partial(add, 2)(2) == 4"),
+    "union of types": ("assert isinstance(add(1, 1), (int, float))", "assert isinstance(add(1, 1), int | float)"),
+    "message to match": (
+        RAISES.replace("):", ") as caught:") + "\nassert 'missing' in str(caught.value)",
+        RAISES.replace("ValueError", "ValueError, match='missing'"),
+    ),
+    "setitem to setenv": (
+        "def test_it(monkeypatch):\n    monkeypatch.setitem(os.environ, 'A', '1')\n    " + PLAIN,
+        "def test_it(monkeypatch):\n    monkeypatch.setenv('A', '1')\n    " + PLAIN,
+    ),
     "skip lifted": ("@pytest.mark.skipif(os.name == 'nt', reason='')\ndef test_it():\n    " + PLAIN, PLAIN),
     "strategy widened": (DRAWN, DRAWN.replace("(0, 9)", "(min_value=-5)")),
     "more examples": (DRAWN, "@example(3)\n@settings(max_examples=500, deadline=None)\n" + DRAWN),

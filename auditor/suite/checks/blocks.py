@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from auditor.source.nodes import NONE, Node, dotted, walk
+from auditor.source.nodes import NONE, TRUE, Node, dotted, walk
 from auditor.suite.checks import storage
 from auditor.suite.checks.branches import branch
 from auditor.suite.checks.effects import loose_steps
-from auditor.suite.checks.terms import expand, items, last_name, library_call, truth
+from auditor.suite.checks.terms import call, expand, items, last_name, library_call, truth
 from auditor.suite.checks.trace import DEFERRED, SWALLOWED, Guard
 from auditor.suite.checks.values import Flow, Frame, Pending, Value
 
@@ -57,8 +57,19 @@ def expect(machine: "Machine", expectation: Node, body: Callable[[], Flow]) -> t
     subjects = [step.term for step in loose_steps(steps, trace, first_check) or steps[-1:]]
     subjects += [check.claim for check in trace.checks[first_check:] if SWALLOWED in check.guards]
     trace.site = site
-    trace.check((kind, expected, pattern, tuple(subjects)))
-    return "next" if flow == "raise" else flow, ("caught", subjects[-1] if subjects else NONE)
+    caught = ("caught", subjects[-1] if subjects else NONE)
+    said = message_claim(caught, pattern) if kind == "raises" else None
+    trace.check((kind, expected, NONE if said else pattern, tuple(subjects)))
+    trace.check(said or TRUE)
+    return "next" if flow == "raise" else flow, caught
+
+
+def message_claim(caught: Node, pattern: Node) -> Node | None:
+    """A pattern that is plain text says that the text is in the exception's message."""
+    is_escaped = library_call(pattern) == "re.escape" and len(pattern[2]) == 1
+    if is_escaped or (pattern[0] == "str" and not set(pattern[1]) & set(".^$*+?{}[]\\|()")):
+        return ("compare", "in", pattern[2][0] if is_escaped else pattern, call("str", ("attr", caught, "value")))
+    return None
 
 
 def run_try(machine: "Machine", node: Node, frame: Frame) -> Flow:
@@ -67,10 +78,7 @@ def run_try(machine: "Machine", node: Node, frame: Frame) -> Flow:
         flow = _as_expectation(machine, (body + otherwise)[:-1], handlers[0], frame, hides_failure=not otherwise)
     else:
         flow = _with_handlers(machine, node, frame)
-    trace = machine.trace
-    during, trace.tearing_down = trace.tearing_down, True
     last = machine.run(final, frame)
-    trace.tearing_down = during
     return flow if last == "next" else last
 
 
@@ -118,31 +126,32 @@ def _with_handlers(machine: "Machine", node: Node, frame: Frame) -> Flow:
 def _in_generator(machine: "Machine", manager: Pending, inside: Callable[[Value], Flow]) -> Flow:
     """The block runs at the `yield`, so that whatever surrounds the `yield` surrounds the block."""
     flows: list[Flow] = []
-    during, active = machine.trace.tearing_down, machine.active
+    active = machine.active
 
     def on_yield(value: Value) -> None:
         own, machine.active = machine.active, active
-        machine.trace.tearing_down = during
         flows.append(inside(value))
-        machine.trace.tearing_down, machine.active = True, own
+        machine.active = own
 
     machine.active = active[:]
     manager.start(on_yield)
-    machine.trace.tearing_down, machine.active = during, active
+    machine.active = active
     return flows[0] if flows else "next"
 
 
 def _in_manager(machine: "Machine", manager: Node, inside: Callable[[Value], Flow]) -> Flow:
-    guards = []
-    if library_call(manager) == "contextlib.suppress":
-        types = ("tuple", manager[2])
-        guards = [SWALLOWED if _catches_failures(types) else Guard("swallowed", types)]
-    elif manager[0] == "call" and (cls := expand(manager[1]))[0] == "type" and _exit_may_swallow(cls):
-        guards = [SWALLOWED]
     if id(manager) in machine.trace.step_ids:
         machine.trace.for_effect.add(id(manager))
-    with machine.trace.under(*guards):
+    with machine.trace.under(*swallowed_by(manager)):
         return inside(manager)
+
+
+def swallowed_by(manager: Node) -> list[Guard]:
+    if manager[0] == "raises" or library_call(manager) == "contextlib.suppress":
+        types = manager[1] if manager[0] == "raises" else ("tuple", manager[2])
+        return [SWALLOWED if _catches_failures(types) else Guard("swallowed", types)]
+    cls = expand(manager[1]) if manager[0] == "call" else manager
+    return [SWALLOWED] if manager[0] == "call" and cls[0] == "type" and _exit_may_swallow(cls) else []
 
 
 def _exit_may_swallow(cls: Node) -> bool:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from auditor.graph.symbol import Symbol
 from auditor.source.nodes import FALSE, TRUE, Node
 from auditor.suite.checks import folding, storage, vocabulary
-from auditor.suite.checks.terms import call, condense, expand, last_name, root
+from auditor.suite.checks.terms import call, condense, expand, last_name, library_call, root
 from auditor.suite.checks.values import Cell, Keywords, Value
 
 if TYPE_CHECKING:
@@ -33,6 +33,11 @@ _DEFAULTS = (
 
 
 def call_out(machine: "Machine", function: Node, args: list[Value], keywords: Keywords) -> Value:
+    if library_call(function) == "functools.partial" and function[2]:
+        target, *given = map(machine.thaw, function[2])
+        return machine.call(
+            target, [*given, *args], {name: machine.thaw(value) for _, name, value in function[3]} | keywords
+        )
     if (understood := vocabulary.interpret(machine, function, args, keywords)) is not None:
         return understood
     terms = [machine.freeze(each) for each in args]
@@ -70,6 +75,8 @@ def _production_callee(machine: "Machine", function: Node) -> Symbol | None:
 
 
 def _is_pure(function: Node) -> bool:
+    if library_call(function) == "collections.namedtuple" or function == ("ext", "collections.namedtuple"):
+        return True
     start = root(function)
     while start[0] == "call" and start is not function:
         start = root(start[1])

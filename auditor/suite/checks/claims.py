@@ -42,14 +42,16 @@ def split(term: Node, loops: Loops = ()) -> Iterator[tuple[Node, Loops]]:
             if all(options) and not any(negate(part) in parts for part in parts):
                 joined = {each[0] if len(each) == 1 else ("bool", "and", tuple(each)) for each in options}
                 yield ("bool", "or", tuple(sorted(joined, key=repr))), loops
+        case ("compare", "is" | "==", ("call", ("ext", "bool"), (inner,), ()), ("const", bool(wanted))):
+            yield from split(inner if wanted else negate(inner), loops)
         case ("call", ("ext", "bool"), (inner,), ()):
             yield from split(inner, loops)
         case ("call", ("ext", "all"), (("comp", _, element, clauses),), ()):
             yield from split(element, loops + _loops(clauses))
         case ("unary", "not", ("call", ("ext", "any"), (("comp", _, element, clauses),), ())):
             yield from split(negate(element), loops + _loops(clauses))
-        case ("compare", "==", ("tuple", left), ("tuple", right)) if len(left) == len(right) and all(
-            map(items, term[2:])
+        case ("compare", "==", ("tuple" | "list" as kind, left), (same, right)) if (
+            kind == same and len(left) == len(right) and all(map(items, term[2:]))
         ):
             for pair in zip(left, right, strict=True):
                 if pair[0] is not pair[1]:

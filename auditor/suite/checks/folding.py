@@ -164,6 +164,8 @@ def pure_call(function: Node, args: Sequence[Node], keywords: dict[str, Node]) -
         return args[0]
     if name in _FUNCTIONS:
         return _apply(_FUNCTIONS[name], *args)
+    if name in ("isinstance", "issubclass") and len(args) == 2 and args[1][:2] == ("binary", "|"):
+        return call(function, args[0], ("tuple", _union(args[1])))
     if name == "isinstance" and len(args) == 2 and args[1][0] == "ext" and args[1][1] in _TYPES:
         return _apply(lambda value: isinstance(value, _TYPES[args[1][1]]), args[0])
     if name == "range" and 1 <= len(args) <= 3 and all(each[0] == "int" for each in args):
@@ -174,6 +176,10 @@ def pure_call(function: Node, args: Sequence[Node], keywords: dict[str, Node]) -
         return _apply(len if name == "len" else bool, args[0])
     sources = [items(each) for each in args]
     return None if None in sources else _rearranged(name, [each or () for each in sources])
+
+
+def _union(term: Node) -> tuple[Node, ...]:
+    return _union(term[2]) + _union(term[3]) if term[:2] == ("binary", "|") else (term,)
 
 
 def _same_items(term: Node) -> Node | None:

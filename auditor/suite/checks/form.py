@@ -4,6 +4,7 @@ from functools import cached_property
 
 from auditor.source.nodes import Node, digest
 from auditor.suite.checks.effects import Effects
+from auditor.suite.checks.terms import subterms
 from auditor.suite.checks.trace import SILENCING, Check, Step, Trace
 
 
@@ -17,7 +18,16 @@ class Run:
     @cached_property
     def key(self) -> tuple[object, ...]:
         """Equal for two runs that do just the same."""
-        return tuple([check[:3] for check in self.checks]), tuple([step[:2] for step in self.trace.steps])
+        steps = self.trace.steps
+        links: list[object] = []
+        if len({step.term for step in steps}) < len(steps):  # equal calls, whose results could be mixed up
+            positions = {id(step.term): at for at, step in enumerate(steps)}
+            for term in (*(check.claim for check in self.checks), *(((), *step.term[1:]) for step in steps)):
+                links += [
+                    *(positions[id(part)] for part in subterms((term,), positions) if id(part) in positions),
+                    None,
+                ]
+        return tuple([check[:3] for check in self.checks]), tuple([step[:2] for step in steps]), tuple(links)
 
     @cached_property
     def effects(self) -> Effects:

@@ -83,6 +83,9 @@ def _summary(machine: "Machine", closure: Closure, kind: str) -> Node:
         ("tuple", (condense(step.term), *sorted((condense(guard.term) for guard in step.guards - outer), key=repr)))
         for step in loose_steps(steps, trace, first_check, parts)
     ]
+    # However harmless its taker looks, it may be called.
+    for step in (step for step in steps if step.term[0] == "patch"):
+        trace.step(("patch", *step.term[1:]), for_effect=True)
     return (kind, *parts, tuple(effects))
 
 

@@ -1,13 +1,13 @@
 """What a name or attribute holds: a local, a module-level value, a member of the test class, or a reference."""
 
 from typing import TYPE_CHECKING
-from weakref import WeakKeyDictionary
 
 from auditor.graph.symbol import Resolved, Symbol
-from auditor.source.module import Definition, Scope
-from auditor.source.nodes import FALSE, Node, walk
+from auditor.source.module import Definition
+from auditor.source.nodes import FALSE, Node, digest, walk
 from auditor.source.uses import import_target
-from auditor.suite.checks.terms import root
+from auditor.suite.checks.alterations import later_alterations, module_statements
+from auditor.suite.checks.records import field_of
 from auditor.suite.checks.values import Cell, Closure, Frame, Instance, Pending, Value
 from auditor.suite.lookups import in_force
 
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 # Their own repositories define these, and their tests still mean the library.
 _TEST_LIBRARIES = ("pytest", "hypothesis")
 _SYNONYMS = {"mock": "unittest.mock", "unittest2": "unittest", "builtins": "", "typing_extensions": "typing"}
-_SHAPING: WeakKeyDictionary[Scope, dict[str, list[int]]] = WeakKeyDictionary()
 
 
 def look_up(machine: "Machine", chain: tuple[str, ...], frame: Frame) -> Value:
@@ -72,35 +71,10 @@ def symbol_value(machine: "Machine", symbol: Symbol, as_test_code: bool = False)
     if isinstance(value, Cell):  # each test starts with it as it was, but an empty one is there to be filled
         value, is_shared = Cell(value.term, 0), value.shared or not value.term[1]
         value.shared = is_shared
+        if altered := later_alterations(project.module(symbol.path)).get(symbol.qualname):
+            value.term = ("changed", value.term, ("str", digest(altered)))
     machine.globals[symbol] = value
     return value
-
-
-def module_statements(scope: Scope, name: str) -> list[int]:
-    """The positions of the statements in a module or class body that bind a name or may alter what it holds."""
-    if scope not in _SHAPING:
-        shaping = _SHAPING[scope] = {}
-        for position, statement in enumerate(scope.body):
-            block = Scope((statement,))
-            names = {definition.name for definition in block.ordered}
-            names.update(name for inner, _ in block.statements() for name in altered_names(inner))
-            for each in names:
-                shaping.setdefault(each, []).append(position)
-    return _SHAPING[scope].get(name, [])
-
-
-def altered_names(statement: Node) -> list[str]:
-    """The names whose values a statement may alter in place: `x.pop()`, `x[0] = 1`, `shuffle(x)`."""
-    match statement:
-        case ("assign" | "del", targets, *_):
-            touched = list(targets)
-        case ("augassign", _, target, _):
-            touched = [target]
-        case ("expr", ("call", function, args, _)):
-            touched = [*args, *([function] if function[0] == "attr" else [])]
-        case _:
-            return []
-    return [start[1] for start in map(root, touched) if start[0] == "name"]
 
 
 def _shaping_statements(machine: "Machine", symbol: Symbol, definition: Definition) -> tuple[Node, ...]:
@@ -150,7 +124,10 @@ def _attribute(machine: "Machine", value: Value, name: str) -> Value:
             return _resolved(machine, found, (name,))
         if machine.project.kind(owner) == "class" and (member := machine.project.member(owner, name)):
             return symbol_value(machine, member)
-    return ("attr", term, machine.naming.attribute(name))
+    # One that this test built may have been altered by the code that it was handed to.
+    if term[0] == "call" and id(term) not in machine.trace.step_ids and (field := field_of(term, name)):
+        return machine.thaw(field)
+    return ("attr", term, "value" if (term[0], name) == ("caught", "exception") else machine.naming.attribute(name))
 
 
 def _member(machine: "Machine", instance: Instance, name: str) -> Value:

@@ -16,6 +16,7 @@ from auditor.suite.fixtures import Fixture, requested_names
 from auditor.suite.lookups import in_force
 from auditor.suite.suite import Suite
 
+_SYNONYMS = {"tmpdir": "tmp_path", "tmpdir_factory": "tmp_path_factory"}
 SKIP_WORDS = (b"skip", b"Skip", b"xfail", b"exit", b"marker")
 # The body of an imaginary test, which shows what the automatic fixtures would do to any check.
 PROBE: Node = ("def", "probe", (), (), (("assert", ("name", "the_check"), None),), False, (), None)
@@ -201,7 +202,7 @@ class Session:
         if name == "request":
             return self._request(asker)
         fixture = self.suite.fixture(self.test, name, asker if asker and asker.name == name else None)
-        return self._fixture(fixture) if fixture else ("fixture", name)
+        return self._fixture(fixture) if fixture else ("fixture", _SYNONYMS.get(name, name))
 
     def _request(self, asker: Fixture | None) -> Instance:
         known: dict[str, Value] = dict.fromkeys(("cls", "instance"), self._instance) if self._instance else {}

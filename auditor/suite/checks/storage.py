@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from auditor.graph.symbol import Symbol
 from auditor.source.nodes import FALSE, NONE, TRUE, Node
 from auditor.suite.checks import folding
-from auditor.suite.checks.terms import call, condense, items, negate, root, truth
+from auditor.suite.checks.terms import CONTAINERS, call, condense, items, negate, root, truth
 from auditor.suite.checks.trace import Guard
 from auditor.suite.checks.values import Cell, Frame, Instance, Keywords, Pending, Value
 
@@ -51,7 +51,13 @@ def compare(machine: "Machine", op: str, left: Value, right: Value) -> Node:
         return TRUE
     sides = machine.freeze(left), machine.freeze(right)
     if is_shared(left) or is_shared(right):
-        return ("compare", op, *sides)
+        # Against another literal, it mustn't be taken apart as if it still held what it started with.
+        is_literal = all(each[0] in CONTAINERS for each in sides)
+        return (
+            ("compare", op, *(as_condition(machine, each) for each in (left, right)))
+            if is_literal
+            else ("compare", op, *sides)
+        )
     options = items(sides[1]) if op in ("in", "not in") else sides[1:] if op in _EQUALITIES else None
     # Asserting that two names are one object checks the production code. Branching on it only picks a row.
     if machine.choosing and options is not None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from auditor.source.nodes import FALSE, LITERALS, NONE, Node
+from auditor.source.nodes import FALSE, LITERALS, NONE, TRUE, Node
 from auditor.suite.checks import blocks, functions, names, storage
 from auditor.suite.checks.assertions import claim_of
 from auditor.suite.checks.effects import callee_name
@@ -40,6 +40,10 @@ def interpret(machine: "Machine", function: Node, args: list[Value], keywords: K
     if name.startswith("assert") and (claim := claim_of(machine, function, name, args, keywords)):
         machine.trace.check(claim)
         return NONE
+    if name == "match" and function[0] == "attr" and function[1][0] == "caught" and args:
+        said = blocks.message_claim(function[1], machine.freeze(args[0]))
+        machine.trace.check(said or TRUE)
+        return said and TRUE
     if name in _PATCHERS and _is_patcher(function):
         return _patch(machine, name, args, keywords)
     if function[0] == "call":  # a decorator that was given its arguments
@@ -164,6 +168,23 @@ def _wait(machine: "Machine", name: str, args: list[Value], keywords: Keywords) 
     return args[0] if name == "wait_for" and args else None
 
 
+def _enter(machine: "Machine", name: str, args: list[Value], keywords: Keywords) -> Value | None:
+    """A manager on an `ExitStack` surrounds all that follows."""
+    if not args or not isinstance(args[0], tuple):
+        return None
+    for guard in blocks.swallowed_by(args[0]):
+        machine.trace.hold(guard)
+    as_statement(machine, args[0])
+    return args[0]
+
+
+def _set_item(machine: "Machine", name: str, args: list[Value], keywords: Keywords) -> Value | None:
+    terms = [*([("ext", "os.environ")] if name == "setenv" else []), *map(machine.freeze, args)]
+    if len(terms) != 3 or keywords or not storage.is_global(terms[0]):
+        return None
+    return machine.trace.step(("patch", ("index", terms[0], terms[1]), terms[2]), for_effect=True)
+
+
 def _context_manager(machine: "Machine", name: str, args: list[Value], keywords: Keywords) -> Value | None:
     if not args or not isinstance(args[0], Closure):
         return None
@@ -231,6 +252,8 @@ _BY_METHOD: dict[str, Handler] = {
     **dict.fromkeys(("add_marker", "applymarker"), _add_marker),
     **dict.fromkeys(("subTest", "addCleanup", "addfinalizer"), _nothing),
     "fail": _fail,
+    **dict.fromkeys(("enter_context", "enterContext", "enter_async_context"), _enter),
+    **dict.fromkeys(("setenv", "setitem"), _set_item),
     "skipTest": _skip,
     "getfixturevalue": _get_fixture,
     "run_until_complete": _run,

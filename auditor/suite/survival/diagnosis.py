@@ -1,6 +1,6 @@
 """Say why a check can't be shown to survive. An error has to be a true statement, so doubt makes a warning."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from auditor.source.nodes import TRUE, Node, pack, walk
@@ -13,6 +13,7 @@ from auditor.suite.survival.implication import implies, spine
 from auditor.suite.survival.model import LossKind
 from auditor.suite.survival.pool import Held, Pool, setup_difference
 
+_LOOSER = "has a check that is now looser"
 _CLOSE = 0.6  # a likeness from which one check is taken for an edit of another
 _MAX_PAIRED = 300
 _MAX_COMPARED = 12
@@ -30,7 +31,11 @@ class Cause(NamedTuple):
 
 
 def diagnose(
-    pool: Pool, lost: Sequence[Held], kept_sites: set[object], successors: Sequence[str], elsewhere: Sequence[Held]
+    pool: Pool,
+    lost: Sequence[Held],
+    kept_sites: Mapping[object, Held],
+    successors: Sequence[str],
+    elsewhere: Sequence[Held],
 ) -> list[Cause]:
     """`successors` are the tests that took this one's place. `elsewhere` are the patch's other new checks."""
     fresh = pool.unused(successors)
@@ -117,7 +122,9 @@ def setup_cause(old: Held, gone: list[Node], added: list[Node]) -> Cause:
             return Cause("weakened", "now mocks the code that it checks", None, step, True, (old,))
     if gone and added:
         return Cause("rewritten", "is set up differently", gone[0], most_like(gone[0], added), False, (old,))
-    detail = "has lost a set-up step" if gone else "has a new set-up step before an old check"
+    detail = (
+        "has a check that no longer rests on a set-up step" if gone else "has a new set-up step before an old check"
+    )
     return Cause("rewritten", detail, next(iter(gone), None), next(iter(added), None), False, (old,))
 
 
@@ -141,11 +148,11 @@ def _loosened(pool: Pool, old: Held, successors: Sequence[str], fresh_ids: set[i
     is_idiom = claim[:2] == ("compare", "==") and claim[3][0] == "const"  # `== True`, which linters rewrite
     is_sure = len(related) == len(looser) and not is_idiom
     new = looser[0]
-    return Cause("weakened", "has a check that is now looser", claim, new.check.claim, is_sure, (old,), new), new
+    return Cause("weakened", _LOOSER, claim, new.check.claim, is_sure, (old,), new), new
 
 
 def _replaced_or_dropped(
-    lost: Sequence[Held], kept_sites: set[object], fresh: Sequence[Held], elsewhere: Sequence[Held]
+    lost: Sequence[Held], kept_sites: Mapping[object, Held], fresh: Sequence[Held], elsewhere: Sequence[Held]
 ) -> Iterator[Cause]:
     old_sites, new_sites = _by_site(lost), _by_site(fresh)
     pairs = _pair([group[0] for group in old_sites], [group[0] for group in new_sites])
@@ -166,8 +173,12 @@ def _replaced_or_dropped(
         if absorbing or (moved and moved[1] >= (1 + _CLOSE) / 2):
             new = absorbing[0] if absorbing else elsewhere[moved[0] if moved else 0]
             yield Cause("rewritten", "has a check that was replaced", claim, new.check.claim, False, tuple(group), new)
-        elif group[0].check.site.route in kept_sites:
-            yield Cause("weakened", "now runs a check on fewer inputs", claim, None, is_all_close, tuple(group))
+        elif rest := kept_sites.get(group[0].check.site.route):
+            # What is left of the assertion: the same one on other rows, or the other claims that it made.
+            if rest.check.site.statement == group[0].check.site.statement:
+                yield Cause("weakened", "now runs a check on fewer inputs", claim, None, is_all_close, tuple(group))
+            else:
+                yield Cause("weakened", _LOOSER, claim, rest.check.claim, is_all_close, tuple(group), rest)
         else:
             is_sure = is_all_close and not any(
                 is_about_environment(each.term) for each in group[0].check.guards if each.kind == "if"

@@ -73,7 +73,7 @@ class Losses:
             detail = "is too complex to follow, and code that it rests on changed"
             yield Cause("rewritten", detail, None, None, False, tuple(lost)), False
         else:
-            kept_sites: set[object] = {old.check.site.route for old, _ in outcome.carried}
+            kept_sites: dict[object, Held] = {old.check.site.route: new for old, new in outcome.carried}
             others = [each for each in elsewhere if each.test not in outcome.successors]
             causes = diagnose(self._pool, checks, kept_sites, outcome.successors, others)
             for cause in _merged(causes or [self._duty_cause(outcome, list(duties))]):
@@ -94,7 +94,7 @@ class Losses:
 
     def _duty_cause(self, outcome: Outcome, duties: list[Held]) -> Cause:
         """The test checks only that a call doesn't raise."""
-        causes = diagnose(self._pool, duties[:1], set(), outcome.successors, ())
+        causes = diagnose(self._pool, duties[:1], {}, outcome.successors, ())
         if causes[0].kind in ("disabled", "rerun"):
             return causes[0]
         steps = {step.term for run in outcome.form.runs for step in run.trace.steps}

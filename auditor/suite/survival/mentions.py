@@ -9,7 +9,7 @@ from auditor.graph.project import Project
 from auditor.graph.symbol import Symbol
 from auditor.source.module import Definition, Scope
 from auditor.source.nodes import keyword, pack
-from auditor.suite.checks.names import altered_names
+from auditor.suite.checks.alterations import altered_names, later_alterations
 
 
 class Entry(NamedTuple):
@@ -62,6 +62,7 @@ def entries(scope: Scope) -> list[Entry]:
         for statement, conditions in scope.statements():
             if statement[0] != "def" and (names := altered_names(statement)):
                 found.append(Entry(frozenset(names), pack((statement, conditions))))
+        found += [Entry(frozenset([name]), pack(nodes)) for name, nodes in later_alterations(scope).items()]
         _ENTRIES[scope] = found
     return _ENTRIES[scope]
 

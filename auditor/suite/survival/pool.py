@@ -127,19 +127,22 @@ def setup_difference(old: Held, new: Held) -> tuple[list[Node], list[Node]]:
     """The steps behind a check that are gone, and those that are new."""
     if old.check.claim[0] == "runs":
         return [], []
-    had, has = old.run.effects.before(old.check), new.run.effects.before(new.check)
-    if had == has:
-        return [], []
-    needed = old.run.effects.behind(old.check)
-    gone = list((Counter(needed) - Counter(has)).elements())
-    added = list((Counter(new.run.effects.behind(new.check, with_observed=True)) - Counter(had)).elements())
-    if not gone and not added:
-        for owner in dict.fromkeys(map(_owner, needed)):
-            in_order = [step for step in needed if _owner(step) == owner]
-            remaining = iter(has)
-            if owner[0] == "call" and not all(step in remaining for step in in_order):
-                return in_order[:1], [step for step in has if step in in_order][:1]
-    return gone, added
+    before, after = old.run.effects, new.run.effects
+    needed = before.behind(old.check)
+    present = after.bearing_on(new.check) if needed else []
+    gone = list((Counter(needed) - Counter(present)).elements())
+    extra = after.behind(new.check, with_observed=True)
+    added = list((Counter(extra) - Counter(before.before(old.check))).elements()) if extra else []
+    if gone or added or not needed:
+        return gone, added
+    if old.check.claim == new.check.claim and before.timing(old.check, needed) != after.timing(new.check, needed):
+        return needed[-1:], []
+    for owner in dict.fromkeys(map(_owner, needed)):
+        in_order = [step for step in needed if _owner(step) == owner]
+        remaining = iter(present)
+        if owner[0] == "call" and not all(step in remaining for step in in_order):
+            return in_order[:1], [step for step in present if step in in_order][:1]
+    return [], []
 
 
 def _owner(step: Node) -> Node:
