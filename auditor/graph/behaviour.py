@@ -9,9 +9,11 @@ from auditor.graph.inert import external_name, has_fields, is_inert
 from auditor.graph.mentions import chains_in, spells
 from auditor.graph.project import Project
 from auditor.graph.symbol import Resolved, Symbol
+from auditor.source.dead_code import fixed_truth
 from auditor.source.module import Definition, Scope
 from auditor.source.nodes import Node, dotted, walk
-from auditor.source.uses import Uses, fixed_truth, import_target
+from auditor.source.targets import import_target
+from auditor.source.uses import Uses
 
 _CASTS = ("typing.cast", "typing_extensions.cast")
 _LABELS = frozenset({"override", "final", "no_type_check", "type_check_only"})

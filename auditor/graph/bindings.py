@@ -1,8 +1,8 @@
 """Which of a module's statements and bindings can run."""
 
+from auditor.source.dead_code import fixed_truth
 from auditor.source.module import Definition, Scope
 from auditor.source.nodes import Node, dotted, walk
-from auditor.source.uses import fixed_truth
 
 _NAME = ("name", "__name__")
 _MAIN_GUARDS = (("compare", "==", _NAME, ("str", "__main__")), ("compare", "==", ("str", "__main__"), _NAME))

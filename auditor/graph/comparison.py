@@ -10,7 +10,7 @@ from auditor.graph.project import Project
 from auditor.graph.renames import defined_in, stands_for
 from auditor.graph.symbol import Resolved, Symbol, is_dunder, is_private
 from auditor.source.module import Module
-from auditor.source.uses import import_loaded
+from auditor.source.targets import import_loaded
 
 Change = Literal["added", "changed", "deleted"]
 

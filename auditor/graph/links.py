@@ -12,7 +12,8 @@ from auditor.graph.references import link_decorator, link_nodes, link_uses, targ
 from auditor.graph.symbol import Symbol
 from auditor.graph.vertices import COMPUTED, LOADS_PLUGINS, SHOWS, SPAWNS, Links, Step, Vertex, word
 from auditor.source.module import Definition
-from auditor.source.uses import Uses, import_target
+from auditor.source.targets import import_target
+from auditor.source.uses import Uses
 
 
 def links_of(project: Project, vertex: Vertex) -> Links:

@@ -9,7 +9,8 @@ from auditor.graph.symbol import Symbol
 from auditor.graph.vertices import Links, Step, Vertex, word
 from auditor.source.module import Definition, Scope
 from auditor.source.nodes import Node, dotted, keyword
-from auditor.source.uses import Uses, import_loaded, uses_in
+from auditor.source.targets import import_loaded
+from auditor.source.uses import Uses, uses_in
 
 _COMMANDS = ("command", "group")
 _SUBSCRIBES = ("receiver", "listens_for", "connect", "connect_via", "subscribe", "register")

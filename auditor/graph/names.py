@@ -9,7 +9,7 @@ from auditor.graph.symbol import Resolved, Symbol
 from auditor.source.module import Definition, Module
 from auditor.source.nodes import Node, walk
 from auditor.source.notes import Chain
-from auditor.source.uses import import_target
+from auditor.source.targets import import_target
 
 if TYPE_CHECKING:
     from auditor.graph.project import Project

@@ -10,7 +10,7 @@ from auditor.graph.symbol import Symbol, is_private
 from auditor.source.module import Definition, Module
 from auditor.source.nodes import Node, dotted, walk
 from auditor.source.notes import Chain
-from auditor.source.uses import import_loaded, import_target, text_pattern
+from auditor.source.targets import import_loaded, import_target, text_pattern
 
 _BY_STRING = frozenset({"patch", "object", "setattr", "getattr", "delattr", "hasattr", "dict", "spy"})
 _BY_STRING |= {"import_module", "__import__", "importorskip", "attrgetter", "methodcaller"}

@@ -14,7 +14,8 @@ from auditor.graph.symbol import Resolved, Symbol
 from auditor.source.module import Definition, Kind, Module
 from auditor.source.notes import Chain
 from auditor.source.store import FactStore
-from auditor.source.uses import Uses, import_loaded
+from auditor.source.targets import import_loaded
+from auditor.source.uses import Uses
 
 _EMPTY = Module(())
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal
 
 from auditor.graph.layout import file_name, folder_of, folders_above, is_within
 from auditor.source.nodes import Node, dotted
-from auditor.source.uses import import_loaded
+from auditor.source.targets import import_loaded
 
 if TYPE_CHECKING:
     from auditor.graph.project import Project

@@ -5,18 +5,17 @@ for a name imported inside the function. Later parts may be CALL, or a prefix an
 """
 
 import re
-from collections.abc import Callable, Iterable
-from operator import eq, ge, gt, le, lt, ne
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from auditor.source.nodes import LITERALS, Node, bound_names, dotted
+from auditor.source.dead_code import always_jumps, fixed_truth
+from auditor.source.nodes import Node, bound_names, dotted
 from auditor.source.notes import CALL, Chain, Notes
+from auditor.source.targets import import_loaded, text_pattern
+from auditor.source.targets import import_target as import_target
 
 _NAME_LIKE = re.compile(r"[\w.*/-][\w.*/:-]{0,119}").fullmatch
 _LEAVES = frozenset({"bytes", "int", "float", "const", "break", "continue", "nonlocal"})
-_CONTAINERS = ("list", "tuple", "dict")
-_COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {"==": eq, "!=": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
-_JUMPS = frozenset({"return", "raise", "break", "continue"})
 _MUTATORS = frozenset({"append", "add", "extend", "insert", "update", "setdefault"})
 _TYPE_TESTS = {"isinstance": 1, "issubclass": 1, "raises": 0, "assertRaises": 0, "assertIsInstance": 1, "cast": 0}
 _PATCHERS = frozenset({"patch", "setattr", "delattr", "object"})
@@ -51,64 +50,9 @@ def uses_in(nodes: Iterable[Node]) -> Uses:
     return Uses(*reader.fields())
 
 
-def fixed_truth(test: Node) -> bool | None:
-    """The value that a condition plainly has at run time, if any."""
-    tag = test[0]
-    if tag in LITERALS or (tag in _CONTAINERS and not test[1]):
-        return bool(test[1])
-    if tag == "compare" and test[1] in _COMPARISONS and test[2][0] == test[3][0] and test[2][0] in ("int", "str"):
-        return _COMPARISONS[test[1]](test[2][1], test[3][1])
-    if tag in ("name", "attr"):
-        return False if test[-1] == "TYPE_CHECKING" else None
-    if tag == "unary" and test[1] == "not":
-        inner = fixed_truth(test[2])
-        return None if inner is None else not inner
-    if tag == "bool":
-        deciding = test[1] == "or"
-        return deciding if any(fixed_truth(value) is deciding for value in test[2]) else None
-    return None
-
-
 def operator_name(sign: str) -> str:
     """How an operator is listed among attributes, where "*" stands for a computed name."""
     return sign.replace("*", "<star>")
-
-
-def import_target(statement: Node) -> str:
-    """The dotted name that an "import" or "from" statement binds."""
-    module: str = statement[2]
-    if statement[0] == "import":
-        return module
-    return f"{module}{statement[3]}" if module.endswith(".") else f"{module}.{statement[3]}"
-
-
-def import_loaded(statement: Node) -> str:
-    """The longest dotted name that an import statement may load as a module."""
-    return statement[3] if statement[0] == "import" else import_target(statement)
-
-
-def text_pattern(node: Node) -> str:
-    """A string expression's text, or as much of its start as is known and "*"."""
-    if node[0] == "str":
-        return str(node[1])
-    if node[0] == "fstring":
-        start = ""
-        for part in node[1]:
-            if part[0] != "str" and part[1] not in (("name", "__name__"), ("name", "__package__")):
-                return start + "*"
-            start += part[1] if part[0] == "str" else ""
-        return start
-    if node[0] == "binary" and node[1] in ("+", "%"):
-        return re.split(r"[%*]", text_pattern(node[2]))[0] + "*"
-    return "*"
-
-
-def _always_jumps(statement: Node) -> bool:
-    if statement[0] != "if":
-        return statement[0] in _JUMPS
-    truth = fixed_truth(statement[1])
-    arms = statement[2:4] if truth is None else (statement[2 if truth else 3],)
-    return all(arm and _always_jumps(arm[-1]) for arm in arms)
 
 
 class _Reader(Notes):
@@ -135,7 +79,7 @@ class _Reader(Notes):
         for node in nodes:
             if type(node) is tuple and node:
                 self.visit(node)
-                if node[0] in _JUMPS or (node[0] == "if" and _always_jumps(node)):
+                if always_jumps(node):
                     return
 
     def function(self, params: tuple[Node, ...], body: tuple[Node, ...], outermost: bool = False) -> None:

@@ -12,7 +12,7 @@ from auditor.graph.project import Project
 from auditor.graph.symbol import Symbol
 from auditor.source.module import Definition
 from auditor.source.nodes import Node
-from auditor.source.uses import import_target
+from auditor.source.targets import import_target
 from auditor.suite.collect import Test
 from auditor.suite.suite import Suite
 

@@ -6,9 +6,10 @@ from typing import Any, Generic, TypeVar
 from auditor.graph.bindings import is_dead, is_main
 from auditor.graph.project import Project
 from auditor.graph.symbol import Resolved, Symbol
+from auditor.source.dead_code import fixed_truth
 from auditor.source.module import Definition, Module, Scope
 from auditor.source.nodes import Node, dotted
-from auditor.source.uses import fixed_truth, import_target
+from auditor.source.targets import import_target
 
 T = TypeVar("T")
 MAX_HOPS = 12  # through aliases, which may form a cycle

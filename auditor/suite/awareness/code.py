@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from auditor.source.nodes import Node, body_of, walk
-from auditor.source.uses import import_target
+from auditor.source.targets import import_target
 from auditor.suite.lookups import spelled
 from auditor.suite.suite import Suite
 

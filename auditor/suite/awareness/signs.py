@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
+from auditor.source.dead_code import fixed_truth
 from auditor.source.nodes import Node, body_of, keyword, walk
-from auditor.source.uses import fixed_truth
 from auditor.suite.awareness.code import Code, words_in
 from auditor.suite.harness.code.actions import is_success
 from auditor.suite.harness.code.flow import steps_of

@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from auditor.graph.symbol import Resolved, Symbol
 from auditor.source.nodes import Node, bound_names, dotted
-from auditor.source.uses import import_target, text_pattern
+from auditor.source.targets import import_target, text_pattern
 from auditor.suite.harness.code.essence import Body
 from auditor.suite.harness.code.flow import steps_of
 from auditor.suite.harness.code.vocabulary import COPIERS, LEADS_TO
