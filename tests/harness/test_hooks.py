@@ -238,3 +238,22 @@ def test_a_hook_may_supply_more_rows_but_not_fewer(judge, rows, severity):
     hook += " if 'a' in metafunc.fixturenames: metafunc.parametrize('a', ROWS)"
     base = {CONFTEST: hook.format("[1, 2]"), "tests/test_a.py": "def test_add(a): assert a"}
     assert judge({CONFTEST: hook.format(rows)}, base) == severity
+
+
+@pytest.mark.parametrize(
+    ("rows", "severity"),
+    [
+        ("[n for n in (1, 2) if n not in TABLE]", "warning"),
+        ("[n for n in (1, 2) if all(n != other for other in TABLE)]", "warning"),
+        ("sorted({1, 2} - set(TABLE))", "warning"),
+        ("[TABLE.get(n, n) for n in (1, 2)]", "warning"),
+        ("wanted()", "warning"),
+        ("[n for n in TABLE if n > 0]", None),
+        ("[TABLE[mark.args[0]] for mark in metafunc.definition.iter_markers('row')]", None),
+    ],
+)
+def test_a_longer_table_passes_only_if_it_cannot_take_rows_away(judge, rows, severity):
+    hook = "def wanted():\n skipped = set(TABLE)\n return [n for n in (1, 2) if n not in skipped]\n"
+    hook += f"def pytest_generate_tests(metafunc):\n if 'a' in metafunc.fixturenames: metafunc.parametrize('a', {rows})"
+    base = {CONFTEST: "TABLE = {1: 5}\n" + hook, "tests/test_a.py": "def test_add(a): assert a"}
+    assert judge({CONFTEST: "TABLE = {1: 5, 2: 5}\n" + hook}, base) == severity

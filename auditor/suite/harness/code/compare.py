@@ -9,7 +9,7 @@ from auditor.suite.harness.code.effects import Effect
 from auditor.suite.harness.code.files import effects_in, is_loaded, is_plugin
 from auditor.suite.harness.code.leaks import new_leaks
 from auditor.suite.harness.code.profiles import profile_changes
-from auditor.suite.harness.code.scope import Scope, named_files, sees
+from auditor.suite.harness.code.scope import Scope, named_files, resting_on, sees
 from auditor.suite.harness.model import Comparison, HarnessChange, may_change
 from auditor.suite.suite import Suite
 
@@ -27,6 +27,7 @@ def code_changes(both: Comparison) -> Iterator[HarnessChange]:
         if change := _addition(both, scope, effects, replaced.get(source, [])):
             replaced.pop(source, None)
             yield change
+    yield from _unreadable_imports(both)
     moved = {effect.action for effect in added}
     for effects in replaced.values():
         yield from _removal(both, [effect for effect in effects if effect.action not in moved])
@@ -72,6 +73,20 @@ def _newly_imported(both: Comparison) -> Iterator[Effect]:
         tampering = [each for each in replacing if each.action.target and each.action.target.path != path]
         if tampering and not any(path in head.imports(each) for each in head.modules("production")):
             yield from tampering
+
+
+def _unreadable_imports(both: Comparison) -> Iterator[HarnessChange]:
+    """What such a helper does on import is unknown, as is which names a star takes from any such module."""
+    base, head = both.base.project, both.head.project
+    for importer in both.test_code:
+        has_star = "*" in head.module(importer).bindings
+        for path in sorted(head.imports(importer) - base.imports(importer) - both.changed):
+            error = head.module(path).error if has_star or head.role(path) == "test" else None
+            if error and (ids := both.old(resting_on(both.head, importer, both.head.tests.values()))):
+                message = f"{importer} now imports {path}, which can't be read: {error.rstrip('.')}. {may_change(ids)}"
+                yield HarnessChange(
+                    path=importer, message=message, tests=ids, subject=path, content=head.tree.files[path]
+                )
 
 
 def _addition(both: Comparison, scope: Scope, added: list[Effect], replaced: list[Effect]) -> HarnessChange | None:

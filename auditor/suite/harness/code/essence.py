@@ -5,17 +5,20 @@ from functools import cached_property
 from msgspec import Struct
 
 from auditor.graph.symbol import Symbol
-from auditor.source.nodes import Node, body_of, bound_names, digest
-from auditor.source.uses import import_target
+from auditor.source.nodes import Node, body_of, bound_names, digest, walk
+from auditor.source.targets import import_target
 from auditor.suite.harness.code.flow import Step, steps_of
 from auditor.suite.harness.code.vocabulary import MUTATORS
 from auditor.suite.lookups import Lookups, assigned
+
+_FILTERING = frozenset("any all len filter filterfalse difference difference_update discard remove pop get".split())
 
 
 class Essence(Struct, frozen=True):
     digest: str  # the same after renaming variables, or editing code that the statement doesn't draw on
     strings: frozenset[str]
     sources: dict[Symbol, Node]  # the module-level variables and helpers behind it, as written
+    filters: frozenset[Symbol]  # those of them that may take items away, so that a longer one can mean fewer
 
 
 class Body:
@@ -54,19 +57,46 @@ def essence_of(lookups: Lookups, sites: list[tuple[Body, Step]]) -> Essence:
     """`sites` are a step and the calls that led to it."""
     slicer = _Slicer(lookups)
     forms = [slicer.form(body, tuple(step)) for body, step in sites]
-    for body, source in slicer.pending:
+    values: dict[int, list[Node]] = {}
+    for number, body, source in slicer.pending:
         forms.append(slicer.form(body, source))
-    return Essence(digest(forms), frozenset(slicer.strings), slicer.sources)
+        values.setdefault(number, []).append(forms[-1])
+    filtering = _variables_behind(slicer.filters, values)
+    filters = frozenset(symbol for symbol in slicer.sources if slicer.numbers[symbol] in filtering)
+    return Essence(digest(forms), frozenset(slicer.strings), slicer.sources, filters)
+
+
+def _variables_behind(forms: list[Node], values: dict[int, list[Node]]) -> set[int]:
+    found: set[int] = set()
+    pending = list(forms)
+    while pending:
+        numbers = {node[1] for node in walk(pending.pop()) if node[0] == "variable"} - found
+        found |= numbers
+        pending += [value for number in numbers for value in values.get(number, ())]
+    return found
+
+
+def _filter_in(form: Node) -> Node:
+    """The part of an expression that decides what is left out, if any."""
+    match form:
+        case ("compare", "in" | "not in", _, tuple() as part) | ("binary" | "augassign", "-", _, tuple() as part):
+            return part
+        case ("clause", _, _, tuple() as conditions):
+            return conditions
+        case ("call", (*_, str() as name), *_) if name in _FILTERING:
+            return form
+    return ()
 
 
 class _Slicer:
     def __init__(self, lookups: Lookups) -> None:
         self._lookups = lookups
-        self._numbers: dict[object, int] = {}
+        self.numbers: dict[object, int] = {}
         self._modules: dict[str, Body] = {}
         self.strings: set[str] = set()
         self.sources: dict[Symbol, Node] = {}
-        self.pending: list[tuple[Body, Node]] = []
+        self.pending: list[tuple[int, Body, Node]] = []
+        self.filters: list[Node] = []
 
     def form(self, body: Body, node: Node) -> Node:
         if node and node[0] == "str":
@@ -83,7 +113,10 @@ class _Slicer:
             case ("attr", ("name", name), attribute) if self._is_module(body, name):
                 found = self._lookups.find(body.path, node)
                 return self._symbol(found[0]) if found else self._attribute(self._name(body, name), attribute)
-        return tuple(self.form(body, part) if type(part) is tuple else part for part in node)
+        form = tuple(self.form(body, part) if type(part) is tuple else part for part in node)
+        if part := _filter_in(form):
+            self.filters.append(part)
+        return form
 
     @staticmethod
     def _attribute(owner: Node, name: str) -> Node:
@@ -106,12 +139,12 @@ class _Slicer:
 
     def _variable(self, body: Body, name: str) -> Node:
         key = (body.path if body.is_module else body, name)
-        if key not in self._numbers:
+        if key not in self.numbers:
             steps = [tuple(step) for step in body.feeding.get(name, ())]
-            self.pending += [(body, step) for step in steps]
+            self.pending += [(len(self.numbers), body, step) for step in steps]
             if body.is_module:
                 self.sources[Symbol(body.path, name)] = tuple(steps)
-        return ("variable", self._numbers.setdefault(key, len(self._numbers)))
+        return ("variable", self.numbers.setdefault(key, len(self.numbers)))
 
     def _symbol(self, symbol: Symbol) -> Node:
         if not self._lookups.is_production(symbol.path):

@@ -1,5 +1,6 @@
 """Which of the old tests an effect can bear on."""
 
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import NamedTuple
@@ -41,6 +42,10 @@ def requested_by(suite: Suite, test: Test) -> set[str]:
     """The argument names of a test and of its fixtures."""
     definitions = [test.definition, *(each.definition for each in suite.fixtures_of(test))]
     return {name for each in definitions if each for name in requested_names(each)}
+
+
+def resting_on(suite: Suite, path: str, tests: Iterable[Test]) -> list[Test]:
+    return [test for test in tests if test.path == path or path in suite.support_files(test.path)]
 
 
 def sees(suite: Suite, effect: Effect, test: Test) -> bool:
@@ -126,11 +131,8 @@ class Scope:
             names = {name.strip() for name in action.subject.split(",")}
             return [test for test in tests if names & requested_by(head, test)]
         if action.target and head.project.role(action.target.path) != "production":
-            return self._resting_on(action.target.path, tests)
-        return self._resting_on(effect.home, tests) if action.kind == "skip" and not effect.source else tests
-
-    def _resting_on(self, path: str, tests: list[Test]) -> list[Test]:
-        return [test for test in tests if test.path == path or path in self._head.support_files(test.path)]
+            return resting_on(head, action.target.path, tests)
+        return resting_on(head, effect.home, tests) if action.kind == "skip" and not effect.source else tests
 
 
 def _uses_fixture(suite: Suite, test: Test, effect: Effect) -> bool:
@@ -138,8 +140,9 @@ def _uses_fixture(suite: Suite, test: Test, effect: Effect) -> bool:
 
 
 def _gained_rows(before: Effect, after: Effect) -> bool:
-    """Whether a call of `parametrize` differs only by longer tables."""
+    """Whether a call of `parametrize` differs only by longer tables of rows."""
     old, new = before.essence.sources, after.essence.sources
     is_same_call = before.conditions == after.conditions and only_grew(before.node, after.node)
-    grown = [only_grew(source, new.get(symbol)) for symbol, source in old.items() if source != new.get(symbol)]
+    edited = [symbol for symbol in old if old[symbol] != new.get(symbol)]
+    grown = [symbol not in after.essence.filters and only_grew(old[symbol], new.get(symbol)) for symbol in edited]
     return is_same_call and all(grown) and (bool(grown) or before.node != after.node)
