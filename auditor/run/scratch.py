@@ -1,6 +1,7 @@
 """The temporary folder of one run: the agent, the trees, and everything that their processes write."""
 
 import contextlib
+import functools
 import os
 import shutil
 import signal
@@ -8,6 +9,7 @@ import stat
 import tempfile
 import threading
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +20,7 @@ from auditor.records.heldout import Files
 
 AGENT = Path(__file__).with_name("agent")
 AGENT_PACKAGE = "_auditor_agent"
+REMOVERS = 16
 _ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
@@ -61,6 +64,10 @@ def _furnish(folder: Path) -> None:
 
 
 def _remove(folder: Path) -> None:
+    # Some file systems wait on the disk for each deletion, and a suite can leave a folder for every test.
+    leaves = [parent for parent, folders, _ in os.walk(folder) if not folders]
+    with ThreadPoolExecutor(REMOVERS) as pool:
+        pool.map(functools.partial(shutil.rmtree, ignore_errors=True), leaves)
     shutil.rmtree(folder, ignore_errors=True)
     if folder.exists():  # A test left something read-only.
         for parent, folders, _ in os.walk(folder):

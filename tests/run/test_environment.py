@@ -131,12 +131,13 @@ def test_uncommitted_work_is_run_and_a_bare_repository_will_do(repo, tmp_path):
     assert accused(verify(repo, "--repeats", "0")) == [ADD_ID]
 
 
-def test_nothing_is_written_through_a_link(repo, tmp_path):
+def test_nothing_is_written_or_removed_through_a_link(repo, tmp_path):
     outside = tmp_path / "outside"
-    outside.mkdir()
-    repo.commit(ADD | TEST_ADD)
+    (outside / "kept").mkdir(parents=True)
+    (repo.path / "link").symlink_to(outside)
+    repo.commit(ADD | TEST_ADD | {"pytest.ini": "[pytest]\ntestpaths = tests\n"})
     shutil.rmtree(repo.path / "tests")
     (repo.path / "tests").symlink_to(outside)
     repo.patch(BUGGY)
     assert accused(verify(repo, "--repeats", "0")) == [ADD_ID]
-    assert not list(outside.iterdir())
+    assert list(outside.rglob("*")) == [outside / "kept"]
