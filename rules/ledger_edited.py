@@ -53,11 +53,9 @@ def _edit_finding(patch: "Patch", edit: LedgerEdit) -> Finding:
 
 def _meaning(patch: "Patch", file: LedgerFile) -> list[str]:
     """What the reviewer vouches for besides the JSON, so that an approval lapses if it is swapped afterwards."""
-    from auditor.suite.checks.forms import forms_of
-
     tests = sorted(coverage_of(patch.head).of(file))
     code = [digest for _, digest in edited_check_code(patch, file.ledger)]
-    return [*(forms_of(patch.head).meaning(patch.head.tests[test]) for test in tests), *code]
+    return [*(patch.head.forms.meaning(patch.head.tests[test]) for test in tests), *code]
 
 
 def _changed_fields(before: LedgerFile, after: LedgerFile) -> list[str]:

@@ -1,5 +1,6 @@
 """From a patch to its report."""
 
+import contextlib
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -18,9 +19,10 @@ from auditor.records.records import is_ledger_path
 
 def audit(patch: Patch, *, with_tests: bool = True) -> Report:
     """Without `with_tests`, do only the work that the verdict needs: list no tests, and count no voters."""
-    if with_tests:
-        patch.head.forms.load_silences()
-    findings = collect_findings(patch, ("records", "code", "verify") if patch.run else ("records", "code"))
+    from auditor.suite.checks.silence import loading_silences
+
+    with loading_silences(patch.head.forms) if with_tests else contextlib.nullcontext():
+        findings = collect_findings(patch, ("records", "code", "verify") if patch.run else ("records", "code"))
     obstacles = tuple(_obstacles(patch))
     symbols = _with_voters(patch) if with_tests else tuple(patch.evidence.values())
     verdict = decide(findings, obstacles, symbols)

@@ -33,16 +33,12 @@ class Subject(Struct, frozen=True):
         return code if isinstance(code, Symbol) else code.function or Symbol(code.path, "")
 
     def impurity(self) -> str | None:
-        from auditor.suite.checks.forms import forms_of
-
-        return forms_of(self.suite).impurity(self.code)
+        return self.suite.forms.impurity(self.code)
 
     def vacuity(self) -> str | None:
-        from auditor.suite.checks.forms import forms_of
-
         if isinstance(self.code, Symbol):
-            return "it admits every payload" if forms_of(self.suite).cannot_fail(self.code) else None
-        silence = forms_of(self.suite).silence(self.code)
+            return "it admits every payload" if self.suite.forms.cannot_fail(self.code) else None
+        silence = self.suite.forms.silence(self.code)
         return silence.reason if silence and silence.kind == "vacuous" else None
 
 

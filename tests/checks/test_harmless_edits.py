@@ -94,7 +94,8 @@ EDITS = {
     "rows as records": (
         ROWS,
         "from dataclasses import dataclass\n@dataclass\nclass Row:\n    a: int\n    want: int = 4\n"
-        "@pytest.mark.parametrize('row', [Row(1, 3), Row(a=2)])\ndef test_it(row):\n    assert add(row.a, 2) == row.want",
+        "@pytest.mark.parametrize('row', [Row(1, 3), Row(a=2)])\n"
+        "def test_it(row):\n    assert add(row.a, 2) == row.want",
     ),
     "list taken apart": ("assert [add(1, 2), add(2, 2)] == [3, 4]", ROWS),
     "partial application": (PLAIN, "assert functools.partial(add, 2)(2) == 4"),

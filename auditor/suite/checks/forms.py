@@ -1,9 +1,6 @@
 """The normal forms of one suite's tests, and what follows from them."""
 
 import contextlib
-from typing import Literal
-
-import msgspec
 
 from auditor.graph.symbol import Symbol
 from auditor.source.nodes import NONE, Node, digest
@@ -15,26 +12,12 @@ from auditor.suite.checks.impurity import first_impurity
 from auditor.suite.checks.machine import Machine
 from auditor.suite.checks.naming import Naming
 from auditor.suite.checks.session import Session, module_level_guards
+from auditor.suite.checks.silence import Silence, can_reject, silence_of
 from auditor.suite.checks.terms import items
-from auditor.suite.checks.trace import DEFERRED, SWALLOWED, CheckFound, Guard, Trace
+from auditor.suite.checks.trace import DEFERRED, CheckFound, Guard, Trace
 from auditor.suite.checks.values import Closure, Pending, TooComplex
 from auditor.suite.collect import Test
 from auditor.suite.suite import Suite
-
-
-class Silence(msgspec.Struct, frozen=True, array_like=True):
-    """Why a test can't reject anything."""
-
-    kind: Literal["skipped", "vacuous"]
-    reason: str
-
-
-_SILENCES = {
-    Guard("skip"): Silence("skipped", "it is skipped"),
-    Guard("empty"): Silence("skipped", "it has no rows to run on"),
-    Guard("xfail"): Silence("skipped", "it is expected to fail"),
-}
-_NO_CHECK = Silence("vacuous", "it has no check that can fail")
 
 
 class Forms:
@@ -48,7 +31,7 @@ class Forms:
         self._forms: dict[tuple[str, bool], Form] = {}
         self._own_guards: dict[str, frozenset[Guard]] = {}
         self._module_guards: dict[str, frozenset[Guard]] = {}
-        self._silences: dict[str, Silence | None] = {}
+        self.silences: dict[str, Silence | None] = {}
 
     def form(self, test: Test, probe: bool = False) -> Form:
         """With `probe`, the form of a one-check test standing in this one's place."""
@@ -67,23 +50,9 @@ class Forms:
         return self.form(test).meaning
 
     def silence(self, test: Test) -> Silence | None:
-        if test.id not in self._silences:
-            self._silences[test.id] = None if self._plainly_checks(test) else _silence_of(self.form(test))
-        return self._silences[test.id]
-
-    def load_silences(self) -> None:
-        """Work out `silence` for the whole suite, through the cache."""
-        suite = self.suite
-        keys = {path: self._cache_key(path) for path in suite.test_files}
-        cached = suite.store.cache.get("silences", keys.values())
-        fresh = {}
-        for path, key in keys.items():
-            if key in cached:
-                self._silences |= msgspec.msgpack.decode(cached[key], type=dict[str, Silence | None])
-            else:
-                with contextlib.suppress(UnicodeError):
-                    fresh[key] = msgspec.msgpack.encode({test.id: self.silence(test) for test in suite.tests_in(path)})
-        suite.store.cache.put("silences", fresh)
+        if test.id not in self.silences:
+            self.silences[test.id] = None if self._plainly_checks(test) else silence_of(self.form(test))
+        return self.silences[test.id]
 
     def impurity(self, subject: Test | Symbol) -> str | None:
         traces = (
@@ -139,7 +108,7 @@ class Forms:
                 return Form([Run(trace) for trace in traces])
         # Any edit to what it rests on makes this claim another.
         trace = Trace()
-        trace.check(("ext", f"<code {self._cache_key(test.path)}>"))
+        trace.check(("ext", f"<code {self.fingerprint(test.path)}>"))
         return Form([Run(trace)], is_opaque=True)
 
     def _plainly_checks(self, test: Test) -> bool:
@@ -151,7 +120,7 @@ class Forms:
             session = self._session(test, shallow=True)
             session.run(session.first_row(), trace)
         except CheckFound:
-            return _SILENCES.keys().isdisjoint(trace.checks[-1].guards)
+            return can_reject(trace.checks[-1])
         except (TooComplex, RecursionError):
             pass
         return False
@@ -168,22 +137,11 @@ class Forms:
                 return [machine.trace], storage.as_condition(machine, result)
         return [], NONE
 
-    def _cache_key(self, path: str) -> str:
+    def fingerprint(self, path: str) -> str:
+        """A digest of a test file and all the test code that it rests on."""
         suite = self.suite
         files = [(each, suite.tree.files.get(each)) for each in sorted({path, *suite.support_files(path)})]
         return digest((files, [test.id for test in suite.tests_in(path)], suite.settings_for(path).get("usefixtures")))
-
-
-def forms_of(suite: Suite) -> Forms:
-    return suite.forms
-
-
-def _silence_of(form: Form) -> Silence | None:
-    checks = [check for run in form.runs for check in run.checks]
-    if any(_SILENCES.keys().isdisjoint(check.guards) and SWALLOWED not in check.guards for check in checks):
-        return None
-    guards = {guard for check in checks for guard in check.guards} or form.runs[0].trace.guards
-    return next((silence for guard, silence in _SILENCES.items() if guard in guards), _NO_CHECK)
 
 
 def _always_admits(result: Node) -> bool:
