@@ -59,7 +59,7 @@ class Identifier:
             elif key == "agent-process":
                 yield from self.of_label(value).processes
             elif key == "assisted-by":
-                yield Process(self._product_in(value) or re.split(r"\s*[:(<]", value)[0] or value)
+                yield Process(self._product_in(value) or re.split("[:(<]", value)[0].rstrip() or value)
         yield from filter(None, map(self._session_at, _URL.findall(message)))
         plain = message.replace("[", "").casefold()
         for footer, agent in self._footers.items():

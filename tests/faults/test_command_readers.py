@@ -79,3 +79,9 @@ def test_a_task_is_followed_from_ci_to_pytest(shop, tasks, call):
     assert set(severities(shop, project("pytest -k other"))) == {"error"}
     assert severities(shop, job(f"{call} -k other") | project("pytest")) == ["error"]
     assert severities(shop, job(f"{call} || true") | project("pytest")) == ["error"]
+
+
+@pytest.mark.parametrize("padding", [" -v" * 10_000, " && true" * 300], ids=["options", "commands"])
+def test_an_excuse_past_the_end_of_a_long_line_is_not_a_pass(shop, padding):
+    shop.commit(job("pytest"))
+    assert severities(shop, job(f"pytest{padding} || true")) == ["warning"]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from auditor.suite.harness.commands.shell import Context
 
-_STRING = "|".join(rf"{quote}(?:\\.|[^\\])*?{quote}" for quote in ("'''", '"""', "'", '"'))
+_STRING = "|".join(rf"{quote}(?:\\.|[^\\])*?(?:{quote}|\\?\Z)" for quote in ("'''", '"""', "'", '"'))
 _ARGUMENT = rf"(?:(\w+)\s*:\s*)?({_STRING}|\w+)"
 # Comments and other strings are matched too, so that nothing inside one is taken for a step.
 _TOKEN = re.compile(

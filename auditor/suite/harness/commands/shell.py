@@ -8,12 +8,13 @@ from collections.abc import Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-_REDIRECT = re.compile(r"\d*(?:>>|>&|&>|>|<)\s*(?:\"[^\"]*\"|[^\s;&|'\"]+)(?=\s|;|$)")
+_REDIRECT = re.compile(r"\d{0,2}(?:>>|>&|&>|>|<)\s*(?:\"[^\"]*\"|[^\s;&|'\"]+)(?=\s|;|$)")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _VARIABLE = re.compile(
     r"\$\{\{\s*(?:env\.)?([\w.-]+)\s*\}\}|\$[({]([\w-]+)(?::?-([^{}]*))?[)}]|\$(\w+)|\{\{\s*([\w-]+)\s*\}\}"
 )
 MAX_LINE = 20_000
+MAX_COMMANDS = 200  # on one line
 
 
 class Context(Struct, frozen=True):
@@ -55,7 +56,9 @@ def simple_commands(script: str, context: Context) -> Iterator[tuple[list[str], 
     ]
     blocks: list[str] = []
     for number, line in enumerate(lines):
-        pieces = _pieces(expand(line, context.variables))
+        pieces = _pieces(expanded := expand(line, context.variables))
+        if len(expanded) == MAX_LINE or len(pieces) > MAX_COMMANDS:
+            pieces, context = pieces[:MAX_COMMANDS], context.when("the end of a line that is too long to read")
         later = "\n".join(lines[number + 1 : number + 20])
         for index, (words, _) in enumerate(pieces):
             words, is_tested = _enter_blocks(words, blocks)
