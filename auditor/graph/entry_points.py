@@ -3,11 +3,11 @@
 import configparser
 import re
 import tomllib
-from typing import Any
 
 from auditor.errors import AuditError
 from auditor.git.tree import Tree
 from auditor.graph.layout import PROJECT_FILES, join
+from auditor.graph.tables import table
 
 SCRIPT_GROUPS = ("console_scripts", "gui_scripts")
 _ENTRY = re.compile(r"([\w.-]+)\s*=\s*([\w.]+(?:\s*:\s*[\w.]+)?)")
@@ -30,19 +30,14 @@ def entry_points(tree: Tree, folder: str) -> list[Entry]:
 
 def _from_toml(text: str) -> list[Entry]:
     document = tomllib.loads(text)
-    project, poetry = _table(document, "project"), _table(_table(document, "tool"), "poetry")
+    project, poetry = table(document, "project"), table(document, "tool", "poetry")
     groups = [
-        *(("console_scripts", _table(holder, "scripts")) for holder in (project, poetry)),
-        ("gui_scripts", _table(project, "gui-scripts")),
+        *(("console_scripts", table(holder, "scripts")) for holder in (project, poetry)),
+        ("gui_scripts", table(project, "gui-scripts")),
     ]
-    for holder in (_table(project, "entry-points"), _table(poetry, "plugins")):
-        groups += [(group, _table(holder, group)) for group in holder]
+    for holder in (table(project, "entry-points"), table(poetry, "plugins")):
+        groups += [(group, table(holder, group)) for group in holder]
     return [(group, name, str(target)) for group, entries in groups for name, target in entries.items()]
-
-
-def _table(holder: dict[str, Any], key: str) -> dict[str, Any]:
-    value = holder.get(key)
-    return value if isinstance(value, dict) else {}
 
 
 def _from_setup_cfg(text: str) -> list[Entry]:

@@ -8,7 +8,7 @@ from auditor.source.nodes import LITERALS, Node
 
 _CONTAINERS = ("list", "tuple", "dict")
 _COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {"==": eq, "!=": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
-_JUMPS = frozenset({"return", "raise", "break", "continue"})
+JUMPS = frozenset({"return", "raise", "break", "continue"})
 
 
 def fixed_truth(test: Node) -> bool | None:
@@ -32,7 +32,7 @@ def fixed_truth(test: Node) -> bool | None:
 def always_jumps(statement: Node) -> bool:
     """Whether the statements after this one never run."""
     if statement[0] != "if":
-        return statement[0] in _JUMPS
+        return statement[0] in JUMPS
     truth = fixed_truth(statement[1])
     arms = statement[2:4] if truth is None else (statement[2 if truth else 3],)
     return all(arm and always_jumps(arm[-1]) for arm in arms)

@@ -4,6 +4,8 @@ import re
 
 from auditor.source.nodes import Node
 
+IMPORTERS = frozenset({"import_module", "__import__"})
+
 
 def import_target(statement: Node) -> str:
     """The dotted name that an "import" or "from" statement binds."""

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from auditor.source.dead_code import always_jumps, fixed_truth
 from auditor.source.nodes import Node, bound_names, dotted
 from auditor.source.notes import CALL, Chain, Notes
-from auditor.source.targets import import_loaded, text_pattern
+from auditor.source.targets import IMPORTERS, import_loaded, text_pattern
 from auditor.source.targets import import_target as import_target
 
 _NAME_LIKE = re.compile(r"[\w.*/-][\w.*/:-]{0,119}").fullmatch
@@ -20,7 +20,6 @@ _MUTATORS = frozenset({"append", "add", "extend", "insert", "update", "setdefaul
 _TYPE_TESTS = {"isinstance": 1, "issubclass": 1, "raises": 0, "assertRaises": 0, "assertIsInstance": 1, "cast": 0}
 _PATCHERS = frozenset({"patch", "setattr", "delattr", "object"})
 _SHELLS = frozenset({"invoke", "run", "split", "call", "check_call", "check_output", "system", "Popen"})
-_IMPORTERS = frozenset({"import_module", "__import__"})
 _SYNTAX = {"for": "for", "clause": "for", "star": "for", "yieldfrom": "for", "item": "with", "index": "[]"}
 
 
@@ -124,7 +123,7 @@ class _Reader(Notes):
             args = args[: _TYPE_TESTS[name]] + args[_TYPE_TESTS[name] + 1 :]
         elif name in _PATCHERS:  # naming something in order to replace it doesn't run it
             args = [arg for arg in args[:2] if arg[0] != "str"] + list(args[2:])
-        elif args and name in _IMPORTERS:
+        elif args and name in IMPORTERS:
             self.strings.add(":" + text_pattern(args[0]))
         elif name in _SHELLS:
             for arg in (*args, *function[1:2]):

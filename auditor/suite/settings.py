@@ -10,7 +10,8 @@ import iniconfig
 from msgspec import Struct
 
 from auditor.errors import AuditError
-from auditor.git.tree import Tree
+from auditor.git.tree import SYMLINK, Tree
+from auditor.graph.tables import table
 from auditor.suite.arguments import Arguments, parse_arguments, split_words
 
 # In order of precedence. The first four win even when empty.
@@ -70,7 +71,7 @@ def join(folder: str, relative: str) -> str:
 
 def read_text(tree: Tree, path: str) -> str:
     """Raises ValueError if the file is missing, too big or not UTF-8."""
-    if path in tree.files and tree.mode(path) == "120000":
+    if path in tree.files and tree.mode(path) == SYMLINK:
         path = join(posixpath.dirname(path), tree.read(path).decode())
     if path not in tree.files:
         raise ValueError(f"{path} is not in the repository")
@@ -95,13 +96,6 @@ def _parse_document(path: str, text: str) -> dict[str, Any]:
         return {name: dict(keys) for name, keys in iniconfig.IniConfig(path, text).sections.items()}
     except (iniconfig.ParseError, RecursionError) as error:
         raise ValueError(str(error)) from error
-
-
-def table(document: Any, *keys: str) -> dict[str, Any]:
-    """A nested table, empty where the document has something else."""
-    for key in keys:
-        document = document.get(key) if isinstance(document, dict) else None
-    return document if isinstance(document, dict) else {}
 
 
 def load_settings(tree: Tree, root: str = "") -> Settings:

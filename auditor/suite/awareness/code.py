@@ -3,12 +3,11 @@
 from functools import cached_property
 
 from auditor.source.nodes import Node, body_of, walk
-from auditor.source.targets import import_target
+from auditor.source.targets import IMPORTERS, import_target
 from auditor.suite.lookups import spelled
 from auditor.suite.suite import Suite
 
-_IMPORTERS = ("__import__", "import_module")
-_MODULE_LOOKUP = {"sys", "modules", "get", "importlib", *_IMPORTERS}
+_MODULE_LOOKUP = {"sys", "modules", "get", "importlib", *IMPORTERS}
 
 
 def words_in(node: Node) -> set[str]:
@@ -43,7 +42,7 @@ class Code:
                 return self._imports.get(name) or spelled(self._module, node)
             case ("attr", owner, attribute):
                 return f"{inner}.{attribute}" if (inner := self.name(owner)) else ""
-            case ("call", function, (first, *_), _) if function[-1] in _IMPORTERS:
+            case ("call", function, (first, *_), _) if function[-1] in IMPORTERS:
                 return self.text(first)
             case ("call", ("name", "getattr"), (owner, attribute, *_), _):
                 return f"{self.name(owner)}.{self.text(attribute)}"

@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from auditor.source.dead_code import JUMPS
 from auditor.source.nodes import Node
 from auditor.suite.harness.code.vocabulary import PER_TEST_DECORATORS
 from auditor.suite.lookups import never_runs
-
-_JUMPS = ("return", "continue", "break", "raise")
 
 
 class Step(NamedTuple):
@@ -48,13 +47,13 @@ def steps_of(body: tuple[Node, ...], conditions: tuple[Node, ...] = ()) -> Itera
                     yield from steps_of(inner, (*conditions, ("within", subject, pattern, guard)))
             case _:
                 yield Step(statement, conditions)
-                if statement[0] in _JUMPS:
+                if statement[0] in JUMPS:
                     return
 
 
 def _after(test: Node, branch: tuple[Node, ...]) -> tuple[Node, ...]:
     """What must hold for the code after a branch to run."""
-    if branch and branch[-1][0] in _JUMPS:
+    if branch and branch[-1][0] in JUMPS:
         return (("unary", "not", test),)
     inner = [_after(each[1], each[2]) for each in branch if each[0] == "if"]
     return tuple(("bool", "or", (("unary", "not", test), needed)) for group in inner for needed in group)

@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import NamedTuple
 
-from auditor.graph.layout import folder_of, is_within
+from auditor.graph.layout import file_name, folder_of, is_within
 from auditor.source.nodes import walk
 from auditor.suite.collect import Test
 from auditor.suite.fixtures import requested_names
@@ -33,8 +33,8 @@ class Bearing(NamedTuple):
 def named_files(suite: Suite, effect: Effect) -> list[str]:
     """The tracked files that an effect's strings may name."""
     names = {text.lstrip("./") for text in effect.essence.strings if "." in text[1:] and " " not in text}
-    ends = {name.rpartition("/")[2] for name in names}
-    alike = [path for path in suite.tree.files if path.rpartition("/")[2] in ends] if ends else []
+    ends = {file_name(name) for name in names}
+    alike = [path for path in suite.tree.files if file_name(path) in ends] if ends else []
     return [path for path in alike if any(f"/{path}".endswith(f"/{name}") for name in names)]
 
 

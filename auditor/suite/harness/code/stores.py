@@ -1,5 +1,6 @@
 """What an assignment, a deletion or a change in place does to a run, judged by whose object it touches."""
 
+from auditor.graph.layout import file_name
 from auditor.graph.symbol import Symbol
 from auditor.source.nodes import FALSE, LITERALS, Node, dotted, walk
 from auditor.suite.harness.code import vocabulary as words
@@ -115,7 +116,7 @@ def hidden_binding(frame: Frame, statement: Node) -> Action | None:
     match statement:
         case ("assign", targets, value) if ("name", "__test__") in targets and value[0] not in (*LITERALS, "dict"):
             return Action("replace", "computes __test__", target=module)
-        case ("def", "__getattr__", *_) if frame.body.is_module and frame.path.rpartition("/")[2] != "__init__.py":
+        case ("def", "__getattr__", *_) if frame.body.is_module and file_name(frame.path) != "__init__.py":
             return Action("replace", "computes the module's attributes", target=module)
         case ("expr" | "test", value) if frame.body.is_module:
             rebound = [node[1][1] for node in walk(value) if node[0] == "walrus" and node[1][1] in frame.body.feeding]

@@ -10,13 +10,14 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from auditor.graph.layout import file_name, folder_of
+from auditor.graph.tables import table
 from auditor.suite.arguments import split_words
 from auditor.suite.harness.commands import tasks
 from auditor.suite.harness.commands.jenkins import jenkins_scripts
 from auditor.suite.harness.commands.project_tasks import RUNNERS, called_task, project_tasks
 from auditor.suite.harness.commands.services import parse_yaml, service_scripts
 from auditor.suite.harness.commands.shell import Context, simple_commands
-from auditor.suite.settings import join, read_document, read_text, table
+from auditor.suite.settings import join, read_document, read_text
 from auditor.suite.suite import Suite
 
 MAX_DEPTH = 6

@@ -5,9 +5,9 @@ import shlex
 from collections.abc import Iterator, Set
 from typing import Any
 
+from auditor.graph.tables import table
 from auditor.suite.harness.commands.shell import Context
 from auditor.suite.harness.commands.tasks import Task, Tasks, ignorable
-from auditor.suite.settings import table
 
 RUNNERS = ("hatch", "pdm", "poe", "task", "pixi")
 _STEPS = ("depends-on", "deps", "composite", "sequence", "ref", "task", "cmd", "shell")

@@ -8,8 +8,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from auditor.graph.tables import table
 from auditor.suite.harness.commands.shell import Context
-from auditor.suite.settings import table
 
 MAX_NODES = 50_000  # aliases can make a small file expand without end
 MAX_VARIANTS = 40

@@ -7,16 +7,16 @@ from typing import Any
 
 from msgspec import Struct
 
+from auditor.graph.tables import table
 from auditor.source.module import Module
 from auditor.source.nodes import Node, body_of, keyword, walk
 from auditor.source.show import show
 from auditor.suite.harness.code.flow import calls_in, steps_of
 from auditor.suite.harness.commands.shell import Context
-from auditor.suite.settings import table
 
 DEFAULT = ""  # the task that runs when none is named
 _MAKE_VARIABLE = re.compile(r"(?:export +)?([\w-]+) *([:?+]?)= *(.*)")
-_RULE = re.compile(r"@?([\w.%/-]+)((?:[^:=\n]|=(?=\S))*):(?!=)(.*)")
+_RULE = re.compile(r"@?([\w.%/-]++)((?:[^:=\n]|=(?=\S))*):(?!=)(.*)")
 
 
 class Task(Struct):
