@@ -11,8 +11,7 @@ from typing import Any, NamedTuple
 from auditor.source.dead_code import always_jumps, fixed_truth
 from auditor.source.nodes import Node, bound_names, dotted
 from auditor.source.notes import CALL, Chain, Notes
-from auditor.source.targets import IMPORTERS, import_loaded, text_pattern
-from auditor.source.targets import import_target as import_target
+from auditor.source.targets import IMPORTERS, import_loaded, import_target, text_pattern
 
 _NAME_LIKE = re.compile(r"[\w.*/-][\w.*/:-]{0,119}").fullmatch
 _LEAVES = frozenset({"bytes", "int", "float", "const", "break", "continue", "nonlocal"})

@@ -1,10 +1,11 @@
 """Parse many chunks on every core, and survive one that crashes the native parser."""
 
+import contextlib
 import marshal
 import os
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from auditor.source.parse import TOO_DEEP, parse_chunk
 
@@ -35,7 +36,7 @@ def _parse_apart(chunks: Sequence[str]) -> list[bytes]:
     batches = _batches(chunks)
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     parsed: list[bytes] = []
-    with ProcessPoolExecutor(min(len(batches), os.cpu_count() or 1, 8), context) as pool:
+    with _safe_path(), ProcessPoolExecutor(min(len(batches), os.cpu_count() or 1, 8), context) as pool:
         try:
             for batch in pool.map(_parse_batch, batches):
                 parsed += batch
@@ -48,6 +49,18 @@ def _parse_apart(chunks: Sequence[str]) -> list[bytes]:
         return [marshal.dumps(TOO_DEEP)]
     middle = len(rest) // 2
     return parsed + parse_all(rest[:middle]) + parse_all(rest[middle:])
+
+
+@contextlib.contextmanager
+def _safe_path() -> Iterator[None]:
+    """A spawned Python would look for modules in the current folder first, and that is the audited tree."""
+    is_ours = not os.environ.get("PYTHONSAFEPATH")
+    os.environ["PYTHONSAFEPATH"] = "1"
+    try:
+        yield
+    finally:
+        if is_ours:
+            del os.environ["PYTHONSAFEPATH"]
 
 
 def _batches(chunks: Sequence[str]) -> list[list[str]]:

@@ -38,6 +38,13 @@ def test_unreadable_module_voids_the_audit_and_says_why(shop, content, cause):
     assert cause in outcome.report["obstacles"][0]["problem"]
 
 
+def test_test_under_an_unreadable_conftest_has_no_vote(shop):
+    shop.commit({"tests/conftest.py": REFUSED["huge"][0]})
+    shop.patch(REFACTOR)
+    outcome = shop.check()
+    assert (outcome.verdict, [row["votes"] for row in outcome.tests.values()]) == ("unproven", [False])
+
+
 def check_with_cache(shop, folder):
     return shop.run("check", "--base", "main", "--format", "json", env={"AUDITOR_CACHE_DIR": str(folder)})
 

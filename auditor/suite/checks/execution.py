@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from auditor.source.nodes import NONE, TRUE, Node, bound_names, walk
-from auditor.source.uses import import_target
+from auditor.source.targets import import_target
 from auditor.suite.checks import blocks, folding, names, storage
 from auditor.suite.checks.branches import branch
 from auditor.suite.checks.evaluation import choice, condition

@@ -12,7 +12,7 @@ from auditor.suite.checks.impurity import first_impurity
 from auditor.suite.checks.machine import Machine
 from auditor.suite.checks.naming import Naming
 from auditor.suite.checks.session import Session, module_level_guards
-from auditor.suite.checks.silence import Silence, can_reject, silence_of
+from auditor.suite.checks.silence import UNREADABLE, Silence, can_reject, silence_of
 from auditor.suite.checks.terms import items
 from auditor.suite.checks.trace import DEFERRED, CheckFound, Guard, Trace
 from auditor.suite.checks.values import Closure, Pending, TooComplex
@@ -51,7 +51,10 @@ class Forms:
 
     def silence(self, test: Test) -> Silence | None:
         if test.id not in self.silences:
-            self.silences[test.id] = None if self._plainly_checks(test) else silence_of(self.form(test))
+            if any(self.suite.project.module(path).error for path in self.suite.conftests(test.path)):
+                self.silences[test.id] = UNREADABLE
+            else:
+                self.silences[test.id] = None if self._plainly_checks(test) else silence_of(self.form(test))
         return self.silences[test.id]
 
     def impurity(self, subject: Test | Symbol) -> str | None:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from auditor.graph.symbol import Resolved, Symbol
 from auditor.source.module import Definition
 from auditor.source.nodes import FALSE, Node, digest, walk
-from auditor.source.uses import import_target
+from auditor.source.targets import import_target
 from auditor.suite.checks.alterations import later_alterations, module_statements
 from auditor.suite.checks.records import field_of
 from auditor.suite.checks.values import Cell, Closure, Frame, Instance, Pending, Value

@@ -26,6 +26,7 @@ _BY_GUARD = {
     Guard("empty"): Silence("skipped", "it has no rows to run on"),
     Guard("xfail"): Silence("skipped", "it is expected to fail"),
 }
+UNREADABLE = Silence("skipped", "one of its conftests can't be read, so it may not run")
 _NO_CHECK = Silence("vacuous", "it has no check that can fail")
 
 
