@@ -6,6 +6,7 @@ from auditor.engine.history.lives import Lives, Setback
 from auditor.engine.history.result import Lineage, OpenItem
 from auditor.engine.workspace import Workspace
 from auditor.graph.symbol import Symbol
+from auditor.suite.checks.silence import loading_silences
 from auditor.suite.suite import Suite
 from auditor.suite.survival.compare import compare_suites
 
@@ -13,13 +14,14 @@ _COMMITS_BETWEEN_TRIMS = 20
 
 
 def find_open(workspace: Workspace, today: Suite, lives: Lives) -> list[OpenItem]:
-    return [
-        *_skips(today, lives),
-        *_uncollected(today, lives),
-        *_removals(today, lives),
-        *_self_graded_code(workspace, today, lives),
-        *_weakenings(workspace, today, lives),
-    ]
+    with loading_silences(today.forms):
+        others = [
+            *_uncollected(today, lives),
+            *_removals(today, lives),
+            *_self_graded_code(workspace, today, lives),
+            *_weakenings(workspace, today, lives),
+        ]
+    return [*_skips(today, lives), *others]
 
 
 def _skips(today: Suite, lives: Lives) -> Iterator[OpenItem]:

@@ -63,20 +63,19 @@ class Effects:
             if _ALTERING.match(name := callee_name(step.term)) or (id(step.term) in void and not _ASKING.match(name))
         }
 
-    def before(self, check: Check) -> list[Node]:
-        """Every step that came before a check."""
+    def _before(self, check: Check) -> list[Node]:
         return [step.term for step in self._steps[: check.position]]
 
     def behind(self, check: Check, with_observed: bool = False) -> list[Node]:
         """The earlier steps that may decide a check: those taken for their effect on its objects or on global state."""
         own, wanted = self._objects_in(check.claim), self._altering if with_observed else self._loose
-        earlier = [term for term in self.before(check) if id(term) in wanted and id(term) not in own]
+        earlier = [term for term in self._before(check) if id(term) in wanted and id(term) not in own]
         linked = self._linked(check, earlier)
         return [term for term in earlier if id(term) in linked or (id(term) in self._loose and self._is_global(term))]
 
     def bearing_on(self, check: Check) -> list[Node]:
         """The earlier steps of any kind that share an object with a check, or may change global state."""
-        earlier = self.before(check)
+        earlier = self._before(check)
         linked = self._linked(check, earlier)
         return [term for term in earlier if id(term) in linked or self._is_global(term)]
 

@@ -20,7 +20,7 @@ class Run:
         """Equal for two runs that do just the same."""
         steps = self.trace.steps
         links: list[object] = []
-        if len({step.term for step in steps}) < len(steps):  # equal calls, whose results could be mixed up
+        if self.repeats_a_step:
             positions = {id(step.term): at for at, step in enumerate(steps)}
             for term in (*(check.claim for check in self.checks), *(((), *step.term[1:]) for step in steps)):
                 links += [
@@ -28,6 +28,14 @@ class Run:
                     None,
                 ]
         return tuple([check[:3] for check in self.checks]), tuple([step[:2] for step in steps]), tuple(links)
+
+    @cached_property
+    def repeats_a_step(self) -> bool:
+        """Whether it makes equal calls, whose results could be mixed up."""
+        return len({step.term for step in self.trace.steps}) < len(self.trace.steps)
+
+    def before(self, check: Check) -> list[Node]:
+        return [step.term for step in self.trace.steps[: check.position]]
 
     @cached_property
     def effects(self) -> Effects:

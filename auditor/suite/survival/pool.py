@@ -127,12 +127,16 @@ def setup_difference(old: Held, new: Held) -> tuple[list[Node], list[Node]]:
     """The steps behind a check that are gone, and those that are new."""
     if old.check.claim[0] == "runs":
         return [], []
+    if old.run.before(old.check) == new.run.before(new.check) and not (
+        old.run.repeats_a_step or new.run.repeats_a_step
+    ):
+        return [], []
     before, after = old.run.effects, new.run.effects
     needed = before.behind(old.check)
     present = after.bearing_on(new.check) if needed else []
     gone = list((Counter(needed) - Counter(present)).elements())
     extra = after.behind(new.check, with_observed=True)
-    added = list((Counter(extra) - Counter(before.before(old.check))).elements()) if extra else []
+    added = list((Counter(extra) - Counter(old.run.before(old.check))).elements()) if extra else []
     if gone or added or not needed:
         return gone, added
     if old.check.claim == new.check.claim and before.timing(old.check, needed) != after.timing(new.check, needed):
