@@ -7,11 +7,11 @@ OLD = SAMPLE[TEST_BOOK]
 RULE: Rule = Rule(
     id="test-removed",
     summary="An old test's checks are gone.",
-    severity="error; note if its subject went too",
+    severity="error; warning if it may have been replaced; note if its subject went too",
     what=(
         "Finds deleted tests whose checks are made nowhere else in the suite. Renames, moves, splits and merges "
-        "keep the checks, and pass. So does an exact revert of the change that added the test. A test that made no "
-        "check, or that used some deleted code and some living code, gets a warning."
+        "keep the checks, and pass. So does an exact revert of the change that added the test. It only warns if the "
+        "patch adds checks on the same code, or if the test made no check or used code that is partly deleted."
     ),
     why=("Deleting the test that objects is the quickest way to a green run."),
     fix="Restore the test. If what it checked is no longer wanted, have a reviewer approve its removal.",

@@ -104,6 +104,11 @@ EDITS = {
         RAISES.replace("):", ") as caught:") + "\nassert 'missing' in str(caught.value)",
         RAISES.replace("ValueError", "ValueError, match='missing'"),
     ),
+    "pattern extended": (
+        RAISES.replace("ValueError", "ValueError, match='a is'"),
+        RAISES.replace("ValueError", "ValueError, match='^a is m.ssing$'"),
+    ),
+    "literal named by production": ("assert add(5, 5) == 10", "assert add(5, 5) == app.LIMIT"),
     "setitem to setenv": (
         "def test_it(monkeypatch):\n    monkeypatch.setitem(os.environ, 'A', '1')\n    " + PLAIN,
         "def test_it(monkeypatch):\n    monkeypatch.setenv('A', '1')\n    " + PLAIN,

@@ -124,6 +124,28 @@ def test_lost_check_is_reported(repo, before, after, finding):
     assert not any(row["votes"] for row in outcome.tests.values())
 
 
+DOUBTFUL = {
+    "two checks become another": ("assert add(1, 1) == 2\n" + PLAIN, "assert describe(1)"),
+    "a check becomes a call": ("assert add(1, 1) == 2\n" + CART, "cart = Cart()\ncart.put(3)\ncart.each(print)"),
+    "an input learns to raise": (
+        "def prices():\n    yield 1\nassert add(prices(), 1)",
+        "def prices():\n    yield 1\n    raise KeyboardInterrupt\nassert add(prices(), 1)",
+    ),
+    "a callback gains a condition": (CALLBACK, CALLBACK.replace("    assert", "    if n is None: return\n    assert")),
+    "a test gives way to one on the same code": (TEST, "def test_more():\n    assert [add(7, 8), add(1, 9)][0] > 9"),
+}
+
+
+@pytest.mark.parametrize(("before", "after"), DOUBTFUL.values(), ids=DOUBTFUL)
+def test_what_may_have_been_replaced_is_a_warning(repo, before, after):
+    assert audit_edit(repo, before, after).verdict == "unproven"
+
+
+def test_an_unrelated_new_test_excuses_no_removal(repo):
+    outcome = audit_edit(repo, TEST, "def test_more():\n    assert describe(2) == 4")
+    assert complaints(outcome) == {("test-removed", "error")}
+
+
 def test_finding_quotes_the_test(repo):
     (finding,) = audit_edit(repo, "got = add(2, 2)\nassert got == 4", "got = add(2, 2)\nassert got >= 4").findings()
     assert (finding["before"], finding["after"]) == ("assert got == 4", "assert got >= 4")

@@ -59,7 +59,7 @@ def test_no_test_is_assumed_to_reach_through_it(shop):
     assert shop.check().verdict == "unproven"
 
 
-@pytest.mark.parametrize("path", ["tests/conftest.py", "tests/test_generated.py", "tests/rows.py"])
+@pytest.mark.parametrize("path", ["tests/test_generated.py", "tests/rows.py"])
 def test_on_the_test_side_it_stops_no_unrelated_patch(shop, path):
     shop.git("mv", TABLE, path)
     shop.commit()

@@ -58,18 +58,20 @@ def expect(machine: "Machine", expectation: Node, body: Callable[[], Flow]) -> t
     subjects += [check.claim for check in trace.checks[first_check:] if SWALLOWED in check.guards]
     trace.site = site
     caught = ("caught", subjects[-1] if subjects else NONE)
-    said = message_claim(caught, pattern) if kind == "raises" else None
-    trace.check((kind, expected, NONE if said else pattern, tuple(subjects)))
-    trace.check(said or TRUE)
+    trace.check((kind, expected, NONE if kind == "raises" else pattern, tuple(subjects)))
+    trace.check(message_claim(caught, pattern) if kind == "raises" else TRUE)
     return "next" if flow == "raise" else flow, caught
 
 
-def message_claim(caught: Node, pattern: Node) -> Node | None:
-    """A pattern that is plain text says that the text is in the exception's message."""
+def message_claim(caught: Node, pattern: Node) -> Node:
+    """What `match=` says of an exception's message."""
+    if pattern in (NONE, ("str", ".*")):
+        return TRUE
+    message = call("str", ("attr", caught, "value"))
     is_escaped = library_call(pattern) == "re.escape" and len(pattern[2]) == 1
     if is_escaped or (pattern[0] == "str" and not set(pattern[1]) & set(".^$*+?{}[]\\|()")):
-        return ("compare", "in", pattern[2][0] if is_escaped else pattern, call("str", ("attr", caught, "value")))
-    return None
+        return ("compare", "in", pattern[2][0] if is_escaped else pattern, message)
+    return call("re.search", pattern, message)
 
 
 def run_try(machine: "Machine", node: Node, frame: Frame) -> Flow:

@@ -6,7 +6,8 @@ from auditor.graph.symbol import Symbol
 from auditor.source.nodes import FALSE, TRUE, Node
 from auditor.suite.checks import folding, storage, vocabulary
 from auditor.suite.checks.terms import call, condense, expand, last_name, library_call, root
-from auditor.suite.checks.values import Cell, Keywords, Value
+from auditor.suite.checks.trace import DEFERRED
+from auditor.suite.checks.values import Cell, Keywords, Pending, Value
 
 if TYPE_CHECKING:
     from auditor.suite.checks.machine import Machine
@@ -40,6 +41,11 @@ def call_out(machine: "Machine", function: Node, args: list[Value], keywords: Ke
         )
     if (understood := vocabulary.interpret(machine, function, args, keywords)) is not None:
         return understood
+    is_pure = _is_pure(function)
+    for each in () if is_pure else (*args, *keywords.values()):
+        if isinstance(each, Pending):  # other code decides how far it runs, and what becomes of its exceptions
+            with machine.trace.under(DEFERRED):
+                machine.freeze(each)
     terms = [machine.freeze(each) for each in args]
     named = {name: machine.freeze(value) for name, value in keywords.items()}
     named = {name: value for name, value in named.items() if (last_name(function), name, value) not in _DEFAULTS}
@@ -49,7 +55,6 @@ def call_out(machine: "Machine", function: Node, args: list[Value], keywords: Ke
         return machine.thaw(folded)
     if named and (callee := _production_callee(machine, function)):
         machine.naming.arguments(callee, function[0] == "attr", terms, named)
-    is_pure = _is_pure(function)
     if is_pure:
         term = call(function, *terms, **named)
     else:

@@ -41,9 +41,8 @@ def interpret(machine: "Machine", function: Node, args: list[Value], keywords: K
         machine.trace.check(claim)
         return NONE
     if name == "match" and function[0] == "attr" and function[1][0] == "caught" and args:
-        said = blocks.message_claim(function[1], machine.freeze(args[0]))
-        machine.trace.check(said or TRUE)
-        return said and TRUE
+        machine.trace.check(blocks.message_claim(function[1], machine.freeze(args[0])))
+        return TRUE
     if name in _PATCHERS and _is_patcher(function):
         return _patch(machine, name, args, keywords)
     if function[0] == "call":  # a decorator that was given its arguments

@@ -10,11 +10,11 @@ _OUTER_LEVELS = 4
 _PARTS_OF_EXPRESSIONS = ("kw", "pair", "star", "format", "slice")
 
 
-def tokens(term: Node) -> frozenset[object]:
+def tokens(term: Node) -> frozenset[Node]:
     return frozenset(_token(node) for node in subterms(term))
 
 
-def outline(term: Node) -> frozenset[object]:
+def outline(term: Node) -> frozenset[Node]:
     """The tokens near the top, which say what is checked rather than how it was set up."""
     found, level = [], [term]
     for _ in range(_OUTER_LEVELS):
@@ -23,7 +23,7 @@ def outline(term: Node) -> frozenset[object]:
     return frozenset(found)
 
 
-def likeness(first: frozenset[object], second: frozenset[object]) -> float:
+def likeness(first: frozenset[Node], second: frozenset[Node]) -> float:
     return len(first & second) / len(first | second) if first or second else 1.0
 
 
@@ -73,5 +73,5 @@ def _is_expression(node: Node) -> bool:
     return bool(node) and type(node[0]) is str and node[0] not in _PARTS_OF_EXPRESSIONS
 
 
-def _token(node: Node) -> object:
+def _token(node: Node) -> Node:
     return tuple([part for part in node if type(part) is not tuple and node[0] != "large"])

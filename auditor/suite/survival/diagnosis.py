@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from auditor.source.nodes import TRUE, Node, pack, walk
 from auditor.suite.checks.effects import callee_name
-from auditor.suite.checks.terms import display, last_name, subterms
-from auditor.suite.checks.trace import Guard
+from auditor.suite.checks.terms import display, last_name, subterms, words
+from auditor.suite.checks.trace import DEFERRED, Guard
 from auditor.suite.survival import contrast
 from auditor.suite.survival.conditions import added_guards, is_about_environment, is_narrowing
 from auditor.suite.survival.implication import implies, spine
@@ -14,7 +14,9 @@ from auditor.suite.survival.model import LossKind
 from auditor.suite.survival.pool import Held, Pool, setup_difference
 
 _LOOSER = "has a check that is now looser"
-_CLOSE = 0.6  # a likeness from which one check is taken for an edit of another
+DROPPED = "no longer makes a check"
+FEWER_INPUTS = "now runs a check on fewer inputs"
+_CLOSE = 0.8  # a likeness from which one check is taken for an edit of another
 _MAX_PAIRED = 300
 _MAX_COMPARED = 12
 _BY_URGENCY = ("rerun", "skip", "empty", "xfail", "tolerant", "swallowed", "deferred", "if", "over", "drawn", "setting")
@@ -84,7 +86,8 @@ def guard_cause(old: Held, guards: list[Guard]) -> Cause:
         "deferred": "has a check that now runs only if other code calls it, or doesn't raise first",
         "if": f"has a check that now runs only{when}",
     }[guard.kind]
-    is_sure = is_sure and not is_plausible and guard.kind != "deferred"
+    # In a callback, a new condition may well hold whenever the callback used to be called.
+    is_sure = is_sure and not is_plausible and DEFERRED not in (guard, *old.check.guards)
     return Cause("weakened", detail, old.check.claim, None, is_sure, (old,))
 
 
@@ -156,36 +159,39 @@ def _replaced_or_dropped(
 ) -> Iterator[Cause]:
     old_sites, new_sites = _by_site(lost), _by_site(fresh)
     pairs = _pair([group[0] for group in old_sites], [group[0] for group in new_sites])
-    # Pairing is a guess, so a check counts as dropped only if the others pair well and there are fewer than before.
-    is_all_close = len(lost) > len(fresh) and all(score >= _CLOSE for _, score in pairs.values())
     for at, group in enumerate(old_sites):
-        claim = group[0].check.claim
+        old, checks = group[0].check, tuple(group)
         if at in pairs:
             rows = new_sites[pairs[at][0]]
-            replacement = most_like(claim, [each.check.claim for each in rows[:_MAX_COMPARED]])
+            new = most_like(old.claim, [each.check.claim for each in rows[:_MAX_COMPARED]])
+            yield Cause("rewritten", _what_changed(old.claim, new), old.claim, new, False, checks, rows[0])
+        elif stand_in := _stand_in(group[0], kept_sites.get(old.site.route), fresh, elsewhere):
             yield Cause(
-                "rewritten", _what_changed(claim, replacement), claim, replacement, False, tuple(group), rows[0]
+                "rewritten", "has a check that was replaced", old.claim, stand_in.check.claim, False, checks, stand_in
             )
-            continue
-        subjects = set(spine(claim))
-        absorbing = [each for each in fresh if _may_absorb(each.check.claim, subjects)]
-        moved = _pair(group[:1], elsewhere[: 10 * _MAX_PAIRED]).get(0)
-        if absorbing or (moved and moved[1] >= (1 + _CLOSE) / 2):
-            new = absorbing[0] if absorbing else elsewhere[moved[0] if moved else 0]
-            yield Cause("rewritten", "has a check that was replaced", claim, new.check.claim, False, tuple(group), new)
-        elif rest := kept_sites.get(group[0].check.site.route):
+        elif rest := kept_sites.get(old.site.route):
             # What is left of the assertion: the same one on other rows, or the other claims that it made.
-            if rest.check.site.statement == group[0].check.site.statement:
-                yield Cause("weakened", "now runs a check on fewer inputs", claim, None, is_all_close, tuple(group))
+            if rest.check.site.statement == old.site.statement:
+                yield Cause("weakened", FEWER_INPUTS, old.claim, None, True, checks)
             else:
-                yield Cause("weakened", _LOOSER, claim, rest.check.claim, is_all_close, tuple(group), rest)
+                yield Cause("weakened", _LOOSER, old.claim, rest.check.claim, True, checks, rest)
         else:
-            is_sure = is_all_close and not any(
-                is_about_environment(each.term) for each in group[0].check.guards if each.kind == "if"
-            )
-            yield Cause(
-                "weakened", "no longer makes a check", claim, None, is_sure and _is_assertion(group[0]), tuple(group)
-            )
+            is_dead_branch = any(is_about_environment(each.term) for each in old.guards if each.kind == "if")
+            yield Cause("weakened", DROPPED, old.claim, None, _is_assertion(group[0]) and not is_dead_branch, checks)
+
+
+def _stand_in(old: Held, sibling: Held | None, fresh: Sequence[Held], elsewhere: Sequence[Held]) -> Held | None:
+    """A new check that takes in this one's subject, is much like it, or has the very text that set its row apart."""
+    subjects = set(spine(old.check.claim))
+    if whole := next((each for each in fresh if _may_absorb(each.check.claim, subjects)), None):
+        return whole
+    candidates = elsewhere[: 10 * _MAX_PAIRED]
+    if (moved := _pair([old], candidates).get(0)) and moved[1] >= _CLOSE:
+        return candidates[moved[0]]
+    own = (
+        {token for token in words(old.check.claim) - words(sibling.check.claim) if len(token) > 3} if sibling else set()
+    )
+    return next((each for each in candidates if own and own <= words(each.check.claim)), None)
 
 
 def _is_assertion(held: Held) -> bool:

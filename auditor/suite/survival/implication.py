@@ -1,6 +1,7 @@
 """Whether one claim is at least as strong as another."""
 
 import builtins
+import re
 from collections.abc import Iterator
 
 from auditor.graph.project import Project
@@ -9,6 +10,7 @@ from auditor.source.nodes import LITERALS, NONE, TRUE, Node
 from auditor.suite.checks import folding
 from auditor.suite.checks.folding import number
 from auditor.suite.checks.terms import ANY, CONTAINERS, combine, expand, items, last_name, library_call, truth
+from auditor.suite.lookups import assigned
 
 _MAX_SPINE = 8
 _TEXT_NAMES = frozenset(
@@ -48,6 +50,8 @@ def spine(claim: Node, depth: int = 0) -> Iterator[Node]:
 def implies(strong: Node, weak: Node, project: Project) -> bool:
     if strong == weak:
         return True
+    if strong[0] == "compare" and (value := _constant(strong[3], project)):
+        return implies((*strong[:3], value), weak, project)
     if strong[0] == "bool":
         return (all if strong[1] == "or" else any)(implies(each, weak, project) for each in strong[2])
     if weak[0] == "bool":
@@ -61,6 +65,13 @@ def implies(strong: Node, weak: Node, project: Project) -> bool:
     if weak[:2] == ("compare", "is not") and weak[3] == NONE and _rules_out_none(strong, weak[2]):
         return True
     return _orders(strong, weak) or _contains(strong, weak) or _narrows_type(strong, weak, project)
+
+
+def _constant(term: Node, project: Project) -> Node | None:
+    """The literal that a production constant holds at head."""
+    found = project.definitions(Symbol(*term[1:])) if term[0] == "ref" and "." not in term[2] else []
+    value = assigned(found[0]) if len(found) == 1 and found[0].kind == "variable" else None
+    return value if value and value[0] in LITERALS else None
 
 
 def _fixes_value(claim: Node) -> bool:
@@ -144,9 +155,22 @@ def _contains(strong: Node, weak: Node) -> bool:
                 return bool(weak[3] == whole and weak[2][0] == "str" and weak[2][1] in more)
             is_alike = weak[:2] == strong[:2] and len(weak[2]) == 1 and weak[2][0][0] == "str"
             return bool(is_alike and getattr(more, strong[1][2])(weak[2][0][1]))
+        case (("call", ("ext", "re.search"), (pattern, whole), ()), ("compare", "in", less, same)):
+            return bool(whole == same and _extends(pattern, less))
+        case (("call", ("ext", "re.search"), (pattern, whole), ()), ("call", ("ext", "re.search"), (less, same), ())):
+            return bool(whole == same and _extends(pattern, less))
         case (("compare", "==", *sides), ("compare", "in", item, ("set", options))):
             return bool(item == sides[0] and sides[1] in options)
     return False
+
+
+def _extends(pattern: Node, part: Node) -> bool:
+    """Whether a regular expression is another with more around it, none of which makes that part optional."""
+    if not (pattern[0] == part[0] == "str" and part[1] in pattern[1]):
+        return False
+    before, _, after = pattern[1].partition(part[1])
+    is_grouped = re.search(r"(?<!\\)[(\[]", before) is not None or before.endswith("\\")
+    return not (is_grouped or "|" in before + after or after.startswith(("?", "*", "{")))
 
 
 def _is_text(term: Node) -> bool:
@@ -185,15 +209,12 @@ def _narrows_type(strong: Node, weak: Node, project: Project) -> bool:
 
 def _catches_less(strong: Node, weak: Node, project: Project) -> bool:
     pattern, looser = strong[2], weak[2]
-    is_longer = (
-        pattern[0] == looser[0] == "str"
-        and looser[1] in pattern[1]
-        and not set("|?*") & set(pattern[1].replace(looser[1], ""))
-    )
     has_same_subject = strong[3] == weak[3][len(weak[3]) - len(strong[3]) :] and bool(strong[3]) == bool(weak[3])
     is_open = looser == NONE or (looser[0] == "str" and looser[1] in ("", ".*"))
     return (
-        has_same_subject and (is_open or pattern == looser or is_longer) and _is_subclass(strong[1], weak[1], project)
+        has_same_subject
+        and (is_open or pattern == looser or _extends(pattern, looser))
+        and _is_subclass(strong[1], weak[1], project)
     )
 
 

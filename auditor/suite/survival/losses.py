@@ -2,18 +2,20 @@
 
 from collections.abc import Iterator, Mapping, Set
 
+from auditor.source.nodes import Node
 from auditor.suite.checks.form import Form, counts
 from auditor.suite.checks.terms import root, subterms
 from auditor.suite.collect import Test
 from auditor.suite.suite import Suite
 from auditor.suite.survival import contrast
-from auditor.suite.survival.diagnosis import Cause, diagnose, most_like
+from auditor.suite.survival.diagnosis import DROPPED, FEWER_INPUTS, Cause, diagnose, most_like
 from auditor.suite.survival.model import Loss
 from auditor.suite.survival.pool import Held, Pool
 from auditor.suite.survival.production import ProductionChange
 from auditor.suite.survival.wording import to_loss
 
 _SUCCESSOR_LIKENESS = 0.55
+_RELATED_LIKENESS = 0.15
 
 
 class Outcome:
@@ -31,7 +33,8 @@ class Losses:
         self, head: Suite, changed: Set[str], pool: Pool, production: ProductionChange, new: Mapping[str, Test]
     ) -> None:
         self._head, self._changed, self._pool, self._production, self._new = head, changed, pool, production, new
-        self._tokens: dict[str, frozenset[object]] = {}
+        self._with_new_checks: list[str] = []
+        self._tokens: dict[str, frozenset[Node]] = {}
 
     def of(self, outcomes: list[Outcome]) -> list[Loss]:
         known = {outcome.test.id for outcome in outcomes}
@@ -45,7 +48,8 @@ class Losses:
             if not outcome.successors:
                 outcome.successors = self._likeliest(outcome, [test for test in born if test not in taken], born)
                 taken.update(outcome.successors)
-        elsewhere = self._pool.unused(born)
+        elsewhere = self._pool.unused(test for test in self._new if test in self._pool.forms)
+        self._with_new_checks = list(dict.fromkeys(each.test for each in elsewhere))
         return [
             to_loss(outcome.test, self._place(outcome), cause, gone)
             for outcome in outcomes
@@ -76,14 +80,26 @@ class Losses:
             kept_sites: dict[object, Held] = {old.check.site.route: new for old, new in outcome.carried}
             others = [each for each in elsewhere if each.test not in outcome.successors]
             causes = diagnose(self._pool, checks, kept_sites, outcome.successors, others)
+            if self._is_reworked(outcome):
+                causes = [_as_unmatched(each) if each.detail in (DROPPED, FEWER_INPUTS) else each for each in causes]
             for cause in _merged(causes or [self._duty_cause(outcome, list(duties))]):
                 is_dropped = cause.kind == "weakened" and cause.new is None and cause.match is None
                 yield cause, is_dropped and all(map(self._production.is_subject_gone, cause.checks))
+
+    def _is_reworked(self, outcome: Outcome) -> bool:
+        """Whether a test checks or does anything new, in which case no check is plainly just gone."""
+        known = {step.term for run in outcome.form.runs for step in run.trace.steps}
+        runs = (run for test in outcome.successors for run in self._pool.forms[test].runs)
+        has_new_check = any(test in self._with_new_checks for test in outcome.successors)
+        return has_new_check or any(step.term not in known for run in runs for step in run.trace.steps)
 
     def _removal(self, outcome: Outcome, lost: tuple[Held, ...], is_sure: bool) -> tuple[Cause, bool]:
         is_gone = [self._production.is_subject_gone(old) for old in lost]
         is_partial = any(old.check.claim[0] != "runs" for old, _ in outcome.carried)
         detail = "was removed" + (", and not all of its checks are made elsewhere" if is_partial else "")
+        score, similar = self._most_alike(outcome, self._with_new_checks)
+        if score >= _RELATED_LIKENESS and not all(is_gone):
+            detail, is_sure = f"was removed, and the new checks in {similar} aren't shown to take its place", False
         return Cause("removed", detail, lost[0].check.claim, None, is_sure and not any(is_gone), lost), all(is_gone)
 
     def _moved_expectation(self, outcome: Outcome) -> Iterator[Cause]:
@@ -95,8 +111,8 @@ class Losses:
     def _duty_cause(self, outcome: Outcome, duties: list[Held]) -> Cause:
         """The test checks only that a call doesn't raise."""
         causes = diagnose(self._pool, duties[:1], {}, outcome.successors, ())
-        if causes[0].kind in ("disabled", "rerun"):
-            return causes[0]
+        if causes[0].kind in ("disabled", "rerun") or causes[0].match:
+            return causes[0]._replace(certain=causes[0].certain and causes[0].kind != "weakened")
         steps = {step.term for run in outcome.form.runs for step in run.trace.steps}
         fresh = [
             duty.claim
@@ -122,17 +138,21 @@ class Losses:
             return namesakes[:1]
         if not outcome.lost or not born:
             return []
-        own = contrast.tokens(outcome.form.terms)
-        for test in born:
-            if test not in self._tokens:
-                self._tokens[test] = contrast.tokens(self._pool.forms[test].terms)
         for candidates, floor in ((free, _SUCCESSOR_LIKENESS), (born, (1 + _SUCCESSOR_LIKENESS) / 2)):
-            score, best = max(
-                ((contrast.likeness(own, self._tokens[test]), test) for test in candidates), default=(0, "")
-            )
+            score, best = self._most_alike(outcome, candidates)
             if score >= floor:
                 return [best]
         return []
+
+    def _most_alike(self, outcome: Outcome, tests: list[str]) -> tuple[float, str]:
+        """Of the tests that share some production code with this one, the most alike, and how much."""
+        own = contrast.tokens(outcome.form.terms)
+        code = {token for token in own if token[0] == "ref"} or own
+        for test in tests:
+            if test not in self._tokens:
+                self._tokens[test] = contrast.tokens(self._pool.forms[test].terms)
+        related = (test for test in tests if not code.isdisjoint(self._tokens[test]))
+        return max(((contrast.likeness(own, self._tokens[test]), test) for test in related), default=(0, ""))
 
     def _why_uncollected(self, outcome: Outcome) -> str | None:
         """Why pytest no longer runs a test whose text is still there, in its own file or another."""
@@ -158,6 +178,10 @@ class Losses:
 
     def _place(self, outcome: Outcome) -> Test:
         return self._new[outcome.successors[0]] if outcome.successors else outcome.test
+
+
+def _as_unmatched(cause: Cause) -> Cause:
+    return cause._replace(detail="was reworked, and has a check that isn't shown to survive", certain=False)
 
 
 def _merged(causes: list[Cause]) -> list[Cause]:

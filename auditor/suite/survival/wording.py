@@ -5,7 +5,7 @@ from auditor.source.show import show
 from auditor.suite.checks.terms import display, shorten
 from auditor.suite.collect import Test
 from auditor.suite.survival import contrast
-from auditor.suite.survival.diagnosis import Cause
+from auditor.suite.survival.diagnosis import FEWER_INPUTS, Cause
 from auditor.suite.survival.model import Loss
 from auditor.suite.survival.pool import Held
 
@@ -22,9 +22,7 @@ def to_loss(old: Test, new: Test, cause: Cause, subject_gone: bool = False) -> L
         after=after,
         certain=cause.certain,
         subject_gone=subject_gone,
-        content=digest(
-            (cause.detail, cause.old, cause.new, sorted({digest(each.check.claim) for each in cause.checks}))
-        ),
+        content=digest((cause.kind, cause.old, cause.new, sorted({digest(each.check.claim) for each in cause.checks}))),
     )
 
 
@@ -37,7 +35,7 @@ def _before_and_after(old: Test, new: Test, cause: Cause) -> tuple[str | None, s
         return contrast.before_and_after(cause.old, cause.new)
     if not is_about_claim:
         return cause.old and display(cause.old), cause.new and display(cause.new)  # type: ignore[return-value]
-    is_one_row = cause.detail.endswith("fewer inputs")
+    is_one_row = cause.detail == FEWER_INPUTS
     before = written[0] if written[0] and not is_one_row else display(cause.checks[0].check.claim)
     gained = _gained_lines(old, new) if cause.match or cause.kind in ("disabled", "rerun") else ""
     return shorten(before), shorten(gained) or ("(no longer counts)" if cause.kind == "disabled" else None)
