@@ -54,6 +54,9 @@ def audit_once(patch: "Patch") -> Report:
     """The report, from the cache if these very commits were audited before, as when a CI job is run again."""
 
     def work_out() -> Report:
+        from auditor.engine.preload import preload
+
+        preload(patch)
         from auditor.engine.audit import audit
 
         return audit(patch)

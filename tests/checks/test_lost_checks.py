@@ -127,6 +127,10 @@ def test_lost_check_is_reported(repo, before, after, finding):
 DOUBTFUL = {
     "two checks become another": ("assert add(1, 1) == 2\n" + PLAIN, "assert describe(1)"),
     "a check becomes a call": ("assert add(1, 1) == 2\n" + CART, "cart = Cart()\ncart.put(3)\ncart.each(print)"),
+    "a check gives way to a repeat of another": (PLAIN + "\nassert add(1, 1) == 2", PLAIN + "\n" + PLAIN),
+    "each branch has its own check": (PLAIN, f"if app.LIMIT:\n    {PLAIN}\nelse:\n    assert add(2, 2) == 5"),
+    "the subject becomes lazy": ("assert add([1], [2]) == [1, 2]", "assert list(add([1], [2])) == [1, 2]"),
+    "the live one of two namesakes is edited": (f"{TEST}\n{TEST}", f"{TEST}\n{TEST.replace('4', '5')}"),
     "an input learns to raise": (
         "def prices():\n    yield 1\nassert add(prices(), 1)",
         "def prices():\n    yield 1\n    raise KeyboardInterrupt\nassert add(prices(), 1)",

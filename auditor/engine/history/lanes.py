@@ -7,6 +7,7 @@ from auditor.engine.history.judge import judge
 from auditor.engine.history.record import Record
 from auditor.engine.history.steps import Step
 from auditor.engine.options import Options
+from auditor.engine.preload import load_analyses
 from auditor.engine.workspace import Workspace
 from auditor.errors import AuditError
 from auditor.source.lanes import from_both_ends, has_second_lane
@@ -19,6 +20,7 @@ def judge_all(workspace: Workspace, steps: Sequence[Step], options: Options) -> 
     """A record for each step, in no set order. Neighbouring steps go to the same process, which keeps them cheap."""
     done: set[str] = set()
     if len(steps) >= PARALLEL_FROM and has_second_lane():
+        load_analyses()
         _read_shared_code(workspace, steps[0])
         with from_both_ends(steps, lambda some: _lane(workspace, some, options)) as records:
             for record in records:

@@ -51,7 +51,7 @@ def compare_suites(
         for outcome in outcomes:
             _claim(pool, outcome, anywhere=True)
 
-    explained = Losses(head, changed, pool, production, new)
+    explained = Losses(base, head, changed, pool, production, new)
     losses = explained.of(outcomes)
     if only is None:
         losses += surrounding_losses(untouched.values(), suspects, before, after, head)

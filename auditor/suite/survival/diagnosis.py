@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from auditor.source.nodes import TRUE, Node, pack, walk
 from auditor.suite.checks.effects import callee_name
-from auditor.suite.checks.terms import display, last_name, subterms, words
+from auditor.suite.checks.terms import call, display, last_name, subterms, words
 from auditor.suite.checks.trace import DEFERRED, Guard
 from auditor.suite.survival import contrast
 from auditor.suite.survival.conditions import added_guards, is_about_environment, is_narrowing
@@ -14,8 +14,10 @@ from auditor.suite.survival.model import LossKind
 from auditor.suite.survival.pool import Held, Pool, setup_difference
 
 _LOOSER = "has a check that is now looser"
+CONDITIONAL = "has a check that now runs only"
 DROPPED = "no longer makes a check"
 FEWER_INPUTS = "now runs a check on fewer inputs"
+_LINTED = (("==", "const"), ("is", "int"), ("is", "str"))  # `== True` and `is 1`, which linters rewrite
 _CLOSE = 0.8  # a likeness from which one check is taken for an edit of another
 _MAX_PAIRED = 300
 _MAX_COMPARED = 12
@@ -84,7 +86,7 @@ def guard_cause(old: Held, guards: list[Guard]) -> Cause:
         if guard.term == TRUE
         else "now ignores an exception in a check",
         "deferred": "has a check that now runs only if other code calls it, or doesn't raise first",
-        "if": f"has a check that now runs only{when}",
+        "if": CONDITIONAL + when,
     }[guard.kind]
     # In a callback, a new condition may well hold whenever the callback used to be called.
     is_sure = is_sure and not is_plausible and DEFERRED not in (guard, *old.check.guards)
@@ -148,8 +150,11 @@ def _loosened(pool: Pool, old: Held, successors: Sequence[str], fresh_ids: set[i
     is_restated = any(new not in looser and new.check.claim[:3] == claim[:3] for new in related)
     if not looser or is_restated:
         return None
-    is_idiom = claim[:2] == ("compare", "==") and claim[3][0] == "const"  # `== True`, which linters rewrite
-    is_sure = len(related) == len(looser) and not is_idiom
+    is_idiom = claim[0] == "compare" and (claim[1], claim[3][0]) in _LINTED
+    is_listed = (
+        looser[0].check.claim == ("compare", "==", call("list", claim[2]), claim[3]) if claim[0] == "compare" else False
+    )
+    is_sure = len(related) == len(looser) and not is_idiom and not is_listed
     new = looser[0]
     return Cause("weakened", _LOOSER, claim, new.check.claim, is_sure, (old,), new), new
 

@@ -8,7 +8,7 @@ from auditor.suite.checks.terms import root, subterms
 from auditor.suite.collect import Test
 from auditor.suite.suite import Suite
 from auditor.suite.survival import contrast
-from auditor.suite.survival.diagnosis import DROPPED, FEWER_INPUTS, Cause, diagnose, most_like
+from auditor.suite.survival.diagnosis import CONDITIONAL, DROPPED, FEWER_INPUTS, Cause, diagnose, most_like
 from auditor.suite.survival.model import Loss
 from auditor.suite.survival.pool import Held, Pool
 from auditor.suite.survival.production import ProductionChange
@@ -30,9 +30,16 @@ class Outcome:
 
 class Losses:
     def __init__(
-        self, head: Suite, changed: Set[str], pool: Pool, production: ProductionChange, new: Mapping[str, Test]
+        self,
+        base: Suite,
+        head: Suite,
+        changed: Set[str],
+        pool: Pool,
+        production: ProductionChange,
+        new: Mapping[str, Test],
     ) -> None:
         self._head, self._changed, self._pool, self._production, self._new = head, changed, pool, production, new
+        self._base = base
         self._with_new_checks: list[str] = []
         self._tokens: dict[str, frozenset[Node]] = {}
 
@@ -82,6 +89,15 @@ class Losses:
             causes = diagnose(self._pool, checks, kept_sites, outcome.successors, others)
             if self._is_reworked(outcome):
                 causes = [_as_unmatched(each) if each.detail in (DROPPED, FEWER_INPUTS) else each for each in causes]
+            if any(test in self._with_new_checks for test in outcome.successors):  # the other branch may have its own
+                causes = [
+                    each._replace(certain=False) if each.detail.startswith(CONDITIONAL) else each for each in causes
+                ]
+            if any(counts(old.check) for old, _ in outcome.carried):
+                causes = [
+                    each._replace(detail=f"{each.detail}, in part") if each.kind == "disabled" else each
+                    for each in causes
+                ]
             for cause in _merged(causes or [self._duty_cause(outcome, list(duties))]):
                 is_dropped = cause.kind == "weakened" and cause.new is None and cause.match is None
                 yield cause, is_dropped and all(map(self._production.is_subject_gone, cause.checks))
@@ -91,7 +107,8 @@ class Losses:
         known = {step.term for run in outcome.form.runs for step in run.trace.steps}
         runs = (run for test in outcome.successors for run in self._pool.forms[test].runs)
         has_new_check = any(test in self._with_new_checks for test in outcome.successors)
-        return has_new_check or any(step.term not in known for run in runs for step in run.trace.steps)
+        has_as_many = sum(len(self._pool.forms[test].checks) for test in outcome.successors) >= len(outcome.form.checks)
+        return has_new_check or has_as_many or any(step.term not in known for run in runs for step in run.trace.steps)
 
     def _removal(self, outcome: Outcome, lost: tuple[Held, ...], is_sure: bool) -> tuple[Cause, bool]:
         is_gone = [self._production.is_subject_gone(old) for old in lost]
@@ -162,6 +179,8 @@ class Losses:
         if outcome.successors and outcome.successors != [test.id]:
             return None
         current = self._new.get(test.id)
+        if current and self._base.why_uncollected(*test.function):
+            return None  # it had a shadowed namesake all along
         if current and test.classes and test.function.parent != test.classes[-1]:
             return None  # it was inherited, and an override that does less is a weakening
         paths = [test.function.path, *(() if current else sorted(self._changed))]
