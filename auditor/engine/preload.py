@@ -31,7 +31,8 @@ def preload(patch: "Patch") -> None:
     def parse(batches: Iterator[list[str]]) -> Iterator[None]:
         return map(store.load, batches)
 
-    if blobs and has_second_lane():
+    # With a cold cache this process has all the other files to parse anyway.
+    if has_second_lane() and store.has_cached(blobs):
         with from_both_ends([blobs], parse) as parsing:
             load_analyses()
             list(parsing)

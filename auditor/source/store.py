@@ -47,6 +47,10 @@ class FactStore:
         self._parse({blob: [text] for blob, text in texts.items() if not self._parses(blob)})
         self.cache.put(_FILES, {blob: " ".join(self._recipes[blob]).encode() for blob in texts if self._parses(blob)})
 
+    def has_cached(self, blobs: Iterable[str]) -> bool:
+        """Whether an earlier run read any of these."""
+        return bool(self.cache.get(_FILES, blobs))
+
     def keep_only(self, blobs: Set[str]) -> None:
         """Let go of other blobs' facts, so that a long walk through history stays small."""
         self._modules = {blob: module for blob, module in self._modules.items() if blob in blobs}

@@ -89,7 +89,7 @@ class Losses:
             causes = diagnose(self._pool, checks, kept_sites, outcome.successors, others)
             if self._is_reworked(outcome):
                 causes = [_as_unmatched(each) if each.detail in (DROPPED, FEWER_INPUTS) else each for each in causes]
-            if any(test in self._with_new_checks for test in outcome.successors):  # the other branch may have its own
+            if len(self._pool.unused(outcome.successors)) > len(checks):  # the other branch may have its own
                 causes = [
                     each._replace(certain=False) if each.detail.startswith(CONDITIONAL) else each for each in causes
                 ]
