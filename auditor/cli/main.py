@@ -76,7 +76,7 @@ def cli() -> None:
 
 def main() -> None:
     # An audit builds millions of long-lived objects and few cycles, so frequent collections only cost time.
-    gc.set_threshold(2_000_000, 2, 2)
+    gc.set_threshold(200_000, 20, 20)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

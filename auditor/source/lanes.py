@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterator, Sequence
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
+_PIPE_BYTES = 1 << 20
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -25,8 +27,12 @@ def from_both_ends(
 
     If the second process can't start, or dies, there are no results for the items that it would have done.
     """
+    import fcntl  # not on Windows, which has no second lane
+
     context = multiprocessing.get_context("fork")
     receiver, sender = context.Pipe(duplex=False)
+    with contextlib.suppress(OSError):  # A roomy pipe lets the helper go on while this process is busy.
+        fcntl.fcntl(sender.fileno(), fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
     try:
         unclaimed = context.Semaphore(len(items))
         front, back = (lane(item for item in order if unclaimed.acquire(block=False)) for order in (items, items[::-1]))

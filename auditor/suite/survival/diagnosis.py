@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from auditor.source.nodes import TRUE, Node, pack, walk
 from auditor.suite.checks.effects import callee_name
+from auditor.suite.checks.form import Run
 from auditor.suite.checks.terms import call, display, last_name, subterms, words
 from auditor.suite.checks.trace import DEFERRED, Guard
 from auditor.suite.survival import contrast
@@ -21,6 +23,7 @@ _LINTED = (("==", "const"), ("is", "int"), ("is", "str"))  # `== True` and `is 1
 _CLOSE = 0.8  # a likeness from which one check is taken for an edit of another
 _MAX_PAIRED = 300
 _MAX_COMPARED = 12
+_VIEWS: WeakKeyDictionary[Run, dict[int, tuple[frozenset[Node], frozenset[Node]]]] = WeakKeyDictionary()
 _BY_URGENCY = ("rerun", "skip", "empty", "xfail", "tolerant", "swallowed", "deferred", "if", "over", "drawn", "setting")
 
 
@@ -190,7 +193,8 @@ def _stand_in(old: Held, sibling: Held | None, fresh: Sequence[Held], elsewhere:
     subjects = set(spine(old.check.claim))
     if whole := next((each for each in fresh if _may_absorb(each.check.claim, subjects)), None):
         return whole
-    candidates = elsewhere[: 10 * _MAX_PAIRED]
+    path = old.test.partition("::")[0]
+    candidates = sorted(elsewhere, key=lambda each: not each.test.startswith(path))[:_MAX_PAIRED]
     if (moved := _pair([old], candidates).get(0)) and moved[1] >= _CLOSE:
         return candidates[moved[0]]
     own = (
@@ -236,10 +240,7 @@ def _pair(old: Sequence[Held], new: Sequence[Held]) -> dict[int, tuple[int, floa
     """Each old check's likeliest replacement, and how alike they are. No replacement is used twice."""
     if len(old) * len(new) > _MAX_PAIRED**2:
         return {at: (at, 0.0) for at in range(min(len(old), len(new)))}
-    views = [
-        [(contrast.outline(each.check.claim), contrast.tokens(each.check.claim)) for each in side]
-        for side in (old, new)
-    ]
+    views = [[_view(each) for each in side] for side in (old, new)]
     scores = [
         (sum(map(contrast.likeness, first, second)) / 2, -i, -j)
         for i, first in enumerate(views[0])
@@ -252,6 +253,14 @@ def _pair(old: Sequence[Held], new: Sequence[Held]) -> dict[int, tuple[int, floa
             pairs[-i] = -j, score
             taken.add(j)
     return pairs
+
+
+def _view(held: Held) -> tuple[frozenset[Node], frozenset[Node]]:
+    """What likeness is judged by. One check may be compared with many others."""
+    views = _VIEWS.setdefault(held.run, {})
+    if id(held.check) not in views:
+        views[id(held.check)] = contrast.outline(held.check.claim), contrast.tokens(held.check.claim)
+    return views[id(held.check)]
 
 
 def most_like(term: Node, options: Sequence[Node]) -> Node:
