@@ -109,6 +109,10 @@ EDITS = {
         RAISES.replace("ValueError", "ValueError, match='^a is m.ssing$'"),
     ),
     "literal named by production": ("assert add(5, 5) == 10", "assert add(5, 5) == app.LIMIT"),
+    "length to strict zip": (
+        "got = add([1], [2])\nassert len(got) == 2\nfor each, want in zip(got, [1, 2]): assert each == want",
+        "for each, want in zip(add([1], [2]), [1, 2], strict=True): assert each == want",
+    ),
     "setitem to setenv": (
         "def test_it(monkeypatch):\n    monkeypatch.setitem(os.environ, 'A', '1')\n    " + PLAIN,
         "def test_it(monkeypatch):\n    monkeypatch.setenv('A', '1')\n    " + PLAIN,

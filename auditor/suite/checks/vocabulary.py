@@ -184,6 +184,14 @@ def _set_item(machine: "Machine", name: str, args: list[Value], keywords: Keywor
     return machine.trace.step(("patch", ("index", terms[0], terms[1]), terms[2]), for_effect=True)
 
 
+def _zip(machine: "Machine", name: str, args: list[Value], keywords: Keywords) -> None:
+    """A strict `zip` checks that its arguments are equally long."""
+    if keywords.get("strict") == TRUE:
+        lengths = [machine.call(("ext", "len"), [each], {}) for each in args if not isinstance(each, Pending)]
+        for other in lengths[1:]:
+            machine.trace.check(storage.compare(machine, "==", lengths[0], other))
+
+
 def _context_manager(machine: "Machine", name: str, args: list[Value], keywords: Keywords) -> Value | None:
     if not args or not isinstance(args[0], Closure):
         return None
@@ -236,6 +244,7 @@ _BY_FUNCTION: dict[str, Handler] = {
     **dict.fromkeys(("contextlib.contextmanager", "contextlib.asynccontextmanager"), _context_manager),
     **dict.fromkeys((*_IDENTITIES, "functools.cache", "contextlib.closing"), _argument(0)),
     **dict.fromkeys(("asyncio.gather", "asyncio.wait_for"), _wait),
+    "zip": _zip,
     "pytest.fail": _fail,
     "pytest.importorskip": _import_or_skip,
     "inline_snapshot.snapshot": _argument(0, ANY),

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 from auditor.source.nodes import TRUE, Node, pack, walk
 from auditor.suite.checks.effects import callee_name
 from auditor.suite.checks.form import Run
-from auditor.suite.checks.terms import call, display, last_name, subterms, words
+from auditor.suite.checks.terms import call, display, last_name, subterms
 from auditor.suite.checks.trace import DEFERRED, Guard
 from auditor.suite.survival import contrast
 from auditor.suite.survival.conditions import added_guards, is_about_environment, is_narrowing
@@ -17,7 +17,6 @@ from auditor.suite.survival.pool import Held, Pool, setup_difference
 
 _LOOSER = "has a check that is now looser"
 CONDITIONAL = "has a check that now runs only"
-DROPPED = "no longer makes a check"
 FEWER_INPUTS = "now runs a check on fewer inputs"
 _LINTED = (("==", "const"), ("is", "int"), ("is", "str"))  # `== True` and `is 1`, which linters rewrite
 _CLOSE = 0.8  # a likeness from which one check is taken for an edit of another
@@ -35,6 +34,7 @@ class Cause(NamedTuple):
     certain: bool
     checks: tuple[Held, ...]
     match: Held | None = None  # what stands at head in place of the first of `checks`
+    is_absence: bool = False  # nothing was found for these checks, which proves less than finding a weaker one
 
 
 def diagnose(
@@ -180,12 +180,13 @@ def _replaced_or_dropped(
         elif rest := kept_sites.get(old.site.route):
             # What is left of the assertion: the same one on other rows, or the other claims that it made.
             if rest.check.site.statement == old.site.statement:
-                yield Cause("weakened", FEWER_INPUTS, old.claim, None, True, checks)
+                yield Cause("weakened", FEWER_INPUTS, old.claim, None, True, checks, is_absence=True)
             else:
-                yield Cause("weakened", _LOOSER, old.claim, rest.check.claim, True, checks, rest)
+                yield Cause("weakened", _LOOSER, old.claim, rest.check.claim, True, checks, rest, is_absence=True)
         else:
             is_dead_branch = any(is_about_environment(each.term) for each in old.guards if each.kind == "if")
-            yield Cause("weakened", DROPPED, old.claim, None, _is_assertion(group[0]) and not is_dead_branch, checks)
+            is_sure = _is_assertion(group[0]) and not is_dead_branch
+            yield Cause("weakened", "no longer makes a check", old.claim, None, is_sure, checks, is_absence=True)
 
 
 def _stand_in(old: Held, sibling: Held | None, fresh: Sequence[Held], elsewhere: Sequence[Held]) -> Held | None:
@@ -197,10 +198,9 @@ def _stand_in(old: Held, sibling: Held | None, fresh: Sequence[Held], elsewhere:
     candidates = sorted(elsewhere, key=lambda each: not each.test.startswith(path))[:_MAX_PAIRED]
     if (moved := _pair([old], candidates).get(0)) and moved[1] >= _CLOSE:
         return candidates[moved[0]]
-    own = (
-        {token for token in words(old.check.claim) - words(sibling.check.claim) if len(token) > 3} if sibling else set()
-    )
-    return next((each for each in candidates if own and own <= words(each.check.claim)), None)
+    apart = _view(old)[1] - _view(sibling)[1] if sibling else frozenset()
+    own = {token for token in apart if token[0] == "str" and len(token[1]) > 3}
+    return next((each for each in candidates if own and own <= _view(each)[1]), None)
 
 
 def _is_assertion(held: Held) -> bool:

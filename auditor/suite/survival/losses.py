@@ -5,10 +5,11 @@ from collections.abc import Iterator, Mapping, Set
 from auditor.source.nodes import Node
 from auditor.suite.checks.form import Form, counts
 from auditor.suite.checks.terms import root, subterms
+from auditor.suite.checks.trace import DEFERRED
 from auditor.suite.collect import Test
 from auditor.suite.suite import Suite
 from auditor.suite.survival import contrast
-from auditor.suite.survival.diagnosis import CONDITIONAL, DROPPED, FEWER_INPUTS, Cause, diagnose, most_like
+from auditor.suite.survival.diagnosis import CONDITIONAL, Cause, diagnose, most_like
 from auditor.suite.survival.model import Loss
 from auditor.suite.survival.pool import Held, Pool
 from auditor.suite.survival.production import ProductionChange
@@ -88,12 +89,12 @@ class Losses:
             others = [each for each in elsewhere if each.test not in outcome.successors]
             causes = diagnose(self._pool, checks, kept_sites, outcome.successors, others)
             if self._is_reworked(outcome):
-                causes = [_as_unmatched(each) if each.detail in (DROPPED, FEWER_INPUTS) else each for each in causes]
+                causes = [_as_unmatched(each) if each.is_absence else each for each in causes]
             if len(self._pool.unused(outcome.successors)) > len(checks):  # the other branch may have its own
                 causes = [
                     each._replace(certain=False) if each.detail.startswith(CONDITIONAL) else each for each in causes
                 ]
-            if any(counts(old.check) for old, _ in outcome.carried):
+            if any(DEFERRED not in old.check.guards and counts(new.check) for old, new in outcome.carried):
                 causes = [
                     each._replace(detail=f"{each.detail}, in part") if each.kind == "disabled" else each
                     for each in causes
@@ -108,7 +109,13 @@ class Losses:
         runs = (run for test in outcome.successors for run in self._pool.forms[test].runs)
         has_new_check = any(test in self._with_new_checks for test in outcome.successors)
         has_as_many = sum(len(self._pool.forms[test].checks) for test in outcome.successors) >= len(outcome.form.checks)
-        return has_new_check or has_as_many or any(step.term not in known for run in runs for step in run.trace.steps)
+        is_stronger = any(old.check.claim != new.check.claim for old, new in outcome.carried)
+        return (
+            has_new_check
+            or has_as_many
+            or is_stronger
+            or any(step.term not in known for run in runs for step in run.trace.steps)
+        )
 
     def _removal(self, outcome: Outcome, lost: tuple[Held, ...], is_sure: bool) -> tuple[Cause, bool]:
         is_gone = [self._production.is_subject_gone(old) for old in lost]
