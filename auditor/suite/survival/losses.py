@@ -88,20 +88,27 @@ class Losses:
             kept_sites: dict[object, Held] = {old.check.site.route: new for old, new in outcome.carried}
             others = [each for each in elsewhere if each.test not in outcome.successors]
             causes = diagnose(self._pool, checks, kept_sites, outcome.successors, others)
-            if self._is_reworked(outcome):
-                causes = [_as_unmatched(each) if each.is_absence else each for each in causes]
-            if len(self._pool.unused(outcome.successors)) > len(checks):  # the other branch may have its own
-                causes = [
-                    each._replace(certain=False) if each.detail.startswith(CONDITIONAL) else each for each in causes
-                ]
-            if any(DEFERRED not in old.check.guards and counts(new.check) for old, new in outcome.carried):
-                causes = [
-                    each._replace(detail=f"{each.detail}, in part") if each.kind == "disabled" else each
-                    for each in causes
-                ]
-            for cause in _merged(causes or [self._duty_cause(outcome, list(duties))]):
+            for cause in _merged(
+                self._tempered(outcome, causes, len(checks)) or [self._duty_cause(outcome, list(duties))]
+            ):
                 is_dropped = cause.kind == "weakened" and cause.new is None and cause.match is None
                 yield cause, is_dropped and all(map(self._production.is_subject_gone, cause.checks))
+
+    def _tempered(self, outcome: Outcome, causes: list[Cause], lost_count: int) -> list[Cause]:
+        """Claim no more than the rest of the test bears out."""
+        is_reworked = self._is_reworked(outcome)
+        has_other_branch = len(self._pool.unused(outcome.successors)) > lost_count
+        still_counts = any(DEFERRED not in old.check.guards and counts(new.check) for old, new in outcome.carried)
+
+        def temper(cause: Cause) -> Cause:
+            if cause.is_absence and is_reworked:
+                return cause._replace(detail="was reworked, and has a check that isn't shown to survive", certain=False)
+            if cause.detail.startswith(CONDITIONAL) and has_other_branch:
+                return cause._replace(certain=False)
+            is_partial = cause.kind == "disabled" and still_counts
+            return cause._replace(detail=f"{cause.detail}, in part") if is_partial else cause
+
+        return list(map(temper, causes))
 
     def _is_reworked(self, outcome: Outcome) -> bool:
         """Whether a test checks or does anything new, in which case no check is plainly just gone."""
@@ -204,10 +211,6 @@ class Losses:
 
     def _place(self, outcome: Outcome) -> Test:
         return self._new[outcome.successors[0]] if outcome.successors else outcome.test
-
-
-def _as_unmatched(cause: Cause) -> Cause:
-    return cause._replace(detail="was reworked, and has a check that isn't shown to survive", certain=False)
 
 
 def _merged(causes: list[Cause]) -> list[Cause]:
