@@ -98,7 +98,9 @@ class Losses:
         """Claim no more than the rest of the test bears out."""
         is_reworked = self._is_reworked(outcome)
         has_other_branch = len(self._pool.unused(outcome.successors)) > lost_count
-        still_counts = any(DEFERRED not in old.check.guards and counts(new.check) for old, new in outcome.carried)
+        still_counts = any(
+            DEFERRED not in check.guards for test in outcome.successors for check in self._pool.forms[test].checks
+        )
 
         def temper(cause: Cause) -> Cause:
             if cause.is_absence and is_reworked:
