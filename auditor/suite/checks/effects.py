@@ -4,7 +4,7 @@ import re
 from collections.abc import Container, Sequence
 
 from auditor.source.nodes import NONE, Node
-from auditor.suite.checks.terms import expand, last_name, root, subterms
+from auditor.suite.checks.terms import expand, insides, last_name, root, subterms
 from auditor.suite.checks.trace import Check, Step, Trace
 
 # Letting go of a resource decides no check.
@@ -20,7 +20,7 @@ def loose_steps(steps: Sequence[Step], trace: Trace, first_check: int = 0, resul
     if not steps:
         return []
     checks = trace.checks[first_check:]
-    roots = (results, *(check.claim for check in checks), *(((), *step.term[1:]) for step in steps))
+    roots = (results, *(check.claim for check in checks), *(insides(step.term) for step in steps))
     conditions = [check.guards for check in checks] + [step.guards for step in steps]
     guards = [guard.term for each in conditions for guard in each if guard.kind != "skip"]
     used = {id(term) for term in subterms((*roots, *guards), trace.step_ids)}
@@ -48,7 +48,7 @@ class Effects:
     """One run's steps, and the objects that link them to its checks."""
 
     def __init__(self, trace: Trace) -> None:
-        self._steps = trace.steps
+        self._trace = trace
         self._positions = {id(step.term): at for at, step in enumerate(trace.steps)}
         self.loose = loose_steps(trace.steps, trace)
         self._loose = {id(step.term) for step in self.loose}
@@ -63,19 +63,16 @@ class Effects:
             if _ALTERING.match(name := callee_name(step.term)) or (id(step.term) in void and not _ASKING.match(name))
         }
 
-    def _before(self, check: Check) -> list[Node]:
-        return [step.term for step in self._steps[: check.position]]
-
     def behind(self, check: Check, with_observed: bool = False) -> list[Node]:
         """The earlier steps that may decide a check: those taken for their effect on its objects or on global state."""
         own, wanted = self._objects_in(check.claim), self._altering if with_observed else self._loose
-        earlier = [term for term in self._before(check) if id(term) in wanted and id(term) not in own]
+        earlier = [term for term in self._trace.before(check) if id(term) in wanted and id(term) not in own]
         linked = self._linked(check, earlier)
         return [term for term in earlier if id(term) in linked or (id(term) in self._loose and self._is_global(term))]
 
     def bearing_on(self, check: Check) -> list[Node]:
         """The earlier steps of any kind that share an object with a check, or may change global state."""
-        earlier = self._before(check)
+        earlier = self._trace.before(check)
         linked = self._linked(check, earlier)
         return [term for term in earlier if id(term) in linked or self._is_global(term)]
 
@@ -102,7 +99,7 @@ class Effects:
         """The fixtures and the ids of the steps that a term is made of, its own included."""
         if id(term) not in self._objects:
             found: set[object] = {id(term)} if id(term) in self._positions else set()
-            for part in subterms(((), *term[1:]) if found else (term,), self._positions):
+            for part in subterms(insides(term) if found else (term,), self._positions):
                 if id(part) in self._positions:
                     found |= self._objects_in(part)
                 elif part[0] in ("fixture", "var"):

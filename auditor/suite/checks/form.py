@@ -4,7 +4,7 @@ from functools import cached_property
 
 from auditor.source.nodes import Node, digest
 from auditor.suite.checks.effects import Effects
-from auditor.suite.checks.terms import subterms
+from auditor.suite.checks.terms import insides, subterms
 from auditor.suite.checks.trace import SILENCING, Check, Step, Trace
 
 
@@ -22,7 +22,7 @@ class Run:
         links: list[object] = []
         if self.repeats_a_step:
             positions = {id(step.term): at for at, step in enumerate(steps)}
-            for term in (*(check.claim for check in self.checks), *(((), *step.term[1:]) for step in steps)):
+            for term in (*(check.claim for check in self.checks), *(insides(step.term) for step in steps)):
                 links += [
                     *(positions[id(part)] for part in subterms((term,), positions) if id(part) in positions),
                     None,
@@ -33,9 +33,6 @@ class Run:
     def repeats_a_step(self) -> bool:
         """Whether it makes equal calls, whose results could be mixed up."""
         return len({step.term for step in self.trace.steps}) < len(self.trace.steps)
-
-    def before(self, check: Check) -> list[Node]:
-        return [step.term for step in self.trace.steps[: check.position]]
 
     @cached_property
     def effects(self) -> Effects:

@@ -137,6 +137,11 @@ def subterms(term: Node, closed: Container[int] = ()) -> Iterator[Node]:
                 stack.append(part)
 
 
+def insides(term: Node) -> Node:
+    """A term's parts as a sequence, for searching it without meeting the term itself."""
+    return ((), *term[1:])  # the first part may be a string, which would read as a tag
+
+
 def words(term: Node) -> set[str]:
     """The names and strings in a term."""
     found = set()

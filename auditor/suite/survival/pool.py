@@ -86,8 +86,10 @@ class Pool:
         """Find a check at head that is at least as strong, runs at least as often and has the same set-up."""
         if anywhere:
             candidates = self._at_least(old, self._everyone, self._others)
+        elif own := self._own.get(old.test):
+            candidates = self._at_least(old, own, own)
         else:
-            candidates = self._at_least(old, *[self._own[old.test]] * 2) if old.test in self._own else iter(())
+            return None
         if found := next((new for new in candidates if is_carried(old, new)), None):
             twins = self._own.get(found.test, self._everyone).by_claim[found.check.claim]
             self.used.add(id(found.check))
@@ -127,16 +129,15 @@ def setup_difference(old: Held, new: Held) -> tuple[list[Node], list[Node]]:
     """The steps behind a check that are gone, and those that are new."""
     if old.check.claim[0] == "runs":
         return [], []
-    if old.run.before(old.check) == new.run.before(new.check) and not (
-        old.run.repeats_a_step or new.run.repeats_a_step
-    ):
+    earlier = old.run.trace.before(old.check)
+    if earlier == new.run.trace.before(new.check) and not (old.run.repeats_a_step or new.run.repeats_a_step):
         return [], []
     before, after = old.run.effects, new.run.effects
     needed = before.behind(old.check)
     present = after.bearing_on(new.check) if needed else []
     gone = list((Counter(needed) - Counter(present)).elements())
     extra = after.behind(new.check, with_observed=True)
-    added = list((Counter(extra) - Counter(old.run.before(old.check))).elements()) if extra else []
+    added = list((Counter(extra) - Counter(earlier)).elements()) if extra else []
     if gone or added or not needed:
         return gone, added
     if old.check.claim == new.check.claim and before.timing(old.check, needed) != after.timing(new.check, needed):
