@@ -104,6 +104,8 @@ def compare(op: str, left: Node, right: Node) -> Node:
     if op in ("in", "not in") and left[0] not in CONTAINERS and (members := items(right)) is not None:
         if left[0] in LITERALS and left in members:
             return ("const", op == "in")
+        if left[0] == "str" and LITERALS.issuperset(map(operator.itemgetter(0), members)):
+            return ("const", op != "in")
         right = container("set", members)
     return _apply(_BINARY[op], left, right) or ("compare", op, left, right)
 

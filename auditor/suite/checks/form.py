@@ -2,8 +2,9 @@
 
 from functools import cached_property
 
-from auditor.source.nodes import Node, digest
-from auditor.suite.checks.effects import Effects
+from auditor.source.nodes import Node, digest, pack
+from auditor.suite.checks.effects import loose_steps
+from auditor.suite.checks.setup_steps import Setup
 from auditor.suite.checks.terms import insides, subterms
 from auditor.suite.checks.trace import SILENCING, Check, Step, Trace
 
@@ -14,6 +15,9 @@ class Run:
     def __init__(self, trace: Trace) -> None:
         self.trace = trace
         self.checks = trace.checks
+        self.step_keys = [pack(step.term) for step in trace.steps]  # unlike terms, quick to hash and compare again
+        self.distinct_steps = frozenset(self.step_keys)
+        self.repeats_a_step = len(self.distinct_steps) < len(self.step_keys)  # so that results could be mixed up
 
     @cached_property
     def key(self) -> tuple[object, ...]:
@@ -27,21 +31,28 @@ class Run:
                     *(positions[id(part)] for part in subterms((term,), positions) if id(part) in positions),
                     None,
                 ]
-        return tuple([check[:3] for check in self.checks]), tuple([step[:2] for step in steps]), tuple(links)
+        return (
+            tuple([check[:3] for check in self.checks]),
+            tuple(self.step_keys),
+            tuple([step.guards for step in steps]),
+            tuple(links),
+        )
 
     @cached_property
-    def repeats_a_step(self) -> bool:
-        """Whether it makes equal calls, whose results could be mixed up."""
-        return len({step.term for step in self.trace.steps}) < len(self.trace.steps)
-
-    @cached_property
-    def effects(self) -> Effects:
-        return Effects(self.trace)
+    def setup(self) -> Setup:
+        return Setup(self.trace, self._loose)
 
     @cached_property
     def duties(self) -> list[Check]:
         """The steps taken for their effect, each as a claim that it runs without raising."""
-        return [Check(("runs", step.term), step.guards, 0, step.site) for step in self.effects.loose]
+        return [Check(("runs", step.term), step.guards, 0, step.site) for step in self._loose]
+
+    @cached_property
+    def _loose(self) -> list[Step]:
+        return loose_steps(self.trace.steps, self.trace)
+
+    def terms_at(self, positions: list[int]) -> list[Node]:
+        return [self.trace.steps[at].term for at in positions]
 
 
 class Form:

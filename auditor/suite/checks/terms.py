@@ -12,6 +12,7 @@ They are the expression nodes of `auditor.source.nodes`, without "name" and with
 """
 
 import hashlib
+import operator
 from collections.abc import Container, Iterable, Iterator
 
 from auditor.source.nodes import FALSE, LITERALS, NONE, TRUE, Node, pack
@@ -23,6 +24,7 @@ ANY: Node = ("ext", "unittest.mock.ANY")
 
 _OPPOSITES = {"==": "!=", "is": "is not", "in": "not in", "<": ">=", ">": "<="}
 _OPPOSITES |= {second: first for first, second in _OPPOSITES.items()}
+_TAG, _KEY = operator.itemgetter(0), operator.itemgetter(1)
 _MAX_SHOWN = 240
 _MAX_NODES_SHOWN = 3000
 _LARGE_FROM_BYTES = 1500
@@ -85,8 +87,9 @@ def truth(term: Node) -> bool | None:
 def items(term: Node) -> tuple[Node, ...] | None:
     """What iterating over a container that is written out in full yields."""
     if term[0] == "dict":
-        return None if any(pair[1] is None for pair in term[1]) else tuple(pair[1] for pair in term[1])
-    if term[0] in CONTAINERS and not any(item[0] == "star" for item in term[1]):
+        keys = tuple(map(_KEY, term[1]))
+        return None if None in keys else keys
+    if term[0] in CONTAINERS and "star" not in map(_TAG, term[1]):
         found: tuple[Node, ...] = term[1]
         return found
     return None
@@ -103,19 +106,19 @@ def negate(term: Node) -> Node:
     return inner
 
 
-def combine(operator: str, terms: Iterable[Node]) -> Node:
+def combine(op: str, terms: Iterable[Node]) -> Node:
     """The "and" or "or" of some conditions."""
-    deciding = operator == "or"
+    deciding = op == "or"
     unknown: list[Node] = []
     for term in terms:
         known = truth(term)
         if known is deciding:
             return TRUE if deciding else FALSE
         if known is None:
-            unknown += term[2] if term[:2] == ("bool", operator) else [term]
+            unknown += term[2] if term[:2] == ("bool", op) else [term]
     if len(unknown) == 1:
         return unknown[0]
-    return ("bool", operator, tuple(unknown)) if unknown else FALSE if deciding else TRUE
+    return ("bool", op, tuple(unknown)) if unknown else FALSE if deciding else TRUE
 
 
 def subterms(term: Node, closed: Container[int] = ()) -> Iterator[Node]:

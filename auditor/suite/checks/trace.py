@@ -137,10 +137,6 @@ class Trace:
             self.for_effect.add(id(term))
         return term
 
-    def before(self, check: Check) -> list[Node]:
-        """Every step that came before a check."""
-        return [step.term for step in self.steps[: check.position]]
-
     def adopt(self, earlier: "Trace", with_checks: bool = True) -> None:
         """Take on what was done before the test began, once."""
         if earlier in self._adopted:

@@ -12,9 +12,10 @@ from auditor.suite.suite import Suite
 from auditor.suite.survival import mentions
 from auditor.suite.survival.data_files import data_losses
 from auditor.suite.survival.fates import fates_of
+from auditor.suite.survival.held import Held, held_by
 from auditor.suite.survival.losses import Losses, Outcome
 from auditor.suite.survival.model import Survival
-from auditor.suite.survival.pool import Held, Pool, held_by
+from auditor.suite.survival.pool import Pool
 from auditor.suite.survival.production import ProductionChange
 from auditor.suite.survival.surroundings import surrounding_losses
 from auditor.suite.survival.suspects import Suspects

@@ -11,9 +11,10 @@ from auditor.suite.checks.terms import call, display, last_name, subterms
 from auditor.suite.checks.trace import DEFERRED, Guard
 from auditor.suite.survival import contrast
 from auditor.suite.survival.conditions import added_guards, is_about_environment, is_narrowing
+from auditor.suite.survival.held import Held, setup_difference
 from auditor.suite.survival.implication import implies, spine
 from auditor.suite.survival.model import LossKind
-from auditor.suite.survival.pool import Held, Pool, setup_difference
+from auditor.suite.survival.pool import Pool
 
 _LOOSER = "has a check that is now looser"
 CONDITIONAL = "has a check that now runs only"

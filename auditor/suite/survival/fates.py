@@ -7,9 +7,10 @@ from auditor.graph.symbol import Symbol
 from auditor.suite.checks.naming import Naming
 from auditor.suite.checks.terms import subterms
 from auditor.suite.collect import Test
+from auditor.suite.survival.held import Held
 from auditor.suite.survival.losses import Outcome
 from auditor.suite.survival.model import Fate, Footing, Loss
-from auditor.suite.survival.pool import Held, Pool
+from auditor.suite.survival.pool import Pool
 
 _NEW = Fate("new", "the patch adds it")
 

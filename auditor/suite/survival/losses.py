@@ -10,8 +10,9 @@ from auditor.suite.collect import Test
 from auditor.suite.suite import Suite
 from auditor.suite.survival import contrast
 from auditor.suite.survival.diagnosis import CONDITIONAL, Cause, diagnose, most_like
+from auditor.suite.survival.held import Held
 from auditor.suite.survival.model import Loss
-from auditor.suite.survival.pool import Held, Pool
+from auditor.suite.survival.pool import Pool
 from auditor.suite.survival.production import ProductionChange
 from auditor.suite.survival.wording import to_loss
 

@@ -10,7 +10,7 @@ from auditor.source.nodes import LITERALS, Node, pack, walk
 from auditor.suite.checks.naming import Naming
 from auditor.suite.checks.terms import items, last_name, subterms, words
 from auditor.suite.lookups import assigned
-from auditor.suite.survival.pool import Held
+from auditor.suite.survival.held import Held
 
 
 class ProductionChange:
@@ -62,7 +62,11 @@ class ProductionChange:
         """Whether a check, or its set-up, uses production code that the patch deletes."""
         if not self._may_delete:
             return False
-        terms = (held.check.claim, *held.run.effects.behind(held.check), *(guard.term for guard in held.check.guards))
+        terms = (
+            held.check.claim,
+            *held.run.terms_at(held.run.setup.behind(held.check)),
+            *(guard.term for guard in held.check.guards),
+        )
         nodes = list(subterms(terms))
         if any(node[0] == "ref" and node[1] in self._old and self._is_deleted(Symbol(*node[1:])) for node in nodes):
             return True

@@ -9,8 +9,9 @@ from auditor.suite.checks.forms import Forms
 from auditor.suite.collect import Test
 from auditor.suite.suite import Suite
 from auditor.suite.survival.diagnosis import Cause, diagnose
+from auditor.suite.survival.held import held_by
 from auditor.suite.survival.model import Loss
-from auditor.suite.survival.pool import Pool, held_by
+from auditor.suite.survival.pool import Pool
 from auditor.suite.survival.suspects import Suspects
 from auditor.suite.survival.wording import to_loss
 

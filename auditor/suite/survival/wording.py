@@ -6,8 +6,8 @@ from auditor.suite.checks.terms import display, shorten
 from auditor.suite.collect import Test
 from auditor.suite.survival import contrast
 from auditor.suite.survival.diagnosis import FEWER_INPUTS, Cause
+from auditor.suite.survival.held import Held
 from auditor.suite.survival.model import Loss
-from auditor.suite.survival.pool import Held
 
 
 def to_loss(old: Test, new: Test, cause: Cause, subject_gone: bool = False) -> Loss:

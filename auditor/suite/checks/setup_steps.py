@@ -1,0 +1,118 @@
+"""Which of a run's steps a check rests on.
+
+A set of steps is an integer with a bit for each position. Fixtures and variables take the bits above those.
+"""
+
+import re
+from collections.abc import Container, Iterable
+from functools import cached_property
+
+from auditor.source.nodes import NONE, Node
+from auditor.suite.checks.effects import callee_name
+from auditor.suite.checks.terms import insides, root, subterms
+from auditor.suite.checks.trace import Check, Step, Trace
+
+_GLOBAL_FIXTURES = frozenset({"monkeypatch", "mocker", "request", "freezer", "time_machine", "settings"})
+_ASKING = re.compile(r"_*(get|find|lookup|search|match|fetch|read|load|parse|resolve|select|first|next)")
+_ALTERING = re.compile(r"(set|add|clear|pop|reset|update|append|remove|delete|insert|write|register|patch)(_|attr|$)")
+
+
+class Setup:
+    """One run's steps, and the objects that link them to its checks. Steps are given by their positions."""
+
+    def __init__(self, trace: Trace, loose: Iterable[Step]) -> None:
+        self._checks = trace.checks
+        self._terms = [step.term for step in trace.steps]
+        self._positions = {id(term): at for at, term in enumerate(self._terms)}
+        self._loose = self._as_set(step.term for step in loose)
+        self._named: dict[Node, int] = {}
+        self._objects: dict[int, int] = {}
+        self._answers: dict[tuple[int, int, int], list[int]] = {}
+
+    def behind(self, check: Check) -> list[int]:
+        """The earlier steps that may decide a check: those taken for their effect on its objects or on global state."""
+        return self._select(check, self._loose)
+
+    def altering(self, check: Check) -> list[int]:
+        """Those, and the ones whose results are checked too although they look like actions."""
+        return self._select(check, self._actions)
+
+    def bearing_on(self, check: Check) -> list[int]:
+        """The earlier steps of any kind that share an object with a check, or may change global state."""
+        return self._select(check, None)
+
+    def timing(self, check: Check, effects: Container[int]) -> list[int]:
+        """For each result that a check reads, how many of these effects came after it was taken."""
+        later = [at for at in self.bearing_on(check) if at in effects and not self._global >> at & 1]
+        reads = (self._positions.get(id(term)) for term in subterms(check.claim, self._positions)) if later else ()
+        return sorted(filter(None, (sum(at > read for at in later) for read in reads if read is not None)))
+
+    def _select(self, check: Check, effects: int | None) -> list[int]:
+        if not check.position or effects == 0:
+            return []
+        question = id(check.claim), check.position, effects or 0
+        if question not in self._answers:
+            own, earlier = self._objects_in(check.claim), (1 << check.position) - 1
+            candidates = earlier if effects is None else earlier & effects & ~own
+            far_reaching = self._global if effects is None else self._global & self._loose
+            self._answers[question] = _members(candidates & (self._linked(own, candidates) | far_reaching))
+        return self._answers[question]
+
+    def _linked(self, linked: int, candidates: int) -> int:
+        """These objects, with each candidate that shares one, directly or through other candidates."""
+        waiting = [self._objects_in(self._terms[at]) for at in _members(candidates & ~linked)]
+        while joining := [objects for objects in waiting if objects & linked]:
+            waiting = [objects for objects in waiting if not objects & linked]
+            for objects in joining:
+                linked |= objects
+        return linked
+
+    def _objects_in(self, term: Node) -> int:
+        """The fixtures, variables and steps that a term is made of, itself included."""
+        if id(term) not in self._objects:
+            found = self._as_set([term])
+            for part in subterms(insides(term) if found else (term,), self._positions):
+                if id(part) in self._positions:
+                    found |= self._objects_in(part)
+                elif part[0] in ("fixture", "var"):
+                    found |= 1 << self._named.setdefault(part, len(self._terms) + len(self._named))
+            self._objects[id(term)] = found
+        return self._objects[id(term)]
+
+    @cached_property
+    def _actions(self) -> int:
+        # A call that is only checked to return nothing is there for its effect.
+        claims = (check.claim for check in self._checks)
+        void = {id(claim[2]) for claim in claims if claim[:2] == ("compare", "is") and claim[3] == NONE}
+        return self._loose | self._as_set(
+            term
+            for term in self._terms
+            if _ALTERING.match(name := callee_name(term)) or (id(term) in void and not _ASKING.match(name))
+        )
+
+    @cached_property
+    def _global(self) -> int:
+        return self._as_set(filter(self._is_global, self._terms))
+
+    def _is_global(self, term: Node) -> bool:
+        term = term[1] if term[0] == "await" else term
+        if term[0] != "call":
+            return term[0] != "store" or root(term[1])[0] not in ("call", "fixture", "var", "each", "caught")
+        start = root(term[1])
+        if start[0] == "call":  # made at import, if not by this test
+            return id(start) not in self._positions
+        if start[0] == "fixture":
+            return start[1] in _GLOBAL_FIXTURES
+        other_steps = (1 << len(self._terms)) - 1 - self._as_set([term])
+        return start[0] in ("ref", "ext", "type", "function") and not self._objects_in(term) & other_steps
+
+    def _as_set(self, terms: Iterable[Node]) -> int:
+        found = 0
+        for term in terms:
+            if id(term) in self._positions:
+                found |= 1 << self._positions[id(term)]
+        return found
+
+
+def _members(steps: int) -> list[int]:
+    return [at for at, bit in enumerate(reversed(f"{steps:b}")) if bit == "1"]

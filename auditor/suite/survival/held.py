@@ -1,0 +1,98 @@
+"""A check in its place, and whether another has the same set-up."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from auditor.source.nodes import Node
+from auditor.suite.checks.form import Run
+from auditor.suite.checks.terms import root
+from auditor.suite.checks.trace import Check
+
+
+class Held(NamedTuple):
+    """A check, with the test and row that make it."""
+
+    test: str
+    run: Run
+    check: Check
+
+
+def held_by(test: str, runs: Iterable[Run]) -> list[Held]:
+    return [Held(test, run, check) for run in runs for check in run.checks]
+
+
+def has_same_setup(old: Held, new: Held) -> bool:
+    if _has_same_steps(old, new):
+        return True
+    # Most candidates are other rows or tests, which lack some step altogether.
+    needed = map(old.run.step_keys.__getitem__, old.run.setup.behind(old.check))
+    return new.run.distinct_steps.issuperset(needed) and setup_difference(old, new) == ([], [])
+
+
+def setup_difference(old: Held, new: Held) -> tuple[list[Node], list[Node]]:
+    """The steps behind a check that are gone, and those that are new."""
+    if _has_same_steps(old, new):
+        return [], []
+    before, after = old.run, new.run
+    needed = before.setup.behind(old.check)
+    present = after.setup.bearing_on(new.check) if needed else []
+    gone = _surplus(before, needed, after, present)
+    added = _surplus(after, after.setup.altering(new.check), before, range(old.check.position))
+    if needed and not gone and not added:
+        gone, added = _reordered(old, needed, new, present)
+    return before.terms_at(gone), after.terms_at(added)
+
+
+def _has_same_steps(old: Held, new: Held) -> bool:
+    if old.check.claim[0] == "runs":
+        return True
+    is_plain = not (old.run.repeats_a_step or new.run.repeats_a_step)
+    return is_plain and old.run.step_keys[: old.check.position] == new.run.step_keys[: new.check.position]
+
+
+def _surplus(run: Run, positions: list[int], other: Run, others: Iterable[int]) -> list[int]:
+    """The steps of one run that have no equal among some steps of another."""
+    if not positions:
+        return []
+    unmatched = Counter(map(other.step_keys.__getitem__, others))
+    surplus = []
+    for at in positions:
+        if unmatched.get(run.step_keys[at]):
+            unmatched[run.step_keys[at]] -= 1
+        else:
+            surplus.append(at)
+    return surplus
+
+
+def _reordered(old: Held, needed: list[int], new: Held, present: list[int]) -> tuple[list[int], list[int]]:
+    """A step that moved across a read of the check, or across another step on the same object."""
+    old_keys, new_keys = old.run.step_keys, new.run.step_keys
+    wanted = {old_keys[at] for at in needed}
+    if old.check.claim == new.check.claim:
+        timings = [
+            held.run.setup.timing(held.check, {at for at, key in enumerate(held.run.step_keys) if key in wanted})
+            for held in (old, new)
+        ]
+        if timings[0] != timings[1]:
+            return needed[-1:], []
+    if _are_in_order(needed, old_keys, present, new_keys):
+        return [], []
+    by_owner: dict[Node, list[int]] = {}
+    for at, step in zip(needed, old.run.terms_at(needed), strict=True):
+        by_owner.setdefault(_owner(step), []).append(at)
+    for owner, positions in by_owner.items():
+        if owner[0] == "call" and not _are_in_order(positions, old_keys, present, new_keys):
+            own = {old_keys[at] for at in positions}
+            return positions[:1], [at for at in present if new_keys[at] in own][:1]
+    return [], []
+
+
+def _are_in_order(positions: list[int], keys: list[bytes], among: list[int], other_keys: list[bytes]) -> bool:
+    remaining = map(other_keys.__getitem__, among)
+    return all(keys[at] in remaining for at in positions)
+
+
+def _owner(step: Node) -> Node:
+    """The object that a step acts on."""
+    return root(step[1][1] if step[0] == "await" and step[1][0] == "call" else step[1])
