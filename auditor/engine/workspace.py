@@ -38,7 +38,7 @@ class Workspace:
         return suite
 
     def reach(self, suite: "Suite") -> "Reach":
-        """The graph for `suite`. It is made from the last one, which must not be used again."""
+        """The graph for `suite`. It is made from the last one."""
         from auditor.suite.reach import Reach
 
         self._reach = Reach(suite, self._reach)

@@ -138,6 +138,9 @@ class Repository:
             return int(header[2])
         raise self._missing(blob)
 
+    def holds(self, blob: str) -> bool:
+        return blob in self._work_files or self._header(blob) is not None
+
     def borrow(self, location: Path) -> str:
         """A blob id for a file outside the repository, which `read` and `size` then serve."""
         blob, source = identify(self, location)

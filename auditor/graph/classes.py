@@ -15,14 +15,25 @@ UNKNOWN = "<unknown>"  # a base that is computed
 MAX_DEPTH = 60  # of inheritance
 
 
-def linearise(project: "Project", cls: Symbol, below: set[Symbol]) -> list[Ancestor]:
-    """The C3 order, starting with `cls`. `below` holds the classes waiting on this answer, which ends a cycle."""
-    below.add(cls)
-    try:
-        bases = [base for base in bases_of(project, cls) if base not in below and len(below) <= MAX_DEPTH]
-        orders = [[base] if isinstance(base, str) else list(project.mro(base)) for base in bases]
-    finally:
-        below.discard(cls)
+def linearise(project: "Project", cls: Symbol) -> list[Ancestor]:
+    """The C3 order, starting with `cls`.
+
+    It borrows no other class's order, or where a cycle is cut would depend on which class was asked about first.
+    """
+    done: dict[Symbol, list[Ancestor]] = {}
+
+    def order_of(each: Symbol, below: tuple[Symbol, ...]) -> list[Ancestor]:
+        if each not in done:
+            below = (*below, each)
+            bases = project.memo.recall((each, "bases"), bases_of, project, each) if len(below) <= MAX_DEPTH else []
+            above = [base for base in bases if base not in below]
+            done[each] = _merge(each, [[base] if isinstance(base, str) else order_of(base, below) for base in above])
+        return done[each]
+
+    return order_of(cls, ())
+
+
+def _merge(cls: Symbol, orders: list[list[Ancestor]]) -> list[Ancestor]:
     if len(orders) == 1:
         return [cls, *orders[0]]
     merged: list[Ancestor] = [cls]

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from auditor.git.tree import Tree
 from auditor.graph.bindings import are_same
 from auditor.graph.layout import file_name, folders_above, shapes_layout
-from auditor.graph.memo import FILE_LIST, Fact, binding
+from auditor.graph.memo import ANY_FILE, FILE_LIST, Fact, binding, content
 from auditor.graph.roles import unsettled_by
 from auditor.graph.symbol import Symbol
 from auditor.source.module import Definition, Scope
@@ -25,7 +25,7 @@ def changed_facts(old: "Project", new: "Project") -> set[Fact] | None:
     if old.options != new.options or (old.layout is not new.layout and old.layout.outline != new.layout.outline):
         return None
     changed = old.tree.changes(new.tree)
-    facts: set[Fact] = set(changed)
+    facts = {ANY_FILE, *changed}
     modules = [path for path in changed if path.endswith(".py")]
     new.store.load(side.tree.files[path] for side in (old, new) for path in modules if path in side.tree.files)
     doubtful = unsettled_by(new, modules) if old.layout is new.layout else old.layout.python & new.layout.python
@@ -41,7 +41,7 @@ def changed_facts(old: "Project", new: "Project") -> set[Fact] | None:
         if _star_order(before) != _star_order(after):
             return None
         if before.body != after.body:
-            facts.add(Symbol(path, ""))
+            facts.add(content(path, ""))
             _compare(Symbol(path, ""), before, after, facts)
     return facts
 
@@ -52,7 +52,7 @@ def _compare(holder: Symbol, before: Scope, after: Scope, facts: set[Fact]) -> N
         if are_same(old, new):
             continue
         symbol = holder.child(name)
-        facts.add(symbol)
+        facts.add(content(*symbol))
         if [_shape(found) for found in old] != [_shape(found) for found in new]:
             facts.add(binding(*symbol))
         if any(found.kind == "class" for found in old + new):

@@ -10,7 +10,7 @@ from auditor.graph.project import Project
 from auditor.graph.protocols import PRINTS
 from auditor.graph.references import link_decorator, link_nodes, link_uses, targets
 from auditor.graph.symbol import Symbol
-from auditor.graph.vertices import COMPUTED, LOADS_PLUGINS, SHOWS, SPAWNS, Links, Step, Vertex, word
+from auditor.graph.vertices import COMPUTED, LOADS_PLUGINS, QUOTE, SHOWS, SPAWNS, Links, Step, Vertex, word
 from auditor.source.module import Definition
 from auditor.source.targets import import_target
 from auditor.source.uses import Uses
@@ -19,7 +19,10 @@ from auditor.source.uses import Uses
 def links_of(project: Project, vertex: Vertex) -> Links:
     links = Links()
     if isinstance(vertex, str):
-        _link_entry_points(project, links, scripts=vertex == SPAWNS)
+        if vertex in (SPAWNS, LOADS_PLUGINS):
+            _link_entry_points(project, links, scripts=vertex == SPAWNS)
+        elif vertex.startswith(QUOTE) and vertex[1:].isidentifier():  # `getattr` may be given its name as a string
+            links.gates.add((COMPUTED, vertex[1:]))
     elif isinstance(vertex, Step):
         _link_step(project, links, vertex)
     elif vertex.qualname:
@@ -33,13 +36,6 @@ def links_of(project: Project, vertex: Vertex) -> Links:
     else:
         link_import(project, links, vertex)
     return links
-
-
-def is_only_trigger(vertex: Vertex) -> bool:
-    """Whether a vertex has no links of its own."""
-    if isinstance(vertex, str):
-        return vertex not in (SPAWNS, LOADS_PLUGINS)
-    return isinstance(vertex, Step) and vertex.kind == "own"
 
 
 def _link_step(project: Project, links: Links, step: Step) -> None:

@@ -1,6 +1,7 @@
 """The members that a class or module offers once it is in use, and what it takes to reach each."""
 
 from auditor.graph.decorators import decorator_chain, is_from_framework, reads_annotations, resolve_decorator
+from auditor.graph.memo import content
 from auditor.graph.project import Project
 from auditor.graph.protocols import FILE_METHODS, INTROSPECTS, TRIGGERS, base_may_call, is_file_like
 from auditor.graph.references import entered, family, link_nodes, roots
@@ -10,7 +11,7 @@ from auditor.source.module import Definition
 
 
 def link_module_members(project: Project, links: Links, module: Symbol) -> None:
-    project.memo.note(module)
+    project.memo.note(content(*module))
     links.edges.add(module)
     links.gates.add((COMPUTED, module.child("__getattr__")))
     for name in project.module(module.path).bindings:

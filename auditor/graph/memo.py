@@ -2,18 +2,24 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
+from sys import intern
 from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-# A Symbol (its definition), a `binding`, a path (that file) or a bare name (whether a module has it).
-Fact = Hashable
-FILE_LIST: Fact = "<which modules exist>"
+Fact = str  # a `content`, a `binding`, a path (that file) or a bare name (whether a module has it)
+FILE_LIST = "<which modules exist>"
+ANY_FILE = "<any file>"
+
+
+def content(path: str, qualname: str) -> Fact:
+    """The whole definition of a name, or with no name, all of a module's code."""
+    return intern(f"{path}::{qualname}")
 
 
 def binding(path: str, qualname: str) -> Fact:
     """What kind of thing a name is, and where it leads. Editing a function's body leaves this as it was."""
-    return f"{path}:{qualname}"
+    return intern(f"{path}:{qualname}")
 
 
 class Memo:

@@ -2,6 +2,7 @@
 
 from auditor.graph.bindings import header, is_dead, is_main, only_binds
 from auditor.graph.decorators import decorator_chain
+from auditor.graph.memo import content
 from auditor.graph.project import Project
 from auditor.graph.references import entered, link_nodes, targets
 from auditor.graph.roles import is_test_named
@@ -18,7 +19,7 @@ _SUBSCRIBES = ("receiver", "listens_for", "connect", "connect_via", "subscribe",
 
 def link_import(project: Project, links: Links, module: Symbol, as_main: bool = False) -> None:
     """With `as_main`, what running it as a script does besides."""
-    project.memo.note(module)
+    project.memo.note(content(*module))
     scope = project.module(module.path)
     for statement, conditions in scope.statements():
         if conditions and is_dead(conditions):

@@ -1,29 +1,20 @@
-"""The name graph, and which starting points reach each vertex.
+"""The name graph, and which tests reach each vertex.
 
-Each start has one bit, and one pass spreads all the bits together. A vertex is linked when it is first reached.
-After a change only the starts that reached a vertex which lost an edge are spread again.
+Each test has one bit, and one pass spreads all the bits together. A vertex is linked when it is first reached.
+After a change only the tests that reached a vertex which lost an edge are spread again.
 """
 
-from collections import defaultdict
-from collections.abc import Set
+from collections.abc import Iterable, Set
+from itertools import compress
+from typing import Any
 
-import networkx as nx
-
-from auditor.graph.difference import changed_facts
-from auditor.graph.links import is_only_trigger, links_of
+from auditor.graph.links import links_of
 from auditor.graph.memo import Fact
 from auditor.graph.project import Project
-from auditor.graph.vertices import COMPUTED, NOWHERE, Links, Step, Vertex, word
+from auditor.graph.vertices import NOWHERE, Links, Step, Vertex, flatten, unflatten
 
 Gate = tuple[int, int]  # the other vertex that it needs, and its target
-_NO_DATA: dict[str, object] = {}
-_NO_LINKS = Links()
-
-
-class _PlainEdges(nx.DiGraph):  # type: ignore[type-arg]
-    """Vertices and edges carry no data, so they can share one empty dictionary."""
-
-    edge_attr_dict_factory = node_attr_dict_factory = staticmethod(lambda: _NO_DATA)
+_BIT_VALUES = bytes.maketrans(b"01", b"\0\1")
 
 
 class NameGraph:
@@ -31,95 +22,109 @@ class NameGraph:
 
     def __init__(self, project: Project) -> None:
         self.project = project
+        self.links_made = 0
         self._numbers: dict[Vertex, int] = {}
         self._vertices: list[Vertex] = []
+        self._edges: list[tuple[int, ...]] = []
+        self._facts: list[tuple[Fact, ...] | None] = []  # that a vertex's links rest on; None until it is linked
         self._bits: list[int] = []
-        self._edges = _PlainEdges()
-        self._owned: defaultdict[int, set[Gate]] = defaultdict(set)  # gates, by the vertex that they leave
-        self._triggered: defaultdict[int, set[Gate]] = defaultdict(set)  # the same gates, by their trigger
-        self._links: dict[int, Links] = {}
-        self._facts: dict[int, tuple[Fact, ...]] = {}  # that each vertex's links rest on
-        # Most attributes and strings trigger nothing. Edges to them wait here until a gate needs them.
-        self._idle: dict[Vertex, set[int]] = {}
-        self._starts: dict[int, int] = {}  # with their bits
-        self._spare_bits: list[int] = []
+        self._owned: dict[int, set[Gate]] = {}  # gates, by the vertex that they leave
+        self._triggered: dict[int, set[Gate]] = {}  # the same gates, by their trigger
+        self._tests: list[str] = []  # by the position of their bit
+        self._positions: dict[str, int] = {}
+        self._spare_positions: list[int] = []
         self._pending: set[int] = set()
-        self._doubted = 0  # bits that may have spread along an edge that is now gone
+        self._doubted = 0  # bits that are new, or may have spread along an edge that is now gone
 
-    def bits_at(self, vertex: Vertex) -> int:
-        number = self._numbers.get(vertex)
-        return 0 if number is None else self._bits[number]
+    def __len__(self) -> int:
+        return len(self._vertices)
 
-    def move_to(self, project: Project) -> bool:
-        """Follow the code to another revision. False if too much differs, and a new graph is needed."""
-        facts = changed_facts(self.project, project)
-        if facts is None:
-            return False
+    def dump(self) -> tuple[Any, ...]:
+        """Plain data for `load`. Bits are left out, since spreading them is as quick as reading them."""
+        vertices = list(map(flatten, self._vertices))
+        return vertices, self._edges, self._facts, self._owned, self._triggered, list(self._positions)
+
+    @classmethod
+    def load(cls, project: Project, dumped: tuple[Any, ...]) -> "NameGraph":
+        graph = cls(project)
+        vertices, graph._edges, graph._facts, graph._owned, graph._triggered, tests = dumped
+        graph._vertices = list(map(unflatten, vertices))
+        graph._numbers = {vertex: number for number, vertex in enumerate(graph._vertices)}
+        graph._bits = [0] * len(vertices)
+        for test in tests:
+            graph._give_bit(test)
+        return graph
+
+    def move_to(self, project: Project, changed: Set[Fact]) -> None:
+        """Follow the code to another revision, in which these facts differ."""
         self.project = project
-        for number in [number for number, known in self._facts.items() if not facts.isdisjoint(known)]:
+        for number in [number for number, facts in enumerate(self._facts) if facts and not changed.isdisjoint(facts)]:
             if self._bits[number]:
                 self._link(number)
             else:
-                self._replace(number, _NO_LINKS)
-                del self._links[number], self._facts[number]
-        return True
+                self._replace(number, Links())
+                self._facts[number] = None
 
-    def set_start(self, start: Vertex, links: Links) -> int:
-        """Add a starting point, or change its links. Returns its bit."""
-        number = self._number(start)
-        if number not in self._starts:
-            bit = self._spare_bits.pop() if self._spare_bits else 1 << len(self._starts)
-            self._starts[number] = self._bits[number] = bit
-        self._replace(number, links)
-        return self._starts[number]
+    def set_test(self, test_id: str, links: Links) -> None:
+        """Add a test, or change its links."""
+        self._set_start(test_id, links)
+        if test_id not in self._positions:
+            self._give_bit(test_id)
 
-    def drop_start(self, start: Vertex) -> None:
-        number = self._numbers[start]
-        self._replace(number, _NO_LINKS)
-        self._spare_bits.append(self._starts.pop(number))
-        self._doubted |= self._bits[number]
+    def drop_test(self, test_id: str) -> None:
+        position = self._positions.pop(test_id)
+        self._spare_positions.append(position)
+        self._doubted |= 1 << position
 
     def settle(self) -> None:
-        """Bring every vertex's bits up to date with the starts and the code."""
+        """Bring every vertex's bits up to date with the tests and the code."""
         if self._doubted:
-            kept = ~self._doubted
-            self._bits[:] = [bits & kept for bits in self._bits]
-            for number, bit in self._starts.items():
-                if not self._bits[number]:
-                    self._bits[number] = bit
+            kept = (1 << len(self._tests)) - 1 ^ self._doubted
+            self._bits = [bits and bits & kept for bits in self._bits]
+            for test_id in self._tests_in(self._doubted):
+                if (position := self._positions.get(test_id)) is not None:
+                    number = self._numbers[_start_of(test_id)]
+                    self._bits[number] = 1 << position
                     self._pending.add(number)
             self._doubted = 0
-        self._spread()
+        self._spread(self._bits, self._pending)
+
+    def tests_reaching(self, ends: Iterable[Vertex]) -> frozenset[str]:
+        bits = 0
+        for end in ends:
+            bits |= self._bits_at(end)
+        return frozenset(self._tests_in(bits))
 
     def closure(self, links: Links) -> list[Vertex]:
-        """Everything that a starting point with these links would reach."""
-        start = Step("test", NOWHERE)
-        bit = self.set_start(start, links)
-        self.settle()
-        found = [vertex for vertex, bits in zip(self._vertices, self._bits, strict=True) if bits & bit]
-        self.drop_start(start)
-        self.settle()
-        return found
+        """Everything that a test with these links would reach."""
+        start = self._set_start("", links)
+        reached = [0] * len(self)
+        reached[start] = 1
+        self._spread(reached, {start})
+        return list(compress(self._vertices, reached))
 
-    def route(self, start: Vertex, ends: Set[Vertex]) -> list[Vertex]:
-        """A shortest way from a starting point to one of `ends`, if any. A gate is entered by its trigger."""
-        bit = self.bits_at(start)
-        goals = {self._numbers[end] for end in ends if self.bits_at(end) & bit}
-        layers = [{self._numbers[start]}]
+    def route(self, test_id: str, ends: Set[Vertex]) -> list[Vertex]:
+        """A shortest way from a test to one of `ends`, if any. A gate is entered by its trigger."""
+        bit = self._bits_at(_start_of(test_id))
+        goals = {self._numbers[end] for end in ends if self._bits_at(end) & bit}
+        if not goals:
+            return []
+        layers = [{self._numbers[_start_of(test_id)]}]
         seen = set(layers[0])
         openers: dict[int, set[int]] = {}
-        while goals and layers[-1] and goals.isdisjoint(layers[-1]):
-            layer = set().union(*map(self._edges.successors, layers[-1]))
+        while layers[-1] and goals.isdisjoint(layers[-1]):
+            layer = set().union(*map(self._edges.__getitem__, layers[-1]))
             for trigger in layers[-1] & self._triggered.keys():
                 for owner, target in self._triggered[trigger]:
-                    if self._bits[owner] & bit and target not in seen:
+                    if target not in seen and self._bits[owner] & bit:
                         layer.add(target)
                         openers.setdefault(target, set()).add(trigger)
             layers.append(layer - seen)
             seen |= layer
-        way = sorted(goals & layers.pop(), key=self._order)[:1]
-        while way and layers:
-            sources = layers.pop() & openers.get(way[-1], set()).union(self._edges.predecessors(way[-1]))
+        way = [min(goals & layers.pop(), key=self._order)]
+        for layer in reversed(layers):
+            opening = openers.get(way[-1], ())
+            sources = [source for source in layer if source in opening or way[-1] in self._edges[source]]
             way.append(min(sources, key=self._order))
         return [self._vertices[number] for number in reversed(way)]
 
@@ -128,21 +133,37 @@ class NameGraph:
         vertex = self._vertices[number]
         return (4 if isinstance(vertex, str) else len(vertex)), vertex
 
-    def _spread(self) -> None:
-        pending, links, successors = self._pending, self._links, self._edges.successors
-        bits, owned, triggered = self._bits, self._owned, self._triggered
+    def _bits_at(self, vertex: Vertex) -> int:
+        number = self._numbers.get(vertex)
+        return 0 if number is None else self._bits[number]
+
+    def _tests_in(self, bits: int) -> Iterable[str]:
+        return compress(self._tests, f"{bits:b}"[::-1].encode().translate(_BIT_VALUES))
+
+    def _give_bit(self, test_id: str) -> None:
+        position = self._spare_positions.pop() if self._spare_positions else len(self._tests)
+        self._tests[position : position + 1] = [test_id]
+        self._positions[test_id] = position
+        self._doubted |= 1 << position
+
+    def _set_start(self, test_id: str, links: Links) -> int:
+        number = self._number(_start_of(test_id))
+        self._facts[number] = ()
+        self._replace(number, links)
+        return number
+
+    def _spread(self, bits: list[int], pending: set[int]) -> None:
+        edges, facts, owned, triggered = self._edges, self._facts, self._owned, self._triggered
         while pending:
             for number in sorted(pending):
-                if not bits[number]:
-                    pending.discard(number)
-                    continue
-                if number not in links:
-                    self._link(number)
-                pending.discard(number)
                 mine = bits[number]
-                for target in successors(number):
+                if mine and facts[number] is None:
+                    self._link(number)
+                    bits += [0] * (len(edges) - len(bits))
+                pending.discard(number)
+                for target in edges[number]:
                     old = bits[target]
-                    if (new := old | mine) != old:
+                    if old is not mine and (new := old | mine if old else mine) != old:  # Sharing `mine` saves memory.
                         bits[target] = new
                         pending.add(target)
                 for gates in (owned.get(number), triggered.get(number)):
@@ -156,53 +177,34 @@ class NameGraph:
         if number is None:
             number = self._numbers[vertex] = len(self._vertices)
             self._vertices.append(vertex)
+            self._edges.append(())
+            self._facts.append(None)
             self._bits.append(0)
-            self._edges.add_node(number)
-            if is_only_trigger(vertex):
-                self._wake(vertex, number)
         return number
-
-    def _wake(self, trigger: Vertex, number: int) -> None:
-        sources = self._idle.pop(trigger, ())
-        self._edges.add_edges_from([(source, number) for source in sources])
-        self._pending.update(sources)
-        self._links[number] = _NO_LINKS
-        if isinstance(trigger, str) and trigger.isidentifier():  # `getattr` may be given its name as a string
-            spelling = Links()
-            spelling.gates.add((COMPUTED, trigger))
-            self._replace(self._number(word(trigger)), spelling)
 
     def _link(self, number: int) -> None:
         links, self._facts[number] = self.project.memo.trace(links_of, self.project, self._vertices[number])
         self._replace(number, links)
+        self.links_made += 1
 
     def _replace(self, number: int, links: Links) -> None:
-        old, self._links[number] = self._links.get(number, _NO_LINKS), links
-        numbers = self._numbers
-        for target in old.edges - links.edges:
-            if target in numbers:
-                self._edges.remove_edge(number, numbers[target])
-                self._doubted |= self._bits[number]
-            else:
-                self._idle[target].discard(number)
-        added = []
-        for target in links.edges - old.edges:
-            if target in numbers or not is_only_trigger(target):
-                added.append((number, self._number(target)))
-            else:
-                self._idle.setdefault(target, set()).add(number)
-        self._edges.add_edges_from(added)
-        if added or links.gates != old.gates:
+        old, new = self._edges[number], tuple(map(self._number, links.edges))
+        self._edges[number] = new
+        if old and not set(new).issuperset(old):
+            self._doubted |= self._bits[number]
+        if links.gates or number in self._owned:
+            self._replace_gates(number, {(self._number(trigger), self._number(end)) for trigger, end in links.gates})
+        if self._bits[number]:
             self._pending.add(number)
-            self._replace_gates(number, old, links)
 
-    def _replace_gates(self, number: int, old: Links, links: Links) -> None:
-        for trigger, target in old.gates - links.gates:
-            other, end = self._numbers[trigger], self._numbers[target]
-            self._owned[number].discard((other, end))
-            self._triggered[other].discard((number, end))
-            self._doubted |= self._bits[number] & self._bits[other]
-        for trigger, target in links.gates - old.gates:
-            other, end = self._number(trigger), self._number(target)
-            self._owned[number].add((other, end))
-            self._triggered[other].add((number, end))
+    def _replace_gates(self, number: int, new: set[Gate]) -> None:
+        old, self._owned[number] = self._owned.get(number, set()), new
+        for trigger, target in old - new:
+            self._triggered[trigger].discard((number, target))
+            self._doubted |= self._bits[number] & self._bits[trigger]
+        for trigger, target in new - old:
+            self._triggered.setdefault(trigger, set()).add((number, target))
+
+
+def _start_of(test_id: str) -> Step:
+    return Step("test", NOWHERE, test_id)

@@ -8,7 +8,7 @@ from auditor.graph.bindings import effective, is_dead
 from auditor.graph.classes import Ancestor, linearise
 from auditor.graph.difference import changed_facts, moves_code
 from auditor.graph.layout import Layout, clean_folders, folders_above
-from auditor.graph.memo import Memo, binding
+from auditor.graph.memo import Memo, binding, content
 from auditor.graph.names import Lookup
 from auditor.graph.symbol import Resolved, Symbol
 from auditor.source.module import Definition, Kind, Module
@@ -53,6 +53,11 @@ class Project:
         if previous and (facts := changed_facts(previous, self)) is not None:
             self.memo = previous.memo.without(facts)
 
+    def at(self, tree: Tree) -> "Project":
+        """Another revision, under the same settings."""
+        pythonpath, test_files, testpaths = self.options
+        return Project(tree, self.store, pythonpath=pythonpath, test_files=test_files, testpaths=testpaths)
+
     def module(self, path: str) -> Module:
         """A file's facts. A path that is no Python file has none."""
         module = self._modules.get(path)
@@ -63,12 +68,12 @@ class Project:
 
     def definitions(self, symbol: Symbol) -> list[Definition]:
         """The bindings of a symbol that may be in force once its module has run."""
-        self.memo.note(symbol)
+        self.memo.note(content(*symbol))
         return self.module(symbol.path).find(symbol.qualname)
 
     def bindings(self, symbol: Symbol) -> list[Definition]:
         """Those of a symbol's bindings that can still run, such as a property's getter as well as its setter."""
-        self.memo.note(symbol, binding(symbol.path, symbol.qualname.partition(".")[0]))
+        self.memo.note(content(*symbol), binding(symbol.path, symbol.qualname.partition(".")[0]))
         return effective(self.module(symbol.path), symbol.qualname)
 
     def kind(self, symbol: Symbol) -> Kind | None:
@@ -148,9 +153,7 @@ class Project:
 
     def mro(self, cls: Symbol) -> list[Ancestor]:
         """`cls` and its ancestors in order of lookup. A base outside the repository is its dotted name."""
-        if cls in self._linearising:
-            return [cls]
-        return self.memo.recall((cls,), linearise, self, cls, self._linearising)
+        return [cls] if cls in self._linearising else self.memo.recall((cls,), self._linearise, cls)
 
     def member(self, cls: Symbol, name: str) -> Symbol | None:
         """Where a class gets an attribute from, if that is in the repository."""
@@ -159,6 +162,13 @@ class Project:
 
     def _load(self, paths: Iterable[str]) -> None:
         self.store.load(self.tree.files[path] for path in paths if path not in self._modules)
+
+    def _linearise(self, cls: Symbol) -> list[Ancestor]:
+        self._linearising.add(cls)  # A base such as `Outer.Inner` is looked up through another order.
+        try:
+            return linearise(self, cls)
+        finally:
+            self._linearising.discard(cls)
 
     def _look_up(self, path: str, parts: Chain) -> list[Resolved]:
         if not parts[0].startswith(":"):

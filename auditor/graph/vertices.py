@@ -5,7 +5,7 @@ name is used) or a Step. A gate is an edge that needs a second vertex, its trigg
 a method is reached when its class is in use and its name is.
 """
 
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from auditor.graph.symbol import Symbol
 
@@ -19,6 +19,7 @@ class Step(NamedTuple):
 
 
 Vertex = Symbol | Step | str
+Flat = tuple[Any, ...] | str
 
 # Attribute vertices that no Python name can equal.
 COMPUTED = "*"  # `getattr` with a name that is worked out at run time
@@ -36,6 +37,19 @@ def held(symbol: Symbol) -> Step:
 def word(text: str) -> str:
     """The vertex for a string that is written in the code."""
     return QUOTE + text
+
+
+def flatten(vertex: Vertex) -> Flat:
+    """A vertex as plain data, which can be stored."""
+    if isinstance(vertex, Step):
+        return vertex.kind, *vertex.symbol, vertex.name
+    return vertex if isinstance(vertex, str) else tuple(vertex)
+
+
+def unflatten(flat: Flat) -> Vertex:
+    if isinstance(flat, str):
+        return flat
+    return Symbol(*flat) if len(flat) == 2 else Step(flat[0], Symbol(flat[1], flat[2]), flat[3])
 
 
 class Links:

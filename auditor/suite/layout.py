@@ -5,8 +5,11 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase, translate
 from functools import cache, cached_property
 
+from msgspec import to_builtins
+
 from auditor.git.tree import Tree
 from auditor.graph.layout import PROJECT_FILES, file_name, folder_of, folders_above, is_within
+from auditor.source.nodes import digest
 from auditor.source.store import FactStore
 from auditor.suite.lookups import listed_strings
 from auditor.suite.plugins import registered_plugins
@@ -167,6 +170,11 @@ class Layout:
         if blobs not in self._registered:
             self._registered[blobs] = registered_plugins(self._tree, root)
         return self._registered[blobs]
+
+    @cached_property
+    def outline(self) -> str:
+        """Stands for all the settings, and for the folders that pytest is run in."""
+        return digest((to_builtins(self.all_settings, order="deterministic"), list(self.searches)))
 
     def search_for(self, path: str) -> Search:
         if len(self.searches) == 1:

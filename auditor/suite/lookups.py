@@ -1,49 +1,38 @@
-"""Name look-ups that remember their answers, so that work on one tree can be reused on the next."""
+"""The name look-ups that collection, fixtures, marks and the harness share."""
 
-from collections.abc import Callable, Iterator
-from typing import Any, Generic, TypeVar
+from collections.abc import Callable, Hashable, Iterator
+from typing import Generic, TypeVar
 
 from auditor.graph.bindings import is_dead, is_main
 from auditor.graph.project import Project
-from auditor.graph.symbol import Resolved, Symbol
+from auditor.graph.symbol import Symbol
 from auditor.source.dead_code import fixed_truth
 from auditor.source.module import Definition, Module, Scope
 from auditor.source.nodes import Node, dotted
 from auditor.source.targets import import_target
 
 T = TypeVar("T")
+Subject = TypeVar("Subject", bound=Hashable)
 MAX_HOPS = 12  # through aliases, which may form a cycle
 
 
 class Lookups:
+    """A view of a project in which every answer notes what it rests on."""
+
     def __init__(self, project: Project) -> None:
         self._project = project
-        self.answers: dict[tuple[Any, ...], Any] = {}
-        self.borrowed: set[str] = set()
+        self.mro, self.resolve, self.resolve_import = project.mro, project.resolve, project.resolve_import
 
-    def _ask(self, *question: Any) -> Any:
-        if question not in self.answers:
-            self.answers[question] = getattr(self._project, question[0])(*question[1:])
-        return self.answers[question]
+    def once(self, compute: Callable[["Lookups", Subject], T], subject: Subject) -> T:
+        """A result that later revisions keep for as long as the look-ups behind it hold."""
+        return self._project.memo.recall((compute, subject), compute, self, subject)
 
     def module(self, path: str) -> Module:
-        module: Module = self._ask("module", path)
-        return module
-
-    def mro(self, cls: Symbol) -> list[Symbol | str]:
-        order: list[Symbol | str] = self._ask("mro", cls)
-        return order
+        self._project.memo.note(path)
+        return self._project.module(path)
 
     def is_production(self, path: str) -> bool:
-        return bool(self._ask("role", path) == "production")
-
-    def resolve(self, path: str, parts: tuple[str, ...]) -> Resolved:
-        found: Resolved = self._ask("resolve", path, parts)
-        return found
-
-    def resolve_import(self, path: str, name: str) -> Resolved:
-        found: Resolved = self._ask("resolve_import", path, name)
-        return found
+        return self._project.role(path) == "production"
 
     def module_path(self, path: str, name: str) -> str | None:
         """The repository file that importing `name` from `path` loads."""
@@ -108,30 +97,11 @@ class Lookups:
 
 
 class PerFile(Generic[T]):
-    """A result for each file, computed on demand and kept for as long as the look-ups behind it hold."""
+    def __init__(self, lookups: Lookups) -> None:
+        self._lookups = lookups
 
-    def __init__(self, project: Project, previous: "PerFile[T] | None") -> None:
-        self._project = project
-        self._checked: dict[str, T] = {}
-        self._known: dict[str, tuple[T, dict[tuple[Any, ...], Any]]] = {}
-        if previous is not None:
-            self._known = {path: entry for path, entry in previous._known.items() if path in project.tree.files}
-
-    def get(self, path: str, compute: Callable[[Lookups, str], T], asker: Lookups | None = None) -> T:
-        """An `asker` that builds on the result takes over the look-ups behind it."""
-        if path not in self._checked:
-            if path not in self._known or not self._hold(self._known[path][1]):
-                lookups = Lookups(self._project)
-                self._known[path] = compute(lookups, path), lookups.answers
-            self._checked[path] = self._known[path][0]
-        if asker is not None and path not in asker.borrowed:
-            asker.borrowed.add(path)
-            asker.answers |= self._known[path][1]
-        return self._checked[path]
-
-    def _hold(self, answers: dict[tuple[Any, ...], Any]) -> bool:
-        # In the order asked, so a question is repeated only if all that led to it still stands.
-        return all(getattr(self._project, asked[0])(*asked[1:]) == answer for asked, answer in answers.items())
+    def get(self, path: str, compute: Callable[[Lookups, str], T]) -> T:
+        return self._lookups.once(compute, path)
 
 
 def _overridden(module: Module, definition: Definition, star: Definition | None) -> bool:

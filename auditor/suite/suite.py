@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from auditor.git.tree import Tree
+from auditor.git.tree import SYMLINK, Tree
 from auditor.graph.layout import folders_above
+from auditor.graph.memo import ANY_FILE
 from auditor.graph.project import Project
 from auditor.graph.symbol import Symbol
 from auditor.source.module import Module
@@ -40,23 +41,19 @@ class Suite:
             self.layout = Layout(tree, store, previous.layout if previous else None)
         self.settings = self.layout.all_settings[""]
         every = [search.settings for search in self.layout.searches.values()]
+        is_alike = previous is not None and previous.layout.outline == self.layout.outline
         self.project: Project = Project(
             tree,
             store,
             pythonpath=tuple(path for each in every for path in each.pythonpath),
             test_files=tuple(dict.fromkeys(pattern for each in every for pattern in each.get("python_files"))),
             testpaths=tuple(path for each in every for path in each.testpaths),
-            previous=previous.project if previous else None,
+            previous=previous.project if previous and is_alike else None,
         )
         self.lookups = Lookups(self.project)
-        alike = previous if previous and previous.layout.all_settings == self.layout.all_settings else None
-        self._collected: PerFile[Collected] = PerFile(self.project, alike._collected if alike else None)
-        self._offered: PerFile[dict[str, Fixture]] = PerFile(self.project, previous._offered if previous else None)
-        self._applied: PerFile[marks.Applied] = PerFile(self.project, previous._applied if previous else None)
-        self.effects: PerFile[Any] = PerFile(self.project, previous.effects if previous else None)  # for `harness`
+        self.effects: PerFile[Any] = PerFile(self.lookups)  # for `harness`
+        self._recall = self.project.memo.recall
         self._tests: dict[str, list[Test]] = {}
-        self._holders: dict[tuple[str, tuple[Symbol, ...]], list[dict[str, Fixture]]] = {}
-        self._automatic: dict[tuple[object, ...], list[Fixture]] = {}
         self._support: dict[str, frozenset[str]] = {}
 
     @property
@@ -80,33 +77,38 @@ class Suite:
 
     def tests_in(self, path: str) -> list[Test]:
         if path not in self._tests:
-            search = self.layout.search_for(path)
-            found: list[Test] = []
-            if path in self.tree.files and not search.why_passed_over(path):
-                if search.holds_doctests(path):
-                    found += [test for test in self.doctests_in(path) if not self._why_deselected(test, self.lookups)]
-                if search.holds_tests(path):
-                    found += self._collected.get(path, self._collect)[0]
-            self._tests[path] = found
+            is_seen = path in self.tree.files and not self.layout.search_for(path).why_passed_over(path)
+            self._tests[path] = self.collect(path) if is_seen else []
         return self._tests[path]
+
+    def collect(self, path: str) -> list[Test]:
+        """The tests in a file that pytest does not pass over. Unlike `tests_in`, it notes what they rest on."""
+        search = self.layout.search_for(path)
+        doctests = self.doctests_in(path) if search.holds_doctests(path) else ()
+        tests = self._collected(path)[0] if search.holds_tests(path) else ()
+        return [*(test for test in doctests if not self._why_deselected(test)), *tests]
 
     def doctests_in(self, path: str) -> list[Test]:
         """Whether or not the settings collect them."""
+        self.project.memo.note(path, *([ANY_FILE] if self.tree.mode(path) == SYMLINK else ()))
         return module_doctests(self.project, path) if path.endswith(".py") else text_doctests(self.tree, path)
 
-    def _collect(self, lookups: Lookups, path: str) -> Collected:
-        collector = Collector(lookups, path, self.settings_for(path))
+    def _collected(self, path: str) -> Collected:
+        return self._recall((path, "collected", "tests"), self._run_collector, path)
+
+    def _run_collector(self, path: str) -> Collected:
+        collector = Collector(self.lookups, path, self.settings_for(path))
         tests = []
         for test in collector.tests:
-            if reason := self._why_deselected(test, lookups):
+            if reason := self._why_deselected(test):
                 collector.reasons[test.id[len(path) + 2 :].replace("::", ".")] = reason
             else:
                 tests.append(test)
         return tests, collector.reasons
 
-    def _why_deselected(self, test: Test, lookups: Lookups) -> str | None:
+    def _why_deselected(self, test: Test) -> str | None:
         settings = self.settings_for(test.path)
-        found = None if selects_all(settings) else deselection(settings, test.id, self.labels(test, lookups))
+        found = None if selects_all(settings) else deselection(settings, test.id, self.labels(test))
         return found.reason if found and found.certain else None
 
     def why_uncollected(self, path: str, qualname: str) -> str | None:
@@ -125,7 +127,7 @@ class Suite:
             return reason
         if not search.holds_tests(path):
             return "its file's name does not match python_files"
-        tests, reasons = self._collected.get(path, self._collect)
+        tests, reasons = self._collected(path)
         if all(any(test.definition is each for test in tests) for each in written):
             return None
         names = qualname.split(".")
@@ -141,7 +143,7 @@ class Suite:
         return self.layout.search_for(path).conftests(path)
 
     @cached_property
-    def plugins(self) -> list[str]:
+    def plugins(self) -> tuple[str, ...]:
         """The repository's files that pytest loads as plugins for every test."""
         found = []
         for root, search in self.layout.searches.items():
@@ -153,7 +155,7 @@ class Suite:
         for path in (*self.layout.conftests, *modules):
             if "pytest_plugins" in self.project.module(path).bindings:
                 found += plugin_files(self.lookups, path, declared_plugins(self.lookups, path))
-        return list(dict.fromkeys(found))
+        return tuple(dict.fromkeys(found))
 
     def _providers(self, path: str) -> list[str]:
         """The files whose fixtures a test file sees, outermost first."""
@@ -165,31 +167,37 @@ class Suite:
     def support_files(self, path: str) -> frozenset[str]:
         """The test-side modules that a test file rests on: conftests, plugins, packages and helpers."""
         if path not in self._support:
-            packages = [init for init in self._packages(path) if self.project.role(init) != "production"]
-            pending = [*self._providers(path), *packages]
-            seen = set(pending)
-            while pending:
-                for imported in self.project.imports(pending.pop()) - seen:
-                    if imported.endswith(".py") and self.project.role(imported) != "production":
-                        seen.add(imported)
-                        pending.append(imported)
-            self._support[path] = frozenset(seen - {path})
+            self._support[path] = self._recall((path, self.plugins, "support"), self._find_support, path)
         return self._support[path]
+
+    def _find_support(self, path: str) -> frozenset[str]:
+        packages = [init for init in self._packages(path) if self.project.role(init) != "production"]
+        pending = [*self._providers(path), *packages]
+        seen = set(pending)
+        while pending:
+            fresh = self._helpers(pending.pop()) - seen
+            seen |= fresh
+            pending += fresh
+        return frozenset(seen - {path})
+
+    def _helpers(self, path: str) -> set[str]:
+        imported = self.project.imports(path)
+        return {each for each in imported if each.endswith(".py") and self.project.role(each) != "production"}
 
     def _visible(self, test: Test) -> list[dict[str, Fixture]]:
         """Each holder of fixtures around a test, outermost first."""
-        key = test.path, test.classes
-        if key not in self._holders:
-            holders = []
-            for path in (*self._packages(test.path), *self._providers(test.path)):
-                offered = self._offered.get(path, fixtures.module_fixtures)
-                if path.endswith("__init__.py") and path not in (test.path, *self.plugins):
-                    offered = {name: each for name, each in offered.items() if name in fixtures.PACKAGE_XUNIT}
-                elif path != test.path:
-                    offered = {name: each for name, each in offered.items() if not each.xunit}
-                holders.append(offered)
-            self._holders[key] = holders + [fixtures.class_fixtures(self.lookups, cls) for cls in test.classes]
-        return self._holders[key]
+        return self._recall((test.path, test.classes, self.plugins, "visible"), self._find_visible, test)
+
+    def _find_visible(self, test: Test) -> list[dict[str, Fixture]]:
+        holders = []
+        for path in (*self._packages(test.path), *self._providers(test.path)):
+            offered = self.lookups.once(fixtures.module_fixtures, path)
+            if path.endswith("__init__.py") and path not in (test.path, *self.plugins):
+                offered = {name: each for name, each in offered.items() if name in fixtures.PACKAGE_XUNIT}
+            elif path != test.path:
+                offered = {name: each for name, each in offered.items() if not each.xunit}
+            holders.append(offered)
+        return holders + [fixtures.class_fixtures(self.lookups, cls) for cls in test.classes]
 
     def fixture(self, test: Test, name: str, overriding: Fixture | None = None) -> Fixture | None:
         """The fixture that `name` means for a test; with `overriding`, the one that this fixture hides."""
@@ -201,22 +209,22 @@ class Suite:
 
     def automatic(self, test: Test) -> list[Fixture]:
         """What runs around a test unasked: autouse fixtures, xunit set-up and the settings' `usefixtures`."""
-        key = test.path, test.classes, test.kind
-        if key not in self._automatic:
-            found = [self.fixture(test, name) for name in self.settings_for(test.path).get("usefixtures")]
-            for each in (each for holder in self._visible(test) for each in holder.values() if each.autouse):
-                if not each.xunit:
-                    found.append(self.fixture(test, each.name))
-                elif _xunit_applies(each.name, test):
-                    found.append(each)
-            self._automatic[key] = list({each.symbol: each for each in found if each}.values())
-        return self._automatic[key]
+        return self._recall((test.path, test.classes, self.plugins, test.kind), self._find_automatic, test)
+
+    def _find_automatic(self, test: Test) -> list[Fixture]:
+        found = [self.fixture(test, name) for name in self.settings_for(test.path).get("usefixtures")]
+        for each in (each for holder in self._visible(test) for each in holder.values() if each.autouse):
+            if not each.xunit:
+                found.append(self.fixture(test, each.name))
+            elif _xunit_applies(each.name, test):
+                found.append(each)
+        return list({each.symbol: each for each in found if each}.values())
 
     def fixtures_of(self, test: Test) -> list[Fixture]:
         """Every fixture in the repository that a test uses, directly or not."""
         wanted = fixtures.requested_names(test.definition) if test.definition and test.kind == "function" else []
         given: set[str] = set()
-        for name, mark in self._named_marks(test, self.lookups):
+        for name, mark in self._named_marks(test):
             if name == "usefixtures" and mark.node[0] == "call":
                 wanted += [each[1] for each in mark.node[2] if each[0] == "str"]
             elif name == "parametrize" and mark.node[0] == "call" and not keyword(mark.node, "indirect"):
@@ -233,27 +241,23 @@ class Suite:
 
     def marks(self, test: Test) -> list[Mark]:
         """Marks and decorators from outside the def: its module's, its classes', and those applied after it."""
-        return self._outer_marks(test, self.lookups)
-
-    def _outer_marks(self, test: Test, lookups: Lookups) -> list[Mark]:
         if test.kind == "doctest":
             return []
         return [
             mark
-            for path, qualname in marks.marked_symbols(lookups, test)
-            for mark in self._applied.get(path, marks.applied_marks, lookups).get(qualname, ())
+            for path, qualname in marks.marked_symbols(self.lookups, test)
+            for mark in self.lookups.once(marks.applied_marks, path).get(qualname, ())
         ]
 
-    def _named_marks(self, test: Test, lookups: Lookups) -> Iterable[tuple[str, Mark]]:
-        every = (*marks.own_marks(test), *self._outer_marks(test, lookups))
-        return filter(None, (marks.read_mark(lookups, mark) for mark in every))
+    def _named_marks(self, test: Test) -> Iterable[tuple[str, Mark]]:
+        every = (*marks.own_marks(test), *self.marks(test))
+        return filter(None, (marks.read_mark(self.lookups, mark) for mark in every))
 
-    def labels(self, test: Test, lookups: Lookups | None = None) -> Labels:
+    def labels(self, test: Test) -> Labels:
         """The mark names by which `-m`, `-k` or a hook could pick a test out."""
-        lookups = lookups or self.lookups
-        named = list(self._named_marks(test, lookups))
+        named = list(self._named_marks(test))
         tables = [mark for name, mark in named if name == "parametrize"]
-        on_rows = frozenset(name for mark in tables for name in marks.row_marks(lookups, mark))
+        on_rows = frozenset(name for mark in tables for name in marks.row_marks(self.lookups, mark))
         return Labels(frozenset(name for name, _ in named), on_rows, bool(tables))
 
 

@@ -1,4 +1,4 @@
-"""Moving the graph from one revision to another gives what building it afresh does."""
+"""Moving the graph from another revision, in memory or from the cache, gives what building it afresh does."""
 
 import pytest
 from hypothesis import given, settings
@@ -36,6 +36,9 @@ VERSIONS = {
         "import pytest, shop\n@pytest.fixture(autouse=True)\ndef k(): return shop.K()",
         None,
     ],
+    "shop/base.py": ["class Base: ...", "from . import a\nclass Base:\n  def setup_method(self): a.f()"],
+    "tests/test_c.py": ["from shop.base import Base\nclass TestIt(Base):\n  def test_1(self): ...", None],
+    "pytest.ini": [None, "[pytest]\npython_functions = test_1", "[pytest]\nusefixtures = k"],
     "tests/shop.py": [None, None, None, "def f(): ..."],
     "tests/test_a.py": [
         "import shop\ndef test_1(): shop.f()\ndef test_2(k): k.m()",
@@ -51,13 +54,15 @@ EDITS = st.one_of(st.tuples(st.just(path), st.sampled_from(texts)) for path, tex
 
 @pytest.fixture(scope="module")
 def stored(tmp_path_factory):
-    """A store, and the blob of each text."""
+    """A store, one with no cache, and the blob of each text."""
     repo = Repo(tmp_path_factory.mktemp("versions"))
     texts = sorted({text for versions in VERSIONS.values() for text in versions if text is not None})
     sha = repo.commit({str(index): text for index, text in enumerate(texts)})
     store = FactStore(Repository.open(repo.path))
-    store.cache.put = lambda kind, entries: None  # or both sides could read one stored answer
-    return store, {text: store.repo.tree(sha).files[str(index)] for index, text in enumerate(texts)}
+    forgetful = FactStore(store.repo)
+    forgetful.cache.get = lambda kind, keys: {}
+    forgetful.cache.put = lambda kind, entries: None
+    return store, forgetful, {text: store.repo.tree(sha).files[str(index)] for index, text in enumerate(texts)}
 
 
 def answers(reach):
@@ -67,7 +72,7 @@ def answers(reach):
 @settings(max_examples=60)
 @given(st.lists(EDITS, min_size=4, max_size=12))
 def test_any_sequence_of_edits(stored, edits):
-    store, blobs = stored
+    store, forgetful, blobs = stored
     files = {path: texts[0] for path, texts in VERSIONS.items()}
     suite = reach = None
     for path, text in edits:
@@ -76,4 +81,4 @@ def test_any_sequence_of_edits(stored, edits):
         tree = Tree(store.repo, entries=entries)
         suite = Suite(tree, store, suite)
         reach = Reach(suite, reach)
-        assert answers(reach) == answers(Reach(Suite(tree, store)))
+        assert answers(reach) == answers(Reach(Suite(tree, store))) == answers(Reach(Suite(tree, forgetful)))

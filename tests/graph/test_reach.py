@@ -3,9 +3,14 @@
 import textwrap
 
 import pytest
+from support import Repo
 
+from auditor.git.repository import Repository
+from auditor.graph.links import links_of
 from auditor.graph.symbol import Symbol
+from auditor.source.store import FactStore
 from auditor.suite.reach import Reach
+from auditor.suite.suite import Suite
 
 TEST = "tests/test_it.py::test_it"
 PAIR = "def hit(): ...\ndef miss(): ...\n"
@@ -269,14 +274,30 @@ def test_long_chains_and_cycles_of_classes_end(commit_suite):
     assert reach.tests_reaching(Symbol("src/shop/book.py", "f2999")) == {TEST}
 
 
-def test_the_same_tree_is_answered_from_the_cache(commit_suite, monkeypatch):
-    def answers(reach):
-        return reach.tests_reaching(hit), reach.chain(TEST, hit), set(reach.reached_from([hit]))
+def test_a_later_run_links_only_what_changed(commit_suite, monkeypatch):
+    hit, miss = (Symbol("src/shop/book.py", name) for name in ("hit", "miss"))
+    assert Reach(commit_suite(project(PAIR, "hit()"))).tests_reaching(hit) == {TEST}
+    linked = []
+    monkeypatch.setattr("auditor.graph.name_graph.links_of", lambda *args: linked.append(args[1]) or links_of(*args))
+    reach = Reach(commit_suite(project(PAIR, "hit(); miss()")))
+    assert reach.tests_reaching(hit) == reach.tests_reaching(miss) == {TEST}
+    assert miss in linked
+    assert hit not in linked
 
-    hit = Symbol("src/shop/book.py", "hit")
-    suite = commit_suite(project(PAIR, "hit()"))
-    cold = answers(Reach(suite))
-    with monkeypatch.context() as patched:
-        patched.delattr("auditor.graph.name_graph.NameGraph")
-        assert answers(Reach(suite)) == cold == ({TEST}, [TEST, "shop.book.hit"], {hit, hit.parent})
-    assert not Reach(commit_suite(project(PAIR, "miss()"))).tests_reaching(hit)
+
+def test_a_stored_graph_is_dropped_when_its_files_are_gone(tmp_path, monkeypatch):
+    """Without the old text, nothing would show that `hit` was deleted from between the test and `miss`."""
+
+    def reaching(name, code):
+        repo = Repo(tmp_path / name)
+        repo.commit(project("def miss(): ...\n" + code, "hit()"))
+        store = FactStore(Repository.open(repo.path))
+        found = Reach(Suite(store.repo.tree("HEAD"), store)).tests_reaching(Symbol("src/shop/book.py", "miss"))
+        assert not store.repo.lacks_objects
+        return found
+
+    monkeypatch.setenv("AUDITOR_CACHE_DIR", str(tmp_path / "cache"))
+    assert reaching("one", "def hit(): miss()") == {TEST}
+    for facts in (tmp_path / "cache").glob("facts-*"):
+        facts.unlink()
+    assert reaching("two", "") == set()
