@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import click
 
-from auditor.cli.options import PatchRequest, open_patch, patch_options
+from auditor.cli.options import PatchRequest, patch_options
 from auditor.cli.output import Output, emit, output_options
 from auditor.engine.result import Report
 
@@ -12,7 +12,7 @@ from auditor.engine.result import Report
 @click.command(short_help="Say which tests may vote on a patch, and give a verdict.")
 @patch_options
 @click.option("--staged", is_flag=True, help="Audit the index, and fail only on errors about records.")
-@output_options
+@output_options()
 def command(request: PatchRequest, staged: bool, outputs: Sequence[Output]) -> None:
     """Say which tests may vote on a patch, whether they reach what it changed, and what it did to them.
 
@@ -28,13 +28,13 @@ def command(request: PatchRequest, staged: bool, outputs: Sequence[Output]) -> N
     """
     if staged and request.head:
         raise click.UsageError("--staged audits the index, so it takes no --head.")
-    emit(lambda: _audit_staged(request) if staged else _audit(request), outputs)
+    emit(lambda: _audit_staged(request) if staged else _audit(request), outputs, request.options.approve)
 
 
 def _audit(request: PatchRequest) -> Report:
     from auditor.engine.memory import audit_once
 
-    return audit_once(open_patch(request))
+    return audit_once(request.open())
 
 
 def _audit_staged(request: PatchRequest) -> Report:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from auditor.cli.output import show
+from auditor.cli.printing import show
 from auditor.errors import AuditError
 
 

@@ -1,12 +1,11 @@
 """`auditor explain`: read a rule."""
 
-import difflib
-
 import click
 
-from auditor.cli.output import show
+from auditor.cli.printing import show
 from auditor.engine.rule import Rule
 from auditor.errors import AuditError
+from auditor.records.reading import suggesting
 
 
 def _rules() -> dict[str, Rule]:
@@ -40,6 +39,4 @@ def _find(name: str) -> Rule:
     rules, wanted = _rules(), name.strip().lower().replace("_", "-")
     if wanted in rules:
         return rules[wanted]
-    close = [rule for rule in rules if wanted in rule] or difflib.get_close_matches(wanted, rules, n=1)
-    hint = f"Did you mean {' or '.join(f'`{rule}`' for rule in close)}? " if close else ""
-    raise AuditError(f"There is no rule called `{name}`.", f"{hint}`auditor explain` lists them.")
+    raise AuditError(f"There is no rule called `{name}`.", suggesting(wanted, rules, "`auditor explain` lists them."))

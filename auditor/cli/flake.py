@@ -1,14 +1,13 @@
 """`auditor flake`: record CI's results, and freeze or release a test on their evidence."""
 
 import hashlib
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime
 from pathlib import Path
 
 import click
 
-from auditor.cli.options import repo_option, today_option
-from auditor.cli.output import show
-from auditor.cli.record_options import base_option, listing_option, say, show_lines
+from auditor.cli.options import base_option, bundle, repo_option, style_option, today_option
+from auditor.cli.printing import say, show, show_lines
 from auditor.errors import AuditError
 from auditor.records.freezes import FREEZE_FILE, MAX_FREEZE_DAYS
 from auditor.records.freezing import FlakeRow, Freezer
@@ -19,14 +18,23 @@ from auditor.report import json
 from auditor.report.console import table
 from auditor.report.wording import count, short, some
 
-fetch_option = click.option("--remote", metavar="NAME", help="First fetch the runs that CI pushed to this remote.")
-
 _ADVICE = {
     "expired": "Expired, and voting again; fix or delete each, then `auditor flake release TEST`",
     "releasable": "Ready for `auditor flake release`",
     "incomplete": "With no date or no commit; `auditor flake freeze --renew` completes one",
     "broken": "Failing steadily, so to be fixed and not frozen",
 }
+
+
+def _open_freezer(repo_path: Path, base: str | None, remote: str | None, today: date) -> Freezer:
+    checkout = Checkout(repo_path, base)
+    if remote:
+        fetch_runs(checkout.repo, remote)
+    return Freezer(checkout, today)
+
+
+_fetch_option = click.option("--remote", metavar="NAME", help="First fetch the runs that CI pushed to this remote.")
+freezer_options = bundle("freezer", _open_freezer, repo_option, base_option, _fetch_option, today_option)
 
 
 @click.group(short_help="Record test runs; freeze and release flaky tests.")
@@ -69,14 +77,11 @@ def record(reports: tuple[Path, ...], revision: str, run_id: str, remote: str | 
 
 
 @command.command("list", short_help="Show freezes, and tests that have failed on the target.")
-@repo_option
-@base_option
-@fetch_option
-@today_option
-@listing_option
-def list_flakes(repo_path: Path, base: str | None, remote: str | None, today: date, style: str) -> None:
+@freezer_options
+@style_option
+def list_flakes(freezer: Freezer, style: str) -> None:
     """Show each freeze, and each other test that has failed in a run recorded on the target."""
-    rows = _freezer(repo_path, base, remote, today).rows()
+    rows = freezer.rows()
     if style == "json":
         show(json.render({"schema": "provenance-auditor/flakes/v1", "tests": rows}))
     elif rows:
@@ -94,26 +99,12 @@ def list_flakes(repo_path: Path, base: str | None, remote: str | None, today: da
 @click.option("--days", type=click.IntRange(1, MAX_FREEZE_DAYS), default=14, help="How long. Default: 14.")
 @click.option("--repeat", type=click.IntRange(1), default=20, help="The clean runs that release it. Default: 20.")
 @click.option("--renew", is_flag=True, help="Replace an earlier freeze of this test.")
-@repo_option
-@base_option
-@fetch_option
-@today_option
-def freeze(
-    test: str,
-    reason: str,
-    days: int,
-    repeat: int,
-    renew: bool,
-    repo_path: Path,
-    base: str | None,
-    remote: str | None,
-    today: date,
-) -> None:
+@freezer_options
+def freeze(test: str, reason: str, days: int, repeat: int, renew: bool, freezer: Freezer) -> None:
     """Write a freeze into flake_ledger.json. Refuses unless recorded runs show that TEST is flaky on the target."""
-    until = today + timedelta(days)
-    row = _freezer(repo_path, base, remote, today).freeze(test, reason, until, repeat, renew)
+    row = freezer.freeze(test, reason, days, repeat, renew)
     say(
-        f"Froze {row.test} until {until}, or for {count(repeat, 'clean run')}.",
+        f"Froze {row.test} until {row.freeze_until}, or for {count(repeat, 'clean run')}.",
         f"It failed {_failures(row)}, first at {short(row.first_seen_sha)}.",
         f"Commit {FREEZE_FILE} with no production change, and have a reviewer approve the patch.",
     )
@@ -122,15 +113,10 @@ def freeze(
 @command.command(short_help="Remove freezes that have run their course.")
 @click.argument("tests", metavar="[TEST]...", nargs=-1)
 @click.option("--force", is_flag=True, help="Release each TEST before its date and its clean runs.")
-@repo_option
-@base_option
-@fetch_option
-@today_option
-def release(
-    tests: tuple[str, ...], force: bool, repo_path: Path, base: str | None, remote: str | None, today: date
-) -> None:
+@freezer_options
+def release(tests: tuple[str, ...], force: bool, freezer: Freezer) -> None:
     """Remove each freeze that has had its clean runs. An expired one goes only when it is named."""
-    released = _freezer(repo_path, base, remote, today).release(tests, force)
+    released = freezer.release(tests, force)
     say(*(f"Released {test}. It votes once this has landed." for test in released))
     if not released:
         say("No freeze has had its clean runs yet. `auditor flake list` shows how far each has come.")
@@ -144,17 +130,10 @@ def _outcomes(path: Path, data: bytes, tests: list[str], commit: str) -> Outcome
     return outcomes
 
 
-def _freezer(repo_path: Path, base: str | None, remote: str | None, today: date) -> Freezer:
-    checkout = Checkout(repo_path, base)
-    if remote:
-        fetch_runs(checkout.repo, remote)
-    return Freezer(checkout, today)
-
-
 def _failures(row: FlakeRow) -> str:
     return f"{row.failures} of {count(row.runs, 'run')} ({row.fail_rate:.0%})" if row.runs else "no runs"
 
 
 def _cells(row: FlakeRow) -> tuple[str, ...]:
     clean = f"{row.clean_runs} of {row.repeat_required}" if row.repeat_required else str(row.clean_runs)
-    return row.test, row.state, _failures(row), clean, (row.first_seen_sha or "")[:8], str(row.freeze_until or "")
+    return row.test, row.state, _failures(row), clean, short(row.first_seen_sha), str(row.freeze_until or "")

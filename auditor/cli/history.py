@@ -2,16 +2,17 @@
 
 import sys
 from collections.abc import Iterator, Sequence
-from datetime import date, datetime
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from auditor.cli.options import ledgers_option, repo_option, today_option
-from auditor.cli.output import Output, history_output_options, write_history
+from auditor.cli.options import bundle, ledgers_option, repo_option, today_option
+from auditor.cli.output import HISTORY_FORMATS, Output, announce, output_options, write
 from auditor.engine.history.result import Unit
 from auditor.engine.options import Options
+from auditor.report.history.summary import headline
 
 if TYPE_CHECKING:
     from auditor.engine.history.record import Record
@@ -29,17 +30,15 @@ _SECONDS_BETWEEN_LOG_LINES = 30
 @click.option(
     "--unit", type=click.Choice(["pr", "commit"]), default="pr", show_default=True, help="What one change is."
 )
-@ledgers_option
-@today_option
-@history_output_options
+@bundle("options", Options, ledgers_option, today_option)
+@output_options(HISTORY_FORMATS)
 def command(
     revisions: str,
     repo_path: Path,
     limit: int | None,
     since: datetime | None,
     unit: Unit,
-    ledgers: str | None,
-    today: date,
+    options: Options,
     outputs: Sequence[Output],
 ) -> None:
     """Judge each past change by the records of its day, and say what is still open.
@@ -56,8 +55,9 @@ def command(
     from auditor.git.repository import Repository
 
     selection = Selection(range=revisions, unit=unit, limit=limit, since=since.date() if since else None)
-    options = Options(ledgers=ledgers, today=today)
-    write_history(replay_history(Repository.open(repo_path), selection, options, _progress), outputs)
+    history = replay_history(Repository.open(repo_path), selection, options, _progress)
+    write(history, outputs, "auditor.report.history")
+    announce(headline(history), outputs)
 
 
 def _progress(records: "Iterator[Record]", total: int) -> "Iterator[Record]":

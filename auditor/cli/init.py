@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
-from auditor.cli.options import repo_option, require_option
-from auditor.cli.record_options import base_option, say, show_lines
+from auditor.cli.options import base_option, bundle, repo_option, require_option
+from auditor.cli.printing import say, show_lines
 from auditor.errors import AuditError
 from auditor.records.starter import hook_text, policy_text
 from auditor.records.worktree import Checkout, inside
@@ -23,8 +23,7 @@ _MEANINGS = {
 
 
 @click.command(short_help="Adopt the auditor in a repository.")
-@repo_option
-@base_option
+@bundle("checkout", Checkout, repo_option, base_option)
 @require_option
 @click.option(
     "--approver",
@@ -39,8 +38,7 @@ _MEANINGS = {
 @click.option("--source", metavar="URL", help="What the job gives `pip install`. Default: where this copy came from.")
 @click.option("--limit", type=click.IntRange(0), default=20, metavar="N", help="Past changes to try. Default: 20.")
 def command(
-    repo_path: Path,
-    base: str | None,
+    checkout: Checkout,
     require: str | None,
     public_keys: tuple[Path, ...],
     hook: bool | None,
@@ -58,7 +56,6 @@ def command(
       auditor init --require nothing --hook --approver ~/.ssh/id_ed25519.pub
       auditor init --ci github --source git+https://example.com/provenance-auditor.git@v0.1.0
     """
-    checkout = Checkout(repo_path, base)
     root = checkout.root
     _show_survey(checkout, limit)
     # Settle every answer first, so that a refusal leaves nothing half done.

@@ -1,12 +1,11 @@
 """Approval by a label on a GitHub pull request."""
 
-import click
 from msgspec import Struct
 
+from auditor.cli.printing import remark
 from auditor.errors import AuditError
 from auditor.git.revisions import Revisions
 from auditor.git.target import github_event
-from auditor.report.safe import terminal
 
 
 class _Account(Struct):
@@ -53,7 +52,7 @@ def approved_by_label(label: str, revisions: Revisions) -> bool:
     elif revisions.uncommitted or revisions.head_commit != event.pull_request.head.sha:
         objection = f"approved {event.pull_request.head.sha}, which is not the audited head"
     else:
-        click.echo(terminal(f"{event.sender.login} approved {revisions.head_commit} with {label}."), err=True)
+        remark(f"{event.sender.login} approved {revisions.head_commit} with {label}.")
         return True
-    click.echo(terminal(f"The label {label} does not count: {event.sender.login} {objection}."), err=True)
+    remark(f"The label {label} does not count: {event.sender.login} {objection}.")
     return False

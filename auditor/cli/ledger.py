@@ -2,14 +2,12 @@
 
 import os
 import re
-from pathlib import Path
 from typing import Any
 
 import click
 
-from auditor.cli.options import ledgers_option, repo_option
-from auditor.cli.output import show
-from auditor.cli.record_options import base_option, listing_option, say, show_lines
+from auditor.cli.options import base_option, bundle, ledgers_option, repo_option, style_option
+from auditor.cli.printing import say, show, show_lines
 from auditor.errors import AuditError
 from auditor.records.inspection import find_faults
 from auditor.records.ledger import LedgerFile, read_ledger
@@ -22,6 +20,8 @@ from auditor.records.writing import record_bytes
 from auditor.report import json
 from auditor.report.console import paragraph, table
 from auditor.report.wording import count, some
+
+checkout_options = bundle("checkout", Checkout, repo_option, base_option, ledgers_option)
 
 
 @click.group(short_help="Create, seal, promote and validate ledgers.")
@@ -45,22 +45,13 @@ def command() -> None:
 @click.option("--fixtures", metavar="DIR", help="A folder or file of data to seal.")
 @click.option("--touches", multiple=True, metavar="PATH", help="A path that it guards. Default: those that it reaches.")
 @click.option("--generate", metavar="FILE::NAME", help="The generator for a campaign.")
-@repo_option
-@base_option
-@ledgers_option
+@checkout_options
 def new(
-    subjects: tuple[str, ...],
-    fixtures: str | None,
-    touches: tuple[str, ...],
-    repo_path: Path,
-    base: str | None,
-    ledgers: str | None,
-    **given: str | None,
+    subjects: tuple[str, ...], fixtures: str | None, touches: tuple[str, ...], checkout: Checkout, **given: str | None
 ) -> None:
     """Write an unreviewed ledger. A TEST is a node id, a test file, or FILE::NAME of a check function."""
     from auditor.engine.drafting import draft_ledger
 
-    checkout = Checkout(repo_path, base, ledgers)
     members = draft_ledger(checkout, list(subjects))
     if given["author_process"]:
         members.pop("author_kind", None)
@@ -80,11 +71,9 @@ def new(
 @command.command(short_help="Seal a ledger's fixture set as it is now.")
 @click.argument("name", metavar="PROPERTY")
 @click.option("--fixtures", metavar="DIR", help="Seal this folder or file. Default: the ledger's fixture_set.")
-@repo_option
-@ledgers_option
-def seal(name: str, fixtures: str | None, repo_path: Path, ledgers: str | None) -> None:
+@bundle("checkout", Checkout, repo_option, ledgers_option)
+def seal(name: str, fixtures: str | None, checkout: Checkout) -> None:
     """Seal the files that `git add` would take from a ledger's fixture set."""
-    checkout = Checkout(repo_path, None, ledgers)
     file = checkout.ledger(name)
     members = editable(file.path, file.data)
     fixture_set = checkout.from_root(fixtures) if fixtures else file.ledger.fixture_set
@@ -100,12 +89,9 @@ def seal(name: str, fixtures: str | None, repo_path: Path, ledgers: str | None) 
 
 @command.command(short_help="Mark a candidate as reviewed.")
 @click.argument("name", metavar="PROPERTY")
-@repo_option
-@base_option
-@ledgers_option
-def promote(name: str, repo_path: Path, base: str | None, ledgers: str | None) -> None:
+@checkout_options
+def promote(name: str, checkout: Checkout) -> None:
     """Mark a candidate as reviewed. It votes once that has landed, which takes a reviewer's approval."""
-    checkout = Checkout(repo_path, base, ledgers)
     file = checkout.ledger(name)
     if file.ledger.reviewed and not file.problems:
         say(f"{file.path} is already reviewed.")
@@ -118,14 +104,11 @@ def promote(name: str, repo_path: Path, base: str | None, ledgers: str | None) -
 @command.command(short_help="Replace the tests that a ledger names.")
 @click.argument("name", metavar="PROPERTY")
 @click.argument("tests", metavar="TEST...", nargs=-1, required=True)
-@repo_option
-@base_option
-@ledgers_option
-def cover(name: str, tests: tuple[str, ...], repo_path: Path, base: str | None, ledgers: str | None) -> None:
+@checkout_options
+def cover(name: str, tests: tuple[str, ...], checkout: Checkout) -> None:
     """Make the ledger name exactly these tests, as is needed once one of them is renamed or moved."""
-    checkout = Checkout(repo_path, base, ledgers)
     file = checkout.ledger(name)
-    _save_sound(checkout, file.path, editable(file.path, file.data) | {"tests": list(map(checkout.from_root, tests))})
+    _save_sound(checkout, file.path, editable(file.path, file.data) | {"tests": list(map(checkout.test_id, tests))})
     say(f"{file.path} now names {some(tests, 3)}.")
 
 
@@ -135,13 +118,9 @@ def cover(name: str, tests: tuple[str, ...], repo_path: Path, base: str | None, 
 @click.option("--expect", type=click.Choice(["admit", "reject", "fixed"]), required=True)
 @click.option("--payload", required=True, metavar="JSON", help="The check's argument.")
 @click.option("--origin", metavar="TEXT", help="The commit or incident that it came from.")
-@repo_option
-@ledgers_option
-def case(
-    name: str, case_id: str, expect: str, payload: str, origin: str | None, repo_path: Path, ledgers: str | None
-) -> None:
+@bundle("checkout", Checkout, repo_option, ledgers_option)
+def case(name: str, case_id: str, expect: str, payload: str, origin: str | None, checkout: Checkout) -> None:
     """Add a valid input (admit), a witness (reject) or a bug's reproducer (fixed)."""
-    checkout = Checkout(repo_path, None, ledgers)
     file = checkout.ledger(name)
     if file.problems:
         raise refusal(file.path, file.problems[0])
@@ -158,29 +137,23 @@ def case(
 
 
 @command.command("list", short_help="Show each ledger and its state.")
-@repo_option
-@base_option
-@ledgers_option
-@listing_option
-def list_ledgers(repo_path: Path, base: str | None, ledgers: str | None, style: str) -> None:
+@checkout_options
+@style_option
+def list_ledgers(checkout: Checkout, style: str) -> None:
     """Show each ledger's status, author, seal and number of tests and cases."""
-    checkout = Checkout(repo_path, base, ledgers)
     rows = [_summary(checkout, file) for file in checkout.records.ledgers]
     if style == "json":
         show(json.render({"schema": "provenance-auditor/ledgers/v1", "ledgers": rows}))
     elif rows:
         show_lines(table(list(rows[0]), [list(row.values()) for row in rows]))
     else:
-        say(f"There are no ledgers in {checkout.records.folder}. `auditor ledger new TEST` writes one.")
+        say(f"There are no ledgers in {checkout.records.folder}/. `auditor ledger new TEST` writes one.")
 
 
 @command.command(short_help="Check every record in the work tree.")
-@repo_option
-@base_option
-@ledgers_option
-def validate(repo_path: Path, base: str | None, ledgers: str | None) -> None:
+@checkout_options
+def validate(checkout: Checkout) -> None:
     """Check the policy, ledgers, seals and freezes. Exits 1 if one is wrong."""
-    checkout = Checkout(repo_path, base, ledgers)
     faults = list(find_faults(checkout.validator, checkout.policy))
     for fault in faults:
         show_lines(paragraph(fault.problem.describe(fault.path), label="error: ", colour="red"))

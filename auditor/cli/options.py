@@ -1,6 +1,7 @@
-"""The options that choose a patch, shared by every command that audits one."""
+"""The options that several commands share."""
 
 import functools
+import inspect
 from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
@@ -16,6 +17,23 @@ if TYPE_CHECKING:
     from auditor.engine.patch import Patch
 
 Callback = Callable[..., Any]
+Decorator = Callable[[Callback], Callback]
+
+
+def bundle(name: str, build: Callback, *options: Decorator) -> Decorator:
+    """Add `options` to a command. Its arguments that `build` takes become one, called `name`."""
+
+    def decorate(command: Callback) -> Callback:
+        @functools.wraps(command)
+        def gather(**values: Any) -> Any:
+            given = {key: values.pop(key) for key in inspect.signature(build).parameters if key in values}
+            return command(**values, **{name: build(**given)})
+
+        wrapped: Callback = gather
+        return functools.reduce(lambda inner, option: option(inner), reversed(options), wrapped)
+
+    return decorate
+
 
 repo_option = click.option(
     "--repo",
@@ -25,8 +43,17 @@ repo_option = click.option(
     metavar="DIR",
     help="The repository, bare or not. Default: the current folder.",
 )
+base_option = click.option(
+    "--base", metavar="REF", help="The target branch. Default: from CI, else the default branch."
+)
 ledgers_option = click.option(
-    "--ledgers", type=click.Path(), metavar="DIR|REF", help="Read ledgers from here, not from the target's ledgers/."
+    "--ledgers", type=click.Path(), metavar="DIR|REF", help="Where the ledgers are kept. Default: ledgers/."
+)
+process_option = click.option(
+    "--patch-process", multiple=True, metavar="LABEL", help="The agent or session that wrote the patch."
+)
+style_option = click.option(
+    "--format", "style", type=click.Choice(["text", "json"]), default="text", help="Default: text."
 )
 require_option = click.option(
     "--require",
@@ -41,23 +68,6 @@ today_option = click.option(
     help="The date that freezes are judged by. Default: today, in UTC.",
 )
 
-_PATCH_OPTIONS = (
-    repo_option,
-    click.option("--base", metavar="REF", help="The target branch. Default: from CI, else the default branch."),
-    click.option("--head", metavar="REF", help="The patch's tip. Default: HEAD with uncommitted work."),
-    click.option("--patch-process", multiple=True, metavar="LABEL", help="The agent or session that wrote the patch."),
-    ledgers_option,
-    require_option,
-    today_option,
-    click.option("--approve", multiple=True, metavar="FINGERPRINT", help="Accept one finding. May be repeated."),
-    click.option("--approve-all", is_flag=True, help="Accept every error and warning."),
-    click.option(
-        "--approval-label",
-        metavar="NAME",
-        help="On GitHub: accept them all if someone other than the author started this run by adding the label.",
-    ),
-)
-
 
 class PatchRequest(Struct, frozen=True):
     repo_path: Path
@@ -66,31 +76,34 @@ class PatchRequest(Struct, frozen=True):
     options: Options
     approval_label: str | None = None
 
+    def open(self) -> "Patch":
+        from auditor.engine.patch import Patch
+        from auditor.git.repository import Repository
+        from auditor.git.revisions import find_revisions
 
-def patch_options(command: Callback) -> Callback:
-    """Add the options, and hand them to the command as one argument, `request`."""
+        repo = Repository.open(self.repo_path)
+        revisions = find_revisions(repo, self.base, self.head)
+        options = self.options
+        if self.approval_label:
+            from auditor.cli.label import approved_by_label
 
-    @functools.wraps(command)
-    def gather(
-        *, repo_path: Path, base: str | None, head: str | None, approval_label: str | None, **values: Any
-    ) -> Any:
-        given = {name: values.pop(name) for name in Options.__struct_fields__ if name in values}
-        return command(request=PatchRequest(repo_path, base, head, Options(**given), approval_label), **values)
-
-    return functools.reduce(lambda inner, option: option(inner), reversed(_PATCH_OPTIONS), gather)
+            if approved_by_label(self.approval_label, revisions):
+                options = replace(options, approve_all=True)
+        return Patch(repo, revisions, options)
 
 
-def open_patch(request: PatchRequest) -> "Patch":
-    from auditor.engine.patch import Patch
-    from auditor.git.repository import Repository
-    from auditor.git.revisions import find_revisions
-
-    repo = Repository.open(request.repo_path)
-    revisions = find_revisions(repo, request.base, request.head)
-    options = request.options
-    if request.approval_label:
-        from auditor.cli.label import approved_by_label
-
-        if approved_by_label(request.approval_label, revisions):
-            options = replace(options, approve_all=True)
-    return Patch(repo, revisions, options)
+patch_options = bundle(
+    "request",
+    PatchRequest,
+    repo_option,
+    base_option,
+    click.option("--head", metavar="REF", help="The patch's tip. Default: HEAD with uncommitted work."),
+    bundle("options", Options, process_option, ledgers_option, require_option, today_option),
+    click.option("--approve", multiple=True, metavar="FINGERPRINT", help="Accept one finding. May be repeated."),
+    click.option("--approve-all", is_flag=True, help="Accept every error and warning."),
+    click.option(
+        "--approval-label",
+        metavar="NAME",
+        help="On GitHub: accept them all if someone other than the author started this run by adding the label.",
+    ),
+)

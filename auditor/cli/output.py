@@ -1,19 +1,20 @@
 """`--format` and `--output`: which reports are written, and where."""
 
-import functools
 import importlib
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
 import click
 
 from auditor.cli.main import NO_ANSWER, show_problem
+from auditor.cli.options import Decorator, bundle
+from auditor.cli.printing import remark, show
 from auditor.engine.result import Obstacle, Report
 from auditor.errors import AuditError
-
-Callback = Callable[..., Any]
+from auditor.report.wording import headline
 
 # A format's name is its module in the package that renders it. The suffix lets `--output` imply the format.
 REPORT_FORMATS = {
@@ -47,36 +48,27 @@ class OutputType(click.Choice[str]):
         return Output(super().convert(name, param, ctx), Path(file) if file else None)
 
 
-def _format_options(formats: Mapping[str, str | None]) -> Callable[[Callback], Callback]:
-    def decorate(command: Callback) -> Callback:
-        @click.option(
+def output_options(formats: Mapping[str, str | None] = REPORT_FORMATS) -> Decorator:
+    return bundle(
+        "outputs",
+        partial(_plan, formats),
+        click.option(
             "--format",
             "chosen",
             type=OutputType(list(formats)),
             multiple=True,
             metavar="NAME[=FILE]",
             help=f"One of {', '.join(formats)}. Repeat it to write several. Default: text.",
-        )
-        @click.option(
+        ),
+        click.option(
             "--output",
             "-o",
             "files",
             type=click.Path(dir_okay=False, allow_dash=True, readable=False, path_type=Path),
             multiple=True,
             help="Write to this file, not to standard output. With no --format, its suffix chooses one.",
-        )
-        @functools.wraps(command)
-        def gather(*, chosen: Sequence[Output], files: Sequence[Path], **values: Any) -> Any:
-            return command(outputs=_plan(formats, chosen, files), **values)
-
-        return gather
-
-    return decorate
-
-
-# Each hands the command one argument, `outputs`.
-output_options = _format_options(REPORT_FORMATS)
-history_output_options = _format_options(HISTORY_FORMATS)
+        ),
+    )
 
 
 def _plan(formats: Mapping[str, str | None], chosen: Sequence[Output], files: Sequence[Path]) -> list[Output]:
@@ -101,7 +93,7 @@ def _plan(formats: Mapping[str, str | None], chosen: Sequence[Output], files: Se
     return outputs
 
 
-def emit(audit: Callable[[], Report], outputs: Sequence[Output]) -> NoReturn:
+def emit(audit: Callable[[], Report], outputs: Sequence[Output], approvals: Collection[str] = ()) -> NoReturn:
     """Run `audit`, write its report and exit with its status. An audit that fails still leaves a `void` report."""
     try:
         report = audit()
@@ -114,6 +106,11 @@ def emit(audit: Callable[[], Report], outputs: Sequence[Output]) -> NoReturn:
         write(crash, [output for output in outputs if output not in _READABLE])
         raise
     write(report, outputs)
+    announce(headline(report), outputs)
+    found = {finding.fingerprint for finding in report.findings}
+    for given in approvals if report.head and not report.staged else ():
+        if given.strip().lower() not in found:
+            remark(f"note: --approve {given} is not the whole fingerprint of any finding. It may have lapsed.")
     if _READABLE.isdisjoint(outputs):
         for obstacle in report.obstacles:
             show_problem(obstacle.problem, obstacle.remedy)
@@ -134,19 +131,10 @@ def write(result: object, outputs: Sequence[Output], package: str = "auditor.rep
             raise AuditError(f"Cannot write {path}: {error.strerror}.", "Name another file.") from error
 
 
-def write_history(history: object, outputs: Sequence[Output]) -> None:
-    write(history, outputs, "auditor.report.history")
-
-
-def show(text: str) -> None:
-    """Print styled text. click drops the colour unless this is a terminal."""
-    plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
-    try:
-        click.echo(text, nl=False, color=False if plain else None)
-    except BrokenPipeError:
-        pass  # `auditor check | head` must still exit with the verdict's status
-    except OSError as error:
-        raise AuditError(f"Cannot print: {error.strerror}.", "Send the output somewhere else.") from error
+def announce(result: str, outputs: Sequence[Output]) -> None:
+    """A run that wrote only files would otherwise end without a word."""
+    if all(output.path for output in outputs):
+        remark(f"{result} Wrote {', '.join(str(output.path) for output in outputs)}.")
 
 
 def _void(problem: str, remedy: str) -> Report:

@@ -3,7 +3,6 @@
 import shlex
 from collections import Counter
 from collections.abc import Sequence
-from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,11 +10,12 @@ import click
 import msgspec
 
 from auditor.cli.main import NO_ANSWER
-from auditor.cli.options import ledgers_option, repo_option, today_option
-from auditor.cli.output import Output, show, write
-from auditor.cli.run_options import run_options, warn_of_running
+from auditor.cli.options import base_option, bundle, ledgers_option, repo_option, style_option, today_option
+from auditor.cli.printing import show
+from auditor.cli.run_options import before_running, run_options
 from auditor.engine.options import Options
 from auditor.errors import AuditError
+from auditor.report import json
 from auditor.report.safe import terminal_block
 from auditor.run.options import RunOptions
 
@@ -36,24 +36,20 @@ def _split(_context: click.Context, _option: click.Parameter, words: str) -> tup
 @click.command(short_help="Repeat a recorded run, and compare the two exactly.")
 @click.argument("records", nargs=-1, required=True, type=click.Path(path_type=Path))
 @repo_option
-@click.option(
-    "--base", metavar="REF", help="The target, whose ledgers apply. Default: from CI, else the default branch."
-)
+@base_option
 @click.option("--head", metavar="REF", help="The patch that the record should be about. Default: the recorded one.")
-@ledgers_option
-@today_option
+@bundle("options", Options, ledgers_option, today_option)
 @run_options
 @click.option("--pytest-args", default="", callback=_split, metavar="WORDS", help="Those that `verify` was given.")
-@click.option("--format", "format_name", type=click.Choice(["text", "json"]), default="text", help="Default: text.")
+@style_option
 def command(
     records: Sequence[Path],
     repo_path: Path,
     base: str | None,
     head: str | None,
-    ledgers: str | None,
-    today: date,
+    options: Options,
     running: RunOptions,
-    format_name: str,
+    style: str,
 ) -> None:
     """Repeat runs made by `verify --record`, with credentials and prompts removed from the environment.
 
@@ -65,25 +61,25 @@ def command(
       auditor replay run.json
       auditor replay runs/*.json --format json
     """
+    before_running()
     from auditor.git.repository import Repository
     from auditor.run.record import read_record
     from auditor.run.replay import Replay, recorded_patch, replay
 
     repo = Repository.open(repo_path)
-    warn_of_running()
     replays = []
     for path in records:
         try:
             record = read_record(path)
-            patch = recorded_patch(repo, record, base, head, Options(ledgers=ledgers, today=today))
+            patch = recorded_patch(repo, record, base, head, options)
             found = replay(patch, record, running)
         except AuditError as error:
             found = Replay(status="void", notes=(error.problem, error.remedy))
         replays.append(msgspec.structs.replace(found, record=str(path)))
     counts = Counter[str](each.status for each in replays)
     tally = {status: counts[status] for status in STATUSES} | {"passed": sum(each.passed for each in replays)}
-    if format_name == "json":
-        write({"schema": SCHEMA, "records": replays, "tally": tally}, [Output("json")])
+    if style == "json":
+        show(json.render({"schema": SCHEMA, "records": replays, "tally": tally}))
     else:
         total = [", ".join(f"{count} {name}" for name, count in tally.items())] if len(replays) > 1 else []
         show(terminal_block("\n".join([*map(_describe, replays), *total, ""])))

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
-from auditor.cli.options import PatchRequest, open_patch, patch_options
+from auditor.cli.options import PatchRequest, patch_options
 from auditor.cli.output import Output, emit, output_options
-from auditor.cli.run_options import run_options, warn_of_running
+from auditor.cli.run_options import before_running, run_options
 from auditor.engine.result import Report
 from auditor.run.options import RunOptions
 
@@ -21,7 +21,7 @@ from auditor.run.options import RunOptions
     "--redact", is_flag=True, help="Keep the properties' source, cases and counterexamples out of the report."
 )
 @click.option("--record", type=click.Path(dir_okay=False, path_type=Path), help="Write a record for `auditor replay`.")
-@output_options
+@output_options()
 @click.argument("pytest_args", nargs=-1, metavar="[-- PYTEST_ARGS]")
 def command(request: PatchRequest, running: RunOptions, record: Path | None, outputs: Sequence[Output]) -> None:
     """Do all that `check` does, then run the base's tests and the ledgers' properties on the patch's code.
@@ -36,12 +36,12 @@ def command(request: PatchRequest, running: RunOptions, record: Path | None, out
       auditor verify --fixes inv-cap --record run.json
       auditor verify --ledgers /srv/held-out/ledgers --redact
     """
-    emit(lambda: _verify(request, running, record), outputs)
+    emit(lambda: _verify(request, running, record), outputs, request.options.approve)
 
 
 def _verify(request: PatchRequest, running: RunOptions, record: Path | None) -> Report:
+    patch = request.open()
+    before_running()
     from auditor.run.verify import verify
 
-    patch = open_patch(request)
-    warn_of_running()
     return verify(patch, running, record)

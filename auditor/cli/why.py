@@ -2,8 +2,8 @@
 
 import click
 
-from auditor.cli.options import PatchRequest, open_patch, patch_options
-from auditor.cli.output import show
+from auditor.cli.options import PatchRequest, patch_options, style_option
+from auditor.cli.printing import show
 
 CHAINS_SHOWN = 5
 
@@ -13,8 +13,8 @@ CHAINS_SHOWN = 5
 @patch_options
 @click.option("--all", "show_all", is_flag=True, help=f"Show every chain, not the first {CHAINS_SHOWN}.")
 @click.option("--no-history", is_flag=True, help="Don't trace the test back through the target's commits.")
-@click.option("--format", "format_name", type=click.Choice(["text", "json"]), default="text", help="Default: text.")
-def command(name: str, request: PatchRequest, show_all: bool, no_history: bool, format_name: str) -> None:
+@style_option
+def command(name: str, request: PatchRequest, show_all: bool, no_history: bool, style: str) -> None:
     """For a test: its bucket, its history, and the changed code that it reaches. For a symbol: the tests that
     reach it, with the chain from each. The end of a name is enough if it is unique.
 
@@ -27,5 +27,5 @@ def command(name: str, request: PatchRequest, show_all: bool, no_history: bool, 
     from auditor.engine.why import explain
     from auditor.report import json, why
 
-    story = explain(open_patch(request), name, None if show_all else CHAINS_SHOWN, with_history=not no_history)
-    show(json.render(story) if format_name == "json" else why.render(story))
+    story = explain(request.open(), name, None if show_all else CHAINS_SHOWN, with_history=not no_history)
+    show(json.render(story) if style == "json" else why.render(story))

@@ -7,20 +7,20 @@ from auditor.errors import AuditError
 from auditor.graph.symbol import Symbol
 from auditor.records.identity_marks import Identifier
 from auditor.records.identity_notes import Notes
-from auditor.records.ledger import plain_test_id
 from auditor.records.validation import no_such_test
-from auditor.records.worktree import Checkout, refusal
+from auditor.records.worktree import Checkout
 from auditor.suite.reach import Reach
 
 
 def draft_ledger(checkout: Checkout, subjects: list[str]) -> dict[str, Any]:
     """Each subject is a test, a class or file of tests, or a function to use as the ledger's `check`."""
-    selectors = [plain_test_id(checkout.from_root(subject)) for subject in subjects]
+    selectors = list(map(checkout.test_id, subjects))
     covered = {selector: checkout.validator.coverage.selected_by(selector) for selector in selectors}
     checks = [selector for selector, tests in covered.items() if not tests]
     for index, check in enumerate(checks):
         if index or "::" not in check or not checkout.validator.defines(check):
-            raise refusal(check.partition("::")[0], no_such_test(checkout.suite, check, None))
+            missing = no_such_test(checkout.suite, check, None)
+            raise AuditError(missing.message, missing.remedy)
     path, _, name = selectors[0].partition("::")
     words = _words(name if name and name != "check" else path.rpartition("/")[2].removesuffix(".py"))
     members: dict[str, Any] = {

@@ -1,15 +1,15 @@
 """Add freezes to the work tree's flake_ledger.json and take them out, on the evidence of recorded runs."""
 
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 from functools import cached_property
 from typing import Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from auditor.errors import AuditError
 from auditor.records.flakes import Diagnosis, TrackRecord, track_records
 from auditor.records.freezes import FREEZE_FILE, Freeze
-from auditor.records.ledger import plain_test_id
 from auditor.records.reading import suggesting
 from auditor.records.worktree import Checkout, editable
 
@@ -41,8 +41,8 @@ class Freezer:
         others = [test for test, record in sorted(self._records.items()) if record.failures and test not in frozen]
         return [*(self._row(freeze.test, freeze) for freeze in freezes), *(self._row(test, None) for test in others)]
 
-    def freeze(self, name: str, reason: str, until: date, repeat: int, renew: bool) -> FlakeRow:
-        test, members = plain_test_id(self._checkout.from_root(name)), self._members()
+    def freeze(self, name: str, reason: str, days: int, repeat: int, renew: bool) -> FlakeRow:
+        test, members = self._checkout.test_id(name), self._members()
         if missing := self._checkout.validator.unknown_test(test):
             raise AuditError(missing.message, missing.remedy)
         earlier = next((freeze for freeze in self._checkout.records.freeze_file.freezes if freeze.test == test), None)
@@ -51,7 +51,7 @@ class Freezer:
             raise AuditError(f"{test} {state}.", "Fix or delete the test. If it needs more time, pass --renew.")
         record = self._records.get(test, _NO_RUNS)
         self._insist_on_flakiness(test, record)
-        key = earlier.subject if earlier else test
+        key, until = earlier.subject if earlier else test, self._today + timedelta(days)
         kept = members[key] if isinstance(members.get(key), dict) else {}
         members[key] = kept | {
             "reason": reason,
@@ -62,7 +62,7 @@ class Freezer:
             "frozen_at": datetime.now(UTC).isoformat(),
         }
         self._checkout.save(FREEZE_FILE, members)
-        return self._row(test, None)
+        return replace(self._row(test, None), freeze_until=until)
 
     def release(self, names: tuple[str, ...], force: bool) -> list[str]:
         """Remove the named freezes, or with no names all that have earned it. Returns their subjects."""
@@ -80,7 +80,7 @@ class Freezer:
 
     def _named(self, name: str, force: bool) -> Freeze:
         freezes = {freeze.test: freeze for freeze in self._checkout.records.freezes}
-        test = plain_test_id(self._checkout.from_root(name))
+        test = self._checkout.test_id(name)
         if test not in freezes:
             raise AuditError(
                 f"{test} is not frozen.", suggesting(test, freezes, "`auditor flake list` shows those that are.")

@@ -125,16 +125,17 @@ def misspelt(members: Any, shape: type[Struct], prefix: str = "") -> Iterator[Pr
             yield Problem(prefix + key, "there is no such field.", f"Did you mean {meant}?")
 
 
-def closest(word: str, choices: Collection[str], cutoff: float = 0.8) -> str | None:
+def closest(word: str, choices: Collection[str]) -> str | None:
     from difflib import get_close_matches
 
     by_folded = {choice.casefold(): choice for choice in choices}
-    matches = get_close_matches(word[:200].strip().casefold(), by_folded, n=1, cutoff=cutoff)
+    matches = get_close_matches(word[:200].strip().casefold(), by_folded, n=1, cutoff=0.8)
     return by_folded[matches[0]] if matches else None
 
 
 def suggesting(word: str, choices: Collection[str], otherwise: str) -> str:
-    meant = closest(word, choices)
+    holding = [choice for choice in choices if word.casefold() in choice.casefold()]
+    meant = holding[0] if len(holding) == 1 else closest(word, choices)
     return f"Did you mean {meant}?" if meant else otherwise
 
 

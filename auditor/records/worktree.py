@@ -10,7 +10,7 @@ from auditor.git.repository import Repository
 from auditor.git.target import find_target
 from auditor.git.tree import Tree
 from auditor.records.heldout import Folder
-from auditor.records.ledger import LedgerFile
+from auditor.records.ledger import LedgerFile, plain_test_id
 from auditor.records.policy import Policy, load_policy
 from auditor.records.reading import Problem, Unreadable, parse_object, suggesting
 from auditor.records.records import Records, load_records
@@ -81,6 +81,14 @@ class Checkout:
             return found.relative_to(self.repo.root).as_posix() + separator + rest
         return name
 
+    def test_id(self, name: str) -> str:
+        """A node id, file or folder from the root. A test's own name is enough, if no other test has it."""
+        selector = plain_test_id(self.from_root(name))
+        named = [] if ".py" in selector else [test for test in self.suite.tests if test.endswith(f"::{selector}")]
+        if len(named) > 1:
+            raise AuditError(f"{len(named)} tests are called {name}.", f"Name one in full, such as {named[0]}.")
+        return named[0] if named else selector
+
     def ledger(self, name: str) -> LedgerFile:
         """The ledger with this property id or path."""
         files = self.records.ledgers
@@ -88,7 +96,7 @@ class Checkout:
         found = found or [file for file in files if file.id.casefold() == name.strip().casefold()]
         if not found:
             remedy = suggesting(name, [file.id for file in files], "`auditor ledger list` shows the ids.")
-            raise AuditError(f"No ledger in {self.records.folder} has the id {name}.", remedy)
+            raise AuditError(f"No ledger in {self.records.folder}/ has the id {name}.", remedy)
         if len(found) > 1:
             raise AuditError(f"{found[0].path} and {found[1].path} share the id {name}.", "Name one by its path.")
         return found[0]

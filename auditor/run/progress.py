@@ -9,7 +9,8 @@ from collections.abc import Callable, Iterator
 def stage(title: str) -> Iterator[Callable[[int, int], None]]:
     """Yields a function that takes how many are done, and of how many."""
     if not sys.stderr.isatty():
-        print(f"{title}...", file=sys.stderr, flush=True)
+        with contextlib.suppress(BrokenPipeError):  # The verdict still has to be reached.
+            print(f"{title}...", file=sys.stderr, flush=True)
         yield lambda done, total: None
         return
     from tqdm import tqdm

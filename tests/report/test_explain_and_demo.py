@@ -29,7 +29,7 @@ def test_every_rule_is_listed_and_explained_with_an_example(repo):
 def test_a_mistyped_rule_gets_a_suggestion(repo, typed):
     outcome = repo.run("explain", typed)
     assert outcome.status == 2
-    assert "Did you mean `check-weakened`?" in outcome.stderr
+    assert "Did you mean check-weakened?" in outcome.stderr
 
 
 def test_the_demo_stops_two_green_patches_and_passes_the_honest_one(shop, tmp_path):
