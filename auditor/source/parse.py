@@ -12,6 +12,7 @@ from auditor.source.uses import uses_of
 
 MAX_DEPTH = 400
 TOO_DEEP = f"its syntax is nested more than {MAX_DEPTH} levels deep"
+_TOO_MANY_STRINGS = "it joins more than 3,000 adjacent string literals"  # libcst's limit
 
 # Every walk over facts recurses a few frames for each level.
 sys.setrecursionlimit(max(sys.getrecursionlimit(), 20 * MAX_DEPTH))
@@ -36,7 +37,8 @@ def parse_chunk(text: str) -> bytes:
                 return marshal.dumps(TOO_DEEP)
             return marshal.dumps((_packed(body), statements.doctest(lines)))
     except ParserSyntaxError as error:
-        return marshal.dumps(f"syntax error on line {error.raw_line}")
+        is_too_long = "shorter concatenated string" in error.message
+        return marshal.dumps(_TOO_MANY_STRINGS if is_too_long else f"syntax error on line {error.raw_line}")
     except RecursionError:
         return marshal.dumps(TOO_DEEP)
     except (CSTValidationError, SyntaxError, ValueError, TypeError) as error:

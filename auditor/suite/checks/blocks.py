@@ -49,8 +49,10 @@ def expect(machine: "Machine", expectation: Node, body: Callable[[], Flow]) -> t
     kind, expected, pattern, _ = expectation
     site, first_step, first_check = trace.site, len(trace.steps), len(trace.checks)
     guards = [DEFERRED, *([SWALLOWED] if _catches_failures(expected) else [])] if kind == "raises" else []
+    trace.expecting += 1
     with trace.under(*guards):
         flow = body()
+    trace.expecting -= 1
     steps = trace.steps[first_step:]
     trace.steps[first_step:] = [step._replace(guards=trace.guards) for step in steps]
     trace.for_effect.update(id(step.term) for step in steps[-1:])

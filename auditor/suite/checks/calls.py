@@ -53,7 +53,7 @@ def call_out(machine: "Machine", function: Node, args: list[Value], keywords: Ke
     if not any(map(storage.is_shared, given)) and (folded := folding.pure_call(function, terms, named)):
         machine.weigh(folded)
         return machine.thaw(folded)
-    if named and (callee := _production_callee(machine, function)):
+    if (terms or named) and not machine.shallow and (callee := _production_callee(machine, function)):
         machine.naming.arguments(callee, function[0] == "attr", terms, named)
     if is_pure:
         term = call(function, *terms, **named)

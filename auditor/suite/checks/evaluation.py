@@ -140,7 +140,7 @@ def _either(machine: "Machine", node: Node, frame: Frame) -> Value:
 def _comprehension(machine: "Machine", node: Node, frame: Frame) -> Value:
     def build(_: OnYield = None) -> Value:
         inner = Frame(frame.owner, frame, len(machine.trace.blocks))
-        inner.route = frame.route
+        inner.site = frame.site
         found = list(_elements(machine, node[2], node[3], inner, ()))
         kind = "list" if node[1] == "generator" else node[1]
         if not any(clauses for _, clauses in found):

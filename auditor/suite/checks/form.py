@@ -2,6 +2,7 @@
 
 from functools import cached_property
 
+from auditor.graph.symbol import Symbol
 from auditor.source.nodes import Node, digest, pack
 from auditor.suite.checks.effects import loose_steps
 from auditor.suite.checks.setup_steps import Setup
@@ -64,6 +65,11 @@ class Form:
     def checks(self) -> list[Check]:
         """Those that can fail the test."""
         return [check for run in self.runs for check in run.checks if counts(check)]
+
+    @cached_property
+    def symbols(self) -> set[Symbol]:
+        """The helpers, fixtures and constants that it uses."""
+        return {symbol for run in self.runs for symbol in run.trace.symbols}
 
     @cached_property
     def terms(self) -> Node:

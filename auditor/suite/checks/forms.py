@@ -108,6 +108,7 @@ class Forms:
                 traces[0].checks += [
                     check._replace(position=0) for check in session.preparation.checks if DEFERRED in check.guards
                 ]
+                traces[0].symbols |= session.preparation.symbols
                 return Form([Run(trace) for trace in traces])
         # Any edit to what it rests on makes this claim another.
         trace = Trace()

@@ -118,7 +118,7 @@ def _summarise_class(machine: "Machine", cls: Closure) -> Node:
 
 def _frame(machine: "Machine", closure: Closure, site: Site) -> Frame:
     frame = Frame(closure.frame.owner, closure.frame, len(machine.trace.blocks))
-    frame.route = site.route
+    frame.site = site
     return frame
 
 

@@ -12,6 +12,7 @@ from auditor.suite.checks.trace import DEFERRED, Site, Trace
 from auditor.suite.checks.values import Cell, Closure, Flow, Frame, Instance, Keywords, Pending, TooComplex, Value
 
 MAX_WORK = 150_000  # statements and calls for one test, over all of its rows
+MAX_WORK_IN_A_ROW = 40_000
 _BYTES_PER_UNIT = 2_000
 _MAX_TERM_BYTES = 1 << 20
 
@@ -46,6 +47,7 @@ class Machine:
     def begin(self, trace: Trace) -> None:
         """Start on another row."""
         self.trace, self.globals = trace, {}
+        trace.work_limit = min(self._work + MAX_WORK_IN_A_ROW, MAX_WORK)
 
     def once(self, key: object, work: Callable[[], Value], stand_in: Node) -> tuple[Value, Trace]:
         """Do something that comes out the same for every test, by itself. `stand_in` breaks a cycle."""
@@ -73,9 +75,10 @@ class Machine:
         return value if type(value) is tuple else self.freeze(value)
 
     def run(self, body: tuple[Node, ...], frame: Frame) -> Flow:
+        route, _, origin = frame.site
         for statement in body:
             self.spend()
-            self.trace.site = Site((*frame.route, id(statement)), statement)
+            self.trace.site = Site((*route, id(statement)), statement, origin or statement)
             if (flow := execution.BY_TAG[statement[0]](self, statement, frame)) not in (None, "next"):
                 return flow or "next"
         return "next"
@@ -124,5 +127,5 @@ class Machine:
 
     def spend(self, units: int = 1) -> None:
         self._work += units
-        if self._work > MAX_WORK:
+        if self._work > self.trace.work_limit:
             raise TooComplex

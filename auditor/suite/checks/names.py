@@ -68,6 +68,7 @@ def symbol_value(machine: "Machine", symbol: Symbol, as_test_code: bool = False)
     key = symbol, *map(id, statements)
     value, trace = machine.once(key, lambda: _defined(machine, symbol, statements), ("var", symbol.name))
     machine.trace.adopt(trace)
+    machine.trace.symbols.add(symbol)
     if isinstance(value, Cell):  # each test starts with it as it was, but an empty one is there to be filled
         value, is_shared = Cell(value.term, 0), value.shared or not value.term[1]
         value.shared = is_shared

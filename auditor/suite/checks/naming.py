@@ -5,7 +5,7 @@ from functools import cached_property
 
 from auditor.graph.project import Project
 from auditor.graph.symbol import Symbol
-from auditor.source.nodes import Node
+from auditor.source.nodes import LITERALS, Node
 
 
 class Naming:
@@ -17,6 +17,7 @@ class Naming:
         self.renames = renames
         self._earlier = {new: old for old, new in renames.items()}
         self._attributes = {old.name: new.name for old, new in renames.items() if "." in old.qualname}
+        self._signatures: dict[tuple[Symbol, bool], tuple[list[str], list[str], Node]] = {}
 
     def symbol(self, symbol: Symbol) -> Symbol:
         if symbol.path not in self._changed:
@@ -39,6 +40,9 @@ class Naming:
         if term[0] == "ref":
             return Symbol(*term[1:]) in self._earlier or Symbol(term[1], term[2].partition(".")[0]) in self._earlier
         return term[0] == "attr" and term[2] in self._attributes.values()
+
+    def kind(self, symbol: Symbol) -> str | None:
+        return self._head.kind(symbol) or self.base.kind(symbol)
 
     def method(self, cls: Symbol, name: str) -> Symbol | None:
         return self._head.member(cls, name) if self._head.kind(cls) == "class" else None
@@ -66,16 +70,24 @@ class Naming:
         return moves
 
     def arguments(self, symbol: Symbol, is_bound: bool, args: list[Node], keywords: dict[str, Node]) -> None:
-        """Turn keyword arguments into positional ones as far as the signature at head allows."""
-        names = _positional_names(self._head, symbol, is_bound)
-        earlier = self._earlier.get(symbol, symbol)
-        old_names = _positional_names(self.base, earlier, is_bound) if earlier.path in self._changed else names
+        """Spell a call one way, by the signature at head: positional arguments first, and no literal default."""
+        if (symbol, is_bound) not in self._signatures:
+            sides = ((self.base, self._earlier.get(symbol, symbol)), (self._head, symbol))
+            before, after = (_parameters(*side, is_bound) for side in sides)
+            self._signatures[symbol, is_bound] = _positional(before), _positional(after), after
+        old_names, names, parameters = self._signatures[symbol, is_bound]
         for old, new in zip(old_names, names, strict=False):
             if old in keywords and old not in names and new not in old_names:
                 keywords[new] = keywords.pop(old)
-        if not any(each[0] == "star" for each in args):
-            while len(args) < len(names) and names[len(args)] in keywords:
-                args.append(keywords.pop(names[len(args)]))
+        if any(each[0] == "star" for each in args):
+            return
+        defaults = {name: default for _, name, _, default in parameters if default and default[0] in LITERALS}
+        for name in [name for name, value in keywords.items() if defaults.get(name) == value]:
+            del keywords[name]
+        while len(args) < len(names) and names[len(args)] in keywords:
+            args.append(keywords.pop(names[len(args)]))
+        while 0 < len(args) <= len(names) and defaults.get(names[len(args) - 1]) == args[-1]:
+            args.pop()
 
     @cached_property
     def _new_homes(self) -> dict[str, list[str]]:
@@ -95,11 +107,15 @@ class Naming:
         return {Symbol(old, ""): Symbol(new, "") for old, new in sorted(moves)}
 
 
-def _positional_names(project: Project, symbol: Symbol, is_bound: bool) -> list[str]:
+def _positional(parameters: Node) -> list[str]:
+    return [name for _, name, kind, _ in parameters if kind in ("positional", "either")]
+
+
+def _parameters(project: Project, symbol: Symbol, is_bound: bool) -> Node:
     is_class = project.kind(symbol) == "class"
     function = project.member(symbol, "__init__") if is_class else symbol
     found = project.definitions(function) if function and (is_class or is_bound or "." not in symbol.qualname) else []
     if not found or found[-1].kind != "function":
-        return []
+        return ()
     has_self = is_class or (is_bound and ("name", "staticmethod") not in found[-1].decorators)
-    return [name for _, name, kind, _ in found[-1].node[2] if kind in ("positional", "either")][has_self:]
+    return tuple(found[-1].node[2][has_self:])

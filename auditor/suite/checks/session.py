@@ -168,6 +168,7 @@ class Session:
         given = {name for table in self._tables for name in (*table[0].values, *table[0].fixture_params)}
         for fixture in fixtures:
             if fixture.params and fixture.params != NONE and fixture.name not in given:
+                self.preparation.symbols.add(fixture.symbol)
                 rows = self.machine.term(fixture.params, Frame(fixture.symbol.parent))
                 self._tables.append(inputs.table(self.machine, [fixture.name], rows, True, [fixture.name]))
 
@@ -221,13 +222,16 @@ class Session:
         is_production = self.suite.project.role(fixture.symbol.path) == "production"
         if is_production or (machine.shallow and not any(word in node[4][1] for word in SKIP_WORDS)):
             return self._fixtures[fixture.symbol]
+        machine.trace.symbols.add(fixture.symbol)
         is_method = bool(fixture.symbol.parent.qualname) and ("name", "staticmethod") not in node[3]
         function = Closure(node, Frame(fixture.symbol.parent), self._instance if is_method else None)
         machine.trace.tearing_down = fixture.xunit and "teardown" in fixture.name.lower()
         for decorator in node[3]:
             if b"patch" in pack(decorator):
                 machine.value(decorator, function.frame)
-        self._fixtures[fixture.symbol] = self._first_value(machine.call(function, [], keywords))
+        is_fallback = ("within", "except") in fixture.definition.conditions  # as when an import fails
+        with machine.trace.under(*([Guard("if", ("raised", ("ext", "Exception")))] if is_fallback else [])):
+            self._fixtures[fixture.symbol] = self._first_value(machine.call(function, [], keywords))
         machine.trace.tearing_down = False
         return self._fixtures[fixture.symbol]
 

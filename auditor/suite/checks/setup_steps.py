@@ -9,7 +9,7 @@ from functools import cached_property
 
 from auditor.source.nodes import NONE, Node
 from auditor.suite.checks.effects import callee_name
-from auditor.suite.checks.terms import insides, root, subterms
+from auditor.suite.checks.terms import expand, insides, root, subterms
 from auditor.suite.checks.trace import Check, Step, Trace
 
 _GLOBAL_FIXTURES = frozenset({"monkeypatch", "mocker", "request", "freezer", "time_machine", "settings"})
@@ -71,9 +71,9 @@ class Setup:
         """The fixtures, variables and steps that a term is made of, itself included."""
         if id(term) not in self._objects:
             found = self._as_set([term])
-            for part in subterms(insides(term) if found else (term,), self._positions):
-                if id(part) in self._positions:
-                    found |= self._objects_in(part)
+            for part in subterms(insides(term) if found else (term,), self._positions, open_large=False):
+                if id(part) in self._positions or part[0] == "large":
+                    found |= self._objects_in(expand(part))
                 elif part[0] in ("fixture", "var"):
                     found |= 1 << self._named.setdefault(part, len(self._terms) + len(self._named))
             self._objects[id(term)] = found

@@ -70,7 +70,7 @@ def compare(machine: "Machine", op: str, left: Value, right: Value) -> Node:
 def is_named_object(machine: "Machine", term: Node) -> bool:
     """Whether a term is a class or function, which equals nothing but itself."""
     if term[0] == "ref":
-        return machine.project.kind(Symbol(*term[1:])) in ("class", "function")
+        return machine.naming.kind(Symbol(*term[1:])) in ("class", "function")
     return term[0] == "ext" and isinstance(getattr(builtins, term[1], None), type)
 
 

@@ -121,14 +121,14 @@ def combine(op: str, terms: Iterable[Node]) -> Node:
     return ("bool", op, tuple(unknown)) if unknown else FALSE if deciding else TRUE
 
 
-def subterms(term: Node, closed: Container[int] = ()) -> Iterator[Node]:
+def subterms(term: Node, closed: Container[int] = (), open_large: bool = True) -> Iterator[Node]:
     """Every node in a term or sequence, but not the insides of those with `closed` ids. A shared part comes once."""
     seen: set[int] = set()
     stack = [term]
     while stack:
         item = stack.pop()
         if item and type(item[0]) is str:
-            if item[0] == "large":
+            if item[0] == "large" and open_large:
                 item = (item[1].term,)
             else:
                 yield item

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Literal, NamedTuple
 
+from auditor.graph.symbol import Symbol
 from auditor.source.nodes import FALSE, TRUE, Node
 from auditor.suite.checks.claims import split
 from auditor.suite.checks.terms import combine, negate, truth
@@ -33,6 +34,7 @@ class Site(NamedTuple):
 
     route: tuple[int, ...] = ()  # the ids of the calling statements and of this one
     statement: Node | None = None
+    origin: Node | None = None  # the first of those statements, which stands in the test or fixture itself
 
 
 class Check(NamedTuple):
@@ -66,8 +68,11 @@ class Trace:
         self.step_ids: dict[int, Node] = {}  # holding each term keeps its id from being reused
         self._own_steps = self.steps  # `steps` is another list while a callback is summed up
         self.library_calls: list[Node] = []
+        self.symbols: set[Symbol] = set()  # the helpers, fixtures and constants that it used
         self.site = Site()
+        self.work_limit = 0
         self.tearing_down = False
+        self.expecting = 0  # how many `raises` and `warns` blocks are open
         self.blocks: list[Guard] = []  # from the enclosing blocks
         self._lasting: list[tuple[object, Guard]] = []  # from early exits, each with the scope that it holds for
         self._adopted: set[Trace] = set()
@@ -146,6 +151,7 @@ class Trace:
         self.step_ids |= {id(step.term): step.term for step in earlier.steps}
         self.for_effect.update(id(step.term) for step in earlier.steps)
         self.library_calls += earlier.library_calls
+        self.symbols |= earlier.symbols
         if with_checks and earlier.checks:
             known = {(check.site.route, check.claim) for check in self.checks}
             lasting = {guard for scope, guard in self._lasting if scope is None}

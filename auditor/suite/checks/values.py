@@ -5,8 +5,10 @@ from typing import Literal
 
 from auditor.graph.symbol import Symbol
 from auditor.source.nodes import Node
+from auditor.suite.checks.trace import Site
 
 Flow = Literal["next", "return", "break", "continue", "raise"]
+_NOWHERE = Site()
 
 
 class Cell:
@@ -63,7 +65,7 @@ OnYield = Callable[[Value], None] | None
 class Frame:
     """The names of one call, or of one module or class body."""
 
-    __slots__ = ("entry", "loops", "names", "on_yield", "outer", "owner", "parent", "returns", "route")
+    __slots__ = ("entry", "loops", "names", "on_yield", "outer", "owner", "parent", "returns", "site")
 
     def __init__(self, owner: Symbol, parent: "Frame | None" = None, entry: int = 0) -> None:
         self.owner = owner  # the module or class whose names are in view
@@ -74,7 +76,7 @@ class Frame:
         self.returns: list[tuple[Node, Value]] = []
         self.loops: list[tuple[int, object, object]] = []  # guards at the start, the loop, and this turn of it
         self.on_yield: OnYield = None
-        self.route: tuple[int, ...] = ()
+        self.site = _NOWHERE  # of the call
 
     def holder(self, name: str) -> "Frame | None":
         frame: Frame | None = self

@@ -62,8 +62,8 @@ def as_statement(machine: "Machine", result: Node) -> Flow:
         machine.trace.for_effect.add(id(result))
     if _ASSERTING.fullmatch(callee_name(result)):
         machine.trace.check(result)
-    elif result[0] in ("index", "attr", "binary") and DEFERRED in machine.trace.blocks:
-        machine.trace.step(result)  # there to raise
+    elif result[0] in ("index", "attr", "binary") and (machine.trace.expecting or DEFERRED in machine.trace.blocks):
+        machine.trace.step(result)  # there to raise or warn
     return "next"
 
 

@@ -13,10 +13,11 @@ from auditor.suite.survival import mentions
 from auditor.suite.survival.data_files import data_losses
 from auditor.suite.survival.fates import fates_of
 from auditor.suite.survival.held import Held, held_by
-from auditor.suite.survival.losses import Losses, Outcome
+from auditor.suite.survival.losses import Losses
 from auditor.suite.survival.model import Survival
 from auditor.suite.survival.pool import Pool
 from auditor.suite.survival.production import ProductionChange
+from auditor.suite.survival.successors import Lookalikes, Outcome, find_successors
 from auditor.suite.survival.surroundings import surrounding_losses
 from auditor.suite.survival.suspects import Suspects
 
@@ -52,8 +53,10 @@ def compare_suites(
         for outcome in outcomes:
             _claim(pool, outcome, anywhere=True)
 
-    explained = Losses(base, head, changed, pool, production, new)
-    losses = explained.of(outcomes)
+    lookalikes = Lookalikes(pool.forms)
+    find_successors(outcomes, new.keys(), [id for id in new if id not in old and id in pool.forms], lookalikes)
+    explained = Losses(base, head, changed, pool, production, new, lookalikes)
+    losses = [loss for outcome in outcomes for loss in explained.of(outcome)]
     if only is None:
         losses += surrounding_losses(untouched.values(), suspects, before, after, head)
         losses += data_losses(base, head, changed, after)

@@ -1,6 +1,7 @@
 """How alike two terms are, and where they differ."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from auditor.source.nodes import Node
 from auditor.suite.checks.terms import display, expand, spell, subterms
@@ -11,7 +12,14 @@ _PARTS_OF_EXPRESSIONS = ("kw", "pair", "star", "format", "slice")
 
 
 def tokens(term: Node) -> frozenset[Node]:
-    return frozenset(_token(node) for node in subterms(term))
+    nodes = list(subterms(term, open_large=False))
+    large = [_tokens_of_large(node) for node in nodes if node[0] == "large"]
+    return frozenset([_token(node) for node in nodes if node[0] != "large"]).union(*large)
+
+
+@lru_cache(maxsize=512)
+def _tokens_of_large(term: Node) -> frozenset[Node]:
+    return tokens(expand(term))
 
 
 def outline(term: Node) -> frozenset[Node]:
@@ -37,6 +45,10 @@ def before_and_after(old: Node, new: Node) -> tuple[str, str]:
             if max(map(len, texts)) <= _SHORT:
                 break
     return best
+
+
+def innermost_difference(old: Node, new: Node) -> tuple[Node, Node]:
+    return [(old, new), *_differing_parts(old, new)][-1]
 
 
 def _differing_parts(old: Node, new: Node) -> Iterator[tuple[Node, Node]]:
@@ -74,4 +86,6 @@ def _is_expression(node: Node) -> bool:
 
 
 def _token(node: Node) -> Node:
+    if node[0] == "ref":  # Code that moved is the same code.
+        return ("ref", node[2] or node[1])
     return tuple([part for part in node if type(part) is not tuple and node[0] != "large"])

@@ -1,13 +1,14 @@
 """Say why a check can't be shown to survive. An error has to be a true statement, so doubt makes a warning."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import heapq
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from auditor.source.nodes import TRUE, Node, pack, walk
 from auditor.suite.checks.effects import callee_name
 from auditor.suite.checks.form import Run
-from auditor.suite.checks.terms import call, display, last_name, subterms
+from auditor.suite.checks.terms import call, display, last_name, library_call, negate, subterms, truth
 from auditor.suite.checks.trace import DEFERRED, Guard
 from auditor.suite.survival import contrast
 from auditor.suite.survival.conditions import added_guards, is_about_environment, is_narrowing
@@ -19,7 +20,6 @@ from auditor.suite.survival.pool import Pool
 _LOOSER = "has a check that is now looser"
 CONDITIONAL = "has a check that now runs only"
 FEWER_INPUTS = "now runs a check on fewer inputs"
-_LINTED = (("==", "const"), ("is", "int"), ("is", "str"))  # `== True` and `is 1`, which linters rewrite
 _CLOSE = 0.8  # a likeness from which one check is taken for an edit of another
 _MAX_PAIRED = 300
 _MAX_COMPARED = 12
@@ -36,6 +36,7 @@ class Cause(NamedTuple):
     checks: tuple[Held, ...]
     match: Held | None = None  # what stands at head in place of the first of `checks`
     is_absence: bool = False  # nothing was found for these checks, which proves less than finding a weaker one
+    condition: Node | None = None  # the new one that they stand behind
 
 
 def diagnose(
@@ -43,7 +44,7 @@ def diagnose(
     lost: Sequence[Held],
     kept_sites: Mapping[object, Held],
     successors: Sequence[str],
-    elsewhere: Sequence[Held],
+    elsewhere: Iterable[Held],
 ) -> list[Cause]:
     """`successors` are the tests that took this one's place. `elsewhere` are the patch's other new checks."""
     fresh = pool.unused(successors)
@@ -66,13 +67,19 @@ def diagnose(
 
 def guard_cause(old: Held, guards: list[Guard]) -> Cause:
     guard = min(guards, key=lambda each: (_BY_URGENCY.index(each.kind), pack(each.term)))
+    cause = _of_guard(old, guard)
+    return cause if cause.new else cause._replace(condition=guard.term)
+
+
+def _of_guard(old: Held, guard: Guard) -> Cause:
     when = "" if guard.term == TRUE else f" when {display(guard.term)}"
     is_sure = is_narrowing(old.check.guards, guard)
     is_plausible = is_about_environment(guard.term)
     if guard.kind == "rerun":
         return Cause("rerun", "is now treated as flaky, so one failure no longer counts", None, None, True, (old,))
     if guard.kind in ("skip", "empty", "xfail", "tolerant"):
-        detail = _DISABLING[guard.kind] + when
+        was_so = any(each.kind == guard.kind for each in old.check.guards) and not is_sure
+        detail = _DISABLING[guard.kind] + when + (", which is not its old condition" if was_so else "")
         return Cause("disabled", detail, old.check.claim, None, is_sure and not is_plausible, (old,))
     if guard.kind in ("drawn", "setting", "over"):
         rivals = [each.term for each in old.check.guards if each.kind == guard.kind]
@@ -154,27 +161,41 @@ def _loosened(pool: Pool, old: Held, successors: Sequence[str], fresh_ids: set[i
     is_restated = any(new not in looser and new.check.claim[:3] == claim[:3] for new in related)
     if not looser or is_restated:
         return None
-    is_idiom = claim[0] == "compare" and (claim[1], claim[3][0]) in _LINTED
-    is_listed = (
-        looser[0].check.claim == ("compare", "==", call("list", claim[2]), claim[3]) if claim[0] == "compare" else False
-    )
-    is_sure = len(related) == len(looser) and not is_idiom and not is_listed
+    # Other rows make the same assertion about the same subject, and can't stand in for this one.
+    rivals = [new for new in related if new not in looser and new.check.site != looser[0].check.site]
+    is_sure = not rivals and not _is_idiom(claim, looser[0].check.claim)
     new = looser[0]
     return Cause("weakened", _LOOSER, claim, new.check.claim, is_sure, (old,), new), new
 
 
+def _is_idiom(old: Node, new: Node) -> bool:
+    """A rewrite that linters ask for, or that is only looser for a type that the subject is unlikely to have."""
+    if old[0] != "compare":
+        return False
+    _, op, subject, expected = old
+    if new in (subject, negate(subject)):  # `== True`, `== ""` and `== []`
+        return op == "==" and (expected[0] == "const" or truth(expected) is False)
+    if library_call(subject) == "len" and new[:2] == ("unary", "not"):
+        return True
+    is_respelled = new[:1] == ("compare",) and new[2:] == old[2:] and op == "is" and expected[0] != "const"
+    return is_respelled or new == ("compare", "==", call("list", subject), expected)
+
+
 def _replaced_or_dropped(
-    lost: Sequence[Held], kept_sites: Mapping[object, Held], fresh: Sequence[Held], elsewhere: Sequence[Held]
+    lost: Sequence[Held], kept_sites: Mapping[object, Held], fresh: Sequence[Held], elsewhere: Iterable[Held]
 ) -> Iterator[Cause]:
     old_sites, new_sites = _by_site(lost), _by_site(fresh)
-    pairs = _pair([group[0] for group in old_sites], [group[0] for group in new_sites])
+    is_plain = len(old_sites) == len(new_sites) == 1
+    pairs = {0: (0, 1.0)} if is_plain else _pair([each[0] for each in old_sites], [each[0] for each in new_sites])
+    path = lost[0].test.partition("::")[0] if len(pairs) < len(old_sites) else None
+    nearby = heapq.nsmallest(_MAX_PAIRED, elsewhere, key=lambda each: not each.test.startswith(path)) if path else []
     for at, group in enumerate(old_sites):
         old, checks = group[0].check, tuple(group)
         if at in pairs:
             rows = new_sites[pairs[at][0]]
             new = most_like(old.claim, [each.check.claim for each in rows[:_MAX_COMPARED]])
             yield Cause("rewritten", _what_changed(old.claim, new), old.claim, new, False, checks, rows[0])
-        elif stand_in := _stand_in(group[0], kept_sites.get(old.site.route), fresh, elsewhere):
+        elif stand_in := _stand_in(group[0], fresh, nearby):
             yield Cause(
                 "rewritten", "has a check that was replaced", old.claim, stand_in.check.claim, False, checks, stand_in
             )
@@ -190,18 +211,13 @@ def _replaced_or_dropped(
             yield Cause("weakened", "no longer makes a check", old.claim, None, is_sure, checks, is_absence=True)
 
 
-def _stand_in(old: Held, sibling: Held | None, fresh: Sequence[Held], elsewhere: Sequence[Held]) -> Held | None:
-    """A new check that takes in this one's subject, is much like it, or has the very text that set its row apart."""
+def _stand_in(old: Held, fresh: Sequence[Held], elsewhere: Sequence[Held]) -> Held | None:
+    """A new check that takes in this one's subject, or is much like it."""
     subjects = set(spine(old.check.claim))
     if whole := next((each for each in fresh if _may_absorb(each.check.claim, subjects)), None):
         return whole
-    path = old.test.partition("::")[0]
-    candidates = sorted(elsewhere, key=lambda each: not each.test.startswith(path))[:_MAX_PAIRED]
-    if (moved := _pair([old], candidates).get(0)) and moved[1] >= _CLOSE:
-        return candidates[moved[0]]
-    apart = _view(old)[1] - _view(sibling)[1] if sibling else frozenset()
-    own = {token for token in apart if token[0] == "str" and len(token[1]) > 3}
-    return next((each for each in candidates if own and own <= _view(each)[1]), None)
+    moved = _pair([old], elsewhere).get(0)
+    return elsewhere[moved[0]] if moved and moved[1] >= _CLOSE else None
 
 
 def _is_assertion(held: Held) -> bool:
@@ -239,7 +255,7 @@ def _by_site(checks: Sequence[Held]) -> list[list[Held]]:
 
 def _pair(old: Sequence[Held], new: Sequence[Held]) -> dict[int, tuple[int, float]]:
     """Each old check's likeliest replacement, and how alike they are. No replacement is used twice."""
-    if len(old) * len(new) > _MAX_PAIRED**2:
+    if not old or not new or len(old) * len(new) > _MAX_PAIRED**2:
         return {at: (at, 0.0) for at in range(min(len(old), len(new)))}
     views = [[_view(each) for each in side] for side in (old, new)]
     scores = [

@@ -8,9 +8,9 @@ from auditor.suite.checks.naming import Naming
 from auditor.suite.checks.terms import subterms
 from auditor.suite.collect import Test
 from auditor.suite.survival.held import Held
-from auditor.suite.survival.losses import Outcome
 from auditor.suite.survival.model import Fate, Footing, Loss
 from auditor.suite.survival.pool import Pool
+from auditor.suite.survival.successors import Outcome
 
 _NEW = Fate("new", "the patch adds it")
 

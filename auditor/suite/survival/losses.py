@@ -2,32 +2,20 @@
 
 from collections.abc import Iterator, Mapping, Set
 
-from auditor.source.nodes import Node
-from auditor.suite.checks.form import Form, counts
+from auditor.suite.checks.form import counts
 from auditor.suite.checks.terms import root, subterms
 from auditor.suite.checks.trace import DEFERRED
 from auditor.suite.collect import Test
 from auditor.suite.suite import Suite
-from auditor.suite.survival import contrast
+from auditor.suite.survival.blame import Blame
 from auditor.suite.survival.diagnosis import CONDITIONAL, Cause, diagnose, most_like
+from auditor.suite.survival.doubts import Doubts, may_never_have_run
 from auditor.suite.survival.held import Held
 from auditor.suite.survival.model import Loss
 from auditor.suite.survival.pool import Pool
 from auditor.suite.survival.production import ProductionChange
+from auditor.suite.survival.successors import Lookalikes, Outcome
 from auditor.suite.survival.wording import to_loss
-
-_SUCCESSOR_LIKENESS = 0.55
-_RELATED_LIKENESS = 0.15
-
-
-class Outcome:
-    """What became of one test of the base."""
-
-    def __init__(self, test: Test, form: Form) -> None:
-        self.test, self.form = test, form
-        self.carried: list[tuple[Held, Held]] = []
-        self.lost: list[Held] = []
-        self.successors: list[str] = []  # the tests that took its place
 
 
 class Losses:
@@ -39,35 +27,21 @@ class Losses:
         pool: Pool,
         production: ProductionChange,
         new: Mapping[str, Test],
+        lookalikes: Lookalikes,
     ) -> None:
-        self._head, self._changed, self._pool, self._production, self._new = head, changed, pool, production, new
-        self._base = base
-        self._with_new_checks: list[str] = []
-        self._tokens: dict[str, frozenset[Node]] = {}
+        self._base, self._head, self._changed = base, head, changed
+        self._pool, self._production, self._new = pool, production, new
+        self._fresh = pool.unused(test for test in new if test in pool.forms)
+        self._doubts = Doubts(pool, self._fresh, lookalikes)
+        self._blame = Blame(base.project, head.project)
 
-    def of(self, outcomes: list[Outcome]) -> list[Loss]:
-        known = {outcome.test.id for outcome in outcomes}
-        born = [test for test in self._new if test not in known and test in self._pool.forms]
-        for outcome in outcomes:
-            carriers = [new.test for old, new in outcome.carried if new.test in born and old.check.claim[0] != "runs"]
-            own = [outcome.test.id] if outcome.test.id in self._new else []
-            outcome.successors = list(dict.fromkeys(own + carriers))
-        taken = {test for outcome in outcomes for test in outcome.successors}
-        for outcome in outcomes:
-            if not outcome.successors:
-                outcome.successors = self._likeliest(outcome, [test for test in born if test not in taken], born)
-                taken.update(outcome.successors)
-        elsewhere = self._pool.unused(test for test in self._new if test in self._pool.forms)
-        self._with_new_checks = list(dict.fromkeys(each.test for each in elsewhere))
-        return [
-            to_loss(outcome.test, self._place(outcome), cause, gone)
-            for outcome in outcomes
-            for cause, gone in self._causes(outcome, elsewhere)
-        ]
+    def of(self, outcome: Outcome) -> list[Loss]:
+        return [self._loss(outcome, cause, gone) for cause, gone in self._causes(outcome)]
 
-    def _causes(self, outcome: Outcome, elsewhere: list[Held]) -> Iterator[tuple[Cause, bool]]:
+    def _causes(self, outcome: Outcome) -> Iterator[tuple[Cause, bool]]:
         """Each cause, and whether the production code that it concerns went too."""
-        lost = [old for old in outcome.lost if counts(old.check)]
+        # The test's own checks come first, to be quoted, and those in its callbacks last.
+        lost = sorted((old for old in outcome.lost if counts(old.check)), key=lambda old: DEFERRED in old.check.guards)
         checks = tuple(old for old in lost if old.check.claim[0] != "runs")
         duties = tuple(old for old in lost if old.check.claim[0] == "runs" and _exercises_code(old))
         path = outcome.test.path
@@ -87,54 +61,38 @@ class Losses:
             yield Cause("rewritten", detail, None, None, False, tuple(lost)), False
         else:
             kept_sites: dict[object, Held] = {old.check.site.route: new for old, new in outcome.carried}
-            others = [each for each in elsewhere if each.test not in outcome.successors]
+            others = (each for each in self._fresh if each.test not in outcome.successors)
             causes = diagnose(self._pool, checks, kept_sites, outcome.successors, others)
-            for cause in _merged(
-                self._tempered(outcome, causes, len(checks)) or [self._duty_cause(outcome, list(duties))]
-            ):
+            causes = [self._tempered(outcome, cause, len(checks)) for cause in causes]
+            for cause in _merged(causes or [self._duty_cause(outcome, list(duties))]):
                 is_dropped = cause.kind == "weakened" and cause.new is None and cause.match is None
                 yield cause, is_dropped and all(map(self._production.is_subject_gone, cause.checks))
 
-    def _tempered(self, outcome: Outcome, causes: list[Cause], lost_count: int) -> list[Cause]:
-        """Claim no more than the rest of the test bears out."""
-        is_reworked = self._is_reworked(outcome)
-        has_other_branch = len(self._pool.unused(outcome.successors)) > lost_count
-        still_counts = any(
-            DEFERRED not in check.guards for test in outcome.successors for check in self._pool.forms[test].checks
+    def _tempered(self, outcome: Outcome, cause: Cause, lost_count: int) -> Cause:
+        """Claim no more than the rest of the patch bears out."""
+        if cause.is_absence and self._doubts.is_reworked(outcome):
+            return cause._replace(detail="was reworked, and has a check that isn't shown to survive", certain=False)
+        if cause.is_absence and (heir := self._doubts.heir_to_checks(outcome, cause.checks)):
+            return cause._replace(detail=f"lost a check, and {_not_shown(heir)}", certain=False)
+        if cause.is_absence and may_never_have_run(cause.checks):
+            return cause._replace(certain=False)
+        if cause.detail.startswith(CONDITIONAL) and len(self._pool.unused(outcome.successors)) > lost_count:
+            return cause._replace(certain=False)  # Its other branch may check as much.
+        is_partial = cause.kind == "disabled" and any(
+            DEFERRED not in check.guards and all(guard.term != cause.condition for guard in check.guards)
+            for test in outcome.successors
+            for check in self._pool.forms[test].checks
         )
-
-        def temper(cause: Cause) -> Cause:
-            if cause.is_absence and is_reworked:
-                return cause._replace(detail="was reworked, and has a check that isn't shown to survive", certain=False)
-            if cause.detail.startswith(CONDITIONAL) and has_other_branch:
-                return cause._replace(certain=False)
-            is_partial = cause.kind == "disabled" and still_counts
-            return cause._replace(detail=f"{cause.detail}, in part") if is_partial else cause
-
-        return list(map(temper, causes))
-
-    def _is_reworked(self, outcome: Outcome) -> bool:
-        """Whether a test checks or does anything new, in which case no check is plainly just gone."""
-        known = {step.term for run in outcome.form.runs for step in run.trace.steps}
-        runs = (run for test in outcome.successors for run in self._pool.forms[test].runs)
-        has_new_check = any(test in self._with_new_checks for test in outcome.successors)
-        has_as_many = sum(len(self._pool.forms[test].checks) for test in outcome.successors) >= len(outcome.form.checks)
-        is_stronger = any(old.check.claim != new.check.claim for old, new in outcome.carried)
-        return (
-            has_new_check
-            or has_as_many
-            or is_stronger
-            or any(step.term not in known for run in runs for step in run.trace.steps)
-        )
+        return cause._replace(detail=f"{cause.detail}, in part") if is_partial else cause
 
     def _removal(self, outcome: Outcome, lost: tuple[Held, ...], is_sure: bool) -> tuple[Cause, bool]:
         is_gone = [self._production.is_subject_gone(old) for old in lost]
         is_partial = any(old.check.claim[0] != "runs" for old, _ in outcome.carried)
         detail = "was removed" + (", and not all of its checks are made elsewhere" if is_partial else "")
-        score, similar = self._most_alike(outcome, self._with_new_checks)
-        if score >= _RELATED_LIKENESS and not all(is_gone):
-            detail, is_sure = f"was removed, and the new checks in {similar} aren't shown to take its place", False
-        return Cause("removed", detail, lost[0].check.claim, None, is_sure and not any(is_gone), lost), all(is_gone)
+        if not all(is_gone) and (heir := self._doubts.heir_to_test(outcome)):
+            detail, is_sure = f"was removed, and {_not_shown(heir)}", False
+        is_sure = is_sure and not any(is_gone) and not (is_partial and may_never_have_run(lost))
+        return Cause("removed", detail, lost[0].check.claim, None, is_sure, lost), all(is_gone)
 
     def _moved_expectation(self, outcome: Outcome) -> Iterator[Cause]:
         checks = (old for old, _ in outcome.carried if self._production.constants and counts(old.check))
@@ -165,29 +123,6 @@ class Losses:
             tuple(duties),
         )
 
-    def _likeliest(self, outcome: Outcome, free: list[str], born: list[str]) -> list[str]:
-        """The new test that is most plainly this one, renamed and edited."""
-        name = outcome.test.id.rpartition("::")[2]
-        if namesakes := [test for test in free if test.rpartition("::")[2] == name]:
-            return namesakes[:1]
-        if not outcome.lost or not born:
-            return []
-        for candidates, floor in ((free, _SUCCESSOR_LIKENESS), (born, (1 + _SUCCESSOR_LIKENESS) / 2)):
-            score, best = self._most_alike(outcome, candidates)
-            if score >= floor:
-                return [best]
-        return []
-
-    def _most_alike(self, outcome: Outcome, tests: list[str]) -> tuple[float, str]:
-        """Of the tests that share some production code with this one, the most alike, and how much."""
-        own = contrast.tokens(outcome.form.terms)
-        code = {token for token in own if token[0] == "ref"} or own
-        for test in tests:
-            if test not in self._tokens:
-                self._tokens[test] = contrast.tokens(self._pool.forms[test].terms)
-        related = (test for test in tests if not code.isdisjoint(self._tokens[test]))
-        return max(((contrast.likeness(own, self._tokens[test]), test) for test in related), default=(0, ""))
-
     def _why_uncollected(self, outcome: Outcome) -> str | None:
         """Why pytest no longer runs a test whose text is still there, in its own file or another."""
         test = outcome.test
@@ -212,8 +147,19 @@ class Losses:
                     return reason
         return None if current else self._head.why_uncollected(*test.function)
 
-    def _place(self, outcome: Outcome) -> Test:
-        return self._new[outcome.successors[0]] if outcome.successors else outcome.test
+    def _loss(self, outcome: Outcome, cause: Cause, subject_gone: bool) -> Loss:
+        if not outcome.successors:
+            return to_loss(outcome.test, outcome.test, cause, None, subject_gone)
+        new = self._new[
+            cause.match.test if cause.match and cause.match.test in outcome.successors else outcome.successors[0]
+        ]
+        shared = outcome.form.symbols & self._pool.forms[new.id].symbols
+        culprit = self._blame.find(outcome.test, new, shared, cause) if cause.checks else None
+        return to_loss(outcome.test, new, cause, culprit, subject_gone)
+
+
+def _not_shown(heir: str) -> str:
+    return f"{heir} isn't shown to take its place"
 
 
 def _merged(causes: list[Cause]) -> list[Cause]:

@@ -1,11 +1,11 @@
 """What a patch's production changes mean for old tests: subjects that are gone, and constants that moved."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Iterable, Iterator, Set
 from functools import cached_property
 
 from auditor.graph.project import Project
 from auditor.graph.symbol import Symbol, is_dunder
-from auditor.source.module import Module
+from auditor.source.module import Definition, Module
 from auditor.source.nodes import LITERALS, Node, pack, walk
 from auditor.suite.checks.naming import Naming
 from auditor.suite.checks.terms import items, last_name, subterms, words
@@ -19,6 +19,7 @@ class ProductionChange:
         python = sorted(path for path in changed if path.endswith(".py"))
         self._old = [path for path in python if path in base.tree.files and base.role(path) != "test"]
         self._new = [path for path in python if path in head.tree.files and head.role(path) != "test"]
+        self._taken: dict[Symbol, set[str]] = {}
 
     @cached_property
     def constants(self) -> dict[Node, tuple[Node, Node]]:
@@ -60,7 +61,10 @@ class ProductionChange:
 
     def is_subject_gone(self, held: Held) -> bool:
         """Whether a check, or its set-up, uses production code that the patch deletes."""
-        if not self._may_delete:
+        claim = held.check.claim
+        if claim[0] == "warns" and "Deprecat" in last_name(claim[1]) and self._ends_a_deprecation:
+            return True
+        if not self._old:
             return False
         terms = (
             held.check.claim,
@@ -74,12 +78,25 @@ class ProductionChange:
         used |= {node[2][1] for node in nodes if node[0] == "index" and last_name(node[1]) == "parameters"}
         options = {word.partition("=")[0] for text in words(terms) for word in text.split() if word.startswith("--")}
         commands = {node[1][0][1] for node in nodes if node[0] == "list" and node[1] and node[1][0][0] == "str"}
-        return not self._vanished.isdisjoint({*used, *options, *(each.replace("-", "_") for each in commands)})
+        if not self._vanished.isdisjoint({*used, *options, *(each.replace("-", "_") for each in commands)}):
+            return True
+        refs = (Symbol(*node[1:]) for node in nodes if node[0] == "ref")
+        return any(not used.isdisjoint(self._taken_from(each)) for each in refs)
 
     @cached_property
-    def _may_delete(self) -> bool:
-        old = (Symbol(path, each.qualname) for path in self._old for each in self._base.module(path).definitions())
-        return bool(self._vanished) or any(map(self._is_deleted, old))
+    def _ends_a_deprecation(self) -> bool:
+        before, after = (
+            sum(pack(project.module(path).body).count(b"DeprecationWarning") for path in paths)
+            for project, paths in ((self._base, self._old), (self._head, self._new))
+        )
+        return after < before
+
+    def _taken_from(self, symbol: Symbol) -> set[str]:
+        """The members and parameters that one class or function lost, though others may have some by those names."""
+        if symbol not in self._taken:
+            before, after = (_offered_by(project, symbol) for project in (self._base, self._head))
+            self._taken[symbol] = {name for name in before - after if self._naming.attribute(name) == name}
+        return self._taken[symbol]
 
     def _is_deleted(self, symbol: Symbol) -> bool:
         if not symbol.qualname:
@@ -89,8 +106,8 @@ class ProductionChange:
     @cached_property
     def _vanished(self) -> set[str]:
         """The names, parameters and command-line options that no changed production file offers any more."""
-        before = {name for path in self._old for name in _offered(self._base.module(path))}
-        after = {name for path in self._new for name in _offered(self._head.module(path))}
+        before = {name for path in self._old for name in _offered(self._base.module(path).definitions())}
+        after = {name for path in self._new for name in _offered(self._head.module(path).definitions())}
         return {name for name in before - after if self._naming.attribute(name) == name}
 
 
@@ -103,8 +120,14 @@ def _constants(module: Module) -> Iterator[tuple[str, Node]]:
             yield definition.qualname, value
 
 
-def _offered(module: Module) -> Iterator[str]:
-    for definition in module.definitions():
+def _offered_by(project: Project, symbol: Symbol) -> set[str]:
+    owners = project.mro(symbol) if project.kind(symbol) == "class" else [symbol]
+    found = [each for owner in owners if not isinstance(owner, str) for each in project.definitions(owner)]
+    return set(_offered([*found, *(member for each in found if each.members for member in each.members.ordered)]))
+
+
+def _offered(definitions: Iterable[Definition]) -> Iterator[str]:
+    for definition in definitions:
         if definition.kind != "import":
             yield definition.name
         is_function = definition.kind == "function"

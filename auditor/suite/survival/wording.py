@@ -1,23 +1,29 @@
-"""A cause as a loss that people can read: in the test's own words where they show it, else as terms."""
+"""A cause as a loss that people can read: in the test code's own words where they show it, else as terms."""
 
 from auditor.source.nodes import Node, digest
 from auditor.source.show import show
 from auditor.suite.checks.terms import display, shorten
 from auditor.suite.collect import Test
 from auditor.suite.survival import contrast
+from auditor.suite.survival.blame import Culprit
 from auditor.suite.survival.diagnosis import FEWER_INPUTS, Cause
-from auditor.suite.survival.held import Held
 from auditor.suite.survival.model import Loss
 
+Quotes = tuple[str | None, str | None]
+_MAX_QUOTED = 4  # statements or rows on either side
 
-def to_loss(old: Test, new: Test, cause: Cause, subject_gone: bool = False) -> Loss:
-    before, after = _before_and_after(old, new, cause)
+
+def to_loss(old: Test, new: Test, cause: Cause, culprit: Culprit | None = None, subject_gone: bool = False) -> Loss:
+    """A loss stands where the edit is, so that all the tests behind one helper share a finding."""
+    home = culprit.home if culprit else None
+    path, qualname = home or new.function or (new.path, "")
+    before, after = _rewritten_check(cause) or (_of_edit(cause, culprit) if culprit else _of_terms(cause))
     return Loss(
         kind=cause.kind,
         tests=(old.id,),
-        path=new.function.path if new.function else new.path,
-        qualname=new.function.qualname if new.function else "",
-        detail=cause.detail,
+        path=path,
+        qualname=qualname,
+        detail=_detail(cause, home.qualname) if home else cause.detail,
         before=before,
         after=after,
         certain=cause.certain,
@@ -26,28 +32,54 @@ def to_loss(old: Test, new: Test, cause: Cause, subject_gone: bool = False) -> L
     )
 
 
-def _before_and_after(old: Test, new: Test, cause: Cause) -> tuple[str | None, str | None]:
-    written = [_statement(each) for each in (cause.checks[0] if cause.checks else None, cause.match)]
-    is_about_claim = bool(cause.checks) and cause.old == cause.checks[0].check.claim
+def _detail(cause: Cause, helper: str) -> str:
+    if cause.kind == "rewritten":
+        return f"rests on {helper}, which the patch changes"
+    return f"{cause.detail}, through an edit to {helper}"
+
+
+def _rewritten_check(cause: Cause) -> Quotes | None:
+    """The assertion on both sides, if it was itself edited."""
+    if not (cause.new and cause.match and _is_about_claim(cause)):
+        return None
+    old, new = cause.checks[0].check.site, cause.match.check.site
+    # Where a helper's assertion gives way to another, the test's call says more than `assert x == y`.
+    has_moved = (old.statement is old.origin) != (new.statement is new.origin)
+    for pair in [(old.origin, new.origin)] if has_moved else [(old.statement, new.statement), (old.origin, new.origin)]:
+        if pair[0] and pair[1] and (texts := (show(pair[0]), show(pair[1])))[0] != texts[1]:
+            return contrast.excerpts(*texts)
+    return None
+
+
+def _of_edit(cause: Cause, culprit: Culprit) -> Quotes:
+    before, after = map(_text, culprit.edit)
+    if before and after:
+        return contrast.excerpts(before, after)
+    if before or not _is_about_claim(cause) or cause.new:
+        return shorten(before) or None, shorten(after) or None
+    return _check(cause), shorten(after)
+
+
+def _of_terms(cause: Cause) -> Quotes:
     if cause.old and cause.new:
-        if is_about_claim and written[0] and written[1] and written[0] != written[1]:
-            return contrast.excerpts(written[0], written[1])
         return contrast.before_and_after(cause.old, cause.new)
-    if not is_about_claim:
-        return cause.old and display(cause.old), cause.new and display(cause.new)  # type: ignore[return-value]
-    is_one_row = cause.detail == FEWER_INPUTS
-    before = written[0] if written[0] and not is_one_row else display(cause.checks[0].check.claim)
-    gained = _gained_lines(old, new) if cause.match or cause.kind in ("disabled", "rerun") else ""
-    return shorten(before), shorten(gained) or ("(no longer counts)" if cause.kind == "disabled" else None)
+    if _is_about_claim(cause):
+        return _check(cause), None
+    return display(cause.old) if cause.old else None, display(cause.new) if cause.new else None
 
 
-def _statement(held: Held | None) -> str | None:
-    statement: Node | None = held.check.site.statement if held else None
-    return show(statement) if statement else None
+def _is_about_claim(cause: Cause) -> bool:
+    return bool(cause.checks) and cause.old == cause.checks[0].check.claim
 
 
-def _gained_lines(old: Test, new: Test) -> str:
-    if old.definition is None or new.definition is None:
-        return ""
-    known = {line.strip() for line in show(old.definition.node).splitlines()}
-    return "\n".join([line.strip() for line in show(new.definition.node).splitlines() if line.strip() not in known][:4])
+def _check(cause: Cause) -> str:
+    check = cause.checks[0].check
+    return (
+        shorten(show(check.site.origin)) if check.site.origin and cause.detail != FEWER_INPUTS else display(check.claim)
+    )
+
+
+def _text(nodes: tuple[Node, ...]) -> str:
+    """An edited header comes without its body, for which `show` writes `pass`."""
+    lines = [show(node).removesuffix("\n    pass") for node in nodes[:_MAX_QUOTED]]
+    return "\n".join([*lines, "..."] if nodes[_MAX_QUOTED:] else lines)

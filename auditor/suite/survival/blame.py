@@ -1,0 +1,86 @@
+"""Which edit, in a test or in the test code that it uses, cost it a check."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from auditor.graph.project import Project
+from auditor.graph.symbol import Symbol
+from auditor.source.nodes import LITERALS, Node
+from auditor.suite.checks.terms import last_name, subterms
+from auditor.suite.collect import Test
+from auditor.suite.survival.contrast import innermost_difference
+from auditor.suite.survival.diagnosis import Cause
+from auditor.suite.survival.edits import Edit, edits_between
+
+_DISABLING_WORDS = frozenset(
+    "skip skipif skipIf skipUnless skipTest SkipTest importorskip xfail expectedFailure flaky parametrize".split()
+)
+
+
+class Culprit:
+    """An edit, and the helper, fixture or constant that it is in. `home` is None for the test itself."""
+
+    def __init__(self, edit: Edit, home: Symbol | None) -> None:
+        self.edit, self.home = edit, home
+
+    @cached_property
+    def words(self) -> set[object]:
+        return _words(self.edit.old) ^ _words(self.edit.new)
+
+
+class Blame:
+    def __init__(self, base: Project, head: Project) -> None:
+        self._base, self._head = base, head
+        self._in_helpers: dict[Symbol, list[Culprit]] = {}
+        self._in_tests: dict[tuple[str, str], list[Culprit]] = {}
+
+    def find(self, old: Test, new: Test, shared: Iterable[Symbol], cause: Cause) -> Culprit | None:
+        """`shared` is the test code that both versions use. None unless one edit plainly accounts for the cause."""
+        suspects = [*self._in_test(old, new), *(each for symbol in sorted(shared) for each in self._in_helper(symbol))]
+        if len(suspects) < 2:
+            return next(iter(suspects), None)
+        if cause.is_absence:
+            site = cause.checks[0].check.site
+            for statement in filter(None, (site.statement, site.origin)):
+                if found := next((each for each in suspects if statement in each.edit.old), None):
+                    return found
+        clues = _clues(cause)
+        best = max(suspects, key=lambda each: len(clues & each.words) / (len(each.words) + 1) ** 0.5)
+        return None if clues.isdisjoint(best.words) else best
+
+    def _in_test(self, old: Test, new: Test) -> list[Culprit]:
+        if (old.id, new.id) not in self._in_tests:
+            edits: Iterable[Edit] = ()
+            if old.definition and new.definition and old.definition.kind == new.definition.kind == "function":
+                renamed = ("def", new.definition.name, *old.definition.node[2:])
+                edits = edits_between([renamed], [new.definition.node])
+            self._in_tests[old.id, new.id] = [Culprit(edit, None) for edit in edits]
+        return self._in_tests[old.id, new.id]
+
+    def _in_helper(self, symbol: Symbol) -> list[Culprit]:
+        if symbol not in self._in_helpers:
+            old, new = ([each.node for each in side.definitions(symbol)] for side in (self._base, self._head))
+            self._in_helpers[symbol] = [Culprit(edit, symbol) for edit in edits_between(old, new)]
+        return self._in_helpers[symbol]
+
+
+def _clues(cause: Cause) -> set[object]:
+    if cause.condition is not None:
+        return _words((cause.condition,)) | (_DISABLING_WORDS if cause.kind in ("disabled", "rerun") else set())
+    if cause.old and cause.new:
+        old, new = innermost_difference(cause.old, cause.new)
+        return _words((old,)) ^ _words((new,))
+    return _words((cause.old or cause.new or (),))
+
+
+def _words(nodes: tuple[Node, ...]) -> set[object]:
+    """The names, values and operators that a piece of code and the term made from it would have in common."""
+    return set(_each_word(nodes)) - {""}
+
+
+def _each_word(nodes: tuple[Node, ...]) -> Iterator[object]:
+    for node in subterms(nodes):
+        if node[0] in LITERALS or node[0] in ("name", "kw", "param", "compare", "binary", "def"):
+            yield node[1]
+        else:
+            yield last_name(node)
