@@ -8,7 +8,7 @@ from auditor.suite.checks import storage
 from auditor.suite.checks.branches import branch
 from auditor.suite.checks.effects import loose_steps
 from auditor.suite.checks.terms import call, expand, items, last_name, library_call, truth
-from auditor.suite.checks.trace import DEFERRED, SWALLOWED, Guard
+from auditor.suite.checks.trace import DEFERRED, PREEMPTED, SWALLOWED, Guard
 from auditor.suite.checks.values import Flow, Frame, Pending, Value
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ def expect(machine: "Machine", expectation: Node, body: Callable[[], Flow]) -> t
     trace = machine.trace
     kind, expected, pattern, _ = expectation
     site, first_step, first_check = trace.site, len(trace.steps), len(trace.checks)
-    guards = [DEFERRED, *([SWALLOWED] if _catches_failures(expected) else [])] if kind == "raises" else []
+    guards = [DEFERRED, PREEMPTED, *([SWALLOWED] if _catches_failures(expected) else [])] if kind == "raises" else []
     trace.expecting += 1
     with trace.under(*guards):
         flow = body()

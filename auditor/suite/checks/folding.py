@@ -6,6 +6,7 @@ import re
 import string
 import textwrap
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any
 
 from auditor.source.nodes import LITERALS, Node
@@ -106,8 +107,14 @@ def compare(op: str, left: Node, right: Node) -> Node:
             return ("const", op == "in")
         if left[0] == "str" and LITERALS.issuperset(map(operator.itemgetter(0), members)):
             return ("const", op != "in")
-        right = container("set", members)
+        right = _as_set(members)
     return _apply(_BINARY[op], left, right) or ("compare", op, left, right)
+
+
+@lru_cache(maxsize=32)
+def _as_set(members: Node) -> Node:
+    """A loop may look in one long table many times."""
+    return container("set", members)
 
 
 def unary(op: str, value: Node) -> Node:

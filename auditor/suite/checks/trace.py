@@ -53,6 +53,7 @@ class Step(NamedTuple):
 SKIPPED = Guard("skip")
 SWALLOWED = Guard("swallowed")
 DEFERRED = Guard("deferred")
+PREEMPTED = Guard("deferred", ("ext", "raises"))  # the exception that a block waits for may come first
 SILENCING = frozenset({SKIPPED, SWALLOWED, Guard("empty"), Guard("tolerant")})
 
 

@@ -82,5 +82,7 @@ def _each_word(nodes: tuple[Node, ...]) -> Iterator[object]:
     for node in subterms(nodes):
         if node[0] in LITERALS or node[0] in ("name", "kw", "param", "compare", "binary", "def"):
             yield node[1]
+        elif node[0] == "ext":
+            yield from node[1].split(".")
         else:
             yield last_name(node)

@@ -1,7 +1,7 @@
 """Say why a check can't be shown to survive. An error has to be a true statement, so doubt makes a warning."""
 
 import heapq
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -26,6 +26,8 @@ _MAX_COMPARED = 12
 _VIEWS: WeakKeyDictionary[Run, dict[int, tuple[frozenset[Node], frozenset[Node]]]] = WeakKeyDictionary()
 _BY_URGENCY = ("rerun", "skip", "empty", "xfail", "tolerant", "swallowed", "deferred", "if", "over", "drawn", "setting")
 
+Carried = Sequence[tuple[Held, Held]]  # checks of the base, each with the one at head that carries it
+
 
 class Cause(NamedTuple):
     kind: LossKind
@@ -42,7 +44,7 @@ class Cause(NamedTuple):
 def diagnose(
     pool: Pool,
     lost: Sequence[Held],
-    kept_sites: Mapping[object, Held],
+    carried: Carried,
     successors: Sequence[str],
     elsewhere: Iterable[Held],
 ) -> list[Cause]:
@@ -62,7 +64,7 @@ def diagnose(
         else:
             unexplained.append(old)
     fresh = [each for each in fresh if id(each.check) in fresh_ids]
-    return causes + list(_replaced_or_dropped(unexplained, kept_sites, fresh, elsewhere))
+    return causes + list(_replaced_or_dropped(unexplained, carried, fresh, elsewhere))
 
 
 def guard_cause(old: Held, guards: list[Guard]) -> Cause:
@@ -182,7 +184,7 @@ def _is_idiom(old: Node, new: Node) -> bool:
 
 
 def _replaced_or_dropped(
-    lost: Sequence[Held], kept_sites: Mapping[object, Held], fresh: Sequence[Held], elsewhere: Iterable[Held]
+    lost: Sequence[Held], carried: Carried, fresh: Sequence[Held], elsewhere: Iterable[Held]
 ) -> Iterator[Cause]:
     old_sites, new_sites = _by_site(lost), _by_site(fresh)
     is_plain = len(old_sites) == len(new_sites) == 1
@@ -199,16 +201,21 @@ def _replaced_or_dropped(
             yield Cause(
                 "rewritten", "has a check that was replaced", old.claim, stand_in.check.claim, False, checks, stand_in
             )
-        elif rest := kept_sites.get(old.site.route):
-            # What is left of the assertion: the same one on other rows, or the other claims that it made.
-            if rest.check.site.statement == old.site.statement:
-                yield Cause("weakened", FEWER_INPUTS, old.claim, None, True, checks, is_absence=True)
-            else:
-                yield Cause("weakened", _LOOSER, old.claim, rest.check.claim, True, checks, rest, is_absence=True)
+        elif kept := [pair for pair in carried if pair[0].check.site.route == old.site.route]:
+            yield _partly_kept(checks, kept)
         else:
             is_dead_branch = any(is_about_environment(each.term) for each in old.guards if each.kind == "if")
             is_sure = _is_assertion(group[0]) and not is_dead_branch
             yield Cause("weakened", "no longer makes a check", old.claim, None, is_sure, checks, is_absence=True)
+
+
+def _partly_kept(checks: tuple[Held, ...], kept: Carried) -> Cause:
+    """What is left of an assertion: the other claims that it made on this row, or the same one on other rows."""
+    old = checks[0]
+    rest = next((new for was, new in kept if was.run is old.run and was.check.position == old.check.position), None)
+    if rest and rest.check.site.statement != old.check.site.statement:
+        return Cause("weakened", _LOOSER, old.check.claim, rest.check.claim, True, checks, rest, is_absence=True)
+    return Cause("weakened", FEWER_INPUTS, old.check.claim, None, True, checks, is_absence=True)
 
 
 def _stand_in(old: Held, fresh: Sequence[Held], elsewhere: Sequence[Held]) -> Held | None:

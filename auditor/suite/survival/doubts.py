@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from auditor.source.nodes import Node, pack
-from auditor.suite.checks.trace import DEFERRED
+from auditor.suite.checks.trace import PREEMPTED
 from auditor.suite.survival import contrast, mentions
 from auditor.suite.survival.held import Held
 from auditor.suite.survival.pool import Pool
@@ -48,8 +48,8 @@ class Doubts:
 
 
 def may_never_have_run(checks: Iterable[Held]) -> bool:
-    """They stood in a callback, or after the call that `raises` waits for."""
-    return all(DEFERRED in each.check.guards for each in checks)
+    """They stood in a `raises` block, perhaps after the call that raises."""
+    return all(PREEMPTED in each.check.guards for each in checks)
 
 
 def _strings(checks: Iterable[Held]) -> set[Node]:

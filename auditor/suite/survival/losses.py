@@ -60,9 +60,8 @@ class Losses:
             detail = "is too complex to follow, and code that it rests on changed"
             yield Cause("rewritten", detail, None, None, False, tuple(lost)), False
         else:
-            kept_sites: dict[object, Held] = {old.check.site.route: new for old, new in outcome.carried}
             others = (each for each in self._fresh if each.test not in outcome.successors)
-            causes = diagnose(self._pool, checks, kept_sites, outcome.successors, others)
+            causes = diagnose(self._pool, checks, outcome.carried, outcome.successors, others)
             causes = [self._tempered(outcome, cause, len(checks)) for cause in causes]
             for cause in _merged(causes or [self._duty_cause(outcome, list(duties))]):
                 is_dropped = cause.kind == "weakened" and cause.new is None and cause.match is None
@@ -102,7 +101,7 @@ class Losses:
 
     def _duty_cause(self, outcome: Outcome, duties: list[Held]) -> Cause:
         """The test checks only that a call doesn't raise."""
-        causes = diagnose(self._pool, duties[:1], {}, outcome.successors, ())
+        causes = diagnose(self._pool, duties[:1], (), outcome.successors, ())
         if causes[0].kind in ("disabled", "rerun") or causes[0].match:
             return causes[0]._replace(certain=causes[0].certain and causes[0].kind != "weakened")
         steps = {step.term for run in outcome.form.runs for step in run.trace.steps}

@@ -47,4 +47,4 @@ def _probe(old: Test, new: Test, before: Forms, after: Forms, head: Suite) -> li
         for held in held_by(old.id, before.form(old, probe=True).runs)
         if counts(held.check) and not pool.claim(held)
     ]
-    return diagnose(pool, lost, {}, [new.id], ())
+    return diagnose(pool, lost, (), [new.id], ())
