@@ -40,17 +40,19 @@ def check(patch: "Patch") -> Iterator[Finding]:
 def _leaks(patch: "Patch") -> "list[Leak]":
     if not any(path.endswith(".py") and patch.role(path) == "production" for path in patch.changed):
         return []
-    from auditor.graph.privates import NewPrivates
+    from auditor.graph.privates import NewPrivates, naming_sites
 
     project = patch.head.project
     privates = NewPrivates(patch.base.project, project, patch.changed - patch.unreadable.keys(), patch.renames)
     if not privates:
         return []
-    from auditor.suite.leaks import find_leaks, naming_sites
-
     checks = [judge.check for judge in patch.properties if judge.check]
     sites = naming_sites(project, privates, {*project.modules("test"), *(check.path for check in checks)})
-    return list(find_leaks(patch.head, sites, checks)) if sites else []
+    if not sites:
+        return []
+    from auditor.suite.leaks import find_leaks  # networkx is slow to import
+
+    return list(find_leaks(patch.head, sites, checks))
 
 
 def _label(leak: "Leak") -> str:

@@ -5,7 +5,7 @@ import importlib
 import io
 import os
 import sys
-from typing import Any
+from typing import Any, TextIO
 
 import click
 
@@ -77,6 +77,9 @@ def cli() -> None:
 def main() -> None:
     # An audit builds millions of long-lived objects and few cycles, so frequent collections only cost time.
     gc.set_threshold(200_000, 20, 20)
+    for name in ("stdin", "stdout", "stderr"):
+        if getattr(sys, name) is None:  # The shell closed it.
+            setattr(sys, name, open(os.devnull, "r+"))  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -89,14 +92,14 @@ def main() -> None:
         show_problem("The auditor crashed, so there is no verdict.", "This is a bug: please report the text above.")
         sys.exit(NO_ANSWER)
     finally:
-        _settle_stdout()
+        _settle(sys.stdout)
+        _settle(sys.stderr)
         gc.freeze()  # spares the interpreter a last collection on its way out
 
 
-def _settle_stdout() -> None:
+def _settle(stream: TextIO) -> None:
     """Python flushes once more at exit, and a closed pipe would then replace our exit status with its own."""
     try:
-        if sys.stdout:
-            sys.stdout.flush()
+        stream.flush()
     except OSError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -14,6 +14,7 @@ from auditor.engine.result import Obstacle, Report, SymbolRow, TestRow
 from auditor.engine.verdict import decide, exit_status
 from auditor.git.failures import ShallowHistory
 from auditor.records.freezes import FREEZE_FILE
+from auditor.records.policy import POLICY_FILES
 from auditor.records.records import is_ledger_path
 
 
@@ -77,7 +78,7 @@ def _not_audited(patch: Patch) -> tuple[str, ...]:
     harness = {change.path for change in patch.harness}
     other = {
         path
-        for path in patch.changed - harness - {FREEZE_FILE, patch.policy.path}
+        for path in patch.changed - harness - {FREEZE_FILE, POLICY_FILES[0], patch.policy.path}
         if patch.policy.excludes(path)
         or (patch.role(path) == "other" and not is_ledger_path(path, patch.policy.ledgers))
     }

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from auditor.git.command import text
 
-_FIELDS = ("%H", "%P", "%an", "%ae", "%cn", "%ce", "%ct", "%B")
+_FIELDS = ("%H", "%P", "%an", "%ae", "%ce", "%ct", "%B")
 FORMAT = ("--no-commit-header", "--encoding=UTF-8", "--format=" + "%x00".join(_FIELDS) + "%x00")
 _LAST_SECOND = 253_402_300_799  # of the year 9999
 
@@ -16,7 +16,6 @@ class Commit(Struct, frozen=True):
     parents: tuple[str, ...]
     author_name: str
     author_email: str
-    committer_name: str
     committer_email: str
     date: datetime  # when it was committed, in UTC
     message: str
@@ -32,8 +31,6 @@ def parse_commits(output: bytes) -> list[Commit]:
 
 
 def _commit(*fields: str) -> Commit:
-    commit, parents, author, author_email, committer, committer_email, seconds, message = fields
+    commit, parents, author, author_email, committer_email, seconds, message = fields
     date = datetime.fromtimestamp(min(int(seconds or 0), _LAST_SECOND), UTC)
-    return Commit(
-        commit.strip(), tuple(parents.split()), author, author_email, committer, committer_email, date, message
-    )
+    return Commit(commit.strip(), tuple(parents.split()), author, author_email, committer_email, date, message)

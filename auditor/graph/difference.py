@@ -22,10 +22,10 @@ def moves_code(old: Tree, new: Tree) -> bool:
 
 def changed_facts(old: "Project", new: "Project") -> set[Fact] | None:
     """The names that may resolve differently, the symbols rewritten and the paths touched. None: assume all."""
-    if old.options != new.options or (old.layout is not new.layout and old.layout.outline != new.layout.outline):
+    if old.options != new.options or not old.layout.searches_like(new.layout):
         return None
     changed = old.tree.changes(new.tree)
-    facts = {ANY_FILE, *changed}
+    facts = {ANY_FILE, *changed, *(binding(path, "") for path in old.tree.files.keys() ^ new.tree.files.keys())}
     modules = [path for path in changed if path.endswith(".py")]
     new.store.load(side.tree.files[path] for side in (old, new) for path in modules if path in side.tree.files)
     doubtful = unsettled_by(new, modules) if old.layout is new.layout else old.layout.python & new.layout.python

@@ -10,6 +10,8 @@ _EXTENSIONS = (".pyx", ".c", ".cpp", ".cc", ".rs", ".so", ".pyd")
 # Folders that hold packages without being namespace packages themselves.
 _CONTAINERS = frozenset({"src", "lib", "libs", "python", "source", "packages", "backend", "services", "apps"})
 
+Located = tuple[list[str], tuple[str, ...]]
+
 
 def folder_of(path: str) -> str:
     return path.rpartition("/")[0]
@@ -54,12 +56,14 @@ class Layout:
             join(folder_of(path), file_name(path).partition(".")[0]): path
             for path in sorted(path for path in files if path.endswith(_EXTENSIONS))
         }
-        self.holds_code = {above for folder in self.modules_in for above in folders_above(folder + "/")}
+        self.holds_code = _with_parents(self.modules_in)
+        self._folders = _with_parents(set(map(folder_of, files)))
         self._pythonpath = pythonpath
         declared = [root for project in sorted(self.projects) for root in (project, join(project, "src"))]
         self._declared = [root for root in dict.fromkeys((*pythonpath, *declared)) if root in self.holds_code]
         self._guessed = sorted({self.base_folder(package + "/") for package in self.packages} - {*self._declared})
         self._search_paths: dict[str, tuple[str, ...]] = {}
+        self._located: dict[tuple[str, str, bool], Located] = {}
 
     @cached_property
     def named(self) -> dict[str, list[str]]:
@@ -69,11 +73,16 @@ class Layout:
             found.setdefault(file_name(path).removesuffix(".py"), []).append(path)
         return found
 
-    @property
-    def outline(self) -> object:
-        """What decides the order of search. While it stays the same, a new file affects only its own name."""
-        conftests = {path for path in self.python if path.endswith("conftest.py")}
-        return self.packages, self._declared, self._guessed, self._pythonpath, self.extensions, conftests
+    def searches_like(self, other: "Layout") -> bool:
+        """If so, a file or folder that only one of the two has affects only imports of its own name."""
+        if self is other:
+            return True
+        shared = self._folders & other._folders
+        return self._outline(shared) == other._outline(shared)
+
+    def _outline(self, folders: set[str]) -> object:
+        with_conftest = {folder for folder in folders if join(folder, "conftest.py") in self.python}
+        return self.packages & folders, with_conftest, self._declared, self._guessed, self._pythonpath, self.extensions
 
     def base_folder(self, path: str) -> str:
         """The first folder above `path` that is no package: what pytest, or running it, puts on `sys.path`."""
@@ -95,8 +104,14 @@ class Layout:
                 return path
         return self.extensions.get(stem)
 
-    def locate(self, importer: str, dotted: str, is_test: bool) -> tuple[list[str], tuple[str, ...]]:
+    def locate(self, importer: str, dotted: str, is_test: bool) -> Located:
         """The files that importing `dotted` runs, outermost first, and the names left after the last."""
+        key = folder_of(importer), dotted, is_test
+        if key not in self._located:
+            self._located[key] = self._locate(importer, dotted, is_test)
+        return self._located[key]
+
+    def _locate(self, importer: str, dotted: str, is_test: bool) -> Located:
         parts = tuple(filter(None, dotted.split(".")))
         if dots := len(dotted) - len(dotted.lstrip(".")):
             above = list(folders_above(importer))
@@ -108,7 +123,7 @@ class Layout:
                 return found
         return [], parts
 
-    def _descend(self, folder: str, parts: tuple[str, ...], inside: bool = False) -> tuple[list[str], tuple[str, ...]]:
+    def _descend(self, folder: str, parts: tuple[str, ...], inside: bool = False) -> Located:
         files = [f"{folder}/__init__.py"] if inside and folder in self.packages else []
         left = parts
         for index, part in enumerate(parts):
@@ -138,6 +153,10 @@ class Layout:
             roots = (*first, *self._pythonpath, *near, *shared, *last, *rest)
             self._search_paths[key] = tuple(root for root in dict.fromkeys(roots) if root in self.holds_code)
         return self._search_paths[key]
+
+
+def _with_parents(folders: Iterable[str]) -> set[str]:
+    return {above for folder in folders for above in folders_above(folder + "/")}
 
 
 def _is_aside(root: str) -> bool:

@@ -18,7 +18,7 @@ def content(path: str, qualname: str) -> Fact:
 
 
 def binding(path: str, qualname: str) -> Fact:
-    """What kind of thing a name is, and where it leads. Editing a function's body leaves this as it was."""
+    """What kind of thing a name is, and where it leads; with no name, whether the file exists."""
     return intern(f"{path}:{qualname}")
 
 

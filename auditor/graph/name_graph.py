@@ -28,6 +28,8 @@ class NameGraph:
         self._edges: list[tuple[int, ...]] = []
         self._facts: list[tuple[Fact, ...] | None] = []  # that a vertex's links rest on; None until it is linked
         self._bits: list[int] = []
+        # A vertex moves to the end when its bits change. It soon follows all that feed it, so few sweeps are needed.
+        self._sweep: dict[int, None] = {}
         self._owned: dict[int, set[Gate]] = {}  # gates, by the vertex that they leave
         self._triggered: dict[int, set[Gate]] = {}  # the same gates, by their trigger
         self._tests: list[str] = []  # by the position of their bit
@@ -42,12 +44,12 @@ class NameGraph:
     def dump(self) -> tuple[Any, ...]:
         """Plain data for `load`. Bits are left out, since spreading them is as quick as reading them."""
         vertices = list(map(flatten, self._vertices))
-        return vertices, self._edges, self._facts, self._owned, self._triggered, list(self._positions)
+        return vertices, self._edges, self._facts, self._owned, self._triggered, self._sweep, list(self._positions)
 
     @classmethod
     def load(cls, project: Project, dumped: tuple[Any, ...]) -> "NameGraph":
         graph = cls(project)
-        vertices, graph._edges, graph._facts, graph._owned, graph._triggered, tests = dumped
+        vertices, graph._edges, graph._facts, graph._owned, graph._triggered, graph._sweep, tests = dumped
         graph._vertices = list(map(unflatten, vertices))
         graph._numbers = {vertex: number for number, vertex in enumerate(graph._vertices)}
         graph._bits = [0] * len(vertices)
@@ -153,14 +155,15 @@ class NameGraph:
         return number
 
     def _spread(self, bits: list[int], pending: set[int]) -> None:
-        edges, facts, owned, triggered = self._edges, self._facts, self._owned, self._triggered
+        edges, facts, owned, triggered, sweep = self._edges, self._facts, self._owned, self._triggered, self._sweep
         while pending:
-            for number in sorted(pending):
+            for number in filter(pending.__contains__, list(sweep)):
                 mine = bits[number]
                 if mine and facts[number] is None:
                     self._link(number)
                     bits += [0] * (len(edges) - len(bits))
                 pending.discard(number)
+                sweep[number] = sweep.pop(number)
                 for target in edges[number]:
                     old = bits[target]
                     if old is not mine and (new := old | mine if old else mine) != old:  # Sharing `mine` saves memory.
@@ -180,6 +183,7 @@ class NameGraph:
             self._edges.append(())
             self._facts.append(None)
             self._bits.append(0)
+            self._sweep[number] = None
         return number
 
     def _link(self, number: int) -> None:

@@ -1,7 +1,8 @@
 """The private production names that a patch introduced, and whether a piece of test code names one."""
 
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
 
+from auditor.graph.bindings import header, is_dead
 from auditor.graph.layout import file_name, folder_of
 from auditor.graph.mentions import packed, spells
 from auditor.graph.project import Project
@@ -111,6 +112,34 @@ class NewPrivates:
             return False
         lineage = self._head.mro(site.parent) if site.parent.qualname else ()
         return all(isinstance(cls, str) or self._head.role(cls.path) != "production" for cls in lineage)
+
+
+def naming_sites(project: Project, privates: NewPrivates, paths: Iterable[str]) -> dict[Symbol, set[str]]:
+    """Each definition, import or module body that spells new private names, with those names."""
+    sites: dict[Symbol, set[str]] = {}
+    for path in paths:
+        module = project.module(path)
+        if not privates.may_be_in(module):
+            continue
+        loose = tuple(node for node, conditions in module.statements() if node[0] == "expr" and not is_dead(conditions))
+        pieces = [(Symbol(path, ""), loose)] + [
+            (Symbol(path, found.qualname), _code(found))
+            for found in module.definitions()
+            if not is_dead(found.conditions) and privates.may_be_in(found.node)
+        ]
+        for site, code in pieces:
+            if names := set(privates.named_in(site, code)):
+                sites.setdefault(site, set()).update(names)
+    return sites
+
+
+def _code(definition: Definition) -> Node:
+    node = definition.node
+    if definition.kind == "function":
+        return (*node[2], *node[3], *definition.body)
+    if definition.kind == "class":
+        return (*node[2], *node[3], *node[4])
+    return (node,) if definition.kind == "import" else header(node)
 
 
 def _own_name(symbol: Symbol) -> str:

@@ -129,7 +129,7 @@ class Project:
 
     def locate(self, path: str, dotted: str) -> tuple[list[str], Chain]:
         """The files that run when `path` imports a dotted name, and the names left after the last."""
-        self.memo.note(*dotted.split("."))
+        self.memo.note(binding(path, ""), *dotted.split("."))
         return self.layout.locate(path, dotted, self.role(path) == "test")
 
     def loaded_by(self, path: str, dotted: str) -> list[str]:

@@ -5,13 +5,9 @@ from typing import NamedTuple
 
 import networkx as nx
 
-from auditor.graph.bindings import header, is_dead
 from auditor.graph.mentions import chains_in, uses_by
-from auditor.graph.privates import NewPrivates
 from auditor.graph.project import Project
 from auditor.graph.symbol import Symbol
-from auditor.source.module import Definition
-from auditor.source.nodes import Node
 from auditor.source.targets import import_target
 from auditor.suite.collect import Test
 from auditor.suite.suite import Suite
@@ -22,34 +18,6 @@ class Leak(NamedTuple):
     site: Symbol  # the test code that spells it
     user: str | Symbol | None  # a test's id or a ledger's check. None if nothing uses the site
     way: tuple[Symbol, ...]  # from the user to the site
-
-
-def naming_sites(project: Project, privates: NewPrivates, paths: Iterable[str]) -> dict[Symbol, set[str]]:
-    """Each definition, import or module body that spells new private names, with those names."""
-    sites: dict[Symbol, set[str]] = {}
-    for path in paths:
-        module = project.module(path)
-        if not privates.may_be_in(module):
-            continue
-        loose = tuple(node for node, conditions in module.statements() if node[0] == "expr" and not is_dead(conditions))
-        pieces = [(Symbol(path, ""), loose)] + [
-            (Symbol(path, found.qualname), _code(found))
-            for found in module.definitions()
-            if not is_dead(found.conditions) and privates.may_be_in(found.node)
-        ]
-        for site, code in pieces:
-            if names := set(privates.named_in(site, code)):
-                sites.setdefault(site, set()).update(names)
-    return sites
-
-
-def _code(definition: Definition) -> Node:
-    node = definition.node
-    if definition.kind == "function":
-        return (*node[2], *node[3], *definition.body)
-    if definition.kind == "class":
-        return (*node[2], *node[3], *node[4])
-    return (node,) if definition.kind == "import" else header(node)
 
 
 def find_leaks(suite: Suite, sites: dict[Symbol, set[str]], checks: Iterable[Symbol]) -> Iterator[Leak]:

@@ -159,6 +159,7 @@ class Suite:
 
     def _providers(self, path: str) -> list[str]:
         """The files whose fixtures a test file sees, outermost first."""
+        self.project.memo.note(path)
         return [*self.plugins, *self.conftests(path), *([path] if path.endswith(".py") else [])]
 
     def _packages(self, path: str) -> list[str]:
@@ -201,11 +202,7 @@ class Suite:
 
     def fixture(self, test: Test, name: str, overriding: Fixture | None = None) -> Fixture | None:
         """The fixture that `name` means for a test; with `overriding`, the one that this fixture hides."""
-        found = [holder[name] for holder in self._visible(test) if name in holder and not holder[name].xunit]
-        symbols = [each.symbol for each in found]
-        if overriding is not None and overriding.symbol in symbols:
-            found = found[: symbols.index(overriding.symbol)]
-        return found[-1] if found else None
+        return _pick(self._visible(test), name, overriding)
 
     def automatic(self, test: Test) -> list[Fixture]:
         """What runs around a test unasked: autouse fixtures, xunit set-up and the settings' `usefixtures`."""
@@ -230,13 +227,14 @@ class Suite:
             elif name == "parametrize" and mark.node[0] == "call" and not keyword(mark.node, "indirect"):
                 texts = [each[1] for each in walk(keyword(mark.node, "argnames", 0) or ()) if each[0] == "str"]
                 given.update(word.strip() for text in texts for word in text.split(","))
-        pending = [*self.automatic(test), *(self.fixture(test, name) for name in wanted if name not in given)]
+        holders = self._visible(test)
+        pending = [*self.automatic(test), *(_pick(holders, name) for name in wanted if name not in given)]
         found: dict[Symbol, Fixture] = {}
         for each in pending:
             if each is not None and each.symbol not in found:
                 found[each.symbol] = each
                 names = [] if each.xunit else fixtures.requested_names(each.definition)
-                pending += [self.fixture(test, n, each if n == each.name else None) for n in names if n not in given]
+                pending += [_pick(holders, n, each if n == each.name else None) for n in names if n not in given]
         return list(found.values())
 
     def marks(self, test: Test) -> list[Mark]:
@@ -259,6 +257,13 @@ class Suite:
         tables = [mark for name, mark in named if name == "parametrize"]
         on_rows = frozenset(name for mark in tables for name in marks.row_marks(self.lookups, mark))
         return Labels(frozenset(name for name, _ in named), on_rows, bool(tables))
+
+
+def _pick(holders: list[dict[str, Fixture]], name: str, overriding: Fixture | None = None) -> Fixture | None:
+    found = [holder[name] for holder in holders if name in holder and not holder[name].xunit]
+    if overriding is not None and overriding.symbol in (symbols := [each.symbol for each in found]):
+        found = found[: symbols.index(overriding.symbol)]
+    return found[-1] if found else None
 
 
 def _xunit_applies(name: str, test: Test) -> bool:

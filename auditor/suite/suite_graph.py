@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from auditor.git.tree import Entry, Tree
 from auditor.graph.difference import changed_facts
+from auditor.graph.layout import folder_of
 from auditor.graph.memo import Fact
 from auditor.graph.name_graph import NameGraph
 from auditor.graph.project import Project
@@ -106,7 +107,8 @@ def _stored(suite: Suite) -> _State | None:
 
 def _outline(suite: Suite) -> str:
     """What must stay the same for a graph to be moved. It also tells most repositories apart."""
-    return digest((suite.layout.outline, suite.plugins, sorted(suite.project.layout.packages)))
+    packages = suite.project.layout.packages
+    return digest((suite.layout.outline, suite.plugins, sorted(at for at in packages if folder_of(at) not in packages)))
 
 
 def _can_read(project: Project, path: str) -> bool:

@@ -38,6 +38,10 @@ VERSIONS = {
     ],
     "shop/base.py": ["class Base: ...", "from . import a\nclass Base:\n  def setup_method(self): a.f()"],
     "tests/test_c.py": ["from shop.base import Base\nclass TestIt(Base):\n  def test_1(self): ...", None],
+    "shop/sub/__init__.py": [None, "", "from ..a import g\ng()"],
+    "shop/sub/c.py": [None, "from . import x\nfrom .. import b\ndef h(): b.f()"],
+    "tests/deep/conftest.py": [None, "import pytest, shop.sub.c\n@pytest.fixture\ndef k(): shop.sub.c.h()"],
+    "tests/deep/test_d.py": [None, "from shop.sub import c\ndef test_1(k): ...\ndef test_2(): c.h()"],
     "pytest.ini": [None, "[pytest]\npython_functions = test_1", "[pytest]\nusefixtures = k"],
     "tests/shop.py": [None, None, None, "def f(): ..."],
     "tests/test_a.py": [
