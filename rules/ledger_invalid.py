@@ -10,6 +10,7 @@ from auditor.engine.rule import Example, Rule
 from auditor.engine.sample_records import PROPERTY, TEST_PROPERTY, ledger
 from auditor.records.freezes import FREEZE_FILE
 from auditor.records.reading import Problem
+from auditor.records.strays import find_strays
 from auditor.records.validation import Validator
 
 if TYPE_CHECKING:
@@ -24,6 +25,8 @@ def check(patch: "Patch") -> Iterator[Finding]:
             yield from _left_dangling(patch, standing)
     yield from target_notes(patch, RULE.id, "invalid")
     yield from _freezes_of_nothing(patch)
+    for path, problem in find_strays(patch.head_records):
+        yield fault_finding(patch, RULE.id, "note", path, problem)
 
 
 def _written_ledgers(patch: "Patch") -> Iterator[Finding]:
@@ -88,6 +91,7 @@ RULE = Rule(
     what=(
         "Finds bad, misspelt or repeated fields, a repeated id, a test or function that doesn't exist, a source commit"
         " that is not on the target, and a new seal that doesn't match. It reads flake_ledger.json too."
+        " A record that is not read, because of its name or its folder, gets a note."
     ),
     why="A record that can't be checked is no evidence, and a misspelt field would switch a safeguard off unseen.",
     fix="Correct the field that the message names. `auditor ledger validate` checks every record in the work tree.",
@@ -112,6 +116,12 @@ RULE = Rule(
             patch={"README.md": "# shop\n"},
             severity="note",
             says="not a commit on the target",
+        ),
+        Example(
+            title="A policy under another name",
+            patch={".auditor.toml": 'require = "proven"\n'},
+            severity="note",
+            says="not read under this name",
         ),
         Example(title="A field of the team's own", patch={**PROPERTY, **ledger(ticket="SHOP-12")}, severity=None),
     ),

@@ -15,10 +15,11 @@ from auditor.records.paths import leaves_root, plain_path
 from auditor.records.reading import Unreadable, parse_json
 from auditor.records.schemas import SHAPES, schema_of
 from auditor.records.seals import Unsealable, seal_of
+from auditor.records.strays import find_strays
 from auditor.records.worktree import Checkout, editable, refusal
 from auditor.records.writing import record_bytes
 from auditor.report import json
-from auditor.report.console import paragraph, table
+from auditor.report.console import COLOURS, paragraph, table
 from auditor.report.wording import count, some
 
 checkout_options = bundle("checkout", Checkout, repo_option, base_option, ledgers_option)
@@ -155,9 +156,10 @@ def list_ledgers(checkout: Checkout, style: str) -> None:
 def validate(checkout: Checkout) -> None:
     """Check the policy, ledgers, seals and freezes. Exits 1 if one is wrong."""
     faults = list(find_faults(checkout.validator, checkout.policy))
-    for fault in faults:
-        show_lines(paragraph(fault.problem.describe(fault.path), label="error: ", colour="red"))
-        show_lines(paragraph(fault.problem.remedy, label=" help: ", colour="cyan"))
+    errors = [("error", fault.path, fault.problem) for fault in faults]
+    for severity, path, problem in (*errors, *(("note", *stray) for stray in find_strays(checkout.records))):
+        show_lines(paragraph(problem.describe(path), label=f"{severity:>5}: ", colour=COLOURS[severity]))
+        show_lines(paragraph(problem.remedy, label=" help: ", colour="cyan"))
     records = checkout.records
     checked = f"{count(len(records.ledgers), 'ledger')} and {count(len(records.freezes), 'freeze')}"
     say(f"Checked {checked}: {count(len(faults), 'problem') if faults else 'no problems'}.")

@@ -13,6 +13,7 @@ FREEZE_FILE = "flake_ledger.json"
 MAX_FREEZE_DAYS = 90
 
 State = Literal["active", "expired", "released", "incomplete"]
+Moment = Annotated[datetime, Meta(tz=True, description="a time with its zone, such as 2030-01-31T09:00:00Z.")]
 
 
 class FreezeEntry(Struct, frozen=True, kw_only=True):
@@ -23,7 +24,7 @@ class FreezeEntry(Struct, frozen=True, kw_only=True):
     freeze_until: Day | None = None
     stable_runs: Annotated[int, Meta(ge=0)] = 0
     repeat_required: Annotated[int, Meta(ge=0)] | None = None
-    frozen_at: Annotated[datetime, Meta(tz=True)] | None = None  # only later runs count toward release
+    frozen_at: Moment | None = None  # only later runs count toward release
 
 
 class Freeze(Struct, frozen=True, kw_only=True):

@@ -16,6 +16,8 @@ def leaves_root(path: str) -> bool:
 
 def matches(pattern: str, path: str) -> bool:
     """Whether `pattern` names the file, a folder above it, or either one as a glob in which * crosses folders."""
+    if not pattern:  # It would be read as the root, and one stray "" would then exclude everything.
+        return False
     pattern = plain_path(pattern).lstrip("/")
     if pattern in (".", path) or path.startswith(pattern + "/"):
         return True

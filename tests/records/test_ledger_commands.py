@@ -36,6 +36,13 @@ def test_new_fills_in_what_git_knows(shop):
     assert shop.check().status == 0
 
 
+def test_a_tests_own_name_is_enough_unless_another_has_it(shop):
+    assert "Wrote ledgers/fee.json" in shop.run("ledger", "new", "test_fee").stdout
+    assert json.loads((shop.path / "ledgers/fee.json").read_text())["tests"] == ["tests/test_book.py::test_fee"]
+    shop.write({"tests/test_other.py": "def test_fee():\n    assert 1\n"})
+    assert "2 tests are called test_fee" in shop.run("ledger", "cover", "fee", "test_fee").stderr
+
+
 def test_new_names_the_session_that_wrote_the_test(shop):
     shop.commit(PROPERTY, "Add\n\nClaude-Session: https://claude.ai/code/session_01AAAAAAAAAAAAAAAAAAAAAA")
     shop.run("ledger", "new", *PROPERTY, "--id", "inv-fee")
