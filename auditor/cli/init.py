@@ -9,11 +9,11 @@ import click
 from auditor.cli.options import base_option, bundle, repo_option, require_option
 from auditor.cli.printing import say, show_lines
 from auditor.errors import AuditError
-from auditor.records.starter import hook_text, policy_text
+from auditor.records.starter import PRE_COMMIT_ENTRY, approver_entry, hook_text, policy_text
 from auditor.records.worktree import Checkout, inside
 from auditor.records.writing import write_atomically
 from auditor.report.console import table
-from auditor.report.wording import count, some
+from auditor.report.wording import count, short, some
 
 _MEANINGS = {
     "nothing": "stop only on destroyed or faked evidence",
@@ -36,7 +36,9 @@ _MEANINGS = {
 @click.option("--hook/--no-hook", default=None, help="Install the git hook. Default: ask, on a terminal.")
 @click.option("--ci", type=click.Choice(["github", "gitlab", "none"]), help="Write a job. Default: ask, on a terminal.")
 @click.option("--source", metavar="URL", help="What the job gives `pip install`. Default: where this copy came from.")
-@click.option("--limit", type=click.IntRange(0), default=20, metavar="N", help="Past changes to try. Default: 20.")
+@click.option(
+    "--limit", type=click.IntRange(0), metavar="N", help="Past changes to try. Default: 20, until there is a policy."
+)
 def command(
     checkout: Checkout,
     require: str | None,
@@ -44,7 +46,7 @@ def command(
     hook: bool | None,
     ci: str | None,
     source: str | None,
-    limit: int,
+    limit: int | None,
 ) -> None:
     """Show the layout and how recent changes would have fared, then write the policy, the hook and a CI job.
 
@@ -56,34 +58,35 @@ def command(
       auditor init --require nothing --hook --approver ~/.ssh/id_ed25519.pub
       auditor init --ci github --source git+https://example.com/provenance-auditor.git@v0.1.0
     """
-    root = checkout.root
-    _show_survey(checkout, limit)
+    root, policy, is_asking = checkout.root, checkout.policy, sys.stdin.isatty()
+    approvers = list(map(approver_entry, public_keys))
+    job = _job(checkout, ci, source, is_asking)
+    _show_survey(checkout, limit if limit is not None else 0 if policy.path else 20)
     # Settle every answer first, so that a refusal leaves nothing half done.
-    is_asking = sys.stdin.isatty()
-    if is_asking and require is None and checkout.policy.path is None:
+    if is_asking and require is None and policy.path is None:
         require = click.prompt("Require", type=click.Choice(list(_MEANINGS)), default="guarded")
-    policy = policy_text(require or "guarded", public_keys)
     if is_asking and hook is None:
         hook = click.confirm("Install the pre-commit hook?", default=True)
     if is_asking and ci is None:
         ci = click.prompt("Write a CI job for", type=click.Choice(["github", "gitlab", "none"]), default="none")
-    job = _job(checkout, ci, source, is_asking) if ci in ("github", "gitlab") else None
+        job = _job(checkout, ci, source, is_asking)
 
-    if checkout.policy.path:
-        say(f"Kept the policy in {checkout.policy.path}" + (", unchanged." if require or public_keys else "."))
-    else:
-        _create(inside(root, "auditor.toml"), policy, root)
+    if policy.path:
+        say(f"Kept the policy in {policy.path}.")
+        say(*(f"Add this to its `approvers`: {approver}" for approver in approvers))
+        say(*([f'Set this in it: require = "{require}"'] if require not in (None, policy.require) else []))
+    files = job if policy.path else {"auditor.toml": policy_text(require or "guarded", approvers)} | job
+    written = [path for path, content in files.items() if _create(inside(root, path), content, root)]
     if hook:
         _install_hook(checkout)
     elif hook is None:
         say("For a pre-commit hook, run `auditor init --hook`.")
-    if job:
-        _create(inside(root, job[0]), job[1], root)
-    if job and ci == "gitlab":
-        say(f"Add `include: {job[0]}` to .gitlab-ci.yml.")
+    if ci == "gitlab":
+        say(f"Add `include: {min(job)}` to .gitlab-ci.yml.")
     elif ci is None:
-        say("For a CI job, run `auditor init --ci github` or `--ci gitlab`.")
-    say(f"Commit the new files to {checkout.target_branch}, and run `auditor check` on a branch.")
+        say("For a CI job, run `auditor init --ci github --source URL`, or `--ci gitlab`.")
+    if written:
+        say(f"Commit {' and '.join(written)} to {checkout.target_branch} and push: only the target's copy counts.")
 
 
 def _show_survey(checkout: Checkout, limit: int) -> None:
@@ -92,7 +95,7 @@ def _show_survey(checkout: Checkout, limit: int) -> None:
     target, layout = checkout.target, find_layout(checkout)
     packages = [f"{folder} ({count(modules, 'module')})" for folder, modules in layout.production.most_common()]
     say(
-        f"Target:      {checkout.target_branch}, at {target[:8]}",
+        f"Target:      {checkout.target_branch}, at {short(target)}",
         f"Production:  {some(packages, 4) if packages else 'no Python modules found'}",
         f"Tests:       {layout.tests:,} in {count(layout.test_files, 'file')}",
         f"Settings:    {layout.settings or 'the defaults of pytest'}",
@@ -104,24 +107,32 @@ def _show_survey(checkout: Checkout, limit: int) -> None:
         show_lines([*table(("require", f"stops, of the last {len(verdicts)}", "meaning"), rows), ""])
 
 
-def _job(checkout: Checkout, service: str | None, source: str | None, is_asking: bool) -> tuple[str, str]:
+def _job(checkout: Checkout, service: str | None, source: str | None, is_asking: bool) -> dict[str, str]:
+    """The file to write, if any, by its path."""
+    if service in (None, "none"):
+        return {}
     from auditor.report import jobs
 
     source = source or jobs.installed_from()
     if source is None and is_asking:
         source = click.prompt("What should the job give `pip install` to get the auditor? A git URL will do")
     if source is None:
-        raise AuditError("The CI job needs somewhere to install the auditor from.", "Give a git URL with --source.")
+        remedy = "Add `--source git+https://HOST/PATH@COMMIT`, naming a copy that patches can't write to."
+        raise AuditError("The CI job needs somewhere to install the auditor from.", remedy)
     if service == "github":
-        return jobs.GITHUB_PATH, jobs.github_workflow(source, checkout.target_branch)
-    return jobs.GITLAB_PATH, jobs.gitlab_job(source)
+        return {jobs.GITHUB_PATH: jobs.github_workflow(source, checkout.target_branch)}
+    return {jobs.GITLAB_PATH: jobs.gitlab_job(source)}
 
 
 def _install_hook(checkout: Checkout) -> None:
     repo, root = checkout.repo, checkout.root
     hook = repo.hooks_folder() / "pre-commit"
-    if (root / ".pre-commit-config.yaml").exists():
-        say("pre-commit manages the hooks here. Add the auditor's repository to its config, with `id: auditor`.")
+    config = root / ".pre-commit-config.yaml"
+    if config.is_file() and b"id: auditor" in config.read_bytes():
+        say(f"{config.name} already has the hook. `pre-commit install` switches it on.")
+    elif config.exists():
+        say(f"pre-commit manages the hooks here. Add this under `repos:` in {config.name}:")
+        say("", *PRE_COMMIT_ENTRY.splitlines(), "")
     elif not hook.resolve().is_relative_to(repo.common_dir.resolve()):
         say(f"core.hooksPath points at {hook.parent}, which others may share. Add `auditor check --staged` there.")
     elif _create(hook, hook_text(), root):

@@ -42,7 +42,7 @@ def add_approval(
 ) -> str:
     """Sign for each fingerprint in `subjects`. The branch moves only if the approval will count."""
     if not policy.approvers:
-        remedy = "Land a reviewer's public key under `approvers` first, or pass --approve in the CI job."
+        remedy = "Land a reviewer's key there first (`auditor init --approver KEY.pub`), or pass --approve in CI."
         raise AuditError(f"The policy on {revisions.target_name} lists no approvers.", remedy)
     ref = "HEAD" if branch == "HEAD" else f"refs/heads/{branch.removeprefix('refs/heads/')}"
     if repo.find(ref) != revisions.head_commit:

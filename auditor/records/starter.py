@@ -24,9 +24,22 @@ exclude = []
 approvers = [{approvers}]
 """
 
+# A local hook needs no address to fetch the auditor from.
+PRE_COMMIT_ENTRY = """\
+  - repo: local
+    hooks:
+      - id: auditor
+        name: provenance auditor
+        entry: auditor check --staged
+        language: system
+        pass_filenames: false
+        always_run: true
+        stages: [pre-commit, pre-merge-commit, manual]
+"""
 
-def policy_text(require: str, public_keys: Sequence[Path]) -> str:
-    lines = "".join(f"    {json.dumps(_approver(path), ensure_ascii=False)},\n" for path in public_keys)
+
+def policy_text(require: str, approvers: Sequence[str]) -> str:
+    lines = "".join(f"    {approver},\n" for approver in approvers)
     return _POLICY.format(require=require, approvers=f"\n{lines}" if lines else "")
 
 
@@ -35,11 +48,12 @@ def hook_text() -> str:
     return f"#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m auditor check --staged\n"
 
 
-def _approver(path: Path) -> str:
+def approver_entry(path: Path) -> str:
+    """A public key, as a TOML string for `approvers`."""
     try:
         kind, key, *comment = path.read_text(encoding="utf-8-sig").split()
         line = f"{comment[0] if comment else 'reviewer'} {kind} {key}"
         msgspec.convert(line, Approver)
     except (OSError, ValueError, msgspec.ValidationError) as error:
         raise AuditError(f"{path} is not an SSH public key.", "Give a .pub file, such as id_ed25519.pub.") from error
-    return line
+    return json.dumps(line, ensure_ascii=False)

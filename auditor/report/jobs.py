@@ -1,6 +1,7 @@
 """The CI jobs that `auditor init` offers."""
 
 import json
+import re
 from importlib import metadata, resources
 
 from auditor.errors import AuditError
@@ -11,11 +12,11 @@ GITLAB_PATH = ".gitlab/provenance.yml"
 
 def github_workflow(source: str, branch: str = "main") -> str:
     """`source` is what pip installs the auditor from. Pushes to `branch` fill the cache."""
-    return _template("github.yml").replace("THE_BRANCH", _quote(branch)).replace("THE_SOURCE", _quote(source))
+    return _template("github.yml", source).replace("THE_BRANCH", _quote(branch), 1)
 
 
 def gitlab_job(source: str) -> str:
-    return _template("gitlab.yml").replace("THE_SOURCE", _quote(source))
+    return _template("gitlab.yml", source)
 
 
 def installed_from() -> str | None:
@@ -31,8 +32,11 @@ def installed_from() -> str | None:
     return f"{vcs['vcs']}+{url}@{vcs['commit_id']}" if vcs else url
 
 
-def _template(name: str) -> str:
-    return (resources.files("auditor.report") / "templates" / name).read_text(encoding="utf-8")
+def _template(name: str, source: str) -> str:
+    # pip would download a clone's address as if it were an archive.
+    requirement = f"git+{source}" if re.fullmatch(r"(https?|ssh)://\S+\.git(@\S+)?", source) else source
+    template = (resources.files("auditor.report") / "templates" / name).read_text(encoding="utf-8")
+    return template.replace("THE_SOURCE", _quote(requirement))
 
 
 def _quote(value: str) -> str:

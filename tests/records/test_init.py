@@ -4,6 +4,7 @@ import re
 import subprocess
 
 import pytest
+from support import AUDITOR
 
 from auditor.engine.sample import BOOK, REFACTOR, SAMPLE, TEST_BOOK
 from auditor.engine.sample_records import LEDGER
@@ -47,6 +48,35 @@ def test_its_hook_stops_a_real_commit_and_runs_nothing_from_the_tree(shop):
     assert done.returncode == 1
     assert "ledger-invalid" in done.stderr
     assert not (shop.path / "ran").exists()
+
+
+def test_the_entry_that_it_prints_for_pre_commit_stops_a_real_commit(shop, tmp_path):
+    config = ".pre-commit-config.yaml"
+    shop.commit({config: "repos:\n"})
+    entry = re.search(r"^  - repo: .*?\n\n", shop.run("init", "--limit", "0", "--hook").stdout, re.M | re.S)[0]
+    shop.commit({config: f"repos:\n{entry}"})
+    assert "already has the hook" in shop.run("init", "--hook").stdout
+    shop.write({LEDGER: "{"})
+    shop.git("add", "-A")
+    variables = {"PATH": f"{os.path.dirname(AUDITOR)}:{os.environ['PATH']}", "PRE_COMMIT_HOME": str(tmp_path / "home")}
+    done = subprocess.run(["pre-commit", "run"], cwd=shop.path, env=os.environ | variables, capture_output=True)
+    assert (done.returncode, b"ledger-invalid" in done.stdout) == (1, True)
+
+
+def test_a_second_run_skips_the_survey_and_says_what_to_add_to_the_policy(shop, new_key):
+    assert "stops, of the last" in shop.run("init").stdout
+    output = shop.run("init", "--require", "proven", "--approver", f"{new_key('reviewer')}.pub").stdout
+    assert "stops, of the last" not in output
+    assert "Commit" not in output
+    assert 'its `approvers`: "reviewer ssh-ed25519 AAAA' in output
+    assert 'require = "proven"' in output
+
+
+def test_a_job_needs_a_source_and_takes_the_address_of_a_clone(shop):
+    refused = shop.run("init", "--ci", "github")
+    assert (refused.status, refused.stdout, shop.git("status", "--porcelain")) == (2, "", "")
+    shop.run("init", "--limit", "0", "--ci", "github", "--source", "https://example.com/auditor.git@v1")
+    assert '"git+https://example.com/auditor.git@v1"' in (shop.path / ".github/workflows/provenance.yml").read_text()
 
 
 def test_it_leaves_a_shared_hooks_folder_alone(shop, tmp_path):
