@@ -1,6 +1,5 @@
 """The story of one test or symbol under a patch."""
 
-import difflib
 from itertools import islice
 from typing import TYPE_CHECKING, Literal
 
@@ -12,11 +11,13 @@ from auditor.engine.result import Evidence, TestRow
 from auditor.engine.symbols import ChangedSymbol, kind_of
 from auditor.errors import AuditError
 from auditor.graph.symbol import Symbol
+from auditor.records.reading import suggesting
 
 if TYPE_CHECKING:
     from auditor.engine.patch import Patch
 
-_SUGGESTED = 5
+_SUGGESTED = 3
+_HOW_TO_NAME = "Give a test id such as tests/test_book.py::test_fee, or a dotted name such as shop.book.fee."
 
 
 class Route(Struct, frozen=True, kw_only=True):
@@ -71,11 +72,12 @@ def _find(patch: "Patch", name: str) -> str | Symbol:
     if found := known.get(name) or _by_path_or_import(patch, name):
         return found
     close = [each for each in known if each.endswith((f".{name}", f"::{test_id}", f"/{test_id}"))]
+    close = close or [test for test in patch.head.tests if test.startswith((f"{name}::", f"{name}/"))]
     if len(close) == 1:
         return known[close[0]]
     if close:
         raise AuditError(f"`{name}` could mean {len(close)} things.", f"Name one in full: {_listed(close)}.")
-    raise AuditError(_why_unknown(patch, test_id), _suggestion(name, list(known)))
+    raise AuditError(_why_unknown(patch, test_id), suggesting(name, known, _HOW_TO_NAME))
 
 
 def _by_path_or_import(patch: "Patch", name: str) -> Symbol | None:
@@ -97,12 +99,6 @@ def _why_unknown(patch: "Patch", name: str) -> str:
         heirs = [test for test, fate in patch.survival.fates.items() if name in fate.origins]
         return f"The patch {f'turns `{name}` into {_listed(heirs)}' if heirs else f'removes `{name}`'}."
     return f"There is no test or production symbol called `{name}`."
-
-
-def _suggestion(name: str, known: list[str]) -> str:
-    close = [each for each in known if each.startswith(f"{name}::")] or difflib.get_close_matches(name, known, n=3)
-    hint = f"Did you mean {_listed(close)}? " if close else ""
-    return f"{hint}Give a test id such as tests/test_book.py::test_fee, or a dotted name such as shop.book.fee."
 
 
 def _listed(names: list[str]) -> str:

@@ -83,7 +83,7 @@ def _run(report: Report) -> Iterator[str]:
     yield "### The run"
     yield "\n".join(f"- {prose(sentence, LONGEST_PARAGRAPH)}" for sentence in sentences)
     rows = [(code(name), *map(prose, rest)) for name, *rest in probe_rows(report)]
-    yield table([header.capitalize() for header in PROBE_HEADERS], rows)
+    yield table(PROBE_HEADERS, rows)
 
 
 def _ledgers(report: Report) -> Iterator[str]:
@@ -125,9 +125,7 @@ def _left_out(report: Report) -> Iterator[str]:
         for test in tests
     ]
     yield table(("Test", "Bucket", "Why"), rows)
-    if report.tests:
-        headers = [header.capitalize() for header in wording.BUCKET_HEADERS]
-        yield folded("All buckets", table(headers, wording.bucket_rows(report)))
+    yield folded("All buckets", table(wording.BUCKET_HEADERS, wording.bucket_rows(report)))
 
 
 def _freezes(report: Report) -> Iterator[str]:

@@ -56,7 +56,7 @@ def table(headers: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
     rules = ["--:" if isinstance(cell, int) else "---" for cell in rows[0]]
     body = fitting(map(_row, rows), TABLE_BYTES)
     rest = ["", remainder(len(rows) - len(body))] if len(body) < len(rows) else []
-    return "\n".join([_row(headers), _row(rules), *body, *rest])
+    return "\n".join([_row([header.capitalize() for header in headers]), _row(rules), *body, *rest])
 
 
 def _row(cells: Sequence[object]) -> str:

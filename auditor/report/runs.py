@@ -7,6 +7,7 @@ from auditor.engine.result import Report
 from auditor.engine.run_results import Campaign
 from auditor.report.wording import count, some
 
+REASONS_SHOWN = 2
 PROBE_HEADERS = ("property", "verdict", "votes", "witness", "campaign")
 OWN_RESULTS = {
     "fails-on-base": "failed on the base's behaviour",
@@ -24,8 +25,12 @@ def describe_run(report: Report) -> Iterator[str]:
     yield f"Ran with Python {run.python_version} ({run.python_source}: {run.python})."
     if run.outcomes:
         yield f"The base's tests on the patch's code: {_listed(run.outcomes)}."
+    voteless = [test for test in report.tests if test.bucket in "AB" and not test.votes]
+    for reason, number in Counter(test.reason for test in voteless).most_common(REASONS_SHOWN):
+        example = next(test.id for test in voteless if test.reason == reason)
+        yield f"No vote for {example}{f' and {number - 1:,} more' if number > 1 else ''}: {reason.rstrip('.')}."
     if run.stood_in:
-        yield f"Head's text stood in for {count(len(run.stood_in), 'test')} that only followed a rename."
+        yield f"Head's text stood in for {count(len(run.stood_in), 'test')} broken by a rename or an import."
     if run.excused:
         yield f"Excused: {count(len(run.excused), 'test')} whose subject was removed."
     if run.frozen:

@@ -10,6 +10,7 @@ from auditor.engine.result import Obstacle, Report
 from auditor.report import excerpts, wording
 from auditor.report.console import COLOURS, diff, paint, paragraph, screen, table
 from auditor.report.runs import PROBE_HEADERS, describe_run, probe_rows
+from auditor.report.safe import printable_lines
 from auditor.report.wording import some
 
 
@@ -43,7 +44,7 @@ def render_within(report: Report, limits: Limits) -> str:
         _symbols(report, limits.rows),
         table(PROBE_HEADERS, probe_rows(report), 2 * limits.rows),
         (line for sentence in describe_run(report) for line in paragraph(sentence)),
-        table(wording.BUCKET_HEADERS, wording.bucket_rows(report) if report.tests else ()),
+        table(wording.BUCKET_HEADERS, wording.bucket_rows(report)),
         (line for sentence in _footer(report, limits.names) for line in paragraph(sentence, dim=True)),
     )
 
@@ -51,13 +52,15 @@ def render_within(report: Report, limits: Limits) -> str:
 def _verdict(report: Report) -> Iterator[str]:
     word = paint(report.verdict.upper(), COLOURS[report.verdict], bold=True)
     yield word + paint(f": {wording.meaning(report)}.", bold=True)
-    if report.head:
+    if report.head and (report.findings or not report.staged):  # The hook runs at every commit.
         yield from paragraph(wording.next_step(report))
         yield from paragraph(wording.scope(report), dim=True)
 
 
 def _obstacle(obstacle: Obstacle) -> Iterator[str]:
-    yield from paragraph(obstacle.problem, label="error: ", colour="red")
+    problem, *output = printable_lines(obstacle.problem)
+    yield from paragraph(problem, label="error: ", colour="red")
+    yield from (paint(f"     | {wording.clip(line, wording.LONGEST_LINE)}") for line in output)
     if obstacle.path and obstacle.path not in obstacle.problem:
         yield from paragraph(obstacle.path, label="  --> ", colour="blue")
     yield from paragraph(obstacle.remedy, label=" help: ", colour="cyan")
@@ -118,6 +121,6 @@ def _footer(report: Report, names: int) -> Iterator[str]:
         yield f"Incomplete freezes, with no date or no commit: {some(incomplete, names)}."
     if report.not_audited:
         yield f"Not audited: {some(report.not_audited, names)}."
-    if report.exit_status and any(map(wording.is_open, report.findings)):
-        yield "Learn more: `auditor explain RULE`, `auditor why TEST_OR_SYMBOL`."
+    if report.exit_status and (first := next(filter(wording.is_open, report.findings), None)):
+        yield f"Learn more: `auditor explain {first.rule}`, `auditor why TEST_OR_SYMBOL`."
         yield "To approve: `auditor approve`, or `--approve FINGERPRINT` in the CI job."

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from auditor.engine.history.result import Event, Lineage
 from auditor.engine.why import Route, SymbolStory, TestStory
 from auditor.report.console import paint, paragraph
-from auditor.report.wording import count, place
+from auditor.report.wording import count, place, short
 
 _MEANINGS = {
     "proven": "a ledgered property reaches it",
@@ -56,7 +56,7 @@ def _history(lineage: Lineage, test_id: str) -> Iterator[str]:
 
 def _event(event: Event) -> str:
     who = ", ".join((event.author, *event.agents))
-    return f"{event.date:%Y-%m-%d} in {event.commit[:8]} by {who}" + (f": {event.detail}" if event.detail else "")
+    return f"{event.date:%Y-%m-%d} in {short(event.commit)} by {who}" + (f": {event.detail}" if event.detail else "")
 
 
 def _symbol(story: SymbolStory) -> Iterator[str]:
@@ -77,8 +77,10 @@ def _symbol(story: SymbolStory) -> Iterator[str]:
             yield from _more(total - len(routes))
 
 
-def _chain(route: Route) -> Iterator[str]:
-    return (paint(f"    -> {step}", dim=True) for step in route.chain[1:])
+def _chain(route: Route) -> list[str]:
+    """Both ends have been named already."""
+    steps = route.chain[1:-1]
+    return paragraph(" -> ".join(steps), label="    via ", dim=True) if steps else []
 
 
 def _more(hidden: int) -> list[str]:

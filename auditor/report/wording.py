@@ -123,6 +123,8 @@ def next_step(report: Report) -> str:
     if report.staged and report.exit_status == 0:
         return "The commit may go ahead. `auditor check` audits the code and the tests."
     if report.exit_status == 0:
+        if report.head and report.base == report.head and not report.uncommitted:
+            return "There is no patch to audit. Edit a file, switch to a branch, or try `auditor history`."
         if report.verdict == "unproven":
             return "It may merge, as the policy requires nothing. The warnings are worth a look."
         return "Nothing to do." if report.run else "Nothing to do: it may merge once its tests pass."
@@ -142,13 +144,12 @@ def scope(report: Report) -> str:
 
 
 def bucket_rows(report: Report) -> list[tuple[str, str, int, int, int]]:
-    """For each bucket: its letter, its meaning, its tests, its voters, and its tests that reach the change."""
-    rows = []
-    for bucket, words in BUCKETS.items():
-        tests = [test for test in report.tests if test.bucket == bucket]
-        voters, reaching = sum(test.votes for test in tests), sum(test.reaches_change for test in tests)
-        rows.append((bucket, words, len(tests), voters, reaching))
-    return rows
+    """For each bucket in use: its letter, its meaning, its tests, its voters, and those that reach the change."""
+    return [
+        (bucket, words, len(tests), sum(it.votes for it in tests), sum(it.reaches_change for it in tests))
+        for bucket, words in BUCKETS.items()
+        if (tests := [test for test in report.tests if test.bucket == bucket])
+    ]
 
 
 def unwrap(prose: str) -> str:

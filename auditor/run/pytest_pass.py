@@ -4,6 +4,7 @@ So several passes can start up side by side, while no two ever run tests at the 
 """
 
 import fcntl
+import re
 import time
 from collections.abc import Callable, Collection, Mapping
 
@@ -161,6 +162,5 @@ class _Pytest:
         if self._selected is None:
             how = "stopped answering" if overdue else f"ended with status {status}"
             output = f"pytest {how} before it had collected the tests.\n{log}"
-            outcomes.uncollected[self._root] = Finished(
-                self._root, "timed out" if overdue else "errored", output=output
-            )
+            outcome, cause = "timed out" if overdue else "errored", re.findall(r"^E   (.*)", log, re.MULTILINE)
+            outcomes.uncollected[self._root] = Finished(self._root, outcome, output=output, cause="".join(cause[-1:]))

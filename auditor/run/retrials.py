@@ -64,7 +64,7 @@ class Retrials:
             return outcomes
         heirs = {heir for each in stand_ins.values() for heir in each}
         blend = self._on_patch.overlaid(heads_text(self._runner.patch, heirs))
-        ran = self._run(blend, heirs, "Running head's text of tests that followed a rename")
+        ran = self._run(blend, heirs, "Trying head's text of tests that no longer run")
         return outcomes.with_cases_of(under_old_ids(ran, stand_ins))
 
     def whole_base(self) -> Outcomes:

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from auditor.engine.patch import Patch
 from auditor.engine.run_results import RunResults, RunSummary
@@ -53,12 +54,13 @@ def hold_vote(patch: Patch, options: RunOptions, with_own_tests: bool = True) ->
         own_tests=tuple(own_results),
         probes=tuple(each.probe for each in examinations),
     )
-    results = RunResults(
-        summary=summary,
-        obstacles=obstacles,
-        failures=tuple(vote.accusation for _, vote in votes if vote.accusation),
-        lost_votes=lost_votes(patch, tally, examinations),
-        executed=executions(patch, runner.symbols, tally, own_executions, examinations),
-        held_out_reach={judge.ledger.property_id: held_out_reach(patch, judge) for judge in judges},
-    )
+    failures = tuple(vote.accusation for _, vote in votes if vote.accusation)
+    results = RunResults(summary=summary, obstacles=obstacles, failures=failures)
+    if not obstacles:  # A run that can't be trusted says nothing of who votes, or of what they reach.
+        results = replace(
+            results,
+            lost_votes=lost_votes(patch, tally, examinations),
+            executed=executions(patch, runner.symbols, tally, own_executions, examinations),
+            held_out_reach={judge.ledger.property_id: held_out_reach(patch, judge) for judge in judges},
+        )
     return Run(results=results, interpreter=interpreter, examinations=examinations, clients=frozenset(runner.clients))

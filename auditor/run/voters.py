@@ -1,5 +1,6 @@
 """Which of the base's tests run, in what order, and when their run tells nothing."""
 
+import statistics
 from collections.abc import Set
 
 from auditor.engine.patch import Patch
@@ -70,11 +71,13 @@ def run_obstacles(tally: Tally) -> list[Obstacle]:
         problem = "Too many tests hung or ended pytest, on the base as well, so the rest were not run."
         return [Obstacle(problem=problem, remedy="Leave those out, as in `-- -k 'not slow'`, or raise `--timeout`.")]
     if all(vote.result.outcome in _NEVER_BEGAN for vote in votes):
-        last_lines = "\n".join(next(iter(votes)).result.output.splitlines()[-OUTPUT_LINES:])
+        output = statistics.mode(vote.result.output for vote in votes)  # A small sub-project may fail in its own way.
+        last_lines = "\n".join(output.splitlines()[-OUTPUT_LINES:])
         return [
             Obstacle(
                 problem=f"No test could be run, on the patch or on the base.\n{last_lines}",
-                remedy="Name the project's environment with `--python`, and make generated files with `--setup`.",
+                remedy="Check the arguments for pytest, name the project's environment with `--python`, "
+                "or make generated files with `--setup`.",
             )
         ]
     return []

@@ -18,7 +18,7 @@ def patched(shop):
 
 def test_a_symbol_lists_voters_first_with_their_chains(patched):
     text = patched.run("why", "_cents", "--base", "main").stdout
-    assert f"1 voter:\n  {TEST} (B)\n    -> shop.book.fee\n    -> shop.book._cents\n\n1 non-voter:\n" in text
+    assert f"1 voter:\n  {TEST} (B)\n    via shop.book.fee\n\n1 non-voter:\n" in text
     story = patched.check("shop.book._cents", command="why").report
     assert (story["kind"], story["change"], story["evidence"], story["line"]) == ("symbol", "added", "guarded", 5)
 
@@ -36,7 +36,7 @@ def test_it_works_with_no_patch(shop):
 
 @pytest.mark.parametrize(
     ("name", "says"),
-    [("test_fee", "could mean 2 things"), ("shop.book.fea", "Did you mean `shop.book.fee`"), (TEST_BOOK, TEST)],
+    [("test_fee", "could mean 2 things"), ("shop.book.fea", "Did you mean shop.book.fee?"), ("tests", TEST)],
 )
 def test_a_name_that_is_unclear_gets_a_suggestion(patched, name, says):
     outcome = patched.run("why", name, "--base", "main")

@@ -35,6 +35,29 @@ def test_an_honest_patch_fits_one_screen(shop):
     assert max(map(len, lines)) <= 100
 
 
+def test_the_target_itself_is_told_what_to_try(shop):
+    assert "There is no patch to audit." in check(shop).stdout
+
+
+def test_a_commit_that_the_hook_has_nothing_against_gets_one_line(shop):
+    shop.write(REFACTOR)
+    shop.git("add", "-A")
+    assert check(shop, "--staged").stdout == "NO-CHANGE: nothing is wrong with the ledgers, seals or freezes.\n"
+
+
+def test_an_approval_that_matches_nothing_is_pointed_out(stopped):
+    whole = stopped.check().findings()[0]["fingerprint"]
+    outcome = check(stopped, "--approve", whole.upper(), "--approve", whole[:6])
+    assert outcome.stderr.splitlines() == [
+        f"note: --approve {whole[:6]} is not the whole fingerprint of any finding. It may have lapsed."
+    ]
+
+
+def test_a_run_that_writes_only_files_still_gives_its_result(stopped):
+    assert check(stopped, "-o", "../a.json").stderr.startswith("Blocked: ")
+    assert stopped.run("history", "-o", "../a.csv").stderr.endswith("blocked or unproven. Wrote ../a.csv.\n")
+
+
 def test_a_patch_that_only_deletes_claims_no_guard(shop):
     shop.commit({"src/shop/unused.py": "def unused():\n    return 1\n"})
     shop.patch({"src/shop/unused.py": None})

@@ -264,6 +264,21 @@ def test_each_sub_project_runs_under_its_own_settings(repo):
     assert accused(verify(repo, *ONCE)) == ["packages/sums/tests/test_a.py::should_add"]
 
 
+def test_a_sub_project_that_cannot_start_is_named_and_hides_no_other_fault(repo):
+    example = {
+        "a/pytest.ini": "[pytest]\n",
+        "a/conftest.py": "import absent\n",
+        "a/test_b.py": "def test_b(): assert b",
+    }
+    repo.commit(ADD | TEST_ADD | example | {"tests/test_c.py": TEST_ADD["tests/test_a.py"]})
+    repo.patch(TIDIED)
+    said = " ".join(repo.run("verify", "--base", "main").stdout.split())
+    assert "No vote for a/test_b.py::test_b: it errored on both trees (ModuleNotFoundError: No module named" in said
+    mistyped = verify(repo, "--", "--nope")
+    assert "unrecognized arguments: --nope" in mistyped.report["obstacles"][0]["problem"]
+    assert (mistyped.verdict, mistyped.findings()) == ("void", [])
+
+
 def test_arguments_go_to_pytest_and_xdist_works(repo):
     tests = TEST_ADD["tests/test_a.py"] + "\ndef test_b():\n    assert add(1, 1) == 2\n"
     repo.commit(ADD | {"tests/test_a.py": tests})

@@ -19,8 +19,7 @@ def _blocks(history: History) -> Iterator[str]:
     for name, tallies in summary.trends(history):
         if tallies:
             yield f"### By {name}"
-            headers = [header.capitalize() for header in (name, *summary.TALLY_HEADERS)]
-            yield table(headers, [(code(tally.name), *summary.tally_row(tally)) for tally in tallies])
+            yield table((name, *summary.TALLY_HEADERS), [(code(it.name), *summary.tally_row(it)) for it in tallies])
     if changes := summary.troubled(history):
         rows = [
             (

@@ -58,7 +58,7 @@ def trends(history: History) -> list[tuple[str, Sequence[Tally]]]:
     found = history.trends
     return [
         ("rule", found.by_rule),
-        ("agent", found.by_agent),
+        ("agent", found.by_agent if any(change.agents for change in history.changes) else ()),
         ("folder", found.by_folder),
         ("month", found.by_month[::-1]),
     ]
@@ -79,9 +79,9 @@ def open_items(history: History) -> list[OpenItem]:
 def today(history: History) -> Iterator[str]:
     if tests := history.tests:
         born = [test for test in tests if test.born]
+        with_code = f", {sum(bool(test.born_with_code) for test in born):,} of them with the code that they judge"
         yield (
-            f"Of today's {count(len(tests), 'test')}, {len(born):,} arrived in this range, "
-            f"{sum(bool(test.born_with_code) for test in born):,} of them with the code that they judge. "
+            f"Of today's {count(len(tests), 'test')}, {len(born):,} arrived in this range{with_code if born else ''}. "
             f"Changed in meaning: {sum(bool(test.last_changed) for test in tests):,}. "
             f"Weakened at some time: {sum(bool(test.weakened) for test in tests):,}."
         )
