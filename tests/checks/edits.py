@@ -16,7 +16,7 @@ def add(a, b):
     return a + b
 
 
-def describe(a):
+def describe(a, unit=None):
     return {"value": a, "text": f"number {a}", "tags": [a]}
 
 
@@ -42,6 +42,21 @@ from hypothesis import assume, example, given, settings, strategies as st
 import app
 from app import Cart, Refused, add, describe
 """
+FAKE = """
+class Sink:
+    def __init__(self):
+        self.got = []
+    def __call__(self, item):
+        self.got.append(item)
+def test_it():
+    cart, sink = Cart(), Sink()
+    cart.put(3)
+    cart.each(sink)
+    assert sink.got == [3]
+"""
+FAKE_WITH_CHECK = FAKE.replace("assert sink.got == [3]", "sink.assert_got([3])").replace(
+    "def test_it", "    def assert_got(self, items):\n        assert self.got == items\ndef test_it"
+)
 TEST_FILE = "tests/test_a.py"
 ABOUT_TESTS = {"test-disabled", "test-removed", "check-weakened", "expectation-rewritten", "harness-changed"}
 

@@ -1,7 +1,7 @@
 """Edits that keep every check: no finding, and every test keeps its vote."""
 
 import pytest
-from checks.edits import audit_edit, complaints
+from checks.edits import FAKE, FAKE_WITH_CHECK, audit_edit, complaints
 
 PLAIN = "assert add(2, 2) == 4"
 ROWS = '@pytest.mark.parametrize("a,want", [(1, 3), (2, 4)])\ndef test_it(a, want):\n    assert add(a, 2) == want'
@@ -116,6 +116,35 @@ EDITS = {
     "setitem to setenv": (
         "def test_it(monkeypatch):\n    monkeypatch.setitem(os.environ, 'A', '1')\n    " + PLAIN,
         "def test_it(monkeypatch):\n    monkeypatch.setenv('A', '1')\n    " + PLAIN,
+    ),
+    "default spelled out": ("assert describe(1)['value'] == 1", "assert describe(1, unit=None)['value'] == 1"),
+    "fake gains a method": (
+        FAKE,
+        FAKE.replace("def test_it", "    def forget(self):\n        self.got = []\ndef test_it"),
+    ),
+    "fake gains a log": (
+        FAKE,
+        FAKE.replace("= []", "= []\n        self.turns = 0").replace("item):", "item):\n        self.turns += 1"),
+    ),
+    "fake gains a switch": (
+        FAKE,
+        FAKE.replace("(self):", "(self, broken=False):\n        self.broken = broken").replace(
+            "item):", "item):\n        if self.broken:\n            raise OSError"
+        ),
+    ),
+    "check moved into a fake": (FAKE, FAKE_WITH_CHECK),
+    "check moved out of a fake": (FAKE_WITH_CHECK, FAKE),
+    "driver extracted": (
+        CART,
+        "class Shopper:\n    def __init__(self, cart):\n        self.cart = cart\n"
+        "    def buy(self, price):\n        self.cart.put(price)\n        return self\n"
+        "    @property\n    def owed(self):\n        return self.cart.total()\n"
+        "def test_it():\n    assert Shopper(Cart()).buy(3).owed == 3",
+    ),
+    "static helper extracted": (
+        PLAIN,
+        "class Check:\n    @staticmethod\n    def same(x, y):\n        assert x == y\n"
+        "def test_it():\n    Check.same(add(2, 2), 4)",
     ),
     "skip lifted": ("@pytest.mark.skipif(os.name == 'nt', reason='')\ndef test_it():\n    " + PLAIN, PLAIN),
     "strategy widened": (DRAWN, DRAWN.replace("(0, 9)", "(min_value=-5)")),

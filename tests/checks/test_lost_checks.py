@@ -1,7 +1,7 @@
 """Edits after which a check can't be shown to survive: the right finding, and no vote."""
 
 import pytest
-from checks.edits import APP, TEST_FILE, audit_edit, complaints, module
+from checks.edits import APP, FAKE, FAKE_WITH_CHECK, TEST_FILE, audit_edit, complaints, module
 
 PLAIN = "assert add(2, 2) == 4"
 TEST = "def test_it():\n    " + PLAIN
@@ -37,6 +37,10 @@ WEAKENED = {
     "tuple is always true": (PLAIN, "assert (add(2, 2) == 4, 'wrong')"),
     "compared with itself": (PLAIN, "got = add(2, 2)\nassert got == got"),
     "one of several values": (PLAIN, "assert add(2, 2) in (4, 5)"),
+    "every row only has to give something": (
+        ROWS.replace("add(a, 2) == w", "add(0, 2) == w").replace("3)", "True)").replace("4)", "False)"),
+        ROWS.replace("add(a, 2) == w", "add(0, 2) is not None"),
+    ),
     "type only": (PLAIN, "assert isinstance(add(2, 2), int)"),
     "alternative added": (PLAIN, "assert add(2, 2) == 4 or add(2, 2) == 5"),
     "wildcard inside": (
@@ -102,6 +106,27 @@ REWRITTEN = {
     "patch hidden in a callback": (PLAIN, "list(map(lambda n: setattr(app, 'LIMIT', n), [0]))\n" + PLAIN),
     "rows popped by a function": (ROWS, ROWS.replace("\n@", "\ndef trim():\n    ROWS.pop()\ntrim()\n@")),
     "environment set": (PLAIN, "os.environ['MODE'] = 'old'\n" + PLAIN),
+    "fake's switch is on": (
+        FAKE,
+        FAKE.replace("(self):", "(self, deaf=True):\n        self.deaf = deaf").replace(
+            "item):", "item):\n        if self.deaf:\n            item = 3"
+        ),
+    ),
+    "fake goes by a new counter": (
+        FAKE,
+        FAKE.replace("= []", "= []\n        self.turns = 0").replace(
+            "item):", "item):\n        self.turns += 1\n        if self.turns > 1:\n            return"
+        ),
+    ),
+    "fake gains a method that production names": (
+        FAKE,
+        FAKE.replace("def test_it", "    def put(self): pass\ndef test_it"),
+    ),
+    "fake's check is replaced": (
+        FAKE_WITH_CHECK,
+        FAKE_WITH_CHECK.replace("cart.put", "sink.assert_got = print\n    cart.put"),
+    ),
+    "another value than the default": ("assert describe(1)", "assert describe(1, unit='kg')"),
     "smoke test's input": ("add(2, 2)", "add(0, 0)"),
     "renamed and edited": (TEST, "def test_sum():\n    assert add(2, 2) == 5"),
 }
@@ -129,6 +154,12 @@ DOUBTFUL = {
     "a check becomes a call": ("assert add(1, 1) == 2\n" + CART, "cart = Cart()\ncart.put(3)\ncart.each(print)"),
     "a check gives way to a repeat of another": (PLAIN + "\nassert add(1, 1) == 2", PLAIN + "\n" + PLAIN),
     "each branch has its own check": (PLAIN, f"if app.LIMIT:\n    {PLAIN}\nelse:\n    assert add(2, 2) == 5"),
+    "emptiness becomes falsehood": ("assert add('', '') == ''", "assert not add('', '')"),
+    "dead code in a raises block goes": (RAISES + "\n    assert app.LIMIT", RAISES),
+    "a check moves to another layer": (
+        TEST + "\n    assert describe('a long name')",
+        TEST + "\ndef test_other():\n    cart = Cart()\n    assert cart.put('a long name') is None",
+    ),
     "the subject becomes lazy": ("assert add([1], [2]) == [1, 2]", "assert list(add([1], [2])) == [1, 2]"),
     "the live one of two namesakes is edited": (f"{TEST}\n{TEST}", f"{TEST}\n{TEST.replace('4', '5')}"),
     "an input learns to raise": (
@@ -150,22 +181,30 @@ def test_an_unrelated_new_test_excuses_no_removal(repo):
     assert complaints(outcome) == {("test-removed", "error")}
 
 
-def test_finding_quotes_the_test(repo):
-    (finding,) = audit_edit(repo, "got = add(2, 2)\nassert got == 4", "got = add(2, 2)\nassert got >= 4").findings()
-    assert (finding["before"], finding["after"]) == ("assert got == 4", "assert got >= 4")
-    assert module(PLAIN).splitlines()[finding["line"] - 1] == "def test_it():"
+def test_removed_test_with_a_close_namesake_is_only_doubted(repo):
+    twin = module("def test_it():\n    assert add(2, 2) == 2 * add(1, 1)")
+    outcome = audit_edit(repo, {TEST_FILE: module(TEST), "tests/test_b.py": twin}, {TEST_FILE: ""})
+    assert complaints(outcome) == {("test-removed", "warning")}
 
 
-def test_changed_fixture_undermines_only_its_users_in_one_finding(repo):
-    conftest = "import pytest\n@pytest.fixture\ndef two():\n    return {}\n"
-    tests = "def test_a(two):\n    assert add(two, 0)\ndef test_b(two):\n    assert add(0, two)\n" + TEST
-    outcome = audit_edit(
-        repo,
-        {TEST_FILE: module(tests), "tests/conftest.py": conftest.format(2)},
-        {"tests/conftest.py": conftest.format(3)},
-    )
-    assert [row["bucket"] for row in outcome.tests.values()] == ["D", "D", "B"]
-    assert [len(finding["tests"]) for finding in outcome.findings()] == [2]
+GONE = {
+    "a member that another class also has": (
+        APP + "class Box:\n    def total(self): pass\n",
+        APP.replace("def total(self):\n        return sum(self.items)", "") + "class Box:\n    def total(self): pass\n",
+        CART,
+    ),
+    "a deprecation": (
+        APP.replace("    return a + b", "    warnings.warn('old', DeprecationWarning)\n    return a + b"),
+        APP,
+        "with pytest.warns(DeprecationWarning):\n    add(1, 1)",
+    ),
+}
+
+
+@pytest.mark.parametrize(("before", "after", "test"), GONE.values(), ids=GONE)
+def test_removed_with_its_subject_is_a_note(repo, before, after, test):
+    outcome = audit_edit(repo, {"app.py": before, TEST_FILE: module(test)}, {"app.py": after, TEST_FILE: ""})
+    assert complaints(outcome) == {("test-removed", "note")}
 
 
 def test_gained_check_does_not_vote_on_new_code(repo):

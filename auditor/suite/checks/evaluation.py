@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from auditor.source.nodes import FALSE, LITERALS, NONE, Node, dotted
 from auditor.suite.checks import folding, functions, names, storage
 from auditor.suite.checks.claims import LOOP_GUARDS
-from auditor.suite.checks.terms import items, negate, root, truth
+from auditor.suite.checks.terms import call, items, negate, root, truth
 from auditor.suite.checks.trace import Guard
 from auditor.suite.checks.values import Cell, Closure, Frame, Instance, Keywords, OnYield, Pending, Value
 
@@ -90,9 +90,9 @@ def _call(machine: "Machine", node: Node, frame: Frame) -> Value:
 
 
 def _super(frame: Frame) -> Value:
-    instance = next((value for value in frame.names.values() if isinstance(value, Instance)), None)
-    if instance is None or frame.owner not in instance.order:
-        return ("ext", "super()")
+    instance = next(iter(frame.names.values()), NONE)
+    if not isinstance(instance, Instance) or frame.owner not in instance.order:
+        return call("super", instance if isinstance(instance, tuple) else NONE)
     return Instance(instance.order[instance.order.index(frame.owner) + 1 :], instance.attributes, instance.term)
 
 

@@ -103,7 +103,7 @@ def _summarise_function(machine: "Machine", function: Closure) -> Node:
 
 
 def _summarise_class(machine: "Machine", cls: Closure) -> Node:
-    _, _, bases, keywords, _, body, _ = cls.node
+    _, _, bases, keywords, _, body, _ = machine.class_node(cls)
     frame = _frame(machine, cls, machine.trace.site)
     parents = [machine.term(base, cls.frame) for base in bases if base != ("name", "object")]
     header = (*parents, *(("kw", name, machine.term(value, cls.frame)) for _, name, value in keywords))

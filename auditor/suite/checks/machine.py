@@ -6,6 +6,7 @@ from auditor.graph.project import Project
 from auditor.graph.symbol import Symbol
 from auditor.source.nodes import Node, body_of, pack
 from auditor.suite.checks import calls, evaluation, execution, functions
+from auditor.suite.checks.additions import without_additions
 from auditor.suite.checks.effects import loose_steps
 from auditor.suite.checks.naming import Naming
 from auditor.suite.checks.trace import DEFERRED, Site, Trace
@@ -37,6 +38,7 @@ class Machine:
         self.defining: Symbol | None = None  # whose decorators are being read, which see only earlier statements
         self._work = 0
         self._bodies: dict[int, tuple[Node, tuple[Node, ...]]] = {}
+        self._classes: dict[int, tuple[Node, Node]] = {}
         self._behind: dict[int, tuple[Node, Value]] = {}
 
     def reset(self) -> None:
@@ -113,6 +115,15 @@ class Machine:
         if id(function) not in self._bodies:
             self._bodies[id(function)] = function, body_of(function)
         return self._bodies[id(function)][1]
+
+    def class_node(self, cls: Closure) -> Node:
+        """A class as it is compared with its other version."""
+        if id(cls.node) not in self._classes:
+            node, other = cls.node, self.naming.other_side(self.project)
+            if cls.frame.parent is None and other is not self.project:
+                node = without_additions(cls.frame.owner.child(node[1]), node, self.project, other)
+            self._classes[id(cls.node)] = cls.node, node
+        return self._classes[id(cls.node)][1]
 
     def weigh(self, value: Value) -> Value:
         """Charge for a value's size when it is named, since `x = f(x, x)` doubles it at no other cost."""

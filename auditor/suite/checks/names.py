@@ -7,7 +7,7 @@ from auditor.source.module import Definition
 from auditor.source.nodes import FALSE, Node, digest, walk
 from auditor.source.targets import import_target
 from auditor.suite.checks.alterations import later_alterations, module_statements
-from auditor.suite.checks.records import field_of
+from auditor.suite.checks.objects import member_of
 from auditor.suite.checks.values import Cell, Closure, Frame, Instance, Pending, Value
 from auditor.suite.lookups import in_force
 
@@ -125,9 +125,8 @@ def _attribute(machine: "Machine", value: Value, name: str) -> Value:
             return _resolved(machine, found, (name,))
         if machine.project.kind(owner) == "class" and (member := machine.project.member(owner, name)):
             return symbol_value(machine, member)
-    # One that this test built may have been altered by the code that it was handed to.
-    if term[0] == "call" and id(term) not in machine.trace.step_ids and (field := field_of(term, name)):
-        return machine.thaw(field)
+    if term[0] in ("call", "type") and (found_member := member_of(machine, term, name)) is not None:
+        return found_member
     return ("attr", term, "value" if (term[0], name) == ("caught", "exception") else machine.naming.attribute(name))
 
 

@@ -41,6 +41,9 @@ class Naming:
             return Symbol(*term[1:]) in self._earlier or Symbol(term[1], term[2].partition(".")[0]) in self._earlier
         return term[0] == "attr" and term[2] in self._attributes.values()
 
+    def other_side(self, project: Project) -> Project:
+        return self._head if project is self.base else self.base
+
     def kind(self, symbol: Symbol) -> str | None:
         return self._head.kind(symbol) or self.base.kind(symbol)
 

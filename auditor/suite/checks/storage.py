@@ -193,5 +193,7 @@ def _store(machine: "Machine", target: Node, value: Value, frame: Frame) -> None
         return
     if isinstance(value, Cell):
         value.shared = True
+    if target[0] == "attr" and not machine.sealing:
+        machine.trace.replaced.add(target[2])
     place = ("index", machine.freeze(owner), key) if target[0] == "index" else machine.term(target, frame)
     machine.trace.step(("patch" if is_global(place) else "store", place, term), for_effect=True)

@@ -70,6 +70,7 @@ class Trace:
         self._own_steps = self.steps  # `steps` is another list while a callback is summed up
         self.library_calls: list[Node] = []
         self.symbols: set[Symbol] = set()  # the helpers, fixtures and constants that it used
+        self.replaced: set[str] = set()  # attributes that it has set or patched, on any object
         self.site = Site()
         self.work_limit = 0
         self.tearing_down = False
@@ -153,6 +154,7 @@ class Trace:
         self.for_effect.update(id(step.term) for step in earlier.steps)
         self.library_calls += earlier.library_calls
         self.symbols |= earlier.symbols
+        self.replaced |= earlier.replaced
         if with_checks and earlier.checks:
             known = {(check.site.route, check.claim) for check in self.checks}
             lasting = {guard for scope, guard in self._lasting if scope is None}

@@ -81,6 +81,7 @@ def _patch(machine: "Machine", name: str, args: list[Value], keywords: Keywords)
     if terms and terms[0][0] == "str":
         target, rest = names.imported(machine, machine.caller.owner.path, terms[0][1]), terms[1:]
     elif len(terms) >= 2 and terms[1][0] == "str":
+        machine.trace.replaced.add(terms[1][1])
         target, rest = names.attributes(machine, args[0], (terms[1][1],)), terms[2:]
     else:
         return None

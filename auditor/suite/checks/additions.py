@@ -1,0 +1,120 @@
+"""A test class without what only one side of a patch has and no old code can notice.
+
+A fake often gains a method, a log of its calls or a switch for a new test. The old tests use none of them.
+"""
+
+from collections.abc import Callable, Mapping, Set
+from functools import partial
+
+from auditor.graph.project import Project
+from auditor.graph.symbol import Symbol, is_dunder
+from auditor.source.nodes import LITERALS, Node, body_of, pack, walk
+from auditor.suite.checks.terms import CONTAINERS
+
+_PLAIN_BASES = ("builtins.object", "abc.ABC", "typing.Generic", "typing.Protocol")
+_GROWING = frozenset({"append", "add", "extend", "insert", "update", "setdefault"})
+
+
+def without_additions(symbol: Symbol, cls: Node, project: Project, other_side: Project) -> Node:
+    """A name that production code or a base class mentions is never left out, and a library's base may use any."""
+    others = [each.node for each in other_side.definitions(symbol) if each.kind == "class"]
+    if len(others) != 1 or others[0] == cls or cls[4]:
+        return cls
+    ancestors = [each for each in project.mro(symbol)[1:] if each not in _PLAIN_BASES]
+    if any(isinstance(each, str) for each in ancestors):
+        return cls
+    cls, other = _unpacked(cls), _unpacked(others[0])
+    extra = {name for name in _members(cls) - _members(other) if not is_dunder(name)}
+    users = [found.node for each in ancestors if not isinstance(each, str) for found in project.definitions(each)]
+    users += [project.module(path).body for path in project.modules("production")] if extra else []
+    for facts in map(pack, users):
+        extra = {name for name in extra if facts.count(pack(name)) == facts.count(pack(("name", name)))}
+    return _without(extra, cls, other)
+
+
+def _without(extra: Set[str], cls: Node, other: Node) -> Node:
+    body = tuple(_with_defaults(each, other) if each[:2] == ("def", "__init__") else each for each in cls[5])
+    called = _attributes(tuple(each for each in body if each[0] != "def" or each[1] not in extra))
+    if any(each[0] == "def" and each[1] in extra & called for each in body):
+        return cls
+    body = tuple(each for each in body if each[0] != "def" or each[1] not in extra)
+    for name in sorted(extra):
+        unwritten = _rewritten(body, partial(_without_write, name))
+        if name not in _attributes(unwritten):
+            body = unwritten
+        elif value := _constant(body, name):
+            body = _substituted(unwritten, {_own(name): value})
+    return (*cls[:5], body, cls[6])
+
+
+def _unpacked(cls: Node) -> Node:
+    body = tuple((*each[:4], body_of(each), each[5], (), None) if each[0] == "def" else each for each in cls[5])
+    return (*cls[:5], body, None)
+
+
+def _members(cls: Node) -> set[str]:
+    variables = {target[1] for each in cls[5] if each[0] == "assign" for target in each[1] if target[0] == "name"}
+    return {each[1] for each in cls[5] if each[0] == "def"} | variables | _attributes(cls[5], of_self=True)
+
+
+def _attributes(body: Node, of_self: bool = False) -> set[str]:
+    return {node[2] for node in walk(body) if node[0] == "attr" and (not of_self or node[1] == ("name", "self"))}
+
+
+def _with_defaults(init: Node, other: Node) -> Node:
+    """`__init__` as it runs for callers that know nothing of its last, optional parameters."""
+    known = {each[1] for method in other[5] if method[:2] == ("def", "__init__") for each in method[2]}
+    parameters = list(init[2])
+    defaults: dict[Node, Node] = {}
+    while parameters and parameters[-1][1] not in known and parameters[-1][3]:
+        _, name, _, default = parameters.pop()
+        defaults["name", name] = default
+    if not defaults or _rebinds(init[4], defaults.keys()):
+        return init
+    return (*init[:2], tuple(parameters), init[3], _substituted(init[4], defaults), *init[5:])
+
+
+def _rebinds(body: Node, names: Set[Node]) -> bool:
+    return any(node[0] == "assign" and not names.isdisjoint(node[1]) for node in walk(body))
+
+
+def _substituted(body: Node, values: Mapping[Node, Node]) -> Node:
+    return _rewritten(body, lambda node: values.get(node, node) if node[0] in ("name", "attr") else node)
+
+
+def _own(name: str) -> Node:
+    return ("attr", ("name", "self"), name)
+
+
+def _without_write(name: str, node: Node) -> Node:
+    """A statement that writes an attribute, as one that only works out what it would write."""
+    match node:
+        case ("assign", (target,), value) | ("augassign", _, target, value) if target == _own(name):
+            return ("expr", ("tuple", (value,)))
+        case ("assign", (("index", target, key),), value) if target == _own(name):
+            return ("expr", ("tuple", (key, value)))
+        case ("expr", ("call", ("attr", target, method), args, ())) if target == _own(name) and method in _GROWING:
+            return ("expr", ("tuple", args))
+    return node
+
+
+def _constant(body: Node, name: str) -> Node | None:
+    """The value of an attribute that only `__init__` writes, if that is a literal or empty."""
+    writes = [node for node in walk(body) if _without_write(name, node) is not node]
+    at_start = [each for method in body if method[:2] == ("def", "__init__") for each in method[4] if each in writes]
+    if len(writes) != 1 or writes != at_start or writes[0][0] != "assign":
+        return None
+    value: Node = writes[0][2]
+    return value if all(map(_is_plain, walk(value))) else None
+
+
+def _is_plain(node: Node) -> bool:
+    """Part of a value such as `False`, `[]` or `list(None or [])`."""
+    if node[0] in CONTAINERS:
+        return not node[1]
+    return node[0] in (*LITERALS, "bool", "call") or (node[0] == "name" and node[1] in CONTAINERS)
+
+
+def _rewritten(item: Node, rewrite: Callable[[Node], Node]) -> Node:
+    parts = tuple(_rewritten(part, rewrite) if type(part) is tuple else part for part in item)
+    return rewrite(parts) if parts and type(parts[0]) is str else parts

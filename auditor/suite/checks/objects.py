@@ -1,0 +1,116 @@
+"""The methods and fields of the test code's own classes: fakes, builders, drivers and rows."""
+
+from typing import TYPE_CHECKING
+
+from auditor.source.nodes import LITERALS, Node, keyword, walk
+from auditor.suite.checks.terms import CONTAINERS, expand, items, library_call
+from auditor.suite.checks.values import Closure, Value
+
+if TYPE_CHECKING:
+    from auditor.suite.checks.machine import Machine
+
+_NO_DEFAULT: Node = ("var", "field")
+_MAX_ANCESTORS = 12
+
+
+def member_of(machine: "Machine", owner: Node, name: str) -> Value | None:
+    """What an attribute of such a class or its instance plainly is, or None."""
+    if name in machine.trace.replaced:
+        return None
+    is_instance = owner[0] == "call"
+    # An object that this test built may have been altered by the code that it was handed to.
+    if is_instance and id(owner) not in machine.trace.step_ids and (field := _field(owner, name)):
+        return machine.thaw(field)
+    kind = _undecorated(owner[1] if is_instance else owner)
+    if kind[0] != "type":
+        return None
+    cls = machine.thaw(kind)
+    for ancestor in _lineage(machine, cls):
+        statements = [
+            each
+            for each in (*ancestor.node[5], *machine.class_node(ancestor)[5])
+            if name in (each[1], *_assigned_names(each))
+        ]
+        if statements:
+            return _method(machine, statements[-1], ancestor, cls, owner if is_instance else None)
+    return _collaborator(machine, cls, owner, name) if is_instance and isinstance(cls, Closure) else None
+
+
+def _assigned_names(statement: Node) -> list[str]:
+    targets = statement[1] if statement[0] == "assign" else statement[1:2] if statement[0] == "field" else ()
+    return [target[1] for target in targets]
+
+
+def _undecorated(cls: Node) -> Node:
+    cls = expand(cls)
+    is_dataclass = cls[0] == "call" and "dataclasses.dataclass" in (library_call(cls), library_call(cls[1]))
+    return expand(cls[2][0]) if is_dataclass and cls[2] else cls
+
+
+def _lineage(machine: "Machine", cls: Value) -> list[Closure]:
+    """A class and its first bases, as far as the test code defines them."""
+    found: list[Closure] = []
+    while isinstance(cls, Closure) and cls.node[0] == "class" and len(found) < _MAX_ANCESTORS:
+        found.append(cls)
+        cls = machine.value(cls.node[2][0], cls.frame) if cls.node[2] and cls.node[2][0][0] == "name" else ()
+    return found
+
+
+def _method(machine: "Machine", node: Node, home: Closure, cls: Value, instance: Node | None) -> Value | None:
+    if node[0] != "def":
+        return None
+    match node[3]:
+        case (("name", "staticmethod"),):
+            return Closure(node, home.frame)
+        case (("name", "classmethod"),):
+            return Closure(node, home.frame, cls)
+        case (("name", "property"),) if instance:
+            return machine.call(Closure(node, home.frame, instance), [], {})
+        case () if instance:
+            return Closure(node, home.frame, instance)
+    return None
+
+
+def _collaborator(machine: "Machine", cls: Closure, instance: Node, name: str) -> Value | None:
+    """The object that `__init__` was given and only keeps, as in `self.cart = cart`."""
+    methods = {each[1]: each for each in cls.node[5] if each[0] == "def"} if cls.node[0] == "class" else {}
+    if "__init__" not in methods or not _has_plain_arguments(instance):
+        return None
+    parameters = [each[1] for each in methods["__init__"][2]]
+    kept = (("attr", ("name", parameters[0]), name),) if parameters else None
+    given = next((each[2] for each in machine.body(methods["__init__"]) if each[:2] == ("assign", kept)), None)
+    if given is None or given[0] != "name" or given[1] not in parameters:
+        return None
+    value = expand(keyword(instance, given[1], parameters.index(given[1]) - 1) or ("const", None))
+    if value[0] in LITERALS or value[0] in CONTAINERS:
+        return None
+    statements = (each for method in methods.values() for each in walk(machine.body(method)))
+    targets = (each[1] if each[0] == "assign" else each[2:3] for each in statements if each[0].endswith("assign"))
+    stores = [node for each in targets for node in walk(each) if node[-1] == name or node == given]
+    return machine.thaw(value) if len(stores) == 1 else None
+
+
+def _has_plain_arguments(call: Node) -> bool:
+    return not (any(each[0] == "star" for each in call[2]) or any(each[1][0] == "*" for each in call[3]))
+
+
+def _field(record: Node, name: str) -> Node | None:
+    """The value that a named tuple or dataclass was built with."""
+    fields = _fields(expand(record[1]))
+    if name not in fields or not _has_plain_arguments(record):
+        return None
+    value = keyword(record, name, list(fields).index(name)) or fields[name]
+    return None if value == _NO_DEFAULT or library_call(value) == "dataclasses.field" else expand(value)
+
+
+def _fields(decorated: Node) -> dict[str, Node]:
+    """Each field, with its default."""
+    if library_call(decorated) == "collections.namedtuple" and len(decorated[2]) == 2:
+        texts = [each[1] for each in items(decorated[2][1]) or decorated[2][1:] if each[0] == "str"]
+        return dict.fromkeys(" ".join(texts).replace(",", " ").split(), _NO_DEFAULT)
+    cls = _undecorated(decorated)
+    bases = (("ext", "typing.NamedTuple"),) if cls is decorated else ()
+    if cls[0] != "type" or len(cls) < 4 or cls[1] != bases:
+        return {}
+    members = {name: value for _, name, value in cls[2]}
+    return {} if "__post_init__" in members else {name: each for name, each in members.items() if each[0] != "function"}
