@@ -10,7 +10,7 @@ from auditor.source.lanes import from_both_ends, has_second_lane
 if TYPE_CHECKING:
     from auditor.engine.patch import Patch
 
-_ANALYSES = ("suite.reach", "suite.survival.compare", "suite.harness.changes", "engine.audit")
+_ANALYSES = ("graph.routes", "suite.reach", "suite.survival.compare", "suite.harness.changes", "engine.audit")
 
 
 def load_analyses() -> None:

@@ -1,6 +1,7 @@
 """What audits of one repository share, so that each change in a walk builds on the one before."""
 
 import gc
+import sys
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -13,7 +14,9 @@ if TYPE_CHECKING:
     from auditor.suite.reach import Reach
     from auditor.suite.suite import Suite
 
-_SUITES_KEPT = 4
+_SUITES_KEPT = 3  # a patch's target, base and head
+_SMALL_HEAP = 3_000_000  # objects, which take some 250 MB
+_GROWTH_BETWEEN_TRIMS = 1.3
 
 
 class Workspace:
@@ -22,6 +25,7 @@ class Workspace:
         self.notes = Notes(repo)
         self._suites: list[Suite] = []  # the latest last
         self._reach: Reach | None = None
+        self._trim_at = _SMALL_HEAP
 
     @cached_property
     def store(self) -> "FactStore":
@@ -49,9 +53,11 @@ class Workspace:
         self._suites, self._reach = [], None
 
     def trim(self) -> None:
-        """Let go of the facts of files that no recent tree holds."""
-        self.store.keep_only({blob for suite in self._suites for blob in suite.tree.files.values()})
-        gc.collect()  # Old suites are cycles, and the command makes automatic collection rare.
+        """Once memory has grown by a good share, let go of old suites and of files that no recent tree holds."""
+        if sys.getallocatedblocks() > self._trim_at:
+            self.store.keep_only({blob for suite in self._suites for blob in suite.tree.files.values()})
+            gc.collect()  # Old suites are cycles, and the command makes automatic collection rare.
+            self._trim_at = max(_SMALL_HEAP, int(sys.getallocatedblocks() * _GROWTH_BETWEEN_TRIMS))
 
 
 def _same(one: Tree, other: Tree) -> bool:

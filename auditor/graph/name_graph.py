@@ -4,14 +4,18 @@ Each test has one bit, and one pass spreads all the bits together. A vertex is l
 After a change only the tests that reached a vertex which lost an edge are spread again.
 """
 
-from collections.abc import Iterable, Set
+from collections.abc import Collection, Iterable, Set
+from functools import partial
 from itertools import compress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from auditor.graph.links import links_of
 from auditor.graph.memo import Fact
 from auditor.graph.project import Project
 from auditor.graph.vertices import NOWHERE, Links, Step, Vertex, flatten, unflatten
+
+if TYPE_CHECKING:
+    from auditor.graph.routes import Routes
 
 Gate = tuple[int, int]  # the other vertex that it needs, and its target
 _BIT_VALUES = bytes.maketrans(b"01", b"\0\1")
@@ -35,6 +39,7 @@ class NameGraph:
         self._tests: list[str] = []  # by the position of their bit
         self._positions: dict[str, int] = {}
         self._spare_positions: list[int] = []
+        self._routes: Routes | None = None  # of the test last asked about, which is often the next too
         self._pending: set[int] = set()
         self._doubted = 0  # bits that are new, or may have spread along an edge that is now gone
 
@@ -80,6 +85,7 @@ class NameGraph:
 
     def settle(self) -> None:
         """Bring every vertex's bits up to date with the tests and the code."""
+        self._routes = None
         if self._doubted:
             kept = (1 << len(self._tests)) - 1 ^ self._doubted
             self._bits = [bits and bits & kept for bits in self._bits]
@@ -106,29 +112,23 @@ class NameGraph:
         return list(compress(self._vertices, reached))
 
     def route(self, test_id: str, ends: Set[Vertex]) -> list[Vertex]:
-        """A shortest way from a test to one of `ends`, if any. A gate is entered by its trigger."""
+        """A shortest way from a test to one of `ends`, if any."""
         bit = self._bits_at(_start_of(test_id))
         goals = {self._numbers[end] for end in ends if self._bits_at(end) & bit}
         if not goals:
             return []
-        layers = [{self._numbers[_start_of(test_id)]}]
-        seen = set(layers[0])
-        openers: dict[int, set[int]] = {}
-        while layers[-1] and goals.isdisjoint(layers[-1]):
-            layer = set().union(*map(self._edges.__getitem__, layers[-1]))
-            for trigger in layers[-1] & self._triggered.keys():
-                for owner, target in self._triggered[trigger]:
-                    if target not in seen and self._bits[owner] & bit:
-                        layer.add(target)
-                        openers.setdefault(target, set()).add(trigger)
-            layers.append(layer - seen)
-            seen |= layer
-        way = [min(goals & layers.pop(), key=self._order)]
-        for layer in reversed(layers):
-            opening = openers.get(way[-1], ())
-            sources = [source for source in layer if source in opening or way[-1] in self._edges[source]]
-            way.append(min(sources, key=self._order))
-        return [self._vertices[number] for number in reversed(way)]
+        from auditor.graph.routes import Routes  # networkx is slow to import
+
+        start = self._numbers[_start_of(test_id)]
+        if self._routes is None or self._routes.start != start:
+            self._routes = Routes(start, partial(self._successors, bit))
+        return [self._vertices[number] for number in self._routes.to(goals, self._order)]
+
+    def _successors(self, bit: int, number: int) -> Collection[int]:
+        """For the test with this bit. A gate is entered by its trigger."""
+        if gates := self._triggered.get(number):
+            return {*self._edges[number], *(target for owner, target in gates if self._bits[owner] & bit)}
+        return self._edges[number]
 
     def _order(self, number: int) -> tuple[int, Vertex]:
         """Ties between ways of equal length must not depend on hashing, or on the order of earlier updates."""

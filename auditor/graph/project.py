@@ -68,7 +68,7 @@ class Project:
 
     def definitions(self, symbol: Symbol) -> list[Definition]:
         """The bindings of a symbol that may be in force once its module has run."""
-        self.memo.note(content(*symbol))
+        self.memo.note(content(*symbol), binding(symbol.path, symbol.qualname.partition(".")[0]))
         return self.module(symbol.path).find(symbol.qualname)
 
     def bindings(self, symbol: Symbol) -> list[Definition]:

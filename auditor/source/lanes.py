@@ -1,4 +1,4 @@
-"""Work through a list on two processes, which start at its two ends and meet where they may."""
+"""Work through a list on pairs of processes. Each pair starts at the two ends of a stretch, and meets where it may."""
 
 import contextlib
 import multiprocessing
@@ -6,7 +6,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from multiprocessing.connection import Connection
+from multiprocessing.connection import Connection, wait
 from typing import Any, TypeVar
 
 _PIPE_BYTES = 1 << 20
@@ -15,46 +15,61 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
+def count_lanes() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1
+
+
 def has_second_lane() -> bool:
-    return sys.platform == "linux" and len(os.sched_getaffinity(0)) > 1
+    return count_lanes() > 1
 
 
 @contextlib.contextmanager
 def from_both_ends(
-    items: Sequence[Item], lane: Callable[[Iterator[Item]], Iterator[Result]]
+    items: Sequence[Item], lane: Callable[[Iterator[Item]], Iterator[Result]], stretches: int = 1
 ) -> Iterator[Iterator[Result]]:
-    """Fork a process that starts at the front at once. This one starts at the back when it asks for results.
+    """Forked processes start at once, at each end of each stretch. This one takes the very back, once it is asked.
 
-    If the second process can't start, or dies, there are no results for the items that it would have done.
+    If a process can't start, or dies, there may be no results for the items that it would have done.
     """
+    parts = [items[len(items) * at // stretches : len(items) * (at + 1) // stretches] for at in range(stretches)]
+    with contextlib.ExitStack() as helpers:
+        try:
+            *others, own = [lane(claims) for part in parts for claims in _ends_of(part)]
+            receivers = [helpers.enter_context(_helper(results)) for results in others]
+        except OSError:
+            own, receivers = iter(()), []
+        yield _merged(own, receivers)
+
+
+def _ends_of(items: Sequence[Item]) -> list[Iterator[Item]]:
+    unclaimed = multiprocessing.get_context("fork").Semaphore(len(items))
+    return [(item for item in order if unclaimed.acquire(block=False)) for order in (items, items[::-1])]
+
+
+@contextlib.contextmanager
+def _helper(results: Iterator[object]) -> Iterator[Connection]:
     import fcntl  # not on Windows, which has no second lane
 
     context = multiprocessing.get_context("fork")
     receiver, sender = context.Pipe(duplex=False)
     with contextlib.suppress(OSError):  # A roomy pipe lets the helper go on while this process is busy.
         fcntl.fcntl(sender.fileno(), fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
-    try:
-        unclaimed = context.Semaphore(len(items))
-        front, back = (lane(item for item in order if unclaimed.acquire(block=False)) for order in (items, items[::-1]))
-        helper = context.Process(target=_send_all, args=(front, sender, receiver))
-        helper.start()
-    except OSError:
-        yield iter(())
-        return
-    sender.close()
-    try:
-        yield _merged(back, receiver)
-    finally:
-        helper.terminate()
-        helper.join()
-        receiver.close()
+    helper = context.Process(target=_send_all, args=(results, sender, receiver))
+    with receiver:
+        with sender:
+            helper.start()
+        try:
+            yield receiver
+        finally:
+            helper.terminate()
+            helper.join()
 
 
-def _merged(own: Iterator[Result], receiver: Connection) -> Iterator[Result]:
+def _merged(own: Iterator[Result], receivers: list[Connection]) -> Iterator[Result]:
     for result in own:
         yield result
-        yield from _arrived(receiver, patience=0)
-    yield from _arrived(receiver, patience=None)
+        yield from _arrived(receivers, patience=0)
+    yield from _arrived(receivers, patience=None)
 
 
 def _send_all(results: Iterator[object], sender: Connection, receiver: Connection) -> None:
@@ -67,7 +82,10 @@ def _send_all(results: Iterator[object], sender: Connection, receiver: Connectio
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
-def _arrived(receiver: Connection, patience: float | None) -> Iterator[Any]:
-    with contextlib.suppress(EOFError, OSError):
-        while receiver.poll(patience):
-            yield receiver.recv()
+def _arrived(receivers: list[Connection], patience: float | None) -> Iterator[Any]:
+    while receivers and (ready := wait(receivers, patience)):
+        for receiver in [each for each in receivers if each in ready]:
+            try:
+                yield receiver.recv()
+            except (EOFError, OSError):
+                receivers.remove(receiver)

@@ -31,7 +31,8 @@ def module_fixtures(lookups: Lookups, path: str) -> dict[str, Fixture]:
 
     def follow(name: str) -> bool:
         source = bindings[name][-1].node[2] if bindings[name][-1].kind == "import" else ""
-        return path.endswith("conftest.py") or "test" in source or "fixture" in source
+        is_likely = path.endswith("conftest.py") or "test" in source or "fixture" in source
+        return is_likely and not lookups.is_class(path, name)  # or each edit to the class would undo this work
 
     return _offered(lookups, lookups.names(path, follow), PACKAGE_XUNIT + FUNCTION_XUNIT)
 

@@ -34,6 +34,10 @@ class Lookups:
     def is_production(self, path: str) -> bool:
         return self._project.role(path) == "production"
 
+    def is_class(self, path: str, name: str) -> bool:
+        symbol = self.resolve(path, (name,)).symbol
+        return symbol is not None and self._project.kind(symbol) == "class"
+
     def module_path(self, path: str, name: str) -> str | None:
         """The repository file that importing `name` from `path` loads."""
         found = self.resolve_import(path, name)
@@ -49,7 +53,7 @@ class Lookups:
         return (found.symbol, definition) if definition else None
 
     def definition(self, symbol: Symbol) -> Definition | None:
-        return in_force(self.module(symbol.path).find(symbol.qualname))
+        return in_force(self._project.definitions(symbol))
 
     def value(self, path: str, node: Node) -> tuple[str, Node]:
         """An expression with variables replaced by what they were assigned, and the file that it came from."""

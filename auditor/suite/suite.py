@@ -227,6 +227,10 @@ class Suite:
             elif name == "parametrize" and mark.node[0] == "call" and not keyword(mark.node, "indirect"):
                 texts = [each[1] for each in walk(keyword(mark.node, "argnames", 0) or ()) if each[0] == "str"]
                 given.update(word.strip() for text in texts for word in text.split(","))
+        key = test.path, test.classes, self.plugins, test.kind, tuple(wanted), frozenset(given)
+        return self._recall(key, self._follow_requests, test, wanted, given)
+
+    def _follow_requests(self, test: Test, wanted: list[str], given: set[str]) -> list[Fixture]:
         holders = self._visible(test)
         pending = [*self.automatic(test), *(_pick(holders, name) for name in wanted if name not in given)]
         found: dict[Symbol, Fixture] = {}

@@ -67,9 +67,10 @@ def test_each_change_is_judged_by_the_records_of_its_day(story):
     }
 
 
-@pytest.mark.parametrize("parallel_from", [2, 1000])
-def test_history_agrees_with_check_cold_and_warm(story, cold, monkeypatch, parallel_from):
-    monkeypatch.setattr(lanes, "PARALLEL_FROM", parallel_from)
+@pytest.mark.parametrize("cores", [1, 2, 4])
+def test_history_agrees_with_check_cold_and_warm(story, cold, monkeypatch, cores):
+    monkeypatch.setattr(lanes, "PARALLEL_FROM", 2)
+    monkeypatch.setattr(lanes, "count_lanes", lambda: cores)
     first = history(story)
     monkeypatch.setattr(lanes, "judge_all", None)  # A warm run that judged anything would crash.
     assert history(story) == first

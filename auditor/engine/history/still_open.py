@@ -10,8 +10,6 @@ from auditor.suite.checks.silence import loading_silences
 from auditor.suite.suite import Suite
 from auditor.suite.survival.compare import compare_suites
 
-_COMMITS_BETWEEN_TRIMS = 20
-
 
 def find_open(workspace: Workspace, today: Suite, lives: Lives) -> list[OpenItem]:
     with loading_silences(today.forms):
@@ -66,9 +64,8 @@ def _weakenings(workspace: Workspace, today: Suite, lives: Lives) -> Iterable[Op
         if setback.rule == "check-weakened" and setback.certain and lineage.id in today.tests:
             by_commit.setdefault(setback.before, []).append((lineage, setback))
     found: dict[str, OpenItem] = {}
-    for count, (before, weakened) in enumerate(by_commit.items(), 1):
-        if count % _COMMITS_BETWEEN_TRIMS == 0:
-            workspace.trim()
+    for before, weakened in by_commit.items():
+        workspace.trim()
         pending = [(lineage, setback) for lineage, setback in weakened if lineage.id not in found]
         edited = {
             setback.test: lineage.id
