@@ -5,7 +5,7 @@ import click
 from auditor.cli.printing import show
 from auditor.engine.rule import Rule
 from auditor.errors import AuditError
-from auditor.records.reading import suggesting
+from auditor.records.spelling import suggesting
 
 
 def _rules() -> dict[str, Rule]:

@@ -2,7 +2,6 @@
 
 import os
 import re
-from typing import Any
 
 import click
 
@@ -11,10 +10,9 @@ from auditor.cli.printing import say, show, show_lines
 from auditor.errors import AuditError
 from auditor.records.inspection import find_faults
 from auditor.records.ledger import LedgerFile, read_ledger
-from auditor.records.paths import leaves_root, plain_path
+from auditor.records.paths import plain_path
 from auditor.records.reading import Unreadable, parse_json
 from auditor.records.schemas import SHAPES, schema_of
-from auditor.records.seals import Unsealable, seal_of
 from auditor.records.strays import find_strays
 from auditor.records.worktree import Checkout, editable, refusal
 from auditor.records.writing import record_bytes
@@ -60,12 +58,12 @@ def new(
     if touches:
         members["touches_production_paths"] = [checkout.from_root(path) for path in touches]
     if fixtures:
-        members |= _sealed(checkout, checkout.from_root(fixtures))
+        members |= checkout.seal(checkout.from_root(fixtures))
     name = re.sub(r"[^\w.-]+", "-", members["property_id"]).strip(".-")
     path = plain_path(f"{checkout.records.folder}/{name}.json")
     if os.path.lexists(checkout.on_disk(path)):
         raise AuditError(f"{path} already exists.", "Choose another id with --id.")
-    file = _save_sound(checkout, path, members)
+    file = checkout.save_ledger(path, members)
     say(f"Wrote {path}, unreviewed.", f"Once someone has reviewed it, run `auditor ledger promote {file.id}`.")
 
 
@@ -80,7 +78,7 @@ def seal(name: str, fixtures: str | None, checkout: Checkout) -> None:
     fixture_set = checkout.from_root(fixtures) if fixtures else file.ledger.fixture_set
     if not fixture_set:
         raise AuditError(f"{file.path} has no fixture_set.", "Name the data to seal with --fixtures.")
-    fields = _sealed(checkout, fixture_set)
+    fields = checkout.seal(fixture_set)
     if list(fields.values()) == [file.ledger.fixture_set, file.ledger.fixture_sha256]:
         say(f"The seal in {file.path} already matches.")
         return
@@ -98,7 +96,7 @@ def promote(name: str, checkout: Checkout) -> None:
         say(f"{file.path} is already reviewed.")
         return
     cleared = {"born_in_patch_pr": False} if file.ledger.born_in_patch_pr else {}
-    _save_sound(checkout, file.path, editable(file.path, file.data) | {"status": "reviewed"} | cleared)
+    checkout.save_ledger(file.path, editable(file.path, file.data) | {"status": "reviewed"} | cleared)
     say(f"Promoted {file.path}.", "Commit it with no production change, and have a reviewer approve the patch.")
 
 
@@ -109,7 +107,7 @@ def promote(name: str, checkout: Checkout) -> None:
 def cover(name: str, tests: tuple[str, ...], checkout: Checkout) -> None:
     """Make the ledger name exactly these tests, as is needed once one of them is renamed or moved."""
     file = checkout.ledger(name)
-    _save_sound(checkout, file.path, editable(file.path, file.data) | {"tests": list(map(checkout.test_id, tests))})
+    checkout.save_ledger(file.path, editable(file.path, file.data) | {"tests": list(map(checkout.test_id, tests))})
     say(f"{file.path} now names {some(tests, 3)}.")
 
 
@@ -171,25 +169,6 @@ def validate(checkout: Checkout) -> None:
 def schema(record: str) -> None:
     """Print the JSON Schema of a ledger, of flake_ledger.json, or of the policy."""
     show(record_bytes(schema_of(record)).decode())
-
-
-def _sealed(checkout: Checkout, fixture_set: str) -> dict[str, str]:
-    fixture_set = plain_path(fixture_set)
-    if leaves_root(fixture_set) or f"{checkout.records.folder}/".startswith(f"{fixture_set}/") or fixture_set == ".":
-        raise AuditError(f"{fixture_set} can't be sealed.", "Name a folder in the repository that holds no ledger.")
-    try:
-        digest = seal_of(checkout.records.home_of(fixture_set), fixture_set)
-    except Unsealable as error:
-        raise AuditError(f"{error}, so it can't be sealed.", "Name a folder of files that git tracks.") from error
-    return {"fixture_set": fixture_set, "fixture_sha256": digest}
-
-
-def _save_sound(checkout: Checkout, path: str, members: dict[str, Any]) -> LedgerFile:
-    file = read_ledger(path, record_bytes(members))
-    for problem in filter(None, (*checkout.validator.problems(file), checkout.validator.broken_seal(file))):
-        raise refusal(path, problem)
-    checkout.save(path, members)
-    return file
 
 
 def _summary(checkout: Checkout, file: LedgerFile) -> dict[str, object]:

@@ -23,14 +23,8 @@ if TYPE_CHECKING:
     from auditor.run.replay import Replay
 
 SCHEMA = "provenance-auditor/replay/v1"
-STATUSES = ("reproduced", "mismatch", "skipped", "void")
-
-
-def _split(_context: click.Context, _option: click.Parameter, words: str) -> tuple[str, ...]:
-    try:
-        return tuple(shlex.split(words))
-    except ValueError as error:
-        raise click.BadParameter(str(error)) from error
+ANSWERED = ("reproduced", "mismatch")
+STATUSES = (*ANSWERED, "skipped", "void")
 
 
 @click.command(short_help="Repeat a recorded run, and compare the two exactly.")
@@ -40,7 +34,7 @@ def _split(_context: click.Context, _option: click.Parameter, words: str) -> tup
 @click.option("--head", metavar="REF", help="The patch that the record should be about. Default: the recorded one.")
 @bundle("options", Options, ledgers_option, today_option)
 @run_options
-@click.option("--pytest-args", default="", callback=_split, metavar="WORDS", help="Those that `verify` was given.")
+@click.option("--pytest-args", default="", type=shlex.split, metavar="WORDS", help="Those that `verify` was given.")
 @style_option
 def command(
     records: Sequence[Path],
@@ -87,17 +81,14 @@ def command(
 
 
 def _describe(replay: "Replay") -> str:
-    answer: str = replay.status
-    if replay.status in ("reproduced", "mismatch"):
-        answer = (
-            f"{'reproduced' if replay.reproduced else 'NOT reproduced'}, {'passed' if replay.passed else 'NOT passed'}"
-        )
+    both = f"{'' if replay.reproduced else 'NOT '}reproduced, {'' if replay.passed else 'NOT '}passed"
+    answer = both if replay.status in ANSWERED else replay.status
     details = [*(f"{each.kind}: {each.message}" for each in replay.mismatches), *replay.notes]
     return "\n  ".join([f"{replay.record}: {answer}", *details])
 
 
 def _exit_status(replays: Sequence["Replay"]) -> int:
-    answered = [each for each in replays if each.status in ("reproduced", "mismatch")]
+    answered = [each for each in replays if each.status in ANSWERED]
     if not all(each.reproduced and each.passed for each in answered):
         return 1
     return 0 if len(answered) == len(replays) else NO_ANSWER

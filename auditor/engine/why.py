@@ -11,7 +11,7 @@ from auditor.engine.result import Evidence, TestRow
 from auditor.engine.symbols import ChangedSymbol, kind_of
 from auditor.errors import AuditError
 from auditor.graph.symbol import Symbol
-from auditor.records.reading import suggesting
+from auditor.records.spelling import suggesting
 
 if TYPE_CHECKING:
     from auditor.engine.patch import Patch

@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from auditor.records.ledger import Day, LedgerFile, Sha, plain_test_id
-from auditor.records.reading import Problem, Unreadable, misspelt, parse_object, quoted_strings, salvage
+from auditor.records.reading import Problem, misspelt, parse_object, quoted_strings, salvage
 
 FREEZE_FILE = "flake_ledger.json"
 MAX_FREEZE_DAYS = 90
@@ -71,11 +71,8 @@ class FreezeFile(Struct, frozen=True):
 
 
 def read_freezes(data: bytes) -> FreezeFile:
-    try:
-        members, problems = parse_object(data)
-    except Unreadable as error:
-        members, problems = {}, [error.problem]
-    freezes = tuple(_freeze(test, entry) for test, entry in members.items() if test != "$schema")
+    members, problems = parse_object(data)
+    freezes = tuple(_freeze(test, entry) for test, entry in (members or {}).items() if test != "$schema")
     named = [plain_test_id(text) for text in quoted_strings(data) if "::" in text] if problems else []
     return FreezeFile(freezes, tuple(problems), tuple(named))
 

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from auditor.errors import AuditError
 from auditor.records.flakes import Diagnosis, TrackRecord, track_records
 from auditor.records.freezes import FREEZE_FILE, Freeze
-from auditor.records.reading import suggesting
+from auditor.records.spelling import suggesting
 from auditor.records.worktree import Checkout, editable
 
 _NO_RUNS = TrackRecord([])

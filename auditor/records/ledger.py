@@ -11,7 +11,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from auditor.records.paths import leaves_root, plain_path
-from auditor.records.reading import Problem, Unreadable, misspelt, parse_object, quoted_strings, salvage
+from auditor.records.reading import Problem, misspelt, parse_object, quoted_strings, salvage
 
 Text = Annotated[str, Meta(pattern=r"\S", description="some text.")]
 Sha = Annotated[str, Meta(pattern=r"^[0-9a-fA-F]{4,64}$", description="a commit id in hex, full or short.")]
@@ -108,11 +108,7 @@ class LedgerFile(Struct, frozen=True, kw_only=True):
 
 @lru_cache(maxsize=4096)  # the target, the base and the head mostly hold the same ledgers
 def read_ledger(path: str, data: bytes) -> LedgerFile:
-    members: dict[str, Any] | None
-    try:
-        members, problems = parse_object(data)
-    except Unreadable as error:
-        members, problems = None, [error.problem]
+    members, problems = parse_object(data)
     ledger, bad_fields = salvage(members or {}, Ledger)
     ledger = _tidied(ledger, path)
     if members is not None:

@@ -9,7 +9,8 @@ from msgspec.structs import replace
 
 from auditor.records.identity_agents import Agent
 from auditor.records.paths import leaves_root, matches, matches_any, plain_path
-from auditor.records.reading import Problem, Unreadable, salvage, suggesting, text_of
+from auditor.records.reading import Problem, Unreadable, salvage, text_of
+from auditor.records.spelling import suggesting
 
 if TYPE_CHECKING:
     from auditor.git.tree import Tree

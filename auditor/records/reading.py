@@ -3,12 +3,14 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from functools import cache
 from typing import Any, TypeVar
 
 import msgspec
 from msgspec import Struct
+
+from auditor.records.spelling import closest
 
 MAX_BYTES = 4 * 1024 * 1024
 MAX_DEPTH = 64
@@ -44,8 +46,8 @@ def text_of(data: bytes) -> str:
         raise Unreadable(f"byte {error.start} is not UTF-8.", "Save the file as UTF-8.") from error
 
 
-def parse_object(data: bytes) -> tuple[dict[str, Any], list[Problem]]:
-    """A JSON object, and its repeated keys: a reviewer reads the first of those, and a parser the last."""
+def parse_object(data: bytes) -> tuple[dict[str, Any] | None, list[Problem]]:
+    """A JSON object, or None. A repeated key is a problem too: a reviewer reads the first, and a parser the last."""
     repeated: list[str] = []
 
     def note_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -54,9 +56,12 @@ def parse_object(data: bytes) -> tuple[dict[str, Any], list[Problem]]:
             repeated.extend(key for key, count in Counter(key for key, _ in pairs).items() if count > 1)
         return members
 
-    value = parse_json(text_of(data), object_pairs_hook=note_repeats)
+    try:
+        value = parse_json(text_of(data), object_pairs_hook=note_repeats)
+    except Unreadable as error:
+        return None, [error.problem]
     if not isinstance(value, dict):
-        raise Unreadable("it is not a JSON object.", "Write one object, from { to }.")
+        return None, [Problem(None, "it is not a JSON object.", "Write one object, from { to }.")]
     return value, [Problem(key, "this key is written twice.", "Keep one of the two.") for key in repeated]
 
 
@@ -123,20 +128,6 @@ def misspelt(members: Any, shape: type[Struct], prefix: str = "") -> Iterator[Pr
     for key in members:
         if key not in shape.__struct_fields__ and (meant := closest(key, absent)):
             yield Problem(prefix + key, "there is no such field.", f"Did you mean {meant}?")
-
-
-def closest(word: str, choices: Collection[str]) -> str | None:
-    from difflib import get_close_matches
-
-    by_folded = {choice.casefold(): choice for choice in choices}
-    matches = get_close_matches(word[:200].strip().casefold(), by_folded, n=1, cutoff=0.8)
-    return by_folded[matches[0]] if matches else None
-
-
-def suggesting(word: str, choices: Collection[str], otherwise: str) -> str:
-    holding = [choice for choice in choices if word.casefold() in choice.casefold()]
-    meant = holding[0] if len(holding) == 1 else closest(word, choices)
-    return f"Did you mean {meant}?" if meant else otherwise
 
 
 @cache

@@ -9,9 +9,10 @@ from auditor.git.repository import Repository
 from auditor.git.tree import Tree
 from auditor.records.coverage import coverage_of
 from auditor.records.ledger import LedgerFile
-from auditor.records.reading import Problem, suggesting
+from auditor.records.reading import Problem
 from auditor.records.records import Records
 from auditor.records.seals import Unsealable, members_of, seal_of
+from auditor.records.spelling import suggesting
 from auditor.source.nodes import digest
 
 if TYPE_CHECKING:

@@ -10,10 +10,13 @@ from auditor.git.repository import Repository
 from auditor.git.target import find_target
 from auditor.git.tree import Tree
 from auditor.records.heldout import Folder
-from auditor.records.ledger import LedgerFile, plain_test_id
+from auditor.records.ledger import LedgerFile, plain_test_id, read_ledger
+from auditor.records.paths import leaves_root, plain_path
 from auditor.records.policy import Policy, load_policy
-from auditor.records.reading import Problem, Unreadable, parse_object, suggesting
+from auditor.records.reading import Problem, parse_object
 from auditor.records.records import Records, load_records
+from auditor.records.seals import Unsealable, seal_of
+from auditor.records.spelling import suggesting
 from auditor.records.validation import Validator
 from auditor.records.writing import record_bytes, write_atomically
 
@@ -114,6 +117,24 @@ class Checkout:
     def save(self, path: str, members: dict[str, Any]) -> None:
         write_atomically(self.on_disk(path), record_bytes(members))
 
+    def save_ledger(self, path: str, members: dict[str, Any]) -> LedgerFile:
+        """Refuses one that the audit would call invalid or stale."""
+        file = read_ledger(path, record_bytes(members))
+        for problem in filter(None, (*self.validator.problems(file), self.validator.broken_seal(file))):
+            raise refusal(path, problem)
+        self.save(path, members)
+        return file
+
+    def seal(self, fixture_set: str) -> dict[str, str]:
+        """The two fields that seal a set as it is now."""
+        path = plain_path(fixture_set)
+        if leaves_root(path) or f"{self.records.folder}/".startswith(f"{path}/") or path == ".":
+            raise AuditError(f"{path} can't be sealed.", "Name a folder in the repository that holds no ledger.")
+        try:
+            return {"fixture_set": path, "fixture_sha256": seal_of(self.records.home_of(path), path)}
+        except Unsealable as error:
+            raise AuditError(f"{error}, so it can't be sealed.", "Name a folder of files that git tracks.") from error
+
 
 def inside(root: Path, path: str) -> Path:
     """A checked-out branch can hold links, and a write must not follow one out of the repository."""
@@ -125,11 +146,8 @@ def inside(root: Path, path: str) -> Path:
 
 def editable(path: str, data: bytes) -> dict[str, Any]:
     """A record's members, unknown ones included. One that can't be read whole is refused, or part would be lost."""
-    try:
-        members, problems = parse_object(data)
-    except Unreadable as error:
-        raise refusal(path, error.problem) from error
-    if problems:
+    members, problems = parse_object(data)
+    if members is None or problems:
         raise refusal(path, problems[0])
     return members
 

@@ -1,5 +1,7 @@
 """How the command line wants the project run."""
 
+from collections.abc import Sequence
+
 from msgspec import Struct
 
 DEFAULT_TIMEOUT = 60.0
@@ -16,5 +18,5 @@ class RunOptions(Struct, frozen=True, kw_only=True):
     affected: bool = False
     fixes: tuple[str, ...] = ()
     redact: bool = False
-    pytest_args: tuple[str, ...] = ()
+    pytest_args: Sequence[str] = ()
     clean: bool = False  # keep credentials and prompts out of the environment

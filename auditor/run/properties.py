@@ -12,7 +12,7 @@ from auditor.engine.run_results import Campaign, Probe, PropertyFailure
 from auditor.errors import AuditError
 from auditor.records import ledger as ledgers
 from auditor.records.coverage import Coverage
-from auditor.records.reading import suggesting
+from auditor.records.spelling import suggesting
 from auditor.run.ballot import Ballot, Tally, Vote
 from auditor.run.checks import Checked, run_checks
 from auditor.run.outcomes import BROKEN, file_of, holders

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from auditor.engine.patch import Patch
 from auditor.errors import AuditError
-from auditor.records.reading import MAX_BYTES, Unreadable, parse_object
+from auditor.records.reading import MAX_BYTES, parse_object
 from auditor.records.writing import record_bytes, write_atomically
 from auditor.run.options import RunOptions
 from auditor.run.properties import Examination
@@ -121,15 +121,13 @@ def read_record(path: Path) -> RunRecord:
     remedy = "Make one with `auditor verify --record FILE`."
     try:
         with path.open("rb") as file:
-            members, repeats = parse_object(file.read(MAX_BYTES + 1))
-        if repeats:
-            raise AuditError(repeats[0].describe(str(path)), remedy)
+            members, problems = parse_object(file.read(MAX_BYTES + 1))
+        if members is None or problems:
+            raise AuditError(problems[0].describe(str(path)), remedy)
         if members.get("schema") != SCHEMA:
             raise AuditError(f"{path}: schema: it is {members.get('schema')!r:.80}, not {SCHEMA!r}.", remedy)
         return msgspec.convert(members, RunRecord)
     except OSError as error:
         raise AuditError(f"Can't read {path}: {error.strerror}.", remedy) from error
-    except Unreadable as error:
-        raise AuditError(error.problem.describe(str(path)), remedy) from error
     except msgspec.ValidationError as error:
         raise AuditError(f"{path} is not a run record: {error}.", remedy) from error

@@ -14,7 +14,6 @@ from auditor.errors import AuditError
 from auditor.git.tree import Tree
 from auditor.run import watchlist
 from auditor.run.blends import Blend, Blender
-from auditor.run.clients import MODEL_CLIENTS
 from auditor.run.environment import clean_environment, inherited_environment, search_path_in
 from auditor.run.events import Imported
 from auditor.run.interpreter import Interpreter
@@ -83,7 +82,7 @@ class Runner:
             "homes": {name: [str(tree / each) for each in folders] for name, folders in homes.items()},
             "roots": [str(tree / each) for each in roots],
             "watched": watched,
-            "clients": MODEL_CLIENTS,
+            "clients": watchlist.MODEL_CLIENTS,
         }
         (folder / "job").write_text(json.dumps({**common, **job}))
         search_path = os.pathsep.join([str(self._folder / "boot"), *search_path_in(tree, checkout)])

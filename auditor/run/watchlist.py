@@ -1,4 +1,4 @@
-"""What the agent needs to know about the project: where its modules live, and which functions changed."""
+"""What the agent watches for: the project's modules, the functions that changed, and model clients."""
 
 import sys
 
@@ -9,6 +9,10 @@ from auditor.run.blends import is_impostor, readable
 from auditor.source.module import Definition
 from auditor.source.nodes import walk
 
+# The modules through which code can ask a language model for an answer.
+MODEL_CLIENTS = """ai21 anthropic azure.ai.inference claude_agent_sdk cohere dspy fireworks google.genai
+    google.generativeai groq huggingface_hub.inference instructor langchain langchain_core litellm llama_cpp llama_index
+    llm mistralai ollama openai pydantic_ai replicate together vertexai vllm xai_sdk""".split()
 _RUNNER_VARIABLES = ("PYTEST_CURRENT_TEST", "PYTEST_VERSION")
 
 

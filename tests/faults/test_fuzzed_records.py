@@ -27,6 +27,7 @@ _VALUE = re.compile(r'(?<=[:=] )(?:"[^"]*"|\w+|\[[^]{]*])')
 def sample(tmp_path_factory):
     repo = Repo(tmp_path_factory.mktemp("fuzzed"))
     repo.commit(SAMPLE | {"amounts/small.txt": "250\n", "tests/bounds.py": "def check(n): ...\ndef generate(r): ...\n"})
+    repo.check()  # Loading the parser moves the recursion limit, which Hypothesis objects to inside a test.
     return repo
 
 

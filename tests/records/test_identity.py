@@ -24,7 +24,7 @@ class NoNotes:
 
 
 def identify(message="Change", name="Dev", email="dev@example.com", agents=None):
-    commit = Commit("0" * 40, (), name, email, "aider", "aider@aider.chat", datetime.now(UTC), message)
+    commit = Commit("0" * 40, (), name, email, "aider@aider.chat", datetime.now(UTC), message)
     return Identifier(agents or {}, NoNotes()).of_commit(commit)
 
 

@@ -12,6 +12,7 @@ from typing import Any
 
 from .channel import emit, portable
 from .choices import Recorder, Replayer, TooManyDraws, shrink
+from .seeding import REPEATABLE
 from .subject import Answer, Subject
 
 HEARTBEAT_SECONDS = 1
@@ -125,10 +126,7 @@ def _sample_strategy(campaign: Campaign, strategy: Any, seed: int) -> None:
             phases=(hypothesis.Phase.generate, hypothesis.Phase.shrink),
             suppress_health_check=list(hypothesis.HealthCheck),
             verbosity=hypothesis.Verbosity.quiet,
-            derandomize=False,
-            database=None,
-            deadline=None,
-            report_multiple_bugs=False,
+            **REPEATABLE,
         )
         try:
             hypothesis.seed(seed + campaign.trials)(settings(hypothesis.given(strategy)(sample)))()

@@ -8,6 +8,9 @@ import inspect
 from collections.abc import Iterator
 from typing import Any
 
+# The Hypothesis settings under which only the seed and the budget decide a campaign.
+REPEATABLE: dict[str, Any] = {"derandomize": False, "database": None, "deadline": None, "report_multiple_bugs": False}
+
 _passes: list[bool] = []
 
 
@@ -29,10 +32,7 @@ def prepare(item: Any, campaign: dict[str, int] | None) -> None:
         test._hypothesis_internal_use_settings,
         max_examples=campaign["budget"],
         phases=(hypothesis.Phase.explicit, hypothesis.Phase.generate, hypothesis.Phase.shrink),
-        derandomize=False,
-        database=None,
-        deadline=None,
-        report_multiple_bugs=False,
+        **REPEATABLE,
     )
     if not hasattr(test.hypothesis.inner_test, "counts_trials"):  # The cases of a test share one function.
         test.hypothesis.inner_test = _counted(test.hypothesis.inner_test)
