@@ -102,7 +102,7 @@ def _why_unknown(patch: "Patch", name: str) -> str:
 
 
 def _listed(names: list[str]) -> str:
-    return ", ".join(f"`{name}`" for name in names[:_SUGGESTED]) + (" ..." if len(names) > _SUGGESTED else "")
+    return ", ".join(f"`{name}`" for name in names[:_SUGGESTED]) + (" and others" if len(names) > _SUGGESTED else "")
 
 
 def _test_story(patch: "Patch", test_id: str, limit: int | None, with_history: bool) -> TestStory:

@@ -26,7 +26,9 @@ def describe_run(report: Report) -> Iterator[str]:
     if run.outcomes:
         yield f"The base's tests on the patch's code: {_listed(run.outcomes)}."
     voteless = [test for test in report.tests if test.bucket in "AB" and not test.votes]
-    for reason, number in Counter(test.reason for test in voteless).most_common(REASONS_SHOWN):
+    for reason, number in Counter(test.reason for test in voteless).most_common(
+        0 if report.obstacles else REASONS_SHOWN
+    ):
         example = next(test.id for test in voteless if test.reason == reason)
         yield f"No vote for {example}{f' and {number - 1:,} more' if number > 1 else ''}: {reason.rstrip('.')}."
     if run.stood_in:
