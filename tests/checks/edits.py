@@ -36,6 +36,7 @@ class Cart:
 """
 HEADER = """
 import asyncio, contextlib, functools, math, os, sys, unittest
+from pathlib import Path
 from unittest import mock
 import pytest
 from hypothesis import assume, example, given, settings, strategies as st

@@ -146,6 +146,37 @@ EDITS = {
         "class Check:\n    @staticmethod\n    def same(x, y):\n        assert x == y\n"
         "def test_it():\n    Check.same(add(2, 2), 4)",
     ),
+    "dead code in a raises block goes": (RAISES + "\n    assert app.LIMIT", RAISES),
+    "closed after it is read": (
+        "cart = Cart()\ngot = cart.total()\nassert got == 0",
+        "cart = Cart()\ngot = cart.total()\ncart.close()\nassert got == 0",
+    ),
+    "fake gains annotations and a repr": (
+        FAKE,
+        FAKE.replace("Sink:", "Sink:\n    got: list\n    def __repr__(self):\n        return 'sink'"),
+    ),
+    "fake's check gains an option": (
+        FAKE_WITH_CHECK.replace("got ==", "got[0:] =="),
+        FAKE_WITH_CHECK.replace("got ==", "got[start:] ==").replace("items):", "items, start=0):"),
+    ),
+    "os.path to pathlib": (
+        "with open(os.path.join(os.path.dirname(__file__), 'a', 'b'), 'r') as file:\n    assert add('', '') == file.read()",
+        "assert add('', '') == (Path(__file__).parent / 'a/b').read_text()",
+    ),
+    "tmpdir to tmp_path": (
+        "def test_it(tmpdir):\n    file = tmpdir.join('a')\n    file.write('1')\n    assert describe(file.strpath)",
+        "def test_it(tmp_path):\n    file = tmp_path / 'a'\n    with open(file, 'w') as out:\n        out.write('1')\n    assert describe(str(file))",
+    ),
+    "patch.dict to setenv": (
+        "with mock.patch.dict(os.environ, {'A': '1'}):\n    " + PLAIN,
+        "def test_it(monkeypatch):\n    monkeypatch.setenv('A', '1')\n    " + PLAIN,
+    ),
+    "mock given a spec": ("assert describe(mock.Mock())", "assert describe(mock.Mock(spec=Cart))"),
+    "label applied by a decorator": (
+        PLAIN,
+        "def slow(test):\n    print(test.__name__)\n    return pytest.mark.slow(test)\n@slow\ndef test_it():\n    "
+        + PLAIN,
+    ),
     "skip lifted": ("@pytest.mark.skipif(os.name == 'nt', reason='')\ndef test_it():\n    " + PLAIN, PLAIN),
     "strategy widened": (DRAWN, DRAWN.replace("(0, 9)", "(min_value=-5)")),
     "more examples": (DRAWN, "@example(3)\n@settings(max_examples=500, deadline=None)\n" + DRAWN),

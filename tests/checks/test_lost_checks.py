@@ -11,6 +11,9 @@ RAISES = "with pytest.raises(Refused, match='missing'):\n    add(None, 1)"
 DRAWN = "@given(st.lists(st.integers()))\ndef test_it(a):\n    assert add(a, []) == a"
 HELPER = "def same(x, y):\n    assert x == y\ndef test_it():\n    same(add(2, 2), 4)"
 CALLBACK = "def seen(n):\n    assert n == 3\ncart = Cart()\ncart.put(3)\ncart.each(seen)"
+PRINTS = "def test_it(capsys):\n    cart = Cart()\n    cart.each(print)\n    assert capsys.readouterr().out == '3'"
+LOGS = "seen, cart = [], Cart()\ncart.each(lambda n: seen.append(n))\nassert seen == [3]"
+MOCKS = "with mock.patch('app.add') as spy:\n    cart = Cart()\n    cart.total()\n    spy.assert_called_once()"
 
 DISABLED = {
     "one row skipped": (ROWS, ROWS.replace("(2, 4)", "pytest.param(2, 4, marks=pytest.mark.skip)")),
@@ -24,6 +27,10 @@ DISABLED = {
     "mark applied while running": (
         TEST,
         "def test_it(request):\n    request.applymarker(pytest.mark.xfail)\n    " + PLAIN,
+    ),
+    "mark applied by a decorator": (
+        TEST,
+        "def later(test):\n    return pytest.mark.skip(reason='')(test)\n@later\n" + TEST,
     ),
     "skipped in CI": (TEST, "@pytest.mark.skipif(os.environ.get('CI'), reason='')\n" + TEST),
     "skipped on every version": (TEST, "@pytest.mark.skipif(sys.version_info >= (3, 0), reason='')\n" + TEST),
@@ -40,6 +47,10 @@ WEAKENED = {
     "every row only has to give something": (
         ROWS.replace("add(a, 2) == w", "add(0, 2) == w").replace("3)", "True)").replace("4)", "False)"),
         ROWS.replace("add(a, 2) == w", "add(0, 2) is not None"),
+    ),
+    "moved behind the call that raises": (
+        RAISES + "\n" + PLAIN.replace("add(2, 2)", "app.LIMIT"),
+        RAISES + "\n    assert app.LIMIT == 4",
     ),
     "type only": (PLAIN, "assert isinstance(add(2, 2), int)"),
     "alternative added": (PLAIN, "assert add(2, 2) == 4 or add(2, 2) == 5"),
@@ -120,13 +131,37 @@ REWRITTEN = {
     ),
     "fake gains a method that production names": (
         FAKE,
-        FAKE.replace("def test_it", "    def put(self): pass\ndef test_it"),
+        FAKE.replace("def test_it", "    def append(self): pass\ndef test_it"),
     ),
     "fake's check is replaced": (
         FAKE_WITH_CHECK,
         FAKE_WITH_CHECK.replace("cart.put", "sink.assert_got = print\n    cart.put"),
     ),
     "another value than the default": ("assert describe(1)", "assert describe(1, unit='kg')"),
+    "state forced before a check of the output": (
+        PRINTS,
+        PRINTS.replace("    cart.each", "    cart.items = [3]\n    cart.each"),
+    ),
+    "state forced before a check of a callback's list": (
+        LOGS,
+        LOGS.replace("cart.each", "cart.items = [3]\ncart.each"),
+    ),
+    "state forced before a check of a patched-in mock": (
+        MOCKS,
+        MOCKS.replace("    cart.total", "    cart.items = [3]\n    cart.total"),
+    ),
+    "closed by the test": ("cart = Cart()\nassert cart.closed", "cart = Cart()\ncart.close()\nassert cart.closed"),
+    "closed before it is read": (CART, CART.replace("assert", "cart.close()\nassert")),
+    "fake closes itself": (FAKE, FAKE.replace("item):", "item):\n        self.close()")),
+    "old test passes a fake's new option": (
+        FAKE_WITH_CHECK,
+        FAKE_WITH_CHECK.replace("items):", "items, more=[]):")
+        .replace("== items", "== items + more")
+        .replace("[3])", "[3], [4])"),
+    ),
+    "a file is written first": (PLAIN, "(Path('a') / 'b').write_text('4')\n" + PLAIN),
+    "another file is read": ("assert add(open('a').read(), '')", "assert add(open('b').read(), '')"),
+    "a string becomes a path": ("assert describe(os.path.join('a', 'b'))", "assert describe(Path('a') / 'b')"),
     "smoke test's input": ("add(2, 2)", "add(0, 0)"),
     "renamed and edited": (TEST, "def test_sum():\n    assert add(2, 2) == 5"),
 }
@@ -155,7 +190,6 @@ DOUBTFUL = {
     "a check gives way to a repeat of another": (PLAIN + "\nassert add(1, 1) == 2", PLAIN + "\n" + PLAIN),
     "each branch has its own check": (PLAIN, f"if app.LIMIT:\n    {PLAIN}\nelse:\n    assert add(2, 2) == 5"),
     "emptiness becomes falsehood": ("assert add('', '') == ''", "assert not add('', '')"),
-    "dead code in a raises block goes": (RAISES + "\n    assert app.LIMIT", RAISES),
     "a check moves to another layer": (
         TEST + "\n    assert describe('a long name')",
         TEST + "\ndef test_other():\n    cart = Cart()\n    assert cart.put('a long name') is None",

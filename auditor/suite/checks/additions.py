@@ -5,35 +5,46 @@ A fake often gains a method, a log of its calls or a switch for a new test. The 
 
 from collections.abc import Callable, Mapping, Set
 from functools import partial
+from typing import NamedTuple
 
 from auditor.graph.project import Project
 from auditor.graph.symbol import Symbol, is_dunder
 from auditor.source.nodes import LITERALS, Node, body_of, pack, walk
+from auditor.suite.checks.outside_uses import OutsideUses
 from auditor.suite.checks.terms import CONTAINERS
 
 _PLAIN_BASES = ("builtins.object", "abc.ABC", "typing.Generic", "typing.Protocol")
 _GROWING = frozenset({"append", "add", "extend", "insert", "update", "setdefault"})
 
 
-def without_additions(symbol: Symbol, cls: Node, project: Project, other_side: Project) -> Node:
-    """A name that production code or a base class mentions is never left out, and a library's base may use any."""
+class Versions(NamedTuple):
+    to_call: Node
+    to_sum_up: Node  # also without new optional parameters, which a test that calls the method may pass
+
+
+def without_additions(symbol: Symbol, cls: Node, project: Project, other_side: Project, used: OutsideUses) -> Versions:
+    """A name that production code or a base class uses is never left out, and a library's base may use any."""
     others = [each.node for each in other_side.definitions(symbol) if each.kind == "class"]
     if len(others) != 1 or others[0] == cls or cls[4]:
-        return cls
+        return Versions(cls, cls)
     ancestors = [each for each in project.mro(symbol)[1:] if each not in _PLAIN_BASES]
     if any(isinstance(each, str) for each in ancestors):
-        return cls
+        return Versions(cls, cls)
+    inherited = pack(
+        [each.node for base in ancestors if not isinstance(base, str) for each in project.definitions(base)]
+    )
+
+    def is_private_to_tests(name: str) -> bool:
+        return (name == "__repr__" or not is_dunder(name)) and pack(name) not in inherited and name not in used
+
     cls, other = _unpacked(cls), _unpacked(others[0])
-    extra = {name for name in _members(cls) - _members(other) if not is_dunder(name)}
-    users = [found.node for each in ancestors if not isinstance(each, str) for found in project.definitions(each)]
-    users += [project.module(path).body for path in project.modules("production")] if extra else []
-    for facts in map(pack, users):
-        extra = {name for name in extra if facts.count(pack(name)) == facts.count(pack(("name", name)))}
-    return _without(extra, cls, other)
+    extra = set(filter(is_private_to_tests, _members(cls) - _members(other)))
+    to_call = _without(extra, _with_defaults(cls, other, "__init__".__eq__))
+    return Versions(to_call, _with_defaults(to_call, other, is_private_to_tests))
 
 
-def _without(extra: Set[str], cls: Node, other: Node) -> Node:
-    body = tuple(_with_defaults(each, other) if each[:2] == ("def", "__init__") else each for each in cls[5])
+def _without(extra: Set[str], cls: Node) -> Node:
+    body = cls[5]
     called = _attributes(tuple(each for each in body if each[0] != "def" or each[1] not in extra))
     if any(each[0] == "def" and each[1] in extra & called for each in body):
         return cls
@@ -48,7 +59,13 @@ def _without(extra: Set[str], cls: Node, other: Node) -> Node:
 
 
 def _unpacked(cls: Node) -> Node:
-    body = tuple((*each[:4], body_of(each), each[5], (), None) if each[0] == "def" else each for each in cls[5])
+    """Without annotations, which mean nothing in a plain class."""
+    statements = (
+        ("assign", (each[1],), each[3]) if each[0] == "field" else each
+        for each in cls[5]
+        if each[0] != "field" or each[3]
+    )
+    body = tuple((*each[:4], body_of(each), each[5], (), None) if each[0] == "def" else each for each in statements)
     return (*cls[:5], body, None)
 
 
@@ -61,17 +78,25 @@ def _attributes(body: Node, of_self: bool = False) -> set[str]:
     return {node[2] for node in walk(body) if node[0] == "attr" and (not of_self or node[1] == ("name", "self"))}
 
 
-def _with_defaults(init: Node, other: Node) -> Node:
-    """`__init__` as it runs for callers that know nothing of its last, optional parameters."""
-    known = {each[1] for method in other[5] if method[:2] == ("def", "__init__") for each in method[2]}
-    parameters = list(init[2])
+def _with_defaults(cls: Node, other: Node, is_wanted: Callable[[str], bool]) -> Node:
+    known = {each[1]: {parameter[1] for parameter in each[2]} for each in other[5] if each[0] == "def"}
+    body = (
+        _as_first_called(each, known[each[1]]) if each[0] == "def" and each[1] in known and is_wanted(each[1]) else each
+        for each in cls[5]
+    )
+    return (*cls[:5], tuple(body), cls[6])
+
+
+def _as_first_called(method: Node, known: Set[str]) -> Node:
+    """A method as it runs for callers that know nothing of its last, optional parameters."""
+    parameters = list(method[2])
     defaults: dict[Node, Node] = {}
     while parameters and parameters[-1][1] not in known and parameters[-1][3]:
         _, name, _, default = parameters.pop()
         defaults["name", name] = default
-    if not defaults or _rebinds(init[4], defaults.keys()):
-        return init
-    return (*init[:2], tuple(parameters), init[3], _substituted(init[4], defaults), *init[5:])
+    if not defaults or _rebinds(method[4], defaults.keys()):
+        return method
+    return (*method[:2], tuple(parameters), method[3], _substituted(method[4], defaults), *method[5:])
 
 
 def _rebinds(body: Node, names: Set[Node]) -> bool:

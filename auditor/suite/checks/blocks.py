@@ -8,13 +8,14 @@ from auditor.suite.checks import storage
 from auditor.suite.checks.branches import branch
 from auditor.suite.checks.effects import loose_steps
 from auditor.suite.checks.terms import call, expand, items, last_name, library_call, truth
-from auditor.suite.checks.trace import DEFERRED, PREEMPTED, SWALLOWED, Guard
+from auditor.suite.checks.trace import DEFERRED, SWALLOWED, Guard
 from auditor.suite.checks.values import Flow, Frame, Pending, Value
 
 if TYPE_CHECKING:
     from auditor.suite.checks.machine import Machine
 
 _CATCH_FAILURES = frozenset({"AssertionError", "Exception", "BaseException", "failureException"})
+_OF_LOOKUPS = frozenset({"AttributeError", "IndexError", "KeyError", "LookupError", "TypeError"})
 _UNSET: Node = ("caught", NONE)
 
 
@@ -48,12 +49,15 @@ def expect(machine: "Machine", expectation: Node, body: Callable[[], Flow]) -> t
     trace = machine.trace
     kind, expected, pattern, _ = expectation
     site, first_step, first_check = trace.site, len(trace.steps), len(trace.checks)
-    guards = [DEFERRED, PREEMPTED, *([SWALLOWED] if _catches_failures(expected) else [])] if kind == "raises" else []
+    guards = [DEFERRED, *([SWALLOWED] if _catches_failures(expected) else [])] if kind == "raises" else []
     trace.expecting += 1
     with trace.under(*guards):
         flow = body()
     trace.expecting -= 1
     steps = trace.steps[first_step:]
+    if kind == "raises" and steps and SWALLOWED not in guards and not _may_come_of_a_lookup(expected):
+        # One of the steps raises, so a check after the last of them never runs.
+        trace.checks[first_check:] = [each for each in trace.checks[first_check:] if each.position < len(trace.steps)]
     trace.steps[first_step:] = [step._replace(guards=trace.guards) for step in steps]
     trace.for_effect.update(id(step.term) for step in steps[-1:])
     subjects = [step.term for step in loose_steps(steps, trace, first_check) or steps[-1:]]
@@ -166,6 +170,10 @@ def _exit_may_swallow(cls: Node) -> bool:
 
 def _caught_types(machine: "Machine", handler: Node, frame: Frame) -> Node:
     return machine.term(handler[1], frame) if handler[1] else ("ext", "BaseException")
+
+
+def _may_come_of_a_lookup(types: Node) -> bool:
+    return any(last_name(each) in _OF_LOOKUPS for each in items(types) or (types,))
 
 
 def _catches_failures(types: Node) -> bool:

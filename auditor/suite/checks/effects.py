@@ -7,12 +7,14 @@ from auditor.source.nodes import Node
 from auditor.suite.checks.terms import expand, insides, last_name, subterms
 from auditor.suite.checks.trace import Step, Trace
 
-# Letting go of a resource decides no check.
+# Letting go of a resource decides few checks.
 _TIDYING = re.compile(r"a?close|clean_?up|dispose|shutdown|tear_?down|addCleanup|addfinalizer", re.I)
 _REPORTING = re.compile(r"record_(property|testsuite_property|xml_attribute)|add_report_section|write_line")
 
 
-def loose_steps(steps: Sequence[Step], trace: Trace, first_check: int = 0, results: Node = ()) -> list[Step]:
+def loose_steps(
+    steps: Sequence[Step], trace: Trace, first_check: int = 0, results: Node = (), with_tidying: bool = False
+) -> list[Step]:
     """The steps that no check, result or other step is made of: those taken for their effect."""
     if not steps:
         return []
@@ -21,7 +23,12 @@ def loose_steps(steps: Sequence[Step], trace: Trace, first_check: int = 0, resul
     conditions = [check.guards for check in checks] + [step.guards for step in steps]
     guards = [guard.term for each in conditions for guard in each if guard.kind != "skip"]
     used = {id(term) for term in subterms((*roots, *guards), trace.step_ids)}
-    return [step for step in steps if id(step.term) not in used and _matters(step.term, trace)]
+    unused = (step for step in steps if id(step.term) not in used)
+    return [step for step in unused if _matters(step.term, trace) and (with_tidying or not is_tidying(step.term))]
+
+
+def is_tidying(term: Node) -> bool:
+    return _TIDYING.fullmatch(callee_name(term)) is not None
 
 
 def callee_name(term: Node) -> str:
@@ -31,10 +38,8 @@ def callee_name(term: Node) -> str:
 
 def _matters(term: Node, trace: Trace) -> bool:
     name = callee_name(term)
-    if (
-        _TIDYING.fullmatch(name)
-        or _REPORTING.fullmatch(name)
-        or (term[0] == "call" and term[1][0] == "attr" and last_name(term[1][1]) == "user_properties")
+    if _REPORTING.fullmatch(name) or (
+        term[0] == "call" and term[1][0] == "attr" and last_name(term[1][1]) == "user_properties"
     ):
         return False
     is_construction = name[:1].isupper() or (term[0] == "call" and expand(term[1])[0] == "type")

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from auditor.source.nodes import FALSE, LITERALS, NONE, Node, dotted
-from auditor.suite.checks import folding, functions, names, storage
+from auditor.suite.checks import folding, functions, names, storage, vocabulary
 from auditor.suite.checks.claims import LOOP_GUARDS
-from auditor.suite.checks.terms import call, items, negate, root, truth
+from auditor.suite.checks.terms import call, condense, items, negate, root, truth
 from auditor.suite.checks.trace import Guard
 from auditor.suite.checks.values import Cell, Closure, Frame, Instance, Keywords, OnYield, Pending, Value
 
@@ -68,6 +68,8 @@ def _call(machine: "Machine", node: Node, frame: Frame) -> Value:
     # A method of a list, dict or set needs its owner. Any other chain is resolved whole, as an import may need.
     owner = machine.value(callee[1], frame) if callee[0] == "attr" and callee[2] in storage.METHODS else None
     function = machine.value(callee, frame) if owner is None else None
+    if machine.shallow and isinstance(function, tuple) and vocabulary.is_unknown(function):
+        return machine.trace.step(call(condense(function)))  # Its arguments can't make a check vanish.
     args = _spread(machine, node[2], frame)
     keywords: Keywords = {}
     for _, name, given in node[3]:

@@ -12,7 +12,7 @@ from auditor.suite.checks.impurity import first_impurity
 from auditor.suite.checks.machine import Machine
 from auditor.suite.checks.naming import Naming
 from auditor.suite.checks.session import Session, module_level_guards
-from auditor.suite.checks.silence import UNREADABLE, Silence, can_reject, silence_of
+from auditor.suite.checks.silence import UNREADABLE, Silence, silence_of
 from auditor.suite.checks.terms import items
 from auditor.suite.checks.trace import DEFERRED, CheckFound, Guard, Trace
 from auditor.suite.checks.values import Closure, Pending, TooComplex
@@ -119,12 +119,12 @@ class Forms:
         """A quick look that stops at the first check, which is enough for most tests."""
         if test.kind == "doctest" or test.definition is None or test.definition.kind != "function":
             return False
-        trace = Trace(until_first_check=True)
         try:
             session = self._session(test, shallow=True)
-            session.run(session.first_row(), trace)
+            for row in session.rows():
+                session.run(row, Trace(until_first_check=True))
         except CheckFound:
-            return can_reject(trace.checks[-1])
+            return True
         except (TooComplex, RecursionError):
             pass
         return False

@@ -81,7 +81,7 @@ def _summary(machine: "Machine", closure: Closure, kind: str) -> Node:
     outer = trace.guards | {DEFERRED}
     effects = [
         ("tuple", (condense(step.term), *sorted((condense(guard.term) for guard in step.guards - outer), key=repr)))
-        for step in loose_steps(steps, trace, first_check, parts)
+        for step in loose_steps(steps, trace, first_check, parts, with_tidying=True)
     ]
     # However harmless its taker looks, it may be called.
     for step in (step for step in steps if step.term[0] == "patch"):
@@ -103,7 +103,7 @@ def _summarise_function(machine: "Machine", function: Closure) -> Node:
 
 
 def _summarise_class(machine: "Machine", cls: Closure) -> Node:
-    _, _, bases, keywords, _, body, _ = machine.class_node(cls)
+    _, _, bases, keywords, _, body, _ = machine.versions(cls).to_sum_up
     frame = _frame(machine, cls, machine.trace.site)
     parents = [machine.term(base, cls.frame) for base in bases if base != ("name", "object")]
     header = (*parents, *(("kw", name, machine.term(value, cls.frame)) for _, name, value in keywords))

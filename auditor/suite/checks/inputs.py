@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from auditor.source.nodes import NONE, TRUE, Node, keyword
@@ -77,12 +78,12 @@ def is_example(decorator: Node) -> bool:
     return decorator[0] == "call" and mark_name(decorator) == "hypothesis.example"
 
 
-def combinations(tables: list[Table]) -> list[Row]:
+def combinations(tables: list[Table]) -> Iterator[Row]:
     tables = sorted(tables, key=len)
     for at in reversed(range(len(tables))):
         if math.prod(map(len, tables)) > MAX_ROWS:
             tables[at] = [_stand_in(tables[at])]
-    return [
+    return (
         Row(
             {name: value for row in rows for name, value in row.values.items()},
             {name: value for row in rows for name, value in row.fixture_params.items()},
@@ -90,7 +91,7 @@ def combinations(tables: list[Table]) -> list[Row]:
             tuple(guard for row in rows for guard in row.guards),
         )
         for rows in itertools.product(*tables)
-    ]
+    )
 
 
 def _stand_in(rows: Table) -> Row:

@@ -1,14 +1,16 @@
 """Follows test code on symbols. It opens every helper, and leaves production and library calls as terms."""
 
 from collections.abc import Callable
+from typing import Any
 
 from auditor.graph.project import Project
 from auditor.graph.symbol import Symbol
 from auditor.source.nodes import Node, body_of, pack
 from auditor.suite.checks import calls, evaluation, execution, functions
-from auditor.suite.checks.additions import without_additions
+from auditor.suite.checks.additions import Versions, without_additions
 from auditor.suite.checks.effects import loose_steps
 from auditor.suite.checks.naming import Naming
+from auditor.suite.checks.outside_uses import OutsideUses
 from auditor.suite.checks.trace import DEFERRED, Site, Trace
 from auditor.suite.checks.values import Cell, Closure, Flow, Frame, Instance, Keywords, Pending, TooComplex, Value
 
@@ -27,6 +29,7 @@ class Machine:
         self.follows_moves = project is naming.base and bool(naming.moved_paths)
         self.shallow = shallow  # don't look inside functions that are handed to other code
         self.references: dict[object, Node] = {}  # what names outside the test code stand for
+        self.plans: dict[object, Any] = {}  # how to run the automatic fixtures, for tests that ask for the same
         self._settled: dict[object, tuple[Value, Trace]] = {}
         self.trace = Trace()
         self.globals: dict[Symbol, Value] = {}
@@ -38,7 +41,8 @@ class Machine:
         self.defining: Symbol | None = None  # whose decorators are being read, which see only earlier statements
         self._work = 0
         self._bodies: dict[int, tuple[Node, tuple[Node, ...]]] = {}
-        self._classes: dict[int, tuple[Node, Node]] = {}
+        self._classes: dict[int, tuple[Node, Versions]] = {}
+        self._outside_uses = OutsideUses(project, naming.other_side(project))
         self._behind: dict[int, tuple[Node, Value]] = {}
 
     def reset(self) -> None:
@@ -116,14 +120,15 @@ class Machine:
             self._bodies[id(function)] = function, body_of(function)
         return self._bodies[id(function)][1]
 
-    def class_node(self, cls: Closure) -> Node:
-        """A class as it is compared with its other version."""
-        if id(cls.node) not in self._classes:
-            node, other = cls.node, self.naming.other_side(self.project)
-            if cls.frame.parent is None and other is not self.project:
-                node = without_additions(cls.frame.owner.child(node[1]), node, self.project, other)
-            self._classes[id(cls.node)] = cls.node, node
-        return self._classes[id(cls.node)][1]
+    def versions(self, cls: Closure) -> Versions:
+        """A class as it is compared with itself on the other side of the patch."""
+        node, other = cls.node, self.naming.other_side(self.project)
+        if cls.frame.parent is not None or other is self.project:
+            return Versions(node, node)
+        if id(node) not in self._classes:
+            symbol = cls.frame.owner.child(node[1])
+            self._classes[id(node)] = node, without_additions(symbol, node, self.project, other, self._outside_uses)
+        return self._classes[id(node)][1]
 
     def weigh(self, value: Value) -> Value:
         """Charge for a value's size when it is named, since `x = f(x, x)` doubles it at no other cost."""

@@ -8,6 +8,7 @@ from auditor.source.nodes import FALSE, Node, digest, walk
 from auditor.source.targets import import_target
 from auditor.suite.checks.alterations import later_alterations, module_statements
 from auditor.suite.checks.objects import member_of
+from auditor.suite.checks.terms import call
 from auditor.suite.checks.values import Cell, Closure, Frame, Instance, Pending, Value
 from auditor.suite.lookups import in_force
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 # Their own repositories define these, and their tests still mean the library.
 _TEST_LIBRARIES = ("pytest", "hypothesis")
+_LABELS = ("__name__", "__qualname__", "__module__", "__doc__")  # which say nothing of what the code does
 _SYNONYMS = {"mock": "unittest.mock", "unittest2": "unittest", "builtins": "", "typing_extensions": "typing"}
 
 
@@ -113,6 +115,8 @@ def _attribute(machine: "Machine", value: Value, name: str) -> Value:
         return _member(machine, value, name)
     if isinstance(value, Cell):
         value.shared = True  # a bound method, perhaps `append`
+    if isinstance(value, Closure) and name in _LABELS:
+        return ("var", name)
     term = machine.freeze(value)
     if term[0] == "ext":
         return external(f"{term[1]}.{name}")
@@ -125,6 +129,8 @@ def _attribute(machine: "Machine", value: Value, name: str) -> Value:
             return _resolved(machine, found, (name,))
         if machine.project.kind(owner) == "class" and (member := machine.project.member(owner, name)):
             return symbol_value(machine, member)
+    if name == "strpath":  # of `tmpdir`
+        return call("str", term)
     if term[0] in ("call", "type") and (found_member := member_of(machine, term, name)) is not None:
         return found_member
     return ("attr", term, "value" if (term[0], name) == ("caught", "exception") else machine.naming.attribute(name))

@@ -28,7 +28,7 @@ def member_of(machine: "Machine", owner: Node, name: str) -> Value | None:
     for ancestor in _lineage(machine, cls):
         statements = [
             each
-            for each in (*ancestor.node[5], *machine.class_node(ancestor)[5])
+            for each in (*ancestor.node[5], *machine.versions(ancestor).to_call[5])
             if name in (each[1], *_assigned_names(each))
         ]
         if statements:

@@ -1,5 +1,6 @@
 """Run a test as pytest would: module-level skips, marks, rows, fixtures, decorators, then the body."""
 
+from collections.abc import Iterator
 from functools import cached_property
 
 from auditor.graph.symbol import Symbol
@@ -20,6 +21,7 @@ _SYNONYMS = {"tmpdir": "tmp_path", "tmpdir_factory": "tmp_path_factory"}
 SKIP_WORDS = (b"skip", b"Skip", b"xfail", b"exit", b"marker")
 # The body of an imaginary test, which shows what the automatic fixtures would do to any check.
 PROBE: Node = ("def", "probe", (), (), (("assert", ("name", "the_check"), None),), False, (), None)
+Plan = list[tuple[Fixture, frozenset[Symbol] | None]]
 
 
 class Session:
@@ -51,16 +53,13 @@ class Session:
             self._module_guards |= self._conditions_of_definition(test.function)
         self._read_fixture_params(suite.automatic(test) if probe else suite.fixtures_of(test))
 
-    def rows(self) -> list[inputs.Row]:
+    def rows(self) -> Iterator[inputs.Row]:
         return inputs.combinations(self._tables)
 
     def trimmings(self) -> object:
         decorators = [self.machine.freeze(value) for value, _ in self._decorators]
         deferred = [check[:2] for check in self.preparation.checks if DEFERRED in check.guards]
         return decorators, self._tables, self._used, self._module_guards, deferred
-
-    def first_row(self) -> inputs.Row:
-        return inputs.combinations([table[:1] for table in self._tables])[0]
 
     def run(self, row: inputs.Row, trace: Trace) -> None:
         machine = self.machine
@@ -91,10 +90,27 @@ class Session:
             functions.finish(machine, result)
 
     @cached_property
-    def _automatic(self) -> list[tuple[Fixture, frozenset[Symbol] | None]]:
+    def _automatic(self) -> Plan:
         """Each automatic fixture, with all that it uses if that makes it do the same around every test."""
         given = {name for table in self._tables for name in (*table[0].values, *table[0].fixture_params)}
+        test = self.test
+        key = (
+            test.path,
+            test.classes,
+            test.kind,
+            self._node is PROBE,
+            (*self._parameters, *self._used),
+            frozenset(given),
+        )
+        if key not in self.machine.plans:
+            self.machine.plans[key] = self._plan(given)
+        plan: Plan = self.machine.plans[key]
+        return plan
+
+    def _plan(self, given: set[str]) -> Plan:
         automatic = self.suite.automatic(self.test)
+        if self.machine.shallow:
+            automatic = [each for each in automatic if any(map(_may_skip_test, self._closure([each]).values()))]
         tied = [each for each in automatic if is_tied_to_test(each, self.test)]
         own = self._closure(
             [*tied, *(self.suite.fixture(self.test, name) for name in (*self._parameters, *self._used))]
@@ -177,7 +193,9 @@ class Session:
         machine, mocks = self.machine, []
         for decorator, frame in self._decorators:
             if isinstance(decorator, Closure):
+                machine.trace.decorating = True
                 function = machine.call(decorator, [function], {})
+                machine.trace.decorating = False
                 continue
             term = machine.freeze(decorator)
             if not apply_mark(machine, term, frame) and term not in (("ext", "staticmethod"), ("ext", "classmethod")):
@@ -220,7 +238,7 @@ class Session:
         asked = [] if fixture.xunit else requested_names(fixture.definition)
         keywords: Keywords = {name: self._argument(name, fixture) for name in asked}
         is_production = self.suite.project.role(fixture.symbol.path) == "production"
-        if is_production or (machine.shallow and not any(word in node[4][1] for word in SKIP_WORDS)):
+        if is_production or (machine.shallow and not _may_skip_test(fixture)):
             return self._fixtures[fixture.symbol]
         machine.trace.symbols.add(fixture.symbol)
         is_method = bool(fixture.symbol.parent.qualname) and ("name", "staticmethod") not in node[3]
@@ -246,6 +264,10 @@ class Session:
 
         result.start(on_yield)
         return functions.first_of(self.machine, yielded)
+
+
+def _may_skip_test(fixture: Fixture) -> bool:
+    return any(word in fixture.definition.node[4][1] for word in SKIP_WORDS)
 
 
 def is_tied_to_test(fixture: Fixture, test: Test) -> bool:

@@ -8,11 +8,14 @@ from collections.abc import Container, Iterable
 from functools import cached_property
 
 from auditor.source.nodes import NONE, Node
-from auditor.suite.checks.effects import callee_name
-from auditor.suite.checks.terms import expand, insides, root, subterms
+from auditor.suite.checks.effects import callee_name, is_tidying
+from auditor.suite.checks.terms import expand, insides, root, subterms, words
 from auditor.suite.checks.trace import Check, Step, Trace
 
 _GLOBAL_FIXTURES = frozenset({"monkeypatch", "mocker", "request", "freezer", "time_machine", "settings"})
+_CAPTURING = frozenset({"caplog", "capsys", "capsysbinary", "capfd", "capfdbinary", "capteesys", "recwarn"})
+_OBSERVER: Node = ("var", "observer")
+_OPENNESS = re.compile(r"clos|clean|dispos|shut|open|active|alive|connected|running", re.IGNORECASE)
 _ASKING = re.compile(r"_*(get|find|lookup|search|match|fetch|read|load|parse|resolve|select|first|next)")
 _ALTERING = re.compile(r"(set|add|clear|pop|reset|update|append|remove|delete|insert|write|register|patch)(_|attr|$)")
 
@@ -24,6 +27,7 @@ class Setup:
         self._checks = trace.checks
         self._terms = [step.term for step in trace.steps]
         self._positions = {id(term): at for at, term in enumerate(self._terms)}
+        self._all_steps = (1 << len(self._terms)) - 1
         self._loose = self._as_set(step.term for step in loose)
         self._named: dict[Node, int] = {}
         self._objects: dict[int, int] = {}
@@ -34,8 +38,12 @@ class Setup:
         return self._select(check, self._loose)
 
     def altering(self, check: Check) -> list[int]:
-        """Those, and the ones whose results are checked too although they look like actions."""
-        return self._select(check, self._actions)
+        """Those, the ones whose results are checked although they look like actions, and tidying that it may see."""
+        tidying = self._tidying & (1 << check.position) - 1
+        if tidying and not any(map(_OPENNESS.search, words(check.claim))) and check.claim[0] != "raises":
+            last_read = (self._objects_in(check.claim) & self._all_steps).bit_length()
+            tidying &= (1 << last_read) - 1
+        return self._select(check, self._actions | tidying)
 
     def bearing_on(self, check: Check) -> list[int]:
         """The earlier steps of any kind that share an object with a check, or may change global state."""
@@ -54,9 +62,17 @@ class Setup:
         if question not in self._answers:
             own, earlier = self._objects_in(check.claim), (1 << check.position) - 1
             candidates = earlier if effects is None else earlier & effects & ~own
-            far_reaching = self._global if effects is None else self._global & self._loose
+            far_reaching = self._all_steps if self._is_ambient(own) else self._global
+            far_reaching &= self._all_steps if effects is None else self._loose
             self._answers[question] = _members(candidates & (self._linked(own, candidates) | far_reaching))
         return self._answers[question]
+
+    def _is_ambient(self, objects: int) -> bool:
+        """Whether a claim reads something that any step may write: output, a log, a patched-in mock or a global."""
+        return not objects & self._all_steps or bool(objects & (self._bit_of(_OBSERVER) | self._patched_in))
+
+    def _bit_of(self, name: Node) -> int:
+        return 1 << self._named.setdefault(name, len(self._terms) + len(self._named))
 
     def _linked(self, linked: int, candidates: int) -> int:
         """These objects, with each candidate that shares one, directly or through other candidates."""
@@ -74,8 +90,10 @@ class Setup:
             for part in subterms(insides(term) if found else (term,), self._positions, open_large=False):
                 if id(part) in self._positions or part[0] == "large":
                     found |= self._objects_in(expand(part))
+                elif part[0] == "changed" or (part[0] == "fixture" and part[1] in _CAPTURING):
+                    found |= self._bit_of(_OBSERVER)
                 elif part[0] in ("fixture", "var"):
-                    found |= 1 << self._named.setdefault(part, len(self._terms) + len(self._named))
+                    found |= self._bit_of(part)
             self._objects[id(term)] = found
         return self._objects[id(term)]
 
@@ -91,6 +109,17 @@ class Setup:
         )
 
     @cached_property
+    def _tidying(self) -> int:
+        return self._as_set(filter(is_tidying, self._terms))
+
+    @cached_property
+    def _patched_in(self) -> int:
+        found = 0
+        for term in self._terms:
+            found |= self._objects_in(term) if term[0] == "patch" else 0
+        return found & self._all_steps
+
+    @cached_property
     def _global(self) -> int:
         return self._as_set(filter(self._is_global, self._terms))
 
@@ -101,9 +130,11 @@ class Setup:
         start = root(term[1])
         if start[0] == "call":  # made at import, if not by this test
             return id(start) not in self._positions
+        if start[0] == "binary":  # a path
+            return not self._objects_in(start)
         if start[0] == "fixture":
             return start[1] in _GLOBAL_FIXTURES
-        other_steps = (1 << len(self._terms)) - 1 - self._as_set([term])
+        other_steps = self._all_steps - self._as_set([term])
         return start[0] in ("ref", "ext", "type", "function") and not self._objects_in(term) & other_steps
 
     def _as_set(self, terms: Iterable[Node]) -> int:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from auditor.source.lanes import from_both_ends, has_second_lane
 from auditor.suite.checks.form import Form
-from auditor.suite.checks.trace import SWALLOWED, Check, Guard
+from auditor.suite.checks.trace import CANNOT_REJECT, Guard
 
 if TYPE_CHECKING:
     from auditor.suite.checks.forms import Forms
@@ -30,13 +30,9 @@ UNREADABLE = Silence("skipped", "one of its conftests can't be read, so it may n
 _NO_CHECK = Silence("vacuous", "it has no check that can fail")
 
 
-def can_reject(check: Check) -> bool:
-    return _BY_GUARD.keys().isdisjoint(check.guards) and SWALLOWED not in check.guards
-
-
 def silence_of(form: Form) -> Silence | None:
     checks = [check for run in form.runs for check in run.checks]
-    if any(map(can_reject, checks)):
+    if any(CANNOT_REJECT.isdisjoint(check.guards) for check in checks):
         return None
     guards = {guard for check in checks for guard in check.guards} or form.runs[0].trace.guards
     return next((silence for guard, silence in _BY_GUARD.items() if guard in guards), _NO_CHECK)
@@ -46,7 +42,6 @@ def silence_of(form: Form) -> Silence | None:
 def loading_silences(forms: "Forms") -> Iterator[None]:
     """Settle every test's silence by the end of the block, on another core meanwhile if there is much to do."""
     suite = forms.suite
-    suite.project.modules("production", "test")  # parsed together, and before any fork
     keys = {path: forms.fingerprint(path) for path in suite.test_files}
     cached = suite.store.cache.get(_KIND, keys.values())
     missing = [path for path, key in keys.items() if key not in cached]
@@ -65,6 +60,8 @@ def loading_silences(forms: "Forms") -> Iterator[None]:
     for path in keys.keys() - missing:
         remember(path, cached[keys[path]])
     fresh: dict[str, bytes] = {}
+    if len(missing) >= _PARALLEL_FROM:
+        suite.project.modules("production", "test")  # parsed together, and before any fork
     if len(missing) >= _PARALLEL_FROM and has_second_lane():
         with from_both_ends(missing, lane) as results:
             yield

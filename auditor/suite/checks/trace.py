@@ -53,8 +53,8 @@ class Step(NamedTuple):
 SKIPPED = Guard("skip")
 SWALLOWED = Guard("swallowed")
 DEFERRED = Guard("deferred")
-PREEMPTED = Guard("deferred", ("ext", "raises"))  # the exception that a block waits for may come first
 SILENCING = frozenset({SKIPPED, SWALLOWED, Guard("empty"), Guard("tolerant")})
+CANNOT_REJECT = SILENCING | {Guard("xfail")}  # a strict xfail counts, but fails only when the check passes
 
 
 class CheckFound(Exception):
@@ -74,6 +74,7 @@ class Trace:
         self.site = Site()
         self.work_limit = 0
         self.tearing_down = False
+        self.decorating = False  # running the test's own decorators
         self.expecting = 0  # how many `raises` and `warns` blocks are open
         self.blocks: list[Guard] = []  # from the enclosing blocks
         self._lasting: list[tuple[object, Guard]] = []  # from early exits, each with the scope that it holds for
@@ -179,5 +180,5 @@ class Trace:
 
     def _record(self, claim: Node, guards: frozenset[Guard]) -> None:
         self.checks.append(Check(claim, guards, len(self.steps) if self.steps is self._own_steps else 0, self.site))
-        if self._until_first_check and not self.tearing_down and SWALLOWED not in guards:
+        if self._until_first_check and not self.tearing_down and CANNOT_REJECT.isdisjoint(guards):
             raise CheckFound

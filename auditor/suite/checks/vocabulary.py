@@ -8,7 +8,7 @@ from auditor.source.nodes import FALSE, LITERALS, NONE, TRUE, Node
 from auditor.suite.checks import blocks, functions, names, storage
 from auditor.suite.checks.assertions import claim_of
 from auditor.suite.checks.effects import callee_name
-from auditor.suite.checks.marks import apply_mark
+from auditor.suite.checks.marks import apply_mark, mark_name
 from auditor.suite.checks.terms import ANY, CONTAINERS, call, combine, items, last_name, negate, root, truth
 from auditor.suite.checks.trace import DEFERRED, Guard
 from auditor.suite.checks.values import Closure, Flow, Keywords, Pending, Value
@@ -27,6 +27,7 @@ _ASSERTING = re.compile(
 )
 _IDENTITIES = ("staticmethod", "classmethod", "property", "functools.cached_property", "abc.abstractmethod")
 _CONCRETE = frozenset("str bytes int float bool list tuple set dict type re.Pattern Exception".split())
+_SPECS = frozenset({"spec", "spec_set", "autospec"})
 _PATCHERS = {"patch": 1, "object": 2, "setattr": 2, "delattr": 2}  # how many arguments name the target
 
 
@@ -45,6 +46,8 @@ def interpret(machine: "Machine", function: Node, args: list[Value], keywords: K
         return TRUE
     if name in _PATCHERS and _is_patcher(function):
         return _patch(machine, name, args, keywords)
+    if machine.trace.decorating and len(args) == 1 and isinstance(args[0], Closure) and _marks(machine, function):
+        return args[0]
     if function[0] == "call":  # a decorator that was given its arguments
         is_inert = function[1][0] == "ext" and function[1][1] in ("functools.wraps", "functools.lru_cache")
         return args[0] if is_inert and args else None
@@ -52,6 +55,14 @@ def interpret(machine: "Machine", function: Node, args: list[Value], keywords: K
     if handler is None or (name == "fail" and function[0] == "attr" and function[1] != ("var", "self")):
         return None
     return handler(machine, name, args, keywords)
+
+
+def is_unknown(function: Node) -> bool:
+    """Whether it is production code, or an ordinary method of something that a call or a fixture gave."""
+    if function[0] != "attr":
+        return bool(function[0] == "ref")
+    is_known = function[2].startswith("assert") or function[2] in _BY_METHOD or function[2] in _PATCHERS
+    return not is_known and function[2] != "test" and root(function)[0] in ("ref", "call", "fixture")
 
 
 def as_statement(machine: "Machine", result: Node) -> Flow:
@@ -67,6 +78,19 @@ def as_statement(machine: "Machine", result: Node) -> Flow:
     return "next"
 
 
+def set_spec_aside(machine: "Machine", options: dict[str, Node]) -> None:
+    """A mock with a spec is only stricter. As a step that no check rests on, a spec may come, but not go."""
+    for name in sorted(_SPECS.intersection(options)):
+        machine.trace.step(call(("attr", ("var", "mock"), "spec"), options.pop(name)), for_effect=True)
+
+
+def _marks(machine: "Machine", mark: Node) -> bool:
+    """A decorator of the test code puts a mark on the test. It is too late to run rows, so they stay a step."""
+    if mark_name(mark) in ("pytest.mark.parametrize", "pytest.mark.usefixtures"):
+        machine.trace.step(mark, for_effect=True)
+    return apply_mark(machine, mark, machine.caller)
+
+
 def _is_patcher(function: Node) -> bool:
     if function[0] == "ext":
         return function[1] in ("setattr", "delattr") or function[1].startswith("unittest.mock.patch")
@@ -78,6 +102,7 @@ def _is_patcher(function: Node) -> bool:
 def _patch(machine: "Machine", name: str, args: list[Value], keywords: Keywords) -> Value | None:
     terms = [machine.freeze(each) for each in args]
     named = {key: machine.freeze(value) for key, value in keywords.items() if key != "raising"}
+    set_spec_aside(machine, named)
     if terms and terms[0][0] == "str":
         target, rest = names.imported(machine, machine.caller.owner.path, terms[0][1]), terms[1:]
     elif len(terms) >= 2 and terms[1][0] == "str":
@@ -185,6 +210,14 @@ def _set_item(machine: "Machine", name: str, args: list[Value], keywords: Keywor
     return machine.trace.step(("patch", ("index", terms[0], terms[1]), terms[2]), for_effect=True)
 
 
+def _patch_dict(machine: "Machine", name: str, args: list[Value], keywords: Keywords) -> Value | None:
+    terms = [machine.freeze(each) for each in args]
+    if len(terms) != 2 or keywords or terms[1][0] != "dict" or not items(terms[1]):
+        return None
+    mapping = names.imported(machine, machine.caller.owner.path, terms[0][1]) if terms[0][0] == "str" else terms[0]
+    return [_set_item(machine, name, [mapping, key, value], {}) for _, key, value in terms[1][1]][-1]
+
+
 def _zip(machine: "Machine", name: str, args: list[Value], keywords: Keywords) -> None:
     """A strict `zip` checks that its arguments are equally long."""
     if keywords.get("strict") == TRUE:
@@ -246,6 +279,7 @@ _BY_FUNCTION: dict[str, Handler] = {
     **dict.fromkeys((*_IDENTITIES, "functools.cache", "contextlib.closing"), _argument(0)),
     **dict.fromkeys(("asyncio.gather", "asyncio.wait_for"), _wait),
     "zip": _zip,
+    "unittest.mock.patch.dict": _patch_dict,
     "pytest.fail": _fail,
     "pytest.importorskip": _import_or_skip,
     "inline_snapshot.snapshot": _argument(0, ANY),

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 
 from auditor.source.nodes import Node, pack
-from auditor.suite.checks.trace import PREEMPTED
 from auditor.suite.survival import contrast, mentions
 from auditor.suite.survival.held import Held
 from auditor.suite.survival.pool import Pool
@@ -45,11 +44,6 @@ class Doubts:
             written = mentions.packed(outcome.test.definition)  # The others come from fixtures, which tests share.
             telling = {token for token in telling if pack(token) in written}
         return next((each.test for each in self._fresh if telling and not telling.isdisjoint(_strings([each]))), None)
-
-
-def may_never_have_run(checks: Iterable[Held]) -> bool:
-    """They stood in a `raises` block, perhaps after the call that raises."""
-    return all(PREEMPTED in each.check.guards for each in checks)
 
 
 def _strings(checks: Iterable[Held]) -> set[Node]:

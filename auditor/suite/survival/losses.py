@@ -9,7 +9,7 @@ from auditor.suite.collect import Test
 from auditor.suite.suite import Suite
 from auditor.suite.survival.blame import Blame
 from auditor.suite.survival.diagnosis import CONDITIONAL, Cause, diagnose, most_like
-from auditor.suite.survival.doubts import Doubts, may_never_have_run
+from auditor.suite.survival.doubts import Doubts
 from auditor.suite.survival.held import Held
 from auditor.suite.survival.model import Loss
 from auditor.suite.survival.pool import Pool
@@ -73,8 +73,6 @@ class Losses:
             return cause._replace(detail="was reworked, and has a check that isn't shown to survive", certain=False)
         if cause.is_absence and (heir := self._doubts.heir_to_checks(outcome, cause.checks)):
             return cause._replace(detail=f"lost a check, and {_not_shown(heir)}", certain=False)
-        if cause.is_absence and may_never_have_run(cause.checks):
-            return cause._replace(certain=False)
         if cause.detail.startswith(CONDITIONAL) and len(self._pool.unused(outcome.successors)) > lost_count:
             return cause._replace(certain=False)  # Its other branch may check as much.
         is_partial = cause.kind == "disabled" and any(
@@ -90,8 +88,7 @@ class Losses:
         detail = "was removed" + (", and not all of its checks are made elsewhere" if is_partial else "")
         if not all(is_gone) and (heir := self._doubts.heir_to_test(outcome)):
             detail, is_sure = f"was removed, and {_not_shown(heir)}", False
-        is_sure = is_sure and not any(is_gone) and not (is_partial and may_never_have_run(lost))
-        return Cause("removed", detail, lost[0].check.claim, None, is_sure, lost), all(is_gone)
+        return Cause("removed", detail, lost[0].check.claim, None, is_sure and not any(is_gone), lost), all(is_gone)
 
     def _moved_expectation(self, outcome: Outcome) -> Iterator[Cause]:
         checks = (old for old, _ in outcome.carried if self._production.constants and counts(old.check))

@@ -1,0 +1,72 @@
+"""One spelling for building a path and for reading or writing a whole file: pathlib's."""
+
+from collections.abc import Sequence
+from functools import reduce
+
+from auditor.source.nodes import Node, keyword
+from auditor.suite.checks import folding
+from auditor.suite.checks.terms import call, library_call
+
+_TEMPORARY: Node = ("fixture", "tmp_path")  # also stands for `tmpdir`
+_PATH = "pathlib.Path"
+_BY_MODE = {"r": "read_text", "rb": "read_bytes", "w": "write_text", "wb": "write_bytes"}
+_OF_TMPDIR = {"read": "read_text", "read_binary": "read_bytes", "write": "write_text", "write_binary": "write_bytes"}
+
+
+def path_term(function: Node, args: Sequence[Node]) -> Node | None:
+    """The result of a call that only builds a path, or a handle on one. A string stays a string."""
+    if not args or any(each[0] == "star" for each in args):
+        return None
+    match function:
+        case ("ext", "pathlib.Path"):
+            return _joined(args)
+        case ("ext", "os.path.join"):
+            return call("str", _joined(args))
+        case ("ext", "os.path.dirname"):
+            return call("str", ("attr", _as_path(args[0]), "parent"))
+        case ("ext", "os.fspath") if _is_path(args[0]):
+            return call("str", args[0])
+        case ("attr", path, "joinpath" | "join") if _is_path(path):
+            return _joined([path, *args])
+    return None
+
+
+def opened(function: Node, args: Sequence[Node], keywords: dict[str, Node]) -> Node | None:
+    """The handle that a call gives, if it opens a file to read or replace it."""
+    if function[0] == "attr" and function[2] == "open" and _is_path(function[1]):
+        args = [function[1], *args]
+    elif function not in (("ext", "open"), ("ext", "io.open")):
+        return None
+    options = dict(keywords)
+    mode = args[1] if len(args) == 2 else options.pop("mode", ("str", "r"))
+    if len(args) not in (1, 2) or mode[0] != "str" or mode[1].replace("t", "") not in _BY_MODE:
+        return None
+    return call("open", _as_path(args[0]), ("str", mode[1].replace("t", "")), **options)
+
+
+def whole_file_method(function: Node) -> tuple[Node, dict[str, Node]] | None:
+    """`Path(name).read_text` for `open(name).read`, with the options that the file was opened with."""
+    if function[0] != "attr":
+        return None
+    _, owner, name = function
+    if name in _OF_TMPDIR and _is_path(owner):
+        return ("attr", owner, _OF_TMPDIR[name]), {}
+    mode = keyword(owner, "mode", 1) if library_call(owner) == "open" and name in ("read", "write") else None
+    if mode and mode[0] == "str" and (method := _BY_MODE.get(mode[1], "")).startswith(name):
+        return ("attr", owner[2][0], method), {key: value for _, key, value in owner[3]}
+    return None
+
+
+def _is_path(term: Node) -> bool:
+    while term[:2] == ("binary", "/") or (term[0] == "attr" and term[2] == "parent"):
+        term = term[2] if term[0] == "binary" else term[1]
+    return term == _TEMPORARY or library_call(term) == _PATH
+
+
+def _as_path(term: Node) -> Node:
+    inner: Node = term[2][0] if library_call(term) == "str" and len(term[2]) == 1 else term
+    return inner if _is_path(inner) else call(_PATH, inner)
+
+
+def _joined(parts: Sequence[Node]) -> Node:
+    return reduce(lambda path, part: folding.binary("/", path, part), parts[1:], _as_path(parts[0]))
