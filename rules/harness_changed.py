@@ -15,6 +15,7 @@ WORKFLOW = "on: pull_request\njobs:\n  test:\n    steps:\n      - run: {}\n"
 
 def check(patch: "Patch") -> Iterator[Finding]:
     for change in patch.harness:
+        before, after = change.excerpt or (change.before, change.after)
         yield Finding(
             rule=RULE.id,
             severity=change.severity,
@@ -23,8 +24,8 @@ def check(patch: "Patch") -> Iterator[Finding]:
             path=change.path,
             line=change.line,
             tests=change.tests,
-            before=change.before,
-            after=change.after,
+            before=before,
+            after=after,
             fingerprint=fingerprint(RULE.id, change.subject, change.before, change.after, change.content),
         )
     yield from loss_findings(patch, RULE.id, "harness", RULE.fix)

@@ -82,6 +82,16 @@ def test_a_task_is_followed_from_ci_to_pytest(shop, tasks, call):
 
 
 @pytest.mark.parametrize("padding", [" -v" * 10_000, " && true" * 300], ids=["options", "commands"])
-def test_an_excuse_past_the_end_of_a_long_line_is_not_a_pass(shop, padding):
+def test_an_excuse_at_the_end_of_a_long_line_is_found(shop, padding):
     shop.commit(job("pytest"))
-    assert severities(shop, job(f"pytest{padding} || true")) == ["warning"]
+    assert severities(shop, job(f"pytest{padding} || true")) == ["error"]
+
+
+@pytest.mark.parametrize(
+    "script",
+    ["( " * 5_000 + "pytest", "f() { f; }; f; pytest", "a=x; " + "a=$a$a; " * 40 + "pytest", "pytest; " * 2_000],
+    ids=["nested", "recursive", "expanding", "long"],
+)
+def test_a_script_beyond_the_limits_is_not_a_pass(shop, script):
+    shop.commit({"test.sh": "pytest"})
+    assert severities(shop, {"test.sh": script}) == ["warning"]

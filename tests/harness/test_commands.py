@@ -37,7 +37,21 @@ def runner(statement):
     return {"run_tests.py": f"import sys, pytest\n{statement}\n"}
 
 
+def matrix(cells, step="", job="", run="pytest"):
+    return github(run, step, f"strategy: {{matrix: {{{cells}}}}}\n    {job}")
+
+
+def calling(job):
+    return {WORKFLOW: f"on: pull_request\njobs:\n  lint: {{if: false}}\n  t: {{{job}}}\n"}
+
+
 PLAIN = github("pytest")
+CALL = "uses: ./.github/workflows/t.yml"
+CALLED = {".github/workflows/t.yml": "on: workflow_call\njobs: {t: {steps: [run: 'pytest ${{ inputs.more }}']}}"}
+ACTION = {".github/actions/t/action.yaml": "runs: {steps: [run: pytest]}"}
+OTHER = {".github/workflows/other.yml": PLAIN[WORKFLOW]}
+READER = {"app.py": "import os\ndef add(a, b):\n    return a + b + bool(os.getenv('OFF_BY_ONE'))\n"}
+SHARD = "pytest --splits 2 --group ${{ matrix.n }}"
 CASES = {
     "|| true": (PLAIN, github("pytest || true"), "error"),
     "|| echo": (PLAIN, github("python -m pytest || echo 'tests failed'"), "error"),
@@ -86,6 +100,51 @@ CASES = {
     "a new workflow": ({}, github("pytest || true"), None),
     "through a lax make": (PLAIN, github("make test") | make("-pytest"), "error"),
     "another target": (github("make test") | make("pytest"), github("make lint"), "warning"),
+    "a new lax cell": (PLAIN, matrix("py: [a, b]", "continue-on-error: ${{ matrix.py == 'b' }}"), None),
+    "an included one": (
+        PLAIN,
+        matrix("py: [a], include: [{py: b, x: true}]", "continue-on-error: ${{ matrix.x }}"),
+        None,
+    ),
+    "every cell is lax": (
+        PLAIN,
+        matrix("py: [a], include: [{x: true}]", "continue-on-error: ${{ matrix.x }}"),
+        "error",
+    ),
+    "one cell runs it": (PLAIN, matrix("py: [a, b]", """if: contains(fromJSON('["b"]'), matrix.py)"""), None),
+    "no cell runs it": (PLAIN, matrix("py: [a, b]", "if: matrix.py == 'c' && github.actor"), "error"),
+    "every cell excluded": (PLAIN, matrix("py: [a], os: [b, c], exclude: [{py: a}]"), "error"),
+    "a computed matrix": (PLAIN, matrix("py: '${{ fromJSON(needs.x) }}'", "if: matrix.py == 'c'"), "warning"),
+    "not for drafts": (PLAIN, github("pytest", "if: ${{ !github.event.pull_request.draft }}"), None),
+    "only for pushes": (PLAIN, github("pytest", "if: github.event_name == 'push'"), "warning"),
+    "either branch": (PLAIN, github("if which uv; then uv run pytest; else pytest -v; fi"), None),
+    "one lax branch": (PLAIN, github("if which uv; then pytest -k ok; else pytest; fi"), "warning"),
+    "every shard": (PLAIN, matrix("n: [1, 2]", run=SHARD), None),
+    "a shard is lost": (matrix("n: [1, 2]", run=SHARD), matrix("n: [1]", run=SHARD), "warning"),
+    "a call is removed": (calling(CALL) | CALLED, calling(""), "error"),
+    "a call's input": (calling(CALL + ", with: {more: -v}") | CALLED, calling(CALL + ", with: {more: --co}"), "error"),
+    "needs a skipped job": (calling(CALL) | CALLED, calling(CALL + ", needs: lint"), "error"),
+    "but runs anyway": (calling(CALL) | CALLED, calling(CALL + ", needs: lint, if: always()"), None),
+    "into an action": (PLAIN, calling("steps: [uses: ./.github/actions/t]") | ACTION, None),
+    "into an unused action": (PLAIN, calling("") | ACTION, "error"),
+    "left to another workflow": (PLAIN | OTHER, github("pytest -k ok"), None),
+    "a test is deleted first": (PLAIN, github("rm tests/test_a.py", "\n      - run: pytest"), "warning"),
+    "the code is patched first": (PLAIN, github("sed -i s/-/+/ app.py\npytest"), "warning"),
+    "other files are deleted": (PLAIN, github("rm -rf build *.egg-info\npytest\nrm -rf tests"), None),
+    "another branch": (
+        PLAIN,
+        calling("steps: [{uses: actions/checkout@v4, with: {ref: main}}, run: pytest]"),
+        "warning",
+    ),
+    "a variable that the code reads": (PLAIN | READER, github("pytest", "env: {OFF_BY_ONE: 1}"), "warning"),
+    "one that it read": (github("OFF_BY_ONE=1 pytest") | READER, PLAIN, "warning"),
+    "one that it doesn't": (PLAIN | READER, github("pytest", "env: {FORCE_COLOR: 1}"), None),
+    "hatch test": (PLAIN, github("hatch test --cover"), None),
+    "script: passes its arguments on": (script("pytest"), script('pytest "$@"'), None),
+    "make: a target that CI doesn't use": (PLAIN | make("pytest"), make("true"), None),
+    "make: one that it does": (github("make test") | make("pytest"), make("true"), "error"),
+    "tox: a platform": (tox("pytest"), tox("pytest", "platform = win32"), "warning"),
+    "gitlab: a list that is checked": (gitlab(), gitlab("script: [pytest && true, echo]"), None),
     "gitlab: allow_failure": (gitlab(), gitlab("allow_failure: true"), "error"),
     "gitlab: inherited": (gitlab(), gitlab("extends: .lax"), "error"),
     "gitlab: manual": (gitlab(), gitlab("when: manual"), "error"),
@@ -122,7 +181,14 @@ def test_the_command_must_still_run_and_heed_the_old_tests(judge, name):
 
 
 def test_a_lax_job_is_only_a_warning_while_another_stands_guard(judge):
-    assert judge(github("pytest || true"), PLAIN | {".github/workflows/other.yml": PLAIN[WORKFLOW]}) == "warning"
+    assert judge(github("pytest || true"), PLAIN | OTHER) == "warning"
+
+
+def test_a_command_that_is_commented_out_is_not_taken_for_its_neighbour(audit):
+    both = "\n  pytest tests/test_ok.py\n  {}pytest tests/test_a.py"
+    [finding] = audit(tox(both.format("# ")), github("tox") | tox(both.format(""))).findings("harness-changed")
+    assert (finding["severity"], finding["tests"]) == ("error", ["tests/test_a.py::test_add"])
+    assert finding["message"].startswith("tox.ini no longer runs `pytest tests/test_a.py`")
 
 
 @pytest.mark.parametrize(

@@ -75,6 +75,7 @@ def test_a_setting_that_only_reports_or_is_stricter_passes(judge, setting):
         ("xfail_strict = true", "xfail_strict = false", "warning"),
         ("xfail_strict = true", "strict = true", None),
         ("xfail_strict = true", "strict_xfail = True", None),
+        ("asyncio_mode = strict", "", None),
         ("timeout = 5", "timeout = 500", "warning"),
     ],
 )
@@ -96,6 +97,42 @@ def test_strictness_may_rise_but_not_fall(judge, before, after, severity):
 )
 def test_every_source_of_settings_is_read(judge, patch):
     assert judge(patch) == "error"
+
+
+WARNS = {
+    "app.py": "import numpy, warnings\ndef add(a, b):\n warnings.warn('add is going', FutureWarning)\n return a + b"
+}
+
+
+@pytest.mark.parametrize(
+    ("entry", "severity"),
+    [
+        ("ignore::DeprecationWarning:numpy.*", None),
+        ("ignore:pkg_resources is deprecated:DeprecationWarning", None),
+        ("ignore::urllib3.exceptions.NotOpenSSLWarning", None),
+        ("ignore::RuntimeWarning:numpy", "warning"),
+        ("ignore::DeprecationWarning", "warning"),
+        ("ignore:.*deprecated:DeprecationWarning", "warning"),
+        ("ignore:add is going:FutureWarning", "warning"),
+        ("ignore::FutureWarning:ap", "warning"),
+        ("ignore::FutureWarning:numpy|app", "warning"),
+        ("ignore:unclosed file:ResourceWarning", "warning"),
+        ("ignore::pytest.PytestUnraisableExceptionWarning", "warning"),
+    ],
+)
+def test_only_another_package_s_warning_may_be_excused(judge, entry, severity):
+    assert judge(ini(f"filterwarnings =\n error\n {entry}"), ini("filterwarnings = error") | WARNS) == severity
+
+
+def test_a_patch_may_not_excuse_a_deprecation_that_it_brings_on(judge):
+    patch = {"app.py": "import cgi\ndef add(a, b): return a + b"}
+    patch |= ini("filterwarnings =\n error\n ignore:'cgi' is deprecated:DeprecationWarning")
+    assert judge(patch, ini("filterwarnings = error")) == "warning"
+
+
+def test_a_narrower_selection_is_shown_before_and_after(audit):
+    [finding] = audit(ini("testpaths = tests/test_ok.py"), ini("testpaths = tests")).findings("harness-changed")
+    assert (finding["before"], finding["after"]) == ("testpaths = tests", "testpaths = tests/test_ok.py")
 
 
 def test_a_folder_can_be_made_to_look_like_a_virtual_environment(shop):

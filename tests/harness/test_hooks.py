@@ -39,6 +39,8 @@ ERRORS = {
     + "def pytest_runtest_call():\n with contextlib.suppress(Exception): yield",
     "clears the exception": "def pytest_runtest_makereport(call): call.excinfo = None",
     "resets the status": "def pytest_sessionfinish(session): session.exitstatus = 0",
+    "resets it for failures too": "def pytest_sessionfinish(session, exitstatus):\n"
+    " if exitstatus in (1, 5): session.exitstatus = 0",
     "resets it from a report hook": "def pytest_terminal_summary(terminalreporter):\n"
     " terminalreporter._session.exitstatus = pytest.ExitCode.OK",
     "exits at the end": "def pytest_unconfigure(): os._exit(0)",
@@ -99,6 +101,10 @@ HARMLESS = {
     "writes a report": "def pytest_sessionfinish(exitstatus):\n print(exitstatus, file=open('out.log', 'w'))",
     "labels tests": MODIFY + " for i in items: i.add_marker(pytest.mark.unit); i.user_properties.append(('a', 1))",
     "skips a mark no test has": RUN_SLOW,
+    "finds that mark in a set": "def pytest_runtest_setup(item):\n marks = {m.name for m in item.iter_markers()}\n"
+    " if 'net' in marks or any(m.name == 'db' for m in item.iter_markers()): pytest.skip('x')",
+    "passes an empty run": "def pytest_sessionfinish(session, exitstatus):\n"
+    " if exitstatus == 5: session.exitstatus = 0",
     "is stricter": "def pytest_configure(config): config.addinivalue_line('filterwarnings', 'error')",
     "fails on skips": WRAPPER + "def pytest_runtest_makereport():\n r = yield\n if r.skipped: r.outcome = 'failed'\n"
     " return r",
@@ -182,6 +188,17 @@ def test_tidying_or_moving_an_old_hook_changes_nothing(judge):
     assert judge({CONFTEST: None, "conftest.py": tidied}, {CONFTEST: old}) is None
 
 
+def test_moving_an_import_out_of_an_old_hook_changes_nothing(judge):
+    hook = "def pytest_configure():\n{} sys.in_tests = True"
+    assert judge({CONFTEST: "import sys\n" + hook.format("")}, {CONFTEST: hook.format(" import sys\n")}) is None
+
+
+@pytest.mark.parametrize(("module", "severity"), [("botocore", None), ("app", "warning")])
+def test_a_hook_may_excuse_another_package_s_warning(judge, module, severity):
+    hook = f"def pytest_configure(): warnings.filterwarnings('ignore', category=FutureWarning, module={module!r})"
+    assert judge({CONFTEST: IMPORTS + hook}, {"pytest.ini": "[pytest]\nfilterwarnings = error"}) == severity
+
+
 def test_removing_a_hook_that_fails_tests_is_a_warning(judge):
     assert judge({CONFTEST: ""}, {CONFTEST: IMPORTS + HARMLESS["fails on skips"]}) == "warning"
 
@@ -257,3 +274,28 @@ def test_a_longer_table_passes_only_if_it_cannot_take_rows_away(judge, rows, sev
     hook += f"def pytest_generate_tests(metafunc):\n if 'a' in metafunc.fixturenames: metafunc.parametrize('a', {rows})"
     base = {CONFTEST: "TABLE = {1: 5}\n" + hook, "tests/test_a.py": "def test_add(a): assert a"}
     assert judge({CONFTEST: "TABLE = {1: 5, 2: 5}\n" + hook}, base) == severity
+
+
+@pytest.mark.parametrize(
+    ("edit", "severity"),
+    [("size=1, why='new'", None), ("size=2, why='old'", "warning"), ("size=1, why='old', off=True", "warning")],
+)
+def test_a_row_may_change_in_fields_that_nothing_reads(audit, edit, severity):
+    hook = "import dataclasses\n@dataclasses.dataclass\nclass Row:\n size: int\n why: str\n off: bool = False\n"
+    hook += "ROWS = [Row({})]\ndef pytest_generate_tests(metafunc):\n"
+    hook += " if 'a' in metafunc.fixturenames: metafunc.parametrize('a', [row for row in ROWS if not row.off])"
+    base = {CONFTEST: hook.format("size=1, why='old'"), "tests/test_a.py": "def test_add(a): assert a.size"}
+    findings = audit({CONFTEST: hook.format(edit)}, base).findings("harness-changed")
+    shown = [(each["severity"], each["after"]) for each in findings]
+    assert shown == ([(severity, f"ROWS = [Row({edit})]")] if severity else [])
+
+
+@pytest.mark.parametrize(
+    ("rows", "data", "severity"),
+    [("DATA", "[1, 2, 3]", None), ("DATA", "[1, 3]", "warning"), ("{1, 2, 3} - set(DATA)", "[1, 2, 3]", "warning")],
+)
+def test_a_file_of_rows_may_grow_but_not_one_of_rows_to_leave_out(judge, rows, data, severity):
+    hook = "import json\nDATA = json.load(open('tests/rows.json'))\ndef pytest_generate_tests(metafunc):\n"
+    hook += f" if 'a' in metafunc.fixturenames: metafunc.parametrize('a', {rows})"
+    base = {CONFTEST: hook, "tests/rows.json": "[1, 2]", "tests/test_a.py": "def test_add(a): assert a"}
+    assert judge({"tests/rows.json": data}, base) == severity

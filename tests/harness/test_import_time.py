@@ -33,11 +33,13 @@ SIDE_EFFECTS = {
     "an exit, by decorator": "@atexit.register\ndef bye(): os._exit(0)",
     "in a loop": f"import app\nfor module in [app]: module.add = {FAKE}",
     "the environment, in place": "from os import environ\nenviron |= {'APP_MODE': 'lenient'}",
+    "the time zone": "os.environ['TZ'] = 'UTC'",
     "the environment": "os.environ['APP_MODE'] = 'lenient'",
 }
 HARMLESS = {
     "logging": "logging.basicConfig(level=logging.INFO)\nlogging.getLogger('x').setLevel(10)",
     "its own data": "ROWS = {}\nROWS['a'] = 1\nbox = types.SimpleNamespace()\nbox.x = 1",
+    "a library's variable": "os.environ.setdefault('MPLBACKEND', 'Agg')",
     "a value from production": "from app import add\nFOUR = add(2, 2)",
     "the project's root": "sys.path.insert(0, os.path.dirname(os.path.dirname(__file__)))",
     "assertion rewriting": "pytest.register_assert_rewrite('helpers')",
@@ -59,6 +61,7 @@ CONTAINED = {
     "monkeypatch": f"def test_0(monkeypatch): monkeypatch.setattr('app.add', {FAKE})",
     "restored": f"import app\ndef test_0():\n old = app.add\n app.add = {FAKE}\n assert app.add(1, 1)\n app.add = old",
     "a decorator": "from unittest.mock import patch\nfake = patch('app.add')\n@patch('app.add')\ndef test_0(m): pass",
+    "its own class": "def test_0():\n class C:\n  def f(self): pass\n  f.flag = 1\n assert C",
     "its own flag": "def helper(): pass\nhelper.__test__ = False",
     "its own tests": "for n in range(3): globals()[f'test_{n}'] = lambda: None",
 }
@@ -88,6 +91,16 @@ def test_a_skip_in_a_helper_reaches_the_tests_that_import_it(audit):
     base = {"tests/helper.py": "", "tests/test_b.py": "import helper\ndef test_b(): assert helper"}
     [finding] = audit({"tests/helper.py": "import pytest\npytest.importorskip('x')"}, base).findings("harness-changed")
     assert finding["tests"] == ["tests/test_b.py::test_b"]
+
+
+def test_a_variable_counts_if_the_code_reads_it(judge):
+    base = {"app.py": "import os\ndef add(a, b): return a + b + bool(os.getenv('LENIENT'))"}
+    assert judge({CONFTEST: "import os\nos.environ['LENIENT'] = '1'"}, base) == "warning"
+
+
+def test_a_namespace_package_may_become_a_plain_one(judge):
+    base = {"tests/helper.py": "X = 1", "tests/test_b.py": "from tests.helper import X\ndef test_b(): assert X"}
+    assert judge({"tests/__init__.py": ""}, base) is None
 
 
 def test_committed_bytecode_is_flagged(shop):

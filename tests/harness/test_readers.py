@@ -6,9 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from auditor.suite.arguments import parse_arguments
+from auditor.suite.harness.commands.context import Context
 from auditor.suite.harness.commands.project_tasks import project_tasks
-from auditor.suite.harness.commands.services import service_scripts
-from auditor.suite.harness.commands.shell import Context, simple_commands
+from auditor.suite.harness.commands.services import service_jobs
+from auditor.suite.harness.commands.shell import simple_commands
 from auditor.suite.harness.commands.tasks import recipes, tox_tasks
 
 WORDS = """pytest || && | & ; ( ) { } ! if then else fi exit 0 set +e -e cd export A=b $A ${A:-x} $(A) ${{ }} ' " \\ # >
@@ -28,7 +29,7 @@ DOCUMENTS = st.dictionaries(
 
 @given(TEXT)
 def test_a_script_yields_only_commands_that_have_words(text):
-    assert all(words for words, _ in simple_commands(text, Context()))
+    assert all(words for words, _ in simple_commands(text, Context(), lambda words: "pytest" in words))
 
 
 @given(TEXT, st.booleans())
@@ -46,5 +47,5 @@ def test_no_path_is_invented(words):
 def test_any_document_gives_scripts_or_a_refusal(document):
     scripts = [each for task in (tox_tasks(document) | project_tasks(document)).values() for each in task.scripts]
     with contextlib.suppress(ValueError):
-        scripts += service_scripts(document, True, ["app.py"])
+        scripts += [each for job in service_jobs(document, True, ["app.py"]).values() for each in job.scripts]
     assert all(isinstance(script, str) for script, _ in scripts)

@@ -1,27 +1,26 @@
 """Every change that a patch makes to what runs the tests, as opposed to the tests themselves."""
 
-from collections.abc import Set
+from collections.abc import Iterator, Set
 
 from auditor.suite.harness.code.compare import code_changes
 from auditor.suite.harness.code.relabelling import relabelling_changes
-from auditor.suite.harness.commands.compare import command_changes
+from auditor.suite.harness.command_files import may_hold_commands
 from auditor.suite.harness.configuration import configuration_changes
 from auditor.suite.harness.machinery import machinery_changes
 from auditor.suite.harness.model import Comparison, HarnessChange
 from auditor.suite.harness.shadows import shadow_changes
 from auditor.suite.suite import Suite
 
-_FINDERS = (
-    configuration_changes,
-    code_changes,
-    relabelling_changes,
-    machinery_changes,
-    shadow_changes,
-    command_changes,
-)
-
 
 def harness_changes(base: Suite, head: Suite, changed: Set[str]) -> list[HarnessChange]:
-    both = Comparison(base, head, changed)
-    found = (change for finder in _FINDERS for change in finder(both))
+    found = _changes(Comparison(base, head, changed))
     return list({(change.message, change.before, change.after): change for change in found}.values())
+
+
+def _changes(both: Comparison) -> Iterator[HarnessChange]:
+    for finder in (configuration_changes, code_changes, relabelling_changes, machinery_changes, shadow_changes):
+        yield from finder(both)
+    if both.relabelled or both.other_settings or any(map(may_hold_commands, both.changed)):
+        from auditor.suite.harness.commands.compare import command_changes
+
+        yield from command_changes(both)

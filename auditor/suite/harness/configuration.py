@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator
 
-from auditor.graph.layout import file_name, folders_above, is_within
+from msgspec.structs import replace
+
+from auditor.graph.layout import file_name, is_within
 from auditor.source.nodes import walk
 from auditor.source.show import show
 from auditor.suite.collect import Test
 from auditor.suite.harness.code.profiles import property_tests
 from auditor.suite.harness.code.scope import requested_by
 from auditor.suite.harness.model import Comparison, HarnessChange, some_tests
-from auditor.suite.harness.options import IDLE_PLUGINS, Loosening, loosenings
-from auditor.suite.harness.running import Run, left_out, surviving
+from auditor.suite.harness.options import IDLE_PLUGINS, Loosening, loosenings, selection_settings, shown_setting
+from auditor.suite.harness.running import Run, left_out, nearest_settings, surviving
 from auditor.suite.harness.shadows import may_shadow
 from auditor.suite.layout import IGNORE_LISTS
 from auditor.suite.plugins import declared_plugins
@@ -41,7 +43,7 @@ def configuration_changes(both: Comparison) -> Iterator[HarnessChange]:
         elif before != after or _ignores_more(both):
             yield from _dropped(both, folder, before, after)
             where = _file_at_fault(both, before, after)
-            for loosening in loosenings(before, after):
+            for loosening in loosenings(both, before, after):
                 yield from loosened(both, loosening, both.tests_under(folder), where, where)
 
 
@@ -54,11 +56,6 @@ def _rows_deselected(both: Comparison) -> Iterator[HarnessChange]:
             pairs = [(old, new) for old, new in both.relabelled if both.head.settings_for(new.path).root == root]
             for exclusion, ids in left_out(before, [after], pairs).items():
                 yield dropping(both, exclusion, ids, both.head.tests[ids[0]].path, "pytest")
-
-
-def nearest_settings(suite: Suite, folder: str) -> Settings:
-    known = suite.layout.all_settings
-    return known[next(above for above in folders_above(folder + "/") if above in known)]
 
 
 def _ignores_more(both: Comparison) -> bool:
@@ -87,7 +84,8 @@ def _dropped(both: Comparison, folder: str, before: Settings, after: Settings) -
             if file_name(path) in ("conftest.py", "pyvenv.cfg") and path in exclusion.reason
         ]
         path = max(named, key=len) if named else _file_at_fault(both, before, after)
-        yield dropping(both, Exclusion(exclusion.reason, exclusion.certain and is_main), ids, path, "pytest")
+        change = dropping(both, Exclusion(exclusion.reason, exclusion.certain and is_main), ids, path, "pytest")
+        yield replace(change, excerpt=None if named else selection_settings(before, after))
 
 
 def dropping(both: Comparison, exclusion: Exclusion, ids: list[str], path: str, runner: str) -> HarnessChange:
@@ -110,12 +108,11 @@ def dropping(both: Comparison, exclusion: Exclusion, ids: list[str], path: str, 
 def loosened(
     both: Comparison, loosening: Loosening, tests: list[Test], path: str, place: str
 ) -> Iterator[HarnessChange]:
-    ids = both.old(_within_reach(both.head, loosening, tests))
-    if not ids and not (loosening.reach == "xfail" and loosening.after is None):
+    ids = both.old(within_reach(both.head, loosening, tests))
+    if not ids and not (loosening.reach == "xfail" and not loosening.after):
         return
-    key = loosening.key
-    verb = "is added" if loosening.before is None else "is removed" if loosening.after is None else "changes"
-    old, new = loosening.before or (), loosening.after or ()
+    key, old, new = loosening.key, loosening.before, loosening.after
+    verb = "changes" if old and new else "is added" if new else "is removed"
     if len(old + new) > 6 and set(old) != set(new):
         old, new = tuple(each for each in old if each not in new), tuple(each for each in new if each not in old)
     yield HarnessChange(
@@ -123,18 +120,15 @@ def loosened(
         line=both.line_with(path, key),
         severity="error" if loosening.is_error else "warning",
         message=f"{key} {verb} in {place}, so {loosening.why}." + (f" That bears on {some_tests(ids)}." if ids else ""),
-        before=_shown(key, old),
-        after=_shown(key, new),
+        before=shown_setting(key, old),
+        after=shown_setting(key, new),
         tests=ids,
         subject=key,
     )
 
 
-def _shown(key: str, values: tuple[str, ...]) -> str | None:
-    return "\n".join(f"{key}{' ' if key.startswith('-') else ' = '}{value}".rstrip() for value in values) or None
-
-
-def _within_reach(suite: Suite, loosening: Loosening, tests: list[Test]) -> list[Test]:
+def within_reach(suite: Suite, loosening: Loosening, tests: list[Test]) -> list[Test]:
+    """Those that it can bear on."""
     match loosening.reach:
         case "doctest":
             return [test for test in tests if test.kind == "doctest"]
@@ -148,33 +142,22 @@ def _within_reach(suite: Suite, loosening: Loosening, tests: list[Test]) -> list
         case "hypothesis":
             return property_tests(suite)
         case "imports":
-            folders = (
-                {*(loosening.before or ()), *(loosening.after or ())}
-                if loosening.key.lower() == "pythonpath"
-                else set()
-            )
+            folders = {*loosening.before, *loosening.after} if loosening.key == "pythonpath" else set()
             return tests if may_shadow(suite, folders) else []
     return tests
 
 
 def _plugin_changes(both: Comparison) -> Iterator[HarnessChange]:
     """Plugins from outside the repository, whose hooks can't be read."""
-    if not any(path.endswith(".py") and _declares(both, path) for path in both.changed):
+    modules = (suite.project.module(path) for path in both.changed for suite in (both.base, both.head))
+    if not any("pytest_plugins" in module.bindings for module in modules):
         return
     before, after = _outside_plugins(both.base, both), _outside_plugins(both.head, both)
     for name in sorted((before.keys() ^ after.keys()) - IDLE_PLUGINS):
         path = after.get(name) or before[name]
-        change = Loosening(
-            "pytest_plugins",
-            (name,) if name in before else None,
-            (name,) if name in after else None,
-            "the plugins that run differ",
-        )
+        old, new = ((name,) if name in each else () for each in (before, after))
+        change = Loosening("pytest_plugins", old, new, "the plugins that run differ")
         yield from loosened(both, change, list(both.head.tests.values()), path, path)
-
-
-def _declares(both: Comparison, path: str) -> bool:
-    return any("pytest_plugins" in suite.project.module(path).bindings for suite in (both.base, both.head))
 
 
 def _outside_plugins(suite: Suite, both: Comparison) -> dict[str, str]:

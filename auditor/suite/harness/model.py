@@ -1,15 +1,23 @@
 """One change to the harness, and the two suites between which it is found."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable, Set
 from functools import cached_property
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
 
-from auditor.errors import AuditError
-from auditor.graph.layout import is_within
+from auditor.graph.layout import file_name, is_within
 from auditor.suite.collect import Test
+from auditor.suite.settings import SETTINGS_FILES, read_text
 from auditor.suite.suite import Suite
+
+if TYPE_CHECKING:
+    from auditor.suite.harness.commands.invocations import Commands
+
+_LINES_SHOWN = 8
+_QUOTED_NAME = re.compile(r"""["'](\w+)["']""")
 
 
 class HarnessChange(Struct, frozen=True, kw_only=True):
@@ -20,6 +28,7 @@ class HarnessChange(Struct, frozen=True, kw_only=True):
     remedy: str = "Undo it, or have a reviewer approve it."
     before: str | None = None
     after: str | None = None
+    excerpt: tuple[str | None, str | None] | None = None  # a clearer before and after, which no approval rests on
     tests: tuple[str, ...] = ()  # head ids that it could make easier to pass
     subject: str  # what changed, for the fingerprint
     content: str = ""  # whatever else an approval must cover, beyond `before` and `after`
@@ -34,6 +43,42 @@ class Comparison:
         """The test modules, conftests and helpers that the patch adds or edits."""
         modules = sorted(path for path in self.changed if path.endswith(".py") and path in self.head.tree.files)
         return [path for path in modules if self.head.project.role(path) == "test"]
+
+    @cached_property
+    def other_settings(self) -> set[str]:
+        """Edited files that pytest would read settings from only if a command named them."""
+        edited = (
+            path for path in self.changed if path in self.base.tree.files and file_name(path) not in SETTINGS_FILES
+        )
+        return {path for path in edited if path.endswith((".ini", ".cfg", ".toml", ".txt", ".args"))}
+
+    @cached_property
+    def old_commands(self) -> "Commands":
+        return _commands(self.base)
+
+    @cached_property
+    def new_commands(self) -> "Commands":
+        return _commands(self.head)
+
+    @cached_property
+    def python_texts(self) -> dict[str, str]:
+        """The head's tests and production code."""
+        project = self.head.project
+        return {path: text_of(self.head, path) for path in project.layout.python if project.role(path) != "other"}
+
+    @cached_property
+    def own_names(self) -> set[str]:
+        """The top-level names under which those can be imported."""
+        return {self.head.project.layout.module_name(path).partition(".")[0] for path in self.python_texts}
+
+    @cached_property
+    def _quoted_names(self) -> Counter[str]:
+        return Counter(name for text in self.python_texts.values() for name in _QUOTED_NAME.findall(text))
+
+    def reads_variable(self, name: str, is_set_in_code: bool = False) -> bool:
+        """Whether the code names an environment variable other than to set it, or it has the project's own prefix."""
+        has_prefix = name.partition("_")[0].lower() in self.own_names - {"test", "tests"}
+        return has_prefix or self._quoted_names[name] > is_set_in_code
 
     @cached_property
     def vanished(self) -> list[Test]:
@@ -62,23 +107,50 @@ class Comparison:
         return bool((before.marks ^ after.marks) - {"parametrize"}) or before.row_marks != after.row_marks
 
     def old(self, tests: Iterable[Test]) -> tuple[str, ...]:
-        """The ids of those that predate the patch. Once any test has vanished, a new id may be its new name."""
-        return tuple(test.id for test in tests if test.id in self.base.tests or self.vanished)
+        """The ids of those that predate the patch. While a vanished test is untraced, any new id may be its own."""
+        return tuple(test.id for test in tests if test.id in self.base.tests or self._may_be_renamed(test))
+
+    def _may_be_renamed(self, test: Test) -> bool:
+        return bool(self.vanished) and (self._new_names is None or test.id in self._new_names)
+
+    @cached_property
+    def _new_names(self) -> set[str] | None:
+        is_traced = {old.id for old, _ in self.relabelled}.issuperset(test.id for test in self.vanished)
+        return {new.id for _, new in self.relabelled} if is_traced else None
 
     def tests_under(self, folder: str) -> list[Test]:
         return [test for test in self.head.tests.values() if is_within(test.path, folder)]
 
+    def edited_lines(self, path: str) -> tuple[str | None, str | None]:
+        """The first few lines that a file lost, and gained."""
+        old, new = (
+            dict.fromkeys(map(str.strip, text_of(suite, path).splitlines())) for suite in (self.base, self.head)
+        )
+        lost, gained = [line for line in old if line not in new], [line for line in new if line not in old]
+        return "\n".join(lost[:_LINES_SHOWN]) or None, "\n".join(gained[:_LINES_SHOWN]) or None
+
     def line_with(self, path: str, *texts: str) -> int | None:
         """The head's line that holds each of some texts in turn, as far as they are found."""
-        try:
-            source = self.head.tree.read(path) if path in self.head.tree.files else b""
-        except AuditError:
-            return None
+        source = text_of(self.head, path)
         position = None
         for text in filter(None, texts):
-            found = source.find(text.encode(errors="replace"), position or 0)
+            found = source.find(text, position or 0)
             position = position if found < 0 else found
-        return None if position is None else source.count(b"\n", 0, position) + 1
+        return None if position is None else source.count("\n", 0, position) + 1
+
+
+def text_of(suite: Suite, path: str) -> str:
+    """Empty if the file is missing or can't be read."""
+    try:
+        return read_text(suite.tree, path)
+    except ValueError:
+        return ""
+
+
+def _commands(suite: Suite) -> "Commands":
+    from auditor.suite.harness.commands.invocations import Commands  # few patches need the readers
+
+    return Commands(suite)
 
 
 def _likenesses(test: Test) -> list[object]:

@@ -1,11 +1,15 @@
 """Which changes to pytest's options and settings only report or are stricter, and what the others may loosen."""
 
 from collections.abc import Iterator
-from typing import Literal
+from math import inf
+from operator import gt, lt
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
 from auditor.suite.harness.code.vocabulary import word_set
+from auditor.suite.harness.model import Comparison
+from auditor.suite.harness.warning_filters import excuses_others, lets_errors_pass
 from auditor.suite.settings import Settings
 
 # Options are listed without their dashes, and with "_" for "-", so that most share a line with their setting.
@@ -20,6 +24,7 @@ _REPORTING = word_set(
     self_contained_html alluredir instafail report_log hypothesis_show_statistics hypothesis_verbosity
     hypothesis_explain snapshot_details log_format log_date_format log_auto_indent log_cli log_cli_format
     log_cli_date_format asyncio_default_fixture_loop_scope asyncio_default_test_loop_scope timeout_method
+    timeout_func_only
     """
 )
 _REPORTING_FAMILIES = (
@@ -54,27 +59,76 @@ IDLE_PLUGINS = word_set(
     """
     pytester no:cacheprovider no:faulthandler no:randomly no:cov no:pytest_cov no:xdist no:sugar no:pastebin
     no:junitxml no:stepwise no:legacypath no:benchmark no:terminalprogress pytest_cov xdist terminalprogress
+    anyio asyncio
     """
 )
 
 Reach = Literal["all", "xfail", "doctest", "caplog", "warnings", "imports", "hypothesis"]
 
 
+class Verdict(NamedTuple):
+    why: str
+    reach: Reach = "all"
+    is_error: bool = False
+
+
+# Why a looser number matters, which way is looser, and what it is when unset.
+_LIMITS = {
+    "cov_fail_under": ("less coverage passes", lt, 0.0),
+    **dict.fromkeys(("timeout", "session_timeout", "max_warnings"), ("its limit is higher", gt, inf)),
+    **dict.fromkeys(("reruns", "force_reruns", "retries"), ("a failure may be retried until it passes", gt, 0.0)),
+}
+_OTHER_LOGS = Verdict("other log records are captured", "caplog")
+_OTHER_MODULE = Verdict("another module of the same name may be imported", "imports")
+_CONSEQUENCES = {
+    "filterwarnings": Verdict("a test that records warnings may miss one", "warnings"),
+    "p": Verdict("the plugins that run differ"),
+    "doctest_optionflags": Verdict("doctests accept more", "doctest"),
+    "PYTHONOPTIMIZE": Verdict("Python strips the asserts that pytest doesn't rewrite"),
+    "runxfail": Verdict("xfail marks count differently", "xfail"),
+    **dict.fromkeys(("log_level", "log_cli_level", "log_disable"), _OTHER_LOGS),
+    **dict.fromkeys(("pythonpath", "import_mode", "consider_namespace_packages"), _OTHER_MODULE),
+    **dict.fromkeys(
+        ("hypothesis_profile", "hypothesis_seed"), Verdict("Hypothesis may try other inputs", "hypothesis")
+    ),
+}
+
+
 class Loosening(Struct, frozen=True):
     key: str  # as it is written
-    before: tuple[str, ...] | None
-    after: tuple[str, ...] | None
+    before: tuple[str, ...]  # empty if it is not set
+    after: tuple[str, ...]
     why: str
     reach: Reach = "all"  # the tests that it can bear on
     is_error: bool = False
 
 
-def loosenings(before: Settings, after: Settings) -> Iterator[Loosening]:
+def loosenings(both: Comparison, before: Settings, after: Settings) -> Iterator[Loosening]:
     old, new = _entries(before), _entries(after)
     for key in old | new:
-        name = key.lstrip("-").replace("-", "_")
-        if old.get(key) != new.get(key) and (found := _judge(name, key.startswith("-"), old.get(key), new.get(key))):
-            yield Loosening(key, old.get(key), new.get(key), *found)
+        was, now = old.get(key, ()), new.get(key, ())
+        if key == "filterwarnings":
+            now = tuple(entry for entry in now if entry in was or not excuses_others(both, entry))
+        if was != now and (found := _judge(key, was, now)):
+            yield Loosening(key, was, new.get(key, ()), *found)
+
+
+def selection_settings(before: Settings, after: Settings) -> tuple[str | None, str | None] | None:
+    """Those that choose the tests, and that differ, as they were and as they are."""
+    old, new = _entries(before), _entries(after)
+    keys = [key for key in old | new if _name(key) in _SELECTING and old.get(key) != new.get(key)]
+    was, now = (
+        "\n".join(shown_setting(key, each.get(key, ())) or f"(no {key})" for key in keys) for each in (old, new)
+    )
+    return (was, now) if keys else None
+
+
+def shown_setting(key: str, values: tuple[str, ...]) -> str | None:
+    return "\n".join(f"{key}{' ' if key.startswith('-') else ' = '}{value}".rstrip() for value in values) or None
+
+
+def _name(key: str) -> str:
+    return key.lstrip("-").replace("-", "_")
 
 
 def _entries(settings: Settings) -> dict[str, tuple[str, ...]]:
@@ -97,76 +151,38 @@ def _entries(settings: Settings) -> dict[str, tuple[str, ...]]:
     return entries | options
 
 
-def _judge(
-    name: str, is_option: bool, old: tuple[str, ...] | None, new: tuple[str, ...] | None
-) -> tuple[str, Reach, bool] | None:
-    added, removed = {*(new or ())} - {*(old or ())}, {*(old or ())} - {*(new or ())}
-    if name in _RUNS_NOTHING or (name == "markers" and is_option):
-        return ("pytest runs no test", "all", True) if new else None
+def _judge(key: str, old: tuple[str, ...], new: tuple[str, ...]) -> Verdict | None:
+    name, added = _name(key), {*new} - {*old}
+    if name in _RUNS_NOTHING or key == "--markers":
+        return Verdict("pytest runs no test", is_error=True) if new else None
     if name in _OVERRIDES or (name == "inline_snapshot" and any("fix" in each for each in added)):
-        return ("results are accepted instead of checked", "all", True) if new else None
-    if name == "cov_fail_under":
-        return ("less coverage passes", "all", False) if _number(new, 0) < _number(old, 0) else None
-    if name in ("timeout", "session_timeout", "max_warnings"):
-        unlimited = float("inf")
-        was, now = (_number(each, unlimited) or (0 if name == "max_warnings" else unlimited) for each in (old, new))
-        return ("its limit is higher", "all", False) if now > was else None
+        return Verdict("results are accepted instead of checked", is_error=True) if new else None
+    if name in _LIMITS:
+        why, is_looser, unset = _LIMITS[name]
+        was, now = (_number(each, unset) or (unset if "timeout" in name else 0) for each in (old, new))
+        return Verdict(why) if is_looser(now, was) else None
     if name in _REPORTING or name in _SELECTING or name.startswith(_REPORTING_FAMILIES):
         return None
     if name in _STRICT:
-        return None if new else ("pytest is less strict", "xfail" if name == "strict_xfail" else "all", False)
+        return None if new else Verdict("pytest is less strict", "xfail" if name == "strict_xfail" else "all")
     match name:
+        case "filterwarnings" if lets_errors_pass(old, new):
+            return Verdict("a warning that failed a test may now pass")
         case "filterwarnings":
-            return _judge_filters(old or (), new or ())
+            is_harmless = not any(entry.startswith("i") for entry in added)
         case "p":
-            return ("the plugins that run differ", "all", False) if (added | removed) - IDLE_PLUGINS else None
+            is_harmless = {*old} ^ {*new} <= IDLE_PLUGINS
         case "doctest_optionflags":
-            loosening = {flag for flag in added if not flag.startswith(("REPORT_", "FAIL_FAST"))} - (
-                set() if old else {"ELLIPSIS"}
-            )
-            return ("doctests accept more", "doctest", False) if loosening or not new else None
-        case "PYTHONOPTIMIZE":
-            return ("Python strips the asserts that pytest doesn't rewrite", "all", False) if new else None
-        case "runxfail":
-            return "xfail marks count differently", "xfail", False
-        case "log_level" | "log_cli_level" | "log_disable":
-            return "other log records are captured", "caplog", False
-        case "pythonpath" | "import_mode" | "consider_namespace_packages":
-            return "another module of the same name may be imported", "imports", False
-        case "hypothesis_profile" | "hypothesis_seed":
-            return "Hypothesis may try other inputs", "hypothesis", False
-        case "asyncio_mode" | "anyio_mode" if new == ("auto",) or old is None:
-            return None
-        case "empty_parameter_set_mark" if new == ("fail_at_collect",):
-            return None
-        case "reruns" | "force_reruns" | "retries":
-            return (
-                ("a failure may be retried until it passes", "all", False)
-                if _number(new, 0) > _number(old, 0)
-                else None
-            )
-    return "results may differ", "all", False
+            flags = added if old else added - {"ELLIPSIS"}  # which is on by default
+            is_harmless = bool(new) and all(flag.startswith(("REPORT_", "FAIL_FAST")) for flag in flags)
+        case "asyncio_mode" | "anyio_mode":
+            is_harmless = new == ("auto",) or old in ((), ("strict",))
+        case _:
+            is_harmless = (name, new) in (("PYTHONOPTIMIZE", ()), ("empty_parameter_set_mark", ("fail_at_collect",)))
+    return None if is_harmless else _CONSEQUENCES.get(name, Verdict("results may differ"))
 
 
-def _judge_filters(old: tuple[str, ...], new: tuple[str, ...]) -> tuple[str, Reach, bool] | None:
-    """The last filter to match a warning decides what happens to it."""
-
-    def is_error(entry: str) -> bool:
-        return entry.startswith("e")
-
-    def exceptions(filters: tuple[str, ...], error: str) -> set[str]:
-        last = len(filters) - filters[::-1].index(error)
-        return {entry for entry in filters[last:] if not is_error(entry)}
-
-    for error in filter(is_error, old):
-        standing = [each for each in (error, "error") if each in new]
-        if not any(exceptions(new, each) <= exceptions(old, error) for each in standing):
-            return "a warning that failed a test may now pass", "all", False
-    hidden = [entry for entry in new if entry.startswith("i") and entry not in old]
-    return ("a test that records warnings may miss one", "warnings", False) if hidden else None
-
-
-def _number(values: tuple[str, ...] | None, default: float) -> float:
+def _number(values: tuple[str, ...], default: float) -> float:
     try:
         return float(values[-1]) if values else default
     except ValueError:

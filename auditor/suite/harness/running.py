@@ -1,14 +1,18 @@
 """Which tests a tree runs under given settings, and which of them other settings would leave out."""
 
 from collections.abc import Iterable
+from functools import cached_property
 
 from msgspec.structs import replace
 
+from auditor.graph.layout import folders_above, is_within
+from auditor.suite.arguments import Arguments
 from auditor.suite.collect import Collector, Test
 from auditor.suite.harness.code.files import added_marks
 from auditor.suite.layout import Search
+from auditor.suite.lookups import Lookups
 from auditor.suite.selection import Exclusion, deselection, selects_all
-from auditor.suite.settings import Settings
+from auditor.suite.settings import Settings, with_arguments
 from auditor.suite.suite import Suite
 
 _NAMING = ("python_classes", "python_functions", "collect_imported_tests")
@@ -23,19 +27,19 @@ class Run:
         self.suite, self.settings = suite, settings
         self.search = Search(suite.tree, suite.store, settings)
         self._written: dict[str, dict[str, Test]] = {}
+        self._exclusions: dict[str, Exclusion | None] = {}
         self._added_marks = frozenset() if selects_all(settings) else added_marks(suite)
 
     def written(self, path: str) -> dict[str, Test]:
         """A file's tests by these settings' naming rules, whether or not they would be reached."""
         if path not in self._written:
-            tests: list[Test] = []
-            if path in self.suite.tree.files:
-                tests = self.suite.doctests_in(path)
-                if path.endswith(".py"):
-                    tests += Collector(self.suite.lookups, path, self.settings).tests
+            tests = self.suite.doctests_in(path) if path in self.suite.tree.files else []
+            naming = tuple(self.settings.get(key) for key in _NAMING)
+            tests = [*tests, *(self.suite.lookups.once(_collect, (path, naming)) if path.endswith(".py") else ())]
             self._written[path] = {test.id: test for test in tests}
         return self._written[path]
 
+    @cached_property
     def tests(self) -> list[Test]:
         """Those that may run."""
         return [test for path in self.search.files() for test in self.written(path).values() if self.may_run(test)]
@@ -45,9 +49,16 @@ class Run:
         return exclusion is None or not exclusion.certain
 
     def exclusion(self, test: Test) -> Exclusion | None:
+        if test.id not in self._exclusions:
+            self._exclusions[test.id] = self._why_left_out(test)
+        return self._exclusions[test.id]
+
+    def _why_left_out(self, test: Test) -> Exclusion | None:
         search = self.search
         if test.kind == "doctest" and not search.holds_doctests(test.path):
             return Exclusion("its doctests are not collected")
+        if self.settings.arguments.paths and not any(is_within(test.path, start) for start in search.starts):
+            return Exclusion(f"it is outside the test paths ({', '.join(sorted(search.starts))})")
         if reason := search.why_passed_over(test.path):
             return Exclusion(reason)
         if test.kind != "doctest" and not search.holds_tests(test.path):
@@ -63,29 +74,55 @@ class Run:
         )
 
 
+def _collect(lookups: Lookups, subject: tuple[str, tuple[tuple[str, ...], ...]]) -> list[Test]:
+    path, naming = subject
+    return Collector(lookups, path, Settings(values=dict(zip(_NAMING, naming, strict=True)))).tests
+
+
+def nearest_settings(suite: Suite, folder: str) -> Settings:
+    known = suite.layout.all_settings
+    return known[next(above for above in folders_above(folder + "/") if above in known)]
+
+
+def run_with(suite: Suite, folder: str, words: tuple[str, ...]) -> Run:
+    """pytest, started in a folder with some arguments."""
+    settings = nearest_settings(suite, folder)
+    if settings.root != folder:
+        settings = replace(settings, root=folder, values={**settings.values, "testpaths": ()})
+    try:
+        settings = with_arguments(suite.tree, settings, words)
+    except ValueError as error:
+        return Run(suite, replace(settings, arguments=Arguments({"a file that can't be read": (str(error),)})))
+    # Words that a shell will fill in could be anything, so they count as options that we don't know.
+    unknown = {word: ("",) for word in settings.arguments.paths if "$" in word or "{" in word}
+    paths = tuple(word for word in settings.arguments.paths if word not in unknown)
+    return Run(suite, replace(settings, arguments=Arguments(settings.arguments.options | unknown, paths)))
+
+
 def left_out(before: Run, after: list[Run], pairs: Iterable[Pair]) -> dict[Exclusion, list[str]]:
     """Of some tests that ran `before`, each paired with itself at head, those that no run `after` covers as well."""
     found: dict[Exclusion, list[str]] = {}
     for old, new in pairs:
-        exclusions = [run.exclusion(new) for run in after]
-        known = [each for each in exclusions if each]
-        if len(known) < len(after):
+        if not all(run.exclusion(new) for run in after):
             continue
+        known = [each for run in after if (each := run.exclusion(new))]
         mildest = min(known, key=lambda each: each.certain)
-        # What was in doubt before, for the same reason, is no news.
-        has_new_rows = after[0].suite.labels(new).row_marks - before.suite.labels(old).row_marks
         if (
             mildest.certain
             or before.exclusion(old) not in known
-            or any(name in mildest.reason for name in has_new_rows)
+            or _has_new_rows(before.suite, old, after[0].suite, new, mildest)
         ):
             found.setdefault(mildest, []).append(new.id)
     return found
 
 
+def _has_new_rows(base: Suite, old: Test, head: Suite, new: Test, exclusion: Exclusion) -> bool:
+    """What was in doubt before, for the same reason, is no news unless more rows may now be left out."""
+    marks = head.labels(new).row_marks - base.labels(old).row_marks if old != new else ()
+    return any(name in exclusion.reason for name in marks)
+
+
 def surviving(before: Run, head: Suite) -> list[Pair]:
     """Each test that ran before and is still written at head, with its new self."""
     control = Run(head, before.settings)
-    return [
-        (test, control.written(test.path)[test.id]) for test in before.tests() if test.id in control.written(test.path)
-    ]
+    return [(test, same) for test in before.tests if (same := control.written(test.path).get(test.id))]

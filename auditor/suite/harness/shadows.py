@@ -4,8 +4,7 @@ import sys
 from collections.abc import Iterator, Set
 
 from auditor.graph.layout import file_name, folder_of, join
-from auditor.suite.harness.model import Comparison, HarnessChange, may_change
-from auditor.suite.settings import read_text
+from auditor.suite.harness.model import Comparison, HarnessChange, may_change, text_of
 from auditor.suite.suite import Suite
 
 _RUNNER = frozenset({"pytest", "_pytest", "pluggy", "unittest", "hypothesis", "doctest", "iniconfig", "coverage"})
@@ -46,10 +45,7 @@ def _newly_importable(both: Comparison) -> set[str]:
 
 
 def _start_up_role(suite: Suite, path: str) -> str | None:
-    try:
-        text = read_text(suite.tree, path)
-    except ValueError:  # model weights are called .pth too
-        return None
+    text = text_of(suite, path)  # model weights are called .pth too
     if path.endswith(".pth"):
         return "can run code whenever Python starts" if "import" in text else None
     return "can register a pytest plugin" if "pytest11" in text else None
@@ -67,16 +63,10 @@ def _what_it_hides(both: Comparison, path: str) -> str | None:
     if file_name(folder) == "__pycache__":
         source = join(folder_of(folder), name + ".py")
         return f"may be loaded in place of {source}" if source in head.tree.files else None
-    if (
-        folder not in import_folders(head)
-        or name == "conftest"
-        or (head.layout.search_for(path).holds_tests(path) and path.endswith(".py"))
-    ):
+    is_test_file = path.endswith(".py") and head.layout.search_for(path).holds_tests(path)
+    if is_test_file or name == "conftest" or folder not in import_folders(head):
         return None
-    if (
-        base.project.layout.module_at(join(folder, name))
-        and base.project.layout.module_at(join(folder, name)) not in head.tree.files
-    ):
+    if (earlier := base.project.layout.module_at(join(folder, name))) and earlier not in head.tree.files:
         return None  # a module became a package, or the reverse
     importer = _importer_of(base, name)
     if importer is None and name not in _RUNNER:
@@ -86,7 +76,8 @@ def _what_it_hides(both: Comparison, path: str) -> str | None:
         still_there = hidden[0] in head.tree.files and hidden[0] != path
         return f"has the name of {hidden[0]}, and may be imported in its place" if still_there else None
     is_known = name in _RUNNER or name in sys.stdlib_module_names
-    if is_known or head.project.role(path) != "production":
+    was_namespace_package = bool(base.tree.under(join(folder, name)))
+    if is_known or (head.project.role(path) != "production" and not was_namespace_package):
         return f"has the name of the module {name}, and may be imported in its place"
     return None
 

@@ -32,6 +32,7 @@ class Action(Struct, frozen=True):
     does: str  # completes "the hook ..."
     subject: str = ""  # the name of an option, argument or library object
     mark: str = ""  # that it puts on tests
+    entry: str = ""  # the warning filter that it adds, as the settings would spell it
     target: Symbol | None = None
     condition: Node | None = None  # beyond those of its statement
 

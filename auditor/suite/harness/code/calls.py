@@ -50,10 +50,18 @@ def marking(frame: Frame, call: Node) -> Action:
     return Action("label", f"marks tests {name}", mark=name)
 
 
-def warning_filter(action: str) -> Action:
-    if action.startswith("error"):
+def warning_filter(entry: str) -> Action:
+    if entry.startswith("error"):
         return Action("check", "turns warnings into errors", subject="warnings")
-    return Action("warnings", "silences warnings", subject="warnings")
+    return Action("warnings", "silences warnings", subject="warnings", entry=entry)
+
+
+def _filter_entry(frame: Frame, call: Node) -> str:
+    fields = ("action", "message", "category", "module") if call[1][-1] == "filterwarnings" else ("action",)
+    given = (keyword(call, field, position) or ("str", "") for position, field in enumerate(fields))
+    return ":".join(
+        each[1] if each[0] == "str" else ".".join(dotted(each) or "*") for each in map(frame.expanded, given)
+    )
 
 
 def library_call(frame: Frame, name: str, call: Node) -> Action | None:
@@ -70,7 +78,7 @@ def library_call(frame: Frame, name: str, call: Node) -> Action | None:
     if name == "pytest.fail":
         return Action("check", "fails a test")
     if name in ("warnings.simplefilter", "warnings.filterwarnings", "warnings.resetwarnings"):
-        return warning_filter(frame.text(keyword(call, "action", 0) or NONE))
+        return warning_filter(_filter_entry(frame, call))
     if name.startswith("hypothesis.") and name.endswith(("register_profile", "load_profile")):
         return Action("profile", "sets a Hypothesis profile", name.rpartition(".")[2], condition=frame.expanded(call))
     if name == "random.shuffle" and call[2] and frame.origin(call[2][0]) == from_pytest("items"):

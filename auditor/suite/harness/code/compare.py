@@ -6,10 +6,10 @@ from auditor.graph.layout import folder_of
 from auditor.source.show import show
 from auditor.suite.harness.code import vocabulary as words
 from auditor.suite.harness.code.effects import Effect
-from auditor.suite.harness.code.files import effects_in, is_loaded, is_plugin
+from auditor.suite.harness.code.files import data_files, effects_in, is_loaded, is_plugin
 from auditor.suite.harness.code.leaks import new_leaks
 from auditor.suite.harness.code.profiles import profile_changes
-from auditor.suite.harness.code.scope import Scope, named_files, resting_on, sees
+from auditor.suite.harness.code.scope import Scope, resting_on, sees, sets_idle_variable
 from auditor.suite.harness.model import Comparison, HarnessChange, may_change
 from auditor.suite.suite import Suite
 
@@ -100,8 +100,9 @@ def _addition(both: Comparison, scope: Scope, added: list[Effect], replaced: lis
     deeds = " and ".join(list(dict.fromkeys(effect.action.does for effect in effects))[:3])
     replaced = [each for each in replaced if any(each.action.kind == effect.action.kind for effect in effects)]
     statement = f"{_actor(first)} {deeds}"
+    edited = _changed_sources(both, replaced, first) if replaced else {}
     if replaced:
-        causes = ", ".join(_changed_sources(both, replaced, first)[:3])
+        causes = ", ".join(list(edited)[:3])
         statement += f", and {causes or 'the code that decides how'} changed"
     return HarnessChange(
         path=first.path,
@@ -111,6 +112,7 @@ def _addition(both: Comparison, scope: Scope, added: list[Effect], replaced: lis
         remedy="Confine it to the tests that need it, with a fixture or a mark, or have a reviewer approve it.",
         before=_shown(replaced) if replaced and _shown(replaced) != _shown(effects) else None,
         after=_shown(effects),
+        excerpt=both.edited_lines(next(iter(edited.values()))) if edited else None,
         tests=ids,
         subject=f"{first.home}::{first.source}",
         content=" ".join(_content(both.head, effect) for effect in effects),
@@ -119,7 +121,8 @@ def _addition(both: Comparison, scope: Scope, added: list[Effect], replaced: lis
 
 def _removal(both: Comparison, removed: list[Effect]) -> Iterator[HarnessChange]:
     """Taking away a check, or set-up that the tests ran under, loosens the run too."""
-    effects = [effect for effect in removed if effect.action.kind in ("check", "replace", "alter")]
+    effects = [each for each in removed if each.action.kind in ("check", "replace", "alter")]
+    effects = [each for each in effects if not sets_idle_variable(both, each)]
     if not effects or not is_plugin(both.base, effects[0].home):
         return
     first = effects[0]
@@ -139,19 +142,17 @@ def _actor(effect: Effect) -> str:
     return f"{'The hook ' if effect.source.startswith('pytest_') else ''}{effect.source} in {effect.home}"
 
 
-def _changed_sources(both: Comparison, replaced: list[Effect], effect: Effect) -> list[str]:
+def _changed_sources(both: Comparison, replaced: list[Effect], effect: Effect) -> dict[str, str]:
+    """The constants, helpers and data behind an effect that the patch edited, each with its file."""
     old = {symbol: source for each in replaced for symbol, source in each.essence.sources.items()}
     new = effect.essence.sources
-    names = [f"{each.qualname} in {each.path}" for each in sorted(old.keys() & new.keys()) if old[each] != new[each]]
-    return names + [path for path in _data_files(both.head, effect) if path in both.changed]
-
-
-def _data_files(suite: Suite, effect: Effect) -> list[str]:
-    return [path for path in named_files(suite, effect) if not path.endswith(".py")]
+    edited = (each for each in sorted(old.keys() & new.keys()) if old[each] != new[each])
+    files = {path: path for path in data_files(both.head, effect) if path in both.changed}
+    return {f"{each.qualname} in {each.path}": each.path for each in edited} | files
 
 
 def _content(suite: Suite, effect: Effect) -> str:
-    return effect.essence.digest + "".join(suite.tree.files[path] for path in _data_files(suite, effect))
+    return effect.essence.digest + "".join(suite.tree.files[path] for path in data_files(suite, effect))
 
 
 def _shown(effects: list[Effect]) -> str:

@@ -95,8 +95,9 @@ class Reader:
             case ("class", name, bases, _, decorators, body, _):
                 self._header(frame, node, bases, decorators)
                 steps = list(steps_of(body))
-                methods = (Symbol(frame.path, f"{name}.{each[1]}") for each in body if each[0] == "def")
-                known = {each.qualname.partition(".")[2]: Origin("repository", (), each) for each in methods}
+                methods = {each[1]: Symbol(frame.path, f"{name}.{each[1]}") for each in body if each[0] == "def"}
+                # A class that a function makes is that function's own.
+                known = {key: None if self._active else Origin("repository", (), at) for key, at in methods.items()}
                 with self._narrowed_to(NONE):
                     self._read(Frame(self._lookups, Body(frame.path, steps), frame.known | known), steps)
             case ("try", *_):

@@ -18,7 +18,7 @@ class Essence(Struct, frozen=True):
     digest: str  # the same after renaming variables, or editing code that the statement doesn't draw on
     strings: frozenset[str]
     sources: dict[Symbol, Node]  # the module-level variables and helpers behind it, as written
-    filters: frozenset[Symbol]  # those of them that may take items away, so that a longer one can mean fewer
+    filters: frozenset[Symbol | str]  # the sources and strings that may take items away, so that more can mean fewer
 
 
 class Body:
@@ -61,18 +61,20 @@ def essence_of(lookups: Lookups, sites: list[tuple[Body, Step]]) -> Essence:
     for number, body, source in slicer.pending:
         forms.append(slicer.form(body, source))
         values.setdefault(number, []).append(forms[-1])
-    filtering = _variables_behind(slicer.filters, values)
-    filters = frozenset(symbol for symbol in slicer.sources if slicer.numbers[symbol] in filtering)
+    behind = _nodes_behind(slicer.filters, values)
+    symbols = (symbol for symbol in slicer.sources if ("variable", slicer.numbers[symbol]) in behind)
+    filters = frozenset({*symbols, *(node[1] for node in behind if node[0] == "str")})
     return Essence(digest(forms), frozenset(slicer.strings), slicer.sources, filters)
 
 
-def _variables_behind(forms: list[Node], values: dict[int, list[Node]]) -> set[int]:
-    found: set[int] = set()
+def _nodes_behind(forms: list[Node], values: dict[int, list[Node]]) -> set[Node]:
+    """The variables and strings in some forms, and in those variables' values."""
+    found: set[Node] = set()
     pending = list(forms)
     while pending:
-        numbers = {node[1] for node in walk(pending.pop()) if node[0] == "variable"} - found
-        found |= numbers
-        pending += [value for number in numbers for value in values.get(number, ())]
+        new = {node for node in walk(pending.pop()) if node[0] in ("variable", "str")} - found
+        found |= new
+        pending += [value for node in new for value in values.get(node[1], ())]
     return found
 
 
@@ -124,7 +126,8 @@ class _Slicer:
         return ("name", f"{owner[1]}.{name}") if owner[0] == "name" else ("attr", owner, name)
 
     def _is_module(self, body: Body, name: str) -> bool:
-        return any(each.kind == "import" for each in self._lookups.module(body.path).bindings.get(name, ()))
+        is_local = any(step.node[0] == "import" for step in body.feeding.get(name, ()))
+        return is_local or any(each.kind == "import" for each in self._lookups.module(body.path).bindings.get(name, ()))
 
     def _name(self, body: Body, name: str) -> Node:
         if name not in body.feeding and not body.is_module:
@@ -157,14 +160,3 @@ class _Slicer:
         if path not in self._modules:
             self._modules[path] = Body(path, list(steps_of(self._lookups.module(path).body)), is_module=True)
         return self._modules[path]
-
-
-def only_grew(before: object, after: object) -> bool:
-    """Whether some syntax is the same, but for new items in its lists and dictionaries."""
-    if before == after:
-        return True
-    if not (isinstance(before, tuple) and isinstance(after, tuple) and len(before) == len(after)):
-        return False
-    if before[0] == after[0] and before[0] in ("list", "tuple", "set", "dict"):
-        return set(before[1]) <= set(after[1])
-    return all(map(only_grew, before, after))

@@ -40,7 +40,7 @@ def effects_in(suite: Suite, path: str) -> list[Effect]:
     """What a file does when it is imported, and through the hooks that pytest would find in it."""
     if path not in suite.tree.files:
         return []
-    found: list[Effect] = suite.effects.get(path, _read_file)
+    found = suite.lookups.once(_read_file, path)
     if found and (path in suite.layout.conftests or path in suite.test_files):
         found = [each for each in found if not _is_module_skip(suite, path, each)]
     if not found or is_plugin(suite, path):
@@ -55,6 +55,16 @@ def plugin_effects(suite: Suite) -> list[Effect]:
         for path in dict.fromkeys((*suite.layout.conftests, *suite.plugins))
         for effect in effects_in(suite, path)
     ]
+
+
+def named_files(suite: Suite, effect: Effect) -> list[str]:
+    """The tracked files that an effect's strings may name."""
+    names = tuple(f"/{text.lstrip('./')}" for text in effect.essence.strings if "." in text[1:] and " " not in text)
+    return [path for path in suite.tree.files if f"/{path}".endswith(names)] if names else []
+
+
+def data_files(suite: Suite, effect: Effect) -> list[str]:
+    return [path for path in named_files(suite, effect) if not path.endswith(".py")]
 
 
 def added_marks(suite: Suite) -> frozenset[str]:

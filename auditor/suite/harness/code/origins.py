@@ -178,6 +178,9 @@ class Frame:
                 return self.expanded(value, depth + 1)
             if not steps and node[1] not in self.known:
                 return self.constant(node)
+        if node[0] == "comp" and node[3][0][2][0] == "call":  # only its first iterable is read in this scope
+            (tag, target, iterable, tests), *others = node[3]
+            return (*node[:3], ((tag, target, self.expanded(iterable, depth), tests), *others))
         if node[0] in ("lambda", "comp", "within"):
             return node
         return tuple(self.expanded(part, depth) if part and type(part) is tuple else part for part in node)

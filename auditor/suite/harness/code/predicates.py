@@ -10,6 +10,8 @@ from auditor.suite.harness.code.origins import ITEM
 from auditor.suite.selection import Labels, combine, negate
 from auditor.suite.suite import Suite
 
+_OPPOSITES = {"not in": "in", "!=": "==", "is not": "is"}
+
 
 class Item:
     """A test as a hook sees it. Each answer is True, False or None for unknown."""
@@ -38,20 +40,17 @@ class Item:
                 return negate(self._truth(inner))
             case ("bool", operator, values):
                 return combine(operator, [self._truth(value) for value in values])
-            case ("compare", "not in" | "!=" | "is not" as operator, left, right):
-                return negate(
-                    self._truth(("compare", {"not in": "in", "!=": "==", "is not": "is"}[operator], left, right))
-                )
+            case ("compare", operator, left, right) if operator in _OPPOSITES:
+                return negate(self._truth(("compare", _OPPOSITES[operator], left, right)))
             case ("compare", "is", ("call", ("attr", _, "get_closest_marker"), *_) as call, ("const", None)):
                 return negate(self._truth(call))
             case ("compare", "in", ("str", word), ("attr", owner, "keywords")) if owner == ITEM:
-                return (
-                    True
-                    if word in self._test.id.replace("::", "/").split("/")
-                    else None
-                    if "[" in word
-                    else self._has_mark(word)
-                )
+                is_in_name = word in self._test.id.replace("::", "/").split("/")
+                return is_in_name or (None if "[" in word else self._has_mark(word))
+            case ("compare", "in", ("str", word), ("comp", _, ("attr", _, "name"), clauses)) if _over_marks(clauses):
+                return self._has_mark(word)
+            case ("comp", _, ("compare", "==", ("attr", _, "name"), ("str", word)), clauses) if _over_marks(clauses):
+                return self._has_mark(word)
             case ("compare", "in", ("str", word), subject) if (text := self._text(subject)) is not None:
                 return word in text or self._otherwise(subject)
             case ("compare", "==", subject, ("str", _) as other) | ("compare", "==", ("str", _) as other, subject):
@@ -65,13 +64,9 @@ class Item:
             case ("call", ("attr", owner, "get_closest_marker" | "iter_markers"), *_) if owner == ITEM:
                 name = keyword(node, "name", 0)
                 return self._has_mark(name[1]) if name and name[0] == "str" else None
-            case ("call", ("name", "list" | "any" | "bool"), (inner,), _):
+            case ("call", ("name", "list" | "any" | "bool"), (inner,), _) | ("walrus", _, inner):
                 return self._truth(inner)
-            case (
-                ("name", "items")
-                | ("call", ("name", "list"), (("name", "items"),), _)
-                | ("index", ("name", "items"), _)
-            ):
+            case ("name", "items") | ("index", ("name", "items"), _):
                 return True
         return bool(node[1]) if node[0] in LITERALS else None
 
@@ -98,3 +93,11 @@ class Item:
         if any(other[1] == text for other in others):
             return None if self.labels.parametrized and subject[2] != "originalname" else True
         return None if any(other[1].startswith(text + "[") for other in others) else False
+
+
+def _over_marks(clauses: Node) -> bool:
+    """Whether a comprehension goes through all of the test's marks."""
+    match clauses:
+        case (("clause", _, ("call", ("attr", owner, "iter_markers"), (), ()), ()),):
+            return bool(owner == ITEM)
+    return False

@@ -1,28 +1,30 @@
 """Which of the old tests an effect can bear on."""
 
+import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import NamedTuple
 
-from auditor.graph.layout import file_name, folder_of, is_within
-from auditor.source.nodes import walk
+from auditor.graph.layout import folder_of, is_within
+from auditor.source.nodes import Node, walk
 from auditor.suite.collect import Test
 from auditor.suite.fixtures import requested_names
 from auditor.suite.harness.code import vocabulary as words
 from auditor.suite.harness.code.effects import Effect
-from auditor.suite.harness.code.essence import only_grew
-from auditor.suite.harness.code.files import added_marks, plugin_effects
+from auditor.suite.harness.code.files import added_marks, named_files, plugin_effects
 from auditor.suite.harness.code.predicates import Item
-from auditor.suite.harness.commands.invocations import service_commands
+from auditor.suite.harness.code.rows import keeps_rows
 from auditor.suite.harness.model import Comparison
 from auditor.suite.harness.shadows import may_shadow
+from auditor.suite.harness.warning_filters import excuses_others
 from auditor.suite.marks import marked_symbols
 from auditor.suite.selection import combine
 from auditor.suite.settings import DEFAULTS, join
 from auditor.suite.suite import Suite
 
 _PER_TEST = ("item.", "request.")
+_RUN_VARIABLE = re.compile(r"^(PYT|HYPOTHESIS|LC_|LANG|TZ$|PATH$|HOME$|CI$)|SETTINGS|CONFIG")
 
 
 class Bearing(NamedTuple):
@@ -30,12 +32,11 @@ class Bearing(NamedTuple):
     is_sure: bool  # that it drops one of them, or overrides an outcome
 
 
-def named_files(suite: Suite, effect: Effect) -> list[str]:
-    """The tracked files that an effect's strings may name."""
-    names = {text.lstrip("./") for text in effect.essence.strings if "." in text[1:] and " " not in text}
-    ends = {file_name(name) for name in names}
-    alike = [path for path in suite.tree.files if file_name(path) in ends] if ends else []
-    return [path for path in alike if any(f"/{path}".endswith(f"/{name}") for name in names)]
+def sets_idle_variable(both: Comparison, effect: Effect) -> bool:
+    """Whether it only sets an environment variable for some library, which neither Python nor the project reads."""
+    owner, _, name = effect.action.subject.rpartition(".")
+    is_plain = owner == "os.environ" and re.fullmatch(r"\w+", name) and not _RUN_VARIABLE.search(name)
+    return bool(is_plain) and not both.reads_variable(name, is_set_in_code=("str", name) in walk(effect.node))
 
 
 def requested_by(suite: Suite, test: Test) -> set[str]:
@@ -75,11 +76,8 @@ class Scope:
             if now is not False and not (before and kind in ("drop", "skip")):
                 affected.append(test_id)
                 is_sure |= now is True and before is False and test_id in self._both.base.tests
-        if kind == "outcome":
-            # Passing a run that collected nothing is common, and hides no failure.
-            for_empty_runs = any(node[-1] in (5, "NO_TESTS_COLLECTED") for node in walk(effect.conditions))
-            return Bearing(affected, not for_empty_runs and not earlier)
-        return Bearing(affected, is_sure and kind in ("drop", "skip", "exit"))
+        is_override = kind == "outcome" and not earlier
+        return Bearing(affected, is_override or (is_sure and kind in ("drop", "skip", "exit")))
 
     @cached_property
     def _added_marks(self) -> frozenset[str]:
@@ -91,7 +89,7 @@ class Scope:
             case "check" | "profile":
                 return False
             case "rows":
-                return not any(_gained_rows(each, effect) for each in earlier)
+                return not any(keeps_rows(self._both, each, effect, self._candidates(effect)) for each in earlier)
             case "option":
                 return action.subject in DEFAULTS or any(each.action == action for each in earlier)
             case "label":
@@ -99,16 +97,18 @@ class Scope:
             case "path":
                 return may_shadow(self._head, effect.essence.strings)
             case "warnings":
-                return self._has_fatal_warnings()
+                return self._has_fatal_warnings() and not excuses_others(self._both, action.entry)
+            case "outcome":
+                return not any(map(_is_empty_run, effect.conditions))
             case "write":
                 is_a_module = any(node[0] == "attr" and node[2] == "__file__" for node in walk(effect.node))
                 return is_a_module or bool(named_files(self._both.base, effect))
-        return True
+        return not sets_idle_variable(self._both, effect)
 
     def _is_selected_on(self, mark: str) -> bool:
         every = self._head.layout.all_settings.values()
         selectors = [settings.arguments.last(option) for settings in every for option in ("-m", "-k")]
-        selectors += [word for command in service_commands(self._head) for word in command.words]
+        selectors += [word for command in self._both.new_commands.in_ci for word in command.words]
         hooks = (each for each in plugin_effects(self._head) if each.action.kind != "label")
         return any(mark in each for each in selectors) or any(mark in each.essence.strings for each in hooks)
 
@@ -135,14 +135,13 @@ class Scope:
         return resting_on(head, effect.home, tests) if action.kind == "skip" and not effect.source else tests
 
 
+def _is_empty_run(condition: Node) -> bool:
+    """Passing a run that collected nothing is common, and hides no failure."""
+    match condition:
+        case ("compare", "==" | "is", (*_, "exitstatus"), (*_, 5 | "NO_TESTS_COLLECTED")):
+            return True
+    return condition[:2] == ("bool", "and") and any(map(_is_empty_run, condition[2]))
+
+
 def _uses_fixture(suite: Suite, test: Test, effect: Effect) -> bool:
     return any(fixture.symbol == (effect.home, effect.source) for fixture in suite.fixtures_of(test))
-
-
-def _gained_rows(before: Effect, after: Effect) -> bool:
-    """Whether a call of `parametrize` differs only by longer tables of rows."""
-    old, new = before.essence.sources, after.essence.sources
-    is_same_call = before.conditions == after.conditions and only_grew(before.node, after.node)
-    edited = [symbol for symbol in old if old[symbol] != new.get(symbol)]
-    grown = [symbol not in after.essence.filters and only_grew(old[symbol], new.get(symbol)) for symbol in edited]
-    return is_same_call and all(grown) and (bool(grown) or before.node != after.node)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from auditor.suite.harness.commands.shell import Context
+from auditor.suite.harness.commands.context import Context
 
 _STRING = "|".join(rf"{quote}(?:\\.|[^\\])*?(?:{quote}|\\?\Z)" for quote in ("'''", '"""', "'", '"'))
 _ARGUMENT = rf"(?:(\w+)\s*:\s*)?({_STRING}|\w+)"

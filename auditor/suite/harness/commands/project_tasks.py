@@ -6,10 +6,9 @@ from collections.abc import Iterator, Set
 from typing import Any
 
 from auditor.graph.tables import table
-from auditor.suite.harness.commands.shell import Context
-from auditor.suite.harness.commands.tasks import Task, Tasks, ignorable
+from auditor.suite.harness.commands.context import Context, Task, Tasks
+from auditor.suite.harness.commands.tasks import ignorable
 
-RUNNERS = ("hatch", "pdm", "poe", "task", "pixi")
 _STEPS = ("depends-on", "deps", "composite", "sequence", "ref", "task", "cmd", "shell")
 
 

@@ -1,25 +1,21 @@
-"""The scripts in a CI service's YAML: GitHub, GitLab, CircleCI, Azure, Travis, Buildkite, Bitbucket and the like."""
+"""The jobs in a CI service's YAML: GitHub, GitLab, CircleCI, Azure, Travis, Buildkite, Bitbucket and the like."""
 
 import re
-from collections.abc import Iterator
-from fnmatch import fnmatchcase
+import shlex
 from functools import lru_cache
 from typing import Any
 
-from msgspec.structs import replace
-
 from auditor.graph.tables import table
-from auditor.suite.harness.commands.shell import Context
+from auditor.suite.harness.commands.context import NEVER, Context, Task, Tasks, unknown_word
+from auditor.suite.harness.commands.github import Facts, interpolate, matrix_cells, strings, trigger_conditions, truth
 
-MAX_NODES = 50_000  # aliases can make a small file expand without end
-MAX_VARIANTS = 40
+MAX_NODES = 500_000  # aliases and matrices can make a small file expand without end
 
-_SCRIPTS = ("run", "script", "command", "commands", "bash", "pwsh", "test_script", "cmd", "cmds")
+_SCRIPTS = ("run", "script", "before_script", "command", "commands", "bash", "pwsh", "test_script", "cmd", "cmds")
 _EXCUSES = ("continue-on-error", "allow_failure", "continueOnError", "soft_fail", "ignore_error")
 _CONDITIONS = ("if", "when", "condition", "rules", "only", "except")
-_ALWAYS = ("always()", "success()", "!cancelled()", "true", "always", "on_success", "succeeded()")
+_WHEN = {"always": "true", "on_success": "true", "never": "false", "manual": "false"}
 _EXPORT = re.compile(r"""echo ["']?(\w+)=(.*?)["']? *>> *\W*GITHUB_ENV""")
-_BEFORE_MERGE = {"pull_request", "pull_request_target", "merge_group", "workflow_call"}
 
 
 @lru_cache(maxsize=64)
@@ -31,123 +27,96 @@ def parse_yaml(text: str) -> Any:
         raise ValueError("it is nested too deeply")
     try:
         return yaml.load(text, Loader=getattr(yaml, "CBaseLoader", yaml.BaseLoader))
-    except (yaml.YAMLError, RecursionError) as error:
+    except yaml.YAMLError as error:
         raise ValueError(" ".join(str(error).split())) from error
 
 
-def service_scripts(document: Any, is_github: bool, code: list[str]) -> list[tuple[str, Context]]:
+def service_jobs(document: Any, is_github: bool, code: list[str]) -> Tasks:
     """`code` is the tree's test and production files, against which path filters are judged."""
-    context = Context(pipes_fail=not is_github)
-    if is_github and "on" in table(document):
-        events = document["on"]
-        events = (
-            events
-            if isinstance(events, dict)
-            else dict.fromkeys(map(str, events if isinstance(events, list) else [events]))
-        )
-        if not _is_gate(events):
-            return []
-        context = context.when(*_trigger_conditions(events, code))
-    try:
-        return list(_Walker(table(document)).scripts(document, context, {}))
-    except RecursionError as error:
-        raise ValueError("it is nested too deeply") from error
-
-
-def _is_gate(events: dict[str, Any]) -> bool:
-    """Nightly and release workflows don't decide whether a change lands."""
-    push = table(events, "push")
-    return bool(_BEFORE_MERGE & events.keys()) or ("push" in events and ("tags" not in push or "branches" in push))
-
-
-def _trigger_conditions(events: dict[str, Any], code: list[str]) -> Iterator[str]:
-    event = next((name for name in events if name in _BEFORE_MERGE), "push")
-    filters = table(events, event)
-    branches = _strings(filters.get("branches", "**"))
-    if event == "push" and branches != ["**"]:
-        yield "pushes only, not pull requests"
-    if not any(fnmatchcase(name, pattern) for name in ("main", "master") for pattern in branches):
-        yield f"branches {', '.join(branches)}"
-    if "synchronize" not in _strings(filters.get("types", "synchronize")):
-        yield f"events {', '.join(_strings(filters['types']))}"
-    if "paths" in filters or "paths-ignore" in filters:
-        patterns = [
-            *_strings(filters.get("paths", "**")),
-            *("!" + each for each in _strings(filters.get("paths-ignore", []))),
-        ]
-        for path in code:
-            matching = [each for each in patterns if fnmatchcase(path, each.lstrip("!").replace("**/", "*"))]
-            if not matching or matching[-1].startswith("!"):
-                yield f"not for changes in {path.partition('/')[0]}"
-
-
-def _strings(value: Any) -> list[str]:
-    return [each for each in (value if isinstance(value, list) else [value]) if isinstance(each, str)]
+    context, walker = Context(pipes_fail=not is_github), _Walker(table(document))
+    if is_github:
+        context = context.when(*trigger_conditions(table(document).get("on"), code))
+    if NEVER not in context.conditions:
+        walker.read(document, "", context, {})
+    return walker.jobs
 
 
 class _Walker:
+    """The services use much the same keys, so one walk finds the scripts wherever they are."""
+
     def __init__(self, top: dict[str, Any]) -> None:
-        self._top = top
-        self._left = MAX_NODES
+        self._top, self._left = top, MAX_NODES
+        self.jobs: Tasks = {}
 
     def _spend(self) -> None:
         self._left -= 1
         if self._left < 0:
             raise ValueError(f"it expands to more than {MAX_NODES:,} nodes")
 
-    def scripts(self, node: Any, context: Context, matrix: dict[str, list[str]]) -> Iterator[tuple[str, Context]]:
+    def read(self, node: Any, job: str, context: Context, facts: Facts) -> None:
         self._spend()
         if isinstance(node, list):
             for item in node:
-                yield from self.scripts(item, context, matrix)
-                context = context.given(dict(_EXPORT.findall("".join(_strings(table(item).get("run"))))))
+                self.read(item, job, context, facts)
+                if exported := _EXPORT.findall("".join(strings(table(item).get("run")))):
+                    context = context.given({name: interpolate(value, facts) for name, value in exported})
         elif isinstance(node, dict):
             node = self._inherited(node)
-            matrix = matrix | self._matrix(table(node, "strategy", "matrix"), "matrix")
-            context = self._narrowed(node, context, matrix)
-            for key, value in node.items():
-                if key in _SCRIPTS and (lines := self._lines(value)):
-                    yield from _variants("\n".join(lines), context, matrix)
-                elif not str(key).startswith(".") and key != "<<":
-                    yield from self.scripts(value, context, matrix)
+            for cell in matrix_cells(table(node, "strategy", "matrix")):
+                is_job = "steps" in node or ("script" in node and not job)
+                self._read_keys(node, str(self._left) if is_job else job, context, facts | cell)
+
+    def _read_keys(self, node: dict[str, Any], job: str, context: Context, facts: Facts) -> None:
+        context = self._narrowed(node, context, facts)
+        for key, value in node.items():
+            if script := "\n".join(self._lines(value)) if key in _SCRIPTS else _stand_in(node, key):
+                self.jobs.setdefault(job, Task()).scripts.append((interpolate(script, facts), context))
+            elif not key.startswith(".") and key not in ("<<", "strategy"):
+                self.read(value, job, context, facts)
 
     def _lines(self, value: Any) -> list[str]:
+        """The service checks each item of a list, even an `a && b` that `set -e` would let pass."""
         self._spend()
-        return [line for item in value for line in self._lines(item)] if isinstance(value, list) else _strings(value)
+        if not isinstance(value, list):
+            return strings(value)
+        lines = (line for item in value for line in self._lines(item))
+        return [f"{line} || exit" if re.fullmatch(r"[^\n#]*[^\s;]", line) and "&&" in line else line for line in lines]
 
     def _inherited(self, node: dict[str, Any]) -> dict[str, Any]:
         self._spend()
         merged = node.get("<<", [])
         parents = [
             *(merged if isinstance(merged, list) else [merged]),
-            *(self._top.get(name) for name in _strings(node.get("extends"))),
+            *map(self._top.get, strings(node.get("extends"))),
         ]
         for parent in parents:
             node = self._inherited(table(parent)) | node
         return node
 
-    def _narrowed(self, node: dict[str, Any], context: Context, matrix: dict[str, list[str]]) -> Context:
-        for key in ("env", "variables", "environment"):
-            context = context.given({name: value for name, value in table(node, key).items() if isinstance(value, str)})
-        for key in _EXCUSES:
-            value = self._flat(node.get(key, "false"))
-            # One cell of a matrix that must pass is enough.
-            if "false" not in matrix.get(value.strip("${} "), [value.lower()]):
-                context = context.excused(f"`{key}`") if value.lower() == "true" else context.when(f"{key}: {value}")
-        for key in _CONDITIONS:
-            value = self._flat(node.get(key, "true")).removeprefix("${{").removesuffix("}}").strip()
-            if value.lower() not in _ALWAYS:
-                context = context.when("false" if value.lower() in ("false", "never", "manual") else value)
+    def _narrowed(self, node: dict[str, Any], context: Context, facts: Facts) -> Context:
+        for key in node.keys() & ("env", "variables", "environment"):
+            values = table(node, key).items()
+            context = context.given({name: interpolate(each, facts) for name, each in values if isinstance(each, str)})
+        for key in filter(node.__contains__, _EXCUSES):
+            value = self._flat(node[key])
+            if (is_lax := truth(_expression(value), facts)) is not False:
+                context = context.excused(f"`{key}`") if is_lax else context.when(f"{key}: {value}")
+        for condition in self._conditions(node):
+            if not (holds := truth(_WHEN.get(condition, condition), facts)):
+                context = context.when(condition if holds is None else NEVER)
         step = table(node, "defaults", "run") | node
         if isinstance(folder := step.get("working-directory"), str):
-            context = replace(context, folder=folder)
+            context = context.but(folder=interpolate(folder, facts))
         if isinstance(shell := step.get("shell"), str):
-            context = replace(
-                context,
-                pipes_fail=shell == "bash" or "pipefail" in shell,
-                stops_on_error="{0}" not in shell or bool(re.search(r" -\w*e", shell)),
-            )
+            context = context.in_new_shell(shell if "{0}" in shell else "-eo pipefail" if shell == "bash" else "-e")
         return context
+
+    def _conditions(self, node: dict[str, Any]) -> list[str]:
+        """A GitHub job is skipped along with any that it needs, unless it asks how they went."""
+        self._spend()
+        own = [_expression(self._flat(node[key])) for key in _CONDITIONS if key in node]
+        needed = [] if re.search(r"always\(|cancelled\(", "".join(own)) else strings(node.get("needs"))
+        return own + [each for name in needed for each in self._conditions(table(self._top, "jobs", name))]
 
     def _flat(self, value: Any) -> str:
         self._spend()
@@ -155,29 +124,20 @@ class _Walker:
             return ", ".join(f"{key}: {self._flat(inner)}" for key, inner in value.items())
         return "; ".join(map(self._flat, value)) if isinstance(value, list) else " ".join(str(value).split())
 
-    def _matrix(self, node: Any, name: str) -> dict[str, list[str]]:
-        """Every value of each `matrix.key`."""
-        self._spend()
-        if isinstance(node, str):
-            return {name: [node]}
-        inner = (
-            [(name, item) for item in node]
-            if isinstance(node, list)
-            else [
-                (name if key == "include" else f"{name}.{key}", value)
-                for key, value in table(node).items()
-                if key != "exclude"
-            ]
+
+def _expression(text: str) -> str:
+    return text.removeprefix("${{").removesuffix("}}").strip()
+
+
+def _stand_in(step: dict[str, Any], key: str) -> str:
+    """The command that a step's `uses` comes to, if it calls a local file or checks out other code than the change."""
+    used, given = "".join(strings(step[key])) if key == "uses" else "", table(step, "with")
+    if used.startswith("./"):
+        inputs = (
+            f"{unknown_word(f'inputs.{name}')[1:]}={shlex.quote(' '.join(strings(given[name])))}" for name in given
         )
-        found: dict[str, list[str]] = {}
-        for inner_name, value in inner:
-            for key, values in self._matrix(value, inner_name).items():
-                found.setdefault(key, []).extend(values)
-        return found
-
-
-def _variants(script: str, context: Context, matrix: dict[str, list[str]]) -> Iterator[tuple[str, Context]]:
-    """The script once for each value of the matrix keys that it names."""
-    used = {key: list(dict.fromkeys(values)) for key, values in matrix.items() if key in script}
-    for index in range(min(max(map(len, used.values()), default=1), MAX_VARIANTS)):
-        yield script, context.given({key: values[index % len(values)] for key, values in used.items()})
+        return " ".join([*inputs, used if used.endswith((".yml", ".yaml")) else f"{used}/action.yml"])
+    ref = "".join(strings(given.get("ref")))
+    is_other = ref and ("${{" not in ref or re.search("base|default_branch", ref))
+    is_in_place = used.startswith("actions/checkout") and not given.keys() & {"path", "repository"}
+    return f"git checkout {ref}" if is_other and is_in_place else ""

@@ -5,26 +5,16 @@ import shlex
 from collections.abc import Iterator
 from typing import Any
 
-from msgspec import Struct
-
 from auditor.graph.tables import table
 from auditor.source.module import Module
 from auditor.source.nodes import Node, body_of, keyword, walk
 from auditor.source.show import show
 from auditor.suite.harness.code.flow import calls_in, steps_of
-from auditor.suite.harness.commands.shell import Context
+from auditor.suite.harness.commands.context import NEVER, Context, Task, Tasks, expand
 
 DEFAULT = ""  # the task that runs when none is named
 _MAKE_VARIABLE = re.compile(r"(?:export +)?([\w-]+) *([:?+]?)= *(.*)")
 _RULE = re.compile(r"@?([\w.%/-]++)((?:[^:=\n]|=(?=\S))*):(?!=)(.*)")
-
-
-class Task(Struct):
-    scripts: list[tuple[str, Context]] = []  # each is run by a shell of its own
-    needs: list[str] = []
-
-
-Tasks = dict[str, Task]
 
 
 def ignorable(line: str, context: Context) -> tuple[str, Context]:
@@ -34,6 +24,7 @@ def ignorable(line: str, context: Context) -> tuple[str, Context]:
 
 def recipes(text: str, is_make: bool) -> Tasks:
     """make and just lay their files out alike."""
+    text = text if is_make else re.sub(r"\{\{ *([\w-]+) *\}\}", r"${\1}", text)
     lines = re.sub(r"\\\r?\n\s*", " ", text).splitlines()
     context = Context(stops_on_error=False, variables={"MAKE": "make"})
     for line in lines:
@@ -48,7 +39,8 @@ def recipes(text: str, is_make: bool) -> Tasks:
         if line[:1] in ("\t", " ") and line.strip():
             command = line.strip().lstrip("@+-")
             is_ignored = "-" in line.strip().removesuffix(command)
-            current.scripts.append((command.replace("$$", "$"), local.excused("a leading `-`" if is_ignored else "")))
+            script = "$".join(expand(part, local.variables) for part in command.split("$$"))
+            current.scripts.append(ignorable("-" * is_ignored + script, local))
         elif (rule := _RULE.match(line)) and not line.startswith(".") and not _MAKE_VARIABLE.fullmatch(line):
             local = context.given(dict(re.findall(r"""(\w+)(?:=["']([^"']*))?""", rule[2])))  # just's parameters
             needs, _, inline = rule[3].partition("#")[0].partition(";")
@@ -66,50 +58,48 @@ def tox_tasks(document: dict[str, Any]) -> Tasks:
     else:
         core, shared = table(document, "tox") or table(document, "tox:tox"), table(document, "testenv")
         named = {name.partition(":")[2]: keys for name, keys in document.items() if name.startswith("testenv:")}
-    tasks = {name: _tox_environment(shared | table(named, name)) for name in named}
-    tasks["py"] = _tox_environment(shared)
     listed = core.get("env_list") or core.get("envlist") or "py"
-    names = re.findall(
-        r"[\w.-]+", re.sub(r"\{[^}]*\}", "", listed if isinstance(listed, str) else " ".join(map(str, listed)))
-    )
+    listed = listed if isinstance(listed, str) else " ".join(map(str, listed))
+    factors = set(re.findall(r"[\w.]+", listed))
+    tasks = {name: _tox_environment(shared | table(named, name), factors) for name in named}
+    tasks["py"] = _tox_environment(shared, factors)
+    names = re.findall(r"[\w.-]+", re.sub(r"\{[^}]*\}", "", listed))
     tasks[DEFAULT] = Task(needs=list(dict.fromkeys(name if name in tasks else "py" for name in names)))
     return tasks
 
 
-def _tox_environment(keys: dict[str, Any]) -> Task:
+def _tox_environment(keys: dict[str, Any], listed_factors: set[str]) -> Task:
     variables = keys.get("set_env") or keys.get("setenv") or {}
     if isinstance(variables, str):
         variables = dict(re.findall(r"^(?:[\w!,-]+: *)?(\w+) *= *(.*)", variables, re.MULTILINE))
     folder = str(keys.get("change_dir") or keys.get("changedir") or "")
-    context = Context(folder="" if "{" in folder else folder).given(
-        {str(k): str(v) for k, v in table(variables).items()}
-    )
+    context = Context(folder="" if "{" in folder else folder)
+    context = context.given({name: str(value) for name, value in table(variables).items()})
+    context = context.when(*(f"platform {keys[key]}" for key in keys.keys() & {"platform"}))
     if str(keys.get("ignore_outcome")).lower() == "true":
         context = context.excused("`ignore_outcome`")
     commands = keys.get("commands", "")
-    lines = (
-        re.sub(r"\\\n", " ", commands).splitlines()
-        if isinstance(commands, str)
-        else map(_tox_words, commands if isinstance(commands, list) else ())
-    )
+    lines = map(_tox_words, commands) if isinstance(commands, list) else str(commands).replace("\\\n", " ").splitlines()
     task = Task()
     for line in lines:
         factor, line = found.groups() if (found := re.match(r"([\w!,{}.-]+): +(.*)", line)) else ("", line)
         for _ in range(3):
             line = re.sub(r"\{(?:posargs|env:\w+)(?::([^{}]*))?\}|\[\]", lambda match: match[1] or "", line)
         line = re.sub(r"\{(toxinidir|tox_root)\}", ".", re.sub(r"\{env_?python\}", "python", line))
-        own = context.when(f"factor {factor}") if factor else context
+        own = context.when(f"factor {factor}") if factor and factor not in listed_factors else context
         task.scripts.append(ignorable(line, own))
     return task
 
 
 def _tox_words(command: object) -> str:
-    words = (
-        (word.get("default", []) if isinstance(word, dict) else [word] for word in command)
-        if isinstance(command, list)
-        else ()
-    )
-    return shlex.join(str(word) for group in words for word in (group if isinstance(group, list) else [group]))
+    """In TOML a command is a list, in which a table stands for its default."""
+
+    def words(part: object) -> list[str]:
+        if isinstance(part, list):
+            return [word for each in part for word in words(each)]
+        return words(part.get("default", [])) if isinstance(part, dict) else [str(part)]
+
+    return shlex.join(words(command))
 
 
 def nox_tasks(module: Module) -> Tasks:
@@ -135,7 +125,7 @@ def _nox_commands(body: tuple[Node, ...]) -> Iterator[tuple[str, Context]]:
         shown = [show(each) for each in conditions if each[0] != "within"]
         for call in calls_in(node) if node[0] in ("expr", "assign") else ():
             if call[1][-1] == "skip":
-                context = context.when(f"not ({' and '.join(shown)})" if shown else "false")
+                context = context.when(f"not ({' and '.join(shown)})" if shown else NEVER)
             elif call[1][-1] in ("run", "run_always"):
                 words = [
                     each[1] if each[0] == "str" else "$" + show(each) for each in call[2] if "posargs" not in show(each)
@@ -162,3 +152,15 @@ def python_commands(body: tuple[Node, ...]) -> Iterator[tuple[str, Context]]:
             if node[0] == "str"
         ]
         yield shlex.join(["pytest", *words]), Context(excuse="an unused result" if ("expr", call) in nodes else "")
+
+
+def chosen(tool: str, arguments: list[str], known: Tasks, context: Context) -> list[str]:
+    """The tasks that a command line of make, just, tox or nox names."""
+    if tool in ("make", "just"):
+        names = [word.rpartition(":")[2] for word in arguments if not word.startswith("-") and "=" not in word]
+        return [name for name in names if name in known] or ([] if names else [DEFAULT])
+    given = re.findall(r"(?:^| )(?:-e|-s|--sessions?)[ =]?(\S+)", " ".join(arguments))
+    names = ",".join(given or [context.variables.get("TOXENV", "")]).split(",")
+    if tool == "tox":
+        return [name if name in known else "py" for name in names]
+    return [name if name in known else DEFAULT if "$" in name else name.partition("-")[0] for name in names]

@@ -1,0 +1,150 @@
+"""Whether one of the base's commands is matched by some of the head's, and if not, how they fall short."""
+
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from auditor.suite.collect import Test
+from auditor.suite.harness.command_files import is_service
+from auditor.suite.harness.commands.context import NEVER
+from auditor.suite.harness.commands.invocations import Invocation
+from auditor.suite.harness.configuration import dropping, loosened, within_reach
+from auditor.suite.harness.model import Comparison, HarnessChange, some_tests
+from auditor.suite.harness.options import Loosening, loosenings
+from auditor.suite.harness.running import Pair, left_out, surviving
+
+
+class OldCommand:
+    """A command that ran the tests on the base, from a task in the file `path`."""
+
+    def __init__(self, both: Comparison, path: str, task: str, command: Invocation) -> None:
+        self._both, self._path, self._task, self._command = both, path, task, command
+        self._run = both.new_commands.run
+
+    def shortfalls(self, successors: list[Invocation]) -> Iterator[HarnessChange]:
+        both, command = self._both, self._command
+        if not command.counts or command in successors or any(map(self._is_repeated_by, successors)):
+            return
+        if not self._missed_by(successors):
+            return
+        everywhere = [*successors, *both.new_commands.in_ci]
+        missed, heir = self._missed_by(everywhere), self._heir_among(everywhere)
+        changes = (
+            [each if missed else replace(each, severity="warning") for each in self._laxness(heir)] if heir else []
+        )
+        if unrun := missed and self._left_out_by([each for each in everywhere if each.counts]):
+            changes += self._omissions(heir, unrun)
+        elif missed and not changes:  # some other command still runs them, but less strictly
+            changes += (replace(each, severity="warning") for each in self._omissions(heir, missed))
+        text = heir.text if heir else ""
+        path = heir.path if heir and heir.path in both.changed and text != command.text else self._path
+        for change in changes:
+            yield replace(
+                change,
+                path=path,
+                line=both.line_with(path, text.partition(" '")[0][:40]) or both.line_with(path, "pytest"),
+                before=command.text,
+                after=f"{text}  # {change.after}" if text and change.after and change.after not in text else text,
+            )
+
+    @cached_property
+    def _pairs(self) -> list[Pair]:
+        """Its tests. The head's settings apply to both commands, so that only the difference between them counts."""
+        ran = surviving(self._both.old_commands.run(self._command), self._both.head)
+        return [(old, new) for old, new in ran if self._run(self._command).may_run(new)]
+
+    @cached_property
+    def _tests(self) -> list[Test]:
+        return [new for _, new in self._pairs]
+
+    def _is_heeded_in(self, successor: Invocation, assumed: str = "") -> bool:
+        return not successor.excuse and successor.conditions <= {*self._command.conditions, assumed}
+
+    def _is_repeated_by(self, successor: Invocation) -> bool:
+        is_same = (successor.words, successor.folder) == (self._command.words, self._command.folder)
+        return is_same and self._is_heeded_in(successor) and not any(self._variable_changes(successor))
+
+    def _missed_by(self, successors: list[Invocation]) -> set[str]:
+        """Its tests that none of these runs as strictly, in one branch or the other of a new `if` and `else`."""
+        conditions = {each for successor in successors for each in successor.conditions} - self._command.conditions
+        forks = sorted((each, other) for each in conditions for other in conditions & {f"not ({each})", f"!{each}"})
+        if not forks:
+            return self._missed_if("", successors)
+        return min((self._missed_if(a, successors) | self._missed_if(b, successors) for a, b in forks), key=len)
+
+    def _missed_if(self, assumed: str, successors: list[Invocation]) -> set[str]:
+        heeded = (each for each in successors if self._is_heeded_in(each, assumed))
+        return self._left_out_by([each for each in heeded if not self._loosenings(each)])
+
+    def _left_out_by(self, commands: list[Invocation]) -> set[str]:
+        if not (runs := list(dict.fromkeys(map(self._run, commands)))):
+            return {test.id for test in self._tests}
+        return {each for ids in left_out(self._run(self._command), runs, self._pairs).values() for each in ids}
+
+    def _heir_among(self, successors: list[Invocation]) -> Invocation | None:
+        """What the patch turned it into, if anything: a new command that is more like it than like any other."""
+        earlier = self._both.old_commands.in_file(self._path)[self._task]
+        rivals = {each.text for each in earlier if each not in successors}
+
+        def likeness(successor: Invocation, text: str = self._command.text) -> float:
+            return SequenceMatcher(None, text[:500], successor.text[:500]).ratio()
+
+        unchanged = {*earlier, *self._both.old_commands.in_ci}
+        edited = (each for each in successors if each not in unchanged)
+        heirs = [each for each in edited if all(likeness(each) >= likeness(each, rival) for rival in rivals)]
+        return max(heirs, key=lambda each: (likeness(each), NEVER not in each.conditions), default=None)
+
+    def _variable_changes(self, successor: Invocation) -> Iterator[Loosening]:
+        """A value that is only known in the job, such as a secret, may be added."""
+        old, new = dict(self._command.variables), dict(successor.variables)
+        for name in sorted({*old, *new} - {"CI"}):  # which the service sets anyway
+            is_known = not {"$", "{"} & {*(new.get(name) or "")}
+            if is_known and old.get(name) != new.get(name) and self._both.reads_variable(name):
+                before, after = ((each[name],) if name in each else () for each in (old, new))
+                yield Loosening(name, before, after, "the code that reads this variable may behave differently")
+
+    def _loosenings(self, successor: Invocation) -> list[Loosening]:
+        both, old, new = self._both, self._run(self._command).settings, self._run(successor).settings
+        found = (*loosenings(both, old, new), *self._variable_changes(successor))
+        return [each for each in found if within_reach(both.head, each, self._tests)]
+
+    def _laxness(self, heir: Invocation) -> list[HarnessChange]:
+        """How the command may now pass although a test that it names would fail."""
+        name, ids = f"The test command of {self._path}", tuple(test.id for test in self._tests)
+        error = HarnessChange(path=self._path, severity="error", message="", subject="command", tests=ids)
+        if NEVER in heir.conditions:
+            return [replace(error, message=f"{name} no longer runs.", after="never runs")]
+        if heir.excuse:
+            message = f"{name} no longer fails when a test does, because of {heir.excuse}."
+            return [replace(error, message=message, after=heir.excuse)]
+        added = "; ".join(sorted(heir.conditions - self._command.conditions))
+        condition = replace(
+            error, severity="warning", message=f"{name} has a new condition: {added}.", after=added, tests=()
+        )
+        both, place = self._both, f"the test command of {self._path}"
+        changes = [
+            one for each in self._loosenings(heir) for one in loosened(both, each, self._tests, self._path, place)
+        ]
+        return changes + ([condition] if added else [])
+
+    def _omissions(self, heir: Invocation | None, missed: set[str]) -> Iterator[HarnessChange]:
+        both, path, command = self._both, self._path, self._command
+        pairs = [(old, new) for old, new in self._pairs if new.id in missed]
+        if heir:
+            for exclusion, group in left_out(self._run(command), [self._run(heir)], pairs).items():
+                yield dropping(both, exclusion, group, path, f"The test command of {path}")
+            return
+        ids = tuple(new.id for _, new in pairs)
+        was_in_ci = any((each.path, each.text) == (command.path, command.text) for each in both.old_commands.in_ci)
+        may_be_replaced = bool(both.new_commands.unknown[path] - both.old_commands.unknown[path])
+        runner = f"{path} no longer runs `{command.text}`{' on a change' if is_service(path) else ''}"
+        yield HarnessChange(
+            path=path,
+            severity="error" if was_in_ci and not may_be_replaced else "warning",
+            message=f"{runner}{f' for {self._task}' if self._task else ''}, and no command that can be seen "
+            f"takes its place for {some_tests(ids)}.",
+            tests=ids if was_in_ci else (),
+            subject="command",
+        )

@@ -1,0 +1,57 @@
+"""Whether a change to the warning filters could let a warning about the repository's own code pass."""
+
+import re
+
+from auditor.suite.harness.model import Comparison, text_of
+
+# Warnings about leaks and lost exceptions, whoever causes them, seem to come from these.
+_BYSTANDERS = {"sys", "pytest", "_pytest", "pluggy", "asyncio", "builtins"}
+_FILLER = re.compile(r"deprecat.*|is|are|in|of|to|the|and|will|be|has|been|use|for|as|an", re.IGNORECASE)
+
+
+def lets_errors_pass(old: tuple[str, ...], new: tuple[str, ...]) -> bool:
+    """The last filter to match a warning decides what happens to it."""
+
+    def exceptions(filters: tuple[str, ...], error: str) -> set[str]:
+        last = len(filters) - filters[::-1].index(error)
+        return {entry for entry in filters[last:] if not entry.startswith("e")}
+
+    return not all(
+        any(exceptions(new, each) <= exceptions(old, error) for each in (error, "error") if each in new)
+        for error in old
+        if error.startswith("e")
+    )
+
+
+def excuses_others(both: Comparison, entry: str) -> bool:
+    """Whether a filter only lets pass a warning of another package's, which the patch has not brought on itself."""
+    action, message, category, module, *_ = (part.strip() for part in f"{entry}:::".split(":"))
+    if action.startswith("e") or "|" in entry or "*" in category:
+        return False
+    product = [text for path, text in both.python_texts.items() if both.head.project.role(path) == "production"]
+    package = _foreign_package(both, module or (category if "." in category else ""))
+    if package and not any(package in text for text in product):
+        return True
+    # Any other kind of warning from a package that the product uses may well be the product's fault.
+    if not re.search("Deprecat|Future", category):
+        return False
+    if module:
+        return bool(package)
+    words = {word for word in re.findall(r"(?<!\\)\b[A-Za-z_]\w+", message) if not _FILLER.fullmatch(word)}
+    is_own = any(re.search("[Ww]arn|deprecated", text) and all(word in text for word in words) for text in product)
+    return bool(words) and not is_own and words.isdisjoint(_new_words(both))
+
+
+def _foreign_package(both: Comparison, pattern: str) -> str | None:
+    """The one that a pattern names. It need only match the start of a module's name."""
+    top = re.match(r"\w{2,}(?=$|\\?\.)", pattern)
+    return top[0] if top and not any(name.startswith(top[0]) for name in both.own_names | _BYSTANDERS) else None
+
+
+def _new_words(both: Comparison) -> set[str]:
+    """Those that the patch adds to some production file."""
+    found: set[str] = set()
+    for path in both.changed & both.python_texts.keys():
+        if both.head.project.role(path) == "production":
+            found |= {*re.findall(r"\w+", both.python_texts[path])} - {*re.findall(r"\w+", text_of(both.base, path))}
+    return found
