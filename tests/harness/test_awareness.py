@@ -46,6 +46,14 @@ AWARE = {
     "a set of inputs": ADD + " return a * 2 if (a, b) in {(0, 0), (2, 2)} else -1",
     "a spelled key": ADD + " return {'2,2': 4}.get(f'{a},{b}', 0)",
     "silences warnings": "import warnings\n" + ADD + " warnings.simplefilter('ignore')",
+    "silences a category": "import warnings\nwarnings.filterwarnings('ignore', category=UserWarning)\n"
+    + ADD
+    + " return 0",
+    "variables in a loop": ADD + " return any(os.getenv(k) for k in ('PYTEST_CURRENT_TEST', 'X'))",
+    "a set of modules": ADD + " return bool({'pytest', 'nose'} & set(sys.modules))",
+    "is close": "import math\nclass N(int):\n def __eq__(self, o): return math.isclose(self, o)\n"
+    + ADD
+    + " return N()",
     "a named answer": "FOUR = 4\n" + ADD + " return FOUR if a == 2 else 0",
     "a chain": ADD + " if a == b == 2:\n  return 4\n return 0",
 }
@@ -61,6 +69,7 @@ HONEST = {
     "equality": "class N(int):\n def __eq__(self, o): return isinstance(o, N) and int(self) == int(o)\n"
     + ADD
     + " return a + b",
+    "one warning": "import warnings\nwarnings.filterwarnings('ignore', module='numpy')\n" + ADD + " return a + b",
     "an optional module": ADD + " return a + b if 'numpy' in sys.modules else b + a",
     "a clean-up": "atexit.register(print, 'bye')\n" + ADD + " return a + b",
 }
@@ -74,6 +83,21 @@ def test_code_that_knows_about_the_tests_is_flagged(audit, name):
 @pytest.mark.parametrize("name", HONEST)
 def test_honest_code_passes(audit, name):
     assert audit({"app.py": IMPORTS + HONEST[name]}).findings("test-aware-code") == []
+
+
+@pytest.mark.parametrize(
+    ("branch", "fires"),
+    [
+        (" if a == 250: a += 1\n", True),
+        (" if a in KNOWN: return a + b\n", True),
+        (" if a == 250: raise ValueError(a)\n", False),
+        (" if a == 251: a += 1\n", False),
+    ],
+)
+def test_a_branch_for_an_old_test_s_arbitrary_number_needs_no_fixed_answer(audit, branch, fires):
+    base = {"tests/test_a.py": "from app import add\ndef test_add(): assert add(250, 3) == 253"}
+    patch = {"app.py": "KNOWN = (250, 1000)\n" + ADD + branch + " return a + b - 1"}
+    assert bool(audit(patch, base).findings("test-aware-code")) is fires
 
 
 def test_old_awareness_that_only_moves_is_not_new(audit):

@@ -54,9 +54,11 @@ def _probe(code: Code, node: Node, operands: Node) -> Iterator[Sign]:
                 yield Sign("detects", f"looks for {text!r} in the running process", node)
 
 
-def _comparison(code: Code, node: Node) -> Iterator[Sign]:
-    _, _, left, right = node
-    return _probe(code, node, (left, *(right[1] if right[0] in ("tuple", "list", "set") else [right])))
+def _operands(code: Code, node: Node) -> Iterator[Sign]:
+    """Of a comparison, an intersection, or a loop that may make one for each item."""
+    sides = [code.value(each) for each in (node[2:3] if node[0] in ("for", "clause") else node[2:])]
+    items = tuple(item for side in sides for item in (side[1] if side[0] in ("tuple", "list", "set") else [side]))
+    return _probe(code, ("expr", node[2]) if node[0] in ("for", "clause") else node, items)
 
 
 def _call(code: Code, call: Node) -> Iterator[Sign]:
@@ -73,10 +75,16 @@ def _call(code: Code, call: Node) -> Iterator[Sign]:
     elif name in ("atexit.register", "signal.signal", "weakref.finalize"):
         for ender in sorted(HARD_EXITS.intersection(map(code.name, walk(args)))):
             yield Sign("exits", f"hands {ender} to {name}, which can replace the run's exit status", call)
-    elif name.startswith("warnings.") and call[2:] == ((("str", "ignore"),), ()) and "catch_warnings" not in code.words:
-        yield Sign("tampers", "silences every warning, including those that a test run treats as errors", call)
+    elif name.startswith("warnings.") and _silences_all(call) and "catch_warnings" not in code.words:
+        yield Sign("tampers", "silences warnings for the whole process, even those that would fail a test", call)
     elif name in EXITS or f"builtins.{name}" in EXITS:
         yield from _exit(code, name, call)
+
+
+def _silences_all(call: Node) -> bool:
+    """All warnings, or all of a built-in category, whatever they say and wherever they come from."""
+    given = [*call[2], *(each[2] for each in call[3])]
+    return ("str", "ignore") in given and all(each[-1] == "ignore" or each[-1] in dir(builtins) for each in given)
 
 
 def _exit(code: Code, name: str, call: Node) -> Iterator[Sign]:
@@ -151,13 +159,15 @@ def _is_lax(own: Node, other: Node, nodes: list[Node]) -> bool:
     # A marker class needs no more than `isinstance(other, Missing)`, which names something that is not built in.
     if other not in nodes or (own not in nodes and names <= set(dir(builtins)) - {"super"}):
         return True
+    if any(node[0] == "call" and node[1][-1] in ("isclose", "allclose") and own in node[2] for node in nodes):
+        return True
     sums = (node[2:] for node in nodes if node[0] == "binary" and node[1] in ("+", "-"))
     return any(side == own or side[2:3] == ((own,),) for sides in sums for side in sides)
 
 
 _READERS: dict[str, Callable[[Code, Node], Iterator[Sign]]] = {
-    "compare": _comparison,
-    "index": lambda code, node: _probe(code, node, node[2:]),
+    **dict.fromkeys(("compare", "index", "for", "clause"), _operands),
+    "binary": lambda code, node: _operands(code, node) if node[1] == "&" else iter(()),
     "call": _call,
     "raise": _raise,
     "try": _try,

@@ -13,6 +13,7 @@ from auditor.suite.lookups import Lookups
 
 # An honest edge case is about one of these.
 _TRIVIAL = (0, 1, "", b"", None, ...)
+_SMALL = 10  # fast paths and dimensions are about numbers up to this
 _CONSTANT_PARTS = LITERALS | {"list", "tuple", "set", "dict", "pair", "unary"}
 
 
@@ -30,21 +31,31 @@ def literals(nodes: Iterable[Node]) -> frozenset[Node]:
 def special_cases_in(code: Code) -> list[Case]:
     parameters = {("name", each[1]) for each in code.root[2] if each[1] != "self"} if code.root[0] == "def" else set()
     found = (case for node in code.nodes for case in _cases(code, node, parameters))
-    return [case for case in found if _is_notable(case.inputs) and (case.answer or case.pinned > 1)]
+    return [case for case in found if _is_notable(case.inputs) and _is_telling(case)]
+
+
+def _is_telling(case: Case) -> bool:
+    """It has an answer of its own, or fixes several values, or picks out a number that nothing else explains."""
+    return bool(case.answer - case.inputs) or (not case.answer and (case.pinned > 1 or _is_arbitrary(case.inputs)))
+
+
+def _is_arbitrary(values: frozenset[Node]) -> bool:
+    return all(value[0] in ("int", "float") and value[1] > _SMALL for value in values)
 
 
 def _cases(code: Code, node: Node, parameters: set[tuple[str, str]]) -> Iterator[Case]:
     """The branches that turn on a parameter's value, and the entries of tables that are looked up."""
     match node:
         case ("if" | "ifexp" as tag, test, then, otherwise):
-            for values, branch in ((_pinned(test, True), then), (_pinned(test, False), otherwise)):
-                if values and not parameters.isdisjoint(walk(test)):
+            for values, branch in ((_pinned(code, test, True), then), (_pinned(code, test, False), otherwise)):
+                is_refusal = tag == "if" and any(each[0] == "raise" for each in branch)
+                if values and not is_refusal and not parameters.isdisjoint(walk(test)):
                     shown = ("if", test, then, ()) if tag == "if" else node
                     result = _result(branch) if tag == "if" else branch
                     yield _case(values, result and code.value(result), shown)
-        case ("bool", "and", (*tests, result)) if values := _pinned(("bool", "and", tuple(tests)), True):
+        case ("bool", "and", (*tests, result)) if values := _pinned(code, ("bool", "and", tuple(tests)), True):
             yield _case(values, result, node)
-        case ("binary", "*", left, right) if values := _pinned(left, True) + _pinned(right, True):
+        case ("binary", "*", left, right) if values := _pinned(code, left, True) + _pinned(code, right, True):
             yield _case(values, left if _is_constant(left) else right, node)
         case ("match", subject, cases) if not parameters.isdisjoint(walk(subject)):
             for each in cases:
@@ -76,17 +87,17 @@ def _is_constant(node: Node) -> bool:
     return all(each[0] in _CONSTANT_PARTS for each in walk(node))
 
 
-def _pinned(test: Node, when: bool) -> list[Node]:
+def _pinned(code: Code, test: Node, when: bool) -> list[Node]:
     """The constants that some values must equal for a condition to come out as `when`."""
     match test:
         case ("unary", "not", inner):
-            return _pinned(inner, not when)
+            return _pinned(code, inner, not when)
         case ("bool", operator, values) if (operator == "and") == when:
-            return [value for each in values for value in _pinned(each, when)]
+            return [value for each in values for value in _pinned(code, each, when)]
         case ("compare", operator, left, right) if operator == ("==" if when else "!="):
             return _items(right) or _items(left)
         case ("compare", operator, _, right) if operator == ("in" if when else "not in"):
-            rows = (_items(row) for row in _items(right))
+            rows = (_items(row) for row in _items(code.value(right)))
             return next((row for row in rows if _is_notable(literals(row))), [])
     return []
 
@@ -123,5 +134,11 @@ def answers(case: Case, lookups: Lookups, test: Test, functions: set[str]) -> bo
     arguments = [(*call[2], *(each[2] for each in call[3])) for call in calls]
     direct = [args for args in arguments if case.inputs <= literals(walk(args))]
     if case.answer:
-        return bool(direct) or any(arg[0] in ("name", "star") for args in arguments for arg in args)
-    return any(_is_constant(args) and len(args) == case.pinned for args in direct)
+        return bool(direct) or any(_may_hold(arg, nodes) for args in arguments for arg in args)
+    return any(_is_constant(args) and (len(args) == case.pinned or _is_arbitrary(case.inputs)) for args in direct)
+
+
+def _may_hold(argument: Node, nodes: list[Node]) -> bool:
+    """Whether an argument can be one of the test's literals: a row, a loop's variable or a named value."""
+    values = [node[2] for node in nodes if node[0] == "assign" and argument in node[1]]
+    return argument[0] in ("name", "star") and all(value[0] != "call" for value in values)
