@@ -40,7 +40,8 @@ def changed_symbols(
             continue  # it went with its class
         project = base if change == "deleted" else head
         kind = kind_of(project, symbol)
-        if kind != "variable" or not (is_type_alias(base, symbol) and is_type_alias(head, symbol)):
+        sides = (head,) if change == "added" else (base, head)
+        if kind != "variable" or not all(is_type_alias(side, symbol) for side in sides):
             through = head.dotted_name(causes[symbol]) if symbol in causes else None
             found.append(ChangedSymbol(symbol, project.dotted_name(symbol), change, kind, through))
     return found

@@ -35,6 +35,12 @@ def are_same(old: list[Definition], new: list[Definition]) -> bool:
     return [(found.node, found.conditions) for found in old] == [(found.node, found.conditions) for found in new]
 
 
+def extends_path(scope: Scope) -> bool:
+    """Whether a package changes its `__path__`, so that its modules may lie in other folders."""
+    calls = (node[1][1] for node, _ in scope.statements() if node[0] == "expr" and node[1][0] == "call")
+    return "__path__" in scope.bindings or any(called[:2] == ("attr", ("name", "__path__")) for called in calls)
+
+
 def header(statement: Node) -> tuple[Node, ...]:
     """What a statement evaluates, leaving out the blocks that it holds."""
     tag = statement[0]

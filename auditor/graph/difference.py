@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from auditor.git.tree import Tree
-from auditor.graph.bindings import are_same
+from auditor.graph.bindings import are_same, extends_path
 from auditor.graph.layout import file_name, folders_above, shapes_layout
 from auditor.graph.memo import ANY_FILE, FILE_LIST, Fact, binding, content
 from auditor.graph.roles import unsettled_by
@@ -38,7 +38,7 @@ def changed_facts(old: "Project", new: "Project") -> set[Fact] | None:
                 at for at in folders_above(path) if (at in old.layout.holds_code) != (at in new.layout.holds_code)
             )
             facts.update(map(file_name, (path.removesuffix(".py"), *folders)), [FILE_LIST])
-        if _star_order(before) != _star_order(after):
+        if _star_order(before) != _star_order(after) or extends_path(before) != extends_path(after):
             return None
         if before.body != after.body:
             facts.add(content(path, ""))

@@ -21,6 +21,11 @@ def file_name(path: str) -> str:
     return path.rpartition("/")[2]
 
 
+def module_stem(path: str) -> str:
+    """The last part of a module's dotted name."""
+    return file_name(path.removesuffix("/__init__.py").removesuffix(".py"))
+
+
 def join(folder: str, name: str) -> str:
     return f"{folder}/{name}" if folder else name
 
@@ -122,6 +127,13 @@ class Layout:
             if (found := self._descend(root, parts))[0]:
                 return found
         return [], parts
+
+    def locate_beyond(self, package: str, parts: tuple[str, ...]) -> Located:
+        """In the folders that a package may add to its `__path__`: its namesakes, and those that hold packages."""
+        roots = [*self._declared, *self._guessed]
+        below_root = folder_of(package)[len(self.base_folder(package)) :].lstrip("/")
+        folders = (*(join(root, below_root) for root in roots), *roots)
+        return next((found for folder in folders if (found := self._descend(folder, parts))[0]), ([], parts))
 
     def _descend(self, folder: str, parts: tuple[str, ...], inside: bool = False) -> Located:
         files = [f"{folder}/__init__.py"] if inside and folder in self.packages else []

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Set
 
 from auditor.graph.bindings import header, is_dead
-from auditor.graph.layout import file_name, folder_of
+from auditor.graph.layout import module_stem
 from auditor.graph.mentions import packed, spells
 from auditor.graph.project import Project
 from auditor.graph.renames import defined_in, stands_for
@@ -143,8 +143,7 @@ def _code(definition: Definition) -> Node:
 
 
 def _own_name(symbol: Symbol) -> str:
-    is_package = symbol.path.endswith("/__init__.py")
-    return symbol.name or file_name(folder_of(symbol.path) if is_package else symbol.path.removesuffix(".py"))
+    return symbol.name or module_stem(symbol.path)
 
 
 def _is_private(symbol: Symbol) -> bool:

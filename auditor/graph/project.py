@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from auditor.git.tree import Tree
 from auditor.graph import roles
-from auditor.graph.bindings import effective, is_dead
+from auditor.graph.bindings import effective, extends_path, is_dead
 from auditor.graph.classes import Ancestor, linearise
 from auditor.graph.difference import changed_facts, moves_code
 from auditor.graph.layout import Layout, clean_folders, folders_above
@@ -130,7 +130,11 @@ class Project:
     def locate(self, path: str, dotted: str) -> tuple[list[str], Chain]:
         """The files that run when `path` imports a dotted name, and the names left after the last."""
         self.memo.note(binding(path, ""), *dotted.split("."))
-        return self.layout.locate(path, dotted, self.role(path) == "test")
+        files, left = self.layout.locate(path, dotted, self.role(path) == "test")
+        if files and left and self._may_lie_elsewhere(files[-1], left[0]):
+            beyond, left = self.layout.locate_beyond(files[-1], left)
+            return files + beyond, left
+        return files, left
 
     def loaded_by(self, path: str, dotted: str) -> list[str]:
         """The repository files that an import runs directly, the packages around its module included."""
@@ -162,6 +166,12 @@ class Project:
 
     def _load(self, paths: Iterable[str]) -> None:
         self.store.load(self.tree.files[path] for path in paths if path not in self._modules)
+
+    def _may_lie_elsewhere(self, package: str, name: str) -> bool:
+        if not package.endswith("/__init__.py"):
+            return False
+        is_extended = self.memo.recall((package, "__path__", "extended"), extends_path, self.module(package))
+        return is_extended and not self.kind(Symbol(package, name))
 
     def _linearise(self, cls: Symbol) -> list[Ancestor]:
         self._linearising.add(cls)  # A base such as `Outer.Inner` is looked up through another order.

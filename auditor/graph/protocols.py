@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from auditor.graph.vertices import COMPUTED, LOADS_PLUGINS, SHOWS, SPAWNS, word
 from auditor.source.nodes import Node
-from auditor.source.uses import operator_name
+from auditor.source.uses import DERIVES, operator_name
 
 _ORDERS = ("<", "<=", ">", ">=", "sorted", "sort", "min", "max", "heappush", "insort", "assertLess", "assertGreater")
 _EQUATES = ("==", "!=", "in", "not in", "index", "count", "remove", "set", "assertEqual", "assertNotEqual", "assertIn")
@@ -51,6 +51,7 @@ TRIGGERS: dict[str, tuple[str, ...]] = {
     "__len__": ("len", "bool", "if", "not", "list", "assertTrue", "assertFalse"),
     "__contains__": ("in", "not in", "assertIn", "assertNotIn"),
     "__getitem__": ("[]", "dict", "format_map", "itemgetter"),
+    "__init_subclass__": (DERIVES,),
     "__neg__": ("-",),
     "__invert__": ("~",),
 }
@@ -79,7 +80,7 @@ _HOOK_PREFIXES = ("model_", "_missing_", "_generate_next_value_")
 
 def operations_in(terms: Iterable[Node]) -> frozenset[str]:
     """The triggers that some expressions use, given every node of them with outside names as ("ext", dotted)."""
-    found = {"with", "for", "==", "[]=", "format", SHOWS}  # these leave no trace in a test's normal form
+    found = {"with", "for", "==", "[]=", "format", SHOWS, DERIVES}  # these leave no trace in a test's normal form
     for term in terms:
         if term[0] in ("binary", "unary", "compare"):
             found.add(operator_name(term[1]))

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from auditor.graph.decorators import decorator_chain
+from auditor.graph.discovery import link_discovered, modules_starting
 from auditor.graph.layout import file_name, folder_of
-from auditor.graph.memo import FILE_LIST
 from auditor.graph.project import Project
 from auditor.graph.protocols import SIGNALS
 from auditor.graph.symbol import Resolved, Symbol
@@ -28,6 +28,7 @@ def link_uses(project: Project, links: Links, path: str, uses: Uses, cls: Symbol
         _link_own(project, links, cls, uses)
     for text in uses.strings:
         _link_string(project, links, path, text)
+    link_discovered(project, links, path, uses)
 
 
 def link_nodes(project: Project, links: Links, holder: Symbol, nodes: Iterable[Node]) -> None:
@@ -118,7 +119,7 @@ def _internal(project: Project, meaning: Resolved) -> list[Vertex]:
     if not symbol.qualname and rest:
         found.append(symbol.child("__getattr__"))
         if rest[0] == "__path__":  # as given to pkgutil
-            found += _modules_starting(project, folder_of(symbol.path) + "/")
+            found += modules_starting(project, folder_of(symbol.path) + "/")
     if rest[:1] == (CALL,) and rest[1:] and project.kind(symbol) == "class":
         member = project.member(symbol, rest[1])
         if member and not project.member(symbol, "__new__"):
@@ -171,8 +172,6 @@ def _link_string(project: Project, links: Links, path: str, text: str) -> None:
         project.memo.note(stem)
         scripts = (file for file in project.layout.named.get(stem, ()) if f"/{file}".endswith(f"/{name.lstrip('./')}"))
         links.gates.update((SPAWNS, Step("main", Symbol(file, ""))) for file in scripts)
-    elif name == "*" and is_import:  # a module whose name is computed: any that the strings nearby may name
-        _gate_modules_by_word(project, links, folder_of(path))
     elif first in project.layout.named or (not first and name.strip(".")):
         _link_dotted(project, links, path, name.replace(":", "."), is_import)
 
@@ -182,7 +181,7 @@ def _link_dotted(project: Project, links: Links, path: str, name: str, is_import
         package, _, start = name[:-1].rpartition(".")
         files, left = project.locate(path, package or ".")
         if is_import and files and files[-1].endswith("/__init__.py"):
-            links.edges.update(_modules_starting(project, "/".join((folder_of(files[-1]), *left, start))))
+            links.edges.update(modules_starting(project, "/".join((folder_of(files[-1]), *left, start))))
         return
     symbol, _, rest = project.resolve_import(path, name)
     if symbol is None or (rest and not symbol.qualname):
@@ -192,17 +191,3 @@ def _link_dotted(project: Project, links: Links, path: str, name: str, is_import
         links.gates.add((SPAWNS, Step("main", main.symbol if main.symbol and not main.rest else symbol)))
     if is_import or "." in name:
         links.edges.update(targets(project, path, (":" + name,)))
-
-
-def _modules_starting(project: Project, prefix: str) -> list[Vertex]:
-    project.memo.note(FILE_LIST)
-    paths = project.tree.under(folder_of(prefix))
-    return [held(Symbol(path, "")) for path in paths if path.startswith(prefix) and path.endswith(".py")]
-
-
-def _gate_modules_by_word(project: Project, links: Links, folder: str) -> None:
-    project.memo.note(FILE_LIST)
-    for path in project.tree.under(folder) if folder else ():
-        if path.endswith(".py"):
-            stem = file_name(path.removesuffix("/__init__.py").removesuffix(".py"))
-            links.gates.add((word(stem), held(Symbol(path, ""))))

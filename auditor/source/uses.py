@@ -13,6 +13,8 @@ from auditor.source.nodes import Node, bound_names, dotted
 from auditor.source.notes import CALL, Chain, Notes
 from auditor.source.targets import IMPORTERS, import_loaded, import_target, text_pattern
 
+DERIVES = "<subclass>"  # listed among attributes by code that makes a subclass as it runs
+
 _NAME_LIKE = re.compile(r"[\w.*/-][\w.*/:-]{0,119}").fullmatch
 _LEAVES = frozenset({"bytes", "int", "float", "const", "break", "continue", "nonlocal"})
 _MUTATORS = frozenset({"append", "add", "extend", "insert", "update", "setdefault"})
@@ -117,6 +119,8 @@ class _Reader(Notes):
         elif name == "getattr" and len(args) > 1:
             self.reference(args[0], (text_pattern(args[1]),))
             args = args[1:]
+        elif name == "new_class" or (name == "type" and len(args) > 1):
+            self.attributes.add(DERIVES)
         elif name in _TYPE_TESTS and len(args) > _TYPE_TESTS[name]:
             self.type_test(args[_TYPE_TESTS[name]])
             args = args[: _TYPE_TESTS[name]] + args[_TYPE_TESTS[name] + 1 :]
@@ -241,6 +245,7 @@ class _Reader(Notes):
     def nested_class(self, node: Node) -> None:
         self.bind(node[1])
         self.block(node[2] + node[3] + node[4])
+        self.attributes.update([DERIVES] if node[2] else ())
         outer = self.enter()
         self.depth += 1
         self.block(node[5])

@@ -42,6 +42,7 @@ QUIET = {
     ),
     "a re-export": (FEE, {"__init__.py": "from .a import fee\n__all__ = ['fee']"}),
     "a move that leaves the name": (FEE + TOTAL, {"a.py": "from .b import fee\n" + TOTAL, "b.py": FEE}),
+    "an imported type alias is spelled out": ("from other import Rows", "Rows = list[int]"),
     "a rename that leaves an alias": (FEE, FEE.replace("fee", "charge") + "fee = charge"),
     "a method moved to its base": (
         "class A: ...\nclass B(A):\n  def m(self): return 1",

@@ -181,6 +181,27 @@ CASES = {
         "tests/app.py": "def miss(): ...",
         "tests/test_it.py": "import app\ndef test_it(): app.miss()",
     },
+    "a package lists its own modules": project("def miss(): ...", "pass", "import shop.plugins")
+    | {
+        "src/shop/plugins/__init__.py": "from pkgutil import *\nfrom importlib import *\n"
+        "for found in walk_packages(__path__): import_module(found.name).hit()",
+        "src/shop/plugins/a.py": PAIR,
+    },
+    "a package named by a constant, on an extended path": {
+        "shop/__init__.py": "import os\nif os.name: __path__.append(os.path.dirname(__path__[0]))",
+        "shop/load.py": "from importlib import *\nAT = 'shop.rules'\ndef load(n): import_module(f'{AT}.{n}').hit()",
+        "rules/__init__.py": "",
+        "rules/a.py": PAIR,
+        "tests/test_it.py": "from shop.load import load\ndef test_it(): load(name)",
+    },
+    "a pkgutil namespace package": {
+        "one/acme/__init__.py": "__path__ = extend_path(__path__, __name__)",
+        "two/acme/__init__.py": "__path__ = extend_path(__path__, __name__)",
+        "two/acme/core.py": PAIR,
+        "tests/test_it.py": "from acme import core\ndef test_it(): core.hit()",
+    },
+    "using a class runs no subclass hook": project("class A:\n  def __init_subclass__(c): miss()\n" + PAIR, "A(hit)"),
+    "a local subclass": project("class A:\n  def __init_subclass__(c): hit()\n" + PAIR, "class B(A): ..."),
     "a namespace package in two places": {
         "one/pyproject.toml": "",
         "one/src/acme/a/__init__.py": "import acme.b.core\ndef hit(): acme.b.core.hit()",
