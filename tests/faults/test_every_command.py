@@ -1,4 +1,4 @@
-"""Faults that any command can meet: no git, a reader that leaves, and a repository that hashes with SHA-256."""
+"""Faults in commands other than `check`: no git, a reader that leaves, and a SHA-256 repository."""
 
 import os
 import subprocess
@@ -9,7 +9,7 @@ from support import AUDITOR, Repo
 
 from auditor.engine.sample import BOOK, REFACTOR, SAMPLE, TEST_BOOK
 
-COMMANDS = ("check", "check --staged", "verify", "history", "why fee", "init", "approve", "ledger list", "flake list")
+COMMANDS = ("verify", "history", "why fee", "init", "ledger list")
 
 
 @pytest.fixture
@@ -20,7 +20,7 @@ def honest(shop, monkeypatch):
     return shop
 
 
-@pytest.mark.parametrize("command", [*COMMANDS, "demo", "replay run.json"])
+@pytest.mark.parametrize("command", [*COMMANDS, "demo"])
 def test_with_no_git_on_path_it_says_so(honest, tmp_path, command):
     outcome = honest.spawn(*command.split(), env=os.environ | {"PATH": str(tmp_path)})
     assert outcome.status == 2

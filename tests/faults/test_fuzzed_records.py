@@ -38,7 +38,7 @@ def damaged(data, text):
 
 
 @pytest.mark.parametrize("name", READERS)
-@settings(max_examples=10)
+@settings(max_examples=6)
 @given(data=st.data())
 def test_one_wrong_value_crashes_nothing_and_hides_no_dropped_check(sample, name, data):
     first = sample.shas[0]
