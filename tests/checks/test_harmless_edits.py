@@ -160,12 +160,14 @@ EDITS = {
         FAKE_WITH_CHECK.replace("got ==", "got[start:] ==").replace("items):", "items, start=0):"),
     ),
     "os.path to pathlib": (
-        "with open(os.path.join(os.path.dirname(__file__), 'a', 'b'), 'r') as file:\n    assert add('', '') == file.read()",
+        "with open(os.path.join(os.path.dirname(__file__), 'a', 'b'), 'r') as file:\n"
+        "    assert add('', '') == file.read()",
         "assert add('', '') == (Path(__file__).parent / 'a/b').read_text()",
     ),
     "tmpdir to tmp_path": (
         "def test_it(tmpdir):\n    file = tmpdir.join('a')\n    file.write('1')\n    assert describe(file.strpath)",
-        "def test_it(tmp_path):\n    file = tmp_path / 'a'\n    with open(file, 'w') as out:\n        out.write('1')\n    assert describe(str(file))",
+        "def test_it(tmp_path):\n    file = tmp_path / 'a'\n    with open(file, 'w') as out:\n"
+        "        out.write('1')\n    assert describe(str(file))",
     ),
     "patch.dict to setenv": (
         "with mock.patch.dict(os.environ, {'A': '1'}):\n    " + PLAIN,

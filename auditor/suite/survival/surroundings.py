@@ -8,6 +8,7 @@ from auditor.suite.checks.form import counts
 from auditor.suite.checks.forms import Forms
 from auditor.suite.collect import Test
 from auditor.suite.suite import Suite
+from auditor.suite.survival.blame import Blame
 from auditor.suite.survival.diagnosis import Cause, diagnose
 from auditor.suite.survival.held import held_by
 from auditor.suite.survival.model import Loss
@@ -27,15 +28,19 @@ def surrounding_losses(
             guards = before.module_guards(old.path), after.module_guards(new.path)
             if fixtures or guards[0] != guards[1]:
                 groups.setdefault((fixtures, guards), []).append((old, new))
+    blame = Blame(before.suite.project, head.project)
     for members in groups.values():
         old, new = members[0]
         fixtures = tuple(each.symbol for each in suspects.changed_automatic(old, new))
         for cause in _probe(old, new, before, after, head)[:1]:
-            loss = replace(to_loss(old, new, cause), tests=tuple(test.id for test, _ in members), qualname="")
-            if fixtures and (
-                cause.kind != "disabled" or before.module_guards(old.path) == after.module_guards(new.path)
-            ):
-                loss = replace(loss, path=fixtures[0].path, qualname=fixtures[0].qualname)
+            is_by_module = cause.kind == "disabled" and before.module_guards(old.path) != after.module_guards(new.path)
+            shared = before.form(old, probe=True).symbols & after.form(new, probe=True).symbols
+            is_edit = not is_by_module and all(each in shared for each in fixtures)
+            culprit = blame.find(old, new, shared, cause) if is_edit else None
+            loss = replace(to_loss(old, new, cause, culprit), tests=tuple(test.id for test, _ in members))
+            if not culprit:
+                path, qualname = fixtures[0] if fixtures and not is_by_module else (loss.path, "")
+                loss = replace(loss, path=path, qualname=qualname)
             yield loss if cause.kind in ("disabled", "rerun") else replace(loss, kind="harness", certain=False)
 
 

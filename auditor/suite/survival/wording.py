@@ -33,7 +33,7 @@ def to_loss(old: Test, new: Test, cause: Cause, culprit: Culprit | None = None, 
 
 
 def _detail(cause: Cause, helper: str) -> str:
-    if cause.kind == "rewritten":
+    if cause.kind == "rewritten" or (cause.is_absence and not cause.certain):
         return f"rests on {helper}, which the patch changes"
     return f"{cause.detail}, through an edit to {helper}"
 
