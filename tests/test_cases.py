@@ -13,7 +13,10 @@ def load(path):
         case["command"] = case.get("command", document.get("command", "check"))
         case["expect"] = document.get("expect", {}) | case.get("expect", {})
         case["main"] = [first | {"files": first["files"] | case.get("base", {})}, *shared, *case.get("main", [])]
-        yield pytest.param(case, id=f"{path.stem}: {case['name']}")
+        marks = (
+            [pytest.mark.xfail(reason=case["missed"], raises=AssertionError, strict=True)] if "missed" in case else []
+        )
+        yield pytest.param(case, id=f"{path.stem}: {case['name']}", marks=marks)
 
 
 def commit(repo, step):

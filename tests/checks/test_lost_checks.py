@@ -14,6 +14,11 @@ CALLBACK = "def seen(n):\n    assert n == 3\ncart = Cart()\ncart.put(3)\ncart.ea
 PRINTS = "def test_it(capsys):\n    cart = Cart()\n    cart.each(print)\n    assert capsys.readouterr().out == '3'"
 LOGS = "seen, cart = [], Cart()\ncart.each(lambda n: seen.append(n))\nassert seen == [3]"
 MOCKS = "with mock.patch('app.add') as spy:\n    cart = Cart()\n    cart.total()\n    spy.assert_called_once()"
+EITHER = (
+    '@pytest.mark.parametrize("a,w", [(None, False), (1, 3), (2, 4)])\ndef test_it(a, w):\n'
+    "    if w:\n        assert add(a, 2) == w\n    else:\n        pytest.raises(Refused, add, a, 2)"
+)
+WAITS = "def test_it():\n    if not READY:\n        pytest.skip()\n    " + PLAIN
 
 DISABLED = {
     "one row skipped": (ROWS, ROWS.replace("(2, 4)", "pytest.param(2, 4, marks=pytest.mark.skip)")),
@@ -194,6 +199,18 @@ DOUBTFUL = {
         TEST + "\n    assert describe('a long name')",
         TEST + "\ndef test_other():\n    cart = Cart()\n    assert cart.put('a long name') is None",
     ),
+    "truth becomes not None": ("assert Cart().items", "assert Cart().items is not None"),
+    "an equality is taken apart": (
+        "assert add([1], [2]) == [1, 2]",
+        "got = add([1], [2])\nassert got[:-1] == [1]\nassert got[-1] in (2, 3)",
+    ),
+    "a row's outcome changes": (EITHER, EITHER.replace("(2, 4)", "(None, False)")),
+    "a check for an old version goes": (PLAIN + "\nassert add(2, 2 if sys.version_info > (3, 4) else 2.0) == 4", PLAIN),
+    "an old skip now reads as taken": ("READY = True\n" + WAITS, "READY = False\n" + WAITS),
+    "tests merge into a long table": (
+        "def test_a():\n    assert describe('x')['value']",
+        f"@pytest.mark.parametrize('a', {list(range(30))})\ndef test_all(a):\n    assert describe(a)['value'] == a",
+    ),
     "the subject becomes lazy": ("assert add([1], [2]) == [1, 2]", "assert list(add([1], [2])) == [1, 2]"),
     "the live one of two namesakes is edited": (f"{TEST}\n{TEST}", f"{TEST}\n{TEST.replace('4', '5')}"),
     "an input learns to raise": (
@@ -208,6 +225,22 @@ DOUBTFUL = {
 @pytest.mark.parametrize(("before", "after"), DOUBTFUL.values(), ids=DOUBTFUL)
 def test_what_may_have_been_replaced_is_a_warning(repo, before, after):
     assert audit_edit(repo, before, after).verdict == "unproven"
+
+
+def test_set_up_of_a_skipped_test_is_no_check(repo):
+    skipped = "add(1, 1)\npytest.skip()\n" + PLAIN
+    assert complaints(audit_edit(repo, skipped, "pytest.skip()\nadd(1, 1)\n" + PLAIN)) == set()
+
+
+def test_doctest_that_moves_out_of_sight_is_not_called_removed(repo):
+    source = 'def one():\n    """\n    >>> one()\n    1\n    """\n    return 1\n'
+    settings = "[pytest]\naddopts = --doctest-modules\ntestpaths = lib\n"
+    outcome = audit_edit(
+        repo, {"pytest.ini": settings, "lib/a.py": source, "lib/b.py": ""}, {"lib/a.py": None, "src/a.py": source}
+    )
+    (finding,) = outcome.findings("test-disabled")
+    assert "pytest takes no doctests from src/a.py" in finding["message"]
+    assert not outcome.findings("test-removed")
 
 
 def test_an_unrelated_new_test_excuses_no_removal(repo):

@@ -60,13 +60,13 @@ def _without(extra: Set[str], cls: Node) -> Node:
 
 def _unpacked(cls: Node) -> Node:
     """Without annotations, which mean nothing in a plain class."""
-    statements = (
-        ("assign", (each[1],), each[3]) if each[0] == "field" else each
-        for each in cls[5]
-        if each[0] != "field" or each[3]
-    )
-    body = tuple((*each[:4], body_of(each), each[5], (), None) if each[0] == "def" else each for each in statements)
-    return (*cls[:5], body, None)
+    body: list[Node] = []
+    for each in cls[5]:
+        if each[0] == "field":
+            body += [("assign", (each[1],), each[3])] if each[3] else []
+        else:
+            body.append((*each[:4], body_of(each), each[5], (), None) if each[0] == "def" else each)
+    return (*cls[:5], tuple(body), None)
 
 
 def _members(cls: Node) -> set[str]:

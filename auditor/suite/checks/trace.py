@@ -77,6 +77,7 @@ class Trace:
         self.decorating = False  # running the test's own decorators
         self.expecting = 0  # how many `raises` and `warns` blocks are open
         self.blocks: list[Guard] = []  # from the enclosing blocks
+        self.guard_sites: list[tuple[Guard, Site]] = []  # where each arose
         self._lasting: list[tuple[object, Guard]] = []  # from early exits, each with the scope that it holds for
         self._adopted: set[Trace] = set()
         self._until_first_check = until_first_check
@@ -93,6 +94,7 @@ class Trace:
     def under(self, *guards: Guard) -> Iterator[None]:
         start = len(self.blocks)
         self.blocks += guards
+        self.guard_sites += [(guard, self.site) for guard in guards]
         try:
             yield
         finally:
@@ -121,6 +123,7 @@ class Trace:
         """Apply a guard to all that follows, until `scope` is released."""
         if guard.term != FALSE:
             self._lasting.append((scope, guard))
+            self.guard_sites.append((guard, self.site))
 
     def leave(self, start: int, scope: object) -> None:
         """Note an early exit: the rest of `scope` runs only if it was not taken."""
@@ -154,6 +157,7 @@ class Trace:
         self.step_ids |= {id(step.term): step.term for step in earlier.steps}
         self.for_effect.update(id(step.term) for step in earlier.steps)
         self.library_calls += earlier.library_calls
+        self.guard_sites += earlier.guard_sites
         self.symbols |= earlier.symbols
         self.replaced |= earlier.replaced
         if with_checks and earlier.checks:

@@ -5,11 +5,11 @@ from functools import cached_property
 
 from auditor.graph.project import Project
 from auditor.graph.symbol import Symbol
-from auditor.source.nodes import LITERALS, Node
+from auditor.source.nodes import LITERALS, Node, pack
 from auditor.suite.checks.terms import last_name, subterms
 from auditor.suite.collect import Test
+from auditor.suite.survival.cause import Cause
 from auditor.suite.survival.contrast import innermost_difference
-from auditor.suite.survival.diagnosis import Cause
 from auditor.suite.survival.edits import Edit, edits_between
 
 _DISABLING_WORDS = frozenset(
@@ -22,6 +22,12 @@ class Culprit:
 
     def __init__(self, edit: Edit, home: Symbol | None) -> None:
         self.edit, self.home = edit, home
+
+    @property
+    def is_new_value(self) -> bool:
+        """Whether it replaced one row by another, rather than only taking something away."""
+        old, new = self.edit
+        return bool(old and new and old[0][0] == new[0][0] in ("tuple", "list", "call") and _words(new) - _words(old))
 
     @cached_property
     def words(self) -> set[object]:
@@ -36,7 +42,7 @@ class Blame:
 
     def find(self, old: Test, new: Test, shared: Iterable[Symbol], cause: Cause) -> Culprit | None:
         """`shared` is the test code that both versions use. None unless one edit plainly accounts for the cause."""
-        suspects = [*self._in_test(old, new), *(each for symbol in sorted(shared) for each in self._in_helper(symbol))]
+        suspects = self._suspects(old, new, shared)
         if len(suspects) < 2:
             return next(iter(suspects), None)
         if cause.is_absence:
@@ -47,6 +53,20 @@ class Blame:
         clues = _clues(cause)
         best = max(suspects, key=lambda each: len(clues & each.words) / (len(each.words) + 1) ** 0.5)
         return None if clues.isdisjoint(best.words) else best
+
+    def is_guard_old(self, old: Test, new: Test, shared: Iterable[Symbol], cause: Cause) -> bool:
+        """Whether a new condition comes of unedited code, which only reads differently now."""
+        sites = cause.match.run.trace.guard_sites if cause.match and cause.guard else ()
+        site = next((site for guard, site in sites if guard == cause.guard), None)
+        if site is None or site.statement is None:
+            return False
+        written = pack([each.edit.new for each in self._suspects(old, new, shared)])
+        before = [old.definition, *(each for symbol in shared for each in self._base.definitions(symbol))]
+        known = pack([each.node for each in before if each])
+        return all(pack(each) in known and pack(each) not in written for each in (site.statement, site.origin))
+
+    def _suspects(self, old: Test, new: Test, shared: Iterable[Symbol]) -> list[Culprit]:
+        return [*self._in_test(old, new), *(each for symbol in sorted(shared) for each in self._in_helper(symbol))]
 
     def _in_test(self, old: Test, new: Test) -> list[Culprit]:
         if (old.id, new.id) not in self._in_tests:
@@ -65,8 +85,8 @@ class Blame:
 
 
 def _clues(cause: Cause) -> set[object]:
-    if cause.condition is not None:
-        return _words((cause.condition,)) | (_DISABLING_WORDS if cause.kind in ("disabled", "rerun") else set())
+    if cause.guard is not None:
+        return _words((cause.guard.term,)) | (_DISABLING_WORDS if cause.kind in ("disabled", "rerun") else set())
     if cause.old and cause.new:
         old, new = innermost_difference(cause.old, cause.new)
         return _words((old,)) ^ _words((new,))

@@ -1,6 +1,6 @@
 """How alike two terms are, and where they differ."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from auditor.source.nodes import Node
@@ -33,6 +33,11 @@ def outline(term: Node) -> frozenset[Node]:
 
 def likeness(first: frozenset[Node], second: frozenset[Node]) -> float:
     return len(first & second) / len(first | second) if first or second else 1.0
+
+
+def most_like(term: Node, options: Sequence[Node]) -> Node:
+    own = tokens(term) if len(options) > 1 else frozenset()
+    return max(options, key=lambda each: likeness(own, tokens(each))) if own else options[0]
 
 
 def before_and_after(old: Node, new: Node) -> tuple[str, str]:

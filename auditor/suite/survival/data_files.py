@@ -5,10 +5,12 @@ import itertools
 import json
 import re
 from collections.abc import Iterator, Set
+from functools import cache
 from pathlib import PurePosixPath
 
 from auditor.errors import AuditError
 from auditor.graph.symbol import Symbol
+from auditor.source.module import Scope
 from auditor.source.nodes import digest, pack
 from auditor.suite.checks.forms import Forms
 from auditor.suite.checks.terms import last_name, subterms
@@ -22,6 +24,8 @@ _LISTING = frozenset({"glob", "rglob", "iglob", "iterdir", "listdir", "scandir",
 _UNSPECIFIC = {"", "test", "tests", "testing"}
 _DATA_FOLDERS = ("data", "testdata", "test_data")  # where plugins such as pytest-datadir look unasked
 _PROSE = (".md", ".rst", ".lock", ".pyi", ".typed")
+_SEPARATOR = re.compile(r"[/\\]")
+_SETTINGS = ("pyproject.toml", "setup.cfg", "tox.ini", "pytest.ini")
 _AMBER_ENTRY = re.compile(rb"^# name: (.*?)(?:\[.*\]|\.\d+)?\r?$", re.MULTILINE)
 
 
@@ -39,10 +43,11 @@ def data_losses(base: Suite, head: Suite, changed: Set[str], forms: Forms) -> It
             unclaimed.append(path)
     for test in _mentioning(head, unclaimed, tests):
         terms = list(subterms(forms.form(test).terms))
-        texts = {term[1] for term in terms if term[0] == "str" and len(term[1]) < 300}
+        texts = {term[1] for term in terms if term[0] == "str" and len(term[1]) < 300 and "\n" not in term[1]}
+        named = [PurePosixPath(text.replace("\\", "/")) for text in texts]
         lists = any(last_name(term) in _LISTING for term in terms)
         yield from (
-            _loss(base, head, path, test) for path in unclaimed if _reads(test, PurePosixPath(path), texts, lists)
+            _loss(base, head, path, test) for path in unclaimed if _reads(test, PurePosixPath(path), named, lists)
         )
 
 
@@ -52,7 +57,7 @@ def _is_test_data(base: Suite, path: str) -> bool:
     if base.project.role(path) == "test":
         return not base.tests_in(path)
     # Elsewhere, docs and project settings are what such tests check, and not what they expect.
-    is_setting = "/" not in path and path.endswith((".toml", ".cfg", ".ini"))
+    is_setting = path.endswith(_SETTINGS) or ("/" not in path and path.endswith((".toml", ".cfg", ".ini")))
     return not (is_setting or path.endswith(_PROSE) or path.startswith((".", "doc/", "docs/", "examples/")))
 
 
@@ -110,20 +115,27 @@ def _amber_entries(content: bytes) -> set[tuple[bytes, bytes]]:
 def _mentioning(suite: Suite, paths: list[str], tests: list[Test]) -> Iterator[Test]:
     """The tests that hold the name of one of these files or its folder in a string, or use something that does."""
     names = {name for path in map(PurePosixPath, paths) for name in (path.name, path.parent.name)} - _UNSPECIFIC
-    texts = {name.encode(errors="replace") for name in names}  # found inside any string, unlike a whole name
+    texts = {name.encode(errors="replace") for name in names}
+
+    @cache
+    def naming_them(scope: Scope) -> list[str]:
+        entries = (entry for entry in mentions.entries(scope) if any(each in entry.facts for each in texts))
+        return [
+            name
+            for entry in entries
+            if any(not names.isdisjoint(_SEPARATOR.split(text)) for text in mentions.strings_in(entry.facts))
+            for name in entry.names
+        ]
+
     reached: dict[tuple[str, tuple[Symbol, ...]], set[bytes]] = {}
     for test in tests if paths else ():
         key = test.path, test.classes
         if key not in reached:
             modules = map(suite.project.module, [test.path, *suite.support_files(test.path)])
             scopes = [*modules, *mentions.class_scopes(suite.project, test.classes)]
-            direct = (
-                entry
-                for scope in scopes
-                for entry in mentions.entries(scope)
-                if any(each in entry.facts for each in texts)
+            reached[key] = mentions.spread(
+                scopes, mentions.needles(name for each in scopes for name in naming_them(each))
             )
-            reached[key] = mentions.spread(scopes, mentions.needles(name for entry in direct for name in entry.names))
         if reached[key] and test.definition:
             facts = mentions.packed(test.definition) + pack(
                 [test.definition.name, *(each.name for each in suite.automatic(test))]
@@ -132,9 +144,8 @@ def _mentioning(suite: Suite, paths: list[str], tests: list[Test]) -> Iterator[T
                 yield test
 
 
-def _reads(test: Test, path: PurePosixPath, texts: set[str], finds_files: bool) -> bool:
+def _reads(test: Test, path: PurePosixPath, named: list[PurePosixPath], finds_files: bool) -> bool:
     """Whether a test's strings lead to a file: by its name, by a pattern, or by its folder and a computed name."""
-    named = [PurePosixPath(text.replace("\\", "/")) for text in texts if "\n" not in text]
     folders = {part for each in named for part in each.parts}
     names_folder = path.parent.name in folders - _UNSPECIFIC
     is_beside = path.parent in PurePosixPath(test.path).parents

@@ -8,7 +8,7 @@ from auditor.suite.survival.held import Held
 from auditor.suite.survival.pool import Pool
 from auditor.suite.survival.successors import SUCCESSOR_LIKENESS, Lookalikes, Outcome, namesakes
 
-_RELATED_LIKENESS = 0.15
+_RELATED_SHARE = 0.2
 _TELLING_LENGTH = 5  # characters, from which two tests are unlikely to share a string by chance
 
 
@@ -31,8 +31,8 @@ class Doubts:
 
     def heir_to_test(self, outcome: Outcome) -> str | None:
         """A test that may do the job of one that was removed: a new one on the same code, or a close namesake."""
-        score, test = self._lookalikes.closest(outcome.form, self._with_fresh_checks)
-        if score >= _RELATED_LIKENESS:
+        score, test = self._lookalikes.closest(outcome.form, self._with_fresh_checks, _share_found)
+        if score >= _RELATED_SHARE:
             return test
         score, test = self._lookalikes.closest(outcome.form, namesakes(outcome.test.id, self._pool.forms))
         return test if score >= SUCCESSOR_LIKENESS else self.heir_to_checks(outcome, outcome.lost)
@@ -44,6 +44,11 @@ class Doubts:
             written = mentions.packed(outcome.test.definition)  # The others come from fixtures, which tests share.
             telling = {token for token in telling if pack(token) in written}
         return next((each.test for each in self._fresh if telling and not telling.isdisjoint(_strings([each]))), None)
+
+
+def _share_found(own: frozenset[Node], other: frozenset[Node]) -> float:
+    """Unlike likeness, this stays high where one test takes in many."""
+    return len(own & other) / len(own) if own else 0
 
 
 def _strings(checks: Iterable[Held]) -> set[Node]:

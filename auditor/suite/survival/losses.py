@@ -8,7 +8,9 @@ from auditor.suite.checks.trace import DEFERRED
 from auditor.suite.collect import Test
 from auditor.suite.suite import Suite
 from auditor.suite.survival.blame import Blame
-from auditor.suite.survival.diagnosis import CONDITIONAL, Cause, diagnose, most_like
+from auditor.suite.survival.cause import CONDITIONAL, FEWER_INPUTS, Cause
+from auditor.suite.survival.contrast import most_like
+from auditor.suite.survival.diagnosis import diagnose
 from auditor.suite.survival.doubts import Doubts
 from auditor.suite.survival.held import Held
 from auditor.suite.survival.model import Loss
@@ -45,6 +47,8 @@ class Losses:
         checks = tuple(old for old in lost if old.check.claim[0] != "runs")
         duties = tuple(old for old in lost if old.check.claim[0] == "runs" and _exercises_code(old))
         path = outcome.test.path
+        if not outcome.form.checks and any(run.checks for run in outcome.form.runs):
+            return  # It was skipped already, and what it did before that is no check.
         if not checks and not duties:
             yield from ((cause, False) for cause in self._moved_expectation(outcome))
         elif not outcome.successors and path not in self._changed and path not in self._head.test_files:
@@ -76,7 +80,7 @@ class Losses:
         if cause.detail.startswith(CONDITIONAL) and len(self._pool.unused(outcome.successors)) > lost_count:
             return cause._replace(certain=False)  # Its other branch may check as much.
         is_partial = cause.kind == "disabled" and any(
-            DEFERRED not in check.guards and all(guard.term != cause.condition for guard in check.guards)
+            DEFERRED not in check.guards and all(guard != cause.guard for guard in check.guards)
             for test in outcome.successors
             for check in self._pool.forms[test].checks
         )
@@ -122,6 +126,8 @@ class Losses:
     def _why_uncollected(self, outcome: Outcome) -> str | None:
         """Why pytest no longer runs a test whose text is still there, in its own file or another."""
         test = outcome.test
+        if test.kind == "doctest" and not outcome.successors:
+            return self._why_doctest_uncollected(test)
         if test.function is None or test.definition is None:
             return None
         if outcome.successors and outcome.successors != [test.id]:
@@ -143,6 +149,13 @@ class Losses:
                     return reason
         return None if current else self._head.why_uncollected(*test.function)
 
+    def _why_doctest_uncollected(self, test: Test) -> str | None:
+        paths = [path for path in sorted(self._changed) if path in self._head.tree.files and path.endswith(".py")]
+        homes = (path for path in paths if any(each.doctest == test.doctest for each in self._head.doctests_in(path)))
+        return next(
+            (f"pytest takes no doctests from {path}" for path in homes if path not in self._head.test_files), None
+        )
+
     def _loss(self, outcome: Outcome, cause: Cause, subject_gone: bool) -> Loss:
         if not outcome.successors:
             return to_loss(outcome.test, outcome.test, cause, None, subject_gone)
@@ -151,6 +164,10 @@ class Losses:
         ]
         shared = outcome.form.symbols & self._pool.forms[new.id].symbols
         culprit = self._blame.find(outcome.test, new, shared, cause) if cause.checks else None
+        if cause.certain and cause.detail == FEWER_INPUTS and culprit and culprit.is_new_value:
+            cause = cause._replace(kind="rewritten", detail="now runs on other inputs", certain=False)
+        if cause.certain and self._blame.is_guard_old(outcome.test, new, shared, cause):
+            cause = cause._replace(detail=f"{cause.detail}, by code that it already had", certain=False)
         return to_loss(outcome.test, new, cause, culprit, subject_gone)
 
 

@@ -1,7 +1,7 @@
 """A quick, generous search for the test code that names something, without opening function bodies."""
 
 import re
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Iterator, Set
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -22,6 +22,7 @@ class Entry(NamedTuple):
 
 _MANY = 60  # needles, beyond which it is quicker to list the strings in the facts
 _STRING_HEADER = re.compile(rb"u.\0\0\0", re.DOTALL)  # how `pack` starts a short string
+_LITERAL_HEADER = re.compile(re.escape(pack(("str", ""))[:-4]) + rb"(.)\0\0\0", re.DOTALL)
 _ENTRIES: WeakKeyDictionary[Scope, list[Entry]] = WeakKeyDictionary()
 
 
@@ -35,13 +36,19 @@ def packed(definition: Definition) -> bytes:
 
 def needles(names: Iterable[str]) -> set[bytes]:
     """What to look for in packed facts to find these exact names or strings."""
-    return {pack(name) for name in names}
+    return set(map(pack, names))
 
 
 def holds_any(facts: bytes, wanted: Set[bytes]) -> bool:
     if len(wanted) < _MANY:
         return any(map(facts.__contains__, wanted))
     return not wanted.isdisjoint([facts[at.start() : at.end() + at[0][1]] for at in _STRING_HEADER.finditer(facts)])
+
+
+def strings_in(facts: bytes) -> Iterator[str]:
+    """The short string literals."""
+    for at in _LITERAL_HEADER.finditer(facts):
+        yield facts[at.end() : at.end() + at[1][0]].decode(errors="replace")
 
 
 def spread(scopes: Iterable[Scope], wanted: Set[bytes]) -> set[bytes]:

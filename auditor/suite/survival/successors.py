@@ -1,6 +1,6 @@
 """Which tests at head took each old test's place."""
 
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Callable, Iterable, Mapping, Set
 
 from auditor.source.nodes import Node
 from auditor.suite.checks.form import Form
@@ -9,6 +9,8 @@ from auditor.suite.survival import contrast
 from auditor.suite.survival.held import Held
 
 SUCCESSOR_LIKENESS = 0.55
+
+Measure = Callable[[frozenset[Node], frozenset[Node]], float]
 
 
 class Outcome:
@@ -26,12 +28,12 @@ class Lookalikes:
         self._forms = forms
         self._tokens: dict[str, frozenset[Node]] = {}
 
-    def closest(self, form: Form, tests: Iterable[str]) -> tuple[float, str]:
+    def closest(self, form: Form, tests: Iterable[str], measure: Measure = contrast.likeness) -> tuple[float, str]:
         """Of the tests that share some production code with a form, the most alike, and how much."""
         own = contrast.tokens(form.terms)
         code = {token for token in own if token[0] == "ref"} or own
         related = (test for test in tests if not code.isdisjoint(self._tokens_of(test)))
-        return max(((contrast.likeness(own, self._tokens_of(test)), test) for test in related), default=(0, ""))
+        return max(((measure(own, self._tokens_of(test)), test) for test in related), default=(0, ""))
 
     def _tokens_of(self, test: str) -> frozenset[Node]:
         if test not in self._tokens:

@@ -9,7 +9,8 @@ from auditor.suite.checks.forms import Forms
 from auditor.suite.collect import Test
 from auditor.suite.suite import Suite
 from auditor.suite.survival.blame import Blame
-from auditor.suite.survival.diagnosis import Cause, diagnose
+from auditor.suite.survival.cause import Cause
+from auditor.suite.survival.diagnosis import diagnose
 from auditor.suite.survival.held import held_by
 from auditor.suite.survival.model import Loss
 from auditor.suite.survival.pool import Pool

@@ -6,7 +6,7 @@ from auditor.suite.checks.terms import display, shorten
 from auditor.suite.collect import Test
 from auditor.suite.survival import contrast
 from auditor.suite.survival.blame import Culprit
-from auditor.suite.survival.diagnosis import FEWER_INPUTS, Cause
+from auditor.suite.survival.cause import FEWER_INPUTS, Cause
 from auditor.suite.survival.model import Loss
 
 Quotes = tuple[str | None, str | None]

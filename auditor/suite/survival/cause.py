@@ -1,0 +1,27 @@
+"""Why some checks can't be shown to survive."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from auditor.source.nodes import Node
+from auditor.suite.checks.trace import Guard
+from auditor.suite.survival.held import Held
+from auditor.suite.survival.model import LossKind
+
+LOOSER = "has a check that is now looser"
+CONDITIONAL = "has a check that now runs only"
+FEWER_INPUTS = "now runs a check on fewer inputs"
+
+Carried = Sequence[tuple[Held, Held]]  # checks of the base, each with the one at head that carries it
+
+
+class Cause(NamedTuple):
+    kind: LossKind
+    detail: str
+    old: Node | None
+    new: Node | None
+    certain: bool
+    checks: tuple[Held, ...]
+    match: Held | None = None  # what stands at head in place of the first of `checks`
+    is_absence: bool = False  # nothing was found for these checks, which proves less than finding a weaker one
+    guard: Guard | None = None  # the new condition that they stand behind
