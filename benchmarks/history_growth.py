@@ -7,6 +7,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import click
@@ -59,11 +60,12 @@ def watch_command(repo: Path, limit: int | None) -> None:
     if child.returncode:
         raise click.ClickException(f"auditor history exited {child.returncode}")
     wall, cpu = time.perf_counter() - start, os.times().children_user + os.times().children_system
-    click.echo(f"the command: {wall:.0f} s, {cpu:.0f} s of CPU, at most {peak:.0f} MiB in all its processes together")
+    click.echo(f"\nthe command: {wall:.0f} s, {cpu:.0f} s of CPU, at most {peak:.0f} MiB in all its processes together")
 
 
 def walk(repo: Path, parts: Sequence[Sequence[Step]]) -> list[tuple[float, float]]:
     """Judge the parts in one cold lane. Gives each part's milliseconds of CPU per change, and the memory after it."""
+    gc.set_threshold(GC_THRESHOLD)
     costs = []
     with tempfile.TemporaryDirectory() as cache:
         os.environ["AUDITOR_CACHE_DIR"] = cache
@@ -82,13 +84,11 @@ def compare_parts(repo: Path, limit: int | None) -> None:
     size = -(-len(steps) // PARTS)
     parts = [steps[start : start + size] for start in range(0, len(steps), size)]
     labels = [f"{part[0].commit.date:%Y-%m} to {part[-1].commit.date:%Y-%m}" for part in parts]
-    gc.set_threshold(GC_THRESHOLD)
-    costs = walk(repo, parts[-1:])
-    gc.collect()
-    costs += walk(repo, parts)
-    rows = [(label, *cost) for label, cost in zip(["the last part, alone", *labels], costs, strict=True)]
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:  # each in a fresh process
+        together, alone = pool.map(walk, [repo, repo], [parts, parts[-1:]])
+    rows = [(label, *cost) for label, cost in zip([*labels, "the last part, alone"], together + alone, strict=True)]
     click.echo(f"{len(steps)} changes on one lane, oldest first")
-    click.echo(tabulate([*rows[1:], rows[0]], ["part", "CPU per change (ms)", "memory (MiB)"], floatfmt=".0f"))
+    click.echo(tabulate(rows, ["part", "CPU per change (ms)", "memory (MiB)"], floatfmt=".0f"))
 
 
 @click.command(help=__doc__)

@@ -2,6 +2,7 @@
 
 import gc
 import sys
+import time
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -15,8 +16,7 @@ if TYPE_CHECKING:
     from auditor.suite.suite import Suite
 
 _SUITES_KEPT = 3  # a patch's target, base and head
-_SMALL_HEAP = 3_000_000  # objects, which take some 250 MB
-_GROWTH_BETWEEN_TRIMS = 1.3
+_SECONDS_BETWEEN_TRIMS = 3  # of CPU, for each million live objects: garbage follows work, and a trim's cost the heap
 
 
 class Workspace:
@@ -25,7 +25,7 @@ class Workspace:
         self.notes = Notes(repo)
         self._suites: list[Suite] = []  # the latest last
         self._reach: Reach | None = None
-        self._trim_at = _SMALL_HEAP
+        self._next_trim: float = _SECONDS_BETWEEN_TRIMS
 
     @cached_property
     def store(self) -> "FactStore":
@@ -53,11 +53,12 @@ class Workspace:
         self._suites, self._reach = [], None
 
     def trim(self) -> None:
-        """Once memory has grown by a good share, let go of old suites and of files that no recent tree holds."""
-        if sys.getallocatedblocks() > self._trim_at:
+        """Now and then, let go of old suites and of the files that no recent tree holds."""
+        if time.process_time() > self._next_trim:
             self.store.keep_only({blob for suite in self._suites for blob in suite.tree.files.values()})
             gc.collect()  # Old suites are cycles, and the command makes automatic collection rare.
-            self._trim_at = max(_SMALL_HEAP, int(sys.getallocatedblocks() * _GROWTH_BETWEEN_TRIMS))
+            millions = sys.getallocatedblocks() / 1e6
+            self._next_trim = time.process_time() + _SECONDS_BETWEEN_TRIMS * max(1, millions)
 
 
 def _same(one: Tree, other: Tree) -> bool:

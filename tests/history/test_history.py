@@ -139,6 +139,14 @@ def test_a_removed_test_is_open_until_it_returns_under_any_name(shop, back):
     assert kinds == ([] if back else ["check-not-restored"])
 
 
+def test_a_test_that_was_removed_twice_is_open_once(shop):
+    shop.commit({TEST_BOOK: ""})
+    shop.commit({TEST_BOOK: LOOSE})
+    last = shop.commit({TEST_BOOK: "import shop\n"})  # not a mere revert
+    (item,) = history(shop, "--limit", "3")["open"]
+    assert (item["subject"], item["since"]["commit"]) == (f"{TEST_BOOK}::test_fee", last)
+
+
 def test_trends_count_every_change(story):
     trends = history(story)["trends"]
     assert trends["by_month"] == [trends["total"] | {"name": "2020-01"}]

@@ -53,7 +53,8 @@ def _removals(today: Suite, lives: Lives) -> Iterator[OpenItem]:
         born = lives.of(test.id).lineage.born
         if first and born and born.date >= first:
             gone.pop(today.forms.meaning(test), None)
-    return (_not_restored(setback.test, setback) for setback in gone.values())
+    latest = {setback.test: setback for setback in sorted(gone.values(), key=lambda each: each.event.date)}
+    return (_not_restored(test_id, setback) for test_id, setback in latest.items())
 
 
 def _weakenings(workspace: Workspace, today: Suite, lives: Lives) -> Iterable[OpenItem]:
