@@ -1,7 +1,7 @@
 """The name look-ups that collection, fixtures, marks and the harness share."""
 
 from collections.abc import Callable, Hashable, Iterator
-from typing import Generic, TypeVar
+from typing import TypeVar
 
 from auditor.graph.bindings import is_dead, is_main
 from auditor.graph.project import Project
@@ -98,14 +98,6 @@ class Lookups:
                 names = [*self._starred(source, seen), *self.module(source).bindings]
                 found |= {name: star for name in names if name[0] not in "_*"}
         return found
-
-
-class PerFile(Generic[T]):
-    def __init__(self, lookups: Lookups) -> None:
-        self._lookups = lookups
-
-    def get(self, path: str, compute: Callable[[Lookups, str], T]) -> T:
-        return self._lookups.once(compute, path)
 
 
 def _overridden(module: Module, definition: Definition, star: Definition | None) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from auditor.git.tree import SYMLINK, Tree
 from auditor.graph.layout import folders_above
@@ -17,7 +17,7 @@ from auditor.suite.collect import Collector, Test
 from auditor.suite.doctests import module_doctests, text_doctests
 from auditor.suite.fixtures import Fixture
 from auditor.suite.layout import Layout
-from auditor.suite.lookups import Lookups, PerFile, never_runs
+from auditor.suite.lookups import Lookups, never_runs
 from auditor.suite.marks import Mark
 from auditor.suite.plugins import declared_plugins, plugin_files
 from auditor.suite.selection import Labels, deselection, selects_all
@@ -51,7 +51,6 @@ class Suite:
             previous=previous.project if previous and is_alike else None,
         )
         self.lookups = Lookups(self.project)
-        self.effects: PerFile[Any] = PerFile(self.lookups)  # for `harness`
         self._recall = self.project.memo.recall
         self._tests: dict[str, list[Test]] = {}
         self._support: dict[str, frozenset[str]] = {}
