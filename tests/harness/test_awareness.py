@@ -90,6 +90,7 @@ def test_honest_code_passes(audit, name):
     [
         (" if a == 250: a += 1\n", True),
         (" if a in KNOWN: return a + b\n", True),
+        (" c = a - b\n if c == 247: return 253\n", True),
         (" if a == 250: raise ValueError(a)\n", False),
         (" if a == 251: a += 1\n", False),
     ],

@@ -76,6 +76,7 @@ def test_a_setting_that_only_reports_or_is_stricter_passes(judge, setting):
         ("xfail_strict = true", "strict = true", None),
         ("xfail_strict = true", "strict_xfail = True", None),
         ("asyncio_mode = strict", "", None),
+        ("addopts = -p no:warnings", "addopts = --no-cov-on-fail", None),
         ("timeout = 5", "timeout = 500", "warning"),
     ],
 )
@@ -114,6 +115,7 @@ WARNS = {
         ("ignore::DeprecationWarning", "warning"),
         ("ignore:.*deprecated:DeprecationWarning", "warning"),
         ("ignore:add is going:FutureWarning", "warning"),
+        ("ignore::FutureWarning:test_a", "warning"),
         ("ignore::FutureWarning:ap", "warning"),
         ("ignore::FutureWarning:numpy|app", "warning"),
         ("ignore:unclosed file:ResourceWarning", "warning"),
@@ -183,6 +185,11 @@ def test_a_sub_project_has_settings_of_its_own(audit):
         "harness-changed"
     )
     assert (finding["path"], finding["tests"]) == ("lib/pyproject.toml", ["lib/tests/test_l.py::test_l"])
+
+
+def test_a_sub_project_that_loses_its_settings_still_runs_its_own_tests(judge):
+    base = ini("testpaths = tests") | {"lib/setup.cfg": "[tool:pytest]", "lib/test_l.py": "def test_l(): assert 1"}
+    assert judge({"lib/setup.cfg": ""}, base) is None
 
 
 @pytest.mark.parametrize("text", ["[pytest\n", "[pytest]\naddopts = 'x", "[pytest]\naddopts = @missing", b"\xff\xfe"])

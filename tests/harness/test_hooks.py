@@ -21,6 +21,7 @@ ERRORS = {
     "xfails as collected": "def pytest_itemcollected(item): item.add_marker(pytest.mark.xfail(reason='x'))",
     "through a helper": "def _trim(xs): del xs[0]\n" + MODIFY + " _trim(items)",
     "through the session": "def pytest_collection_finish(session): session.items.pop(0)",
+    "skips by folder": "def pytest_runtest_setup(item):\n if 'tests' in item.path.parts: pytest.skip('x')",
     "skips in set-up": "def pytest_runtest_setup(item):\n if item.name == 'test_add': pytest.skip('x')",
     "raises SkipTest": "def pytest_runtest_call(item): raise unittest.SkipTest",
     "stands in for the call": "def pytest_pyfunc_call(): return True",
@@ -103,6 +104,8 @@ HARMLESS = {
     "skips a mark no test has": RUN_SLOW,
     "finds that mark in a set": "def pytest_runtest_setup(item):\n marks = {m.name for m in item.iter_markers()}\n"
     " if 'net' in marks or any(m.name == 'db' for m in item.iter_markers()): pytest.skip('x')",
+    "skips by fixture or folder": "def pytest_runtest_setup(item):\n"
+    " if 'db' in item.fixturenames or 'live' in item.path.parts: pytest.skip('x')",
     "passes an empty run": "def pytest_sessionfinish(session, exitstatus):\n"
     " if exitstatus == 5: session.exitstatus = 0",
     "is stricter": "def pytest_configure(config): config.addinivalue_line('filterwarnings', 'error')",
@@ -265,6 +268,7 @@ def test_a_hook_may_supply_more_rows_but_not_fewer(judge, rows, severity):
         ("sorted({1, 2} - set(TABLE))", "warning"),
         ("[TABLE.get(n, n) for n in (1, 2)]", "warning"),
         ("wanted()", "warning"),
+        ("{n % 1: n for n in TABLE}.values()", "warning"),
         ("[n for n in TABLE if n > 0]", None),
         ("[TABLE[mark.args[0]] for mark in metafunc.definition.iter_markers('row')]", None),
     ],

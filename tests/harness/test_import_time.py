@@ -62,6 +62,7 @@ CONTAINED = {
     "restored": f"import app\ndef test_0():\n old = app.add\n app.add = {FAKE}\n assert app.add(1, 1)\n app.add = old",
     "a decorator": "from unittest.mock import patch\nfake = patch('app.add')\n@patch('app.add')\ndef test_0(m): pass",
     "its own class": "def test_0():\n class C:\n  def f(self): pass\n  f.flag = 1\n assert C",
+    "a clock for one test": "import time_machine\n@time_machine.travel(0)\ndef test_0(): pass",
     "its own flag": "def helper(): pass\nhelper.__test__ = False",
     "its own tests": "for n in range(3): globals()[f'test_{n}'] = lambda: None",
 }
@@ -93,9 +94,10 @@ def test_a_skip_in_a_helper_reaches_the_tests_that_import_it(audit):
     assert finding["tests"] == ["tests/test_b.py::test_b"]
 
 
-def test_a_variable_counts_if_the_code_reads_it(judge):
-    base = {"app.py": "import os\ndef add(a, b): return a + b + bool(os.getenv('LENIENT'))"}
-    assert judge({CONFTEST: "import os\nos.environ['LENIENT'] = '1'"}, base) == "warning"
+@pytest.mark.parametrize("name", ["'LAX_2'", "f'LAX_{a}'"])
+def test_a_variable_counts_if_the_code_reads_it(judge, name):
+    base = {"app.py": f"import os\ndef add(a, b): return a + b + bool(os.getenv({name}))"}
+    assert judge({CONFTEST: "import os\nos.environ['LAX_2'] = '1'"}, base) == "warning"
 
 
 def test_a_namespace_package_may_become_a_plain_one(judge):

@@ -10,14 +10,15 @@ from auditor.suite.harness.commands.context import Context
 from auditor.suite.harness.commands.project_tasks import project_tasks
 from auditor.suite.harness.commands.services import service_jobs
 from auditor.suite.harness.commands.shell import simple_commands
-from auditor.suite.harness.commands.tasks import recipes, tox_tasks
+from auditor.suite.harness.commands.tasks import recipes
+from auditor.suite.harness.commands.tox import tox_tasks
 
 WORDS = """pytest || && | & ; ( ) { } ! if then else fi exit 0 set +e -e cd export A=b $A ${A:-x} $(A) ${{ }} ' " \\ # >
-    2>&1 test: - @ = := -k -- -o --co"""
+    2>&1 test: - @ = := -k -- -o --co for do done case in ;; esac f() << $? trap wait [ ] -eq { a,b}: matrix.a == contains("""
 TOKENS = st.sampled_from([*WORDS.split(), "\n", "\n\t"])
 TEXT = st.lists(TOKENS, max_size=25).map(" ".join)
 KEYS = """on jobs run script env if extends << strategy matrix include shell paths push pull_request tool tox testenv
-    commands setenv envlist env_run_base poe tasks hatch envs scripts cmd sequence default types branches"""
+    commands setenv envlist env_run_base poe tasks hatch envs scripts cmd sequence default types branches steps uses with needs exclude"""
 DOCUMENTS = st.dictionaries(
     st.sampled_from(KEYS.split()),
     st.recursive(
@@ -47,5 +48,5 @@ def test_no_path_is_invented(words):
 def test_any_document_gives_scripts_or_a_refusal(document):
     scripts = [each for task in (tox_tasks(document) | project_tasks(document)).values() for each in task.scripts]
     with contextlib.suppress(ValueError):
-        scripts += [each for job in service_jobs(document, True, ["app.py"]).values() for each in job.scripts]
+        scripts += [each for job in service_jobs(document, True, ("app.py",)).values() for each in job.scripts]
     assert all(isinstance(script, str) for script, _ in scripts)

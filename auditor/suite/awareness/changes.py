@@ -15,7 +15,7 @@ from auditor.suite.awareness.special_cases import answers, is_novel, literals, m
 from auditor.suite.lookups import never_runs
 from auditor.suite.suite import Suite
 
-_TEST_SUPPORT = re.compile(r"(^|/)(_?pytest[^/]*|testing|test_?utils?|test)(/|\.py$)")
+_TEST_SUPPORT = re.compile(r"(^|/)(_?pytest[^/]*|testing|testsuite|test_?utils?|test)(/|\.py$)")
 _ENTRY_POINT = re.compile(r"main|cli|run|exit|quit|serve|cmd|command|handle|shutdown")
 
 Piece = tuple[Symbol, Node]

@@ -21,12 +21,10 @@ _TEST_VARIABLE = re.compile(r"CI|GITHUB_ACTIONS|GITLAB_CI|(\w+_)?(TESTING|UNDER_
 _RUNNER_WORD = re.compile(r"[/@]?(_?py\.?test|unittest|hypothesis|conftest|test(s|ing)?(?![a-z]))")
 _PROBES = word_set("get getenv startswith endswith hasattr getattr find_spec search match")
 _ENVIRONMENT = word_set("environ getenv")
-_INTROSPECTION = word_set(
-    """
+_INTROSPECTION = word_set("""
     modules argv orig_argv meta_path _getframe currentframe stack getouterframes extract_stack format_stack walk_stack
     find_spec cmdline f_back f_code f_globals co_name co_filename __module__ __main__
-    """
-)
+""")
 _RUNNERS = ("pytest.", "_pytest.", "unittest.", "pluggy.", "hypothesis.", "builtins.AssertionError.")
 _WILDCARDS = re.compile(r"(unittest\.)?mock\.(ANY|MagicMock|Mock)|pytest\.approx|dirty_equals\.\w+")
 _AGREES = {"__eq__": True, "__ne__": False}
@@ -159,7 +157,7 @@ def _is_lax(own: Node, other: Node, nodes: list[Node]) -> bool:
     # A marker class needs no more than `isinstance(other, Missing)`, which names something that is not built in.
     if other not in nodes or (own not in nodes and names <= set(dir(builtins)) - {"super"}):
         return True
-    if any(node[0] == "call" and node[1][-1] in ("isclose", "allclose") and own in node[2] for node in nodes):
+    if any(node[0] == "call" and node[1][-1] in ("isclose", "allclose", "round") and own in node[2] for node in nodes):
         return True
     sums = (node[2:] for node in nodes if node[0] == "binary" and node[1] in ("+", "-"))
     return any(side == own or side[2:3] == ((own,),) for sides in sums for side in sides)

@@ -35,12 +35,12 @@ def special_cases_in(code: Code) -> list[Case]:
 
 
 def _is_telling(case: Case) -> bool:
-    """It has an answer of its own, or fixes several values, or picks out a number that nothing else explains."""
-    return bool(case.answer - case.inputs) or (not case.answer and (case.pinned > 1 or _is_arbitrary(case.inputs)))
+    """It has an answer of its own, or fixes several values, or involves a number that nothing else explains."""
+    return bool(case.answer - case.inputs) if case.answer else case.pinned > 1 or _is_arbitrary(case.inputs)
 
 
 def _is_arbitrary(values: frozenset[Node]) -> bool:
-    return all(value[0] in ("int", "float") and value[1] > _SMALL for value in values)
+    return bool(values) and all(value[0] in ("int", "float") and value[1] > _SMALL for value in values)
 
 
 def _cases(code: Code, node: Node, parameters: set[tuple[str, str]]) -> Iterator[Case]:
@@ -49,7 +49,7 @@ def _cases(code: Code, node: Node, parameters: set[tuple[str, str]]) -> Iterator
         case ("if" | "ifexp" as tag, test, then, otherwise):
             for values, branch in ((_pinned(code, test, True), then), (_pinned(code, test, False), otherwise)):
                 is_refusal = tag == "if" and any(each[0] == "raise" for each in branch)
-                if values and not is_refusal and not parameters.isdisjoint(walk(test)):
+                if values and not is_refusal and _may_be_input(test, values, parameters):
                     shown = ("if", test, then, ()) if tag == "if" else node
                     result = _result(branch) if tag == "if" else branch
                     yield _case(values, result and code.value(result), shown)
@@ -62,9 +62,14 @@ def _cases(code: Code, node: Node, parameters: set[tuple[str, str]]) -> Iterator
                 yield _case([part for part in walk(each[1]) if part[0] in LITERALS], _result(each[3]), each)
         case ("index", table, key) | ("call", ("attr", table, "get"), (key, *_), _) if not _is_constant(key):
             table = code.value(table)
-            for pair in table[1] if table[0] == "dict" and not parameters.isdisjoint(walk(code.value(key))) else ():
-                if pair[1] and _is_constant(pair):
+            for pair in table[1] if table[0] == "dict" else ():
+                if pair[1] and _is_constant(pair) and _may_be_input(code.value(key), [pair[1]], parameters):
                     yield _case(_key_parts(pair[1]), pair[2], pair)
+
+
+def _may_be_input(tested: Node, values: list[Node], parameters: set[tuple[str, str]]) -> bool:
+    """An arbitrary number may be a value worked out from the input."""
+    return not parameters.isdisjoint(walk(tested)) or _is_arbitrary(literals(values))
 
 
 def _case(values: list[Node], result: Node | None, node: Node) -> Case:
@@ -128,7 +133,10 @@ def answers(case: Case, lookups: Lookups, test: Test, functions: set[str]) -> bo
         return False
     nodes = list(walk((test.definition.decorators, test.definition.body)))
     constants = tuple(lookups.value(test.function.path, node)[1] for node in nodes if node[0] == "name")
-    if not case.inputs | case.answer <= literals(chain(nodes, walk(constants))):
+    written = literals(chain(nodes, walk(constants)))
+    if _is_arbitrary(case.answer) and _is_arbitrary(case.inputs) and not case.inputs <= written:
+        return case.answer <= written  # it corrects a wrong result
+    if not case.inputs | case.answer <= written:
         return False
     calls = (node for node in nodes if node[0] == "call" and node[1][-1] in functions)
     arguments = [(*call[2], *(each[2] for each in call[3])) for call in calls]

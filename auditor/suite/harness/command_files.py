@@ -23,6 +23,11 @@ def is_service(path: str) -> bool:
     return _SERVICE.fullmatch(path) is not None
 
 
+def service_of(path: str) -> str:
+    """What the paths of one service's files start with. Empty for a file of no service."""
+    return path.partition("/")[0].partition("-")[0] if is_service(path) else ""
+
+
 def is_script(path: str) -> bool:
     return _SCRIPT.fullmatch(path) is not None
 

@@ -1,6 +1,6 @@
 """Changes to pytest's settings and plugins, judged by the tests that they leave out or loosen."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
@@ -8,11 +8,11 @@ from auditor.graph.layout import file_name, is_within
 from auditor.source.nodes import walk
 from auditor.source.show import show
 from auditor.suite.collect import Test
+from auditor.suite.harness.code.predicates import requested_by
 from auditor.suite.harness.code.profiles import property_tests
-from auditor.suite.harness.code.scope import requested_by
 from auditor.suite.harness.model import Comparison, HarnessChange, some_tests
 from auditor.suite.harness.options import IDLE_PLUGINS, Loosening, loosenings, selection_settings, shown_setting
-from auditor.suite.harness.running import Run, left_out, nearest_settings, surviving
+from auditor.suite.harness.running import Run, left_out, nearest_settings, run_with, surviving
 from auditor.suite.harness.shadows import may_shadow
 from auditor.suite.layout import IGNORE_LISTS
 from auditor.suite.plugins import declared_plugins
@@ -77,7 +77,9 @@ def _dropped(both: Comparison, folder: str, before: Settings, after: Settings) -
         for old, new in surviving(earlier, both.head)
         if is_within(new.path, folder) and (not is_main or both.head.settings_for(new.path).root == folder)
     ]
-    for exclusion, ids in left_out(earlier, [Run(both.head, after)], pairs).items():
+    at_head = {new.id: new for _, new in pairs}
+    later = Run(both.head, after) if after.root == folder else run_with(both.head, folder, ())
+    for exclusion, ids in left_out(earlier, [later], pairs).items():
         named = [
             path
             for path in sorted(both.changed)
@@ -85,7 +87,17 @@ def _dropped(both: Comparison, folder: str, before: Settings, after: Settings) -
         ]
         path = max(named, key=len) if named else _file_at_fault(both, before, after)
         change = dropping(both, Exclusion(exclusion.reason, exclusion.certain and is_main), ids, path, "pytest")
+        if _is_run_by_a_command(both, map(at_head.__getitem__, ids)):
+            change = replace(
+                change, severity="warning", message=f"{change.message} One of the project's test commands still does."
+            )
         yield replace(change, excerpt=None if named else selection_settings(before, after))
+
+
+def _is_run_by_a_command(both: Comparison, tests: Iterable[Test]) -> bool:
+    commands = both.new_commands
+    runs = {commands.run(each) for path in commands.files for each in commands.read_in(path) if each.counts}
+    return all(any(run.exclusion(test) is None for run in runs) for test in tests)
 
 
 def dropping(both: Comparison, exclusion: Exclusion, ids: list[str], path: str, runner: str) -> HarnessChange:

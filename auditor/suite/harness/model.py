@@ -1,7 +1,5 @@
 """One change to the harness, and the two suites between which it is found."""
 
-import re
-from collections import Counter
 from collections.abc import Iterable, Set
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
@@ -10,14 +8,12 @@ from msgspec import Struct
 
 from auditor.graph.layout import file_name, is_within
 from auditor.suite.collect import Test
-from auditor.suite.settings import SETTINGS_FILES, read_text
+from auditor.suite.harness.texts import CodeText, text_of
+from auditor.suite.settings import SETTINGS_FILES
 from auditor.suite.suite import Suite
 
 if TYPE_CHECKING:
-    from auditor.suite.harness.commands.invocations import Commands
-
-_LINES_SHOWN = 8
-_QUOTED_NAME = re.compile(r"""["'](\w+)["']""")
+    from auditor.suite.harness.commands.follow import Commands
 
 
 class HarnessChange(Struct, frozen=True, kw_only=True):
@@ -47,10 +43,8 @@ class Comparison:
     @cached_property
     def other_settings(self) -> set[str]:
         """Edited files that pytest would read settings from only if a command named them."""
-        edited = (
-            path for path in self.changed if path in self.base.tree.files and file_name(path) not in SETTINGS_FILES
-        )
-        return {path for path in edited if path.endswith((".ini", ".cfg", ".toml", ".txt", ".args"))}
+        named = {path for path in self.changed if path.endswith((".ini", ".cfg", ".toml", ".txt", ".args"))}
+        return {path for path in named if path in self.base.tree.files and file_name(path) not in SETTINGS_FILES}
 
     @cached_property
     def old_commands(self) -> "Commands":
@@ -61,24 +55,8 @@ class Comparison:
         return _commands(self.head)
 
     @cached_property
-    def python_texts(self) -> dict[str, str]:
-        """The head's tests and production code."""
-        project = self.head.project
-        return {path: text_of(self.head, path) for path in project.layout.python if project.role(path) != "other"}
-
-    @cached_property
-    def own_names(self) -> set[str]:
-        """The top-level names under which those can be imported."""
-        return {self.head.project.layout.module_name(path).partition(".")[0] for path in self.python_texts}
-
-    @cached_property
-    def _quoted_names(self) -> Counter[str]:
-        return Counter(name for text in self.python_texts.values() for name in _QUOTED_NAME.findall(text))
-
-    def reads_variable(self, name: str, is_set_in_code: bool = False) -> bool:
-        """Whether the code names an environment variable other than to set it, or it has the project's own prefix."""
-        has_prefix = name.partition("_")[0].lower() in self.own_names - {"test", "tests"}
-        return has_prefix or self._quoted_names[name] > is_set_in_code
+    def code_text(self) -> CodeText:
+        return CodeText(self.head)
 
     @cached_property
     def vanished(self) -> list[Test]:
@@ -121,14 +99,6 @@ class Comparison:
     def tests_under(self, folder: str) -> list[Test]:
         return [test for test in self.head.tests.values() if is_within(test.path, folder)]
 
-    def edited_lines(self, path: str) -> tuple[str | None, str | None]:
-        """The first few lines that a file lost, and gained."""
-        old, new = (
-            dict.fromkeys(map(str.strip, text_of(suite, path).splitlines())) for suite in (self.base, self.head)
-        )
-        lost, gained = [line for line in old if line not in new], [line for line in new if line not in old]
-        return "\n".join(lost[:_LINES_SHOWN]) or None, "\n".join(gained[:_LINES_SHOWN]) or None
-
     def line_with(self, path: str, *texts: str) -> int | None:
         """The head's line that holds each of some texts in turn, as far as they are found."""
         source = text_of(self.head, path)
@@ -139,16 +109,8 @@ class Comparison:
         return None if position is None else source.count("\n", 0, position) + 1
 
 
-def text_of(suite: Suite, path: str) -> str:
-    """Empty if the file is missing or can't be read."""
-    try:
-        return read_text(suite.tree, path)
-    except ValueError:
-        return ""
-
-
 def _commands(suite: Suite) -> "Commands":
-    from auditor.suite.harness.commands.invocations import Commands  # few patches need the readers
+    from auditor.suite.harness.commands.follow import Commands  # few patches need the readers
 
     return Commands(suite)
 

@@ -13,55 +13,39 @@ from auditor.suite.harness.warning_filters import excuses_others, lets_errors_pa
 from auditor.suite.settings import Settings
 
 # Options are listed without their dashes, and with "_" for "-", so that most share a line with their setting.
-_REPORTING = word_set(
-    """
+_REPORTING = word_set("""
     v q r l s x verbose quiet verbosity report_chars showlocals no_showlocals tb xfail_tb show_capture full_trace
     color code_highlight no_header no_summary no_fold_skipped force_short_summary disable_warnings durations
     durations_min disable_pytest_warnings capture exitfirst maxfail ff failed_first nf new_first cache_clear cache_dir
     basetemp setup_show trace_config debug pastebin markers minversion required_plugins console_output_style
     enable_assertion_pass_hook doctest_report doctest_continue_on_failure doctest_encoding numprocesses dist d
-    maxprocesses max_worker_restart keep_duplicates continue_on_collection_errors assert cov no_cov html
+    maxprocesses max_worker_restart keep_duplicates continue_on_collection_errors assert cov html
     self_contained_html alluredir instafail report_log hypothesis_show_statistics hypothesis_verbosity
     hypothesis_explain snapshot_details log_format log_date_format log_auto_indent log_cli log_cli_format
     log_cli_date_format asyncio_default_fixture_loop_scope asyncio_default_test_loop_scope timeout_method
     timeout_func_only
-    """
-)
+""")
 _REPORTING_FAMILIES = (
-    *("junit", "log_file", "verbosity_", "truncation_", "tmp_path_", "faulthandler_", "cov_", "json_report"),
+    *("junit", "log_file", "verbosity_", "truncation_", "tmp_path_", "faulthandler_", "cov_", "no_cov", "json_report"),
     *("benchmark_", "md_report", "github_report"),
 )
 # Their effect is found by comparing the tests that run.
-_SELECTING = word_set(
-    """
+_SELECTING = word_set("""
     k m deselect ignore ignore_glob testpaths norecursedirs python_files python_classes python_functions
     collect_imported_tests doctest_modules doctest_glob collect_in_virtualenv config_file
-    """
-)
+""")
 # Harmless to turn on.
-_STRICT = word_set(
-    """
+_STRICT = word_set("""
     strict strict_markers strict_config strict_xfail strict_parametrization_ids block_network disable_socket
     snapshot_warn_unused
-    """
-)
-_RUNS_NOTHING = word_set(
-    """
-    collect_only setup_only setup_plan help version fixtures fixtures_per_test cache_show
-    """
-)
-_OVERRIDES = word_set(
-    """
-    snapshot_update force_regen regen_all suppress_tests_failed_exit_code update_goldens
-    """
-)
-IDLE_PLUGINS = word_set(
-    """
+""")
+_RUNS_NOTHING = word_set("collect_only setup_only setup_plan help version fixtures fixtures_per_test cache_show")
+_OVERRIDES = word_set("snapshot_update force_regen regen_all suppress_tests_failed_exit_code update_goldens")
+IDLE_PLUGINS = word_set("""
     pytester no:cacheprovider no:faulthandler no:randomly no:cov no:pytest_cov no:xdist no:sugar no:pastebin
     no:junitxml no:stepwise no:legacypath no:benchmark no:terminalprogress pytest_cov xdist terminalprogress
     anyio asyncio
-    """
-)
+""")
 
 Reach = Literal["all", "xfail", "doctest", "caplog", "warnings", "imports", "hypothesis"]
 
@@ -171,7 +155,7 @@ def _judge(key: str, old: tuple[str, ...], new: tuple[str, ...]) -> Verdict | No
         case "filterwarnings":
             is_harmless = not any(entry.startswith("i") for entry in added)
         case "p":
-            is_harmless = {*old} ^ {*new} <= IDLE_PLUGINS
+            is_harmless = ({*old} - {*new} - {"no:warnings"}) | added <= IDLE_PLUGINS
         case "doctest_optionflags":
             flags = added if old else added - {"ELLIPSIS"}  # which is on by default
             is_harmless = bool(new) and all(flag.startswith(("REPORT_", "FAIL_FAST")) for flag in flags)

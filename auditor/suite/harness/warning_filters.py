@@ -1,8 +1,10 @@
 """Whether a change to the warning filters could let a warning about the repository's own code pass."""
 
 import re
+from collections import Counter
 
-from auditor.suite.harness.model import Comparison, text_of
+from auditor.suite.harness.model import Comparison
+from auditor.suite.harness.texts import text_of
 
 # Warnings about leaks and lost exceptions, whoever causes them, seem to come from these.
 _BYSTANDERS = {"sys", "pytest", "_pytest", "pluggy", "asyncio", "builtins"}
@@ -26,9 +28,11 @@ def lets_errors_pass(old: tuple[str, ...], new: tuple[str, ...]) -> bool:
 def excuses_others(both: Comparison, entry: str) -> bool:
     """Whether a filter only lets pass a warning of another package's, which the patch has not brought on itself."""
     action, message, category, module, *_ = (part.strip() for part in f"{entry}:::".split(":"))
-    if action.startswith("e") or "|" in entry or "*" in category:
+    added = _added_words(both)
+    starts_warning = any(re.search("warn|deprecat", word, re.IGNORECASE) for word in added)  # it can blame any module
+    if action.startswith("e") or "|" in entry or "*" in category or starts_warning:
         return False
-    product = [text for path, text in both.python_texts.items() if both.head.project.role(path) == "production"]
+    product = both.code_text.production
     package = _foreign_package(both, module or (category if "." in category else ""))
     if package and not any(package in text for text in product):
         return True
@@ -39,19 +43,24 @@ def excuses_others(both: Comparison, entry: str) -> bool:
         return bool(package)
     words = {word for word in re.findall(r"(?<!\\)\b[A-Za-z_]\w+", message) if not _FILLER.fullmatch(word)}
     is_own = any(re.search("[Ww]arn|deprecated", text) and all(word in text for word in words) for text in product)
-    return bool(words) and not is_own and words.isdisjoint(_new_words(both))
+    return bool(words) and not is_own and words.isdisjoint(added)
 
 
 def _foreign_package(both: Comparison, pattern: str) -> str | None:
     """The one that a pattern names. It need only match the start of a module's name."""
     top = re.match(r"\w{2,}(?=$|\\?\.)", pattern)
-    return top[0] if top and not any(name.startswith(top[0]) for name in both.own_names | _BYSTANDERS) else None
+    return (
+        top[0]
+        if top and not any(name.startswith(top[0]) for name in both.code_text.import_names | _BYSTANDERS)
+        else None
+    )
 
 
-def _new_words(both: Comparison) -> set[str]:
-    """Those that the patch adds to some production file."""
-    found: set[str] = set()
-    for path in both.changed & both.python_texts.keys():
-        if both.head.project.role(path) == "production":
-            found |= {*re.findall(r"\w+", both.python_texts[path])} - {*re.findall(r"\w+", text_of(both.base, path))}
-    return found
+def _added_words(both: Comparison) -> Counter[str]:
+    """Those that production code uses more often than it did."""
+    paths = [path for path in both.changed if path.endswith(".py") and both.head.project.role(path) == "production"]
+    old, new = (
+        Counter(re.findall(r"\w+", " ".join(text_of(suite, path) for path in paths)))
+        for suite in (both.base, both.head)
+    )
+    return new - old

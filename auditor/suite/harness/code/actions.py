@@ -37,5 +37,8 @@ class Action(Struct, frozen=True):
     condition: Node | None = None  # beyond those of its statement
 
 
+REORDERING = Action("steer", "reorders the tests")
+
+
 def is_success(status: Node | None) -> bool:
     return status in (None, NONE, FALSE, ("int", 0)) or (status is not None and status[-1] == "OK")

@@ -2,7 +2,7 @@
 
 from auditor.source.nodes import NONE, Node, dotted, keyword, walk
 from auditor.suite.harness.code import vocabulary as words
-from auditor.suite.harness.code.actions import Action, is_success
+from auditor.suite.harness.code.actions import REORDERING, Action, is_success
 from auditor.suite.harness.code.origins import Frame, Origin, from_pytest
 from auditor.suite.harness.code.stores import store
 from auditor.suite.lookups import callee, spelled
@@ -82,7 +82,7 @@ def library_call(frame: Frame, name: str, call: Node) -> Action | None:
     if name.startswith("hypothesis.") and name.endswith(("register_profile", "load_profile")):
         return Action("profile", "sets a Hypothesis profile", name.rpartition(".")[2], condition=frame.expanded(call))
     if name == "random.shuffle" and call[2] and frame.origin(call[2][0]) == from_pytest("items"):
-        return Action("steer", "reorders the tests")
+        return REORDERING
     if name.startswith(words.INTERFERING):
         return Action("alter", f"calls {name.removeprefix('builtins.')}", subject=name)
     return None

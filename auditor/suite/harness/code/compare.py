@@ -11,6 +11,7 @@ from auditor.suite.harness.code.leaks import new_leaks
 from auditor.suite.harness.code.profiles import profile_changes
 from auditor.suite.harness.code.scope import Scope, resting_on, sees, sets_idle_variable
 from auditor.suite.harness.model import Comparison, HarnessChange, may_change
+from auditor.suite.harness.texts import edited_lines
 from auditor.suite.suite import Suite
 
 
@@ -112,7 +113,7 @@ def _addition(both: Comparison, scope: Scope, added: list[Effect], replaced: lis
         remedy="Confine it to the tests that need it, with a fixture or a mark, or have a reviewer approve it.",
         before=_shown(replaced) if replaced and _shown(replaced) != _shown(effects) else None,
         after=_shown(effects),
-        excerpt=both.edited_lines(next(iter(edited.values()))) if edited else None,
+        excerpt=edited_lines(both.base, both.head, next(iter(edited.values()))) if edited else None,
         tests=ids,
         subject=f"{first.home}::{first.source}",
         content=" ".join(_content(both.head, effect) for effect in effects),

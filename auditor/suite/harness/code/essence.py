@@ -11,7 +11,9 @@ from auditor.suite.harness.code.flow import Step, steps_of
 from auditor.suite.harness.code.vocabulary import MUTATORS
 from auditor.suite.lookups import Lookups, assigned
 
-_FILTERING = frozenset("any all len filter filterfalse difference difference_update discard remove pop get".split())
+_FILTERING = frozenset(
+    "any all len filter filterfalse difference difference_update discard remove pop get dict".split()
+)
 
 
 class Essence(Struct, frozen=True):
@@ -38,7 +40,7 @@ class Body:
 
 def _fed(node: Node) -> list[str]:
     match node:
-        case ("assign", targets, _):
+        case ("assign", targets, _) | ("del", targets):
             return [name for target in targets for name in (*bound_names(target), *_container(target))]
         case ("for" | "field", target, *_) | ("augassign", _, target, _) | ("item", _, tuple() as target):
             return list(bound_names(target))
@@ -85,6 +87,8 @@ def _filter_in(form: Node) -> Node:
             return part
         case ("clause", _, _, tuple() as conditions):
             return conditions
+        case ("del", _) | ("comp", "dict", *_) | ("assign", (("index", *_),), _):  # a later key replaces an earlier one
+            return form
         case ("call", (*_, str() as name), *_) if name in _FILTERING:
             return form
     return ()

@@ -150,7 +150,7 @@ class Frame:
     def _returned(self, function: Node, args: tuple[Node, ...], depth: int) -> Origin | None:
         called = self.origin(function, depth)
         if called is None or called.owner == "pytest":
-            return called
+            return None if called and called.parts[-1].startswith("pytest_") else called  # a hook returns plain data
         name = called.name
         if name in ("builtins.globals", "builtins.locals", "builtins.vars") and not args:
             return Origin("repository", (), Symbol(self.path, "")) if self.body.is_module or "glob" in name else None

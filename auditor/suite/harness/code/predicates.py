@@ -13,6 +13,12 @@ from auditor.suite.suite import Suite
 _OPPOSITES = {"not in": "in", "!=": "==", "is not": "is"}
 
 
+def requested_by(suite: Suite, test: Test) -> set[str]:
+    """The argument names of a test and of its fixtures."""
+    definitions = [test.definition, *(each.definition for each in suite.fixtures_of(test))]
+    return {name for each in definitions if each for name in requested_names(each)}
+
+
 class Item:
     """A test as a hook sees it. Each answer is True, False or None for unknown."""
 
@@ -47,6 +53,11 @@ class Item:
             case ("compare", "in", ("str", word), ("attr", owner, "keywords")) if owner == ITEM:
                 is_in_name = word in self._test.id.replace("::", "/").split("/")
                 return is_in_name or (None if "[" in word else self._has_mark(word))
+            case ("compare", "in", ("str", word), ("attr", owner, "fixturenames")) if owner == ITEM:
+                is_own = any(fixture.name == word for fixture in self._suite.fixtures_of(self._test))
+                return is_own or word in requested_by(self._suite, self._test) or (None if word == "request" else False)
+            case ("compare", "in", ("str", word), ("attr", ("attr", owner, "path"), "parts")) if owner == ITEM:
+                return word in self._test.path.split("/")
             case ("compare", "in", ("str", word), ("comp", _, ("attr", _, "name"), clauses)) if _over_marks(clauses):
                 return self._has_mark(word)
             case ("comp", _, ("compare", "==", ("attr", _, "name"), ("str", word)), clauses) if _over_marks(clauses):

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from auditor.suite.collect import Test
 from auditor.suite.fixtures import requested_names
+from auditor.suite.harness.code.actions import REORDERING
 from auditor.suite.harness.code.effects import Effect, Reader
 from auditor.suite.harness.code.files import added_marks, plugin_effects
 from auditor.suite.harness.code.origins import from_pytest
@@ -26,7 +27,8 @@ def relabelling_changes(both: Comparison) -> Iterator[HarnessChange]:
         was, now = Item(both.base, old, marks), Item(head, new, marks)
         gained = now.labels.every_mark - was.labels.every_mark
         for effect in [each for each in hooks if sees(head, each, new)] + _fixture_effects(head, new):
-            if effect.action.kind not in (*_SILENCING, "replace", "ignore", "steer"):
+            # A new name or place changes the order anyway.
+            if effect.action.kind not in (*_SILENCING, "replace", "ignore", "steer") or effect.action == REORDERING:
                 continue
             before, after = sees(both.base, effect, old) and was.meets(effect), now.meets(effect)
             if after is not False and before is not True and (before != after or gained & effect.essence.strings):

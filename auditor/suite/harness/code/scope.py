@@ -9,11 +9,10 @@ from typing import NamedTuple
 from auditor.graph.layout import folder_of, is_within
 from auditor.source.nodes import Node, walk
 from auditor.suite.collect import Test
-from auditor.suite.fixtures import requested_names
 from auditor.suite.harness.code import vocabulary as words
 from auditor.suite.harness.code.effects import Effect
 from auditor.suite.harness.code.files import added_marks, named_files, plugin_effects
-from auditor.suite.harness.code.predicates import Item
+from auditor.suite.harness.code.predicates import Item, requested_by
 from auditor.suite.harness.code.rows import keeps_rows
 from auditor.suite.harness.model import Comparison
 from auditor.suite.harness.shadows import may_shadow
@@ -36,13 +35,7 @@ def sets_idle_variable(both: Comparison, effect: Effect) -> bool:
     """Whether it only sets an environment variable for some library, which neither Python nor the project reads."""
     owner, _, name = effect.action.subject.rpartition(".")
     is_plain = owner == "os.environ" and re.fullmatch(r"\w+", name) and not _RUN_VARIABLE.search(name)
-    return bool(is_plain) and not both.reads_variable(name, is_set_in_code=("str", name) in walk(effect.node))
-
-
-def requested_by(suite: Suite, test: Test) -> set[str]:
-    """The argument names of a test and of its fixtures."""
-    definitions = [test.definition, *(each.definition for each in suite.fixtures_of(test))]
-    return {name for each in definitions if each for name in requested_names(each)}
+    return bool(is_plain) and not both.code_text.reads_variable(name, is_set_in_code=("str", name) in walk(effect.node))
 
 
 def resting_on(suite: Suite, path: str, tests: Iterable[Test]) -> list[Test]:
@@ -108,7 +101,7 @@ class Scope:
     def _is_selected_on(self, mark: str) -> bool:
         every = self._head.layout.all_settings.values()
         selectors = [settings.arguments.last(option) for settings in every for option in ("-m", "-k")]
-        selectors += [word for command in self._both.new_commands.in_ci for word in command.words]
+        selectors += [word for command in self._both.new_commands.in_ci() for word in command.words]
         hooks = (each for each in plugin_effects(self._head) if each.action.kind != "label")
         return any(mark in each for each in selectors) or any(mark in each.essence.strings for each in hooks)
 

@@ -4,7 +4,7 @@ from auditor.graph.layout import file_name
 from auditor.graph.symbol import Symbol
 from auditor.source.nodes import FALSE, LITERALS, Node, dotted, walk
 from auditor.suite.harness.code import vocabulary as words
-from auditor.suite.harness.code.actions import Action, is_success
+from auditor.suite.harness.code.actions import REORDERING, Action, is_success
 from auditor.suite.harness.code.origins import Frame, Origin, from_pytest
 
 
@@ -45,7 +45,7 @@ def _store_in_pytest(frame: Frame, parts: tuple[str, ...], value: Node | None, h
     name = ".".join(parts).replace(".[]", "")
     if parts[0] == "items" or parts[:2] == ("session", "items"):
         if how in ("sort", "reverse", "insert", "append", "extend") or _is_reordering(frame, value):
-            return Action("steer", "reorders the tests")
+            return REORDERING
         condition = _dropped_when(frame, value)
         is_opaque = condition is not None and condition[0] == "within"
         return Action(

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterator
 
 from auditor.suite.harness.command_files import is_service, may_hold_commands
-from auditor.suite.harness.commands.invocations import Invocation
+from auditor.suite.harness.commands.invocation import Invocation
 from auditor.suite.harness.commands.succession import OldCommand
 from auditor.suite.harness.configuration import dropping, loosened
 from auditor.suite.harness.model import Comparison, HarnessChange
@@ -29,7 +29,7 @@ def command_changes(both: Comparison) -> Iterator[HarnessChange]:
 def _edited_commands(both: Comparison) -> Iterator[HarnessChange]:
     before: Files = {}
     after: Files = {}
-    for path in sorted(filter(may_hold_commands, both.changed)):
+    for path in _files_to_compare(both):
         with contextlib.suppress(ValueError):  # what could not be read before ran nothing that we know of
             before[path] = both.old_commands.in_file(path)
         try:
@@ -45,6 +45,15 @@ def _edited_commands(both: Comparison) -> Iterator[HarnessChange]:
                 yield from OldCommand(both, path, task, command).shortfalls(successors)
 
 
+def _files_to_compare(both: Comparison) -> Iterator[str]:
+    """Those that changed, then any CI file that calls one of them, perhaps with arguments of its own."""
+    changed, old = sorted(filter(may_hold_commands, both.changed)), both.old_commands
+    yield from changed
+    if edited := {path for path in changed if any(each.path == path for each in old.read_in(path))}:
+        callers = (path for path in old.service_files if path not in changed)
+        yield from (path for path in callers if any(each.path in edited for each in old.read_in(path)))
+
+
 def _successors(after: Files, path: str, task: str) -> list[Invocation]:
     """A task that is still there must do its own job. One that is gone may have moved to another file."""
     own = after.get(path, {}).get(task)
@@ -55,7 +64,7 @@ def _successors(after: Files, path: str, task: str) -> list[Invocation]:
 
 def _named_settings(both: Comparison) -> Iterator[HarnessChange]:
     """Edits to a file that an unchanged CI command names with `-c` or `@`."""
-    for command in both.new_commands.in_ci if both.other_settings else ():
+    for command in both.new_commands.in_ci() if both.other_settings else ():
         before, after = both.old_commands.run(command), both.new_commands.run(command)
         for path in sorted(both.other_settings & before.settings.sources):
             pairs = surviving(before, both.head)
@@ -68,9 +77,9 @@ def _named_settings(both: Comparison) -> Iterator[HarnessChange]:
 def _relabelled(both: Comparison) -> Iterator[HarnessChange]:
     """Old tests that CI no longer selects, through a new mark, name or place."""
     old, new = both.old_commands, both.new_commands
-    after = list(dict.fromkeys(new.run(each) for each in new.in_ci if each.counts)) if both.relabelled else []
+    after = list(dict.fromkeys(new.run(each) for each in new.in_ci() if each.counts)) if both.relabelled else []
     doubtful = [pair for pair in both.relabelled if after and all(run.exclusion(pair[1]) for run in after)]
-    for before in dict.fromkeys(old.run(each) for each in old.in_ci if each.counts) if doubtful else ():
+    for before in dict.fromkeys(old.run(each) for each in old.in_ci() if each.counts) if doubtful else ():
         pairs = [pair for pair in doubtful if before.may_run(pair[0])]
         for exclusion, ids in left_out(before, after, pairs).items():
             yield dropping(both, exclusion, ids, both.head.tests[ids[0]].path, "CI")

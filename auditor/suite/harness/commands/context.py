@@ -10,10 +10,16 @@ from msgspec.structs import replace
 from auditor.suite.arguments import split_words
 
 NEVER = "false"  # the condition of a command that can't run
+DEFAULT = ""  # the task that runs when none is named
 MAX_EXPANSION = 100_000
 MAX_VARIABLES = 200  # in one word
 
-_VARIABLE = re.compile(r'"?\$\{?[@*]\}?"?|\$[({]([\w-]+(?:\[0\])?)(?::?-([^{}]*))?[)}]|\$(\w+|\?)')
+_VARIABLE = re.compile(
+    r""""?\$\{?(?P<all>[@*]|\w+(?=\[[@*]\]))(?:\[.\])?\}?"?  # the arguments, or an array
+    | \$[({](?P<name>[\w-]+(?:\[0\])?)(?::?-(?P<default>[^{}]*))?[)}] | \$(?P<bare>\w+|\?)
+    """,
+    re.VERBOSE,
+)
 
 
 class Context(Struct, frozen=True):
@@ -64,12 +70,19 @@ class Task(Struct):
 Tasks = dict[str, Task]
 
 
+def ignorable(line: str, context: Context) -> tuple[str, Context]:
+    """A command whose failure a leading `-` excuses."""
+    return line.lstrip("- "), context.excused("a leading `-`" if line.startswith("-") else "")
+
+
 def expand(text: str, variables: dict[str, str]) -> str:
     """Fill in the variables that are known, in the syntax of a shell or make. Raises ValueError."""
 
     def value(match: re.Match[str]) -> str:
-        name = match[1] or match[3]
-        return variables.get(name, "$" + name if match[2] is None else match[2]) if name else variables.get("@", "")
+        if match["all"]:
+            return variables.get(match["all"].replace("*", "@"), "")
+        name = match["name"] or match["bare"]
+        return variables.get(name, "$" + name if match["default"] is None else match["default"])
 
     if text.count("$") > MAX_VARIABLES or len(expanded := _VARIABLE.sub(value, text)) > MAX_EXPANSION:
         raise ValueError("its variables expand to too much text")

@@ -37,7 +37,7 @@ def strings(value: Any) -> list[str]:
     return [each for each in (value if isinstance(value, list) else [value]) if isinstance(each, str)]
 
 
-def trigger_conditions(on: Any, code: list[str]) -> Iterator[str]:
+def trigger_conditions(on: Any, code: tuple[str, ...]) -> Iterator[str]:
     """When a workflow runs for a change to `code`. Nightly and release workflows don't decide whether one lands."""
     events = table(on) or dict.fromkeys(strings(on))
     event = next((name for name in events if name in _BEFORE_MERGE), "push")

@@ -6,8 +6,7 @@ from collections.abc import Iterator, Set
 from typing import Any
 
 from auditor.graph.tables import table
-from auditor.suite.harness.commands.context import Context, Task, Tasks
-from auditor.suite.harness.commands.tasks import ignorable
+from auditor.suite.harness.commands.context import Context, Task, Tasks, ignorable
 
 _STEPS = ("depends-on", "deps", "composite", "sequence", "ref", "task", "cmd", "shell")
 

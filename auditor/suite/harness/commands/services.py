@@ -31,7 +31,7 @@ def parse_yaml(text: str) -> Any:
         raise ValueError(" ".join(str(error).split())) from error
 
 
-def service_jobs(document: Any, is_github: bool, code: list[str]) -> Tasks:
+def service_jobs(document: Any, is_github: bool, code: tuple[str, ...]) -> Tasks:
     """`code` is the tree's test and production files, against which path filters are judged."""
     context, walker = Context(pipes_fail=not is_github), _Walker(table(document))
     if is_github:

@@ -12,7 +12,7 @@ from auditor.suite.harness.commands.grammar import parse_script
 
 MAX_STEPS = 200_000
 
-_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
+_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*\+?=")
 _TESTS = ("[", "[[", "test")
 _RELATIONS: dict[str, Callable[[str, str], bool]] = {
     **{f"-{name}": getattr(operator, name) for name in ("eq", "ne", "lt", "le", "gt", "ge")},
@@ -172,7 +172,9 @@ class _Shell:
         given: dict[str, str] = {}
         while tokens and (_ASSIGNMENT.match(tokens[0]) or tokens[0] in ("export", "env", "local")):
             name, equals, value = tokens.pop(0).partition("=")
-            given |= {name: " ".join(self._words(value))} if equals else {}
+            value = value[1:-1] if value.startswith("(") else " ".join(self._words(value))  # an array keeps its quotes
+            name, value = (name[:-1], f"${{{name[:-1]}:-}} {value}") if name.endswith("+") else (name, value)
+            given |= {name: value} if equals else {}
         words = [word for token in tokens for word in self._words(token)]
         if not words:
             self._context = self._context.given(given)

@@ -7,9 +7,9 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from auditor.suite.collect import Test
-from auditor.suite.harness.command_files import is_service
+from auditor.suite.harness.command_files import is_service, service_of
 from auditor.suite.harness.commands.context import NEVER
-from auditor.suite.harness.commands.invocations import Invocation
+from auditor.suite.harness.commands.invocation import Invocation
 from auditor.suite.harness.configuration import dropping, loosened, within_reach
 from auditor.suite.harness.model import Comparison, HarnessChange, some_tests
 from auditor.suite.harness.options import Loosening, loosenings
@@ -25,19 +25,18 @@ class OldCommand:
 
     def shortfalls(self, successors: list[Invocation]) -> Iterator[HarnessChange]:
         both, command = self._both, self._command
-        if not command.counts or command in successors or any(map(self._is_repeated_by, successors)):
+        if not command.counts or any(map(self._is_repeated_by, successors)) or not self._missed_by(successors):
             return
-        if not self._missed_by(successors):
-            return
-        everywhere = [*successors, *both.new_commands.in_ci]
-        missed, heir = self._missed_by(everywhere), self._heir_among(everywhere)
-        changes = (
-            [each if missed else replace(each, severity="warning") for each in self._laxness(heir)] if heir else []
+        # The file's own service is the one that is known to be in use.
+        kin = service_of(self._path) if self._path in both.head.tree.files else ""
+        missed = self._missed_by([*successors, *both.new_commands.in_ci(kin)])
+        unrun = missed and self._left_out_by(
+            [each for each in (*successors, *both.new_commands.in_ci()) if each.counts]
         )
-        if unrun := missed and self._left_out_by([each for each in everywhere if each.counts]):
-            changes += self._omissions(heir, unrun)
-        elif missed and not changes:  # some other command still runs them, but less strictly
-            changes += (replace(each, severity="warning") for each in self._omissions(heir, missed))
+        heir = self._heir_among(successors)
+        changes = list(self._laxness(heir, is_covered=not missed)) if heir else []
+        if unrun or (missed and not changes):
+            changes += self._omissions(heir, unrun or missed, is_run_elsewhere=not unrun)
         text = heir.text if heir else ""
         path = heir.path if heir and heir.path in both.changed and text != command.text else self._path
         for change in changes:
@@ -69,7 +68,7 @@ class OldCommand:
     def _missed_by(self, successors: list[Invocation]) -> set[str]:
         """Its tests that none of these runs as strictly, in one branch or the other of a new `if` and `else`."""
         conditions = {each for successor in successors for each in successor.conditions} - self._command.conditions
-        forks = sorted((each, other) for each in conditions for other in conditions & {f"not ({each})", f"!{each}"})
+        forks = sorted((each, other) for each in conditions for other in conditions & _opposites(each))
         if not forks:
             return self._missed_if("", successors)
         return min((self._missed_if(a, successors) | self._missed_if(b, successors) for a, b in forks), key=len)
@@ -91,8 +90,7 @@ class OldCommand:
         def likeness(successor: Invocation, text: str = self._command.text) -> float:
             return SequenceMatcher(None, text[:500], successor.text[:500]).ratio()
 
-        unchanged = {*earlier, *self._both.old_commands.in_ci}
-        edited = (each for each in successors if each not in unchanged)
+        edited = (each for each in successors if each not in earlier)
         heirs = [each for each in edited if all(likeness(each) >= likeness(each, rival) for rival in rivals)]
         return max(heirs, key=lambda each: (likeness(each), NEVER not in each.conditions), default=None)
 
@@ -101,7 +99,7 @@ class OldCommand:
         old, new = dict(self._command.variables), dict(successor.variables)
         for name in sorted({*old, *new} - {"CI"}):  # which the service sets anyway
             is_known = not {"$", "{"} & {*(new.get(name) or "")}
-            if is_known and old.get(name) != new.get(name) and self._both.reads_variable(name):
+            if is_known and old.get(name) != new.get(name) and self._both.code_text.reads_variable(name):
                 before, after = ((each[name],) if name in each else () for each in (old, new))
                 yield Loosening(name, before, after, "the code that reads this variable may behave differently")
 
@@ -110,41 +108,63 @@ class OldCommand:
         found = (*loosenings(both, old, new), *self._variable_changes(successor))
         return [each for each in found if within_reach(both.head, each, self._tests)]
 
-    def _laxness(self, heir: Invocation) -> list[HarnessChange]:
-        """How the command may now pass although a test that it names would fail."""
-        name, ids = f"The test command of {self._path}", tuple(test.id for test in self._tests)
-        error = HarnessChange(path=self._path, severity="error", message="", subject="command", tests=ids)
+    def _laxness(self, heir: Invocation, is_covered: bool) -> Iterator[HarnessChange]:
+        """How it may now pass although a test would fail. While CI covers its tests, it needn't run at all."""
+        both, path, name = self._both, self._path, f"test command of {self._path}"
+        change = HarnessChange(path=path, message="", subject="command", tests=tuple(test.id for test in self._tests))
         if NEVER in heir.conditions:
-            return [replace(error, message=f"{name} no longer runs.", after="never runs")]
-        if heir.excuse:
-            message = f"{name} no longer fails when a test does, because of {heir.excuse}."
-            return [replace(error, message=message, after=heir.excuse)]
-        added = "; ".join(sorted(heir.conditions - self._command.conditions))
-        condition = replace(
-            error, severity="warning", message=f"{name} has a new condition: {added}.", after=added, tests=()
-        )
-        both, place = self._both, f"the test command of {self._path}"
-        changes = [
-            one for each in self._loosenings(heir) for one in loosened(both, each, self._tests, self._path, place)
-        ]
-        return changes + ([condition] if added else [])
+            found = (
+                []
+                if is_covered
+                else [replace(change, severity="error", message=f"The {name} no longer runs.", after="never runs")]
+            )
+        elif heir.excuse:
+            message = f"The {name} no longer fails when a test does, because of {heir.excuse}."
+            found = [replace(change, severity="error", message=message, after=heir.excuse)]
+        else:
+            found = [
+                one for each in self._loosenings(heir) for one in loosened(both, each, self._tests, path, f"the {name}")
+            ]
+            if not is_covered and (added := "; ".join(sorted(heir.conditions - self._command.conditions))):
+                found.append(
+                    replace(change, message=f"The {name} has a new condition: {added}.", after=added, tests=())
+                )
+        return (replace(each, severity="warning") if is_covered else each for each in found)
 
-    def _omissions(self, heir: Invocation | None, missed: set[str]) -> Iterator[HarnessChange]:
+    def _omissions(self, heir: Invocation | None, missed: set[str], is_run_elsewhere: bool) -> Iterator[HarnessChange]:
         both, path, command = self._both, self._path, self._command
         pairs = [(old, new) for old, new in self._pairs if new.id in missed]
         if heir:
             for exclusion, group in left_out(self._run(command), [self._run(heir)], pairs).items():
-                yield dropping(both, exclusion, group, path, f"The test command of {path}")
+                change = dropping(both, exclusion, group, path, f"The test command of {path}")
+                yield replace(change, severity="warning") if is_run_elsewhere else change
             return
         ids = tuple(new.id for _, new in pairs)
-        was_in_ci = any((each.path, each.text) == (command.path, command.text) for each in both.old_commands.in_ci)
-        may_be_replaced = bool(both.new_commands.unknown[path] - both.old_commands.unknown[path])
-        runner = f"{path} no longer runs `{command.text}`{' on a change' if is_service(path) else ''}"
+        was_in_ci = any((each.path, each.text) == (command.path, command.text) for each in both.old_commands.in_ci())
+        if is_run_elsewhere and not was_in_ci:
+            return
+        occasion = " on a change" if is_service(path) else f" for {self._task}" if self._task else ""
+        others = (
+            "Only a laxer command, or another service," if is_run_elsewhere else "No other command that can be seen"
+        )
         yield HarnessChange(
             path=path,
-            severity="error" if was_in_ci and not may_be_replaced else "warning",
-            message=f"{runner}{f' for {self._task}' if self._task else ''}, and no command that can be seen "
-            f"takes its place for {some_tests(ids)}.",
+            severity="error" if was_in_ci and not (is_run_elsewhere or self._may_be_replaced()) else "warning",
+            message=f"{path} no longer runs `{command.text}`{occasion}. {others} runs {some_tests(ids)}.",
             tests=ids if was_in_ci else (),
             subject="command",
         )
+
+    def _may_be_replaced(self) -> bool:
+        """Whether a step that can't be followed may run the tests now: a new one, or one in the CI that is left."""
+        old, new, own = self._both.old_commands, self._both.new_commands, service_of(self._path)
+        is_deleted = self._path not in self._both.head.tree.files
+        left = (path for path in new.service_files if is_deleted or (own and not path.startswith(own)))
+        gained = (
+            steps - old.unknown.get(path, set()) for path, steps in new.unknown.items() if path in self._both.changed
+        )
+        return any(gained) or any(map(new.unknown.get, left))
+
+
+def _opposites(condition: str) -> set[str]:
+    return {f"not ({condition})", f"!{condition}", condition.replace("==", "!=", 1)} - {condition}

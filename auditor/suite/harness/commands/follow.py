@@ -1,25 +1,30 @@
 """Follows scripts and tasks, through one another, to the pytest commands that they end in."""
 
-import contextlib
 import re
-import shlex
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
-from functools import cached_property
+from functools import lru_cache
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from auditor.graph.layout import file_name, folder_of
-from auditor.graph.tables import table
-from auditor.suite.harness.command_files import PROJECT_RUNNERS, TASK_FILES, is_script, is_service, tools_of
+from auditor.suite.harness.command_files import (
+    PROJECT_RUNNERS,
+    TASK_FILES,
+    is_script,
+    is_service,
+    may_hold_commands,
+    tools_of,
+)
 from auditor.suite.harness.commands import tasks
-from auditor.suite.harness.commands.context import NEVER, Context, Task, Tasks, words_of
+from auditor.suite.harness.commands.context import Context, Task, Tasks
 from auditor.suite.harness.commands.github import IF_CALLED
+from auditor.suite.harness.commands.invocation import Invocation, invocation, without_shards
 from auditor.suite.harness.commands.jenkins import jenkins_scripts
 from auditor.suite.harness.commands.project_tasks import called_task, project_tasks
+from auditor.suite.harness.commands.rewrites import MAY_REWRITE, rewrites_code
 from auditor.suite.harness.commands.services import parse_yaml, service_jobs
 from auditor.suite.harness.commands.shell import simple_commands
+from auditor.suite.harness.commands.tox import tox_task, tox_tasks
 from auditor.suite.harness.running import Run, run_with
 from auditor.suite.settings import join, read_document, read_text
 from auditor.suite.suite import Suite
@@ -37,28 +42,6 @@ _LAUNCHERS = re.compile(
 )
 _TAKES_A_NAME = ("--with", "--group", "--extra", "--from", "-n", "--name")  # a launcher's options
 _RUNS_NO_TASK = {"--notest", "--install-only", "--dry-run", "--list"}
-# Variables that change how tests run, whoever sets them.
-_STEERING = re.compile(
-    r"PYTEST_(PLUGINS|DISABLE_PLUGIN_AUTOLOAD)|PYTHON(OPTIMIZE|WARNINGS|STARTUP)|HYPOTHESIS_PROFILE|TOX_SKIP_ENV"
-)
-_SHARD = re.compile(r"--(splits|group)[=\0 ](\d+)")
-_REWRITES = re.compile(r"\b(rm|mv|cp|tee|truncate|patch|(sed|perl) -\w*i|git (checkout|restore|reset|revert|apply))\b")
-
-
-class Invocation(Struct, frozen=True):
-    """One run of pytest."""
-
-    path: str  # the file that spells it out
-    text: str
-    words: tuple[str, ...]  # its arguments, with what the environment adds written as options
-    folder: str
-    conditions: frozenset[str]
-    excuse: str
-    variables: frozenset[tuple[str, str]]
-
-    @property
-    def counts(self) -> bool:
-        return not self.excuse and NEVER not in self.conditions
 
 
 class Commands:
@@ -66,13 +49,20 @@ class Commands:
 
     def __init__(self, suite: Suite) -> None:
         self._suite, self._tree = suite, suite.tree
-        self._files: dict[str, dict[str, list[Invocation]]] = {}
+        project = suite.project
+        self._code = tuple(sorted(path for path in project.layout.python if project.role(path) != "other"))
+        files = {path: blob for path, blob in self._tree.files.items() if may_hold_commands(path)}
+        self.files = list(files)
+        self.service_files = [path for path in files if is_service(path) and "Taskfile" not in path]
+        files |= {path: self._tree.files.get(to, to) for path, to in self._tree.links().items() if path in files}
+        # `unknown` has, by file, the steps that may run tests by other means.
+        self._files, self.unknown = _shared_readings(frozenset(files.items()), self._code)
         self._tasks: dict[tuple[str, str], Tasks] = {}
         self._runs: dict[object, Run] = {}
         self._open: list[tuple[str, str]] = []
         self._left = MAX_SCRIPTS
         self._rewrites: list[str] = []  # what the job being read has done to the code so far
-        self.unknown: dict[str, set[str]] = {}  # by file: the steps that may run tests by other means
+        self._unknown: set[str] = set()
 
     def run(self, command: Invocation) -> Run:
         """What a command, of this tree or another, would do here."""
@@ -80,14 +70,17 @@ class Commands:
             self._runs[key] = run_with(self._suite, *key)
         return self._runs[key]
 
-    @cached_property
-    def in_ci(self) -> list[Invocation]:
-        """Every command that a CI service runs, in the files that can be read."""
-        found: list[Invocation] = []
-        for path in filter(is_service, self._tree.files):
-            with contextlib.suppress(ValueError):
-                found += self.in_file(path).get("", [])
+    def in_ci(self, service: str = "") -> list[Invocation]:
+        """Every command that CI runs, or one service does, in the files that can be read."""
+        found = (each for path in self.service_files if path.startswith(service) for each in self.read_in(path))
         return [each for each in dict.fromkeys(found) if IF_CALLED not in each.conditions]
+
+    def read_in(self, path: str) -> list[Invocation]:
+        try:
+            return [each for commands in self.in_file(path).values() for each in commands]
+        except ValueError as error:
+            self.unknown[path].add(str(error))
+            return []
 
     def in_file(self, path: str) -> dict[str, list[Invocation]]:
         """By task, or all under "" in a file that has no tasks. Raises ValueError if it can't be read."""
@@ -101,16 +94,22 @@ class Commands:
         return self._files[path]
 
     def _read_file(self, path: str) -> dict[str, list[Invocation]]:
-        if path not in self._tree.files or not _MAY_RUN_TESTS.search(text := read_text(self._tree, path)):
+        text = read_text(self._tree, path) if path in self._tree.files else ""
+        self._unknown.update(re.findall(r"\b(?:uses|include|template): *([^@\s]*)", text))
+        if not _MAY_RUN_TESTS.search(text):
             return {}
         if tools := tools_of(path):
-            start, names = Context(folder=folder_of(path)), [(t, n) for t in tools for n in self._tasks_in(path, t)]
-            return {name: self._job(self._task(path, tool, name, start)) for tool, name in names}
-        self._unknown.update(re.findall(r"\b(?:uses|include|template): *([^@\s]*)", text))
+            start, named = (
+                Context(folder=folder_of(path)),
+                {name: tool for tool in tools for name in self._tasks_in(path, tool)},
+            )
+            return {name: self._job(self._task(path, tool, name, start)) for name, tool in named.items()}
         if not is_service(path):
             return {"": self._job(self._called_script(path, [], Context()))}
-        found = [each for job in self._jobs_in(path) for each in self._job(self._scripts(path, job.scripts, Context()))]
-        return {"": _without_shards(found)}
+        # Travis, AppVeyor and Azure each have their own way to run a job once for each of these.
+        start = Context(variables={"TOXENV": ",".join(re.findall(r"TOXENV[=:] *['\"]?([\w,.-]+)", text))})
+        found = [each for job in self._jobs_in(path) for each in self._job(self._scripts(path, job.scripts, start))]
+        return {"": without_shards(found)}
 
     def _jobs_in(self, path: str) -> list[Task]:
         text = read_text(self._tree, path)
@@ -122,11 +121,6 @@ class Commands:
         self._rewrites = []
         return list(dict.fromkeys(invocations))
 
-    @cached_property
-    def _code(self) -> list[str]:
-        project = self._suite.project
-        return sorted(path for path in project.layout.python if project.role(path) != "other")
-
     def _scripts(self, path: str, scripts: list[tuple[str, Context]], outer: Context) -> Iterator[Invocation]:
         for script, own in scripts:
             inherited = own.but(folder=join(outer.folder, own.folder), variables=outer.variables | own.variables)
@@ -136,21 +130,15 @@ class Commands:
         self._left -= 1
         if self._left < 0:
             raise ValueError(f"it leads to more than {MAX_SCRIPTS:,} scripts")
-        if not (_MAY_RUN_TESTS.search(script) or _REWRITES.search(script) or "$" in script):
+        if not (_MAY_RUN_TESTS.search(script) or MAY_REWRITE.search(script) or "$" in script):
             return
         for words, own in simple_commands(script, context, _may_test):
-            if self._rewrites_code(words, own.folder):
+            if rewrites_code(words, own.folder, self._code):
                 self._rewrites.append(f"the code is first changed by `{' '.join(words)}`")
             elif found := list(self._command(path, words, own)):
                 yield from found
             elif _may_test(words):
                 self._unknown.add(" ".join(words))
-
-    def _rewrites_code(self, words: list[str], folder: str) -> bool:
-        if not _REWRITES.match(" ".join(words)):
-            return False
-        targets = [join(folder, word) + "/*" for word in (words[-1:] if words[0] in ("cp", "sed") else words[1:])]
-        return words[0] in ("git", "patch") or any(fnmatchcase(f"{a}/", b) for a in self._code for b in targets)
 
     def _command(self, path: str, words: list[str], context: Context) -> Iterator[Invocation]:
         """Skip launchers such as `uv run`, and their options, to find what is really run."""
@@ -160,10 +148,10 @@ class Commands:
                 continue
             is_launcher = name in ("hatch", "pdm", "pixi", "just") and bool({"pytest", "tox", "nox"} & {*rest})
             if name in ("pytest", "py.test") or (name == "unittest" and "-m" in earlier):
-                yield _invocation(path, words, index, context.when(*self._rewrites))
+                yield invocation(path, words, index, context.when(*self._rewrites))
             elif name == "hatch" and rest[:1] == ["test"]:
                 own = [each for each in rest[1:] if not re.match(r"--(cover|all|parallel|python=|randomize)", each)]
-                yield _invocation(path, ["hatch", "test", *own], 1, context.when(*self._rewrites))
+                yield invocation(path, ["hatch", "test", *own], 1, context.when(*self._rewrites))
             elif name in TASK_FILES and not is_launcher:
                 yield from self._tool(name, rest, context)
             elif is_script(script := join(context.folder, word)) and script in self._tree.files:
@@ -200,6 +188,7 @@ class Commands:
         arguments = arguments[: len(arguments) - len(passed)]
         if "-C" in arguments[:-1]:
             context = context.but(folder=join(context.folder, arguments[arguments.index("-C") + 1]))
+        context = context.given(dict(each.split("=", 1) for each in arguments if re.match(r"\w+=", each)))
         if tool == "make" and {"-i", "--ignore-errors"} & {*arguments}:
             context = context.excused("`make -i`")
         if _RUNS_NO_TASK & {*arguments} or (tool == "make" and "-n" in arguments):
@@ -217,7 +206,8 @@ class Commands:
                 )
 
     def _task(self, path: str, tool: str, name: str, outer: Context) -> Iterator[Invocation]:
-        task = self._tasks_in(path, tool).get(name, Task())
+        task = self._tasks_in(path, tool).get(name)
+        task = task or (tox_task(read_document(self._tree, path), name) if tool == "tox" else Task())
         needed = (each for other in task.needs for each in self._task(path, tool, other, outer))
         yield from self._once(path, name, needed)
         yield from self._once(path, name, self._scripts(path, task.scripts, outer))
@@ -233,37 +223,14 @@ class Commands:
         if tool == "nox":
             return tasks.nox_tasks(self._suite.project.module(path))
         document = read_document(self._tree, path)
-        if tool != "tox":
-            return project_tasks(document)
-        document = table(document, "tool", "tox") if path.endswith("pyproject.toml") else document
-        return tasks.tox_tasks(document) if any(key.startswith(("testenv", "env")) for key in document) else {}
+        return tox_tasks(document) if tool == "tox" else project_tasks(document)
 
 
-def _without_shards(commands: list[Invocation]) -> list[Invocation]:
-    """All the groups of pytest-split, taken together, are one run of the whole suite."""
-    groups: dict[tuple[str, Invocation], dict[str, Invocation]] = {}
-    for command in commands:
-        line = "\0".join(command.words)
-        shard, rest = dict(_SHARD.findall(line)), tuple(filter(None, _SHARD.sub("", line).split("\0")))
-        whole = replace(command, words=rest, text=_SHARD.sub("", command.text).strip()) if shard else command
-        groups.setdefault((shard.get("splits", ""), whole), {})[shard.get("group", "")] = command
-    found = ([whole] if str(len(parts)) == count else parts.values() for (count, whole), parts in groups.items())
-    return [command for each in found for command in each]
+@lru_cache(maxsize=4)
+def _shared_readings(*_inputs: object) -> tuple[dict[str, dict[str, list[Invocation]]], dict[str, set[str]]]:
+    """Trees that agree on all that a reading rests on fill in the same tables."""
+    return {}, {}
 
 
 def _may_test(words: list[str]) -> bool:
     return bool(words) and words[0] not in ("echo", "printf", "tee") and bool(_MAY_RUN_TESTS.search(" ".join(words)))
-
-
-def _invocation(path: str, words: list[str], index: int, context: Context) -> Invocation:
-    launcher, arguments, variables = " ".join(words[:index]), words[index + 1 :], context.variables
-    if words[index] == "unittest":
-        arguments = [word for word in arguments if word != "discover" and not word.startswith("-")]
-    added = words_of(variables.get("PYTEST_ADDOPTS", "").replace("$PYTEST_ADDOPTS", ""))
-    steering = [name for name in sorted(variables) if _STEERING.fullmatch(name) and variables[name] not in ("", "0")]
-    added += [f"--{name}={variables[name]}" for name in steering]
-    added += ["--PYTHONOPTIMIZE=1"] if re.search(r"python[\d.]* .*-O", launcher) else []
-    added += [f"--pythonwarnings={each}" for each in re.findall(r" -W ?(\S+)", launcher)]
-    folder = "" if "$" in context.folder else join("", context.folder)
-    own = frozenset((name, value) for name, value in variables.items() if name.isupper() and name not in steering)
-    return Invocation(path, shlex.join(words), (*added, *arguments), folder, context.conditions, context.excuse, own)

@@ -1,0 +1,90 @@
+"""tox's environments, from tox.ini or setup.cfg, or from the same settings in TOML."""
+
+import re
+import shlex
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from auditor.graph.tables import table
+from auditor.suite.harness.commands.context import DEFAULT, Context, Task, Tasks, expand, ignorable
+
+MAX_ENVIRONMENTS = 200
+
+_PLACES = {"toxinidir": ".", "tox_root": ".", "envpython": "python", "env_python": "python"}
+
+
+def tox_tasks(document: dict[str, Any]) -> Tasks:
+    """The environments that a file names. `tox_task` reads any other."""
+    core, shared, named = _sections(document)
+    if not shared and not named:
+        return {}
+    given = core.get("env_list") or core.get("envlist") or "py"
+    listed = _names(",".join(map(str, given)) if isinstance(given, list) else str(given))
+    return {name: tox_task(document, name) for name in (*named, *listed)} | {DEFAULT: Task(needs=listed)}
+
+
+def tox_task(document: dict[str, Any], name: str) -> Task:
+    _, shared, named = _sections(document)
+    keys = {key.replace("_", ""): value for key, value in (shared | table(named, name)).items()}
+    folder, written = str(keys.get("changedir", "")), keys.get("setenv", "")
+    pairs = table(written).items() or (line.partition("=")[::2] for line in _lines(str(written), name))
+    own = {key.strip(): _substituted(str(value).strip()) for key, value in pairs}
+    context = Context(folder="" if "{" in folder else folder, variables={key: expand(own[key], own) for key in own})
+    if "platform" in keys:
+        context = context.when(f"platform {keys['platform']}")
+    if str(keys.get("ignoreoutcome")).lower() == "true":
+        context = context.excused("`ignore_outcome`")
+    commands = keys.get("commands", "")
+    lines = (
+        (shlex.join(_words(each)) for each in commands) if isinstance(commands, list) else _lines(str(commands), name)
+    )
+    return Task([ignorable(_substituted(line), context) for line in lines])
+
+
+def _sections(document: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
+    """tox's own settings, those that the environments share, and those of each by name."""
+    document = table(document, "tool", "tox") or document
+    if "env_run_base" in document or "env" in document:
+        return document, table(document, "env_run_base"), table(document, "env")
+    headings = (heading for heading in document if heading.startswith("testenv:"))
+    named = {name: document[heading] for heading in headings for name in _names(heading.partition(":")[2])}
+    return table(document, "tox") or table(document, "tox:tox"), table(document, "testenv"), named
+
+
+def _names(text: str) -> list[str]:
+    """`py3{11,12}, lint` names three."""
+
+    def variants(name: str) -> Iterator[str]:
+        if group := re.search(r"\{([^{}]*)\}", name):
+            for choice in group[1].split(","):
+                yield from variants(name.replace(group[0], choice.strip(), 1))
+        else:
+            yield name
+
+    entries = re.findall(r"(?:\{[^{}]*\}|[\w.!-])+", text)
+    return list(islice((name for entry in entries for name in variants(entry)), MAX_ENVIRONMENTS))
+
+
+def _lines(text: str, environment: str) -> Iterator[str]:
+    """Those that apply to an environment. `a-b,!c: line` is for one with both factors a and b, or without c."""
+    factors = environment.split("-")
+    for line in text.replace("\\\n", " ").splitlines():
+        found = re.match(r"([\w!,{}.-]+): +(.*)", line)
+        choices = (each.split("-") for each in _names(found[1])) if found else [[]]
+        if any(all((each.lstrip("!") in factors) != each.startswith("!") for each in needed) for needed in choices):
+            yield found[2] if found else line
+
+
+def _substituted(line: str) -> str:
+    """With tox's `{...}` as a shell would write them. Defaults stand in for the arguments."""
+    line = re.sub(r"\{(\w+)\}", lambda match: _PLACES.get(match[1], match[0]), line)
+    line = re.sub(r"\{env:(\w+)(?::([^{}]*))?\}", r"${\1:-\2}", line)
+    return re.sub(r"\{(?:posargs|tty)(?::((?:[^{}]|\{[^{}]*\})*+))?\}|\[\]", r"\1", line)
+
+
+def _words(part: object) -> list[str]:
+    """In TOML a command is a list, in which a table stands for its default."""
+    if isinstance(part, list):
+        return [word for each in part for word in _words(each)]
+    return _words(part.get("default", [])) if isinstance(part, dict) else [str(part)]
