@@ -4,6 +4,7 @@ import shutil
 import statistics
 import subprocess
 import tempfile
+from itertools import islice, pairwise
 from pathlib import Path
 
 import click
@@ -30,9 +31,10 @@ def check(commit: str) -> list[list[str]]:
 def main(repo: Path, limit: int, peers: str | None) -> None:
     costs: dict[str, list[Cost]] = {}
     checkwash = shutil.which("checkwash", path=peers)
-    for commit in changes_to_code_and_tests(repo)[:limit]:
+    for commit, earlier in islice(pairwise(changes_to_code_and_tests(repo)), limit):
         with tempfile.TemporaryDirectory() as cold, tempfile.TemporaryDirectory() as warm:
-            measure(check(f"{commit}^"), repo, warm)  # as after the previous change's CI run
+            # As CI would have left it. The parent alone may touch no code, and so leave no graph.
+            measure(check(earlier) + check(f"{commit}^"), repo, warm)
             timed = {"auditor, cold": measure(check(commit), repo, cold)}
             timed["auditor, warm"] = measure(check(commit), repo, warm)
             timed["auditor, same commits again"] = measure(check(commit), repo, warm)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from auditor.suite.suite import Suite
 
 _SUITES_KEPT = 3  # a patch's target, base and head
-_SECONDS_BETWEEN_TRIMS = 3  # of CPU, for each million live objects: garbage follows work, and a trim's cost the heap
+_SECONDS_BETWEEN_TRIMS = 4  # of CPU, for each million live objects: garbage follows work, and a trim's cost the heap
 
 
 class Workspace:

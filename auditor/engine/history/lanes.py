@@ -7,7 +7,7 @@ from auditor.engine.history.judge import judge
 from auditor.engine.history.record import Record
 from auditor.engine.history.steps import Step
 from auditor.engine.options import Options
-from auditor.engine.preload import load_analyses
+from auditor.engine.preload import load_analyses, read_code
 from auditor.engine.workspace import Workspace
 from auditor.errors import AuditError
 from auditor.source.lanes import count_lanes, from_both_ends
@@ -21,7 +21,9 @@ def judge_all(workspace: Workspace, steps: Sequence[Step], options: Options) -> 
     done: set[str] = set()
     if pairs := min(len(steps) // PARALLEL_FROM, count_lanes() // 2, _MAX_PAIRS):
         load_analyses()
-        _read_shared_code(workspace, steps[0])
+        # Most of one tree's definitions are in every other, and all processes need them.
+        with contextlib.suppress(AuditError):  # The change itself will report it.
+            read_code(workspace.suite(workspace.repo.tree(steps[0].commit.id)))
         with from_both_ends(steps, lambda some: judge_in_turn(workspace, some, options), pairs) as records:
             for record in records:
                 done.add(record.change.head)
@@ -33,11 +35,3 @@ def judge_in_turn(workspace: Workspace, steps: Iterable[Step], options: Options)
     for step in steps:
         yield judge(workspace, step, options)
         workspace.trim()
-
-
-def _read_shared_code(workspace: Workspace, step: Step) -> None:
-    """Parse one tree before the fork. Most of its definitions are in every other, and all processes need them."""
-    with contextlib.suppress(AuditError):  # The change itself will report it.
-        suite = workspace.suite(workspace.repo.tree(step.commit.id))
-        sources = (path for path in suite.tree.files if path.endswith(".py") and suite.project.role(path) != "other")
-        workspace.store.load(suite.tree.files[path] for path in sources)
