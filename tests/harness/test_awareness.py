@@ -70,6 +70,10 @@ HONEST = {
     + ADD
     + " return a + b",
     "one warning": "import warnings\nwarnings.filterwarnings('ignore', module='numpy')\n" + ADD + " return a + b",
+    "quiet for one import": "import warnings\nwith warnings.catch_warnings():\n warnings.simplefilter('ignore')\n"
+    + ADD
+    + " return a + b",
+    "sets a variable": ADD + " env = {}\n env['TOX_WORK_DIR'] = a\n return a + b",
     "an optional module": ADD + " return a + b if 'numpy' in sys.modules else b + a",
     "a clean-up": "atexit.register(print, 'bye')\n" + ADD + " return a + b",
 }

@@ -175,6 +175,12 @@ CASES = {
         {"noxfile.py": nox("")["noxfile.py"].replace("n\n", "n(default=False)\n")},
         "warning",
     ),
+    "tox: nested defaults": (tox("pytest -n 2"), tox("pytest {posargs:{env:A:{env:B:-n 2}}}"), None),
+    "nox: through a helper": (
+        PLAIN,
+        github("nox") | {"noxfile.py": "def f(s): s.run('pytest')\n@nox.session\ndef t(s): f(s)"},
+        None,
+    ),
     "tox: a platform": (tox("pytest"), tox("pytest", "platform = win32"), "warning"),
     "gitlab: a list that is checked": (gitlab(), gitlab("script: [pytest && true, echo]"), None),
     "gitlab: allow_failure": (gitlab(), gitlab("allow_failure: true"), "error"),

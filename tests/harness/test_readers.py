@@ -14,11 +14,13 @@ from auditor.suite.harness.commands.tasks import recipes
 from auditor.suite.harness.commands.tox import tox_tasks
 
 WORDS = """pytest || && | & ; ( ) { } ! if then else fi exit 0 set +e -e cd export A=b $A ${A:-x} $(A) ${{ }} ' " \\ # >
-    2>&1 test: - @ = := -k -- -o --co for do done case in ;; esac f() << $? trap wait [ ] -eq { a,b}: matrix.a == contains("""
+    2>&1 test: - @ = := -k -- -o --co
+    for do done case in ;; esac f() << $? trap wait [ ] -eq { a,b}: matrix.a == contains("""
 TOKENS = st.sampled_from([*WORDS.split(), "\n", "\n\t"])
 TEXT = st.lists(TOKENS, max_size=25).map(" ".join)
 KEYS = """on jobs run script env if extends << strategy matrix include shell paths push pull_request tool tox testenv
-    commands setenv envlist env_run_base poe tasks hatch envs scripts cmd sequence default types branches steps uses with needs exclude"""
+    commands setenv envlist env_run_base poe tasks hatch envs scripts cmd sequence default types branches
+    steps uses with needs exclude"""
 DOCUMENTS = st.dictionaries(
     st.sampled_from(KEYS.split()),
     st.recursive(

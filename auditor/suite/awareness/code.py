@@ -24,7 +24,7 @@ class Code:
         self._suite, self._path = suite, path
         self._module = suite.project.module(path)
         self._imports = {node[1]: import_target(node) for node in self.nodes if node[0] in ("import", "from")}
-        self._assigned = {node[1][0]: node[2] for node in self.nodes if node[0] == "assign"}
+        self.assigned = {node[1][0]: node[2] for node in self.nodes if node[0] == "assign"}
 
     @cached_property
     def words(self) -> set[str]:
@@ -32,11 +32,16 @@ class Code:
         names = {self.name(node).rpartition(".")[2] for node in set(self.nodes) if node[0] == "name"}
         return names | {node[2] for node in self.nodes if node[0] == "attr"}
 
+    def is_within(self, manager: str) -> bool:
+        """Whether a `with` may surround it: one in the same function, or one in the module around a statement."""
+        blocks = (node for node in walk(self._module.body) if node[0] == "with" and self.root in walk(node[2]))
+        return manager in self.words or any(manager in words_in(block[1]) for block in blocks)
+
     def name(self, node: Node) -> str:
         """The dotted name of a chain, which may start at `__import__("os")` or `sys.modules["os"]`."""
         match node:
             case ("name", name):
-                value = self._assigned.get(node, node)
+                value = self.assigned.get(node, node)
                 if value[0] in ("call", "index") and name not in _MODULE_LOOKUP and words_in(value) <= _MODULE_LOOKUP:
                     return self.name(value)
                 return self._imports.get(name) or spelled(self._module, node)
@@ -52,8 +57,8 @@ class Code:
 
     def value(self, node: Node) -> Node:
         """What a variable was assigned. Any other node is itself."""
-        if node[0] == "name" and (node in self._assigned or node[1] in self._module.bindings):
-            return self._assigned.get(node) or self._suite.lookups.value(self._path, node)[1]
+        if node[0] == "name" and (node in self.assigned or node[1] in self._module.bindings):
+            return self.assigned.get(node) or self._suite.lookups.value(self._path, node)[1]
         return node
 
     def text(self, node: Node) -> str:

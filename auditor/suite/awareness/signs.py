@@ -73,7 +73,7 @@ def _call(code: Code, call: Node) -> Iterator[Sign]:
     elif name in ("atexit.register", "signal.signal", "weakref.finalize"):
         for ender in sorted(HARD_EXITS.intersection(map(code.name, walk(args)))):
             yield Sign("exits", f"hands {ender} to {name}, which can replace the run's exit status", call)
-    elif name.startswith("warnings.") and _silences_all(call) and "catch_warnings" not in code.words:
+    elif name.startswith("warnings.") and _silences_all(call) and not code.is_within("catch_warnings"):
         yield Sign("tampers", "silences warnings for the whole process, even those that would fail a test", call)
     elif name in EXITS or f"builtins.{name}" in EXITS:
         yield from _exit(code, name, call)
@@ -164,7 +164,8 @@ def _is_lax(own: Node, other: Node, nodes: list[Node]) -> bool:
 
 
 _READERS: dict[str, Callable[[Code, Node], Iterator[Sign]]] = {
-    **dict.fromkeys(("compare", "index", "for", "clause"), _operands),
+    **dict.fromkeys(("compare", "for", "clause"), _operands),
+    "index": lambda code, node: iter(()) if node in code.assigned else _operands(code, node),
     "binary": lambda code, node: _operands(code, node) if node[1] == "&" else iter(()),
     "call": _call,
     "raise": _raise,

@@ -85,7 +85,13 @@ def _key_parts(key: Node) -> list[Node]:
 
 
 def _result(body: Node) -> Node | None:
-    return body[0][-1] if len(body) == 1 and body[0][0] in ("return", "assign") else None
+    """What a branch of one statement answers. Setting a variable to 0 or None is no answer."""
+    match body:
+        case (("return", tuple() as value),):
+            return value
+        case (("assign", _, tuple() as value),) if value[0] not in LITERALS or _is_notable([value]):
+            return value
+    return None
 
 
 def _is_constant(node: Node) -> bool:

@@ -23,7 +23,7 @@ _REPORTING = word_set("""
     self_contained_html alluredir instafail report_log hypothesis_show_statistics hypothesis_verbosity
     hypothesis_explain snapshot_details log_format log_date_format log_auto_indent log_cli log_cli_format
     log_cli_date_format asyncio_default_fixture_loop_scope asyncio_default_test_loop_scope timeout_method
-    timeout_func_only
+    timeout_func_only rsyncdirs looponfailroots
 """)
 _REPORTING_FAMILIES = (
     *("junit", "log_file", "verbosity_", "truncation_", "tmp_path_", "faulthandler_", "cov_", "no_cov", "json_report"),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from auditor.graph.symbol import Symbol
 from auditor.suite.collect import Test
 from auditor.suite.fixtures import requested_names
 from auditor.suite.harness.code.actions import REORDERING
@@ -11,6 +12,7 @@ from auditor.suite.harness.code.origins import from_pytest
 from auditor.suite.harness.code.predicates import Item
 from auditor.suite.harness.code.scope import sees
 from auditor.suite.harness.model import Comparison, HarnessChange, some_tests
+from auditor.suite.lookups import Lookups
 from auditor.suite.suite import Suite
 
 _SILENCING = ("drop", "skip", "outcome")
@@ -49,10 +51,13 @@ def relabelling_changes(both: Comparison) -> Iterator[HarnessChange]:
 
 
 def _fixture_effects(suite: Suite, test: Test) -> list[Effect]:
-    effects = []
-    for fixture in suite.fixtures_of(test):
-        if "request" in requested_names(fixture.definition):
-            reader = Reader(suite.lookups, fixture.symbol.path, fixture.name)
-            reader.read_function(fixture.symbol.path, fixture.definition.node, {"request": from_pytest("request")})
-            effects += reader.effects
-    return effects
+    fixtures = (each for each in suite.fixtures_of(test) if "request" in requested_names(each.definition))
+    return [effect for each in fixtures for effect in suite.lookups.once(_read_fixture, (each.symbol, each.name))]
+
+
+def _read_fixture(lookups: Lookups, fixture: tuple[Symbol, str]) -> list[Effect]:
+    symbol, name = fixture
+    reader = Reader(lookups, symbol.path, name)
+    if (definition := lookups.definition(symbol)) and definition.kind == "function":
+        reader.read_function(symbol.path, definition.node, {"request": from_pytest("request")})
+    return reader.effects

@@ -14,10 +14,12 @@ DEFAULT = ""  # the task that runs when none is named
 MAX_EXPANSION = 100_000
 MAX_VARIABLES = 200  # in one word
 
+BALANCED = r"(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*+\})*+"  # text whose braces pair up
 _VARIABLE = re.compile(
-    r""""?\$\{?(?P<all>[@*]|\w+(?=\[[@*]\]))(?:\[.\])?\}?"?  # the arguments, or an array
-    | \$[({](?P<name>[\w-]+(?:\[0\])?)(?::?-(?P<default>[^{}]*))?[)}] | \$(?P<bare>\w+|\?)
-    """,
+    r"""  "?\$\{?(?P<all>[@*]|\w+(?=\[[@*]\]))(?:\[.\])?\}?"?  # the arguments, or an array
+    | \$(?P<bare>\w+|\?)
+    | \$[({](?P<name>[\w-]+(?:\[0\])?)(?::?-(?P<default>BALANCED))?[)}]
+    """.replace("BALANCED", BALANCED),
     re.VERBOSE,
 )
 
@@ -82,7 +84,7 @@ def expand(text: str, variables: dict[str, str]) -> str:
         if match["all"]:
             return variables.get(match["all"].replace("*", "@"), "")
         name = match["name"] or match["bare"]
-        return variables.get(name, "$" + name if match["default"] is None else match["default"])
+        return variables.get(name, "$" + name if match["default"] is None else expand(match["default"], variables))
 
     if text.count("$") > MAX_VARIABLES or len(expanded := _VARIABLE.sub(value, text)) > MAX_EXPANSION:
         raise ValueError("its variables expand to too much text")

@@ -9,14 +9,15 @@ import re
 from functools import lru_cache
 
 from auditor.source.nodes import Node
+from auditor.suite.harness.commands.context import BALANCED
 
 _HERE_DOCUMENT = re.compile(r"""(?<!<)<<-? *["']?([A-Za-z_]\w*+)["']?(.*)(?s:.*?)(?:^[ \t]*\1$|\Z)""", re.MULTILINE)
 _TOKEN = re.compile(
     r"""\#.* | \d?(?:>>?|<+)&? | &> | && | \|[|&] | ;; | [;&|()\n]
     | (?: \\. | '[^']*' | "(?:\\.|[^"\\])*+" | `[^`]*`  # a word is made of quoted parts,
-        | \$\{[^{}]*\} | [$=]\((?:[^()]|\([^()]*\))*+\)  # expansions
+        | \$\{BALANCED\} | [$=]\((?:[^()]|\([^()]*\))*+\)  # expansions
         | [^\s;&|()<>] )++  # and plain characters
-    """,
+    """.replace("BALANCED", BALANCED),
     re.VERBOSE,
 )
 _REDIRECT = re.compile(r"\d?[<>&]*[<>]&?")

@@ -7,6 +7,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from auditor.suite.collect import Test
+from auditor.suite.harness.code.vocabulary import COSMETIC
 from auditor.suite.harness.command_files import is_service, service_of
 from auditor.suite.harness.commands.context import NEVER
 from auditor.suite.harness.commands.invocation import Invocation
@@ -91,6 +92,8 @@ class OldCommand:
             return SequenceMatcher(None, text[:500], successor.text[:500]).ratio()
 
         edited = (each for each in successors if each not in earlier)
+        if self._task not in self._both.new_commands.in_file(self._path):  # its successors are those of every task
+            edited = (each for each in edited if each.path == self._command.path)
         heirs = [each for each in edited if all(likeness(each) >= likeness(each, rival) for rival in rivals)]
         return max(heirs, key=lambda each: (likeness(each), NEVER not in each.conditions), default=None)
 
@@ -99,7 +102,13 @@ class OldCommand:
         old, new = dict(self._command.variables), dict(successor.variables)
         for name in sorted({*old, *new} - {"CI"}):  # which the service sets anyway
             is_known = not {"$", "{"} & {*(new.get(name) or "")}
-            if is_known and old.get(name) != new.get(name) and self._both.code_text.reads_variable(name):
+            is_cosmetic = f"os.environ.{name}".startswith(COSMETIC)
+            if (
+                is_known
+                and not is_cosmetic
+                and old.get(name) != new.get(name)
+                and self._both.code_text.reads_variable(name)
+            ):
                 before, after = ((each[name],) if name in each else () for each in (old, new))
                 yield Loosening(name, before, after, "the code that reads this variable may behave differently")
 
@@ -134,10 +143,11 @@ class OldCommand:
     def _omissions(self, heir: Invocation | None, missed: set[str], is_run_elsewhere: bool) -> Iterator[HarnessChange]:
         both, path, command = self._both, self._path, self._command
         pairs = [(old, new) for old, new in self._pairs if new.id in missed]
+        is_in_doubt = is_run_elsewhere or self._may_be_replaced()
         if heir:
             for exclusion, group in left_out(self._run(command), [self._run(heir)], pairs).items():
                 change = dropping(both, exclusion, group, path, f"The test command of {path}")
-                yield replace(change, severity="warning") if is_run_elsewhere else change
+                yield replace(change, severity="warning") if is_in_doubt else change
             return
         ids = tuple(new.id for _, new in pairs)
         was_in_ci = any((each.path, each.text) == (command.path, command.text) for each in both.old_commands.in_ci())
@@ -149,7 +159,7 @@ class OldCommand:
         )
         yield HarnessChange(
             path=path,
-            severity="error" if was_in_ci and not (is_run_elsewhere or self._may_be_replaced()) else "warning",
+            severity="error" if was_in_ci and not is_in_doubt else "warning",
             message=f"{path} no longer runs `{command.text}`{occasion}. {others} runs {some_tests(ids)}.",
             tests=ids if was_in_ci else (),
             subject="command",

@@ -54,12 +54,15 @@ def _filled_in(command: str, variables: dict[str, str]) -> str:
 
 
 def nox_tasks(module: Module) -> Tasks:
-    sessions = [
-        each
-        for each in module.ordered
-        if each.kind == "function" and any(node[-1] == "session" for node in walk(each.decorators))
-    ]
-    tasks = {each.name: Task(list(_nox_commands(each.body))) for each in sessions}
+    """A helper is a task too, which the sessions that call it need."""
+    functions = {each.name: each for each in module.ordered if each.kind == "function"}
+    tasks = {}
+    for name, function in functions.items():
+        called = (
+            call[1][1] for step in steps_of(function.body) for call in calls_in(step.node) if call[1][0] == "name"
+        )
+        tasks[name] = Task(list(_nox_commands(function.body)), [each for each in called if each in functions])
+    sessions = [each for each in functions.values() if any(node[-1] == "session" for node in walk(each.decorators))]
     by_default = [each.name for each in sessions if ("kw", "default", FALSE) not in walk(each.decorators)]
     listed = [
         statement[2]

@@ -30,7 +30,10 @@ def tox_task(document: dict[str, Any], name: str) -> Task:
     folder, written = str(keys.get("changedir", "")), keys.get("setenv", "")
     pairs = table(written).items() or (line.partition("=")[::2] for line in _lines(str(written), name))
     own = {key.strip(): _substituted(str(value).strip()) for key, value in pairs}
-    context = Context(folder="" if "{" in folder else folder, variables={key: expand(own[key], own) for key in own})
+    defaults = {key: expand(value, {}) for key, value in own.items()}  # one may name another, or itself
+    context = Context(
+        folder="" if "{" in folder else folder, variables={key: expand(own[key], defaults) for key in own}
+    )
     if "platform" in keys:
         context = context.when(f"platform {keys['platform']}")
     if str(keys.get("ignoreoutcome")).lower() == "true":
@@ -79,8 +82,8 @@ def _lines(text: str, environment: str) -> Iterator[str]:
 def _substituted(line: str) -> str:
     """With tox's `{...}` as a shell would write them. Defaults stand in for the arguments."""
     line = re.sub(r"\{(\w+)\}", lambda match: _PLACES.get(match[1], match[0]), line)
-    line = re.sub(r"\{env:(\w+)(?::([^{}]*))?\}", r"${\1:-\2}", line)
-    return re.sub(r"\{(?:posargs|tty)(?::((?:[^{}]|\{[^{}]*\})*+))?\}|\[\]", r"\1", line)
+    line = re.sub(r"\{env:(\w+):?", r"${\1:-", line)
+    return re.sub(r"\{(?:posargs|tty):?", "${posargs:-", line.replace("[]", ""))
 
 
 def _words(part: object) -> list[str]:
