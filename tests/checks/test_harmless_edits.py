@@ -179,6 +179,13 @@ EDITS = {
         "def slow(test):\n    print(test.__name__)\n    return pytest.mark.slow(test)\n@slow\ndef test_it():\n    "
         + PLAIN,
     ),
+    "exception alias": (RAISES.replace("ValueError", "IOError"), RAISES.replace("ValueError", "OSError")),
+    "pattern escaped": (
+        RAISES.replace("ValueError", "ValueError, match='missing.'"),
+        "import re\n" + RAISES.replace("ValueError", "ValueError, match=re.escape('missing.')"),
+    ),
+    "key ruled in by use": ("assert 'text' in describe(1)", "assert '1' in describe(1)['text']"),
+    "file ruled in by use": ("assert add(Path('a'), 1).exists()", "assert add(Path('a'), 1).is_file()"),
     "skip lifted": ("@pytest.mark.skipif(os.name == 'nt', reason='')\ndef test_it():\n    " + PLAIN, PLAIN),
     "strategy widened": (DRAWN, DRAWN.replace("(0, 9)", "(min_value=-5)")),
     "more examples": (DRAWN, "@example(3)\n@settings(max_examples=500, deadline=None)\n" + DRAWN),

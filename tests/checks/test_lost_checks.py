@@ -211,6 +211,19 @@ DOUBTFUL = {
         "def test_a():\n    assert describe('x')['value']",
         f"@pytest.mark.parametrize('a', {list(range(30))})\ndef test_all(a):\n    assert describe(a)['value'] == a",
     ),
+    "a looser check comes with another": (PLAIN, "assert add(2, 2)\nassert app.LIMIT == 4"),
+    "a precaution goes": (
+        "got = describe(1)\nassert got\nassert got['value'] == 1",
+        "assert describe(1)['value'] == 1",
+    ),
+    "a row becomes a test on another input": (
+        ROWS,
+        ROWS.replace(", (2, 4)", "") + "\ndef test_more():\n    assert add(3, 2) == 5",
+    ),
+    "a plugin's variant is skipped": (
+        TEST,
+        "def test_it(backend):\n    if backend == 'trio':\n        pytest.skip()\n    " + PLAIN,
+    ),
     "the subject becomes lazy": ("assert add([1], [2]) == [1, 2]", "assert list(add([1], [2])) == [1, 2]"),
     "the live one of two namesakes is edited": (f"{TEST}\n{TEST}", f"{TEST}\n{TEST.replace('4', '5')}"),
     "an input learns to raise": (
@@ -241,6 +254,25 @@ def test_doctest_that_moves_out_of_sight_is_not_called_removed(repo):
     (finding,) = outcome.findings("test-disabled")
     assert "pytest takes no doctests from src/a.py" in finding["message"]
     assert not outcome.findings("test-removed")
+
+
+def test_a_new_test_on_another_input_excuses_no_dropped_check(repo):
+    kept = "def test_it():\n    assert add(1, 1) == 2\n"
+    outcome = audit_edit(repo, f"{kept}    {PLAIN}", kept + "def test_more():\n    assert add(7, 8) == 15")
+    assert complaints(outcome) == {("check-weakened", "error")}
+
+
+def test_fixture_that_tests_share_hands_each_its_own_list(repo):
+    tests = (
+        "@pytest.fixture\ndef prices():\n    return [1]\n{}"
+        "def test_b(prices):\n    for price in prices:\n        assert add(price, 0) == price"
+    )
+    first = "def test_a(prices):\n    prices.clear()\n    assert add(1, 1) == 2\n"
+    old, new = (
+        tests.format(first),
+        tests.format(first.replace("    prices.clear()\n", "")).replace("price, 0", "a=price, b=0"),
+    )
+    assert complaints(audit_edit(repo, old, new)) == set()
 
 
 def test_an_unrelated_new_test_excuses_no_removal(repo):

@@ -14,6 +14,7 @@ from auditor.suite.checks.values import Flow, Frame, Pending, Value
 if TYPE_CHECKING:
     from auditor.suite.checks.machine import Machine
 
+REGEX_SIGNS = frozenset(".^$*+?{}[]\\|()")
 _CATCH_FAILURES = frozenset({"AssertionError", "Exception", "BaseException", "failureException"})
 _OF_LOOKUPS = frozenset({"AttributeError", "IndexError", "KeyError", "LookupError", "TypeError"})
 _UNSET: Node = ("caught", NONE)
@@ -75,7 +76,7 @@ def message_claim(caught: Node, pattern: Node) -> Node:
         return TRUE
     message = call("str", ("attr", caught, "value"))
     is_escaped = library_call(pattern) == "re.escape" and len(pattern[2]) == 1
-    if is_escaped or (pattern[0] == "str" and not set(pattern[1]) & set(".^$*+?{}[]\\|()")):
+    if is_escaped or (pattern[0] == "str" and REGEX_SIGNS.isdisjoint(pattern[1])):
         return ("compare", "in", pattern[2][0] if is_escaped else pattern, message)
     return call("re.search", pattern, message)
 

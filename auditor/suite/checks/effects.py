@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from auditor.source.nodes import Node
-from auditor.suite.checks.terms import expand, insides, last_name, subterms
+from auditor.suite.checks.terms import expand, last_name
 from auditor.suite.checks.trace import Step, Trace
 
 # Letting go of a resource decides few checks.
@@ -19,10 +19,11 @@ def loose_steps(
     if not steps:
         return []
     checks = trace.checks[first_check:]
-    roots = (results, *(check.claim for check in checks), *(insides(step.term) for step in steps))
     conditions = [check.guards for check in checks] + [step.guards for step in steps]
-    guards = [guard.term for each in conditions for guard in each if guard.kind != "skip"]
-    used = {id(term) for term in subterms((*roots, *guards), trace.step_ids)}
+    guards = {id(guard.term): guard.term for each in conditions for guard in each if guard.kind != "skip"}
+    roots = (results, *(check.claim for check in checks), *guards.values())
+    used = {id(each) for term in roots if term for each in trace.steps_in(term)}
+    used.update([id(each) for step in steps for each in trace.parts(step.term).steps])
     unused = (step for step in steps if id(step.term) not in used)
     return [step for step in unused if _matters(step.term, trace) and (with_tidying or not is_tidying(step.term))]
 

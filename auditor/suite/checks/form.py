@@ -3,10 +3,9 @@
 from functools import cached_property
 
 from auditor.graph.symbol import Symbol
-from auditor.source.nodes import Node, digest, pack
+from auditor.source.nodes import Node, digest
 from auditor.suite.checks.effects import loose_steps
 from auditor.suite.checks.setup_steps import Setup
-from auditor.suite.checks.terms import insides, subterms
 from auditor.suite.checks.trace import SILENCING, Check, Step, Trace
 
 
@@ -16,7 +15,7 @@ class Run:
     def __init__(self, trace: Trace) -> None:
         self.trace = trace
         self.checks = trace.checks
-        self.step_keys = [pack(step.term) for step in trace.steps]  # unlike terms, quick to hash and compare again
+        self.step_keys = [step.key for step in trace.steps]
         self.distinct_steps = frozenset(self.step_keys)
         self.repeats_a_step = len(self.distinct_steps) < len(self.step_keys)  # so that results could be mixed up
 
@@ -27,11 +26,9 @@ class Run:
         links: list[object] = []
         if self.repeats_a_step:
             positions = {id(step.term): at for at, step in enumerate(steps)}
-            for term in (*(check.claim for check in self.checks), *(insides(step.term) for step in steps)):
-                links += [
-                    *(positions[id(part)] for part in subterms((term,), positions) if id(part) in positions),
-                    None,
-                ]
+            made_of = [self.trace.steps_in(check.claim) for check in self.checks]
+            made_of += [self.trace.parts(step.term).steps for step in steps]
+            links = [tuple(map(positions.get, map(id, parts))) for parts in made_of]
         return (
             tuple([check[:3] for check in self.checks]),
             tuple(self.step_keys),

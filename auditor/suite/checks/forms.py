@@ -10,8 +10,9 @@ from auditor.suite.checks.doctests import trace_doctest
 from auditor.suite.checks.form import Form, Run, counts
 from auditor.suite.checks.impurity import first_impurity
 from auditor.suite.checks.machine import Machine
+from auditor.suite.checks.module_skips import module_level_guards
 from auditor.suite.checks.naming import Naming
-from auditor.suite.checks.session import Session, module_level_guards
+from auditor.suite.checks.session import Session
 from auditor.suite.checks.silence import UNREADABLE, Silence, silence_of
 from auditor.suite.checks.terms import items
 from auditor.suite.checks.trace import DEFERRED, CheckFound, Guard, Trace

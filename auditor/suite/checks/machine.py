@@ -5,13 +5,15 @@ from typing import Any
 
 from auditor.graph.project import Project
 from auditor.graph.symbol import Symbol
-from auditor.source.nodes import Node, body_of, pack
+from auditor.source.nodes import Node, body_of
 from auditor.suite.checks import calls, evaluation, execution, functions
 from auditor.suite.checks.additions import Versions, without_additions
 from auditor.suite.checks.effects import loose_steps
 from auditor.suite.checks.naming import Naming
 from auditor.suite.checks.outside_uses import OutsideUses
-from auditor.suite.checks.trace import DEFERRED, Site, Trace
+from auditor.suite.checks.parts import Anatomy
+from auditor.suite.checks.terms import size_of
+from auditor.suite.checks.trace import DEFERRED, Recording, Site, Trace
 from auditor.suite.checks.values import Cell, Closure, Flow, Frame, Instance, Keywords, Pending, TooComplex, Value
 
 MAX_WORK = 150_000  # statements and calls for one test, over all of its rows
@@ -30,6 +32,8 @@ class Machine:
         self.shallow = shallow  # don't look inside functions that are handed to other code
         self.references: dict[object, Node] = {}  # what names outside the test code stand for
         self.plans: dict[object, Any] = {}  # how to run the automatic fixtures, for tests that ask for the same
+        self.recordings: dict[object, Recording | None] = {}
+        self._anatomy = Anatomy()
         self._settled: dict[object, tuple[Value, Trace]] = {}
         self.trace = Trace()
         self.globals: dict[Symbol, Value] = {}
@@ -53,6 +57,7 @@ class Machine:
     def begin(self, trace: Trace) -> None:
         """Start on another row."""
         self.trace, self.globals = trace, {}
+        trace.anatomy = self._anatomy
         trace.work_limit = min(self._work + MAX_WORK_IN_A_ROW, MAX_WORK)
 
     def once(self, key: object, work: Callable[[], Value], stand_in: Node) -> tuple[Value, Trace]:
@@ -107,6 +112,7 @@ class Machine:
                 return self.freeze(functions.finish(self, value))
         term = (value.term[0], value.term[1]) if isinstance(value, Instance) else functions.seal(self, value)
         self._behind[id(term)] = term, value
+        self.trace.captures |= isinstance(value, Instance) or value.frame.parent is not None
         return term
 
     def thaw(self, term: Node) -> Value:
@@ -135,7 +141,7 @@ class Machine:
         term = value.term if isinstance(value, Cell) else value
         if isinstance(term, tuple) and len(term) > 1 and term[0] not in ("ref", "ext", "int", "const"):
             try:
-                size = len(pack(term))
+                size = size_of(term)
             except ValueError as error:
                 raise TooComplex from error
             self.spend(MAX_WORK if size > _MAX_TERM_BYTES else size // _BYTES_PER_UNIT)

@@ -19,6 +19,12 @@ if TYPE_CHECKING:
 _TEST_LIBRARIES = ("pytest", "hypothesis")
 _LABELS = ("__name__", "__qualname__", "__module__", "__doc__")  # which say nothing of what the code does
 _SYNONYMS = {"mock": "unittest.mock", "unittest2": "unittest", "builtins": "", "typing_extensions": "typing"}
+_ALIASES = {
+    **dict.fromkeys(("IOError", "EnvironmentError", "socket.error", "os.error", "select.error"), "OSError"),
+    **dict.fromkeys(("socket.timeout", "asyncio.TimeoutError", "concurrent.futures.TimeoutError"), "TimeoutError"),
+    "datetime.timezone.utc": "datetime.UTC",
+}
+_KNOWN_VALUES: dict[str, Node] = {"typing.TYPE_CHECKING": FALSE, "__name__": ("str", "module")}
 
 
 def look_up(machine: "Machine", chain: tuple[str, ...], frame: Frame) -> Value:
@@ -49,7 +55,7 @@ def imported(machine: "Machine", path: str, dotted: str) -> Value:
 def external(dotted: str) -> Node:
     head, _, rest = dotted.partition(".")
     name = ".".join(filter(None, (_SYNONYMS.get(head, head), rest)))
-    return FALSE if name == "typing.TYPE_CHECKING" else ("str", "module") if name == "__name__" else ("ext", name)
+    return _KNOWN_VALUES.get(name) or ("ext", _ALIASES.get(name, name))
 
 
 def attributes(machine: "Machine", value: Value, names: tuple[str, ...]) -> Value:

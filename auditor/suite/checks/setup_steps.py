@@ -9,12 +9,14 @@ from functools import cached_property
 
 from auditor.source.nodes import NONE, Node
 from auditor.suite.checks.effects import callee_name, is_tidying
-from auditor.suite.checks.terms import expand, insides, root, subterms, words
+from auditor.suite.checks.parts import ALTERED
+from auditor.suite.checks.terms import root, words
 from auditor.suite.checks.trace import Check, Step, Trace
 
 _GLOBAL_FIXTURES = frozenset({"monkeypatch", "mocker", "request", "freezer", "time_machine", "settings"})
-_CAPTURING = frozenset({"caplog", "capsys", "capsysbinary", "capfd", "capfdbinary", "capteesys", "recwarn"})
-_OBSERVER: Node = ("var", "observer")
+_CAPTURING = frozenset(
+    ("fixture", name) for name in "caplog capsys capsysbinary capfd capfdbinary capteesys recwarn".split()
+)
 _OPENNESS = re.compile(r"clos|clean|dispos|shut|open|active|alive|connected|running", re.IGNORECASE)
 _ASKING = re.compile(r"_*(get|find|lookup|search|match|fetch|read|load|parse|resolve|select|first|next)")
 _ALTERING = re.compile(r"(set|add|clear|pop|reset|update|append|remove|delete|insert|write|register|patch)(_|attr|$)")
@@ -24,7 +26,7 @@ class Setup:
     """One run's steps, and the objects that link them to its checks. Steps are given by their positions."""
 
     def __init__(self, trace: Trace, loose: Iterable[Step]) -> None:
-        self._checks = trace.checks
+        self._trace = trace
         self._terms = [step.term for step in trace.steps]
         self._positions = {id(term): at for at, term in enumerate(self._terms)}
         self._all_steps = (1 << len(self._terms)) - 1
@@ -52,7 +54,7 @@ class Setup:
     def timing(self, check: Check, effects: Container[int]) -> list[int]:
         """For each result that a check reads, how many of these effects came after it was taken."""
         later = [at for at in self.bearing_on(check) if at in effects and not self._global >> at & 1]
-        reads = (self._positions.get(id(term)) for term in subterms(check.claim, self._positions)) if later else ()
+        reads = (self._positions.get(id(term)) for term in self._trace.steps_in(check.claim)) if later else ()
         return sorted(filter(None, (sum(at > read for at in later) for read in reads if read is not None)))
 
     def _select(self, check: Check, effects: int | None) -> list[int]:
@@ -64,12 +66,13 @@ class Setup:
             candidates = earlier if effects is None else earlier & effects & ~own
             far_reaching = self._all_steps if self._is_ambient(own) else self._global
             far_reaching &= self._all_steps if effects is None else self._loose
-            self._answers[question] = _members(candidates & (self._linked(own, candidates) | far_reaching))
+            linked = self._linked(own, candidates) if candidates & ~far_reaching else 0
+            self._answers[question] = _members(candidates & (linked | far_reaching))
         return self._answers[question]
 
     def _is_ambient(self, objects: int) -> bool:
         """Whether a claim reads something that any step may write: output, a log, a patched-in mock or a global."""
-        return not objects & self._all_steps or bool(objects & (self._bit_of(_OBSERVER) | self._patched_in))
+        return not objects & self._all_steps or bool(objects & (self._bit_of(ALTERED) | self._patched_in))
 
     def _bit_of(self, name: Node) -> int:
         return 1 << self._named.setdefault(name, len(self._terms) + len(self._named))
@@ -86,21 +89,19 @@ class Setup:
     def _objects_in(self, term: Node) -> int:
         """The fixtures, variables and steps that a term is made of, itself included."""
         if id(term) not in self._objects:
-            found = self._as_set([term])
-            for part in subterms(insides(term) if found else (term,), self._positions, open_large=False):
-                if id(part) in self._positions or part[0] == "large":
-                    found |= self._objects_in(expand(part))
-                elif part[0] == "changed" or (part[0] == "fixture" and part[1] in _CAPTURING):
-                    found |= self._bit_of(_OBSERVER)
-                elif part[0] in ("fixture", "var"):
-                    found |= self._bit_of(part)
+            _, steps, names = self._trace.parts(term)
+            found = 1 << self._positions[id(term)] if id(term) in self._positions else 0
+            for step in steps:
+                found |= self._objects_in(step)
+            for name in names:
+                found |= self._bit_of(ALTERED if name in _CAPTURING else name)
             self._objects[id(term)] = found
         return self._objects[id(term)]
 
     @cached_property
     def _actions(self) -> int:
         # A call that is only checked to return nothing is there for its effect.
-        claims = (check.claim for check in self._checks)
+        claims = (check.claim for check in self._trace.checks)
         void = {id(claim[2]) for claim in claims if claim[:2] == ("compare", "is") and claim[3] == NONE}
         return self._loose | self._as_set(
             term

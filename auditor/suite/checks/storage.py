@@ -114,6 +114,7 @@ def note_inner_change(machine: "Machine", start: Node, how: Node, frame: Frame) 
 
 
 def _alter(machine: "Machine", cell: Cell, result: Node | None, how: Node) -> None:
+    machine.trace.alters_globals |= cell in machine.globals.values()
     if cell.shared:  # the code that has it sees this too
         machine.trace.step(("store", cell.term, how), for_effect=True)
     if result is None or machine.trace.depth > cell.born_under:
@@ -153,6 +154,7 @@ def _bind(machine: "Machine", name: str, value: Value, frame: Frame) -> None:
     if holder := frame.holder(name):
         holder.names[name] = value
     else:
+        machine.trace.alters_globals = True
         machine.globals[machine.project.resolve(frame.owner.path, (name,)).symbol or Symbol(frame.owner.path, name)] = (
             value
         )

@@ -28,21 +28,36 @@ _TAG, _KEY = operator.itemgetter(0), operator.itemgetter(1)
 _MAX_SHOWN = 240
 _MAX_NODES_SHOWN = 3000
 _LARGE_FROM_BYTES = 1500
+_MAX_CONDENSED = 2000
 
 
 class _Digest(bytes):
     term: Node
+    size: int
+
+
+_CONDENSED: dict[int, Node] = {}  # by the id of a recent large term, which its entry keeps alive
+
+
+def size_of(term: Node) -> int:
+    """In packed bytes."""
+    size: int = _CONDENSED[id(term)][1].size if id(term) in _CONDENSED else len(pack(term))
+    return size
 
 
 def condense(term: Node) -> Node:
     """A term to put inside another. Objects are built from objects, so uncondensed terms grow exponentially."""
+    if id(term) in _CONDENSED:
+        return _CONDENSED[id(term)]
     if term[0] in _LEAVES or len(data := pack(term)) < _LARGE_FROM_BYTES:
         return term
     if term[0] in ("attr", "star"):
         return (term[0], condense(term[1]), *term[2:])
     digest = _Digest(hashlib.blake2b(data, digest_size=16).digest())
-    digest.term = term
-    return ("large", digest)
+    digest.term, digest.size = term, len(data)
+    if len(_CONDENSED) >= _MAX_CONDENSED:
+        _CONDENSED.clear()
+    return _CONDENSED.setdefault(id(term), ("large", digest))
 
 
 def expand(term: Node) -> Node:

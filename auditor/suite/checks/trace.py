@@ -5,8 +5,9 @@ from contextlib import contextmanager
 from typing import Literal, NamedTuple
 
 from auditor.graph.symbol import Symbol
-from auditor.source.nodes import FALSE, TRUE, Node
+from auditor.source.nodes import FALSE, TRUE, Node, pack
 from auditor.suite.checks.claims import split
+from auditor.suite.checks.parts import Anatomy, Parts
 from auditor.suite.checks.terms import combine, negate, truth
 
 GuardKind = Literal[
@@ -48,6 +49,7 @@ class Step(NamedTuple):
     term: Node  # a call into other code, a patch or a store
     guards: frozenset[Guard]
     site: Site
+    key: bytes  # the term packed, which unlike a term is quick to hash and compare again
 
 
 SKIPPED = Guard("skip")
@@ -73,12 +75,16 @@ class Trace:
         self.replaced: set[str] = set()  # attributes that it has set or patched, on any object
         self.site = Site()
         self.work_limit = 0
+        self.anatomy = Anatomy()
         self.tearing_down = False
+        self.alters_globals = False
+        self.captures = False  # it has made a term of a function or class that may hold local state
         self.decorating = False  # running the test's own decorators
         self.expecting = 0  # how many `raises` and `warns` blocks are open
         self.blocks: list[Guard] = []  # from the enclosing blocks
         self.guard_sites: list[tuple[Guard, Site]] = []  # where each arose
         self._lasting: list[tuple[object, Guard]] = []  # from early exits, each with the scope that it holds for
+        self._played: dict[int, Node] = {}  # the steps that came of recordings
         self._adopted: set[Trace] = set()
         self._until_first_check = until_first_check
 
@@ -142,11 +148,18 @@ class Trace:
 
     def step(self, term: Node, for_effect: bool = False) -> Node:
         if not self.tearing_down:
-            self.steps.append(Step(term, self.guards, self.site))
+            self.steps.append(Step(term, self.guards, self.site, pack(term)))
         self.step_ids[id(term)] = term
         if for_effect:
             self.for_effect.add(id(term))
         return term
+
+    def parts(self, term: Node) -> Parts:
+        return self.anatomy.parts(term, self.step_ids)
+
+    def steps_in(self, term: Node) -> list[Node]:
+        """The outermost steps in a claim or condition, which may itself be one."""
+        return [term] if id(term) in self.step_ids else self.parts(term).steps
 
     def adopt(self, earlier: "Trace", with_checks: bool = True) -> None:
         """Take on what was done before the test began, once."""
@@ -156,15 +169,40 @@ class Trace:
         self._own_steps += [step for step in earlier.steps if id(step.term) not in self.step_ids]
         self.step_ids |= {id(step.term): step.term for step in earlier.steps}
         self.for_effect.update(id(step.term) for step in earlier.steps)
-        self.library_calls += earlier.library_calls
-        self.guard_sites += earlier.guard_sites
-        self.symbols |= earlier.symbols
-        self.replaced |= earlier.replaced
+        self._take_notes(earlier)
         if with_checks and earlier.checks:
             known = {(check.site.route, check.claim) for check in self.checks}
             lasting = {guard for scope, guard in self._lasting if scope is None}
             fresh = [check for check in earlier.checks if (check.site.route, check.claim) not in known]
             self.checks += [check._replace(position=0, guards=check.guards | lasting) for check in fresh]
+
+    def continued(self) -> "Trace":
+        """An empty trace that goes on from here, knowing only the steps that other tests may share."""
+        trace = Trace()
+        trace.work_limit, trace.anatomy = self.work_limit, self.anatomy
+        trace.step_ids, trace.replaced, trace._lasting = dict(self._played), set(self.replaced), list(self._lasting)
+        return trace
+
+    def play(self, recorded: "Trace") -> None:
+        """Do what a trace that went on from the same point did."""
+        positions = [len(self.steps)]
+        for step in recorded.steps:
+            if id(step.term) not in self.step_ids:  # Both may have adopted it.
+                self.steps.append(step)
+            positions.append(len(self.steps))
+        self.checks += [each._replace(position=each.position and positions[each.position]) for each in recorded.checks]
+        self._played |= recorded.step_ids
+        self.step_ids |= recorded.step_ids
+        self.for_effect |= recorded.for_effect
+        self._adopted |= recorded._adopted
+        self._lasting = list(recorded._lasting)
+        self._take_notes(recorded)
+
+    def _take_notes(self, other: "Trace") -> None:
+        self.library_calls += other.library_calls
+        self.guard_sites += other.guard_sites
+        self.symbols |= other.symbols
+        self.replaced |= other.replaced
 
     def check(self, term: Node) -> None:
         for claim, loops in split(term):
@@ -186,3 +224,10 @@ class Trace:
         self.checks.append(Check(claim, guards, len(self.steps) if self.steps is self._own_steps else 0, self.site))
         if self._until_first_check and not self.tearing_down and CANNOT_REJECT.isdisjoint(guards):
             raise CheckFound
+
+
+class Recording:
+    """Compared by identity."""
+
+    def __init__(self, value: Node, trace: Trace) -> None:
+        self.value, self.trace = value, trace

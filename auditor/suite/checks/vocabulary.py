@@ -57,6 +57,11 @@ def interpret(machine: "Machine", function: Node, args: list[Value], keywords: K
     return handler(machine, name, args, keywords)
 
 
+def may_skip(packed: bytes) -> bool:
+    """Whether some code so much as names a way to skip."""
+    return any(map(packed.__contains__, (b"skip", b"Skip", b"xfail", b"exit", b"marker")))
+
+
 def is_unknown(function: Node) -> bool:
     """Whether it is production code, or an ordinary method of something that a call or a fixture gave."""
     if function[0] != "attr":

@@ -1,6 +1,6 @@
 """Say why a check can't be shown to survive. An error has to be a true statement, so doubt makes a warning."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 
 from auditor.source.nodes import NONE, Node
 from auditor.suite.checks.terms import call, last_name, library_call, negate, subterms, truth
@@ -23,8 +23,7 @@ def diagnose(
     elsewhere: Iterable[Held],
 ) -> list[Cause]:
     """`successors` are the tests that took this one's place. `elsewhere` are the patch's other new checks."""
-    fresh = pool.unused(successors)
-    fresh_ids = {id(each.check) for each in fresh}
+    fresh = {id(each.check): each for each in pool.unused(successors)}
     checks = [each for test in successors for each in held_by(test, pool.forms[test].runs)]
     for guard in (Guard("skip"), Guard("empty"), Guard("xfail")) if lost and checks else ():
         if guard not in lost[0].check.guards and all(guard in each.check.guards for each in checks):
@@ -32,13 +31,16 @@ def diagnose(
             return [guard_cause(lost[0], [guard, *flaky])._replace(checks=tuple(lost), match=checks[0])]
     causes, unexplained = [], []
     for old in lost:
-        if cause := _same_claim(pool, old, successors) or _loosened(pool, old, successors, fresh_ids):
+        if cause := _same_claim(pool, old, successors) or _loosened(pool, old, successors, fresh):
             causes.append(cause[0])
-            fresh_ids.discard(id(cause[1].check))
+            fresh.pop(id(cause[1].check), None)
         else:
             unexplained.append(old)
-    fresh = [each for each in fresh if id(each.check) in fresh_ids]
-    return causes + list(replaced_or_dropped(unexplained, carried, fresh, elsewhere))
+    # A new assertion that explains nothing may make up for a looser one.
+    explained = {cause.match.check.site for cause in causes if cause.match}
+    if any(each.check.site not in explained for each in fresh.values()):
+        causes = [each._replace(certain=False) if each.detail == LOOSER else each for each in causes]
+    return causes + list(replaced_or_dropped(unexplained, carried, list(fresh.values()), elsewhere))
 
 
 def _same_claim(pool: Pool, old: Held, successors: Sequence[str]) -> tuple[Cause, Held] | None:
@@ -76,9 +78,9 @@ def _replaces(target: Node, function: Node) -> bool:
     return is_method and ("ref", target[1], target[2].rpartition(".")[0]) in subterms(function)
 
 
-def _loosened(pool: Pool, old: Held, successors: Sequence[str], fresh_ids: set[int]) -> tuple[Cause, Held] | None:
+def _loosened(pool: Pool, old: Held, successors: Sequence[str], fresh: Container[int]) -> tuple[Cause, Held] | None:
     claim = old.check.claim
-    related = [new for new in pool.about(old, successors) if id(new.check) in fresh_ids]
+    related = [new for new in pool.about(old, successors) if id(new.check) in fresh]
     looser = [new for new in related if implies(claim, new.check.claim, pool.project)]
     if claim[0] in ("raises", "warns"):
         looser = [new for new in looser if new.check.claim[3] == claim[3]]
@@ -86,9 +88,8 @@ def _loosened(pool: Pool, old: Held, successors: Sequence[str], fresh_ids: set[i
     is_restated = any(new not in looser and new.check.claim[:3] == claim[:3] for new in related)
     if not looser or is_restated:
         return None
-    # Other rows make the same assertion about the same subject, and can't stand in for this one.
-    rivals = [new for new in related if new.check.site != looser[0].check.site]
-    is_sure = not rivals and not _is_idiom(claim, looser[0].check.claim)
+    is_in_parts = len({new.check.site for new in looser}) > 1  # Together they may say as much.
+    is_sure = not is_in_parts and not _is_idiom(claim, looser[0].check.claim)
     new = looser[0]
     return Cause("weakened", LOOSER, claim, new.check.claim, is_sure, (old,), new), new
 

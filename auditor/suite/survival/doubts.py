@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 
-from auditor.source.nodes import Node, pack
+from auditor.source.nodes import LITERALS, Node, pack
+from auditor.suite.checks.terms import library_call
 from auditor.suite.survival import contrast, mentions
 from auditor.suite.survival.held import Held
+from auditor.suite.survival.implication import spine
 from auditor.suite.survival.pool import Pool
 from auditor.suite.survival.successors import SUCCESSOR_LIKENESS, Lookalikes, Outcome, namesakes
 
-_RELATED_SHARE = 0.2
+_RELATED_SHARE = 0.2  # of a test's tokens
+_CLOSE_SHARE = 0.6  # of a check's
 _TELLING_LENGTH = 5  # characters, from which two tests are unlikely to share a string by chance
 
 
@@ -35,10 +38,24 @@ class Doubts:
         if score >= _RELATED_SHARE:
             return test
         score, test = self._lookalikes.closest(outcome.form, namesakes(outcome.test.id, self._pool.forms))
-        return test if score >= SUCCESSOR_LIKENESS else self.heir_to_checks(outcome, outcome.lost)
+        return test if score >= SUCCESSOR_LIKENESS else self._sharing_a_string(outcome, outcome.lost)
 
-    def heir_to_checks(self, outcome: Outcome, lost: Sequence[Held]) -> str | None:
-        """A test with a new check on a string that set these checks apart, as when they moved to another layer."""
+    def heir_to_checks(self, outcome: Outcome, lost: Sequence[Held], are_rows: bool) -> str | None:
+        """A test with a new check that may be one of these in another form."""
+        return self._sharing_a_string(outcome, lost) or self._on_the_same_code(lost[0], are_rows)
+
+    def _on_the_same_code(self, old: Held, is_row: bool) -> str | None:
+        """A check that differs only in its literals is plainly about another input, unless it took over a row."""
+        own = _code_in(old)
+        for new in self._fresh if any(token[0] == "ref" for token in own) else ():
+            other = _code_in(new)
+            is_related = any(token[0] == "ref" for token in own & other) and _share_found(own, other) >= _CLOSE_SHARE
+            if is_related and (own != other or is_row):
+                return new.test
+        return None
+
+    def _sharing_a_string(self, outcome: Outcome, lost: Sequence[Held]) -> str | None:
+        """One that set these checks apart, as when they moved to another layer."""
         telling = _strings(lost) - _strings(old for old, _ in outcome.carried) if self._fresh else set()
         if telling and outcome.test.definition and not any(old.check.claim[0] != "runs" for old, _ in outcome.carried):
             written = mentions.packed(outcome.test.definition)  # The others come from fixtures, which tests share.
@@ -49,6 +66,20 @@ class Doubts:
 def _share_found(own: frozenset[Node], other: frozenset[Node]) -> float:
     """Unlike likeness, this stays high where one test takes in many."""
     return len(own & other) / len(own) if own else 0
+
+
+def is_precaution(outcome: Outcome, lost: Sequence[Held]) -> bool:
+    """Whether checks only made sure of an object that a surviving check goes on to use."""
+    used = {subject for _, new in outcome.carried for subject in list(spine(new.check.claim))[1:]}
+    return all(_object_of(each.check.claim) in used for each in lost)
+
+
+def _object_of(claim: Node) -> Node | None:
+    return claim[2][0] if library_call(claim) in ("hasattr", "callable") and claim[2] else claim
+
+
+def _code_in(held: Held) -> frozenset[Node]:
+    return frozenset(token for token in contrast.tokens(held.check.claim) if token[0] not in LITERALS)
 
 
 def _strings(checks: Iterable[Held]) -> set[Node]:

@@ -8,6 +8,7 @@ from auditor.graph.project import Project
 from auditor.graph.symbol import Symbol
 from auditor.source.nodes import LITERALS, NONE, TRUE, Node
 from auditor.suite.checks import folding
+from auditor.suite.checks.blocks import REGEX_SIGNS
 from auditor.suite.checks.folding import number
 from auditor.suite.checks.terms import ANY, CONTAINERS, combine, expand, items, last_name, library_call, truth
 from auditor.suite.lookups import assigned
@@ -16,6 +17,7 @@ _MAX_SPINE = 8
 _TEXT_NAMES = frozenset(
     "str repr output stdout stderr out err text read_text getvalue lower strip decode message sql schema".split()
 )
+_NEED_A_FILE = ("is_file", "is_dir", "read_text", "read_bytes")
 _WIDER = {"is": ("==",), "==": ("<=", ">="), "<": ("<=", "!="), ">": (">=", "!="), "!=": ("is not",)}
 
 
@@ -64,7 +66,12 @@ def implies(strong: Node, weak: Node, project: Project) -> bool:
         return True
     if weak[:2] == ("compare", "is not") and weak[3] == NONE and _rules_out_none(strong, weak[2]):
         return True
-    return _orders(strong, weak) or _contains(strong, weak) or _narrows_type(strong, weak, project)
+    return (
+        _presupposes(strong, weak)
+        or _orders(strong, weak)
+        or _contains(strong, weak)
+        or _narrows_type(strong, weak, project)
+    )
 
 
 def _constant(term: Node, project: Project) -> Node | None:
@@ -156,7 +163,9 @@ def _contains(strong: Node, weak: Node) -> bool:
             is_alike = weak[:2] == strong[:2] and len(weak[2]) == 1 and weak[2][0][0] == "str"
             return bool(is_alike and getattr(more, strong[1][2])(weak[2][0][1]))
         case (("call", ("ext", "re.search"), (pattern, whole), ()), ("compare", "in", less, same)):
-            return bool(whole == same and _extends(pattern, less))
+            return bool(whole == same and _extends(pattern, less) and not REGEX_SIGNS.intersection(less[1]))
+        case (("compare", "in", ("str", text), whole), ("call", ("ext", "re.search"), (("str", pattern), same), ())):
+            return bool(whole == same and pattern in text and REGEX_SIGNS.intersection(pattern) <= {"."})
         case (("call", ("ext", "re.search"), (pattern, whole), ()), ("call", ("ext", "re.search"), (less, same), ())):
             return bool(whole == same and _extends(pattern, less))
         case (("compare", "==", *sides), ("compare", "in", item, ("set", options))):
@@ -185,6 +194,21 @@ def _rules_out_none(claim: Node, subject: Node) -> bool:
         return bool(claim[3][0] == "call")
     uses = (each for each in spine(claim) if each[0] in ("attr", "index", "call") or each[:2] == ("compare", "in"))
     return claim[0] != "bool" and any(expand(_used(each) or NONE) == subject for each in uses)
+
+
+def _presupposes(strong: Node, weak: Node) -> bool:
+    """Whether working a claim out would fail, or give false, unless a key or a file is there."""
+    match weak:
+        case ("compare", "in", ("str", _) as key, mapping):
+            return ("index", mapping, key) in spine(strong)
+        case ("call", ("attr", path, "exists"), (), ()):
+            reads = (
+                each[1]
+                for each in spine(strong)
+                if each[0] == "call" and (each is strong or "read" in last_name(each[1]))
+            )
+            return any(each[:2] == ("attr", path) and each[2] in _NEED_A_FILE for each in reads)
+    return False
 
 
 def _used(term: Node) -> Node | None:

@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator, Mapping, Set
 
+from auditor.source.nodes import pack
 from auditor.suite.checks.form import counts
 from auditor.suite.checks.terms import root, subterms
 from auditor.suite.checks.trace import DEFERRED
 from auditor.suite.collect import Test
 from auditor.suite.suite import Suite
+from auditor.suite.survival import mentions
 from auditor.suite.survival.blame import Blame
 from auditor.suite.survival.cause import CONDITIONAL, FEWER_INPUTS, Cause
 from auditor.suite.survival.contrast import most_like
 from auditor.suite.survival.diagnosis import diagnose
-from auditor.suite.survival.doubts import Doubts
+from auditor.suite.survival.doubts import Doubts, is_precaution
 from auditor.suite.survival.held import Held
 from auditor.suite.survival.model import Loss
 from auditor.suite.survival.pool import Pool
@@ -75,8 +77,12 @@ class Losses:
         """Claim no more than the rest of the patch bears out."""
         if cause.is_absence and self._doubts.is_reworked(outcome):
             return cause._replace(detail="was reworked, and has a check that isn't shown to survive", certain=False)
-        if cause.is_absence and (heir := self._doubts.heir_to_checks(outcome, cause.checks)):
+        if cause.is_absence and (
+            heir := self._doubts.heir_to_checks(outcome, cause.checks, cause.detail == FEWER_INPUTS)
+        ):
             return cause._replace(detail=f"lost a check, and {_not_shown(heir)}", certain=False)
+        if cause.is_absence and is_precaution(outcome, cause.checks):
+            return cause._replace(certain=False)
         if cause.detail.startswith(CONDITIONAL) and len(self._pool.unused(outcome.successors)) > lost_count:
             return cause._replace(certain=False)  # Its other branch may check as much.
         is_partial = cause.kind == "disabled" and any(
@@ -92,6 +98,7 @@ class Losses:
         detail = "was removed" + (", and not all of its checks are made elsewhere" if is_partial else "")
         if not all(is_gone) and (heir := self._doubts.heir_to_test(outcome)):
             detail, is_sure = f"was removed, and {_not_shown(heir)}", False
+        lost = _point_first(outcome.test, lost)
         return Cause("removed", detail, lost[0].check.claim, None, is_sure and not any(is_gone), lost), all(is_gone)
 
     def _moved_expectation(self, outcome: Outcome) -> Iterator[Cause]:
@@ -169,6 +176,14 @@ class Losses:
         if cause.certain and self._blame.is_guard_old(outcome.test, new, shared, cause):
             cause = cause._replace(detail=f"{cause.detail}, by code that it already had", certain=False)
         return to_loss(outcome.test, new, cause, culprit, subject_gone)
+
+
+def _point_first(test: Test, lost: tuple[Held, ...]) -> tuple[Held, ...]:
+    """The first is quoted, and the point of a test is usually the last thing that its own body checks."""
+    written = mentions.packed(test.definition) if test.definition else b""
+    row = [each for each in lost if each.run is lost[0].run and DEFERRED not in each.check.guards]
+    point = next((each for each in reversed(row) if pack(each.check.site.origin or ()) in written), lost[0])
+    return (point, *(each for each in lost if each is not point))
 
 
 def _not_shown(heir: str) -> str:

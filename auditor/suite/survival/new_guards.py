@@ -1,7 +1,7 @@
 """What a new condition on an old check comes to."""
 
 from auditor.source.nodes import TRUE, Node, pack
-from auditor.suite.checks.terms import display
+from auditor.suite.checks.terms import display, subterms
 from auditor.suite.checks.trace import DEFERRED, Guard
 from auditor.suite.survival.cause import CONDITIONAL, Cause
 from auditor.suite.survival.conditions import is_about_environment, is_narrowing
@@ -25,7 +25,7 @@ def guard_cause(old: Held, guards: list[Guard]) -> Cause:
 def _of_guard(old: Held, guard: Guard) -> Cause:
     when = "" if guard.term == TRUE else f" when {display(guard.term)}"
     is_sure = is_narrowing(old.check.guards, guard)
-    is_plausible = is_about_environment(guard.term)
+    is_plausible = is_about_environment(guard.term) or _asks_a_plugin(guard.term)
     if guard.kind == "rerun":
         return Cause("rerun", "is now treated as flaky, so one failure no longer counts", None, None, True, (old,))
     if guard.kind in ("skip", "empty", "xfail", "tolerant"):
@@ -53,6 +53,11 @@ def _of_guard(old: Held, guard: Guard) -> Cause:
     # In a callback, a new condition may well hold whenever the callback used to be called.
     is_sure = is_sure and not is_plausible and DEFERRED not in (guard, *old.check.guards)
     return Cause("weakened", detail, old.check.claim, None, is_sure, (old,))
+
+
+def _asks_a_plugin(condition: Node) -> bool:
+    """As for its backend or browser, where the case that is left out may be a new one."""
+    return any(term[0] == "fixture" and term[1] != "tmp_path" for term in subterms(condition))
 
 
 def _shown_domain(kind: str, term: Node) -> Node:

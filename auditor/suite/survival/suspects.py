@@ -6,8 +6,8 @@ from functools import cached_property
 
 from auditor.graph.symbol import Symbol
 from auditor.source.nodes import pack
+from auditor.suite.checks.automatic import is_tied_to_test
 from auditor.suite.checks.forms import Forms
-from auditor.suite.checks.session import is_tied_to_test
 from auditor.suite.collect import Test
 from auditor.suite.fixtures import Fixture, is_fixture
 from auditor.suite.suite import Suite
