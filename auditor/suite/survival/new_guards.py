@@ -25,13 +25,20 @@ def guard_cause(old: Held, guards: list[Guard]) -> Cause:
 def _of_guard(old: Held, guard: Guard) -> Cause:
     when = "" if guard.term == TRUE else f" when {display(guard.term)}"
     is_sure = is_narrowing(old.check.guards, guard)
-    is_plausible = is_about_environment(guard.term) or _asks_a_plugin(guard.term)
+    is_plausible = is_about_environment(guard.term)
     if guard.kind == "rerun":
         return Cause("rerun", "is now treated as flaky, so one failure no longer counts", None, None, True, (old,))
     if guard.kind in ("skip", "empty", "xfail", "tolerant"):
         was_so = any(each.kind == guard.kind for each in old.check.guards) and not is_sure
         detail = _DISABLING[guard.kind] + when + (", which is not its old condition" if was_so else "")
-        return Cause("disabled", detail, old.check.claim, None, is_sure and not is_plausible, (old,))
+        return Cause(
+            "disabled",
+            detail,
+            old.check.claim,
+            None,
+            is_sure and not is_plausible and not _asks_a_plugin(guard.term),
+            (old,),
+        )
     if guard.kind in ("drawn", "setting", "over"):
         rivals = [each.term for each in old.check.guards if each.kind == guard.kind]
         rival = next(
