@@ -112,7 +112,7 @@ class Machine:
                 return self.freeze(functions.finish(self, value))
         term = (value.term[0], value.term[1]) if isinstance(value, Instance) else functions.seal(self, value)
         self._behind[id(term)] = term, value
-        self.trace.captures |= isinstance(value, Instance) or value.frame.parent is not None
+        self.trace.captures |= isinstance(value, Closure) and value.frame.parent is not None
         return term
 
     def thaw(self, term: Node) -> Value:
