@@ -14,9 +14,12 @@ if TYPE_CHECKING:
     from auditor.source.store import FactStore
     from auditor.suite.reach import Reach
     from auditor.suite.suite import Suite
+    from auditor.suite.suite_graph import SuiteGraph
 
 _SUITES_KEPT = 3  # a patch's target, base and head
-_SECONDS_BETWEEN_TRIMS = 4  # of CPU, for each million live objects: garbage follows work, and a trim's cost the heap
+_SMALL_HEAP = 1_500_000  # objects
+_GROWTH_BETWEEN_TRIMS = 1.2
+_SECONDS_BETWEEN_TRIMS = 4  # of CPU, since much garbage is a few large objects
 
 
 class Workspace:
@@ -24,8 +27,9 @@ class Workspace:
         self.repo = repo
         self.notes = Notes(repo)
         self._suites: list[Suite] = []  # the latest last
-        self._reach: Reach | None = None
+        self._graph: SuiteGraph | None = None
         self._next_trim: float = _SECONDS_BETWEEN_TRIMS
+        self._max_objects = _SMALL_HEAP * _GROWTH_BETWEEN_TRIMS
 
     @cached_property
     def store(self) -> "FactStore":
@@ -45,20 +49,26 @@ class Workspace:
         """The graph for `suite`. It is made from the last one."""
         from auditor.suite.reach import Reach
 
-        self._reach = Reach(suite, self._reach)
-        return self._reach
+        reach = Reach(suite, self._graph)
+        self._graph = reach.graph
+        return reach
 
     def start_afresh(self) -> None:
         """After an error, which may have left a suite or the graph half updated."""
-        self._suites, self._reach = [], None
+        self._suites, self._graph = [], None
 
     def trim(self) -> None:
-        """Now and then, let go of old suites and of the files that no recent tree holds."""
-        if time.process_time() > self._next_trim:
-            self.store.keep_only({blob for suite in self._suites for blob in suite.tree.files.values()})
+        """Now and then, let go of old suites and of the files that the latest lacks."""
+        if self._suites and (time.process_time() > self._next_trim or sys.getallocatedblocks() > self._max_objects):
+            from auditor.records.coverage import coverage_of
+
+            coverage_of.cache_clear()  # It holds whole suites.
+            self._suites = [self._suites[-1].bare()]
+            self.store.keep_only(set(self._suites[0].tree.files.values()))
             gc.collect()  # Old suites are cycles, and the command makes automatic collection rare.
-            millions = sys.getallocatedblocks() / 1e6
-            self._next_trim = time.process_time() + _SECONDS_BETWEEN_TRIMS * max(1, millions)
+            scale = max(1, sys.getallocatedblocks() / _SMALL_HEAP)  # A trim costs more on a larger heap.
+            self._next_trim = time.process_time() + _SECONDS_BETWEEN_TRIMS * scale
+            self._max_objects = _SMALL_HEAP * scale * _GROWTH_BETWEEN_TRIMS
 
 
 def _same(one: Tree, other: Tree) -> bool:

@@ -27,8 +27,9 @@ class Memo:
         self._answers: dict[Hashable, tuple[Any, tuple[Fact, ...]]] = {}
         self._trail: set[Fact] | None = None
         # Shared with every copy, so it may list too many keys, never too few.
-        self._resting_on: defaultdict[Fact, set[Hashable]] = defaultdict(set)
+        self._resting_on: defaultdict[Fact, list[Hashable]] = defaultdict(list)
         self._unindexed: list[Hashable] = []
+        self._forgotten = 0  # answers that `_resting_on` still lists
 
     def note(self, *facts: Fact) -> None:
         """Record that the answer being worked out depends on these."""
@@ -57,11 +58,14 @@ class Memo:
         """A copy that has forgotten whatever rested on the changed facts."""
         for key in self._unindexed:
             for fact in self._answers[key][1]:
-                self._resting_on[fact].add(key)
+                self._resting_on[fact].append(key)
         self._unindexed = []
         kept = Memo()
         kept._answers, kept._resting_on = self._answers.copy(), self._resting_on
         for fact in changed:
             for key in self._resting_on.get(fact, ()):
                 kept._answers.pop(key, None)
+        kept._forgotten = self._forgotten + len(self._answers) - len(kept._answers)
+        if kept._forgotten > len(kept._answers):
+            kept._resting_on, kept._unindexed, kept._forgotten = defaultdict(list), list(kept._answers), 0
         return kept

@@ -121,14 +121,8 @@ class NameGraph:
 
         start = self._numbers[_start_of(test_id)]
         if self._routes is None or self._routes.start != start:
-            self._routes = Routes(start, partial(self._successors, bit))
+            self._routes = Routes(start, partial(_successors, self._edges, self._triggered, self._bits, bit))
         return [self._vertices[number] for number in self._routes.to(goals, self._order)]
-
-    def _successors(self, bit: int, number: int) -> Collection[int]:
-        """For the test with this bit. A gate is entered by its trigger."""
-        if gates := self._triggered.get(number):
-            return {*self._edges[number], *(target for owner, target in gates if self._bits[owner] & bit)}
-        return self._edges[number]
 
     def _order(self, number: int) -> tuple[int, Vertex]:
         """Ties between ways of equal length must not depend on hashing, or on the order of earlier updates."""
@@ -208,6 +202,15 @@ class NameGraph:
             self._doubted |= self._bits[number] & self._bits[trigger]
         for trigger, target in new - old:
             self._triggered.setdefault(trigger, set()).add((number, target))
+
+
+def _successors(
+    edges: list[tuple[int, ...]], triggered: dict[int, set[Gate]], bits: list[int], bit: int, number: int
+) -> Collection[int]:
+    """For the test with this bit. A gate is entered by its trigger."""
+    if gates := triggered.get(number):
+        return {*edges[number], *(target for owner, target in gates if bits[owner] & bit)}
+    return edges[number]
 
 
 def _start_of(test_id: str) -> Step:

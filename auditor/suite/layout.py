@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase, translate
 from functools import cache, cached_property
 
 from msgspec import to_builtins
+from msgspec.structs import replace
 
 from auditor.git.tree import Tree
 from auditor.graph.layout import PROJECT_FILES, file_name, folder_of, folders_above, is_within
@@ -16,6 +17,7 @@ from auditor.suite.plugins import registered_plugins
 from auditor.suite.settings import SETTINGS_FILES, Settings, join, load_settings
 
 IGNORE_LISTS = ("collect_ignore", "collect_ignore_glob")
+_NO_BEARING = ("filterwarnings", "markers")  # the settings that are edited most often
 _VENV_MARKERS = ("pyvenv.cfg", "conda-meta/history")
 
 
@@ -173,8 +175,12 @@ class Layout:
 
     @cached_property
     def outline(self) -> str:
-        """Stands for all the settings, and for the folders that pytest is run in."""
-        return digest((to_builtins(self.all_settings, order="deterministic"), list(self.searches)))
+        """Stands for the settings that may bear on collection, and for the folders that pytest is run in."""
+        bearing = {
+            folder: replace(each, values={key: each.values[key] for key in each.values.keys() - _NO_BEARING})
+            for folder, each in self.all_settings.items()
+        }
+        return digest((to_builtins(bearing, order="deterministic"), list(self.searches)))
 
     def search_for(self, path: str) -> Search:
         if len(self.searches) == 1:

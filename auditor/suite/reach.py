@@ -11,19 +11,19 @@ from auditor.suite.suite_graph import SuiteGraph
 
 
 class Reach:
-    def __init__(self, suite: Suite, previous: "Reach | None" = None) -> None:
-        """Nothing is built until it is asked for. The graph is shared with `previous`."""
+    def __init__(self, suite: Suite, graph: SuiteGraph | None = None) -> None:
+        """Nothing is built until it is asked for. `graph` may be that of any other suite."""
         self.suite = suite
-        self._graph: SuiteGraph = previous._graph if previous else SuiteGraph()
+        self.graph = graph or SuiteGraph()
         self._data = DataReaders(suite.project)
         self._closures: dict[tuple[frozenset[Symbol], frozenset[str]], set[Symbol]] = {}
 
     def tests_reaching(self, symbol: Symbol) -> Set[str]:
-        return self._graph.of(self.suite).tests_reaching(self._vertices_of(symbol))
+        return self.graph.of(self.suite).tests_reaching(self._vertices_of(symbol))
 
     def chain(self, test_id: str, symbol: Symbol) -> list[str]:
         """A shortest way from a test to a symbol: the test's id, then dotted names. Empty if there is none."""
-        way = self._graph.of(self.suite).route(test_id, self._vertices_of(symbol))
+        way = self.graph.of(self.suite).route(test_id, self._vertices_of(symbol))
         if not way:
             return []
         test = self.suite.tests[test_id]
@@ -37,7 +37,7 @@ class Reach:
         """What code reaches if it uses these symbols, and these operators and attributes of unknown objects."""
         used = frozenset(symbols), frozenset(attributes)
         if used not in self._closures:
-            found = self._graph.of(self.suite).closure(links_using(self.suite.project, *used))
+            found = self.graph.of(self.suite).closure(links_using(self.suite.project, *used))
             self._closures[used] = {symbol for vertex in found if (symbol := _symbol_at(vertex, "decorator"))}
         return _Reached(self._closures[used], self._carriers)
 

@@ -55,6 +55,10 @@ class Suite:
         self._tests: dict[str, list[Test]] = {}
         self._support: dict[str, frozenset[str]] = {}
 
+    def bare(self) -> "Suite":
+        """The same suite without its normal forms, which can take hundreds of megabytes."""
+        return Suite(self.tree, self.store, self)
+
     @property
     def test_files(self) -> list[str]:
         """The files that pytest would collect from, those with doctests included."""

@@ -37,11 +37,12 @@ class SuiteGraph:
     def of(self, suite: Suite) -> NameGraph:
         if self._state and self._state.graph.project is suite.project:
             return self._state.graph
-        earlier, self._state = self._state, None  # An update that is interrupted must not be trusted.
-        state = earlier or _stored(suite)
+        is_first = self._state is None
+        state, self._state = self._state or _stored(suite), None  # An update that is interrupted must not be trusted.
         if not state or not _move(state, suite):
+            del state  # so that two graphs are never in memory
             state = _build(suite)
-        if not earlier and state.graph.links_made > len(state.graph) * _WORTH_STORING:
+        if is_first and state.graph.links_made > len(state.graph) * _WORTH_STORING:
             _store(state, suite)
         self._state = state
         return state.graph

@@ -11,6 +11,7 @@ from auditor.graph.symbol import Symbol
 from auditor.source.store import FactStore
 from auditor.suite.reach import Reach
 from auditor.suite.suite import Suite
+from auditor.suite.suite_graph import SuiteGraph
 
 VERSIONS = {
     "shop/__init__.py": ["", "from .a import *", "from .b import f, K\nfrom .a import g", "from . import a as b", None],
@@ -78,11 +79,12 @@ def answers(reach):
 def test_any_sequence_of_edits(stored, edits):
     store, forgetful, blobs = stored
     files = {path: texts[0] for path, texts in VERSIONS.items()}
-    suite = reach = None
+    suite, graph = None, SuiteGraph()
     for path, text in edits:
         files[path] = text
         entries = [Entry(name, REGULAR, blobs[content]) for name, content in files.items() if content is not None]
         tree = Tree(store.repo, entries=entries)
         suite = Suite(tree, store, suite)
-        reach = Reach(suite, reach)
-        assert answers(reach) == answers(Reach(Suite(tree, store))) == answers(Reach(Suite(tree, forgetful)))
+        fresh = answers(Reach(Suite(tree, forgetful)))
+        assert answers(Reach(suite, graph)) == fresh
+        assert answers(Reach(Suite(tree, store))) == fresh

@@ -82,6 +82,14 @@ def test_history_agrees_with_check_cold_and_warm(story, cold, monkeypatch, cores
             assert change[key] == report[key], (change["subject"], key)
 
 
+def test_trimming_after_every_change_alters_nothing(story, tmp_path, monkeypatch):
+    untrimmed = history(story)
+    monkeypatch.setenv("AUDITOR_CACHE_DIR", str(tmp_path / "another"))
+    monkeypatch.setattr("auditor.engine.workspace._SECONDS_BETWEEN_TRIMS", 0)
+    monkeypatch.setattr("gc.collect", lambda: 0)  # slow in a test run's large heap
+    assert history(story) == untrimmed
+
+
 def test_an_interrupted_run_keeps_what_it_finished(story, cold, monkeypatch):
     judged = []
     judge = lanes.judge
