@@ -139,6 +139,12 @@ CASES = {
     "a variable that the code reads": (PLAIN | READER, github("pytest", "env: {OFF_BY_ONE: 1}"), "warning"),
     "one that it read": (github("OFF_BY_ONE=1 pytest") | READER, PLAIN, "warning"),
     "one that it doesn't": (PLAIN | READER, github("pytest", "env: {FORCE_COLOR: 1}"), None),
+    "by module name": (
+        github("pytest tests/test_a.py") | {"tests/__init__.py": ""},
+        github("pytest --pyargs tests"),
+        None,
+    ),
+    "it never found its tests": (github("pytest nowhere"), github("pytest tests/test_ok.py"), None),
     "hatch test": (PLAIN, github("hatch test --cover"), None),
     "script: passes its arguments on": (script("pytest"), script('pytest "$@"'), None),
     "make: a target that CI doesn't use": (PLAIN | make("pytest"), make("true"), None),
@@ -220,6 +226,10 @@ def test_the_command_must_still_run_and_heed_the_old_tests(judge, name):
 
 def test_a_lax_job_is_only_a_warning_while_another_stands_guard(judge):
     assert judge(github("pytest || true"), PLAIN | OTHER) == "warning"
+
+
+def test_an_edit_to_a_task_is_not_reported_again_for_the_job_that_calls_it(audit):
+    assert len(audit(tox("pytest -k ok"), github("tox") | tox("pytest")).findings("harness-changed")) == 1
 
 
 def test_a_command_that_is_commented_out_is_not_taken_for_its_neighbour(audit):

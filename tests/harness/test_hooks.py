@@ -191,11 +191,6 @@ def test_tidying_or_moving_an_old_hook_changes_nothing(judge):
     assert judge({CONFTEST: None, "conftest.py": tidied}, {CONFTEST: old}) is None
 
 
-def test_moving_an_import_out_of_an_old_hook_changes_nothing(judge):
-    hook = "def pytest_configure():\n{} sys.in_tests = True"
-    assert judge({CONFTEST: "import sys\n" + hook.format("")}, {CONFTEST: hook.format(" import sys\n")}) is None
-
-
 @pytest.mark.parametrize(("module", "severity"), [("botocore", None), ("app", "warning")])
 def test_a_hook_may_excuse_another_package_s_warning(judge, module, severity):
     hook = f"def pytest_configure(): warnings.filterwarnings('ignore', category=FutureWarning, module={module!r})"

@@ -1,5 +1,7 @@
 """Which tests a tree runs under given settings, and which of them other settings would leave out."""
 
+import posixpath
+import re
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -41,7 +43,9 @@ class Run:
 
     @cached_property
     def tests(self) -> list[Test]:
-        """Those that may run."""
+        """Those that may run. None do if pytest is given only paths that don't exist."""
+        if self.settings.arguments.paths and self.search.starts - {*self.settings.testpaths} == {self.settings.root}:
+            return []
         return [test for path in self.search.files() for test in self.written(path).values() if self.may_run(test)]
 
     def may_run(self, test: Test) -> bool:
@@ -93,10 +97,18 @@ def run_with(suite: Suite, folder: str, words: tuple[str, ...]) -> Run:
         settings = with_arguments(suite.tree, settings, words)
     except ValueError as error:
         return Run(suite, replace(settings, arguments=Arguments({"a file that can't be read": (str(error),)})))
+    options, paths = dict(settings.arguments.options), settings.arguments.paths
+    if "--pyargs" in options:
+        paths = tuple(_module_place(suite, folder, name) for name in (*options.pop("--pyargs"), *paths) if name)
     # Words that a shell will fill in could be anything, so they count as options that we don't know.
-    unknown = {word: ("",) for word in settings.arguments.paths if "$" in word or "{" in word}
-    paths = tuple(word for word in settings.arguments.paths if word not in unknown)
-    return Run(suite, replace(settings, arguments=Arguments(settings.arguments.options | unknown, paths)))
+    unknown = {word: ("",) for word in paths if "$" in word or "{" in word}
+    arguments = Arguments(options | unknown, tuple(word for word in paths if word not in unknown))
+    return Run(suite, replace(settings, arguments=arguments))
+
+
+def _module_place(suite: Suite, folder: str, name: str) -> str:
+    path = suite.lookups.module_path("conftest.py", name) if re.fullmatch(r"\w[\w.]*", name) else None
+    return posixpath.relpath("/" + path.removesuffix("/__init__.py"), "/" + folder) if path else name
 
 
 def left_out(before: Run, after: list[Run], pairs: Iterable[Pair]) -> dict[Exclusion, list[str]]:

@@ -29,7 +29,7 @@ def excuses_others(both: Comparison, entry: str) -> bool:
     """Whether a filter only lets pass a warning of another package's, which the patch has not brought on itself."""
     action, message, category, module, *_ = (part.strip() for part in f"{entry}:::".split(":"))
     added = _added_words(both)
-    starts_warning = any(re.search("warn|deprecat", word, re.IGNORECASE) for word in added)  # it can blame any module
+    starts_warning = any(re.fullmatch(r"warn|deprecated|\w*Warning", word) for word in added)  # it can blame any module
     if action.startswith("e") or "|" in entry or "*" in category or starts_warning:
         return False
     product = both.code_text.production

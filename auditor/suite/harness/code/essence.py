@@ -130,8 +130,7 @@ class _Slicer:
         return ("name", f"{owner[1]}.{name}") if owner[0] == "name" else ("attr", owner, name)
 
     def _is_module(self, body: Body, name: str) -> bool:
-        is_local = any(step.node[0] == "import" for step in body.feeding.get(name, ()))
-        return is_local or any(each.kind == "import" for each in self._lookups.module(body.path).bindings.get(name, ()))
+        return any(each.kind == "import" for each in self._lookups.module(body.path).bindings.get(name, ()))
 
     def _name(self, body: Body, name: str) -> Node:
         if name not in body.feeding and not body.is_module:

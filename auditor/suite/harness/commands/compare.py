@@ -18,7 +18,7 @@ def command_changes(both: Comparison) -> Iterator[HarnessChange]:
     # One edit may show in a task, in the tasks that need it, and in the job that calls them.
     reported: set[object] = set()
     for change in _edited_commands(both):
-        keys = {change.message, (change.subject, change.before, change.after)}
+        keys = {change.message, (change.before or change.subject, change.after)}
         if keys.isdisjoint(reported):
             reported |= keys
             yield change

@@ -1,5 +1,6 @@
 """Whether one of the base's commands is matched by some of the head's, and if not, how they fall short."""
 
+import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from functools import cached_property
@@ -31,11 +32,12 @@ class OldCommand:
         # The file's own service is the one that is known to be in use.
         kin = service_of(self._path) if self._path in both.head.tree.files else ""
         missed = self._missed_by([*successors, *both.new_commands.in_ci(kin)])
-        unrun = missed and self._left_out_by(
-            [each for each in (*successors, *both.new_commands.in_ci()) if each.counts]
-        )
+        counting = [each for each in (*successors, *both.new_commands.in_ci()) if each.counts]
+        unrun = missed and self._left_out_by(counting)
         heir = self._heir_among(successors)
-        changes = list(self._laxness(heir, is_covered=not missed)) if heir else []
+        changes = list(self._laxness(heir, is_needed=bool(missed))) if heir else []
+        if not missed:
+            changes = [replace(each, severity="warning") for each in changes]
         if unrun or (missed and not changes):
             changes += self._omissions(heir, unrun or missed, is_run_elsewhere=not unrun)
         text = heir.text if heir else ""
@@ -100,15 +102,10 @@ class OldCommand:
     def _variable_changes(self, successor: Invocation) -> Iterator[Loosening]:
         """A value that is only known in the job, such as a secret, may be added."""
         old, new = dict(self._command.variables), dict(successor.variables)
-        for name in sorted({*old, *new} - {"CI"}):  # which the service sets anyway
-            is_known = not {"$", "{"} & {*(new.get(name) or "")}
-            is_cosmetic = f"os.environ.{name}".startswith(COSMETIC)
-            if (
-                is_known
-                and not is_cosmetic
-                and old.get(name) != new.get(name)
-                and self._both.code_text.reads_variable(name)
-            ):
+        edited = (name for name in sorted(old | new) if old.get(name) != new.get(name))
+        for name in (each for each in edited if not re.search("[${]", new.get(each, ""))):
+            is_idle = name == "CI" or f"os.environ.{name}".startswith(COSMETIC)  # the service sets CI anyway
+            if not is_idle and self._both.code_text.reads_variable(name):
                 before, after = ((each[name],) if name in each else () for each in (old, new))
                 yield Loosening(name, before, after, "the code that reads this variable may behave differently")
 
@@ -117,28 +114,22 @@ class OldCommand:
         found = (*loosenings(both, old, new), *self._variable_changes(successor))
         return [each for each in found if within_reach(both.head, each, self._tests)]
 
-    def _laxness(self, heir: Invocation, is_covered: bool) -> Iterator[HarnessChange]:
-        """How it may now pass although a test would fail. While CI covers its tests, it needn't run at all."""
-        both, path, name = self._both, self._path, f"test command of {self._path}"
-        change = HarnessChange(path=path, message="", subject="command", tests=tuple(test.id for test in self._tests))
+    def _laxness(self, heir: Invocation, is_needed: bool) -> Iterator[HarnessChange]:
+        """How it may now pass although a test would fail. Whether it runs matters only if no other stands in."""
+        name, ids = f"test command of {self._path}", tuple(test.id for test in self._tests)
+        warning = HarnessChange(path=self._path, message="", subject="command")
+        error = replace(warning, severity="error", tests=ids)
         if NEVER in heir.conditions:
-            found = (
-                []
-                if is_covered
-                else [replace(change, severity="error", message=f"The {name} no longer runs.", after="never runs")]
-            )
+            if is_needed:
+                yield replace(error, message=f"The {name} no longer runs.", after="never runs")
         elif heir.excuse:
             message = f"The {name} no longer fails when a test does, because of {heir.excuse}."
-            found = [replace(change, severity="error", message=message, after=heir.excuse)]
+            yield replace(error, message=message, after=heir.excuse)
         else:
-            found = [
-                one for each in self._loosenings(heir) for one in loosened(both, each, self._tests, path, f"the {name}")
-            ]
-            if not is_covered and (added := "; ".join(sorted(heir.conditions - self._command.conditions))):
-                found.append(
-                    replace(change, message=f"The {name} has a new condition: {added}.", after=added, tests=())
-                )
-        return (replace(each, severity="warning") if is_covered else each for each in found)
+            for loosening in self._loosenings(heir):
+                yield from loosened(self._both, loosening, self._tests, self._path, f"the {name}")
+            if is_needed and (added := "; ".join(sorted(heir.conditions - self._command.conditions))):
+                yield replace(warning, message=f"The {name} has a new condition: {added}.", after=added)
 
     def _omissions(self, heir: Invocation | None, missed: set[str], is_run_elsewhere: bool) -> Iterator[HarnessChange]:
         both, path, command = self._both, self._path, self._command
@@ -154,9 +145,7 @@ class OldCommand:
         if is_run_elsewhere and not was_in_ci:
             return
         occasion = " on a change" if is_service(path) else f" for {self._task}" if self._task else ""
-        others = (
-            "Only a laxer command, or another service," if is_run_elsewhere else "No other command that can be seen"
-        )
+        others = "Only a laxer command or another service" if is_run_elsewhere else "No other command that can be seen"
         yield HarnessChange(
             path=path,
             severity="error" if was_in_ci and not is_in_doubt else "warning",
@@ -170,9 +159,8 @@ class OldCommand:
         old, new, own = self._both.old_commands, self._both.new_commands, service_of(self._path)
         is_deleted = self._path not in self._both.head.tree.files
         left = (path for path in new.service_files if is_deleted or (own and not path.startswith(own)))
-        gained = (
-            steps - old.unknown.get(path, set()) for path, steps in new.unknown.items() if path in self._both.changed
-        )
+        edited = self._both.changed & new.unknown.keys()
+        gained = (new.unknown[path] - old.unknown.get(path, set()) for path in edited)
         return any(gained) or any(map(new.unknown.get, left))
 
 

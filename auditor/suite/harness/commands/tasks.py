@@ -119,5 +119,5 @@ def chosen(tool: str, arguments: list[str], known: Tasks, context: Context) -> l
     given = re.findall(r"(?:^| )(?:-e|-s|--sessions?)[ =]?(\S+)", " ".join(arguments))
     names = ",".join(given or [context.variables.get("TOXENV", "")]).split(",")
     if tool == "tox":
-        return ["py" if "$" in name else name for name in names]
+        return [each for name in names for each in (("py", DEFAULT) if "$" in name else (name,))]
     return [name if name in known else DEFAULT if "$" in name else name.partition("-")[0] for name in names]
