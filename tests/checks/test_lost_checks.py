@@ -19,6 +19,8 @@ EITHER = (
     "    if w:\n        assert add(a, 2) == w\n    else:\n        pytest.raises(Refused, add, a, 2)"
 )
 WAITS = "def test_it():\n    if not READY:\n        pytest.skip()\n    " + PLAIN
+GOLDEN = "assert open('a').read() in describe(1)"
+LOGGED = "import logging\ndef test_it(caplog):\n    add(1, 1)\n    assert 'x' in caplog.text"
 
 DISABLED = {
     "one row skipped": (ROWS, ROWS.replace("(2, 4)", "pytest.param(2, 4, marks=pytest.mark.skip)")),
@@ -165,6 +167,19 @@ REWRITTEN = {
         .replace("[3])", "[3], [4])"),
     ),
     "a file is written first": (PLAIN, "(Path('a') / 'b').write_text('4')\n" + PLAIN),
+    "the golden file is emptied": (GOLDEN, "open('a', 'w')\n" + GOLDEN),
+    "the golden file is written": (GOLDEN, "pickle.dump(describe(1), open('a', 'wb'))\n" + GOLDEN),
+    "something else raises": (RAISES, RAISES + "\n    open('missing')"),
+    "the test prints what it expects": (PRINTS, PRINTS.replace("    cart.each", "    print(3)\n    cart.each")),
+    "the test logs what it expects": (
+        LOGGED,
+        LOGGED.replace("    assert", "    logging.getLogger().error('x')\n    assert"),
+    ),
+    "a fake's __init__ hides its check": (
+        FAKE_WITH_CHECK,
+        FAKE_WITH_CHECK.replace("= []", "= []\n        self.assert_got = print"),
+    ),
+    "a mock's spec grows": ("assert describe(mock.Mock(spec=['a']))", "assert describe(mock.Mock(spec=['a', 'b']))"),
     "another file is read": ("assert add(open('a').read(), '')", "assert add(open('b').read(), '')"),
     "a string becomes a path": ("assert describe(os.path.join('a', 'b'))", "assert describe(Path('a') / 'b')"),
     "smoke test's input": ("add(2, 2)", "add(0, 0)"),

@@ -6,6 +6,7 @@ from auditor.graph.symbol import Symbol
 from auditor.source.nodes import NONE, TRUE, Node, pack
 from auditor.suite.checks import functions
 from auditor.suite.checks.automatic import may_skip_test
+from auditor.suite.checks.capture import CAPTURING
 from auditor.suite.checks.inputs import Row
 from auditor.suite.checks.machine import Machine
 from auditor.suite.checks.recordings import once_for_all
@@ -30,6 +31,8 @@ class Arguments:
             return self._machine.thaw(self._row.values[name])
         if name == "request":
             return self._request(asker)
+        if name in CAPTURING:
+            self._machine.trace.capturing |= {name}
         fixture = self._find(name, asker)
         return self.of(fixture) if fixture else ("fixture", _SYNONYMS.get(name, name))
 

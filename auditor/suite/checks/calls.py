@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from auditor.graph.symbol import Symbol
 from auditor.source.nodes import FALSE, TRUE, Node
-from auditor.suite.checks import files, folding, storage, vocabulary
+from auditor.suite.checks import capture, files, folding, storage, vocabulary
 from auditor.suite.checks.terms import call, condense, expand, last_name, library_call, root
 from auditor.suite.checks.trace import DEFERRED
 from auditor.suite.checks.values import Cell, Keywords, Pending, Value
@@ -53,10 +53,11 @@ def call_out(machine: "Machine", function: Node, args: list[Value], keywords: Ke
     if not any(map(storage.is_shared, given)) and (folded := folding.pure_call(function, terms, named)):
         machine.weigh(folded)
         return machine.thaw(folded)
-    if spelled := (not named and files.path_term(function, terms)) or files.opened(function, terms, named):
+    if spelled := (not named and files.path_term(function, terms)) or files.opened(
+        machine.trace, function, terms, named
+    ):
         return spelled
-    if method := files.whole_file_method(function):
-        function, named = method[0], method[1] | named
+    function, named = files.as_method_of_path(machine.trace, function, named)
     if function[0] == "ext" and function[1].startswith("unittest.mock."):
         vocabulary.set_spec_aside(machine, named)
     if (terms or named) and not machine.shallow and (callee := _production_callee(machine, function)):
@@ -68,6 +69,7 @@ def call_out(machine: "Machine", function: Node, args: list[Value], keywords: Ke
     if function[0] == "ext":
         machine.trace.library_calls.append(term)
     if is_pure:
+        capture.note_output(machine, function, terms)
         return term
     for each in given:
         if isinstance(each, Cell):

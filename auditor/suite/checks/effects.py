@@ -4,10 +4,11 @@ import re
 from collections.abc import Sequence
 
 from auditor.source.nodes import Node
+from auditor.suite.checks.capture import PRINT
 from auditor.suite.checks.terms import expand, last_name
 from auditor.suite.checks.trace import Step, Trace
 
-# Letting go of a resource decides few checks.
+# Letting go of a resource decides few checks, and nor does printing.
 _TIDYING = re.compile(r"a?close|clean_?up|dispose|shutdown|tear_?down|addCleanup|addfinalizer", re.I)
 _REPORTING = re.compile(r"record_(property|testsuite_property|xml_attribute)|add_report_section|write_line")
 
@@ -29,7 +30,7 @@ def loose_steps(
 
 
 def is_tidying(term: Node) -> bool:
-    return _TIDYING.fullmatch(callee_name(term)) is not None
+    return term[:2] == ("call", PRINT) or _TIDYING.fullmatch(callee_name(term)) is not None
 
 
 def callee_name(term: Node) -> str:

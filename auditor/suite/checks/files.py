@@ -6,6 +6,7 @@ from functools import reduce
 from auditor.source.nodes import Node, keyword
 from auditor.suite.checks import folding
 from auditor.suite.checks.terms import call, library_call
+from auditor.suite.checks.trace import Trace
 
 _TEMPORARY: Node = ("fixture", "tmp_path")  # also stands for `tmpdir`
 _PATH = "pathlib.Path"
@@ -31,30 +32,41 @@ def path_term(function: Node, args: Sequence[Node]) -> Node | None:
     return None
 
 
-def opened(function: Node, args: Sequence[Node], keywords: dict[str, Node]) -> Node | None:
+def opened(trace: Trace, function: Node, args: Sequence[Node], keywords: dict[str, Node]) -> Node | None:
     """The handle that a call gives, if it opens a file to read or replace it."""
     if function[0] == "attr" and function[2] == "open" and _is_path(function[1]):
         args = [function[1], *args]
     elif function not in (("ext", "open"), ("ext", "io.open")):
         return None
     options = dict(keywords)
-    mode = args[1] if len(args) == 2 else options.pop("mode", ("str", "r"))
-    if len(args) not in (1, 2) or mode[0] != "str" or mode[1].replace("t", "") not in _BY_MODE:
+    given = args[1] if len(args) == 2 else options.pop("mode", ("str", "r"))
+    mode = given[1].replace("t", "") if given[0] == "str" else ""
+    if len(args) not in (1, 2) or mode not in _BY_MODE:
         return None
-    return call("open", _as_path(args[0]), ("str", mode[1].replace("t", "")), **options)
+    handle = call("open", _as_path(args[0]), ("str", mode), **options)
+    if mode.startswith("w"):
+        _empty(trace, handle[2][0])
+    return trace.step(handle) if trace.expecting else handle
 
 
-def whole_file_method(function: Node) -> tuple[Node, dict[str, Node]] | None:
+def as_method_of_path(trace: Trace, function: Node, keywords: dict[str, Node]) -> tuple[Node, dict[str, Node]]:
     """`Path(name).read_text` for `open(name).read`, with the options that the file was opened with."""
     if function[0] != "attr":
-        return None
+        return function, keywords
     _, owner, name = function
-    if name in _OF_TMPDIR and _is_path(owner):
-        return ("attr", owner, _OF_TMPDIR[name]), {}
-    mode = keyword(owner, "mode", 1) if library_call(owner) == "open" and name in ("read", "write") else None
+    mode = keyword(owner, "mode", 1) if name in ("read", "write") and library_call(owner) == "open" else None
     if mode and mode[0] == "str" and (method := _BY_MODE.get(mode[1], "")).startswith(name):
-        return ("attr", owner[2][0], method), {key: value for _, key, value in owner[3]}
-    return None
+        return ("attr", owner[2][0], method), {key: value for _, key, value in owner[3]} | keywords
+    if name.startswith(("read", "write")) and _is_path(owner):
+        if name.startswith("write"):
+            _empty(trace, owner)
+        return ("attr", owner, _OF_TMPDIR.get(name, name)), keywords
+    return function, keywords
+
+
+def _empty(trace: Trace, path: Node) -> None:
+    """Opening a file to write has this effect, whatever becomes of the handle."""
+    trace.step(call(("attr", path, "truncate")), for_effect=True)
 
 
 def _is_path(term: Node) -> bool:

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from auditor.source.nodes import LITERALS, Node, keyword, walk
+from auditor.source.nodes import LITERALS, Node, keyword, pack, walk
 from auditor.suite.checks.terms import CONTAINERS, expand, items, library_call
 from auditor.suite.checks.values import Closure, Value
 
@@ -25,15 +25,33 @@ def member_of(machine: "Machine", owner: Node, name: str) -> Value | None:
     if kind[0] != "type":
         return None
     cls = machine.thaw(kind)
-    for ancestor in _lineage(machine, cls):
+    lineage = _lineage(machine, cls)
+    for ancestor in lineage:
         statements = [
             each
             for each in (*ancestor.node[5], *machine.versions(ancestor).to_call[5])
             if name in (each[1], *_assigned_names(each))
         ]
+        if statements and any(_may_hide(machine, each, name) for each in lineage):
+            return None
         if statements:
             return _method(machine, statements[-1], ancestor, cls, owner if is_instance else None)
     return _collaborator(machine, cls, owner, name) if is_instance and isinstance(cls, Closure) else None
+
+
+def _may_hide(machine: "Machine", cls: Closure, name: str) -> bool:
+    """Whether a class's own code may put something else in a method's place."""
+    methods = [each for each in cls.node[5] if each[0] == "def"]
+    if cls.node[3] or any(each[1] == "__getattribute__" for each in methods):
+        return True
+    bodies = (machine.body(each) for each in methods if pack(name) in pack(each[4]))
+    return any(_stores_to(body, name) or ("name", "setattr") in walk(body) for body in bodies)
+
+
+def _stores_to(body: Node, name: str) -> list[Node]:
+    """The attributes and variables of that name that some code assigns to."""
+    targets = (each[1] if each[0] == "assign" else each[2:3] for each in walk(body) if each[0].endswith("assign"))
+    return [node for each in targets for node in walk(each) if node[-1] == name]
 
 
 def _assigned_names(statement: Node) -> list[str]:
@@ -84,9 +102,8 @@ def _collaborator(machine: "Machine", cls: Closure, instance: Node, name: str) -
     value = expand(keyword(instance, given[1], parameters.index(given[1]) - 1) or ("const", None))
     if value[0] in LITERALS or value[0] in CONTAINERS:
         return None
-    statements = (each for method in methods.values() for each in walk(machine.body(method)))
-    targets = (each[1] if each[0] == "assign" else each[2:3] for each in statements if each[0].endswith("assign"))
-    stores = [node for each in targets for node in walk(each) if node[-1] == name or node == given]
+    bodies = tuple(map(machine.body, methods.values()))
+    stores = [store for each in {name, given[1]} for store in _stores_to(bodies, each)]
     return machine.thaw(value) if len(stores) == 1 else None
 
 

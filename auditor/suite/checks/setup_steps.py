@@ -8,15 +8,14 @@ from collections.abc import Container, Iterable
 from functools import cached_property
 
 from auditor.source.nodes import NONE, Node
+from auditor.suite.checks.capture import CAPTURING
 from auditor.suite.checks.effects import callee_name, is_tidying
 from auditor.suite.checks.parts import ALTERED
 from auditor.suite.checks.terms import root, words
 from auditor.suite.checks.trace import Check, Step, Trace
 
 _GLOBAL_FIXTURES = frozenset({"monkeypatch", "mocker", "request", "freezer", "time_machine", "settings"})
-_CAPTURING = frozenset(
-    ("fixture", name) for name in "caplog capsys capsysbinary capfd capfdbinary capteesys recwarn".split()
-)
+_CAPTURING = frozenset(("fixture", name) for name in CAPTURING)
 _OPENNESS = re.compile(r"clos|clean|dispos|shut|open|active|alive|connected|running", re.IGNORECASE)
 _ASKING = re.compile(r"_*(get|find|lookup|search|match|fetch|read|load|parse|resolve|select|first|next)")
 _ALTERING = re.compile(r"(set|add|clear|pop|reset|update|append|remove|delete|insert|write|register|patch)(_|attr|$)")

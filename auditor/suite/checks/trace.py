@@ -79,6 +79,7 @@ class Trace:
         self.tearing_down = False
         self.alters_globals = False
         self.captures = False  # it has made a term of a function or class that may hold local state
+        self.capturing: frozenset[str] = frozenset()  # the fixtures that capture its output
         self.decorating = False  # running the test's own decorators
         self.expecting = 0  # how many `raises` and `warns` blocks are open
         self.blocks: list[Guard] = []  # from the enclosing blocks
@@ -179,7 +180,7 @@ class Trace:
     def continued(self) -> "Trace":
         """An empty trace that goes on from here, knowing only the steps that other tests may share."""
         trace = Trace()
-        trace.work_limit, trace.anatomy = self.work_limit, self.anatomy
+        trace.work_limit, trace.anatomy, trace.capturing = self.work_limit, self.anatomy, self.capturing
         trace.step_ids, trace.replaced, trace._lasting = dict(self._played), set(self.replaced), list(self._lasting)
         return trace
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Set
 
 from auditor.source.nodes import pack
+from auditor.suite.checks.capture import CAPTURING
 from auditor.suite.checks.form import counts
 from auditor.suite.checks.terms import root, subterms
 from auditor.suite.checks.trace import DEFERRED
@@ -207,6 +208,8 @@ def _exercises_code(duty: Held) -> bool:
     if step[0] != "call":
         return bool(step[0] == "entered")
     start = root(step[1])
+    if start == ("var", "mock"):  # its spec
+        return True
     return any(node[0] == "ref" for node in subterms(step)) or (
-        start[0] == "fixture" and start[1] not in ("monkeypatch", "tmp_path", "tmpdir")
+        start[0] == "fixture" and start[1] not in ("monkeypatch", "tmp_path", *CAPTURING)
     )
