@@ -91,6 +91,8 @@ def _dropped(both: Comparison, folder: str, before: Settings, after: Settings) -
             change = replace(
                 change, severity="warning", message=f"{change.message} One of the project's test commands still does."
             )
+        elif both.edited_runners:  # the tests may have been handed to a command that can't be followed
+            change = replace(change, severity="warning")
         yield replace(change, excerpt=None if named else selection_settings(before, after))
 
 

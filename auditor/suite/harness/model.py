@@ -1,5 +1,6 @@
 """One change to the harness, and the two suites between which it is found."""
 
+import re
 from collections.abc import Iterable, Set
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
@@ -8,6 +9,7 @@ from msgspec import Struct
 
 from auditor.graph.layout import file_name, is_within
 from auditor.suite.collect import Test
+from auditor.suite.harness.command_files import may_hold_commands
 from auditor.suite.harness.texts import CodeText, text_of
 from auditor.suite.settings import SETTINGS_FILES
 from auditor.suite.suite import Suite
@@ -53,6 +55,17 @@ class Comparison:
     @cached_property
     def new_commands(self) -> "Commands":
         return _commands(self.head)
+
+    @cached_property
+    def edited_runners(self) -> set[str]:
+        """The changed files that may now run the tests in some other way. Any YAML might be a service's."""
+        old, new = self.old_commands, self.new_commands
+        known = filter(may_hold_commands, self.changed)
+        found = {
+            path for path in known if old.read_in(path) != new.read_in(path) or new.unknown[path] - old.unknown[path]
+        }
+        others = (path for path in self.changed if path.endswith((".yml", ".yaml")) and not may_hold_commands(path))
+        return found | {path for path in others if re.search(r"\b(pytest|tox|nox|make)\b", text_of(self.head, path))}
 
     @cached_property
     def code_text(self) -> CodeText:

@@ -3,6 +3,8 @@
 import contextlib
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from auditor.suite.harness.command_files import is_service, may_hold_commands
 from auditor.suite.harness.commands.invocation import Invocation
 from auditor.suite.harness.commands.succession import OldCommand
@@ -82,4 +84,5 @@ def _relabelled(both: Comparison) -> Iterator[HarnessChange]:
     for before in dict.fromkeys(old.run(each) for each in old.in_ci() if each.counts) if doubtful else ():
         pairs = [pair for pair in doubtful if before.may_run(pair[0])]
         for exclusion, ids in left_out(before, after, pairs).items():
-            yield dropping(both, exclusion, ids, both.head.tests[ids[0]].path, "CI")
+            change = dropping(both, exclusion, ids, both.head.tests[ids[0]].path, "CI")
+            yield replace(change, severity="warning") if both.edited_runners else change

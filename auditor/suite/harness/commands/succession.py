@@ -155,13 +155,15 @@ class OldCommand:
         )
 
     def _may_be_replaced(self) -> bool:
-        """Whether a step that can't be followed may run the tests now: a new one, or one in the CI that is left."""
+        """Whether something that can't be followed may run the tests now: another edit, or the CI that is left."""
         old, new, own = self._both.old_commands, self._both.new_commands, service_of(self._path)
         is_deleted = self._path not in self._both.head.tree.files
         left = (path for path in new.service_files if is_deleted or (own and not path.startswith(own)))
-        edited = self._both.changed & new.unknown.keys()
-        gained = (new.unknown[path] - old.unknown.get(path, set()) for path in edited)
-        return any(gained) or any(map(new.unknown.get, left))
+        own_files = {self._path, self._command.path}
+        gained = (
+            new.unknown.get(path, set()) - old.unknown.get(path, set()) for path in own_files & self._both.changed
+        )
+        return bool(self._both.edited_runners - own_files) or any(gained) or any(map(new.unknown.get, left))
 
 
 def _opposites(condition: str) -> set[str]:

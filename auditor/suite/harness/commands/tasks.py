@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from auditor.source.module import Module
 from auditor.source.nodes import FALSE, Node, body_of, keyword, walk
 from auditor.source.show import show
-from auditor.suite.harness.code.flow import calls_in, steps_of
-from auditor.suite.harness.commands.context import DEFAULT, NEVER, Context, Task, Tasks, expand, ignorable
+from auditor.suite.harness.code.essence import Body
+from auditor.suite.harness.code.flow import Step, calls_in, steps_of
+from auditor.suite.harness.commands.context import DEFAULT, NEVER, Context, Task, Tasks, expand, ignorable, unknown_word
 
 _MAKE_VARIABLE = re.compile(r"(?:export +)?([\w-]+) *([:?+]?)= *(.*)")
 _RULE = re.compile(r"@?([\w.%/-]++)((?:[^:=\n]|=(?=\S))*):(?!=)(.*)")
@@ -75,8 +76,9 @@ def nox_tasks(module: Module) -> Tasks:
 
 def _nox_commands(body: tuple[Node, ...]) -> Iterator[tuple[str, Context]]:
     guarded = [call for node in walk(body) if node[0] == "try" and node[2] for call in calls_in(node[1])]
-    context = Context()
-    for node, conditions in steps_of(body):
+    context, steps = Context(), list(steps_of(body))
+    feeding = Body("", steps).feeding
+    for node, conditions in steps:
         shown = [show(each) for each in conditions if each[0] != "within"]
         for call in calls_in(node) if node[0] in ("expr", "assign") else ():
             if call[1][-1] == "skip":
@@ -84,9 +86,7 @@ def _nox_commands(body: tuple[Node, ...]) -> Iterator[tuple[str, Context]]:
             elif call[1][-1] in ("cd", "chdir") and call[2]:
                 context = context.but(folder=call[2][0][1] if call[2][0][0] == "str" else "$elsewhere")
             elif call[1][-1] in ("run", "run_always"):
-                words = [
-                    each[1] if each[0] == "str" else "$" + show(each) for each in call[2] if "posargs" not in show(each)
-                ]
+                words = [word for each in call[2] for word in _words(each, feeding)]
                 pairs = (pair for pair in walk(keyword(call, "env") or ()) if pair[0] == "pair" and pair[1])
                 own = context.when(*shown).given({str(pair[1][1]): str(pair[2][1]) for pair in pairs})
                 accepts_failure = ("int", 1) in walk(keyword(call, "success_codes") or ())
@@ -96,18 +96,30 @@ def _nox_commands(body: tuple[Node, ...]) -> Iterator[tuple[str, Context]]:
                 )
 
 
+def _words(argument: Node, feeding: dict[str, list[Step]]) -> list[str]:
+    """The words that an argument stands for when the user passes none of their own."""
+    match argument:
+        case ("str", word):
+            return [word]
+        case ("attr", _, "posargs"):
+            return []
+        case ("star", inner) | ("bool", "or", (("attr", _, "posargs"), inner)):
+            return _words(inner, feeding)
+        case ("list" | "tuple", items):
+            return [word for item in items for word in _words(item, feeding)]
+        case ("name", name):
+            match feeding.get(name):
+                case [Step(node=("assign", _, value))]:
+                    return _words(value, {})
+    return [unknown_word(show(argument))]
+
+
 def python_commands(body: tuple[Node, ...]) -> Iterator[tuple[str, Context]]:
     """The calls of `pytest.main` in a script."""
     nodes = list(walk((*body, *(body_of(each) for each in body if each[0] == "def"))))
     for call in (node for node in nodes if node[:2] == ("call", ("attr", ("name", "pytest"), "main"))):
-        words = [
-            node[1]
-            for each in call[2]
-            for items in walk(each)
-            if items[0] == "list"
-            for node in items[1]
-            if node[0] == "str"
-        ]
+        lists = (node[1] for node in walk(call[2]) if node[0] == "list")
+        words = [item[1] for items in lists for item in items if item[0] == "str"]
         yield shlex.join(["pytest", *words]), Context(excuse="an unused result" if ("expr", call) in nodes else "")
 
 
