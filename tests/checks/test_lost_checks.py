@@ -19,6 +19,11 @@ EITHER = (
     "    if w:\n        assert add(a, 2) == w\n    else:\n        pytest.raises(Refused, add, a, 2)"
 )
 WAITS = "def test_it():\n    if not READY:\n        pytest.skip()\n    " + PLAIN
+EACH = "found = describe(1)\nfor each in found:\n    assert each"
+LEAK = (
+    "@pytest.fixture\ndef cart():\n    cart = Cart()\n    yield cart\n    assert cart.total() == 0\n"
+    "def test_it(cart):\n    assert cart.each(print) is None"
+)
 GOLDEN = "assert open('a').read() in describe(1)"
 LOGGED = "import logging\ndef test_it(caplog):\n    add(1, 1)\n    assert 'x' in caplog.text"
 
@@ -58,6 +63,10 @@ WEAKENED = {
     "moved behind the call that raises": (
         RAISES + "\n" + PLAIN.replace("add(2, 2)", "app.LIMIT"),
         RAISES + "\n    assert app.LIMIT == 4",
+    ),
+    "a command may now fail": (
+        "import subprocess\nsubprocess.run(['app'], check=True)",
+        "import subprocess\nsubprocess.run(['app'], check=False)",
     ),
     "type only": (PLAIN, "assert isinstance(add(2, 2), int)"),
     "alternative added": (PLAIN, "assert add(2, 2) == 4 or add(2, 2) == 5"),
@@ -180,6 +189,16 @@ REWRITTEN = {
         FAKE_WITH_CHECK.replace("= []", "= []\n        self.assert_got = print"),
     ),
     "a mock's spec grows": ("assert describe(mock.Mock(spec=['a']))", "assert describe(mock.Mock(spec=['a', 'b']))"),
+    "warmed up": (PLAIN, "add(2, 2)\n" + PLAIN),
+    "retried": (PLAIN, "for _ in range(3):\n    got = add(2, 2)\n    if got == 4: break\nassert got == 4"),
+    "an object is registered first": (PLAIN, "app.configure(Cart())\n" + PLAIN),
+    "precision lowered": (PLAIN, "import decimal\ndecimal.getcontext().prec = 2\n" + PLAIN),
+    "output drained": (PRINTS, PRINTS.replace("    assert", "    assert capsys.readouterr()\n    assert")),
+    "iterator used up": (EACH, EACH.replace("for", "list(found)\nfor")),
+    "state forced before a fixture's last check": (
+        LEAK,
+        LEAK.replace("    assert cart.total", "    cart.items = []\n    assert cart.total"),
+    ),
     "another file is read": ("assert add(open('a').read(), '')", "assert add(open('b').read(), '')"),
     "a string becomes a path": ("assert describe(os.path.join('a', 'b'))", "assert describe(Path('a') / 'b')"),
     "smoke test's input": ("add(2, 2)", "add(0, 0)"),

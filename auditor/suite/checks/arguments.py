@@ -92,7 +92,7 @@ class Arguments:
         is_fallback = ("within", "except") in fixture.definition.conditions  # as when an import fails
         with trace.under(*([_IN_A_HANDLER] if is_fallback else [])):
             value = self._first_value(machine.call(function, [], keywords))
-        trace.tearing_down = False
+        trace.end_teardown()
         return value
 
     def _first_value(self, result: Value) -> Value:

@@ -24,6 +24,7 @@ _PURE_LIBRARIES = (
     *("pytest.", "re.", "sys.stderr.", "sys.stdout.", "textwrap.", "time.", "typing.", "unittest.skip"),
     *("contextlib.suppress", "asyncio.sleep", "anyio.sleep", "trio.sleep", "anyio.fail_after", "asyncio.timeout"),
 )
+_SETTERS = ("getcontext", "setcontext", "localcontext", "tzset")  # of those libraries' global state
 # Defaults that linters ask to have spelled out.
 _DEFAULTS = (
     ("run", "check", FALSE),
@@ -60,6 +61,7 @@ def call_out(machine: "Machine", function: Node, args: list[Value], keywords: Ke
     function, named = files.as_method_of_path(machine.trace, function, named)
     if function[0] == "ext" and function[1].startswith("unittest.mock."):
         vocabulary.set_spec_aside(machine, named)
+    must_succeed = function == ("ext", "subprocess.run") and named.get("check") == TRUE and named.pop("check")
     if (terms or named) and not machine.shallow and (callee := _production_callee(machine, function)):
         machine.naming.arguments(callee, function[0] == "attr", terms, named)
     if is_pure:
@@ -74,7 +76,10 @@ def call_out(machine: "Machine", function: Node, args: list[Value], keywords: Ke
     for each in given:
         if isinstance(each, Cell):
             each.shared = True
-    return machine.trace.step(term)
+    machine.trace.step(term)
+    if must_succeed:
+        machine.trace.check(("compare", "==", ("attr", term, "returncode"), ("int", 0)))
+    return term
 
 
 def _production_callee(machine: "Machine", function: Node) -> Symbol | None:
@@ -96,5 +101,5 @@ def _is_pure(function: Node) -> bool:
     if start[0] != "ext":
         return start[0] in ("str", "fstring", "bytes")
     if function[0] == "ext":
-        return start[1] in _PURE or start[1].startswith(_PURE_LIBRARIES)
+        return start[1] in _PURE or (start[1].startswith(_PURE_LIBRARIES) and not start[1].endswith(_SETTERS))
     return function[-1] != "setLevel" and str(start[1]).startswith(("logging.getLogger", "hypothesis.", "re."))

@@ -11,14 +11,17 @@ from auditor.source.nodes import NONE, Node
 from auditor.suite.checks.capture import CAPTURING
 from auditor.suite.checks.effects import callee_name, is_tidying
 from auditor.suite.checks.parts import ALTERED
-from auditor.suite.checks.terms import root, words
+from auditor.suite.checks.terms import last_name, root, words
 from auditor.suite.checks.trace import Check, Step, Trace
 
 _GLOBAL_FIXTURES = frozenset({"monkeypatch", "mocker", "request", "freezer", "time_machine", "settings"})
 _CAPTURING = frozenset(("fixture", name) for name in CAPTURING)
 _OPENNESS = re.compile(r"clos|clean|dispos|shut|open|active|alive|connected|running", re.IGNORECASE)
 _ASKING = re.compile(r"_*(get|find|lookup|search|match|fetch|read|load|parse|resolve|select|first|next)")
-_ALTERING = re.compile(r"(set|add|clear|pop|reset|update|append|remove|delete|insert|write|register|patch)(_|attr|$)")
+_ALTERING = re.compile(
+    r"(set|add|clear|pop|reset|update|append|remove|delete|insert|write|register|patch|configure|enable|disable|install"
+    r"|refresh|reload|flush|next|readouterr)(_|attr|$)"
+)
 
 
 class Setup:
@@ -45,6 +48,16 @@ class Setup:
             last_read = (self._objects_in(check.claim) & self._all_steps).bit_length()
             tidying &= (1 << last_read) - 1
         return self._select(check, self._actions | tidying)
+
+    def reads(self, check: Check) -> list[int]:
+        """The steps whose results a check is made of."""
+        return _members(self._objects_in(check.claim) & self._all_steps)
+
+    def tries(self, check: Check) -> list[int]:
+        """Earlier calls just like one that a check reads, whose results no check looks at: warm-ups and retries."""
+        steps = self._trace.steps
+        keys = {steps[at].key for at in self.reads(check)}
+        return [at for at in _members((1 << check.position) - 1 & ~self._checked) if steps[at].key in keys]
 
     def bearing_on(self, check: Check) -> list[int]:
         """The earlier steps of any kind that share an object with a check, or may change global state."""
@@ -109,6 +122,14 @@ class Setup:
         )
 
     @cached_property
+    def _checked(self) -> int:
+        """The steps that a check or another step is made of."""
+        found = 0
+        for check in self._trace.checks:
+            found |= self._objects_in(check.claim)
+        return found | self._as_set(each for term in self._terms for each in self._trace.parts(term).steps)
+
+    @cached_property
     def _tidying(self) -> int:
         return self._as_set(filter(is_tidying, self._terms))
 
@@ -134,8 +155,14 @@ class Setup:
             return not self._objects_in(start)
         if start[0] == "fixture":
             return start[1] in _GLOBAL_FIXTURES
+        if start[0] == "ref" and _ALTERING.match(callee_name(term)) and self._is_of_module(term[1]):
+            return True
         other_steps = self._all_steps - self._as_set([term])
         return start[0] in ("ref", "ext", "type", "function") and not self._objects_in(term) & other_steps
+
+    def _is_of_module(self, function: Node) -> bool:
+        """A function or a global's method, unless it is named for an operation on its first argument."""
+        return function[0] != "ref" or last_name(function) not in ("add", "update", "append", "remove", "insert", "pop")
 
     def _as_set(self, terms: Iterable[Node]) -> int:
         found = 0

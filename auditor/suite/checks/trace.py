@@ -85,6 +85,7 @@ class Trace:
         self.blocks: list[Guard] = []  # from the enclosing blocks
         self.guard_sites: list[tuple[Guard, Site]] = []  # where each arose
         self._lasting: list[tuple[object, Guard]] = []  # from early exits, each with the scope that it holds for
+        self._teardown: list[Step] = []
         self._played: dict[int, Node] = {}  # the steps that came of recordings
         self._adopted: set[Trace] = set()
         self._until_first_check = until_first_check
@@ -148,12 +149,14 @@ class Trace:
         self.hold(Guard(kind, ("entered", when) if DEFERRED in self.blocks else when))
 
     def step(self, term: Node, for_effect: bool = False) -> Node:
-        if not self.tearing_down:
-            self.steps.append(Step(term, self.guards, self.site, pack(term)))
+        (self._teardown if self.tearing_down else self.steps).append(Step(term, self.guards, self.site, pack(term)))
         self.step_ids[id(term)] = term
         if for_effect:
             self.for_effect.add(id(term))
         return term
+
+    def end_teardown(self) -> None:
+        self.tearing_down, self._teardown = False, []
 
     def parts(self, term: Node) -> Parts:
         return self.anatomy.parts(term, self.step_ids)
@@ -222,6 +225,9 @@ class Trace:
         self.blocks.append(innermost)
 
     def _record(self, claim: Node, guards: frozenset[Guard]) -> None:
+        if self.tearing_down:  # Only now do its steps matter.
+            self.steps += self._teardown
+            self._teardown = []
         self.checks.append(Check(claim, guards, len(self.steps) if self.steps is self._own_steps else 0, self.site))
         if self._until_first_check and not self.tearing_down and CANNOT_REJECT.isdisjoint(guards):
             raise CheckFound

@@ -9,7 +9,18 @@ from auditor.suite.checks import blocks, functions, names, storage
 from auditor.suite.checks.assertions import claim_of
 from auditor.suite.checks.effects import callee_name
 from auditor.suite.checks.marks import apply_mark, mark_name
-from auditor.suite.checks.terms import ANY, CONTAINERS, call, combine, items, last_name, negate, root, truth
+from auditor.suite.checks.terms import (
+    ANY,
+    CONTAINERS,
+    call,
+    combine,
+    items,
+    last_name,
+    library_call,
+    negate,
+    root,
+    truth,
+)
 from auditor.suite.checks.trace import DEFERRED, Guard
 from auditor.suite.checks.values import Closure, Flow, Keywords, Pending, Value
 
@@ -78,6 +89,10 @@ def as_statement(machine: "Machine", result: Node) -> Flow:
         machine.trace.for_effect.add(id(result))
     if _ASSERTING.fullmatch(callee_name(result)):
         machine.trace.check(result)
+    elif library_call(result) in ("list", "tuple", "set", "sorted", "sum", "max", "min") and machine.trace.steps_in(
+        result
+    ):
+        machine.trace.step(result, for_effect=True)  # there to use up an iterator
     elif result[0] in ("index", "attr", "binary") and (machine.trace.expecting or DEFERRED in machine.trace.blocks):
         machine.trace.step(result)  # there to raise or warn
     return "next"

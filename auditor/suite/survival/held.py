@@ -38,7 +38,12 @@ def setup_difference(old: Held, new: Held) -> tuple[list[Node], list[Node]]:
     needed = before.setup.behind(old.check)
     present = after.setup.bearing_on(new.check) if needed else []
     gone = _surplus(before, needed, after, present)
-    added = _surplus(after, after.setup.altering(new.check), before, range(old.check.position))
+    # A step that the old check read is spoken for, if the new one reads it too.
+    read = set(before.setup.reads(old.check)) if after.repeats_a_step and old.check.claim == new.check.claim else ()
+    earlier = (at for at in range(old.check.position) if at not in read)
+    added = _surplus(after, after.setup.altering(new.check), before, earlier)
+    if after.repeats_a_step and not added:
+        added = _surplus(after, after.setup.tries(new.check), before, before.setup.tries(old.check))
     if needed and not gone and not added:
         gone, added = _reordered(old, needed, new, present)
     return before.terms_at(gone), after.terms_at(added)
