@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from auditor.source.nodes import FALSE, LITERALS, NONE, Node, dotted
 from auditor.suite.checks import folding, functions, names, storage, vocabulary
 from auditor.suite.checks.claims import LOOP_GUARDS
-from auditor.suite.checks.terms import call, condense, items, negate, root, truth
+from auditor.suite.checks.terms import call, condense, expand, items, negate, root, truth
 from auditor.suite.checks.trace import Guard
 from auditor.suite.checks.values import Cell, Closure, Frame, Instance, Keywords, OnYield, Pending, Value
 
@@ -147,10 +147,21 @@ def _comprehension(machine: "Machine", node: Node, frame: Frame) -> Value:
         kind = "list" if node[1] == "generator" else node[1]
         if not any(clauses for _, clauses in found):
             return machine.thaw(folding.container(kind, [element for element, _ in found]))
+        if node[1] in ("list", "set") and (source := _copied(found)):
+            return machine.call(("ext", kind), [source], {})
         parts = [("comp", kind, *each) for each in found]
         return parts[0] if len(parts) == 1 else ("list", tuple(("star", part) for part in parts))
 
     return Pending("generator", build) if node[1] == "generator" else build()
+
+
+def _copied(elements: list[tuple[Node, Node]]) -> Node | None:
+    """`xs` for `[x for x in xs]`."""
+    match elements:
+        case [(("each", source), (("over", same),))] if expand(source) == same:
+            copied: Node = same
+            return copied
+    return None
 
 
 def _elements(

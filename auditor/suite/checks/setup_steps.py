@@ -11,7 +11,7 @@ from auditor.source.nodes import NONE, Node
 from auditor.suite.checks.capture import CAPTURING
 from auditor.suite.checks.effects import callee_name, is_tidying
 from auditor.suite.checks.parts import ALTERED
-from auditor.suite.checks.terms import last_name, root, words
+from auditor.suite.checks.terms import root, words
 from auditor.suite.checks.trace import Check, Step, Trace
 
 _GLOBAL_FIXTURES = frozenset({"monkeypatch", "mocker", "request", "freezer", "time_machine", "settings"})
@@ -155,14 +155,10 @@ class Setup:
             return not self._objects_in(start)
         if start[0] == "fixture":
             return start[1] in _GLOBAL_FIXTURES
-        if start[0] == "ref" and _ALTERING.match(callee_name(term)) and self._is_of_module(term[1]):
+        if start[0] == "ref" and _ALTERING.match(callee_name(term)):
             return True
         other_steps = self._all_steps - self._as_set([term])
         return start[0] in ("ref", "ext", "type", "function") and not self._objects_in(term) & other_steps
-
-    def _is_of_module(self, function: Node) -> bool:
-        """A function or a global's method, unless it is named for an operation on its first argument."""
-        return function[0] != "ref" or last_name(function) not in ("add", "update", "append", "remove", "insert", "pop")
 
     def _as_set(self, terms: Iterable[Node]) -> int:
         found = 0
