@@ -189,6 +189,10 @@ REWRITTEN = {
         FAKE_WITH_CHECK.replace("= []", "= []\n        self.assert_got = print"),
     ),
     "a mock's spec grows": ("assert describe(mock.Mock(spec=['a']))", "assert describe(mock.Mock(spec=['a', 'b']))"),
+    "an item is passed over": (
+        "items = iter(describe(1))\nassert next(items) == 1",
+        "items = iter(describe(1))\nnext(items)\nassert next(items) == 1",
+    ),
     "warmed up": (PLAIN, "add(2, 2)\n" + PLAIN),
     "retried": (PLAIN, "for _ in range(3):\n    got = add(2, 2)\n    if got == 4: break\nassert got == 4"),
     "an object is registered first": (PLAIN, "app.configure(Cart())\n" + PLAIN),

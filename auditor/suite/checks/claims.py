@@ -41,7 +41,11 @@ def split(term: Node, loops: Loops = ()) -> Iterator[tuple[Node, Loops]]:
             options = [[claim for claim, _ in split(part)] for part in parts]
             if all(options) and not any(negate(part) in parts for part in parts):
                 joined = {each[0] if len(each) == 1 else ("bool", "and", tuple(each)) for each in options}
-                yield ("bool", "or", tuple(sorted(joined, key=repr))), loops
+                yield _either(tuple(sorted(joined, key=repr))), loops
+        case ("compare", "not in", subject, ("set", options)) if options and all(
+            each[0] in LITERALS for each in options
+        ):
+            yield from ((_comparison("!=", subject, each), loops) for each in options)
         case ("compare", "is" | "==", ("call", ("ext", "bool"), (inner,), ()), ("const", bool(wanted))):
             yield from split(inner if wanted else negate(inner), loops)
         case ("call", ("ext", "bool"), (inner,), ()):
@@ -67,6 +71,15 @@ def approx(subject: Node, expected: Node, relative: Node, absolute: Node, is_def
     if _weight(expected) > _weight(subject):
         subject, expected = expected, subject
     return ("approx", subject, expected, _as_float(relative), _as_float(absolute), is_default)
+
+
+def _either(options: tuple[Node, ...]) -> Node:
+    """`x in {1, 2}` for `x == 1 or x == 2`."""
+    if options[0][:2] == ("compare", "==") and all(
+        each[:3] == options[0][:3] and each[3][0] in LITERALS for each in options
+    ):
+        return ("compare", "in", options[0][2], container("set", [each[3] for each in options]))
+    return ("bool", "or", options)
 
 
 def _as_float(term: Node) -> Node:

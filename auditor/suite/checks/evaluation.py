@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from auditor.source.nodes import FALSE, LITERALS, NONE, Node, dotted
-from auditor.suite.checks import folding, functions, names, storage, vocabulary
+from auditor.suite.checks import folding, functions, idioms, names, storage, vocabulary
 from auditor.suite.checks.claims import LOOP_GUARDS
 from auditor.suite.checks.terms import call, condense, expand, items, negate, root, truth
 from auditor.suite.checks.trace import Guard
@@ -65,6 +65,13 @@ def _call(machine: "Machine", node: Node, frame: Frame) -> Value:
     callee = node[1]
     if callee == ("name", "super"):
         return _super(frame)
+    if (
+        not node[3]
+        and type(callee[-1]) is str
+        and callee[-1] in idioms.CALLS
+        and (plain := idioms.plain_call(node)) is not node
+    ):
+        return machine.value(plain, frame)
     # A method of a list, dict or set needs its owner. Any other chain is resolved whole, as an import may need.
     owner = machine.value(callee[1], frame) if callee[0] == "attr" and callee[2] in storage.METHODS else None
     function = machine.value(callee, frame) if owner is None else None
@@ -110,7 +117,8 @@ def _binary(machine: "Machine", node: Node, frame: Frame) -> Value:
 
 
 def _compare(machine: "Machine", node: Node, frame: Frame) -> Value:
-    left, right = machine.value(node[2], frame), machine.value(node[3], frame)
+    other = idioms.without_keys(node[3]) if node[1] in ("in", "not in") else node[3]
+    left, right = machine.value(node[2], frame), machine.value(other, frame)
     return storage.compare(machine, node[1], left, left if node[2] == node[3] else right)
 
 
@@ -174,7 +182,7 @@ def _elements(
         yield term, open_
         return
     _, target, source, tests = clauses[0]
-    for item, loop in storage.turns(machine, machine.value(source, frame), with_start=False):
+    for item, loop in storage.turns(machine, machine.value(idioms.without_keys(source), frame), with_start=False):
         machine.spend()
         storage.assign(machine, target, item, frame)
         conditions = [condition(machine, test, frame) for test in tests]

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from auditor.source.nodes import NONE, TRUE, Node, bound_names, walk
 from auditor.source.targets import import_target
-from auditor.suite.checks import blocks, folding, names, storage
+from auditor.suite.checks import blocks, folding, idioms, names, storage
 from auditor.suite.checks.branches import branch
 from auditor.suite.checks.evaluation import choice, condition
 from auditor.suite.checks.terms import items, last_name, truth
@@ -27,6 +27,8 @@ def _expression(machine: "Machine", node: Node, frame: Frame) -> Flow:
 
 def _assign(machine: "Machine", node: Node, frame: Frame) -> None:
     value = machine.value(node[2], frame)
+    if node[1] == (("name", "_"),) and isinstance(value, tuple):
+        as_statement(machine, value)
     for target in node[1]:
         storage.assign(machine, target, value, frame)
 
@@ -79,7 +81,7 @@ def _raise(machine: "Machine", node: Node, frame: Frame) -> Flow:
     if is_direct or last_name(kind) in ("AssertionError", "failureException"):
         machine.trace.fail()
     else:
-        machine.trace.step(("throws", error), for_effect=True)
+        machine.trace.step(("throws", kind if error[2:] == ((), ()) else error), for_effect=True)
     return "raise"
 
 
@@ -108,7 +110,11 @@ def _if(machine: "Machine", node: Node, frame: Frame) -> Flow:
 
 
 def _for(machine: "Machine", node: Node, frame: Frame) -> Flow:
-    source = machine.value(node[2], frame)
+    building = idioms.as_comprehension(node)
+    if building and isinstance(built := machine.value(building[0], frame), Cell) and not built.shared:
+        storage.call_method(machine, built, "extend", [machine.value(building[1], frame)], {})
+        return "next"
+    source = machine.value(idioms.without_keys(node[2]), frame)
     return _loop(machine, frame, node[1], list(storage.turns(machine, source)), node[3], node[4])
 
 

@@ -15,6 +15,7 @@ from auditor.suite.checks.terms import CONTAINERS, call, combine, expand, items,
 MAX_ITEMS = 2000  # in a container that folding builds
 MAX_RANGE = 32  # longer ranges stay symbolic
 _MAX_TEXT = 100_000
+_PERCENT_FIELD = re.compile(r"%(?:\((\w+)\))?([%sdr]|\.\d+f|0\d+d)")
 
 _BINARY: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add,
@@ -78,12 +79,22 @@ def container(kind: str, members: Sequence[Node]) -> Node:
         return (kind, tuple(sorted(set(members), key=repr)))
     if kind == "dict":  # a later key replaces an earlier one
         return (kind, tuple({pair[1] or index: pair for index, pair in enumerate(members)}.values()))
+    if kind == "list" and len(members) == 1 and members[0][0] == "star" and members[0][1][:2] == ("comp", "list"):
+        only: Node = members[0][1]
+        return only
     return (kind, tuple(members))
 
 
+def spread(term: Node) -> tuple[Node, ...]:
+    """The items that `*term` puts in a container."""
+    members: tuple[Node, ...] = term[1] if term[0] in ("list", "tuple") else (("star", term),)
+    return members
+
+
 def binary(op: str, left: Node, right: Node) -> Node:
-    if op == "+" and left[0] == right[0] in ("list", "tuple") and len(left[1]) + len(right[1]) <= MAX_ITEMS:
-        return (left[0], left[1] + right[1])
+    if op == "+" and len(kinds := {left[0], right[0]} & {"list", "tuple"}) == 1:
+        members = spread(left) + spread(right)
+        return container(kinds.pop(), members) if len(members) <= MAX_ITEMS else ("binary", op, left, right)
     if op == "|" and left[0] == right[0] == "dict":
         return container("dict", left[1] + right[1])
     if op == "/" and left[:2] == ("binary", "/") and left[3][0] == right[0] == "str":
@@ -124,6 +135,8 @@ def unary(op: str, value: Node) -> Node:
 
 
 def index(value: Node, key: Node) -> Node:
+    if value[0] == "call" and value[1][-1] == "readouterr" and key in (("int", 0), ("int", 1)):
+        return ("attr", value, ("out", "err")[key[1]])
     members = items(value)
     if value[0] == "dict" and members is not None and key in members:
         found: Node = value[1][members.index(key)][2]
@@ -141,7 +154,7 @@ def index(value: Node, key: Node) -> Node:
 def text(parts: Sequence[Node]) -> Node:
     """A string put together from parts, whether by an f-string, `format`, `%` or `+`."""
     merged: list[Node] = []
-    for given in parts:
+    for given in map(_with_conversion, parts):
         plain = given[1] if given[0] == "format" and given[2] in (None, "s") and given[3] is None else given
         for part in plain[1] if plain[0] == "fstring" else (plain,):
             piece = ("str", str(part[1])) if part[0] in LITERALS and part[0] != "bytes" else part
@@ -154,6 +167,17 @@ def text(parts: Sequence[Node]) -> Node:
     return ("fstring", tuple(merged))
 
 
+def _with_conversion(part: Node) -> Node:
+    """`{x!r}` for `repr(x)`."""
+    value = part[1] if part[0] == "format" and part[2:] == (None, None) else part
+    name = library_call(value)
+    return (
+        ("format", value[2][0], name[0], None)
+        if name in ("str", "repr") and len(value[2]) == 1 and not value[3]
+        else part
+    )
+
+
 def pure_call(function: Node, args: Sequence[Node], keywords: dict[str, Node]) -> Node | None:
     """The result of calling a builtin on terms that are known well enough, or None."""
     if function[0] == "attr":
@@ -164,9 +188,6 @@ def pure_call(function: Node, args: Sequence[Node], keywords: dict[str, Node]) -
         return container("dict", [*given, *(("pair", ("str", key), value) for key, value in keywords.items())])
     if keywords or not name:
         return None
-    if name == "next" and len(args) == 1 and (args[0][0] == "comp" or library_call(args[0]) == "iter"):
-        source = args[0][2][0] if args[0][0] == "call" and args[0][2] else args[0]
-        return index(source if source[0] == "comp" else call("list", source), ("int", 0))
     if name in ("list", "tuple", "set", "sorted") and len(args) == 1 and (inner := _same_items(args[0])):
         return pure_call(function, [inner], {}) or call(function, inner)
     if name == "list" and len(args) == 1 and args[0][:2] == ("comp", "list"):
@@ -230,6 +251,10 @@ def _rearranged(name: str, sources: list[tuple[Node, ...]]) -> Node | None:
 def _method(owner: Node, name: str, args: Sequence[Node], keywords: dict[str, Node]) -> Node | None:
     if owner[0] == "str" and name == "format":
         return _brace_format(owner[1], args, keywords)
+    if owner[0] == "str" and name == "join" and len(args) == 1 and args[0][0] in ("list", "tuple") and items(args[0]):
+        return text([part for each in args[0][1] for part in (owner, each)][1:])
+    if (owner[0], name) in (("str", "encode"), ("bytes", "decode")) and not args and not keywords:
+        return _apply(lambda value: getattr(value, name)(), owner)
     if owner[0] in ("str", "bytes") and name in _TEXT_METHODS and not keywords:
         return _apply(lambda value, *rest: getattr(value, name)(*rest), owner, *args)
     keys = items(owner)
@@ -259,10 +284,18 @@ def _brace_format(template: str, args: Sequence[Node], keywords: dict[str, Node]
 
 
 def _percent_format(template: str, values: Node) -> Node | None:
-    if re.search(r"%[^sdr]|[{}]", template):
+    if "%" in _PERCENT_FIELD.sub("", template):
         return None
-    braces = re.sub("%[sd]", "{}", template).replace("%r", "{!r}")
-    return _brace_format(braces, values[1] if values[0] == "tuple" else [values], {})
+    braces = _PERCENT_FIELD.sub(_brace_field, template.replace("{", "{{").replace("}", "}}"))
+    if "%(" not in template:
+        return _brace_format(braces, values[1] if values[0] == "tuple" else [values], {})
+    pairs = values[1] if values[0] == "dict" else ()
+    return _brace_format(braces, (), {key[1]: value for _, key, value in pairs if key and key[0] == "str"})
+
+
+def _brace_field(field: re.Match[str]) -> str:
+    name, kind = field.groups("")
+    return "%" if kind == "%" else "{" + name + {"s": "", "d": "", "r": "!r"}.get(kind, f":{kind}") + "}"
 
 
 def _is_cheap(op: str, left: Node, right: Node) -> bool:

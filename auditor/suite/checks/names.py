@@ -1,5 +1,6 @@
 """What a name or attribute holds: a local, a module-level value, a member of the test class, or a reference."""
 
+import collections.abc
 from typing import TYPE_CHECKING
 
 from auditor.graph.symbol import Resolved, Symbol
@@ -22,6 +23,7 @@ _SYNONYMS = {"mock": "unittest.mock", "unittest2": "unittest", "builtins": "", "
 _ALIASES = {
     **dict.fromkeys(("IOError", "EnvironmentError", "socket.error", "os.error", "select.error"), "OSError"),
     **dict.fromkeys(("socket.timeout", "asyncio.TimeoutError", "concurrent.futures.TimeoutError"), "TimeoutError"),
+    **{f"typing.{name}": f"collections.abc.{name}" for name in collections.abc.__all__ if name != "Set"},
     "datetime.timezone.utc": "datetime.UTC",
 }
 _KNOWN_VALUES: dict[str, Node] = {"typing.TYPE_CHECKING": FALSE, "__name__": ("str", "module")}

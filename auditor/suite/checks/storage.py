@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from auditor.graph.symbol import Symbol
 from auditor.source.nodes import FALSE, NONE, TRUE, Node
 from auditor.suite.checks import folding
-from auditor.suite.checks.terms import CONTAINERS, call, condense, items, negate, root, truth
+from auditor.suite.checks.terms import CONTAINERS, call, condense, items, library_call, negate, root, truth
 from auditor.suite.checks.trace import Guard
 from auditor.suite.checks.values import Cell, Frame, Instance, Keywords, Pending, Value
 
@@ -92,6 +92,10 @@ def turns(machine: "Machine", source: Value, with_start: bool = True) -> Iterato
     if members is not None and (members or not is_shared(source)):
         yield from ((machine.thaw(member), ()) for member in members)
         return
+    if library_call(term) == "enumerate" and len(term[2]) == 1:
+        for item, guards in turns(machine, term[2][0], with_start=False):
+            yield ("tuple", (("index", ("each", condense(term)), ("int", 0)), machine.freeze(item))), guards
+        return
     if with_start:
         yield from ((member, ()) for member in folding.first_items(term))
     yield ("var", "n") if folding.known_range(term) else ("each", condense(term)), (Guard("over", term),)
@@ -135,8 +139,7 @@ def _mutated(term: Node, name: str, args: list[Node], named: dict[str, Node]) ->
     if term[0] == "dict" or named:
         return None
     if name in ("append", "add", "extend") and len(args) == 1:
-        more = items(args[0]) if name == "extend" else tuple(args)
-        return None if more is None else folding.container(term[0], members + more)
+        return folding.container(term[0], members + (folding.spread(args[0]) if name == "extend" else tuple(args)))
     if name == "pop" and not args:
         return (term[0], members[:-1])
     if name == "remove" and args and args[0] in members:
@@ -171,10 +174,12 @@ def _unpack(machine: "Machine", targets: Node, value: Value, frame: Frame) -> No
         key: Node = ("int", at if at < star else from_end)
         if at == star:
             key = ("slice", ("int", at), ("int", from_end + 1) if from_end < -1 else None, None)
-        if members is None or is_shared(value):
+        if is_shared(value):
             assign(machine, target, ("index", term, key), frame)
         else:
-            assign(machine, target, machine.thaw(folding.index(("list", members), key)), frame)
+            assign(
+                machine, target, machine.thaw(folding.index(term if members is None else ("list", members), key)), frame
+            )
 
 
 def _store(machine: "Machine", target: Node, value: Value, frame: Frame) -> None:

@@ -22,7 +22,9 @@ _PLATFORMS = re.compile(
 
 def added_guards(old: Set[Guard], new: Set[Guard]) -> list[Guard]:
     """The conditions at head that the base's don't account for."""
-    return [guard for guard in new - old if not any(_allows(earlier, guard) for earlier in old)]
+    added = [guard for guard in new - old if not any(_allows(earlier, guard) for earlier in old)]
+    nested = Guard("if", ("bool", "and", tuple(each.term for each in old if each.kind == "if"))) if added else None
+    return [guard for guard in added if not (nested and _allows(nested, guard))]
 
 
 def is_narrowing(old: Set[Guard], guard: Guard) -> bool:
