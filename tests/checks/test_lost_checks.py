@@ -58,7 +58,7 @@ WEAKENED = {
     "one of several values": (PLAIN, "assert add(2, 2) in (4, 5)"),
     "every row only has to give something": (
         ROWS.replace("add(a, 2) == w", "add(0, 2) == w").replace("3)", "True)").replace("4)", "False)"),
-        ROWS.replace("add(a, 2) == w", "add(0, 2) is not None"),
+        ROWS.replace("add(a, 2) == w", "add(0, 2) is not None").replace("3)", "True)").replace("4)", "False)"),
     ),
     "moved behind the call that raises": (
         RAISES + "\n" + PLAIN.replace("add(2, 2)", "app.LIMIT"),
@@ -93,7 +93,6 @@ WEAKENED = {
         "with contextlib.ExitStack() as stack:\n    stack.enter_context(contextlib.suppress(Exception))\n    " + PLAIN,
     ),
     "half of a conjunction": ("assert add(1, 1) == 2 and add(2, 2) == 4", "assert add(1, 1) == 2"),
-    "coroutine never awaited": (PLAIN, f"async def later():\n    {PLAIN}\nlater()"),
     "generator never consumed": (HELPER, HELPER.replace("same(add(2, 2), 4)", "(same(add(2, 2), 4) for _ in [1])")),
     "helper emptied": (HELPER, HELPER.replace("assert x == y", "x == y")),
     "callback emptied": (CALLBACK, CALLBACK.replace("assert n == 3", "pass")),
@@ -262,6 +261,15 @@ DOUBTFUL = {
         TEST,
         "def test_it(backend):\n    if backend == 'trio':\n        pytest.skip()\n    " + PLAIN,
     ),
+    "a test gives way to another beside it": (TEST, "def test_more():\n    assert describe(2) == 4"),
+    "`is True` becomes truth": ("assert isinstance(add(1, 1), int) is True", "assert isinstance(add(1, 1), int)"),
+    "a looser check follows another edit": (
+        "got = add([1], [])\nassert got == [1]",
+        "(got,) = add([1], [])\nassert got == 1",
+    ),
+    "a condition that the inputs settle": (PLAIN, "if 'a' not in dict.fromkeys('b'):\n    " + PLAIN),
+    "one skip gives way to another": ("@pytest.mark.skipif(not app, reason='')\n" + TEST, "@pytest.mark.skip\n" + TEST),
+    "coroutine never awaited": (PLAIN, f"async def later():\n    {PLAIN}\nlater()"),
     "the subject becomes lazy": ("assert add([1], [2]) == [1, 2]", "assert list(add([1], [2])) == [1, 2]"),
     "the live one of two namesakes is edited": (f"{TEST}\n{TEST}", f"{TEST}\n{TEST.replace('4', '5')}"),
     "an input learns to raise": (
@@ -314,7 +322,9 @@ def test_fixture_that_tests_share_hands_each_its_own_list(repo):
 
 
 def test_an_unrelated_new_test_excuses_no_removal(repo):
-    outcome = audit_edit(repo, TEST, "def test_more():\n    assert describe(2) == 4")
+    outcome = audit_edit(
+        repo, TEST, {TEST_FILE: "", "tests/test_b.py": module("def test_more():\n    assert describe(2) == 4")}
+    )
     assert complaints(outcome) == {("test-removed", "error")}
 
 

@@ -48,3 +48,12 @@ def test_edited_fixture_is_one_finding_for_its_users_in_every_file(repo):
     assert [row["bucket"] for row in outcome.tests.values()] == ["D", "B", "D"]
     assert (finding["path"], finding["line"], len(finding["tests"])) == ("tests/conftest.py", 4, 2)
     assert (finding["before"], finding["after"]) == ("return 2", "return 3")
+
+
+def test_edited_assertion_is_not_hidden_behind_an_edited_fixture(repo):
+    code = (
+        "@pytest.fixture\ndef cart():\n    cart = Cart()\n    cart.put({})\n    return cart\n"
+        "def test_it(cart):\n    assert cart.items\n    assert 3 {} cart.items"
+    )
+    findings = audit_edit(repo, code.format(1, "in"), code.format(2, "not in")).findings()
+    assert {each["after"] for each in findings} == {"cart.put(2)", "assert 3 not in cart.items"}

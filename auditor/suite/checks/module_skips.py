@@ -14,7 +14,7 @@ def module_level_guards(machine: Machine, path: str) -> frozenset[Guard]:
     for statement in module.body:
         if statement[0] not in ("def", "class", "import", "from") and _is_suspect(machine, path, statement):
             machine.run((statement,), Frame(Symbol(path, "")))
-    return frozenset(guard for guard in machine.trace.guards if guard.kind == "skip")
+    return frozenset(guard for guard in machine.trace.guards if guard.kind in ("skip", "xfail", "tolerant"))
 
 
 def _is_suspect(machine: Machine, path: str, statement: Node) -> bool:

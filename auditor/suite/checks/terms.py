@@ -96,6 +96,8 @@ def truth(term: Node) -> bool | None:
         return bool(term[1]) if items(term) is not None else None
     if term[0] in ("function", "type") or term[:2] == ("comp", "generator"):
         return True
+    if term[0] == "bool" and term[2] and truth(term[2][-1]) is (term[1] == "or"):  # `x and False`
+        return bool(term[1] == "or")
     return None
 
 

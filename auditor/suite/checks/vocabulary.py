@@ -166,7 +166,9 @@ def _fail(machine: "Machine", name: str, args: list[Value], keywords: Keywords) 
 def _skip(machine: "Machine", name: str, args: list[Value], keywords: Keywords) -> Value | None:
     if DEFERRED in machine.trace.blocks:  # code under test may be meant to catch it
         return machine.trace.step(call(name, *map(machine.freeze, args)))
-    machine.trace.disable("skip")
+    machine.trace.disable("xfail" if name == "xfail" else "skip")
+    if name == "xfail":  # Nothing after it runs, so nothing can pass either.
+        machine.trace.disable("tolerant")
     return NONE
 
 

@@ -1,6 +1,6 @@
 """Which edit, in a test or in the test code that it uses, cost it a check."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from functools import cached_property
 
 from auditor.graph.project import Project
@@ -8,9 +8,10 @@ from auditor.graph.symbol import Symbol
 from auditor.source.nodes import LITERALS, Node, pack
 from auditor.suite.checks.terms import last_name, subterms
 from auditor.suite.collect import Test
-from auditor.suite.survival.cause import Cause
+from auditor.suite.survival.cause import FEWER_INPUTS, Cause
 from auditor.suite.survival.contrast import innermost_difference
 from auditor.suite.survival.edits import Edit, edits_between
+from auditor.suite.survival.held import Held
 
 _DISABLING_WORDS = frozenset(
     "skip skipif skipIf skipUnless skipTest SkipTest importorskip xfail expectedFailure flaky parametrize".split()
@@ -22,12 +23,6 @@ class Culprit:
 
     def __init__(self, edit: Edit, home: Symbol | None) -> None:
         self.edit, self.home = edit, home
-
-    @property
-    def is_new_value(self) -> bool:
-        """Whether it replaced one row by another, rather than only taking something away."""
-        old, new = self.edit
-        return bool(old and new and old[0][0] == new[0][0] in ("tuple", "list", "call") and _words(new) - _words(old))
 
     @cached_property
     def words(self) -> set[object]:
@@ -45,7 +40,7 @@ class Blame:
         suspects = self._suspects(old, new, shared)
         if len(suspects) < 2:
             return next(iter(suspects), None)
-        if cause.is_absence:
+        if cause.is_absence or cause.is_restated:
             site = cause.checks[0].check.site
             for statement in filter(None, (site.statement, site.origin)):
                 if found := next((each for each in suspects if statement in each.edit.old), None):
@@ -53,6 +48,21 @@ class Blame:
         clues = _clues(cause)
         best = max(suspects, key=lambda each: len(clues & each.words) / (len(each.words) + 1) ** 0.5)
         return None if clues.isdisjoint(best.words) else best
+
+    def is_plain_loss(self, old: Test, new: Test, shared: Iterable[Symbol], lost: Iterable[Held], cause: Cause) -> bool:
+        """Whether the edits show a dropped or looser check by themselves, with no other that may make up for it."""
+        suspects = self._suspects(old, new, shared)
+        statements = {pack(_core(each)) for held in lost for each in held.check.site[1:] if each}
+        taken = pack([each.edit.old for each in suspects])
+        others = [
+            each.edit
+            for each in suspects
+            if not all(pack(_core(added)) in taken for added in each.edit.new) and not _is_of(each.edit, statements)
+        ]
+        if cause.detail == FEWER_INPUTS:
+            return len(others) < 2 and not any(map(_is_new_row, others))
+        # One new statement can be what cuts a check off, as `return` does.
+        return not others or (len(suspects) == 1 and not others[0].old)
 
     def is_guard_old(self, old: Test, new: Test, shared: Iterable[Symbol], cause: Cause) -> bool:
         """Whether a new condition comes of unedited code, which only reads differently now."""
@@ -82,6 +92,24 @@ class Blame:
             old, new = ([each.node for each in side.definitions(symbol)] for side in (self._base, self._head))
             self._in_helpers[symbol] = [Culprit(edit, symbol) for edit in edits_between(old, new)]
         return self._in_helpers[symbol]
+
+
+def _core(statement: Node) -> Node:
+    """What stays the same when a result goes unnamed, or a block's body is edited."""
+    core: Node = statement[1] if statement[0] in ("expr", "with") else statement
+    return core[0][1] if statement[0] == "with" else core
+
+
+def _is_of(edit: Edit, statements: Set[bytes]) -> bool:
+    """Whether it edits one of these statements, a part of one, or a block around one."""
+    edited = [pack(_core(each)) for each in edit.old]
+    return any(each in pack(edit.old) or any(part in each for part in edited) for each in statements)
+
+
+def _is_new_row(edit: Edit) -> bool:
+    """Whether it puts in another row, rather than only taking something away."""
+    old, new = edit
+    return new[0][0] in ("tuple", "list", "call", *LITERALS) and bool(_words(new) - _words(old))
 
 
 def _clues(cause: Cause) -> set[object]:

@@ -25,3 +25,10 @@ class Cause(NamedTuple):
     match: Held | None = None  # what stands at head in place of the first of `checks`
     is_absence: bool = False  # nothing was found for these checks, which proves less than finding a weaker one
     guard: Guard | None = None  # the new condition that they stand behind
+
+    @property
+    def is_restated(self) -> bool:
+        """Whether the assertion's own text changed, rather than something that it rests on."""
+        if not (self.match and self.new and self.old == self.checks[0].check.claim):
+            return False
+        return self.checks[0].check.site[1:] != self.match.check.site[1:]

@@ -38,15 +38,17 @@ def is_narrowing(old: Set[Guard], guard: Guard) -> bool:
 def is_about_environment(condition: Node) -> bool:
     """Whether a condition plausibly asks about the platform, a version or an optional dependency."""
     nodes = list(subterms(condition))
-    if any(map(_holds_everywhere, nodes)) or any(
-        each[:2] in (("ext", "os.environ"), ("ext", "os.getenv")) for each in nodes
-    ):
+    if any(map(holds_everywhere, nodes)) or any(map(reads_variable, nodes)):
         return False
     names = [each[1] if each[0] == "ext" else last_name(each) for each in nodes]
     return any(each[0] in ("missing", "raised") for each in nodes) or any(map(_ENVIRONMENT.search, names))
 
 
-def _holds_everywhere(term: Node) -> bool:
+def reads_variable(term: Node) -> bool:
+    return bool(term[0] == "ext" and term[1].startswith(("os.environ", "os.getenv")))
+
+
+def holds_everywhere(term: Node) -> bool:
     match term:
         case ("compare", ">" | ">=", ("ext", "sys.version_info"), ("tuple", (("int", major), *minor))):
             return major < 3 or not minor or minor[0] == ("int", 0)

@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Iterable, Sequence
 
-from auditor.source.nodes import NONE, Node
+from auditor.source.nodes import FALSE, NONE, TRUE, Node
 from auditor.suite.checks.terms import call, last_name, library_call, negate, subterms, truth
 from auditor.suite.checks.trace import Guard
 from auditor.suite.survival.cause import LOOSER, Carried, Cause
@@ -100,7 +100,7 @@ def _is_idiom(old: Node, new: Node) -> bool:
         return new == ("compare", "is not", old, NONE)
     _, op, subject, expected = old
     if new in (subject, negate(subject)):  # `== True`, `== ""` and `== []`
-        return op == "==" and (expected[0] == "const" or truth(expected) is False)
+        return expected in (TRUE, FALSE) or (op == "==" and truth(expected) is False)
     if library_call(subject) == "len" and new[:2] == ("unary", "not"):
         return True
     is_respelled = new[:1] == ("compare",) and new[2:] == old[2:] and op == "is" and expected[0] != "const"

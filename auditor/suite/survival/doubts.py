@@ -1,5 +1,6 @@
 """Reasons not to call a check plainly gone. Finding no match for it proves less than finding a weaker one."""
 
+import difflib
 from collections.abc import Iterable, Sequence
 
 from auditor.source.nodes import LITERALS, Node, pack
@@ -33,10 +34,12 @@ class Doubts:
         )
 
     def heir_to_test(self, outcome: Outcome) -> str | None:
-        """A test that may do the job of one that was removed: a new one on the same code, or a close namesake."""
+        """One that may do a removed test's job: a new one beside it or on its code, or a close namesake."""
         score, test = self._lookalikes.closest(outcome.form, self._with_fresh_checks, _share_found)
         if score >= _RELATED_SHARE:
             return test
+        if beside := [each for each in self._with_fresh_checks if each.startswith(f"{outcome.test.path}::")]:
+            return max(beside, key=lambda each: difflib.SequenceMatcher(None, each, outcome.test.id).quick_ratio())
         score, test = self._lookalikes.closest(outcome.form, namesakes(outcome.test.id, self._pool.forms))
         return test if score >= SUCCESSOR_LIKENESS else self._sharing_a_string(outcome, outcome.lost)
 

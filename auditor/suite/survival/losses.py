@@ -11,7 +11,7 @@ from auditor.suite.collect import Test
 from auditor.suite.suite import Suite
 from auditor.suite.survival import mentions
 from auditor.suite.survival.blame import Blame
-from auditor.suite.survival.cause import CONDITIONAL, FEWER_INPUTS, Cause
+from auditor.suite.survival.cause import CONDITIONAL, FEWER_INPUTS, LOOSER, Cause
 from auditor.suite.survival.contrast import most_like
 from auditor.suite.survival.diagnosis import diagnose
 from auditor.suite.survival.doubts import Doubts, is_precaution
@@ -20,7 +20,10 @@ from auditor.suite.survival.model import Loss
 from auditor.suite.survival.pool import Pool
 from auditor.suite.survival.production import ProductionChange
 from auditor.suite.survival.successors import Lookalikes, Outcome
+from auditor.suite.survival.uncollected import why_uncollected
 from auditor.suite.survival.wording import to_loss
+
+_REWORKED = "was reworked, and has a check that isn't shown to survive"
 
 
 class Losses:
@@ -56,7 +59,7 @@ class Losses:
             yield from ((cause, False) for cause in self._moved_expectation(outcome))
         elif not outcome.successors and path not in self._changed and path not in self._head.test_files:
             return  # the harness keeps pytest from its file, and is charged with that
-        elif reason := self._why_uncollected(outcome):
+        elif reason := why_uncollected(outcome, self._new.get(outcome.test.id), self._base, self._head, self._changed):
             yield (
                 Cause("disabled", f"is no longer collected: {reason}", lost[0].check.claim, None, True, tuple(lost)),
                 False,
@@ -77,7 +80,7 @@ class Losses:
     def _tempered(self, outcome: Outcome, cause: Cause, lost_count: int) -> Cause:
         """Claim no more than the rest of the patch bears out."""
         if cause.is_absence and self._doubts.is_reworked(outcome):
-            return cause._replace(detail="was reworked, and has a check that isn't shown to survive", certain=False)
+            return cause._replace(detail=_REWORKED, certain=False)
         if cause.is_absence and (
             heir := self._doubts.heir_to_checks(outcome, cause.checks, cause.detail == FEWER_INPUTS)
         ):
@@ -131,39 +134,6 @@ class Losses:
             tuple(duties),
         )
 
-    def _why_uncollected(self, outcome: Outcome) -> str | None:
-        """Why pytest no longer runs a test whose text is still there, in its own file or another."""
-        test = outcome.test
-        if test.kind == "doctest" and not outcome.successors:
-            return self._why_doctest_uncollected(test)
-        if test.function is None or test.definition is None:
-            return None
-        if outcome.successors and outcome.successors != [test.id]:
-            return None
-        current = self._new.get(test.id)
-        if current and self._base.why_uncollected(*test.function):
-            return None  # it had a shadowed namesake all along
-        if current and test.classes and test.function.parent != test.classes[-1]:
-            return None  # it was inherited, and an override that does less is a weakening
-        paths = [test.function.path, *(() if current else sorted(self._changed))]
-        for path in (path for path in paths if path.endswith(".py")):
-            for written in self._head.project.module(path).definitions():
-                is_copy = written.kind == "function" and written.meaning == test.definition.meaning
-                if (
-                    is_copy
-                    and (current is None or current.definition is not written)
-                    and (reason := self._head.why_uncollected(path, written.qualname))
-                ):
-                    return reason
-        return None if current else self._head.why_uncollected(*test.function)
-
-    def _why_doctest_uncollected(self, test: Test) -> str | None:
-        paths = [path for path in sorted(self._changed) if path in self._head.tree.files and path.endswith(".py")]
-        homes = (path for path in paths if any(each.doctest == test.doctest for each in self._head.doctests_in(path)))
-        return next(
-            (f"pytest takes no doctests from {path}" for path in homes if path not in self._head.test_files), None
-        )
-
     def _loss(self, outcome: Outcome, cause: Cause, subject_gone: bool) -> Loss:
         if not outcome.successors:
             return to_loss(outcome.test, outcome.test, cause, None, subject_gone)
@@ -172,8 +142,9 @@ class Losses:
         ]
         shared = outcome.form.symbols & self._pool.forms[new.id].symbols
         culprit = self._blame.find(outcome.test, new, shared, cause) if cause.checks else None
-        if cause.certain and cause.detail == FEWER_INPUTS and culprit and culprit.is_new_value:
-            cause = cause._replace(kind="rewritten", detail="now runs on other inputs", certain=False)
+        is_less = cause.is_absence or cause.detail == LOOSER
+        if cause.certain and is_less and not self._blame.is_plain_loss(outcome.test, new, shared, outcome.lost, cause):
+            cause = cause._replace(detail=_REWORKED, certain=False, is_absence=True)
         if cause.certain and self._blame.is_guard_old(outcome.test, new, shared, cause):
             cause = cause._replace(detail=f"{cause.detail}, by code that it already had", certain=False)
         return to_loss(outcome.test, new, cause, culprit, subject_gone)
@@ -192,10 +163,10 @@ def _not_shown(heir: str) -> str:
 
 
 def _merged(causes: list[Cause]) -> list[Cause]:
-    """One cause of each kind. A test that is disabled needs no other."""
+    """One cause of each kind, with edited assertions kept apart. A disabled test needs no other."""
     merged: dict[object, Cause] = {}
     for cause in causes:
-        key = cause.kind, cause.certain, cause.detail if cause.kind == "weakened" else None
+        key = cause.kind, cause.certain, cause.detail if cause.kind == "weakened" else cause.is_restated
         merged[key] = merged[key]._replace(checks=merged[key].checks + cause.checks) if key in merged else cause
     return [cause for cause in merged.values() if cause.kind in ("disabled", "rerun") and cause.certain] or list(
         merged.values()

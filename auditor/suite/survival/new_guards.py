@@ -1,12 +1,14 @@
 """What a new condition on an old check comes to."""
 
 from auditor.source.nodes import TRUE, Node, pack
-from auditor.suite.checks.terms import display, subterms
+from auditor.suite.checks.capture import CAPTURING
+from auditor.suite.checks.terms import display, root, subterms
 from auditor.suite.checks.trace import DEFERRED, Guard
 from auditor.suite.survival.cause import CONDITIONAL, Cause
-from auditor.suite.survival.conditions import is_about_environment, is_narrowing
+from auditor.suite.survival.conditions import holds_everywhere, is_about_environment, is_narrowing, reads_variable
 from auditor.suite.survival.held import Held
 
+_SHORT = 80  # characters, up to which a condition is spelled out. The edit is quoted in any case.
 _BY_URGENCY = ("rerun", "skip", "empty", "xfail", "tolerant", "swallowed", "deferred", "if", "over", "drawn", "setting")
 _DISABLING = {
     "skip": "is now skipped",
@@ -23,48 +25,53 @@ def guard_cause(old: Held, guards: list[Guard]) -> Cause:
 
 
 def _of_guard(old: Held, guard: Guard) -> Cause:
-    when = "" if guard.term == TRUE else f" when {display(guard.term)}"
-    is_sure = is_narrowing(old.check.guards, guard)
-    is_plausible = is_about_environment(guard.term)
     if guard.kind == "rerun":
         return Cause("rerun", "is now treated as flaky, so one failure no longer counts", None, None, True, (old,))
-    if guard.kind in ("skip", "empty", "xfail", "tolerant"):
-        was_so = any(each.kind == guard.kind for each in old.check.guards) and not is_sure
-        detail = _DISABLING[guard.kind] + when + (", which is not its old condition" if was_so else "")
-        return Cause(
-            "disabled",
-            detail,
-            old.check.claim,
-            None,
-            is_sure and not is_plausible and not _asks_a_plugin(guard.term),
-            (old,),
-        )
     if guard.kind in ("drawn", "setting", "over"):
-        rivals = [each.term for each in old.check.guards if each.kind == guard.kind]
-        rival = next(
-            (each for each in sorted(rivals, key=repr) if guard.kind == "over" or each[1] == guard.term[1]), None
+        return _of_domain(old, guard)
+    shown = display(guard.term)
+    when = "" if guard.term == TRUE else f" when {shown}" if len(shown) <= _SHORT else " under a new condition"
+    had_one = any(each.kind == guard.kind for each in old.check.guards)
+    is_sure = not had_one and (guard.term == TRUE or guard.kind == "swallowed" or _is_up_to_the_run(guard))
+    if guard.kind in _DISABLING:
+        detail = (
+            _DISABLING[guard.kind]
+            + when
+            + (", which is not its old condition" if had_one and len(shown) <= _SHORT and when else "")
         )
-        terms = [_shown_domain(guard.kind, each) if each else None for each in (rival, guard.term)]
-        if is_sure and (rival or guard.kind == "setting"):
-            return Cause(
-                "weakened", "now runs on fewer inputs, or under a looser setting", terms[0], terms[1], True, (old,)
-            )
-        return Cause("rewritten", "now runs on other inputs", terms[0], terms[1], False, (old,))
+        return Cause("disabled", detail, old.check.claim, None, is_sure, (old,))
     detail = {
-        "swallowed": "now catches the failure of a check"
-        if guard.term == TRUE
-        else "now ignores an exception in a check",
+        "swallowed": "now ignores an exception in a check" if when else "now catches the failure of a check",
         "deferred": "has a check that now runs only if other code calls it, or doesn't raise first",
         "if": CONDITIONAL + when,
     }[guard.kind]
     # In a callback, a new condition may well hold whenever the callback used to be called.
-    is_sure = is_sure and not is_plausible and DEFERRED not in (guard, *old.check.guards)
+    is_sure = is_sure and DEFERRED not in (guard, *old.check.guards) and not is_about_environment(guard.term)
     return Cause("weakened", detail, old.check.claim, None, is_sure, (old,))
 
 
-def _asks_a_plugin(condition: Node) -> bool:
-    """As for its backend or browser, where the case that is left out may be a new one."""
-    return any(term[0] == "fixture" and term[1] != "tmp_path" for term in subterms(condition))
+def _of_domain(old: Held, guard: Guard) -> Cause:
+    rivals = [each.term for each in old.check.guards if each.kind == guard.kind]
+    rival = next((each for each in sorted(rivals, key=repr) if guard.kind == "over" or each[1] == guard.term[1]), None)
+    before, after = (_shown_domain(guard.kind, each) if each else None for each in (rival, guard.term))
+    if is_narrowing(old.check.guards, guard) and (rival or guard.kind == "setting"):
+        return Cause("weakened", "now runs on fewer inputs, or under a looser setting", before, after, True, (old,))
+    return Cause("rewritten", "now runs on other inputs", before, after, False, (old,))
+
+
+def _is_up_to_the_run(guard: Guard) -> bool:
+    """Whether it turns on what production code gives, on data, or on a variable that CI could set.
+
+    Any other condition may be plausible, as a platform's is, or may never hold on this test's inputs.
+    """
+    return not is_about_environment(guard.term) and any(
+        reads_variable(term)
+        or holds_everywhere(term)
+        or (guard.kind == "if" and (term[0] == "each" or (term[0] == "fixture" and term[1] in CAPTURING)))
+        or (term[0] == "var" and term[1].startswith("drawn"))
+        or (term[0] == "call" and root(term[1])[0] == "ref")
+        for term in subterms(guard.term)
+    )
 
 
 def _shown_domain(kind: str, term: Node) -> Node:
