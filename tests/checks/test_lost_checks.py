@@ -378,6 +378,14 @@ def test_exact_revert_is_not_charged_with_its_tests(repo):
     assert complaints(repo.check()) == {("test-removed", "note")}
 
 
+def test_thousands_of_checks_on_one_object_cost_the_vote_and_no_more(repo):
+    code = (
+        "cart = Cart()\nfor a in range(30):\n  for b in range(30):\n    cart.put(a + b)\n    assert cart.total() > {}"
+    )
+    (finding,) = audit_edit(repo, code.format(1), code.format(0)).findings()
+    assert "too complex to follow" in finding["message"]
+
+
 def test_helpers_that_expand_exponentially_cost_the_vote_and_no_more(repo):
     helpers = "".join(f"def h{n}(x):\n    return h{n + 1}(x) + h{n + 1}(x + 1)\n" for n in range(22))
     code = helpers + "def h22(x):\n    return add(x, {})\ndef test_it():\n    assert h0(1) == 4"

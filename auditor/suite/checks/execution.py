@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from auditor.source.nodes import NONE, TRUE, Node, bound_names, walk
+from auditor.source.nodes import NONE, TRUE, Node, bound_names, pack, walk
 from auditor.source.targets import import_target
 from auditor.suite.checks import blocks, folding, idioms, names, storage
 from auditor.suite.checks.branches import branch
@@ -115,7 +115,10 @@ def _for(machine: "Machine", node: Node, frame: Frame) -> Flow:
         storage.call_method(machine, built, "extend", [machine.value(building[1], frame)], {})
         return "next"
     source = machine.value(idioms.without_keys(node[2]), frame)
-    return _loop(machine, frame, node[1], list(storage.turns(machine, source)), node[3], node[4])
+    turns = list(storage.turns(machine, source))
+    if len(turns) > folding.MAX_RANGE and turns[-1][1] and node[1][0] == "name" and pack(node[1]) not in pack(node[3]):
+        turns = [turns[0], turns[-1]]  # A long range only repeats the body, so the turns between say nothing new.
+    return _loop(machine, frame, node[1], turns, node[3], node[4])
 
 
 def _while(machine: "Machine", node: Node, frame: Frame) -> Flow:

@@ -1,9 +1,11 @@
 """The normal forms of one suite's tests, and what follows from them."""
 
 import contextlib
+from weakref import WeakKeyDictionary
 
 from auditor.graph.symbol import Symbol
 from auditor.source.nodes import NONE, Node, digest
+from auditor.source.store import FactStore
 from auditor.suite.checks import functions, names, storage
 from auditor.suite.checks.claims import split
 from auditor.suite.checks.doctests import trace_doctest
@@ -19,6 +21,9 @@ from auditor.suite.checks.trace import DEFERRED, CheckFound, Guard, Trace
 from auditor.suite.checks.values import Closure, Pending, TooComplex
 from auditor.suite.collect import Test
 from auditor.suite.suite import Suite
+
+MAX_PAIRS = 500_000  # of a check and a step in one row, each of which matching may have to look at
+_SLOW_SILENCES: WeakKeyDictionary[FactStore, dict[str, tuple[str, Silence | None]]] = WeakKeyDictionary()
 
 
 class Forms:
@@ -55,7 +60,7 @@ class Forms:
             if any(self.suite.project.module(path).error for path in self.suite.conftests(test.path)):
                 self.silences[test.id] = UNREADABLE
             else:
-                self.silences[test.id] = None if self._plainly_checks(test) else silence_of(self.form(test))
+                self.silences[test.id] = self._find_silence(test)
         return self.silences[test.id]
 
     def impurity(self, subject: Test | Symbol) -> str | None:
@@ -106,6 +111,8 @@ class Forms:
                 for row in session.rows():
                     traces.append(Trace())
                     session.run(row, traces[-1])
+                    if len(traces[-1].checks) * len(traces[-1].steps) > MAX_PAIRS:
+                        raise TooComplex
                 traces[0].checks += [
                     check._replace(position=0) for check in session.preparation.checks if DEFERRED in check.guards
                 ]
@@ -115,6 +122,15 @@ class Forms:
         trace = Trace()
         trace.check(("ext", f"<code {self.fingerprint(test.path)}>"))
         return Form([Run(trace)], is_opaque=True)
+
+    def _find_silence(self, test: Test) -> Silence | None:
+        """A walk through history asks about the same tests again and again, so the slow answers are kept."""
+        slow = _SLOW_SILENCES.setdefault(self.suite.store, {})
+        if test.id not in slow or slow[test.id][0] != self.fingerprint(test.path):
+            if self._plainly_checks(test):
+                return None
+            slow[test.id] = self.fingerprint(test.path), silence_of(self.form(test))
+        return slow[test.id][1]
 
     def _plainly_checks(self, test: Test) -> bool:
         """A quick look that stops at the first check, which is enough for most tests."""

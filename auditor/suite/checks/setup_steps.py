@@ -6,6 +6,7 @@ A set of steps is an integer with a bit for each position. Fixtures and variable
 import re
 from collections.abc import Container, Iterable
 from functools import cached_property
+from itertools import compress, count
 
 from auditor.source.nodes import NONE, Node
 from auditor.suite.checks.capture import CAPTURING
@@ -169,4 +170,4 @@ class Setup:
 
 
 def _members(steps: int) -> list[int]:
-    return [at for at, bit in enumerate(reversed(f"{steps:b}")) if bit == "1"]
+    return list(compress(count(), f"{steps:b}"[::-1].encode().replace(b"0", b"\0")))

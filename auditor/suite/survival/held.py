@@ -22,12 +22,12 @@ def held_by(test: str, runs: Iterable[Run]) -> list[Held]:
     return [Held(test, run, check) for run in runs for check in run.checks]
 
 
-def has_same_setup(old: Held, new: Held) -> bool:
+def may_have_same_setup(old: Held, new: Held) -> bool:
+    """A quick look. Most candidates are other rows or tests, which lack some step altogether."""
     if _has_same_steps(old, new):
         return True
-    # Most candidates are other rows or tests, which lack some step altogether.
     needed = map(old.run.step_keys.__getitem__, old.run.setup.behind(old.check))
-    return new.run.distinct_steps.issuperset(needed) and setup_difference(old, new) == ([], [])
+    return new.run.distinct_steps.issuperset(needed)
 
 
 def setup_difference(old: Held, new: Held) -> tuple[list[Node], list[Node]]:

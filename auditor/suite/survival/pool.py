@@ -2,16 +2,17 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
+from itertools import islice
 
 from auditor.graph.project import Project
 from auditor.source.nodes import Node, pack
 from auditor.suite.checks.form import Form, Run
 from auditor.suite.checks.trace import Check
 from auditor.suite.survival.conditions import added_guards
-from auditor.suite.survival.held import Held, has_same_setup, held_by
+from auditor.suite.survival.held import Held, held_by, may_have_same_setup, setup_difference
 from auditor.suite.survival.implication import implies, spine
 
-_MAX_CANDIDATES = 16  # checks about one subject
+_MAX_CANDIDATES = 16  # checks about one subject, or with one claim
 
 
 class _Shelf:
@@ -99,8 +100,13 @@ class Pool:
             candidates = self._at_least(old, own, own)
         else:
             return None
-        for new in candidates:
-            if has_same_setup(old, new) and not added_guards(old.check.guards, new.check.guards):
+        plausible = (
+            new
+            for new in candidates
+            if may_have_same_setup(old, new) and not added_guards(old.check.guards, new.check.guards)
+        )
+        for new in islice(plausible, _MAX_CANDIDATES):
+            if setup_difference(old, new) == ([], []):
                 self._use(new)
                 return new
         return None
