@@ -1,7 +1,7 @@
 """Whether a patch exactly undoes a change on its target."""
 
 import re
-from collections import Counter
+import string
 from collections.abc import Callable, Iterator
 from difflib import SequenceMatcher
 
@@ -11,6 +11,7 @@ from auditor.git.revisions import Revisions
 
 SEARCHED_CHANGES = 300  # An older change is found only if the patch's message names it, as `git revert` does.
 _LONGEST_FILE = 20_000  # lines; a longer file must return to its very blob
+_WHITESPACE = string.whitespace.encode()
 
 Edit = tuple[str | None, str | None]  # a file's blob before and after
 
@@ -49,15 +50,15 @@ def _same_edit(repo: Repository, one: Edit, other: Edit) -> bool:
     if one == other:
         return True
     try:
-        texts = [repo.read(blob).splitlines() for blob in (*one, *other) if blob]
+        contents = [repo.read(blob) for blob in (*one, *other) if blob]
     except MissingObject:
         return False
-    if len(texts) < 4 or max(map(len, texts)) > _LONGEST_FILE:
+    # Counting characters rules out nearly every candidate, for much less than two diffs cost.
+    sizes = [len(content.translate(None, _WHITESPACE)) for content in contents]
+    if len(sizes) < 4 or sizes[1] - sizes[0] != sizes[3] - sizes[2]:
         return False
-    # Counting lines rules out nearly every candidate, for much less than two diffs cost.
-    if Counter(filter(bytes.strip, texts[0] + texts[3])) != Counter(filter(bytes.strip, texts[1] + texts[2])):
-        return False
-    return _hunks(texts[0], texts[1]) == _hunks(texts[2], texts[3])
+    texts = [content.splitlines() for content in contents]
+    return max(map(len, texts)) <= _LONGEST_FILE and _hunks(texts[0], texts[1]) == _hunks(texts[2], texts[3])
 
 
 def _hunks(before: list[bytes], after: list[bytes]) -> list[tuple[list[bytes], list[bytes]]]:

@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -43,7 +44,13 @@ class Arguments(Struct, frozen=True):
 
 def split_words(text: str) -> list[str]:
     """Split as a shell would. Raises ValueError on an unclosed quote."""
-    return shlex.split(text) if any(mark in text for mark in "'\"\\") else text.split()
+    return list(_split_quoted(text)) if any(mark in text for mark in "'\"\\") else text.split()
+
+
+@lru_cache(maxsize=4096)
+def _split_quoted(text: str) -> tuple[str, ...]:
+    """A CI matrix repeats the same lines many times, and shlex is slow."""
+    return tuple(shlex.split(text))
 
 
 def parse_arguments(words: Iterable[str], is_path: Callable[[str], bool]) -> Arguments:

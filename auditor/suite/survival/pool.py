@@ -22,6 +22,7 @@ class _Shelf:
         self._runs = [(test, run) for test, form in forms for run in form.runs]
         self._project = project
         self._related: dict[int, list[Held]] = {}
+        self._stronger: dict[int, list[Held]] = {}
 
     def same(self, claim: Node) -> list[Held]:
         checks = self._by_claim.get(claim, [])
@@ -30,9 +31,11 @@ class _Shelf:
         steps = ((test, run, run.trace.steps[at]) for test, run, at in self._by_step.get(pack(claim[1]), ()))
         return checks + [Held(test, run, Check(claim, step.guards, 0, step.site)) for test, run, step in steps]
 
-    def stronger(self, claim: Node) -> Iterator[Held]:
-        others = (new for new in self.about(claim) if new.check.claim != claim)
-        return (new for new in others if implies(new.check.claim, claim, self._project))
+    def stronger(self, claim: Node) -> list[Held]:
+        if id(claim) not in self._stronger:
+            others = (new for new in self.about(claim) if new.check.claim != claim)
+            self._stronger[id(claim)] = [new for new in others if implies(new.check.claim, claim, self._project)]
+        return self._stronger[id(claim)]
 
     def about(self, claim: Node) -> list[Held]:
         if claim[0] == "runs" or not self._runs:
