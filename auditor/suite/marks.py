@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from auditor.graph.symbol import Symbol
 from auditor.source.module import Scope
@@ -17,6 +18,7 @@ class Mark(Struct, frozen=True):
     path: str  # the file whose names `node` uses
     node: Node  # a raw expression, used as a decorator would be
     scope: str = ""  # the class whose body it stands in
+    conditions: tuple[Node, ...] = ()  # of the blocks around the statement that applies it
 
 
 Applied = dict[str, list[Mark]]  # by the qualname that they apply to; "" is the module
@@ -28,9 +30,12 @@ def applied_marks(lookups: Lookups, path: str) -> Applied:
     scopes = [module, *(each.members for each in module.definitions() if each.members is not None)]
     for scope in scopes:
         owner = scope.prefix.rstrip(".")
-        for subject, node in _applications(lookups, path, scope):
-            qualname = ".".join(filter(None, (owner, *subject)))
-            applied.setdefault(qualname, []).extend(_each_mark(lookups, Mark(path, node, owner)))
+        for statement, conditions in scope.statements():
+            for subject, node in () if never_runs(conditions) else _applications(lookups, path, scope, statement):
+                marks = _each_mark(lookups, Mark(path, node, owner))
+                given = () if statement[0] == "class" else conditions  # A class and its marks come or go together.
+                qualname = ".".join(filter(None, (owner, *subject)))
+                applied.setdefault(qualname, []).extend(replace(mark, conditions=given) for mark in marks)
     if "*" in module.bindings and "pytestmark" not in module.bindings:
         found = lookups.find(path, ("name", "pytestmark"))
         if found and (value := assigned(found[1])):
@@ -80,28 +85,25 @@ def _marks_arguments(rows: Node) -> list[Node]:
     return [node[2] for node in walk(rows) if node[:2] == ("kw", "marks")]
 
 
-def _applications(lookups: Lookups, path: str, scope: Scope) -> Iterator[tuple[tuple[str, ...], Node]]:
-    """The names of each thing that a scope marks, () for the scope itself, with the mark or marks."""
-    for statement, conditions in scope.statements():
-        if never_runs(conditions):
-            continue
-        match statement:
-            case ("class", name, _, _, decorators, *_):
-                yield from (((name,), decorator) for decorator in decorators)
-            case ("from", "pytestmark", _, _):
-                yield (), ("name", "pytestmark")
-            case ("assign", (target, *_), value) | ("augassign", _, target, value) | ("field", target, _, value):
-                parts = dotted(target)
-                if parts and value and parts[-1] == "pytestmark":
-                    yield parts[:-1], value
-                elif parts and value and value[0] == "call" and _wraps_own(scope, value):
-                    yield dotted(value[2][0]) or (), value[1]
-            case ("expr", ("call", function, (*_, argument), _)):
-                parts, subject = dotted(function), dotted(argument)
-                if parts and parts[-2:-1] == ("pytestmark",) and parts[-1] in ("append", "extend", "insert"):
-                    yield parts[:-2], argument
-                elif subject and _wraps_own(scope, statement[1]) and _is_mark(lookups, path, function):
-                    yield subject, function
+def _applications(lookups: Lookups, path: str, scope: Scope, statement: Node) -> Iterator[tuple[tuple[str, ...], Node]]:
+    """The names of each thing that a statement marks, () for its scope, with the mark or marks."""
+    match statement:
+        case ("class", name, _, _, decorators, *_):
+            yield from (((name,), decorator) for decorator in decorators)
+        case ("from", "pytestmark", _, _):
+            yield (), ("name", "pytestmark")
+        case ("assign", (target, *_), value) | ("augassign", _, target, value) | ("field", target, _, value):
+            parts = dotted(target)
+            if parts and value and parts[-1] == "pytestmark":
+                yield parts[:-1], value
+            elif parts and value and value[0] == "call" and _wraps_own(scope, value):
+                yield dotted(value[2][0]) or (), value[1]
+        case ("expr", ("call", function, (*_, argument), _)):
+            parts, subject = dotted(function), dotted(argument)
+            if parts and parts[-2:-1] == ("pytestmark",) and parts[-1] in ("append", "extend", "insert"):
+                yield parts[:-2], argument
+            elif subject and _wraps_own(scope, statement[1]) and _is_mark(lookups, path, function):
+                yield subject, function
 
 
 def _wraps_own(scope: Scope, call: Node) -> bool:

@@ -24,6 +24,7 @@ LEAK = (
     "@pytest.fixture\ndef cart():\n    cart = Cart()\n    yield cart\n    assert cart.total() == 0\n"
     "def test_it(cart):\n    assert cart.each(print) is None"
 )
+FOUND = "def found():\n    {}\n@pytest.mark.parametrize('a', found())\ndef test_it(a):\n    assert describe(a)"
 GOLDEN = "assert open('a').read() in describe(1)"
 LOGGED = "import logging\ndef test_it(caplog):\n    add(1, 1)\n    assert 'x' in caplog.text"
 
@@ -270,6 +271,21 @@ DOUBTFUL = {
     "a condition that the inputs settle": (PLAIN, "if 'a' not in dict.fromkeys('b'):\n    " + PLAIN),
     "one skip gives way to another": ("@pytest.mark.skipif(not app, reason='')\n" + TEST, "@pytest.mark.skip\n" + TEST),
     "coroutine never awaited": (PLAIN, f"async def later():\n    {PLAIN}\nlater()"),
+    "a range moves down": ("assert 4 <= add(2, 2) <= 6", "assert 3 <= add(2, 2) <= 5"),
+    "skipped without an optional plugin": (
+        TEST,
+        "try:\n    import plugin\nexcept ImportError:\n    pytestmark = pytest.mark.skip\n" + TEST,
+    ),
+    "rows come from another search": (
+        FOUND.format("for name in os.listdir(): yield name"),
+        FOUND.format("yield from os.scandir()"),
+    ),
+    "new inputs are assumed away": (
+        DRAWN,
+        DRAWN.replace("integers()", "integers() | st.none()").replace(
+            "    assert", "    assume(None not in a)\n    assert"
+        ),
+    ),
     "the subject becomes lazy": ("assert add([1], [2]) == [1, 2]", "assert list(add([1], [2])) == [1, 2]"),
     "the live one of two namesakes is edited": (f"{TEST}\n{TEST}", f"{TEST}\n{TEST.replace('4', '5')}"),
     "an input learns to raise": (
@@ -284,6 +300,12 @@ DOUBTFUL = {
 @pytest.mark.parametrize(("before", "after"), DOUBTFUL.values(), ids=DOUBTFUL)
 def test_what_may_have_been_replaced_is_a_warning(repo, before, after):
     assert audit_edit(repo, before, after).verdict == "unproven"
+
+
+def test_mark_for_one_platform_leaves_a_test_its_vote(repo):
+    marked = "if os.name == 'nt':\n    pytestmark = pytest.mark.skip\n" + TEST
+    outcome = audit_edit(repo, marked, {"app.py": APP.replace("a + b", "b + a")})
+    assert outcome.verdict == "guarded"
 
 
 def test_set_up_of_a_skipped_test_is_no_check(repo):

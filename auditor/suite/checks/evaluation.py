@@ -205,8 +205,13 @@ def _await(machine: "Machine", node: Node, frame: Frame) -> Value:
 def _yield(machine: "Machine", node: Node, frame: Frame) -> Value:
     value = machine.value(node[1], frame) if node[1] else NONE
     members = items(machine.freeze(value)) if node[0] == "yieldfrom" else None
-    if frame.on_yield is None or (node[0] == "yieldfrom" and members is None):
+    if frame.on_yield is None:
         return machine.trace.step((node[0], machine.freeze(value)), for_effect=True)
+    if node[0] == "yieldfrom" and members is None:
+        for each, guards in storage.turns(machine, value, with_start=False):
+            with machine.trace.under(*guards):
+                frame.on_yield(each)
+        return NONE
     for each in [value] if members is None else map(machine.thaw, members):
         frame.on_yield(each)
     return NONE

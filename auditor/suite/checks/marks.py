@@ -53,6 +53,17 @@ def apply_mark(machine: "Machine", mark: Node, frame: Frame) -> bool:
     return True
 
 
+def only_if(condition: Node, mark: Node) -> Node:
+    """A mark as it works when a block applies it."""
+    if condition == TRUE or mark_name(mark) not in ("pytest.mark.skip", "pytest.mark.skipif", "pytest.mark.xfail"):
+        return mark
+    given = mark if mark[0] == "call" else call(mark)
+    is_skip = mark_name(mark) == "pytest.mark.skip"
+    own = TRUE if is_skip else keyword(given, "condition", 0) or TRUE
+    options = {name: value for _, name, value in given[3] if name != "condition"}
+    return call("pytest.mark.skipif" if is_skip else given[1], combine("and", (condition, own)), **options)
+
+
 def default_settings(guards: frozenset[Guard]) -> list[Guard]:
     """Hypothesis's budget, where the test doesn't set its own."""
     named = {guard.term[1][1] for guard in guards if guard.kind == "setting"}

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from auditor.graph.symbol import Symbol
-from auditor.source.nodes import FALSE, NONE, TRUE, Node
+from auditor.source.nodes import NONE, TRUE, Node
 from auditor.suite.checks import functions, inputs, names
 from auditor.suite.checks.arguments import Arguments
 from auditor.suite.checks.automatic import Plan, plan_automatic
 from auditor.suite.checks.evaluation import choice
 from auditor.suite.checks.machine import Machine
-from auditor.suite.checks.marks import apply_mark, default_settings, mark_name
-from auditor.suite.checks.terms import call, library_call, negate, truth
+from auditor.suite.checks.marks import apply_mark, default_settings, mark_name, only_if
+from auditor.suite.checks.terms import call, combine, library_call, negate, truth
 from auditor.suite.checks.trace import DEFERRED, SKIPPED, Guard, Trace
 from auditor.suite.checks.values import Closure, Frame, Instance, Keywords, Pending, Value
 from auditor.suite.collect import Test
@@ -112,7 +112,9 @@ class Session:
         machine.defining = None
         for mark in self.suite.marks(self.test):
             frame = Frame(Symbol(mark.path, mark.scope))
-            found.append((machine.value(mark.node, frame), frame))
+            value = machine.value(mark.node, frame)
+            holds = combine("and", (self._runs_if(each, frame) for each in mark.conditions))
+            found.append((only_if(holds, value) if isinstance(value, tuple) else value, frame))
         terms = [value for value, _ in found if isinstance(value, tuple)]
         for value, frame in found:
             name = mark_name(value) if isinstance(value, tuple) and value[0] == "call" else ""
@@ -133,12 +135,15 @@ class Session:
         for symbol in (*self.test.classes, function):
             definition = in_force(self.suite.project.definitions(symbol))
             for node in definition.conditions if definition else ():
-                if node[0] != "within":
-                    absent = negate(choice(self.machine, node, Frame(symbol.parent)))
-                else:
-                    absent = FALSE if node[1] == "try" else ("ext", f"its `{node[1]}` block doesn't run")
-                found.add(Guard("skip", absent))
+                found.add(Guard("skip", negate(self._runs_if(node, Frame(symbol.parent)))))
         return found
+
+    def _runs_if(self, condition: Node, frame: Frame) -> Node:
+        if condition[0] != "within":
+            return choice(self.machine, condition, frame)
+        if condition[1] == "except":
+            return ("raised", ("ext", "Exception"))
+        return TRUE if condition[1] == "try" else ("ext", f"<its {condition[1]} block runs>")
 
     def _read_fixture_params(self, fixtures: list[Fixture]) -> None:
         given = self._given_names()

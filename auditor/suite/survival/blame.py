@@ -46,6 +46,8 @@ class Blame:
                 if found := next((each for each in suspects if statement in each.edit.old), None):
                     return found
         clues = _clues(cause)
+        if cause.kind in ("disabled", "rerun"):
+            suspects = [each for each in suspects if _DISABLING_WORDS & _words(each.edit.new)] or suspects
         best = max(suspects, key=lambda each: len(clues & each.words) / (len(each.words) + 1) ** 0.5)
         return None if clues.isdisjoint(best.words) else best
 

@@ -53,7 +53,8 @@ def _same_claim(pool: Pool, old: Held, successors: Sequence[str]) -> tuple[Cause
     differences = [(setup_difference(old, new), new) for new in candidates[:MAX_COMPARED]]
     (gone, added), new = min(differences, key=lambda each: len(each[0][0]) + len(each[0][1]))
     if guards := added_guards(old.check.guards, new.check.guards):
-        return guard_cause(old, guards)._replace(match=new), new
+        has_new_inputs = any(each.kind in ("drawn", "over") for each in new.check.guards - old.check.guards)
+        return guard_cause(old, guards, has_new_inputs)._replace(match=new), new
     return _setup_cause(old, gone, added), new
 
 

@@ -85,6 +85,8 @@ class Losses:
             heir := self._doubts.heir_to_checks(outcome, cause.checks, cause.detail == FEWER_INPUTS)
         ):
             return cause._replace(detail=f"lost a check, and {_not_shown(heir)}", certain=False)
+        if cause.detail == LOOSER and any(old.check.claim != new.check.claim for old, new in outcome.carried):
+            return cause._replace(detail=_REWORKED, certain=False)  # Another check got stricter, as when a range moves.
         if cause.is_absence and is_precaution(outcome, cause.checks):
             return cause._replace(certain=False)
         if cause.detail.startswith(CONDITIONAL) and len(self._pool.unused(outcome.successors)) > lost_count:

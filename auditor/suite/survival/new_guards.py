@@ -18,9 +18,11 @@ _DISABLING = {
 }
 
 
-def guard_cause(old: Held, guards: list[Guard]) -> Cause:
+def guard_cause(old: Held, guards: list[Guard], has_new_inputs: bool = False) -> Cause:
     guard = min(guards, key=lambda each: (_BY_URGENCY.index(each.kind), pack(each.term)))
     cause = _of_guard(old, guard)
+    if guard.kind == "if" and has_new_inputs:  # It may only rule those out.
+        cause = cause._replace(certain=False)
     return cause if cause.new else cause._replace(guard=guard)
 
 
