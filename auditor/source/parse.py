@@ -2,6 +2,7 @@
 
 import gc
 import marshal
+import re
 import sys
 import warnings
 
@@ -13,6 +14,7 @@ from auditor.source.uses import uses_of
 MAX_DEPTH = 400
 TOO_DEEP = f"its syntax is nested more than {MAX_DEPTH} levels deep"
 _TOO_MANY_STRINGS = "it joins more than 3,000 adjacent string literals"  # libcst's limit
+_T_PREFIX = re.compile(r"""(?<![^\s(\[{,=])([rR]?)[tT](?=[rR]?["'])""")
 
 # Every walk over facts recurses a few frames for each level.
 sys.setrecursionlimit(max(sys.getrecursionlimit(), 20 * MAX_DEPTH))
@@ -25,7 +27,7 @@ def parse_source(text: str) -> Module:
 
 def parse_chunk(text: str) -> bytes:
     """Marshalled statements and doctest, or a marshalled sentence that says why there are none."""
-    from libcst import CSTValidationError, ParserSyntaxError, native  # type: ignore[attr-defined]
+    from libcst import CSTLogicError, CSTValidationError, ParserSyntaxError, native  # type: ignore[attr-defined]
 
     collecting = gc.isenabled()
     gc.disable()  # the tree has no cycles, and collecting would double the time
@@ -39,6 +41,9 @@ def parse_chunk(text: str) -> bytes:
     except ParserSyntaxError as error:
         is_too_long = "shorter concatenated string" in error.message
         return marshal.dumps(_TOO_MANY_STRINGS if is_too_long else f"syntax error on line {error.raw_line}")
+    except CSTLogicError:  # libcst can't join adjacent t-strings. As f-strings they use the same names.
+        respelled = _T_PREFIX.sub(r"\1f", text)
+        return parse_chunk(respelled) if respelled != text else marshal.dumps("libcst fails on it")
     except RecursionError:
         return marshal.dumps(TOO_DEEP)
     except (CSTValidationError, SyntaxError, ValueError, TypeError) as error:

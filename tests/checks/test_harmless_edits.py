@@ -195,6 +195,10 @@ EDITS = {
         "def test_it(capsys):\n    add(1, 1)\n    out, _ = capsys.readouterr()\n    assert out == 'x'",
     ),
     "more repeats": ("for _ in range(9): " + PLAIN, "for _ in range(900): " + PLAIN),
+    "wildcards trimmed": (
+        RAISES.replace("Error", "Error, match='.*is m.*'"),
+        RAISES.replace("Error", "Error, match='is m'"),
+    ),
     "skip lifted": ("@pytest.mark.skipif(os.name == 'nt', reason='')\ndef test_it():\n    " + PLAIN, PLAIN),
     "strategy widened": (DRAWN, DRAWN.replace("(0, 9)", "(min_value=-5)")),
     "more examples": (DRAWN, "@example(3)\n@settings(max_examples=500, deadline=None)\n" + DRAWN),

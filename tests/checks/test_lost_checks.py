@@ -286,6 +286,7 @@ DOUBTFUL = {
             "    assert", "    assume(None not in a)\n    assert"
         ),
     ),
+    "a branch for Python 2 goes": (f"import six\n{PLAIN}\nif six.PY2:\n    assert add(1, 1) == 2", PLAIN),
     "the subject becomes lazy": ("assert add([1], [2]) == [1, 2]", "assert list(add([1], [2])) == [1, 2]"),
     "the live one of two namesakes is edited": (f"{TEST}\n{TEST}", f"{TEST}\n{TEST.replace('4', '5')}"),
     "an input learns to raise": (

@@ -16,6 +16,7 @@ SAVED = {
     "no final newline": CODE.rstrip().encode(),
 }
 REFUSED = {
+    "thousands of adjacent strings": ("x = (" + "'a' " * 5000 + ")\n", "adjacent string literals"),
     "undeclared encoding": ("x = 1\n\n\n# café\n".encode("latin-1"), "not valid text"),
     "deep brackets": ("x = " + "[" * 5000 + "]" * 5000, "nested more than"),
     "long chain": ("x = " + "1 + " * 60000 + "1", "nested more than"),
@@ -36,6 +37,11 @@ def test_unreadable_module_voids_the_audit_and_says_why(shop, content, cause):
     outcome = shop.spawn("check", "--base", "main", "--format", "json")
     assert (outcome.status, outcome.verdict) == (2, "void")
     assert cause in outcome.report["obstacles"][0]["problem"]
+
+
+def test_adjacent_template_strings_are_read(shop):
+    shop.patch({BOOK: REFACTOR[BOOK] + 'def query(a):\n    return (t"select " t"{a}")\n'})
+    assert [each["evidence"] for each in shop.check().report["symbols"] if each["id"].endswith("query")] == ["untested"]
 
 
 def test_test_under_an_unreadable_conftest_has_no_vote(shop):

@@ -1,5 +1,6 @@
 """`with` and `try`: blocks that expect an exception, or that may keep one from failing the test."""
 
+import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from auditor.suite.checks.machine import Machine
 
 REGEX_SIGNS = frozenset(".^$*+?{}[]\\|()")
+_OUTER_WILDCARDS = re.compile(r"\A\.\*(?![?+])|(?<!\\)\.\*\Z")
 _CATCH_FAILURES = frozenset({"AssertionError", "Exception", "BaseException", "failureException"})
 _OF_LOOKUPS = frozenset({"AttributeError", "IndexError", "KeyError", "LookupError", "TypeError"})
 _UNSET: Node = ("caught", NONE)
@@ -72,7 +74,9 @@ def expect(machine: "Machine", expectation: Node, body: Callable[[], Flow]) -> t
 
 def message_claim(caught: Node, pattern: Node) -> Node:
     """What `match=` says of an exception's message."""
-    if pattern in (NONE, ("str", ".*")):
+    if pattern[0] == "str":  # It is searched for, so a wildcard at either end says nothing.
+        pattern = ("str", _OUTER_WILDCARDS.sub("", pattern[1]))
+    if pattern in (NONE, ("str", "")):
         return TRUE
     message = call("str", ("attr", caught, "value"))
     is_escaped = library_call(pattern) == "re.escape" and len(pattern[2]) == 1

@@ -40,7 +40,7 @@ def is_about_environment(condition: Node) -> bool:
     nodes = list(subterms(condition))
     if any(map(holds_everywhere, nodes)) or any(map(reads_variable, nodes)):
         return False
-    names = [each[1] if each[0] == "ext" else last_name(each) for each in nodes]
+    names = [*(each[1] for each in nodes if each[0] == "ext"), *map(last_name, nodes)]
     return any(each[0] in ("missing", "raised") for each in nodes) or any(map(_ENVIRONMENT.search, names))
 
 
