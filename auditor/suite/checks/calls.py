@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from auditor.graph.symbol import Symbol
 from auditor.source.nodes import FALSE, TRUE, Node
-from auditor.suite.checks import capture, files, folding, storage, vocabulary
+from auditor.suite.checks import capture, files, folding, patching, storage, vocabulary
 from auditor.suite.checks.terms import call, condense, expand, last_name, library_call, root
 from auditor.suite.checks.trace import DEFERRED
 from auditor.suite.checks.values import Cell, Keywords, Pending, Value
@@ -60,7 +60,7 @@ def call_out(machine: "Machine", function: Node, args: list[Value], keywords: Ke
         return spelled
     function, named = files.as_method_of_path(machine.trace, function, named)
     if function[0] == "ext" and function[1].startswith("unittest.mock."):
-        vocabulary.set_spec_aside(machine, named)
+        patching.set_spec_aside(machine, named)
     must_succeed = function == ("ext", "subprocess.run") and named.get("check") == TRUE and named.pop("check")
     if (terms or named) and not machine.shallow and (callee := _production_callee(machine, function)):
         machine.naming.arguments(callee, function[0] == "attr", terms, named)

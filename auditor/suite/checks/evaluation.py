@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from auditor.source.nodes import FALSE, LITERALS, NONE, Node, dotted
-from auditor.suite.checks import folding, functions, idioms, names, storage, vocabulary
+from auditor.suite.checks import folding, formatting, functions, idioms, names, storage, vocabulary
 from auditor.suite.checks.claims import LOOP_GUARDS
 from auditor.suite.checks.terms import call, condense, expand, items, negate, root, truth
 from auditor.suite.checks.trace import Guard
@@ -251,7 +251,7 @@ BY_TAG: dict[str, Callable[[Any, Node, Frame], Value]] = {
     "compare": _compare,
     "bool": _boolean,
     "ifexp": _either,
-    "fstring": lambda machine, node, frame: folding.text([machine.term(part, frame) for part in node[1]]),
+    "fstring": lambda machine, node, frame: formatting.text([machine.term(part, frame) for part in node[1]]),
     "lambda": _lambda,
     "comp": _comprehension,
     "await": _await,

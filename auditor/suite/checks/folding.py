@@ -2,20 +2,18 @@
 
 import itertools
 import operator
-import re
-import string
 import textwrap
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any
 
 from auditor.source.nodes import LITERALS, Node
+from auditor.suite.checks import formatting
 from auditor.suite.checks.terms import CONTAINERS, call, combine, expand, items, library_call, negate, truth
 
 MAX_ITEMS = 2000  # in a container that folding builds
 MAX_RANGE = 32  # longer ranges stay symbolic
 _MAX_TEXT = 100_000
-_PERCENT_FIELD = re.compile(r"%(?:\((\w+)\))?([%sdr]|\.\d+f|0\d+d)")
 
 _BINARY: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add,
@@ -100,9 +98,9 @@ def binary(op: str, left: Node, right: Node) -> Node:
     if op == "/" and left[:2] == ("binary", "/") and left[3][0] == right[0] == "str":
         return ("binary", op, left[2], ("str", f"{left[3][1]}/{right[1]}"))
     if op == "%" and left[0] == "str":
-        return _percent_format(left[1], right) or ("binary", op, left, right)
+        return formatting.percent_format(left[1], right) or ("binary", op, left, right)
     if op == "+" and {left[0], right[0]} & {"str", "fstring"}:
-        return text([left, right])
+        return formatting.text([left, right])
     return (_is_cheap(op, left, right) and _apply(_BINARY[op], left, right)) or ("binary", op, left, right)
 
 
@@ -149,33 +147,6 @@ def index(value: Node, key: Node) -> Node:
         except (ValueError, TypeError, IndexError):
             pass
     return ("index", value, key)
-
-
-def text(parts: Sequence[Node]) -> Node:
-    """A string put together from parts, whether by an f-string, `format`, `%` or `+`."""
-    merged: list[Node] = []
-    for given in map(_with_conversion, parts):
-        plain = given[1] if given[0] == "format" and given[2] in (None, "s") and given[3] is None else given
-        for part in plain[1] if plain[0] == "fstring" else (plain,):
-            piece = ("str", str(part[1])) if part[0] in LITERALS and part[0] != "bytes" else part
-            if piece[0] == "str" and merged and merged[-1][0] == "str":
-                merged[-1] = ("str", merged[-1][1] + piece[1])
-            elif piece != ("str", ""):
-                merged.append(piece if piece[0] in ("str", "format") else ("format", piece, None, None))
-    if all(part[0] == "str" for part in merged):
-        return merged[0] if merged else ("str", "")
-    return ("fstring", tuple(merged))
-
-
-def _with_conversion(part: Node) -> Node:
-    """`{x!r}` for `repr(x)`."""
-    value = part[1] if part[0] == "format" and part[2:] == (None, None) else part
-    name = library_call(value)
-    return (
-        ("format", value[2][0], name[0], None)
-        if name in ("str", "repr") and len(value[2]) == 1 and not value[3]
-        else part
-    )
 
 
 def pure_call(function: Node, args: Sequence[Node], keywords: dict[str, Node]) -> Node | None:
@@ -250,9 +221,9 @@ def _rearranged(name: str, sources: list[tuple[Node, ...]]) -> Node | None:
 
 def _method(owner: Node, name: str, args: Sequence[Node], keywords: dict[str, Node]) -> Node | None:
     if owner[0] == "str" and name == "format":
-        return _brace_format(owner[1], args, keywords)
+        return formatting.brace_format(owner[1], args, keywords)
     if owner[0] == "str" and name == "join" and len(args) == 1 and args[0][0] in ("list", "tuple") and items(args[0]):
-        return text([part for each in args[0][1] for part in (owner, each)][1:])
+        return formatting.text([part for each in args[0][1] for part in (owner, each)][1:])
     if (owner[0], name) in (("str", "encode"), ("bytes", "decode")) and not args and not keywords:
         return _apply(lambda value: getattr(value, name)(), owner)
     if owner[0] in ("str", "bytes") and name in _TEXT_METHODS and not keywords:
@@ -267,35 +238,6 @@ def _method(owner: Node, name: str, args: Sequence[Node], keywords: dict[str, No
     values = tuple(pair[2] for pair in owner[1])
     views = {"keys": keys, "values": values, "items": tuple(("tuple", pair[1:]) for pair in owner[1])}
     return ("list", views[name]) if name in views else None
-
-
-def _brace_format(template: str, args: Sequence[Node], keywords: dict[str, Node]) -> Node | None:
-    parts: list[Node] = []
-    position = itertools.count()
-    try:
-        for literal, field, spec, conversion in string.Formatter().parse(template):
-            parts.append(("str", literal))
-            if field is not None:
-                value = keywords[field] if field.isidentifier() else args[int(field or next(position))]
-                parts.append(("format", value, conversion, ("str", spec) if spec else None))
-    except (ValueError, LookupError):
-        return None
-    return None if any(each[0] == "star" for each in args) else text(parts)
-
-
-def _percent_format(template: str, values: Node) -> Node | None:
-    if "%" in _PERCENT_FIELD.sub("", template):
-        return None
-    braces = _PERCENT_FIELD.sub(_brace_field, template.replace("{", "{{").replace("}", "}}"))
-    if "%(" not in template:
-        return _brace_format(braces, values[1] if values[0] == "tuple" else [values], {})
-    pairs = values[1] if values[0] == "dict" else ()
-    return _brace_format(braces, (), {key[1]: value for _, key, value in pairs if key and key[0] == "str"})
-
-
-def _brace_field(field: re.Match[str]) -> str:
-    name, kind = field.groups("")
-    return "%" if kind == "%" else "{" + name + {"s": "", "d": "", "r": "!r"}.get(kind, f":{kind}") + "}"
 
 
 def _is_cheap(op: str, left: Node, right: Node) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from auditor.source.nodes import FALSE, LITERALS, NONE, TRUE, Node
-from auditor.suite.checks import blocks, functions, names, storage
+from auditor.suite.checks import blocks, functions, names, patching, storage
 from auditor.suite.checks.assertions import claim_of
 from auditor.suite.checks.effects import callee_name
 from auditor.suite.checks.marks import apply_mark, mark_name
@@ -38,8 +38,6 @@ _ASSERTING = re.compile(
 )
 _IDENTITIES = ("staticmethod", "classmethod", "property", "functools.cached_property", "abc.abstractmethod")
 _CONCRETE = frozenset("str bytes int float bool list tuple set dict type re.Pattern Exception".split())
-_SPECS = frozenset({"spec", "spec_set", "autospec"})
-_PATCHERS = {"patch": 1, "object": 2, "setattr": 2, "delattr": 2}  # how many arguments name the target
 
 
 def interpret(machine: "Machine", function: Node, args: list[Value], keywords: Keywords) -> Value | None:
@@ -55,8 +53,8 @@ def interpret(machine: "Machine", function: Node, args: list[Value], keywords: K
     if name == "match" and function[0] == "attr" and function[1][0] == "caught" and args:
         machine.trace.check(blocks.message_claim(function[1], machine.freeze(args[0])))
         return TRUE
-    if name in _PATCHERS and _is_patcher(function):
-        return _patch(machine, name, args, keywords)
+    if name in patching.PATCHERS and patching.is_patcher(function):
+        return patching.patch(machine, name, args, keywords)
     if machine.trace.decorating and len(args) == 1 and isinstance(args[0], Closure) and _marks(machine, function):
         return args[0]
     if function[0] == "call":  # a decorator that was given its arguments
@@ -77,7 +75,7 @@ def is_unknown(function: Node) -> bool:
     """Whether it is production code, or an ordinary method of something that a call or a fixture gave."""
     if function[0] != "attr":
         return bool(function[0] == "ref")
-    is_known = function[2].startswith("assert") or function[2] in _BY_METHOD or function[2] in _PATCHERS
+    is_known = function[2].startswith("assert") or function[2] in _BY_METHOD or function[2] in patching.PATCHERS
     return not is_known and function[2] != "test" and root(function)[0] in ("ref", "call", "fixture")
 
 
@@ -98,43 +96,11 @@ def as_statement(machine: "Machine", result: Node) -> Flow:
     return "next"
 
 
-def set_spec_aside(machine: "Machine", options: dict[str, Node]) -> None:
-    """A mock with a spec is only stricter. As a step that no check rests on, a spec may come, but not go."""
-    for name in sorted(_SPECS.intersection(options)):
-        machine.trace.step(call(("attr", ("var", "mock"), "spec"), options.pop(name)), for_effect=True)
-
-
 def _marks(machine: "Machine", mark: Node) -> bool:
     """A decorator of the test code puts a mark on the test. It is too late to run rows, so they stay a step."""
     if mark_name(mark) in ("pytest.mark.parametrize", "pytest.mark.usefixtures"):
         machine.trace.step(mark, for_effect=True)
     return apply_mark(machine, mark, machine.caller)
-
-
-def _is_patcher(function: Node) -> bool:
-    if function[0] == "ext":
-        return function[1] in ("setattr", "delattr") or function[1].startswith("unittest.mock.patch")
-    start = root(function)
-    owner = last_name(start[1]) if start[0] == "call" else last_name(start)
-    return owner in ("monkeypatch", "MonkeyPatch", "context") or owner.endswith("mocker")
-
-
-def _patch(machine: "Machine", name: str, args: list[Value], keywords: Keywords) -> Value | None:
-    terms = [machine.freeze(each) for each in args]
-    named = {key: machine.freeze(value) for key, value in keywords.items() if key != "raising"}
-    set_spec_aside(machine, named)
-    if terms and terms[0][0] == "str":
-        target, rest = names.imported(machine, machine.caller.owner.path, terms[0][1]), terms[1:]
-    elif len(terms) >= 2 and terms[1][0] == "str":
-        machine.trace.replaced.add(terms[1][1])
-        target, rest = names.attributes(machine, args[0], (terms[1][1],)), terms[2:]
-    else:
-        return None
-    given = rest[0] if rest else named.pop("new", storage.DELETED if name == "delattr" else None)
-    place = machine.freeze(target)
-    kind = "patch" if named or not given or storage.is_global(place) else "store"
-    patch = (kind, place, given or call("unittest.mock.MagicMock", **named))
-    return machine.trace.step(patch, for_effect=True)
 
 
 def _expect(machine: "Machine", name: str, args: list[Value], keywords: Keywords) -> Value:
@@ -225,21 +191,6 @@ def _enter(machine: "Machine", name: str, args: list[Value], keywords: Keywords)
     return args[0]
 
 
-def _set_item(machine: "Machine", name: str, args: list[Value], keywords: Keywords) -> Value | None:
-    terms = [*([("ext", "os.environ")] if name == "setenv" else []), *map(machine.freeze, args)]
-    if len(terms) != 3 or keywords or not storage.is_global(terms[0]):
-        return None
-    return machine.trace.step(("patch", ("index", terms[0], terms[1]), terms[2]), for_effect=True)
-
-
-def _patch_dict(machine: "Machine", name: str, args: list[Value], keywords: Keywords) -> Value | None:
-    terms = [machine.freeze(each) for each in args]
-    if len(terms) != 2 or keywords or terms[1][0] != "dict" or not items(terms[1]):
-        return None
-    mapping = names.imported(machine, machine.caller.owner.path, terms[0][1]) if terms[0][0] == "str" else terms[0]
-    return [_set_item(machine, name, [mapping, key, value], {}) for _, key, value in terms[1][1]][-1]
-
-
 def _zip(machine: "Machine", name: str, args: list[Value], keywords: Keywords) -> None:
     """A strict `zip` checks that its arguments are equally long."""
     if keywords.get("strict") == TRUE:
@@ -301,7 +252,7 @@ _BY_FUNCTION: dict[str, Handler] = {
     **dict.fromkeys((*_IDENTITIES, "functools.cache", "contextlib.closing"), _argument(0)),
     **dict.fromkeys(("asyncio.gather", "asyncio.wait_for"), _wait),
     "zip": _zip,
-    "unittest.mock.patch.dict": _patch_dict,
+    "unittest.mock.patch.dict": patching.patch_dict,
     "pytest.fail": _fail,
     "pytest.importorskip": _import_or_skip,
     "inline_snapshot.snapshot": _argument(0, ANY),
@@ -318,7 +269,7 @@ _BY_METHOD: dict[str, Handler] = {
     **dict.fromkeys(("subTest", "addCleanup", "addfinalizer"), _nothing),
     "fail": _fail,
     **dict.fromkeys(("enter_context", "enterContext", "enter_async_context"), _enter),
-    **dict.fromkeys(("setenv", "setitem"), _set_item),
+    **dict.fromkeys(("setenv", "setitem"), patching.set_item),
     "skipTest": _skip,
     "getfixturevalue": _get_fixture,
     "run_until_complete": _run,
