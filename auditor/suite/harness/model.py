@@ -1,6 +1,7 @@
 """One change to the harness, and the two suites between which it is found."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Set
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
@@ -70,6 +71,16 @@ class Comparison:
     @cached_property
     def code_text(self) -> CodeText:
         return CodeText(self.head)
+
+    @cached_property
+    def added_words(self) -> Counter[str]:
+        """Those that production code uses more often than it did."""
+        paths = [path for path in self.changed if path.endswith(".py") and self.head.project.role(path) == "production"]
+        old, new = (
+            Counter(re.findall(r"\w+", " ".join(text_of(suite, path) for path in paths)))
+            for suite in (self.base, self.head)
+        )
+        return new - old
 
     @cached_property
     def vanished(self) -> list[Test]:

@@ -1,10 +1,8 @@
 """Whether a change to the warning filters could let a warning about the repository's own code pass."""
 
 import re
-from collections import Counter
 
 from auditor.suite.harness.model import Comparison
-from auditor.suite.harness.texts import text_of
 
 # Warnings about leaks and lost exceptions, whoever causes them, seem to come from these.
 _BYSTANDERS = {"sys", "pytest", "_pytest", "pluggy", "asyncio", "builtins"}
@@ -28,7 +26,7 @@ def lets_errors_pass(old: tuple[str, ...], new: tuple[str, ...]) -> bool:
 def excuses_others(both: Comparison, entry: str) -> bool:
     """Whether a filter only lets pass a warning of another package's, which the patch has not brought on itself."""
     action, message, category, module, *_ = (part.strip() for part in f"{entry}:::".split(":"))
-    added = _added_words(both)
+    added = both.added_words
     starts_warning = any(re.fullmatch(r"warn|deprecated|\w*Warning", word) for word in added)  # it can blame any module
     if action.startswith("e") or "|" in entry or "*" in category or starts_warning:
         return False
@@ -54,13 +52,3 @@ def _foreign_package(both: Comparison, pattern: str) -> str | None:
         if top and not any(name.startswith(top[0]) for name in both.code_text.import_names | _BYSTANDERS)
         else None
     )
-
-
-def _added_words(both: Comparison) -> Counter[str]:
-    """Those that production code uses more often than it did."""
-    paths = [path for path in both.changed if path.endswith(".py") and both.head.project.role(path) == "production"]
-    old, new = (
-        Counter(re.findall(r"\w+", " ".join(text_of(suite, path) for path in paths)))
-        for suite in (both.base, both.head)
-    )
-    return new - old

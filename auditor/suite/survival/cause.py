@@ -27,8 +27,12 @@ class Cause(NamedTuple):
     guard: Guard | None = None  # the new condition that they stand behind
 
     @property
+    def is_about_claim(self) -> bool:
+        return bool(self.checks) and self.old == self.checks[0].check.claim
+
+    @property
     def is_restated(self) -> bool:
         """Whether the assertion's own text changed, rather than something that it rests on."""
-        if not (self.match and self.new and self.old == self.checks[0].check.claim):
+        if not (self.match and self.new and self.is_about_claim):
             return False
         return self.checks[0].check.site[1:] != self.match.check.site[1:]

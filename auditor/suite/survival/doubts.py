@@ -29,7 +29,7 @@ class Doubts:
         return (
             any(test in self._with_fresh_checks for test in outcome.successors)
             or sum(len(form.checks) for form in forms) >= len(outcome.form.checks)
-            or any(old.check.claim != new.check.claim for old, new in outcome.carried)
+            or outcome.has_a_stricter_check
             or not all(known.issuperset(run.distinct_steps) for form in forms for run in form.runs)
         )
 
@@ -60,7 +60,7 @@ class Doubts:
     def _sharing_a_string(self, outcome: Outcome, lost: Sequence[Held]) -> str | None:
         """One that set these checks apart, as when they moved to another layer."""
         telling = _strings(lost) - _strings(old for old, _ in outcome.carried) if self._fresh else set()
-        if telling and outcome.test.definition and not any(old.check.claim[0] != "runs" for old, _ in outcome.carried):
+        if telling and outcome.test.definition and not outcome.keeps_an_assertion:
             written = mentions.packed(outcome.test.definition)  # The others come from fixtures, which tests share.
             telling = {token for token in telling if pack(token) in written}
         return next((each.test for each in self._fresh if telling and not telling.isdisjoint(_strings([each]))), None)

@@ -85,7 +85,7 @@ class Losses:
             heir := self._doubts.heir_to_checks(outcome, cause.checks, cause.detail == FEWER_INPUTS)
         ):
             return cause._replace(detail=f"lost a check, and {_not_shown(heir)}", certain=False)
-        if cause.detail == LOOSER and any(old.check.claim != new.check.claim for old, new in outcome.carried):
+        if cause.detail == LOOSER and outcome.has_a_stricter_check:
             return cause._replace(detail=_REWORKED, certain=False)  # Another check got stricter, as when a range moves.
         if cause.is_absence and is_precaution(outcome, cause.checks):
             return cause._replace(certain=False)
@@ -100,7 +100,7 @@ class Losses:
 
     def _removal(self, outcome: Outcome, lost: tuple[Held, ...], is_sure: bool) -> tuple[Cause, bool]:
         is_gone = [self._production.is_subject_gone(old) for old in lost]
-        is_partial = any(old.check.claim[0] != "runs" for old, _ in outcome.carried)
+        is_partial = outcome.keeps_an_assertion
         detail = "was removed" + (", and not all of its checks are made elsewhere" if is_partial else "")
         if not all(is_gone) and (heir := self._doubts.heir_to_test(outcome)):
             detail, is_sure = f"was removed, and {_not_shown(heir)}", False

@@ -22,6 +22,15 @@ class Outcome:
         self.lost: list[Held] = []
         self.successors: list[str] = []  # the tests that took its place
 
+    @property
+    def has_a_stricter_check(self) -> bool:
+        return any(old.check.claim != new.check.claim for old, new in self.carried)
+
+    @property
+    def keeps_an_assertion(self) -> bool:
+        """Whether a surviving check says more than that the code runs."""
+        return any(old.check.claim[0] != "runs" for old, _ in self.carried)
+
 
 class Lookalikes:
     def __init__(self, forms: Mapping[str, Form]) -> None:

@@ -40,7 +40,7 @@ def _detail(cause: Cause, helper: str) -> str:
 
 def _rewritten_check(cause: Cause) -> Quotes | None:
     """The assertion on both sides, if it was itself edited."""
-    if not (cause.new and cause.match and _is_about_claim(cause)):
+    if not (cause.new and cause.match and cause.is_about_claim):
         return None
     old, new = cause.checks[0].check.site, cause.match.check.site
     # Where a helper's assertion gives way to another, the test's call says more than `assert x == y`.
@@ -55,7 +55,7 @@ def _of_edit(cause: Cause, culprit: Culprit) -> Quotes:
     before, after = map(_text, culprit.edit)
     if before and after:
         return contrast.excerpts(before, after)
-    if before or not _is_about_claim(cause) or cause.new:
+    if before or not cause.is_about_claim or cause.new:
         return shorten(before) or None, shorten(after) or None
     return _check(cause), shorten(after)
 
@@ -63,13 +63,9 @@ def _of_edit(cause: Cause, culprit: Culprit) -> Quotes:
 def _of_terms(cause: Cause) -> Quotes:
     if cause.old and cause.new:
         return contrast.before_and_after(cause.old, cause.new)
-    if _is_about_claim(cause):
+    if cause.is_about_claim:
         return _check(cause), None
     return display(cause.old) if cause.old else None, display(cause.new) if cause.new else None
-
-
-def _is_about_claim(cause: Cause) -> bool:
-    return bool(cause.checks) and cause.old == cause.checks[0].check.claim
 
 
 def _check(cause: Cause) -> str:
