@@ -7,6 +7,14 @@ from typing import Any
 from auditor.source.nodes import FALSE, NONE, TRUE, Node
 
 _CONSTANTS = {"None": NONE, "True": TRUE, "False": FALSE}
+_TEMPLATE = ("call", ("name", "t-string"))
+_OPERATORS = {
+    "Add": "+", "Subtract": "-", "Multiply": "*", "Divide": "/", "FloorDivide": "//", "Modulo": "%", "Power": "**",
+    "MatrixMultiply": "@", "LeftShift": "<<", "RightShift": ">>", "BitOr": "|", "BitAnd": "&", "BitXor": "^",
+    "Plus": "+", "Minus": "-", "BitInvert": "~", "Not": "not", "And": "and", "Or": "or",
+    "Equal": "==", "NotEqual": "!=", "In": "in", "NotIn": "not in", "Is": "is", "IsNot": "is not",
+    "LessThan": "<", "LessThanEqual": "<=", "GreaterThan": ">", "GreaterThanEqual": ">=",
+}  # fmt: skip
 
 
 def expression(node: Any) -> Node:
@@ -19,7 +27,7 @@ def optional(node: Any) -> Node | None:
 
 def symbol(operator: Any) -> str:
     """An operator as it is written, such as "+" or "not in"."""
-    return " ".join(operator._get_tokens()) if hasattr(operator, "_get_tokens") else str(operator._get_token())
+    return _OPERATORS[type(operator).__name__.removesuffix("Assign")]
 
 
 def arguments(args: Iterable[Any]) -> tuple[Node, Node]:
@@ -78,6 +86,12 @@ def _concatenated(node: Any) -> Node:
         pieces.append(expression(node.left))
         node = node.right
     pieces.append(expression(node))
+    if pieces[0][:2] == _TEMPLATE:
+        return (*_TEMPLATE, (_concatenation(piece[2][0] for piece in pieces),), ())
+    return _concatenation(pieces)
+
+
+def _concatenation(pieces: Iterable[Node]) -> Node:
     return _joined(part for piece in pieces for part in (piece[1] if piece[0] == "fstring" else (piece,)))
 
 
@@ -168,7 +182,7 @@ _BY_TYPE: dict[str, Callable[[Any], Node]] = {
     "SimpleString": _string,
     "ConcatenatedString": _concatenated,
     "FormattedString": lambda n: _formatted(n.parts, "r" in n.start.lower()),
-    "TemplatedString": lambda n: ("call", ("name", "t-string"), (_formatted(n.parts, "r" in n.start.lower()),), ()),
+    "TemplatedString": lambda n: (*_TEMPLATE, (_formatted(n.parts, "r" in n.start.lower()),), ()),
     "Integer": lambda n: ("int", int(n.value, 0)),
     "Float": lambda n: ("float", float(n.value)),
     "Imaginary": lambda n: ("float", complex(n.value)),

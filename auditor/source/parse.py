@@ -1,12 +1,12 @@
-"""Source text to facts. Nothing else calls libcst."""
+"""Source text to facts."""
 
 import gc
 import marshal
-import re
 import sys
 import warnings
 
 from auditor.source import statements
+from auditor.source.cst import ParserSyntaxError, parse_module
 from auditor.source.module import Module
 from auditor.source.nodes import Node, pack
 from auditor.source.uses import uses_of
@@ -14,7 +14,6 @@ from auditor.source.uses import uses_of
 MAX_DEPTH = 400
 TOO_DEEP = f"its syntax is nested more than {MAX_DEPTH} levels deep"
 _TOO_MANY_STRINGS = "it joins more than 3,000 adjacent string literals"  # libcst's limit
-_T_PREFIX = re.compile(r"""(?<![^\s(\[{,=])([rR]?)[tT](?=[rR]?["'])""")
 
 # Every walk over facts recurses a few frames for each level.
 sys.setrecursionlimit(max(sys.getrecursionlimit(), 20 * MAX_DEPTH))
@@ -27,26 +26,21 @@ def parse_source(text: str) -> Module:
 
 def parse_chunk(text: str) -> bytes:
     """Marshalled statements and doctest, or a marshalled sentence that says why there are none."""
-    from libcst import CSTLogicError, CSTValidationError, ParserSyntaxError, native  # type: ignore[attr-defined]
-
     collecting = gc.isenabled()
     gc.disable()  # the tree has no cycles, and collecting would double the time
     try:
         with warnings.catch_warnings(action="ignore"):
-            lines = native.parse_module(text).body
+            lines = parse_module(text).body
             body = statements.block(lines, statements.Place())
             if _is_too_deep(body):
                 return marshal.dumps(TOO_DEEP)
             return marshal.dumps((_packed(body), statements.doctest(lines)))
     except ParserSyntaxError as error:
         is_too_long = "shorter concatenated string" in error.message
-        return marshal.dumps(_TOO_MANY_STRINGS if is_too_long else f"syntax error on line {error.raw_line}")
-    except CSTLogicError:  # libcst can't join adjacent t-strings. As f-strings they use the same names.
-        respelled = _T_PREFIX.sub(r"\1f", text)
-        return parse_chunk(respelled) if respelled != text else marshal.dumps("libcst fails on it")
+        return marshal.dumps(_TOO_MANY_STRINGS if is_too_long else f"syntax error on line {error.line}")
     except RecursionError:
         return marshal.dumps(TOO_DEEP)
-    except (CSTValidationError, SyntaxError, ValueError, TypeError) as error:
+    except (SyntaxError, ValueError, TypeError) as error:
         return marshal.dumps(f"syntax error: {error}")
     finally:
         if collecting:

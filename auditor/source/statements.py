@@ -150,7 +150,7 @@ _BY_TYPE: dict[str, Callable[[Any, Place], list[Node]]] = {
     "Expr": _expression,
     "Assign": lambda n, _: [("assign", tuple([expression(t.target) for t in n.targets]), expression(n.value))],
     "AnnAssign": _annotated,
-    "AugAssign": lambda n, _: [("augassign", symbol(n.operator)[:-1], expression(n.target), expression(n.value))],
+    "AugAssign": lambda n, _: [("augassign", symbol(n.operator), expression(n.target), expression(n.value))],
     "Assert": lambda n, _: [("assert", expression(n.test), optional(n.msg))],
     "Return": lambda n, _: [("return", optional(n.value))],
     "Raise": lambda n, _: [("raise", optional(n.exc), expression(n.cause.item) if n.cause else None)],

@@ -31,8 +31,6 @@ def _parse_apart(chunks: Sequence[str]) -> list[bytes]:
     import multiprocessing
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
-    import libcst  # noqa: F401  (loaded once here, rather than in each forked worker)
-
     batches = _batches(chunks)
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     parsed: list[bytes] = []
