@@ -49,15 +49,18 @@ class NameGraph:
     def dump(self) -> tuple[Any, ...]:
         """Plain data for `load`. Bits are left out, since spreading them is as quick as reading them."""
         vertices = list(map(flatten, self._vertices))
-        return vertices, self._edges, self._facts, self._owned, self._triggered, self._sweep, list(self._positions)
+        gates = {number: tuple(gates) for number, gates in self._owned.items()}  # marshal would sort a set
+        return vertices, self._edges, self._facts, gates, self._sweep, list(self._positions)
 
     @classmethod
     def load(cls, project: Project, dumped: tuple[Any, ...]) -> "NameGraph":
         graph = cls(project)
-        vertices, graph._edges, graph._facts, graph._owned, graph._triggered, graph._sweep, tests = dumped
+        vertices, graph._edges, graph._facts, gates, graph._sweep, tests = dumped
         graph._vertices = list(map(unflatten, vertices))
         graph._numbers = {vertex: number for number, vertex in enumerate(graph._vertices)}
         graph._bits = [0] * len(vertices)
+        for number, owned in gates.items():
+            graph._replace_gates(number, set(owned))
         for test in tests:
             graph._give_bit(test)
         return graph

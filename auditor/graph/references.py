@@ -84,12 +84,6 @@ def family(name: str) -> str | None:
     return name[: end + 1] + "*" if end > 1 else None
 
 
-def roots(project: Project, cls: Symbol) -> list[Symbol]:
-    """A class's topmost ancestors in the repository. Calls on `self` stay among the classes that share one."""
-    ancestors = [ancestor for ancestor in project.mro(cls) if not isinstance(ancestor, str)]
-    return [each for each in ancestors if all(isinstance(base, str) for base in project.mro(each)[1:])]
-
-
 def _targets(project: Project, path: str, chain: Chain) -> tuple[Vertex, ...]:
     if chain[0] == COMPUTED:  # globals()
         return held(Symbol(path, "")), COMPUTED
@@ -144,20 +138,17 @@ def _as_type(target: Vertex) -> Vertex:
 
 
 def _link_own(project: Project, links: Links, cls: Symbol, uses: Uses) -> None:
-    if not uses.own and not uses.inherited:
-        return
-    tops = project.memo.recall((cls, "roots"), roots, project, cls)
     for name in uses.own:
         if name == "*":
             links.edges.add(COMPUTED)
         else:
-            links.edges.update(Step("own", top, attribute(name)) for top in tops)
+            links.edges.add(Step("own", cls, attribute(name)))
             if name in SIGNALS and not project.member(cls, name):  # such as `self.assertEqual`
                 links.edges.add(SIGNALS[name])
     for name in uses.inherited:
         above = (base.child(name) for base in project.mro(cls)[1:] if not isinstance(base, str))
         links.edges.update([member for member in above if project.kind(member)][:1])
-        links.edges.update(Step("own", top, f"super.{name}") for top in tops)
+        links.edges.add(Step("own", cls, f"super.{name}"))
 
 
 def _link_string(project: Project, links: Links, path: str, text: str) -> None:

@@ -27,6 +27,15 @@ CASES = {
     "importing reaches no function": project(
         "def miss(): ...\nTABLE = {'a': miss}\nclass A:\n  def miss(self): ...", "pass", "import shop.book"
     ),
+    "a call on self stays out of a sibling class": project(
+        "class Base: ...\nclass A(Base):\n  def go(self): self.miss()\nclass B(Base):\n  def miss(self): ...",
+        "A().go(); B()",
+    ),
+    "super() crosses a diamond": project(
+        PAIR + "class A:\n  def f(self): ...\nclass B(A):\n  def go(self): super().f()\n"
+        "class C(A):\n  def f(self): hit()\nclass D(B, C):\n  def f(self): miss()",
+        "D().go()",
+    ),
     "alias": project(PAIR, "go()", "from shop.book import hit as go, miss"),
     "module alias": project(PAIR, "b.hit()", "import shop.book as b"),
     "package attribute": project(PAIR, "shop.book.hit()", "import shop.book"),
