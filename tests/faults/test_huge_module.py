@@ -81,3 +81,21 @@ def test_an_old_test_that_starts_to_import_it_loses_its_vote(shop, line):
     shop.patch({**REFACTOR, TEST_BOOK: SAMPLE[TEST_BOOK].replace("\n\n\n", f"\n{line}\n\n\n")})
     outcome = shop.check()
     assert (outcome.verdict, outcome.tests[f"{TEST_BOOK}::test_fee"]["votes"]) == ("unproven", False)
+
+
+@pytest.mark.parametrize("make", ["[(n, big) for n in ROWS for m in ROWS]", "list(pairs(big))"])
+def test_a_list_that_repeats_a_large_value_is_never_spelled_out(repo, make):
+    test = f"""from shop.book import fee
+ROWS = {list(range(90))}
+def pairs(big):
+    for n in ROWS:
+        for m in ROWS:
+            yield n, big
+def test_pairs():
+    big = fee(1) == "{"x" * 300_000}"
+    found = {make}
+    assert fee(found) == 1
+"""
+    repo.commit({**SAMPLE, "tests/test_pairs.py": test})
+    repo.patch({"tests/test_pairs.py": test.replace("== 1", "== 2")})
+    assert capped(repo, "check", "--base", "main").verdict == "unproven"

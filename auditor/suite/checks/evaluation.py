@@ -151,7 +151,7 @@ def _comprehension(machine: "Machine", node: Node, frame: Frame) -> Value:
     def build(_: OnYield = None) -> Value:
         inner = Frame(frame.owner, frame, len(machine.trace.blocks))
         inner.site = frame.site
-        found = list(_elements(machine, node[2], node[3], inner, ()))
+        found = list(map(machine.tally(), _elements(machine, node[2], node[3], inner, ())))
         kind = "list" if node[1] == "generator" else node[1]
         if not any(clauses for _, clauses in found):
             return machine.thaw(folding.container(kind, [element for element, _ in found]))
@@ -163,7 +163,7 @@ def _comprehension(machine: "Machine", node: Node, frame: Frame) -> Value:
     return Pending("generator", build) if node[1] == "generator" else build()
 
 
-def _copied(elements: list[tuple[Node, Node]]) -> Node | None:
+def _copied(elements: list[Node]) -> Node | None:
     """`xs` for `[x for x in xs]`."""
     match elements:
         case [(("each", source), (("over", same),))] if expand(source) == same:

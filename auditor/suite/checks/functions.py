@@ -145,10 +145,10 @@ def _generator(machine: "Machine", start: Callable[[OnYield], Value]) -> Pending
     def collect(on_yield: OnYield) -> Value:
         if on_yield is not None:
             return start(on_yield)
-        depth, found = machine.trace.depth, []
+        depth, found, tally = machine.trace.depth, [], machine.tally()
 
         def keep(value: Value) -> None:
-            term = machine.freeze(value)
+            term = tally(machine.freeze(value))
             is_certain = machine.trace.depth == depth
             found.append(term if is_certain else ("star", ("changed", term, machine.trace.condition())))
 

@@ -136,14 +136,23 @@ class Machine:
             self._classes[id(node)] = node, without_additions(symbol, node, self.project, other, self._outside_uses)
         return self._classes[id(node)][1]
 
+    def tally(self) -> Callable[[Node], Node]:
+        """Weighs the items of a list as they are made. They may share a large part, which the whole would repeat."""
+        total = 0
+
+        def add(item: Node) -> Node:
+            nonlocal total
+            total += _size(item)
+            self.spend(MAX_WORK if total > _MAX_TERM_BYTES else 0)
+            return item
+
+        return add
+
     def weigh(self, value: Value) -> Value:
         """Charge for a value's size when it is named, since `x = f(x, x)` doubles it at no other cost."""
         term = value.term if isinstance(value, Cell) else value
         if isinstance(term, tuple) and len(term) > 1 and term[0] not in ("ref", "ext", "int", "const"):
-            try:
-                size = size_of(term)
-            except ValueError as error:
-                raise TooComplex from error
+            size = _size(term)
             self.spend(MAX_WORK if size > _MAX_TERM_BYTES else size // _BYTES_PER_UNIT)
         return value
 
@@ -151,3 +160,10 @@ class Machine:
         self._work += units
         if self._work > self.trace.work_limit:
             raise TooComplex
+
+
+def _size(term: Node) -> int:
+    try:
+        return size_of(term)
+    except ValueError as error:  # nested too deeply
+        raise TooComplex from error
