@@ -20,9 +20,6 @@ NO_ANSWER = 2
 INTERRUPTED = 130  # what a shell reports for SIGINT
 PIPE_CLOSED = 141  # and for SIGPIPE
 
-# An audit builds millions of long-lived objects and few cycles, so frequent collections only cost time.
-GC_THRESHOLD = 2_000_000
-
 
 class LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -78,7 +75,7 @@ def cli() -> None:
 
 
 def main() -> None:
-    gc.set_threshold(GC_THRESHOLD)
+    gc.disable()  # An audit builds millions of long-lived objects and few cycles. A `Workspace` collects when it must.
     for name in ("stdin", "stdout", "stderr"):
         if getattr(sys, name) is None:  # The shell closed it.
             setattr(sys, name, open(os.devnull, "r+"))  # noqa: SIM115

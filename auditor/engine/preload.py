@@ -1,11 +1,10 @@
-"""Overlap the two fixed costs of an audit: loading the parser, and loading everything else."""
+"""Load at the start what an audit will need, in batches for every core and before any process is forked."""
 
 import importlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from auditor.engine.registry import all_rules
-from auditor.source.lanes import from_both_ends, has_second_lane
 
 if TYPE_CHECKING:
     from auditor.engine.patch import Patch
@@ -22,7 +21,7 @@ def load_analyses() -> None:
 
 
 def read_code(suite: "Suite", also: Iterable[str] = ()) -> None:
-    """Parse a tree's code, and some other blobs, in batches that are large enough for every core."""
+    """Parse a tree's code, and some other blobs."""
     project, files = suite.project, suite.tree.files
     suite.store.load([*also, *(files[path] for path in sorted(project.layout.python) if project.role(path) != "other")])
     suite.store.load(
@@ -31,21 +30,10 @@ def read_code(suite: "Suite", also: Iterable[str] = ()) -> None:
 
 
 def preload(patch: "Patch") -> None:
-    """Another process parses the changed files into the cache, so that this one may never need libcst."""
+    """If no earlier run read any of the changed files, the others are probably new too."""
     trees = (patch.revisions.base, patch.revisions.head)
     blobs = [
         tree.files[path] for tree in trees for path in patch.changed if path.endswith(".py") and path in tree.files
     ]
-    store = patch.workspace.store
-
-    def parse(batches: Iterator[list[str]]) -> Iterator[None]:
-        return map(store.load, batches)
-
-    if not blobs:
-        return
-    if not store.has_cached(blobs):  # Then the other files are probably new too.
+    if blobs and not patch.workspace.store.has_cached(blobs):
         read_code(patch.workspace.suite(patch.revisions.head), blobs)
-    elif has_second_lane():
-        with from_both_ends([blobs], parse) as parsing:
-            load_analyses()
-            list(parsing)

@@ -58,17 +58,25 @@ class Workspace:
         self._suites, self._graph = [], None
 
     def trim(self) -> None:
-        """Now and then, let go of old suites and of the files that the latest lacks."""
-        if self._suites and (time.process_time() > self._next_trim or sys.getallocatedblocks() > self._max_objects):
+        """Between audits, now and then let go of old suites and of the files that the latest lacks."""
+        if self._suites and self._has_grown():
             from auditor.records.coverage import coverage_of
 
             coverage_of.cache_clear()  # It holds whole suites.
             self._suites = [self._suites[-1].bare()]
             self.store.keep_only(set(self._suites[0].tree.files.values()))
-            gc.collect()  # Old suites are cycles, and the command makes automatic collection rare.
-            scale = max(1, sys.getallocatedblocks() / _SMALL_HEAP)  # A trim costs more on a larger heap.
+            self.collect_garbage(force=True)
+
+    def collect_garbage(self, force: bool = False) -> None:
+        """Old suites are cycles, and the command turns automatic collection off."""
+        if force or self._has_grown():
+            gc.collect()
+            scale = max(1, sys.getallocatedblocks() / _SMALL_HEAP)  # It costs more on a larger heap.
             self._next_trim = time.process_time() + _SECONDS_BETWEEN_TRIMS * scale
             self._max_objects = _SMALL_HEAP * scale * _GROWTH_BETWEEN_TRIMS
+
+    def _has_grown(self) -> bool:
+        return time.process_time() > self._next_trim or sys.getallocatedblocks() > self._max_objects
 
 
 def _same(one: Tree, other: Tree) -> bool:

@@ -29,6 +29,7 @@ def surviving_work(workspace: Workspace, commit: Commit, later: Suite) -> Iterat
 
 def _written_by(workspace: Workspace, commit: Commit) -> dict[str, str]:
     """The tests to which a commit gave a new meaning, with that meaning. A merge writes what no parent had."""
+    workspace.collect_garbage()
     repo = workspace.repo
     parents = [repo.tree(parent) for parent in commit.parents] or [repo.empty_tree()]
     first, *others = (_new_meanings(workspace, parent, repo.tree(commit.id)) for parent in parents)

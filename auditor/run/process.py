@@ -1,10 +1,10 @@
 """One supervised command: its events as they come, its log, and a sure end."""
 
 import contextlib
-import select
 import subprocess
 import sys
 from collections.abc import Iterator, Mapping, Sequence
+from multiprocessing.connection import wait
 from pathlib import Path
 
 import msgspec
@@ -43,7 +43,7 @@ class Process:
 
     def has_ended(self, within: float) -> bool:
         pipe = self._supervisor.stdout
-        if pipe and not pipe.closed and select.select([pipe], [], [], within)[0]:
+        if pipe and not pipe.closed and wait([pipe.fileno()], within):
             self.stop()
         return self._supervisor.returncode is not None
 

@@ -1,6 +1,5 @@
 """Source text to facts."""
 
-import gc
 import marshal
 import sys
 import warnings
@@ -26,8 +25,6 @@ def parse_source(text: str) -> Module:
 
 def parse_chunk(text: str) -> bytes:
     """Marshalled statements and doctest, or a marshalled sentence that says why there are none."""
-    collecting = gc.isenabled()
-    gc.disable()  # the tree has no cycles, and collecting would double the time
     try:
         with warnings.catch_warnings(action="ignore"):
             lines = parse_module(text).body
@@ -42,9 +39,6 @@ def parse_chunk(text: str) -> bytes:
         return marshal.dumps(TOO_DEEP)
     except (SyntaxError, ValueError, TypeError) as error:
         return marshal.dumps(f"syntax error: {error}")
-    finally:
-        if collecting:
-            gc.enable()
 
 
 def _is_too_deep(body: Node) -> bool:

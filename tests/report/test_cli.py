@@ -75,7 +75,7 @@ def test_a_crash_exits_2_and_replaces_an_old_report(shop, monkeypatch, capsys, t
     old = tmp_path / "audit.json"
     old.write_text('{"verdict": "guarded"}')
     monkeypatch.setattr("sys.argv", ["auditor", "check", "--repo", str(shop.path), "--output", str(old)])
-    for tuning in ("gc.freeze", "gc.set_threshold"):
+    for tuning in ("gc.freeze", "gc.disable"):
         monkeypatch.setattr(tuning, lambda *_: None)
     with pytest.raises(SystemExit, match="2"):
         main()

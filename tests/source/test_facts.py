@@ -1,11 +1,14 @@
 import ast
 import marshal
+import sys
 
+import libcst
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support import ROOT
 
+from auditor.source import cst, statements
 from auditor.source.chunks import cut, join
 from auditor.source.lines import line_of
 from auditor.source.parse import parse_chunk, parse_source
@@ -67,3 +70,64 @@ def test_facts_ignore_spelling_and_keep_meaning(first, second, same):
 
 def test_line_of_a_method():
     assert line_of(b"def q(): pass\n" + PIECES[2].encode(), "A.q") == 10
+
+
+EVERY_FORM = '''
+import a.b as c, d
+from . import *
+from ..e import (f as g, h,)
+type Alias[T] = list[T]
+@deco
+class A[T](B, *more, metaclass=M, **rest):
+    """>>> 1"""
+    x: int
+    y: int = 1
+    async def f(self, a, /, b: int = 1, *, c, **d) -> None:
+        global g
+        async with a as (b, c), d:
+            await x
+        async for a, *b in c[1:, ::2, *d][x,]:
+            yield from (yield)
+        else:
+            del a, b.c
+def bare(*args): nonlocal z; return
+a += 1; a -= 1; a *= 1; a /= 1; a //= 1; a %= 1; a **= 1; a @= 1; a <<= 1; a >>= 1; a |= 1; a &= 1; a ^= 1
+_ = +a + -b - ~c * d / e // f % g ** h @ i << j >> k | l & m ^ n
+_ = not a == b != c < d <= e > f >= g in h not in i is j is not k and l or (m := n if o else lambda p=1: p)
+_ = [a for a in b if c for d in e], {a for a in b}, {a: b for a in c}, (a for a in b), {**a, b: c}, {*a}, ..., 1j, 1.5
+_ = f"{a!r:>{b}} {c=} {{" "d", b"e"
+while a:
+    try:
+        raise A from b
+    except (A, B) as c:
+        raise
+    except:
+        continue
+    else:
+        break
+    finally:
+        assert a, b
+try: pass
+except* A: assert a
+if a: pass
+elif b: pass
+else: pass
+match a:
+    case [1, *_] | (None, *b) | {"k": A(c, d=e), **f} | {} if g: pass
+    case (x.y as z): pass
+    case _: pass
+'''
+
+
+def test_plain_nodes_give_the_facts_that_libcsts_own_do():
+    own = statements.block(libcst.parse_module(EVERY_FORM).body, statements.Place())
+    assert statements.block(cst.parse_module(EVERY_FORM).body, statements.Place()) == own
+    assert sys.modules["libcst"] is libcst
+
+
+def test_operators_are_spelled_as_written():
+    lines = [line for line in EVERY_FORM.splitlines() if line.startswith(("a +=", "_ = +a"))]
+    for statement in "; ".join(lines).split("; "):
+        assert ast.dump(ast.parse(show(parse_source(statement).body[0]))) == ast.dump(ast.parse(statement))
+    for sign in ("==", "!=", "<", "<=", ">", ">=", "in", "not in", "is", "is not", "and", "or"):
+        assert show(parse_source(f"_ = a {sign} b").body[0]) == f"_ = a {sign} b"
