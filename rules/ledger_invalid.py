@@ -25,8 +25,9 @@ def check(patch: "Patch") -> Iterator[Finding]:
             yield from _left_dangling(patch, standing)
     yield from target_notes(patch, RULE.id, "invalid")
     yield from _freezes_of_nothing(patch)
-    for path, problem in find_strays(patch.head_records):
-        yield fault_finding(patch, RULE.id, "note", path, problem)
+    for stray in find_strays(patch.head_records):
+        if stray.path in patch.changed and stray not in find_strays(patch.base_records):
+            yield fault_finding(patch, RULE.id, "warning", stray.path, stray.problem)
 
 
 def _written_ledgers(patch: "Patch") -> Iterator[Finding]:
@@ -91,7 +92,7 @@ RULE = Rule(
     what=(
         "Finds bad, misspelt or repeated fields, a repeated id, a test or function that doesn't exist, a source commit"
         " that is not on the target, and a new seal that doesn't match. It reads flake_ledger.json too."
-        " A record that is not read, because of its name or its folder, gets a note."
+        " A new record that is not read, because of its name or its folder, gets a warning."
     ),
     why="A record that can't be checked is no evidence, and a misspelt field would switch a safeguard off unseen.",
     fix="Correct the field that the message names. `auditor ledger validate` checks every record in the work tree.",
@@ -120,7 +121,7 @@ RULE = Rule(
         Example(
             title="A policy under another name",
             patch={".auditor.toml": 'require = "proven"\n'},
-            severity="note",
+            severity="warning",
             says="not read under this name",
         ),
         Example(title="A field of the team's own", patch={**PROPERTY, **ledger(ticket="SHOP-12")}, severity=None),

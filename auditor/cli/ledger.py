@@ -155,7 +155,7 @@ def validate(checkout: Checkout) -> None:
     """Check the policy, ledgers, seals and freezes. Exits 1 if one is wrong."""
     faults = list(find_faults(checkout.validator, checkout.policy))
     errors = [("error", fault.path, fault.problem) for fault in faults]
-    for severity, path, problem in (*errors, *(("note", *stray) for stray in find_strays(checkout.records))):
+    for severity, path, problem in (*errors, *(("note", *stray[:2]) for stray in find_strays(checkout.records))):
         show_lines(paragraph(problem.describe(path), label=f"{severity:>5}: ", colour=COLOURS[severity]))
         show_lines(paragraph(problem.remedy, label=" help: ", colour="cyan"))
     records = checkout.records

@@ -13,6 +13,7 @@ from auditor.records.freezes import FREEZE_FILE, read_freezes
 from auditor.records.ledger import LedgerFile, read_ledger
 from auditor.records.paths import matches_any
 from auditor.records.reading import Problem
+from auditor.records.strays import find_strays
 
 if TYPE_CHECKING:
     from auditor.engine.patch import Patch
@@ -29,7 +30,7 @@ class Breakage(Struct, frozen=True):
 
 
 def breakages(patch: "Patch") -> list[Breakage]:
-    return [*_of_policy(patch), *_of_ledgers(patch), *_of_freezes(patch)]
+    return [*_of_policy(patch), *_of_ledgers(patch), *_of_freezes(patch), *_of_strays(patch)]
 
 
 def record_obstacles(patch: "Patch") -> list[Obstacle]:
@@ -49,6 +50,13 @@ def _of_policy(patch: "Patch") -> Iterator[Breakage]:
     for problem in patch.policy.problems:
         bearing = "The policy governs every production change" if patch.changes_production else None
         yield Breakage("invalid", patch.policy.path or "", problem, bearing)
+
+
+def _of_strays(patch: "Patch") -> Iterator[Breakage]:
+    for path, problem, governs in find_strays(patch.records):
+        changed = (each.symbol.path for each in patch.symbols) if governs else ()
+        meant = next((each for each in changed if matches_any([governs or ""], each.lower())), None)
+        yield Breakage("invalid", path, problem, meant and f"It is meant to govern {meant}, which the patch changes")
 
 
 def _of_ledgers(patch: "Patch") -> Iterator[Breakage]:

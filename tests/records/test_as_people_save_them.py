@@ -2,7 +2,7 @@
 
 import pytest
 
-from auditor.engine.sample import REFACTOR
+from auditor.engine.sample import BOOK, REFACTOR, SAMPLE
 from auditor.engine.sample_records import LEDGER, PROPERTY, TODAY, freeze, ledger
 
 POLICY = 'require = "proven"\n'
@@ -63,11 +63,22 @@ def test_a_byte_order_mark_and_crlf_change_nothing(shop, files, status, verdict)
     assert (outcome.status, outcome.verdict, remedies(outcome)) == (status, verdict, "")
 
 
-@pytest.mark.parametrize(("files", "remedy"), NOT_READ.values(), ids=NOT_READ)
-def test_what_is_not_read_gets_a_note(shop, files, remedy):
+@pytest.mark.parametrize("name", NOT_READ)
+def test_what_is_not_read_voids_only_what_it_was_meant_to_govern(shop, name):
+    files, remedy = NOT_READ[name]
     outcome = check_under(shop, files)
-    assert (outcome.status, remedy in remedies(outcome)) == (0, True)
+    governs_nothing = name in ("two policies", "flake-ledger.json", "Ledgers/", "a subfolder")
+    assert (outcome.status, remedy in remedies(outcome)) == (0 if governs_nothing else 2, True)
     assert remedy in " ".join(shop.run("ledger", "validate").stdout.split())
+    shop.write({BOOK: SAMPLE[BOOK], "README.md": "# shop"})
+    assert shop.check(*TODAY).verdict == "no-change"
+
+
+@pytest.mark.parametrize(("files", "remedy"), NOT_READ.values(), ids=NOT_READ)
+def test_a_patch_cannot_add_what_is_not_read(shop, files, remedy):
+    shop.patch(files)
+    outcome = shop.check(*TODAY)
+    assert (outcome.status, remedy in remedies(outcome)) == (1, True)
 
 
 @pytest.mark.parametrize(("files", "remedy"), INVALID.values(), ids=INVALID)
