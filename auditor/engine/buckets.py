@@ -53,5 +53,7 @@ def _objection(patch: "Patch", test_id: str) -> str | None:
     test = patch.head.tests[test_id]
     if test.path in patch.unreadable:
         return "its file can't be read"
+    if test.doubt and not patch.run:
+        return test.doubt
     silence = patch.head.forms.silence(test)
     return silence.reason if silence else None

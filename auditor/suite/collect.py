@@ -4,6 +4,7 @@ from fnmatch import fnmatchcase
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from auditor.graph.symbol import Symbol
 from auditor.source.module import Definition, Scope
@@ -11,9 +12,11 @@ from auditor.source.nodes import LITERALS, TRUE, Node, dotted
 from auditor.suite.classes import Binding, ancestry, members_of, scope_of
 from auditor.suite.fixtures import is_fixture
 from auditor.suite.lookups import MAX_HOPS, Lookups, assigned, callee, in_force, spelled
+from auditor.suite.presumed import presumed_names
 from auditor.suite.settings import Settings
 
 MAX_CLASS_DEPTH = 8
+_MISNAMED = "does not match"
 _GENERATES_INIT = {"dataclass", "define", "frozen", "mutable", "s", "attrs"}
 _BASES_WITH_INIT = ("builtins.", "enum.", "typing.NamedTuple", "pydantic.BaseModel")
 _NOT_CALLABLE = {"property", "cached_property"}
@@ -29,15 +32,19 @@ class Test(Struct, frozen=True):
     definition: Definition | None = None  # the def that really runs, which may be inherited or imported
     classes: tuple[Symbol, ...] = ()  # outermost first
     doctest: str | None = None
+    doubt: str | None = None  # why pytest may not collect it, where only a run could tell
 
 
 class Collector:
     """`tests` in source order, and `reasons`: why a qualname that is written in the module yields none."""
 
-    def __init__(self, lookups: Lookups, path: str, settings: Settings) -> None:
+    def __init__(self, lookups: Lookups, path: str, settings: Settings, hook: str | None) -> None:
+        """`hook` is a file whose plugin code may collect more than the settings do."""
         self._lookups, self._path, self._settings = lookups, path, settings
         self.tests: list[Test] = []
         self.reasons: dict[str, str] = {}
+        self._passed_over: dict[str, Binding] = {}  # for their names alone
+        self._classes: set[Symbol] = set()  # those collected, and their ancestors
         module = lookups.module(path)
         if _is_false(_own_value(module, "__test__")):
             self.reasons[""] = "its module sets __test__ = False"
@@ -46,6 +53,17 @@ class Collector:
         for name, symbol, definition in lookups.names(path, self._looks_like_test):
             if symbol.path == path or settings.flag("collect_imported_tests"):
                 self._visit((name,), (symbol, definition), (), unittest=False)
+        for name, doubt in presumed_names(lookups, path, self._passed_over, self._classes, hook).items():
+            self._presume(name, doubt)
+
+    def _presume(self, name: str, doubt: str) -> None:
+        """Collect a class or function whatever it is called."""
+        first, reason = len(self.tests), self.reasons.pop(name)
+        self._flags[name,] = TRUE
+        self._visit((name,), self._passed_over[name], (), unittest=False)
+        self.tests[first:] = [replace(test, doubt=doubt) for test in self.tests[first:]]
+        if first == len(self.tests):
+            self.reasons[name] = reason
 
     def _looks_like_test(self, name: str) -> bool:
         return self._named(name, "python_functions") or self._named(name, "python_classes")
@@ -70,7 +88,7 @@ class Collector:
             reason = f"{name} is later {'deleted' if definition.kind == 'deleted' else 'bound to something else'}"
             self._visit_state_machine(names, binding)
         elif not wanted and (unittest or flag != TRUE):
-            reason = f"the name {name} does not match python_functions"
+            reason = f"the name {name} {_MISNAMED} python_functions"
         elif is_fixture(self._lookups, symbol.path, definition):
             reason = f"{name} is a fixture"
         elif _decorated(definition, _NOT_CALLABLE):
@@ -81,6 +99,8 @@ class Collector:
             self.tests.append(Test(test_id, self._path, kind, symbol, definition, classes))
         if reason:
             self.reasons[".".join(names)] = reason
+            if not classes and _MISNAMED in reason and symbol == (self._path, name):
+                self._passed_over[name] = symbol, definition
 
     def _unwrap(self, binding: Binding) -> Binding:
         """Follow `test_b = test_a` and `test_a = decorate(test_a)` to the def."""
@@ -121,7 +141,7 @@ class Collector:
         if _is_false(flag):
             return f"class {names[-1]} has __test__ = False"
         if not (unittest or flag == TRUE or self._named(names[-1], "python_classes")):
-            return f"the class name {names[-1]} does not match python_classes"
+            return f"the class name {names[-1]} {_MISNAMED} python_classes"
         if self._is_abstract(lineage, external, members):
             return f"class {names[-1]} is abstract"
         if not unittest and _has_constructor(lineage, external, members):
@@ -130,6 +150,7 @@ class Collector:
             return f"class {names[-1]} is nested too deeply to follow"
         if unittest and any(name.startswith("test") and each[1].kind == "function" for name, each in members.items()):
             members.pop("runTest", None)
+        self._classes.update(symbol for symbol, _ in lineage)
         for name, binding in members.items():
             self._visit((*names, name), binding, (*outer, cls), unittest)
         return None

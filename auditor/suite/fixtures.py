@@ -14,6 +14,7 @@ PACKAGE_XUNIT = ("setUpModule", "setup_module", "tearDownModule", "teardown_modu
 FUNCTION_XUNIT = ("setup_function", "teardown_function")
 _CLASS_XUNIT = ("setup_class", "teardown_class", "setup_method", "teardown_method")
 UNITTEST_XUNIT = ("setUp", "tearDown", "setUpClass", "tearDownClass", "asyncSetUp", "asyncTearDown", "setUpTestData")
+PER_TEST: Node = ("str", "function")
 
 
 class Fixture(Struct, frozen=True):
@@ -22,6 +23,7 @@ class Fixture(Struct, frozen=True):
     definition: Definition
     autouse: bool = False
     params: Node | None = None
+    scope: Node = PER_TEST
     xunit: bool = False  # setUp, setup_module and the like, which act as autouse fixtures
 
 
@@ -73,9 +75,11 @@ def _offered(
             given, autouse = keyword(marker, "name"), keyword(marker, "autouse")
             name = given[1] if given and given[0] == "str" else name
             automatic = autouse is not None and (autouse[0] not in LITERALS or bool(autouse[1]))
-            found[name] = Fixture(name, symbol, definition, automatic, keyword(marker, "params"))
+            scope = lookups.value(home, keyword(marker, "scope") or PER_TEST)[1]
+            found[name] = Fixture(name, symbol, definition, automatic, keyword(marker, "params"), scope)
         elif name in xunit:
-            found[name] = Fixture(name, symbol, definition, autouse=True, xunit=True)
+            scope = ("str", "class") if name.lower().endswith(("class", "module", "data")) else PER_TEST
+            found[name] = Fixture(name, symbol, definition, autouse=True, scope=scope, xunit=True)
     return found
 
 

@@ -20,6 +20,7 @@ from auditor.suite.layout import Layout
 from auditor.suite.lookups import Lookups, never_runs
 from auditor.suite.marks import Mark
 from auditor.suite.plugins import declared_plugins, plugin_files
+from auditor.suite.presumed import item_hook
 from auditor.suite.selection import Labels, deselection, selects_all
 from auditor.suite.settings import Settings, join
 
@@ -97,10 +98,10 @@ class Suite:
         return module_doctests(self.project, path) if path.endswith(".py") else text_doctests(self.tree, path)
 
     def _collected(self, path: str) -> Collected:
-        return self._recall((path, "collected", "tests"), self._run_collector, path)
+        return self._recall((path, self.plugins, "collected"), self._run_collector, path)
 
     def _run_collector(self, path: str) -> Collected:
-        collector = Collector(self.lookups, path, self.settings_for(path))
+        collector = Collector(self.lookups, path, self.settings_for(path), self.item_hook(path))
         tests = []
         for test in collector.tests:
             if reason := self._why_deselected(test):
@@ -160,10 +161,16 @@ class Suite:
                 found += plugin_files(self.lookups, path, declared_plugins(self.lookups, path))
         return tuple(dict.fromkeys(found))
 
+    def plugins_for(self, path: str) -> list[str]:
+        return [*self.plugins, *self.conftests(path)]
+
+    def item_hook(self, path: str) -> str | None:
+        return item_hook(self.lookups, self.plugins_for(path))
+
     def _providers(self, path: str) -> list[str]:
         """The files whose fixtures a test file sees, outermost first."""
         self.project.memo.note(path)
-        return [*self.plugins, *self.conftests(path), *([path] if path.endswith(".py") else [])]
+        return [*self.plugins_for(path), *([path] if path.endswith(".py") else [])]
 
     def _packages(self, path: str) -> list[str]:
         return [f"{at}/__init__.py" for at in folders_above(path) if at in self.project.layout.packages][::-1]

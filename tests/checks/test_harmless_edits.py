@@ -14,6 +14,12 @@ def unit(body):
     return f"class TestIt(unittest.TestCase):\n    def test_it(self):\n        {body}"
 
 
+TIMED = "@pytest.mark.timeout({})\ndef test_{}(): assert add(2, 2) == 4\n"
+SCOPED = (
+    "@pytest.fixture(scope='{}')\ndef price(): return 3\n@pytest.fixture(scope='{}')\ndef cart(): return Cart()\n"
+    "def test_it(cart, price): assert cart.total() < price"
+)
+
 EDITS = {
     "operands swapped": (PLAIN, "assert 4 == add(2, 2)"),
     "bound mirrored": ("assert add(2, 2) > 3", "assert 3 < add(2, 2)"),
@@ -193,6 +199,24 @@ EDITS = {
     "captured output unpacked": (
         "def test_it(capsys):\n    add(1, 1)\n    assert capsys.readouterr().out == 'x'",
         "def test_it(capsys):\n    add(1, 1)\n    out, _ = capsys.readouterr()\n    assert out == 'x'",
+    ),
+    "time limit added, tightened, or only a guard against hanging": (
+        "def test_a(): " + PLAIN + "\n" + TIMED.format(2, "b") + TIMED.format(10, "c"),
+        TIMED.format(1, "a") + TIMED.format(1, "b") + TIMED.format(60, "c"),
+    ),
+    "a line that was pasted twice": (PLAIN + "\n" + PLAIN, PLAIN),
+    "unpacking gives way to the whole value": (
+        "a, b = describe(1)['tags']\nassert a == 1\nassert b == 2",
+        "assert describe(1)['tags'] == [1, 2]",
+    ),
+    "a read is named where it was made": (
+        "cart = Cart()\ncart.put(3)\nassert cart.items == [3]",
+        "cart = Cart()\ncart.put(3)\nitems = cart.items\nCart().put(1)\nassert items == [3]",
+    ),
+    "a sleep after the old checks": (PLAIN, PLAIN + "\nimport time; time.sleep(1)\nassert add(1, 1) == 2"),
+    "a constant's fixture is shared, and a cart's no longer is": (
+        SCOPED.format("function", "module"),
+        SCOPED.format("session", "function"),
     ),
     "more repeats": ("for _ in range(9): " + PLAIN, "for _ in range(900): " + PLAIN),
     "wildcards trimmed": (

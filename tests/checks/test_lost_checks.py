@@ -27,6 +27,14 @@ LEAK = (
 FOUND = "def found():\n    {}\n@pytest.mark.parametrize('a', found())\ndef test_it(a):\n    assert describe(a)"
 GOLDEN = "assert open('a').read() in describe(1)"
 LOGGED = "import logging\ndef test_it(caplog):\n    add(1, 1)\n    assert 'x' in caplog.text"
+TIMED = "@pytest.mark.timeout(0.5)\n" + TEST
+AWAITED = "async def test_it():\n    assert await asyncio.wait_for(add(2, 2), timeout=0.5) == 4"
+ONLY = "tag, = describe(1)['tags']\nassert tag == 1"
+FRESH = "@pytest.fixture\ndef cart():\n    return Cart()\ndef test_it(cart):\n    assert cart.total() == 0"
+SET_UP = (
+    "class TestIt(unittest.TestCase):\n    def setUp(self):\n        self.cart = Cart()\n"
+    "    def test_it(self):\n        assert self.cart.total() == 0"
+)
 
 DISABLED = {
     "one row skipped": (ROWS, ROWS.replace("(2, 4)", "pytest.param(2, 4, marks=pytest.mark.skip)")),
@@ -228,6 +236,28 @@ def test_lost_check_is_reported(repo, before, after, finding):
 
 
 DOUBTFUL = {
+    "time limit raised": (TIMED, TIMED.replace("0.5", "30")),
+    "time limit dropped": (TIMED, TEST),
+    "wait_for given longer": (AWAITED, AWAITED.replace("0.5", "2")),
+    "a sleep before a check": (CART, CART.replace("assert", "import time; time.sleep(1)\nassert")),
+    "fewer turns of one check": ("for _ in range(3): " + PLAIN, "for _ in range(1): " + PLAIN),
+    "no longer asks twice": (CART + "\nassert cart.total() == 3", CART),
+    "unpacking gives way to an index": (ONLY, "tag = describe(1)['tags'][0]\nassert tag == 1"),
+    "unpacking gains a star": (ONLY, ONLY.replace("tag,", "tag, *_")),
+    "read before the action": (
+        "cart = Cart()\ncart.put(3)\ncart.each(print)\nsize = cart.size\nassert size == 0",
+        "cart = Cart()\nsize = cart.size\ncart.put(3)\ncart.each(print)\nassert size == 0",
+    ),
+    "snapshot taken after the action": (
+        "cart = Cart()\nwas = list(cart.items)\ncart.each(print)\nassert list(cart.items) == was",
+        "cart = Cart()\ncart.each(print)\nwas = list(cart.items)\nassert list(cart.items) == was",
+    ),
+    "fixture shared": (FRESH, FRESH.replace("fixture", "fixture(scope='module')")),
+    "fixture renamed and shared": (FRESH, FRESH.replace("fixture", "fixture(scope='session')").replace("cart", "one")),
+    "setUp becomes setUpClass": (
+        SET_UP,
+        SET_UP.replace("def setUp(self):\n        self", "@classmethod\n    def setUpClass(cls):\n        cls"),
+    ),
     "two checks become another": ("assert add(1, 1) == 2\n" + PLAIN, "assert describe(1)"),
     "a check becomes a call": ("assert add(1, 1) == 2\n" + CART, "cart = Cart()\ncart.put(3)\ncart.each(print)"),
     "a check gives way to a repeat of another": (PLAIN + "\nassert add(1, 1) == 2", PLAIN + "\n" + PLAIN),

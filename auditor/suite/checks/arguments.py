@@ -10,14 +10,13 @@ from auditor.suite.checks.capture import CAPTURING
 from auditor.suite.checks.inputs import Row
 from auditor.suite.checks.machine import Machine
 from auditor.suite.checks.recordings import once_for_all
-from auditor.suite.checks.trace import Guard
+from auditor.suite.checks.trace import RAISED, Guard
 from auditor.suite.checks.values import Closure, Frame, Instance, Keywords, Pending, Value
 from auditor.suite.collect import Test
 from auditor.suite.fixtures import Fixture, requested_names
 from auditor.suite.suite import Suite
 
 _SYNONYMS = {"tmpdir": "tmp_path", "tmpdir_factory": "tmp_path_factory"}
-_IN_A_HANDLER = Guard("if", ("raised", ("ext", "Exception")))
 
 
 class Arguments:
@@ -90,7 +89,7 @@ class Arguments:
             if b"patch" in pack(decorator):
                 machine.value(decorator, function.frame)
         is_fallback = ("within", "except") in fixture.definition.conditions  # as when an import fails
-        with trace.under(*([_IN_A_HANDLER] if is_fallback else [])):
+        with trace.under(*([Guard("if", RAISED)] if is_fallback else [])):
             value = self._first_value(machine.call(function, [], keywords))
         trace.end_teardown()
         return value

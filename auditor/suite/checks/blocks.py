@@ -58,7 +58,7 @@ def expect(machine: "Machine", expectation: Node, body: Callable[[], Flow]) -> t
         flow = body()
     trace.expecting -= 1
     steps = trace.steps[first_step:]
-    if kind == "raises" and steps and SWALLOWED not in guards and not _may_come_of_a_lookup(expected):
+    if kind == "raises" and steps and SWALLOWED not in guards and not _names_any(expected, _OF_LOOKUPS):
         # One of the steps raises, so a check after the last of them never runs.
         trace.checks[first_check:] = [each for each in trace.checks[first_check:] if each.position < len(trace.steps)]
     trace.steps[first_step:] = [step._replace(guards=trace.guards) for step in steps]
@@ -177,12 +177,12 @@ def _caught_types(machine: "Machine", handler: Node, frame: Frame) -> Node:
     return machine.term(handler[1], frame) if handler[1] else ("ext", "BaseException")
 
 
-def _may_come_of_a_lookup(types: Node) -> bool:
-    return any(last_name(each) in _OF_LOOKUPS for each in items(types) or (types,))
+def _names_any(types: Node, names: frozenset[str]) -> bool:
+    return any(last_name(each) in names for each in items(types) or (types,))
 
 
 def _catches_failures(types: Node) -> bool:
-    return any(last_name(each) in _CATCH_FAILURES for each in items(types) or (types,))
+    return _names_any(types, _CATCH_FAILURES)
 
 
 def _ends_in_failure(body: tuple[Node, ...]) -> bool:

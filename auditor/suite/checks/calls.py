@@ -22,9 +22,15 @@ _PURE_LIBRARIES = (
     *("copy.", "dataclasses.", "decimal.", "functools.", "hypothesis.", "itertools.", "json.loads", "json.dumps"),
     *("logging.getLogger", "logging.debug", "logging.info", "math.", "operator.", "os.path.", "platform.", "pprint."),
     *("pytest.", "re.", "sys.stderr.", "sys.stdout.", "textwrap.", "time.", "typing.", "unittest.skip"),
-    *("contextlib.suppress", "asyncio.sleep", "anyio.sleep", "trio.sleep", "anyio.fail_after", "asyncio.timeout"),
+    *("contextlib.suppress", "anyio.fail_after", "asyncio.timeout"),
 )
-_SETTERS = ("getcontext", "setcontext", "localcontext", "tzset")  # of those libraries' global state
+_SETTERS = (
+    "getcontext",
+    "setcontext",
+    "localcontext",
+    "tzset",
+    "sleep",
+)  # They change global state.
 # Defaults that linters ask to have spelled out.
 _DEFAULTS = (
     ("run", "check", FALSE),

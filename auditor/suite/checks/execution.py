@@ -8,7 +8,7 @@ from auditor.source.targets import import_target
 from auditor.suite.checks import blocks, folding, idioms, names, storage
 from auditor.suite.checks.branches import branch
 from auditor.suite.checks.evaluation import choice, condition
-from auditor.suite.checks.terms import items, last_name, truth
+from auditor.suite.checks.terms import call, items, last_name, truth
 from auditor.suite.checks.trace import DEFERRED, Guard
 from auditor.suite.checks.values import Cell, Closure, Flow, Frame, Value
 from auditor.suite.checks.vocabulary import as_statement
@@ -29,8 +29,12 @@ def _assign(machine: "Machine", node: Node, frame: Frame) -> None:
     value = machine.value(node[2], frame)
     if node[1] == (("name", "_"),) and isinstance(value, tuple):
         as_statement(machine, value)
+    if isinstance(value, tuple) and not machine.shallow:
+        machine.trace.reads.note(value, machine.trace)
     for target in node[1]:
         storage.assign(machine, target, value, frame)
+        if target[0] in ("tuple", "list") and items(target) is not None and isinstance(value, tuple):
+            machine.trace.lengths.append(("compare", "==", call("len", value), ("int", len(target[1]))))
 
 
 def _field(machine: "Machine", node: Node, frame: Frame) -> None:

@@ -37,6 +37,13 @@ class Run:
         )
 
     @cached_property
+    def by_claim(self) -> dict[Node, list[Check]]:
+        found: dict[Node, list[Check]] = {}
+        for check in self.checks:
+            found.setdefault(check.claim, []).append(check)
+        return found
+
+    @cached_property
     def setup(self) -> Setup:
         return Setup(self.trace, self._loose)
 

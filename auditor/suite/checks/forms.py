@@ -162,7 +162,8 @@ class Forms:
         """A digest of a test file and all the test code that it rests on."""
         suite = self.suite
         files = [(each, suite.tree.files.get(each)) for each in sorted({path, *suite.support_files(path)})]
-        return digest((files, [test.id for test in suite.tests_in(path)], suite.settings_for(path).get("usefixtures")))
+        tests = [(test.id, test.doubt) for test in suite.tests_in(path)]
+        return digest((files, tests, suite.settings_for(path).get("usefixtures")))
 
 
 def _always_admits(result: Node) -> bool:

@@ -45,6 +45,8 @@ def apply_mark(machine: "Machine", mark: Node, frame: Frame) -> bool:
     elif name in ("hypothesis.settings", "hypothesis.seed", "hypothesis.reproduce_failure"):
         for guard in _settings(name, given):
             trace.hold(guard)
+    elif name == "pytest.mark.timeout":
+        trace.limit_time(keyword(given, "timeout", 0))
     elif name.startswith("pytest.mark."):
         if name.endswith(_ACTING) and not _is_stricter_filter(given):
             trace.step(given, for_effect=True)

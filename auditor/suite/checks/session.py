@@ -12,7 +12,7 @@ from auditor.suite.checks.evaluation import choice
 from auditor.suite.checks.machine import Machine
 from auditor.suite.checks.marks import apply_mark, default_settings, mark_name, only_if
 from auditor.suite.checks.terms import call, combine, library_call, negate, truth
-from auditor.suite.checks.trace import DEFERRED, SKIPPED, Guard, Trace
+from auditor.suite.checks.trace import DEFERRED, PRESUMED, RAISED, SKIPPED, Guard, Trace
 from auditor.suite.checks.values import Closure, Frame, Instance, Keywords, Pending, Value
 from auditor.suite.collect import Test
 from auditor.suite.fixtures import Fixture, requested_names
@@ -47,6 +47,7 @@ class Session:
         if not probe:
             self._read_decorators(test.function)
             self._module_guards |= self._conditions_of_definition(test.function)
+            self._module_guards |= {PRESUMED} if test.doubt else set()
         self._read_fixture_params(suite.automatic(test) if probe else suite.fixtures_of(test))
 
     def rows(self) -> Iterator[inputs.Row]:
@@ -142,7 +143,7 @@ class Session:
         if condition[0] != "within":
             return choice(self.machine, condition, frame)
         if condition[1] == "except":
-            return ("raised", ("ext", "Exception"))
+            return RAISED
         return TRUE if condition[1] == "try" else ("ext", f"<its {condition[1]} block runs>")
 
     def _read_fixture_params(self, fixtures: list[Fixture]) -> None:

@@ -11,6 +11,7 @@ from auditor.suite.checks.trace import CANNOT_REJECT, Guard
 
 if TYPE_CHECKING:
     from auditor.suite.checks.forms import Forms
+    from auditor.suite.collect import Test
 
 _KIND = "silences"
 _PARALLEL_FROM = 12  # test files; fewer don't repay a second process
@@ -46,16 +47,17 @@ def loading_silences(forms: "Forms") -> Iterator[None]:
     cached = suite.store.cache.get(_KIND, keys.values())
     missing = [path for path, key in keys.items() if key not in cached]
 
+    def voters(path: str) -> "Iterator[Test]":
+        return (test for test in suite.tests_in(path) if not test.doubt)
+
     def lane(paths: Iterator[str]) -> Iterator[tuple[str, bytes]]:
         for path in paths:
-            found = ((test.id, forms.silence(test)) for test in suite.tests_in(path))
+            found = ((test.id, forms.silence(test)) for test in voters(path))
             yield path, marshal.dumps({test: tuple(silence) for test, silence in found if silence})
 
     def remember(path: str, packed: bytes) -> None:
         silent = marshal.loads(packed)
-        forms.silences |= {
-            each.id: Silence(*silent[each.id]) if each.id in silent else None for each in suite.tests_in(path)
-        }
+        forms.silences |= {each.id: Silence(*silent[each.id]) if each.id in silent else None for each in voters(path)}
 
     for path in keys.keys() - missing:
         remember(path, cached[keys[path]])

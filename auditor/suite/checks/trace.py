@@ -8,6 +8,7 @@ from auditor.graph.symbol import Symbol
 from auditor.source.nodes import FALSE, TRUE, Node, pack
 from auditor.suite.checks.claims import split
 from auditor.suite.checks.parts import Anatomy, Parts
+from auditor.suite.checks.reads import Reads
 from auditor.suite.checks.terms import combine, negate, truth
 
 GuardKind = Literal[
@@ -52,7 +53,9 @@ class Step(NamedTuple):
     key: bytes  # the term packed, which unlike a term is quick to hash and compare again
 
 
+RAISED: Node = ("raised", ("ext", "Exception"))  # the condition of a module-level `except` block
 SKIPPED = Guard("skip")
+PRESUMED = Guard("skip", ("ext", "<no plugin or base class has it collected>"))
 SWALLOWED = Guard("swallowed")
 DEFERRED = Guard("deferred")
 SILENCING = frozenset({SKIPPED, SWALLOWED, Guard("empty"), Guard("tolerant")})
@@ -71,6 +74,9 @@ class Trace:
         self.step_ids: dict[int, Node] = {}  # holding each term keeps its id from being reused
         self._own_steps = self.steps  # `steps` is another list while a callback is summed up
         self.library_calls: list[Node] = []
+        self.reads = Reads()
+        self.time_limits: list[float] = []  # in seconds
+        self.lengths: list[Node] = []  # the claims that unpacking makes
         self.symbols: set[Symbol] = set()  # the helpers, fixtures and constants that it used
         self.replaced: set[str] = set()  # attributes that it has set or patched, on any object
         self.site = Site()
@@ -155,6 +161,10 @@ class Trace:
             self.for_effect.add(id(term))
         return term
 
+    def limit_time(self, seconds: Node | None) -> None:
+        if seconds and seconds[0] in ("int", "float") and type(seconds[1]) is not complex and seconds[1] > 0:
+            self.time_limits.append(seconds[1])
+
     def end_teardown(self) -> None:
         self.tearing_down, self._teardown = False, []
 
@@ -204,12 +214,14 @@ class Trace:
 
     def _take_notes(self, other: "Trace") -> None:
         self.library_calls += other.library_calls
+        self.time_limits += other.time_limits
+        self.lengths += other.lengths
         self.guard_sites += other.guard_sites
         self.symbols |= other.symbols
         self.replaced |= other.replaced
 
     def check(self, term: Node) -> None:
-        for claim, loops in split(term):
+        for claim, loops in split(self.reads.dated(term, self)):
             if claim == FALSE:
                 self.fail()
             else:

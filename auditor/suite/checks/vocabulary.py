@@ -178,7 +178,14 @@ def _wait(machine: "Machine", name: str, args: list[Value], keywords: Keywords) 
     for each in args if keywords.get("return_exceptions", FALSE) == FALSE else ():
         if isinstance(each, Pending):
             functions.finish(machine, each)
+    if name == "wait_for":
+        _time_limit(machine, name, args[1:], keywords)
     return args[0] if name == "wait_for" and args else None
+
+
+def _time_limit(machine: "Machine", name: str, args: list[Value], keywords: Keywords) -> None:
+    given = next(iter((*args, *keywords.values())), NONE)
+    machine.trace.limit_time(machine.freeze(given))
 
 
 def _enter(machine: "Machine", name: str, args: list[Value], keywords: Keywords) -> Value | None:
@@ -251,6 +258,7 @@ _BY_FUNCTION: dict[str, Handler] = {
     **dict.fromkeys(("contextlib.contextmanager", "contextlib.asynccontextmanager"), _context_manager),
     **dict.fromkeys((*_IDENTITIES, "functools.cache", "contextlib.closing"), _argument(0)),
     **dict.fromkeys(("asyncio.gather", "asyncio.wait_for"), _wait),
+    **dict.fromkeys(("asyncio.timeout", "anyio.fail_after", "trio.fail_after"), _time_limit),
     "zip": _zip,
     "unittest.mock.patch.dict": patching.patch_dict,
     "pytest.fail": _fail,

@@ -37,7 +37,8 @@ class Run:
         if path not in self._written:
             tests = self.suite.doctests_in(path) if path in self.suite.tree.files else []
             naming = tuple(self.settings.get(key) for key in _NAMING)
-            tests = [*tests, *(self.suite.lookups.once(_collect, (path, naming)) if path.endswith(".py") else ())]
+            if path.endswith(".py"):
+                tests = [*tests, *self.suite.lookups.once(_collect, (path, naming, self.suite.item_hook(path)))]
             self._written[path] = {test.id: test for test in tests}
         return self._written[path]
 
@@ -67,7 +68,8 @@ class Run:
             return Exclusion(reason)
         if test.kind != "doctest" and not search.holds_tests(test.path):
             return Exclusion("its file's name does not match python_files")
-        if test.id not in self.written(test.path):
+        written = self.written(test.path).get(test.id)
+        if written is None or (written.doubt and not test.doubt):
             given = [f"{key} = {' '.join(self.settings.values[key])}" for key in _NAMING if key in self.settings.values]
             return Exclusion(f"{' and '.join(given) or 'the default naming rule'} leaves it out")
         if selects_all(self.settings):
@@ -78,9 +80,9 @@ class Run:
         )
 
 
-def _collect(lookups: Lookups, subject: tuple[str, tuple[tuple[str, ...], ...]]) -> list[Test]:
-    path, naming = subject
-    return Collector(lookups, path, Settings(values=dict(zip(_NAMING, naming, strict=True)))).tests
+def _collect(lookups: Lookups, subject: tuple[str, tuple[tuple[str, ...], ...], str | None]) -> list[Test]:
+    path, naming, hook = subject
+    return Collector(lookups, path, Settings(values=dict(zip(_NAMING, naming, strict=True))), hook).tests
 
 
 def nearest_settings(suite: Suite, folder: str) -> Settings:

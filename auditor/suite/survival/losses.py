@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Set
 
+from msgspec.structs import replace
+
 from auditor.source.nodes import pack
 from auditor.suite.checks.capture import CAPTURING
 from auditor.suite.checks.form import counts
@@ -19,6 +21,7 @@ from auditor.suite.survival.held import Held
 from auditor.suite.survival.model import Loss
 from auditor.suite.survival.pool import Pool
 from auditor.suite.survival.production import ProductionChange
+from auditor.suite.survival.slack import slackenings
 from auditor.suite.survival.successors import Lookalikes, Outcome
 from auditor.suite.survival.uncollected import why_uncollected
 from auditor.suite.survival.wording import to_loss
@@ -44,7 +47,8 @@ class Losses:
         self._blame = Blame(base.project, head.project)
 
     def of(self, outcome: Outcome) -> list[Loss]:
-        return [self._loss(outcome, cause, gone) for cause, gone in self._causes(outcome)]
+        losses = [self._loss(outcome, cause, gone) for cause, gone in self._causes(outcome)]
+        return [replace(each, certain=False) for each in losses] if outcome.test.doubt else losses
 
     def _causes(self, outcome: Outcome) -> Iterator[tuple[Cause, bool]]:
         """Each cause, and whether the production code that it concerns went too."""
@@ -56,7 +60,8 @@ class Losses:
         if not outcome.form.checks and any(run.checks for run in outcome.form.runs):
             return  # It was skipped already, and what it did before that is no check.
         if not checks and not duties:
-            yield from ((cause, False) for cause in self._moved_expectation(outcome))
+            causes = [*self._moved_expectation(outcome), *slackenings(outcome, self._pool)]
+            yield from ((cause, False) for cause in causes)
         elif not outcome.successors and path not in self._changed and path not in self._head.test_files:
             return  # the harness keeps pytest from its file, and is charged with that
         elif reason := why_uncollected(outcome, self._new.get(outcome.test.id), self._base, self._head, self._changed):

@@ -42,6 +42,7 @@ def surrounding_losses(
             if not culprit:
                 path, qualname = fixtures[0] if fixtures and not is_by_module else (loss.path, "")
                 loss = replace(loss, path=path, qualname=qualname)
+            loss = replace(loss, certain=loss.certain and not all(test.doubt for test, _ in members))
             yield loss if cause.kind in ("disabled", "rerun") else replace(loss, kind="harness", certain=False)
 
 

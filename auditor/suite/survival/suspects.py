@@ -53,7 +53,7 @@ class Suspects:
             return self._is_dirty(new, pack(new.id.partition("::")[2].partition("::")[0]))
         if (old.function, old.classes, old.definition.meaning) != (new.function, new.classes, new.definition.meaning):
             return True
-        if not self._dirty_around(new).isdisjoint(_FAR_REACHING):
+        if bool(old.doubt) != bool(new.doubt) or not self._dirty_around(new).isdisjoint(_FAR_REACHING):
             return True
         if any(self._base.project.mro(cls) != self._head.project.mro(cls) for cls in new.classes):
             return True
