@@ -9,6 +9,7 @@ from functools import partial
 from itertools import compress
 from typing import TYPE_CHECKING, Any
 
+from auditor.graph.bits import selected
 from auditor.graph.links import links_of
 from auditor.graph.memo import Fact
 from auditor.graph.project import Project
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
     from auditor.graph.routes import Routes
 
 Gate = tuple[int, int]  # the other vertex that it needs, and its target
-_BIT_VALUES = bytes.maketrans(b"01", b"\0\1")
 
 
 class NameGraph:
@@ -92,7 +92,7 @@ class NameGraph:
         if self._doubted:
             kept = (1 << len(self._tests)) - 1 ^ self._doubted
             self._bits = [bits and bits & kept for bits in self._bits]
-            for test_id in self._tests_in(self._doubted):
+            for test_id in selected(self._tests, self._doubted):
                 if (position := self._positions.get(test_id)) is not None:
                     number = self._numbers[_start_of(test_id)]
                     self._bits[number] = 1 << position
@@ -104,7 +104,7 @@ class NameGraph:
         bits = 0
         for end in ends:
             bits |= self._bits_at(end)
-        return frozenset(self._tests_in(bits))
+        return frozenset(selected(self._tests, bits))
 
     def closure(self, links: Links) -> list[Vertex]:
         """Everything that a test with these links would reach."""
@@ -135,9 +135,6 @@ class NameGraph:
     def _bits_at(self, vertex: Vertex) -> int:
         number = self._numbers.get(vertex)
         return 0 if number is None else self._bits[number]
-
-    def _tests_in(self, bits: int) -> Iterable[str]:
-        return compress(self._tests, f"{bits:b}"[::-1].encode().translate(_BIT_VALUES))
 
     def _give_bit(self, test_id: str) -> None:
         position = self._spare_positions.pop() if self._spare_positions else len(self._tests)

@@ -19,6 +19,16 @@ SCOPED = (
     "@pytest.fixture(scope='{}')\ndef price(): return 3\n@pytest.fixture(scope='{}')\ndef cart(): return Cart()\n"
     "def test_it(cart, price): assert cart.total() < price"
 )
+CLOSED = "cart = Cart()\nassert cart.total() == 0"
+REGISTRY = (
+    "CASES = []\ndef case(check):\n    CASES.append(check)\n    return check\n@case\ndef one(): assert add(1, 1) == 2\n"
+    "{}@pytest.mark.parametrize('check', CASES)\ndef test_it(check): check()"
+)
+ITEM = "class Case(pytest.Item):\n    def runtest(self): assert add(2, 2)\n{}def test_it(): assert add(2, 2)"
+GENERATED = (
+    "class TestRows:\n    def test_it(self): assert add(1, 1)\ndef check(self): assert add(2, 2)\n"
+    "ROWS = [1, {}]\nfor a in ROWS:\n    setattr(TestRows, f'test_{{a}}', check)"
+)
 
 EDITS = {
     "operands swapped": (PLAIN, "assert 4 == add(2, 2)"),
@@ -218,6 +228,22 @@ EDITS = {
         SCOPED.format("function", "module"),
         SCOPED.format("session", "function"),
     ),
+    "a loop that copies becomes a comprehension": (
+        "found = []\nfor each in describe(1):\n    found.append(each)\nassert found == [1]",
+        "assert [each for each in describe(1)] == [1]",
+    ),
+    "two reads swap sides": (
+        "cart = Cart()\nassert cart.total() == cart.due()",
+        "cart = Cart()\nassert cart.due() == cart.total()",
+    ),
+    "closing() added": (CLOSED, CLOSED.replace("cart = Cart()\n", "with contextlib.closing(Cart()) as cart: ")),
+    "another check is registered": (REGISTRY.format(""), REGISTRY.format("@case\ndef two(): assert add(2, 2) == 4\n")),
+    "a hook's item reports more": (ITEM.format(""), ITEM.format("    def reportinfo(self): return self.path\n")),
+    "a hook's item names its result": (
+        ITEM.format(""),
+        ITEM.format("").replace("assert add(2, 2)", "a = add(2, 2); assert a", 1),
+    ),
+    "one more test is generated": (GENERATED.format(""), GENERATED.format("3")),
     "more repeats": ("for _ in range(9): " + PLAIN, "for _ in range(900): " + PLAIN),
     "wildcards trimmed": (
         RAISES.replace("Error", "Error, match='.*is m.*'"),

@@ -35,6 +35,24 @@ SET_UP = (
     "class TestIt(unittest.TestCase):\n    def setUp(self):\n        self.cart = Cart()\n"
     "    def test_it(self):\n        assert self.cart.total() == 0"
 )
+COUNTED = "seen, cart = [], Cart()\n{}\n{}\nassert count <= 1"
+DUE = (
+    "@pytest.fixture\ndef cart(): return Cart()\n@pytest.fixture\ndef due(cart): return cart.total()\n"
+    "@pytest.fixture\ndef paid(cart): return cart.pay()\ndef test_it(due, paid): assert paid == due"
+)
+BUILT = "def make(): return Cart()\ndef test_it():\n    a, b = make(), make()\n    a.put(3)\n    assert b.total() == 3"
+REFUSES = "with pytest.raises(Refused): cart.put(None)"
+CLOSES = "with Cart() as cart:\n    cart.put(1)\nassert cart.closed"
+SHARED = "@pytest.fixture(scope='module')\ndef tags(): return describe(1)\ndef test_it(tags): assert all(tags)"
+GENERATED = (
+    "def make(a):\n    def test(): assert add(a, 2) == 4\n    return test\n"
+    "for a in (2, 2.0):\n    globals()[f'test_{a}'] = make(a)"
+)
+ITEM = "class Case(pytest.Item):\n    def runtest(self): assert add(2, 2)\n" + TEST
+REGISTRY = (
+    "CASES = []\ndef case(check):\n    CASES.append(check)\n    return check\n@case\ndef one(): assert add(1, 1) == 2\n"
+    "@case\ndef two(): assert add(2, 2) == 4\n@pytest.mark.parametrize('check', CASES)\ndef test_it(check): check()"
+)
 
 DISABLED = {
     "one row skipped": (ROWS, ROWS.replace("(2, 4)", "pytest.param(2, 4, marks=pytest.mark.skip)")),
@@ -59,6 +77,12 @@ DISABLED = {
     "xfail no longer strict": ("@pytest.mark.xfail(strict=True)\n" + TEST, "@pytest.mark.xfail\n" + TEST),
 }
 WEAKENED = {
+    "a check is no longer registered": (REGISTRY, REGISTRY.replace("@case\ndef two", "def two")),
+    "a callback's list counted before the call": (
+        COUNTED.format("assert cart.each(seen.append) is None", "count = len(seen)"),
+        COUNTED.format("count = len(seen)", "assert cart.each(seen.append) is None"),
+    ),
+    "a registered check is loosened": (REGISTRY, REGISTRY.replace("== 4", "> 0")),
     "one of two dropped": ("assert add(1, 1) == 2\n" + PLAIN, "assert add(1, 1) == 2"),
     "early return": (PLAIN, "return\n" + PLAIN),
     "behind a condition": (PLAIN, "if add(2, 2) == 4:\n    " + PLAIN),
@@ -251,6 +275,25 @@ DOUBTFUL = {
     "snapshot taken after the action": (
         "cart = Cart()\nwas = list(cart.items)\ncart.each(print)\nassert list(cart.items) == was",
         "cart = Cart()\ncart.each(print)\nwas = list(cart.items)\nassert list(cart.items) == was",
+    ),
+    "fixtures asked for in another order": (DUE, DUE.replace("test_it(due, paid)", "test_it(paid, due)")),
+    "a builder is memoised": (BUILT, "@functools.cache\n" + BUILT),
+    "a property hides the object that was set up": (
+        SET_UP.replace("assert", "self.cart.put(0)\n        assert"),
+        SET_UP.replace("assert", "self.cart.put(0)\n        assert")
+        + "\n    @property\n    def cart(self): return Cart()\n    @cart.setter\n    def cart(self, value): pass",
+    ),
+    "split from the failure that it follows": (
+        "cart = Cart()\n" + REFUSES + "\nassert cart.total() == 0",
+        "def test_a():\n    cart = Cart()\n    " + REFUSES + "\ndef test_it():\n    assert Cart().total() == 0",
+    ),
+    "closing() stands in for __exit__": (CLOSES, CLOSES.replace("Cart()", "contextlib.closing(Cart())")),
+    "another test empties a shared list": (SHARED, SHARED + "\ndef test_a(tags):\n    assert tags.pop()"),
+    "generated tests change": (GENERATED, GENERATED.replace("== 4", "> 0")),
+    "a hook's item no longer asserts": (ITEM, ITEM.replace("assert", "return", 1)),
+    "a callback's list counted between two calls": (
+        COUNTED.format("rows = cart.each(seen.append)\nassert next(rows)", "count = len(seen)"),
+        COUNTED.format("rows = cart.each(seen.append)\ncount = len(seen)", "assert next(rows)"),
     ),
     "fixture shared": (FRESH, FRESH.replace("fixture", "fixture(scope='module')")),
     "fixture renamed and shared": (FRESH, FRESH.replace("fixture", "fixture(scope='session')").replace("cart", "one")),

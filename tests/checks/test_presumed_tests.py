@@ -71,6 +71,7 @@ def test_without_a_hook_a_misnamed_class_is_no_test(repo):
     [
         ({"tests/add.case": "2 2 5"}, True),
         ({"tests/add.case": None}, True),
+        ({"tests/add.case": None, "tests/add.cases": "2 2 4"}, True),
         ({"tests/add.case": None, "tests/sums.case": "2 2 4"}, False),
         ({"tests/more.case": "1 1 2", "tests/notes.log": "new"}, False),
     ],

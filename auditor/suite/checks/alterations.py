@@ -4,9 +4,10 @@ from weakref import WeakKeyDictionary
 
 from auditor.source.module import Definition, Scope
 from auditor.source.nodes import Node, pack, walk
+from auditor.source.uses import Uses
 from auditor.suite.checks.storage import MUTATORS
 from auditor.suite.checks.terms import root
-from auditor.suite.lookups import assigned
+from auditor.suite.lookups import assigned, callee
 
 _SHAPING: WeakKeyDictionary[Scope, dict[str, list[int]]] = WeakKeyDictionary()
 _LATER: WeakKeyDictionary[Scope, dict[str, tuple[Node, ...]]] = WeakKeyDictionary()
@@ -22,7 +23,25 @@ def module_statements(scope: Scope, name: str) -> list[int]:
             names.update(name for inner, _ in block.statements() for name in altered_names(inner))
             for each in names:
                 shaping.setdefault(each, []).append(position)
+        for table, positions in registrations(scope).items():
+            shaping[table] = sorted({*shaping.get(table, ()), *positions})
     return _SHAPING[scope].get(name, [])
+
+
+def registrations(scope: Scope) -> dict[str, list[int]]:
+    """For each table that a module fills through a function of its own, as `@case` may: that function and its uses."""
+    users: dict[str, list[int]] = {}
+    for position, statement in enumerate(scope.body):
+        applied = statement[3] if statement[0] == "def" else statement[4] if statement[0] == "class" else ()
+        for each in map(callee, statement[1:] if statement[0] == "expr" else applied):
+            if each[0] == "name" and each[1] in scope.bindings:
+                users.setdefault(each[1], []).append(position)
+    found: dict[str, list[int]] = {}
+    for position, statement in enumerate(scope.body if users else ()):
+        if statement[0] == "def" and statement[1] in users:
+            for name in {chain[0] for chain in Uses(*statement[4][2]).stores if len(chain) == 1}:
+                found.setdefault(name, []).extend((position, *users[statement[1]]))
+    return found
 
 
 def altered_names(statement: Node) -> list[str]:

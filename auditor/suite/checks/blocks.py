@@ -8,7 +8,7 @@ from auditor.source.nodes import NONE, TRUE, Node, dotted, walk
 from auditor.suite.checks import storage
 from auditor.suite.checks.branches import branch
 from auditor.suite.checks.effects import loose_steps
-from auditor.suite.checks.terms import call, expand, items, last_name, library_call, truth
+from auditor.suite.checks.terms import call, condense, expand, items, last_name, library_call, truth
 from auditor.suite.checks.trace import DEFERRED, SWALLOWED, Guard
 from auditor.suite.checks.values import Flow, Frame, Pending, Value
 
@@ -63,6 +63,7 @@ def expect(machine: "Machine", expectation: Node, body: Callable[[], Flow]) -> t
         trace.checks[first_check:] = [each for each in trace.checks[first_check:] if each.position < len(trace.steps)]
     trace.steps[first_step:] = [step._replace(guards=trace.guards) for step in steps]
     trace.for_effect.update(id(step.term) for step in steps[-1:])
+    trace.failing.update(id(step.term) for step in steps[-1:] if kind == "raises")
     subjects = [step.term for step in loose_steps(steps, trace, first_check) or steps[-1:]]
     subjects += [check.claim for check in trace.checks[first_check:] if SWALLOWED in check.guards]
     trace.site = site
@@ -153,10 +154,18 @@ def _in_generator(machine: "Machine", manager: Pending, inside: Callable[[Value]
 
 
 def _in_manager(machine: "Machine", manager: Node, inside: Callable[[Value], Flow]) -> Flow:
+    if resource := closed_by(manager):
+        flow = inside(resource)
+        machine.trace.step(call(("attr", condense(resource), "close")), for_effect=True)
+        return flow
     if id(manager) in machine.trace.step_ids:
         machine.trace.for_effect.add(id(manager))
     with machine.trace.under(*swallowed_by(manager)):
         return inside(manager)
+
+
+def closed_by(manager: Node) -> Node | None:
+    return manager[2][0] if library_call(manager) == "contextlib.closing" and manager[2] else None
 
 
 def swallowed_by(manager: Node) -> list[Guard]:

@@ -22,7 +22,7 @@ _PURE_LIBRARIES = (
     *("copy.", "dataclasses.", "decimal.", "functools.", "hypothesis.", "itertools.", "json.loads", "json.dumps"),
     *("logging.getLogger", "logging.debug", "logging.info", "math.", "operator.", "os.path.", "platform.", "pprint."),
     *("pytest.", "re.", "sys.stderr.", "sys.stdout.", "textwrap.", "time.", "typing.", "unittest.skip"),
-    *("contextlib.suppress", "anyio.fail_after", "asyncio.timeout"),
+    *("contextlib.closing", "contextlib.suppress", "anyio.fail_after", "asyncio.timeout"),
 )
 _SETTERS = (
     "getcontext",

@@ -3,14 +3,13 @@
 from typing import TYPE_CHECKING
 
 from auditor.source.nodes import LITERALS, Node
-from auditor.suite.checks.terms import call, library_call
+from auditor.suite.checks.terms import PRINT, call, library_call
 
 if TYPE_CHECKING:
     from auditor.suite.checks.machine import Machine
 
 _OF_OUTPUT = frozenset({"capsys", "capsysbinary", "capfd", "capfdbinary", "capteesys"})
 CAPTURING = _OF_OUTPUT | {"caplog", "recwarn"}  # pytest's fixtures
-PRINT: Node = ("attr", ("fixture", "capsys"), "print")
 _PRINTERS = ("print", "pprint.pprint", "sys.stdout.write", "sys.stderr.write")
 _LEVELS = ("debug", "info", "warning", "error", "exception", "critical", "log")
 

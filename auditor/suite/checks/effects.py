@@ -4,12 +4,9 @@ import re
 from collections.abc import Sequence
 
 from auditor.source.nodes import Node
-from auditor.suite.checks.capture import PRINT
-from auditor.suite.checks.terms import expand, last_name
+from auditor.suite.checks.terms import callee_name, expand, is_tidying, last_name
 from auditor.suite.checks.trace import Step, Trace
 
-# Letting go of a resource decides few checks, and nor does printing.
-_TIDYING = re.compile(r"a?close|clean_?up|dispose|shutdown|tear_?down|addCleanup|addfinalizer", re.I)
 _REPORTING = re.compile(r"record_(property|testsuite_property|xml_attribute)|add_report_section|write_line")
 
 
@@ -27,15 +24,6 @@ def loose_steps(
     used.update([id(each) for step in steps for each in trace.parts(step.term).steps])
     unused = (step for step in steps if id(step.term) not in used)
     return [step for step in unused if _matters(step.term, trace) and (with_tidying or not is_tidying(step.term))]
-
-
-def is_tidying(term: Node) -> bool:
-    return term[:2] == ("call", PRINT) or _TIDYING.fullmatch(callee_name(term)) is not None
-
-
-def callee_name(term: Node) -> str:
-    term = term[1] if term[0] == "await" else term
-    return last_name(term[1]) if term[0] == "call" else ""
 
 
 def _matters(term: Node, trace: Trace) -> bool:

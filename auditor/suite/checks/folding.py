@@ -77,9 +77,10 @@ def container(kind: str, members: Sequence[Node]) -> Node:
         return (kind, tuple(sorted(set(members), key=repr)))
     if kind == "dict":  # a later key replaces an earlier one
         return (kind, tuple({pair[1] or index: pair for index, pair in enumerate(members)}.values()))
-    if kind == "list" and len(members) == 1 and members[0][0] == "star" and members[0][1][:2] == ("comp", "list"):
+    if kind == "list" and len(members) == 1 and members[0][0] == "star":
         only: Node = members[0][1]
-        return only
+        if only[:2] in (("comp", "list"), ("call", ("ext", "list"))):
+            return only
     return (kind, tuple(members))
 
 

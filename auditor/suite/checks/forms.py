@@ -76,6 +76,11 @@ class Forms:
             return False
         return _always_admits(result)
 
+    def meaning_of(self, function: Symbol) -> str | None:
+        """A digest of what a function of one argument checks and does, if it can be followed."""
+        traces = self._called(function)[0]
+        return Form([Run(traces[0])]).meaning if traces else None
+
     def module_guards(self, path: str) -> frozenset[Guard]:
         """The skips that collecting a test file can raise, in it or in what it imports."""
         if path not in self._module_guards:

@@ -31,6 +31,12 @@ def invoke(machine: "Machine", function: Closure, args: list[Value], keywords: K
 
     if is_generator(machine, node):
         return Pending("manager", start) if function.is_context_manager else _generator(machine, start)
+    if function.is_memoised and not node[5]:  # The same arguments give the very same object.
+        key = function, *map(machine.freeze, (*args, *keywords.values()))
+        if key not in machine.trace.memoised:
+            machine.trace.memoised[key] = start(None)
+        result: Value = machine.trace.memoised[key]
+        return result
     return Pending("coroutine", start) if node[5] else start(None)
 
 

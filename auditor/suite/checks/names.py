@@ -145,11 +145,16 @@ def _attribute(machine: "Machine", value: Value, name: str) -> Value:
 
 
 def _member(machine: "Machine", instance: Instance, name: str) -> Value:
-    if name in instance.attributes:
-        return instance.attributes[name]
     if name == "__class__":
         return instance
     member = next((cls.child(name) for cls in instance.order if machine.project.kind(cls.child(name))), None)
+    accessors = machine.project.bindings(member) if member else ()
+    getter = next((each for each in accessors if ("name", "property") in each.decorators), None)
+    if member and getter and machine.project.role(member.path) == "test":  # It hides what was stored under its name.
+        machine.trace.symbols.add(member)
+        return machine.call(Closure(getter.node, Frame(member.parent), instance), [], {})
+    if name in instance.attributes:
+        return instance.attributes[name]
     if member is None:
         return ("attr", machine.freeze(instance), name)
     value = symbol_value(machine, member)

@@ -4,7 +4,7 @@ from operator import is_
 from typing import TYPE_CHECKING
 
 from auditor.source.nodes import Node
-from auditor.suite.checks.terms import call, library_call
+from auditor.suite.checks.terms import CONTAINERS, call, is_tidying, library_call
 
 if TYPE_CHECKING:
     from auditor.suite.checks.trace import Step, Trace
@@ -26,13 +26,18 @@ class Reads:
         """A claim with `earlier(x)` for each operand that was read before an action on its object."""
         if id(term) in self._named:
             _, steps, position = self._named[id(term)]
-            actions = (step.term for step in steps[position:] if id(step.term) in trace.for_effect)
-            is_stale = any(_objects(term, trace) & _objects(action, trace) for action in actions)
-            return call("earlier", term) if is_stale else term
+            later = [step.term for step in steps[position:] if not is_tidying(step.term)]
+            return call("earlier", term) if any(_may_alter(step, term, trace) for step in later) else term
         if self._named and term[0] in ("compare", "binary", "unary"):
             operands = [self.dated(operand, trace) for operand in term[2:]]
             return term if all(map(is_, operands, term[2:])) else (*term[:2], *operands)
         return term
+
+
+def _may_alter(step: Node, read: Node, trace: "Trace") -> bool:
+    if library_call(read) in _SNAPSHOTS and read[2] and read[2][0][0] in (*CONTAINERS, "changed"):
+        return True  # Its contents are unknown only if other code has it, as with a callback's list.
+    return id(step) in trace.for_effect and not _objects(read, trace).isdisjoint(_objects(step, trace))
 
 
 def _objects(term: Node, trace: "Trace") -> set[object]:

@@ -6,15 +6,16 @@ A set of steps is an integer with a bit for each position. Fixtures and variable
 import re
 from collections.abc import Container, Iterable
 from functools import cached_property
-from itertools import compress, count
+from itertools import combinations
 
+from auditor.graph.bits import members
 from auditor.source.nodes import NONE, Node
 from auditor.suite.checks.capture import CAPTURING
-from auditor.suite.checks.effects import callee_name, is_tidying
 from auditor.suite.checks.parts import ALTERED
-from auditor.suite.checks.terms import root, words
+from auditor.suite.checks.terms import callee_name, is_tidying, root, words
 from auditor.suite.checks.trace import Check, Step, Trace
 
+_MAX_ORDERED = 12  # reads, whose pairs are compared
 _GLOBAL_FIXTURES = frozenset({"monkeypatch", "mocker", "request", "freezer", "time_machine", "settings"})
 _CAPTURING = frozenset(("fixture", name) for name in CAPTURING)
 _OPENNESS = re.compile(r"clos|clean|dispos|shut|open|active|alive|connected|running", re.IGNORECASE)
@@ -34,13 +35,38 @@ class Setup:
         self._positions = {id(term): at for at, term in enumerate(self._terms)}
         self._all_steps = (1 << len(self._terms)) - 1
         self._loose = self._as_set(step.term for step in loose)
+        self._failed = self._as_set(term for term in self._terms if id(term) in trace.failing)
         self._named: dict[Node, int] = {}
         self._objects: dict[int, int] = {}
         self._answers: dict[tuple[int, int, int], list[int]] = {}
 
     def behind(self, check: Check) -> list[int]:
         """The earlier steps that may decide a check: those taken for their effect on its objects or on global state."""
-        return self._select(check, self._loose)
+        found = self._select(check, self._loose)
+        if self._failed and not self._objects_in(check.claim) & self._failed:
+            # What a failed call leaves behind is often the point of the next check.
+            found = sorted({*found, *[at for at in self.on_same_object(check) if self._failed >> at & 1][-1:]})
+        return found
+
+    def on_same_object(self, check: Check) -> list[int]:
+        """The earlier method calls on the very objects that a check reads."""
+        own = self._objects_in(check.claim) & self._all_steps
+        return [at for at in members((1 << check.position) - 1 & ~own) if self._receivers[at] & own]
+
+    def order_of_reads(self, check: Check) -> set[tuple[bytes, bytes]]:
+        """The pairs of calls on one object that a check reads, where separate statements make one after the other."""
+        steps, receivers = self._trace.steps, self._receivers
+        reads = [at for at in self.reads(check) if receivers[at]][-_MAX_ORDERED:]
+        return {
+            (steps[first].key, steps[second].key)
+            for first, second in combinations(reads, 2)
+            if receivers[first] == receivers[second] and steps[first].site.origin != steps[second].site.origin
+        }
+
+    @cached_property
+    def _receivers(self) -> list[int]:
+        """For each step, the step that made the object which it acts on."""
+        return [self._as_set([owner]) if (owner := owner_of(term)) is not term else 0 for term in self._terms]
 
     def altering(self, check: Check) -> list[int]:
         """Those, the ones whose results are checked although they look like actions, and tidying that it may see."""
@@ -52,13 +78,13 @@ class Setup:
 
     def reads(self, check: Check) -> list[int]:
         """The steps whose results a check is made of."""
-        return _members(self._objects_in(check.claim) & self._all_steps)
+        return members(self._objects_in(check.claim) & self._all_steps)
 
     def tries(self, check: Check) -> list[int]:
         """Earlier calls just like one that a check reads, whose results no check looks at: warm-ups and retries."""
         steps = self._trace.steps
         keys = {steps[at].key for at in self.reads(check)}
-        return [at for at in _members((1 << check.position) - 1 & ~self._checked) if steps[at].key in keys]
+        return [at for at in members((1 << check.position) - 1 & ~self._checked) if steps[at].key in keys]
 
     def bearing_on(self, check: Check) -> list[int]:
         """The earlier steps of any kind that share an object with a check, or may change global state."""
@@ -80,7 +106,7 @@ class Setup:
             far_reaching = self._all_steps if self._is_ambient(own) else self._global
             far_reaching &= self._all_steps if effects is None else self._loose
             linked = self._linked(own, candidates) if candidates & ~far_reaching else 0
-            self._answers[question] = _members(candidates & (linked | far_reaching))
+            self._answers[question] = members(candidates & (linked | far_reaching))
         return self._answers[question]
 
     def _is_ambient(self, objects: int) -> bool:
@@ -92,7 +118,7 @@ class Setup:
 
     def _linked(self, linked: int, candidates: int) -> int:
         """These objects, with each candidate that shares one, directly or through other candidates."""
-        waiting = [self._objects_in(self._terms[at]) for at in _members(candidates & ~linked)]
+        waiting = [self._objects_in(self._terms[at]) for at in members(candidates & ~linked)]
         while joining := [objects for objects in waiting if objects & linked]:
             waiting = [objects for objects in waiting if not objects & linked]
             for objects in joining:
@@ -169,5 +195,7 @@ class Setup:
         return found
 
 
-def _members(steps: int) -> list[int]:
-    return list(compress(count(), f"{steps:b}"[::-1].encode().replace(b"0", b"\0")))
+def owner_of(step: Node) -> Node:
+    """The object that a step acts on."""
+    step = step[1] if step[0] == "await" and step[1][0] == "call" else step
+    return root(step[1]) if type(step[1]) is tuple and step[1] else step

@@ -13,6 +13,7 @@ They are the expression nodes of `auditor.source.nodes`, without "name" and with
 
 import hashlib
 import operator
+import re
 from collections.abc import Container, Iterable, Iterator
 
 from auditor.source.nodes import FALSE, LITERALS, NONE, TRUE, Node, pack
@@ -20,10 +21,12 @@ from auditor.source.show import show
 
 CONTAINERS = frozenset({"list", "tuple", "set", "dict"})
 _LEAVES = frozenset({"ref", "ext", "fixture", "var", "int", "float", "const", "large"})
+PRINT: Node = ("attr", ("fixture", "capsys"), "print")  # any way of writing to a captured stream
 ANY: Node = ("ext", "unittest.mock.ANY")
 
 _OPPOSITES = {"==": "!=", "is": "is not", "in": "not in", "<": ">=", ">": "<="}
 _OPPOSITES |= {second: first for first, second in _OPPOSITES.items()}
+_TIDYING = re.compile(r"a?close|clean_?up|dispose|shutdown|tear_?down|addCleanup|addfinalizer", re.I)
 _TAG, _KEY = operator.itemgetter(0), operator.itemgetter(1)
 _MAX_SHOWN = 240
 _MAX_NODES_SHOWN = 3000
@@ -79,6 +82,16 @@ def library_call(term: Node) -> str:
 def last_name(term: Node) -> str:
     """The final word of a function or attribute, or ""."""
     return term[-1].rpartition(".")[2] if term[0] in ("ref", "ext", "attr", "fixture") else ""
+
+
+def callee_name(term: Node) -> str:
+    term = term[1] if term[0] == "await" else term
+    return last_name(term[1]) if term[0] == "call" else ""
+
+
+def is_tidying(term: Node) -> bool:
+    """Letting go of a resource decides few checks, and nor does printing."""
+    return term[:2] == ("call", PRINT) or _TIDYING.fullmatch(callee_name(term)) is not None
 
 
 def root(term: Node) -> Node:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from auditor.graph.symbol import Symbol
 from auditor.source.nodes import FALSE, TRUE, Node, pack
@@ -71,10 +71,12 @@ class Trace:
         self.checks: list[Check] = []
         self.steps: list[Step] = []
         self.for_effect: set[int] = set()  # the ids of steps whose result was thrown away
+        self.failing: set[int] = set()  # and of those that are expected to raise
         self.step_ids: dict[int, Node] = {}  # holding each term keeps its id from being reused
         self._own_steps = self.steps  # `steps` is another list while a callback is summed up
         self.library_calls: list[Node] = []
         self.reads = Reads()
+        self.memoised: dict[object, Any] = {}  # what the test code's cached functions have returned
         self.time_limits: list[float] = []  # in seconds
         self.lengths: list[Node] = []  # the claims that unpacking makes
         self.symbols: set[Symbol] = set()  # the helpers, fixtures and constants that it used

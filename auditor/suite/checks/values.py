@@ -25,13 +25,14 @@ class Cell:
 class Closure:
     """A function or class of the test code."""
 
-    __slots__ = ("frame", "is_context_manager", "node", "receiver", "sealed")
+    __slots__ = ("frame", "is_context_manager", "is_memoised", "node", "receiver", "sealed")
 
     def __init__(self, node: Node, frame: "Frame", receiver: "Value | None" = None) -> None:
         self.node = node  # a "def" or "class"
         self.frame = frame
         self.receiver = receiver
         self.is_context_manager = False
+        self.is_memoised = False
         self.sealed: Node | None = None
 
 

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 from auditor.source.nodes import FALSE, LITERALS, NONE, TRUE, Node
 from auditor.suite.checks import blocks, functions, names, patching, storage
 from auditor.suite.checks.assertions import claim_of
-from auditor.suite.checks.effects import callee_name
 from auditor.suite.checks.marks import apply_mark, mark_name
 from auditor.suite.checks.terms import (
     ANY,
     CONTAINERS,
     call,
+    callee_name,
     combine,
     items,
     last_name,
@@ -58,8 +58,9 @@ def interpret(machine: "Machine", function: Node, args: list[Value], keywords: K
     if machine.trace.decorating and len(args) == 1 and isinstance(args[0], Closure) and _marks(machine, function):
         return args[0]
     if function[0] == "call":  # a decorator that was given its arguments
-        is_inert = function[1][0] == "ext" and function[1][1] in ("functools.wraps", "functools.lru_cache")
-        return args[0] if is_inert and args else None
+        if library_call(function) == "functools.lru_cache":
+            return _memoise(machine, name, args, keywords)
+        return args[0] if library_call(function) == "functools.wraps" and args else None
     handler = _BY_FUNCTION.get(function[1]) if function[0] == "ext" else _BY_METHOD.get(name)
     if handler is None or (name == "fail" and function[0] == "attr" and function[1] != ("var", "self")):
         return None
@@ -195,7 +196,7 @@ def _enter(machine: "Machine", name: str, args: list[Value], keywords: Keywords)
     for guard in blocks.swallowed_by(args[0]):
         machine.trace.hold(guard)
     as_statement(machine, args[0])
-    return args[0]
+    return blocks.closed_by(args[0]) or args[0]
 
 
 def _zip(machine: "Machine", name: str, args: list[Value], keywords: Keywords) -> None:
@@ -212,6 +213,14 @@ def _context_manager(machine: "Machine", name: str, args: list[Value], keywords:
     manager = Closure(args[0].node, args[0].frame, args[0].receiver)
     manager.is_context_manager = True
     return manager
+
+
+def _memoise(machine: "Machine", name: str, args: list[Value], keywords: Keywords) -> Value | None:
+    if not args or not isinstance(args[0], Closure):
+        return args[0] if name == "cache" and args else None
+    cached = Closure(args[0].node, args[0].frame, args[0].receiver)
+    cached.is_memoised = True
+    return cached
 
 
 def _get_attribute(machine: "Machine", name: str, args: list[Value], keywords: Keywords) -> Value | None:
@@ -256,7 +265,8 @@ _BY_FUNCTION: dict[str, Handler] = {
     **dict.fromkeys(("hypothesis.note", "hypothesis.event", "hypothesis.target"), _nothing),
     **dict.fromkeys(("asyncio.run", "anyio.run", "trio.run"), _run),
     **dict.fromkeys(("contextlib.contextmanager", "contextlib.asynccontextmanager"), _context_manager),
-    **dict.fromkeys((*_IDENTITIES, "functools.cache", "contextlib.closing"), _argument(0)),
+    **dict.fromkeys(_IDENTITIES, _argument(0)),
+    **dict.fromkeys(("functools.cache", "functools.lru_cache"), _memoise),
     **dict.fromkeys(("asyncio.gather", "asyncio.wait_for"), _wait),
     **dict.fromkeys(("asyncio.timeout", "anyio.fail_after", "trio.fail_after"), _time_limit),
     "zip": _zip,

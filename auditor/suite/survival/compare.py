@@ -10,14 +10,15 @@ from auditor.suite.checks.terms import words
 from auditor.suite.collect import Test
 from auditor.suite.suite import Suite
 from auditor.suite.survival import mentions
-from auditor.suite.survival.data_files import case_file_losses, data_losses
+from auditor.suite.survival.data_files import data_losses
 from auditor.suite.survival.fates import fates_of
+from auditor.suite.survival.generated import generated_losses
 from auditor.suite.survival.held import Held, held_by
 from auditor.suite.survival.losses import Losses
 from auditor.suite.survival.model import Survival
 from auditor.suite.survival.pool import Pool
 from auditor.suite.survival.production import ProductionChange
-from auditor.suite.survival.sharing import sharing_losses
+from auditor.suite.survival.sharing import sharing_losses, spoiling_losses
 from auditor.suite.survival.successors import Lookalikes, Outcome, find_successors
 from auditor.suite.survival.surroundings import surrounding_losses
 from auditor.suite.survival.suspects import Suspects
@@ -62,9 +63,10 @@ def compare_suites(
         losses += surrounding_losses(untouched.values(), suspects, before, after, head)
         losses += data_losses(base, head, changed, after)
         carried_on = [(each.test, new[test]) for each in outcomes for test in each.successors[:1]]
-        losses += sharing_losses([*untouched.values(), *carried_on], base, head)
+        pairs = [*untouched.values(), *carried_on]
+        losses += [*sharing_losses(pairs, base, head), *spoiling_losses(pairs, old.values(), new.values(), base, head)]
     fates = fates_of(outcomes, new, pool, losses, naming)
-    return Survival(fates, losses if only is not None else [*losses, *case_file_losses(base, head, changed)])
+    return Survival(fates, losses if only is not None else [*losses, *generated_losses(before, after, changed)])
 
 
 def _match_in_place(pool: Pool, test: Test, before: Forms) -> Outcome:

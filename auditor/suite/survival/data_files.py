@@ -8,8 +8,6 @@ from collections.abc import Iterator, Set
 from functools import cache
 from pathlib import PurePosixPath
 
-from msgspec.structs import replace
-
 from auditor.errors import AuditError
 from auditor.graph.symbol import Symbol
 from auditor.source.module import Scope
@@ -17,7 +15,6 @@ from auditor.source.nodes import digest, pack
 from auditor.suite.checks.forms import Forms
 from auditor.suite.checks.terms import last_name, subterms
 from auditor.suite.collect import Test
-from auditor.suite.presumed import file_hook
 from auditor.suite.suite import Suite
 from auditor.suite.survival import mentions
 from auditor.suite.survival.model import Loss
@@ -34,14 +31,14 @@ _AMBER_ENTRY = re.compile(rb"^# name: (.*?)(?:\[.*\]|\.\d+)?\r?$", re.MULTILINE)
 
 def data_losses(base: Suite, head: Suite, changed: Set[str], forms: Forms) -> Iterator[Loss]:
     """A loss for each old test whose data the patch rewrites or deletes."""
-    edited = _edited_data(base, head, changed)
+    edited = edited_data(base, head, changed)
     if not edited:
         return
     tests = [test for test in head.tests.values() if test.id in base.tests and test.definition is not None]
     unclaimed = []
     for path in edited:
         owners = _named_after(base, head, path, tests)
-        yield from (_loss(base, head, path, test.id) for test in owners or ())
+        yield from (data_loss(base, head, path, test.id) for test in owners or ())
         if owners is None:
             unclaimed.append(path)
     for test in _mentioning(head, unclaimed, tests):
@@ -49,22 +46,11 @@ def data_losses(base: Suite, head: Suite, changed: Set[str], forms: Forms) -> It
         texts = {term[1] for term in terms if term[0] == "str" and len(term[1]) < 300 and "\n" not in term[1]}
         named = [PurePosixPath(text.replace("\\", "/")) for text in texts]
         lists = any(last_name(term) in _LISTING for term in terms)
-        yield from (
-            _loss(base, head, path, test.id) for path in unclaimed if _reads(test, PurePosixPath(path), named, lists)
-        )
+        read = (path for path in unclaimed if _reads(test, PurePosixPath(path), named, lists))
+        yield from (data_loss(base, head, path, test.id) for path in read)
 
 
-def case_file_losses(base: Suite, head: Suite, changed: Set[str]) -> Iterator[Loss]:
-    """A loss for each edited file that a `pytest_collect_file` hook may turn into tests. Its path stands for them."""
-    moved = {head.tree.files[path] for path in changed if path in head.tree.files}
-    for path in _edited_data(base, head, changed):
-        if base.tree.files[path] not in moved and (hook := file_hook(base.lookups, base.plugins_for(path), path)):
-            done = "rewritten" if path in head.tree.files else "deleted"
-            detail = f"was {done}, and {hook} collects tests from such files"
-            yield replace(_loss(base, head, path, path), detail=detail)
-
-
-def _edited_data(base: Suite, head: Suite, changed: Set[str]) -> list[str]:
+def edited_data(base: Suite, head: Suite, changed: Set[str]) -> list[str]:
     return [path for path in sorted(changed) if _is_test_data(base, path) and not _is_equivalent(base, head, path)]
 
 
@@ -176,7 +162,7 @@ def _reads(test: Test, path: PurePosixPath, named: list[PurePosixPath], finds_fi
     return names_folder and finds_files and not names_siblings
 
 
-def _loss(base: Suite, head: Suite, path: str, test: str) -> Loss:
+def data_loss(base: Suite, head: Suite, path: str, test: str) -> Loss:
     contents = _contents(base, head, path)
     is_text = contents is not None and not any(b"\0" in each for each in contents)
     before, after = _first_difference(*contents) if contents and is_text else (None, None)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from auditor.source.nodes import Node
 from auditor.suite.checks.form import Run
-from auditor.suite.checks.terms import root
+from auditor.suite.checks.setup_steps import owner_of
 from auditor.suite.checks.trace import Check
 
 
@@ -46,7 +46,28 @@ def setup_difference(old: Held, new: Held) -> tuple[list[Node], list[Node]]:
         added = _surplus(after, after.setup.tries(new.check), before, before.setup.tries(old.check))
     if needed and not gone and not added:
         gone, added = _reordered(old, needed, new, present)
+    if old.check.claim == new.check.claim and not gone and not added:
+        gone, added = _swapped_reads(old, new) or ([], _newly_on_its_object(old, new))
     return before.terms_at(gone), after.terms_at(added)
+
+
+def _swapped_reads(old: Held, new: Held) -> tuple[list[int], list[int]] | None:
+    """As in `due = cart.total(); paid = cart.checkout()`, the other way round."""
+    order = old.run.setup.order_of_reads(old.check)
+    swapped = order and {(second, first) for first, second in new.run.setup.order_of_reads(new.check) - order} & order
+    if not swapped:
+        return None
+    first, second = min(swapped)
+    return [old.run.step_keys.index(first)], [new.run.step_keys.index(second)]
+
+
+def _newly_on_its_object(old: Held, new: Held) -> list[int]:
+    """An action that used to be on an object of its own, alike but for its identity."""
+    if not old.run.repeats_a_step:
+        return []
+    actions = set(new.run.setup.altering(new.check))
+    now = [at for at in new.run.setup.on_same_object(new.check) if at in actions]
+    return _surplus(new.run, now, old.run, old.run.setup.on_same_object(old.check))
 
 
 def _has_same_steps(old: Held, new: Held) -> bool:
@@ -85,7 +106,7 @@ def _reordered(old: Held, needed: list[int], new: Held, present: list[int]) -> t
         return [], []
     by_owner: dict[Node, list[int]] = {}
     for at, step in zip(needed, old.run.terms_at(needed), strict=True):
-        by_owner.setdefault(_owner(step), []).append(at)
+        by_owner.setdefault(owner_of(step), []).append(at)
     for owner, positions in by_owner.items():
         if owner[0] == "call" and not _are_in_order(positions, old_keys, present, new_keys):
             own = {old_keys[at] for at in positions}
@@ -96,8 +117,3 @@ def _reordered(old: Held, needed: list[int], new: Held, present: list[int]) -> t
 def _are_in_order(positions: list[int], keys: list[bytes], among: list[int], other_keys: list[bytes]) -> bool:
     remaining = map(other_keys.__getitem__, among)
     return all(keys[at] in remaining for at in positions)
-
-
-def _owner(step: Node) -> Node:
-    """The object that a step acts on."""
-    return root(step[1][1] if step[0] == "await" and step[1][0] == "call" else step[1])

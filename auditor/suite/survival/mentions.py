@@ -9,7 +9,7 @@ from auditor.graph.project import Project
 from auditor.graph.symbol import Symbol
 from auditor.source.module import Definition, Scope
 from auditor.source.nodes import keyword, pack
-from auditor.suite.checks.alterations import altered_names, later_alterations
+from auditor.suite.checks.alterations import altered_names, later_alterations, registrations
 
 
 class Entry(NamedTuple):
@@ -70,6 +70,8 @@ def entries(scope: Scope) -> list[Entry]:
             if statement[0] != "def" and (names := altered_names(statement)):
                 found.append(Entry(frozenset(names), pack((statement, conditions))))
         found += [Entry(frozenset([name]), pack(nodes)) for name, nodes in later_alterations(scope).items()]
+        for name, positions in registrations(scope).items():
+            found.append(Entry(frozenset([name]), pack([scope.body[at] for at in positions])))
         _ENTRIES[scope] = found
     return _ENTRIES[scope]
 

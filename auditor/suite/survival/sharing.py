@@ -1,6 +1,6 @@
-"""Set-up that ran for each test and now runs once for many, so that one test can leave state for the next."""
+"""State that one test can now leave for the next: set-up that runs once for many, and new changes to what it made."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from auditor.source.nodes import Node, digest, walk
 from auditor.source.show import show
@@ -9,6 +9,7 @@ from auditor.suite.fixtures import PER_TEST, Fixture
 from auditor.suite.suite import Suite
 from auditor.suite.survival.model import Loss
 
+_SHRINKING = frozenset("pop popitem clear remove discard sort reverse".split())  # or reordering
 _MAKES_STATE = frozenset({"call", "list", "dict", "set", "comp", "global", "attr"})
 
 
@@ -34,6 +35,37 @@ def sharing_losses(pairs: Iterable[tuple[Test, Test]], base: Suite, head: Suite)
                 certain=False,
                 content=digest((fixture.name, fixture.scope)),
             )
+
+
+def spoiling_losses(
+    pairs: Sequence[tuple[Test, Test]], old: Iterable[Test], new: Iterable[Test], base: Suite, head: Suite
+) -> Iterator[Loss]:
+    """`old` and `new` are the touched tests. One that starts to alter a shared list or dict feeds the others."""
+    known = {(fixture.name, change) for test in old for fixture, change in _alterations(base, test)}
+    for culprit in new:
+        for fixture, change in _alterations(head, culprit):
+            others = (was.id for was, now in pairs if now.id != culprit.id and fixture in head.fixtures_of(now))
+            if (fixture.name, change) not in known and culprit.function and (tests := tuple(others)):
+                yield Loss(
+                    kind="rewritten",
+                    tests=tests,
+                    path=culprit.function.path,
+                    qualname=culprit.function.qualname,
+                    detail=f"shares {fixture.name} with {culprit.function.qualname}, which now alters it",
+                    after=show(change),
+                    certain=False,
+                    content=digest(change),
+                )
+
+
+def _alterations(suite: Suite, test: Test) -> Iterator[tuple[Fixture, Node]]:
+    shared = {("name", each.name): each for each in suite.fixtures_of(test) if each.scope != PER_TEST}
+    for node in walk(test.definition.body) if shared and test.definition and test.definition.kind == "function" else ():
+        match node:
+            case ("call", ("attr", owner, method), _, _) if method in _SHRINKING and owner in shared:
+                yield shared[owner], node
+            case ("assign" | "del", (("index", owner, _),), *_) if owner in shared:
+                yield shared[owner], node
 
 
 def _per_test_before(shared: Fixture, before: list[Fixture], after: list[Fixture]) -> Fixture | None:

@@ -5,9 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from weakref import WeakKeyDictionary
 
 from auditor.source.nodes import Node, walk
-from auditor.suite.checks.effects import callee_name
 from auditor.suite.checks.form import Run
-from auditor.suite.checks.terms import subterms
+from auditor.suite.checks.terms import callee_name, subterms
 from auditor.suite.checks.trace import Check
 from auditor.suite.survival import contrast
 from auditor.suite.survival.cause import FEWER_INPUTS, LOOSER, Carried, Cause
