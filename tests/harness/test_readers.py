@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from auditor.suite.arguments import parse_arguments
 from auditor.suite.harness.commands.context import Context
 from auditor.suite.harness.commands.project_tasks import project_tasks
+from auditor.suite.harness.commands.recipes import recipes
 from auditor.suite.harness.commands.services import service_jobs
 from auditor.suite.harness.commands.shell import simple_commands
-from auditor.suite.harness.commands.tasks import recipes
 from auditor.suite.harness.commands.tox import tox_tasks
 
 WORDS = """pytest || && | & ; ( ) { } ! if then else fi exit 0 set +e -e cd export A=b $A ${A:-x} $(A) ${{ }} ' " \\ # >

@@ -15,16 +15,19 @@ from auditor.suite.harness.command_files import (
     may_hold_commands,
     tools_of,
 )
-from auditor.suite.harness.commands import tasks
-from auditor.suite.harness.commands.context import Context, Task, Tasks
+from auditor.suite.harness.commands.context import DEFAULT, Context, Task, Tasks
 from auditor.suite.harness.commands.github import IF_CALLED
 from auditor.suite.harness.commands.invocation import Invocation, invocation, without_shards
 from auditor.suite.harness.commands.jenkins import jenkins_scripts
+from auditor.suite.harness.commands.nox import nox_tasks
 from auditor.suite.harness.commands.project_tasks import called_task, project_tasks
+from auditor.suite.harness.commands.python_scripts import python_commands
+from auditor.suite.harness.commands.recipes import called_recipes, recipes
 from auditor.suite.harness.commands.rewrites import MAY_REWRITE, rewrites_code
-from auditor.suite.harness.commands.services import parse_yaml, service_jobs
+from auditor.suite.harness.commands.services import service_jobs
 from auditor.suite.harness.commands.shell import simple_commands
 from auditor.suite.harness.commands.tox import tox_task, tox_tasks
+from auditor.suite.harness.commands.yaml_values import parse_yaml
 from auditor.suite.harness.running import Run, run_with
 from auditor.suite.settings import join, read_document, read_text
 from auditor.suite.suite import Suite
@@ -178,7 +181,7 @@ class Commands:
 
     def _called_script(self, path: str, arguments: list[str], context: Context) -> Iterator[Invocation]:
         if path.endswith(".py"):
-            return self._scripts(path, list(tasks.python_commands(self._suite.project.module(path).body)), context)
+            return self._scripts(path, list(python_commands(self._suite.project.module(path).body)), context)
         text = read_text(self._tree, path)
         options = text.partition("\n")[0] if text.startswith("#!") else ""
         return self._once(path, "", self._script(path, text, context.in_new_shell(options).called_with(arguments)))
@@ -195,11 +198,14 @@ class Commands:
             return
         paths = (join(context.folder, name) for name in TASK_FILES[tool])
         if path := next((path for path in paths if path in self._tree.files and self._tasks_in(path, tool)), None):
+            known = self._tasks_in(path, tool)
             if tool in PROJECT_RUNNERS:
-                names, own = called_task(arguments, self._tasks_in(path, tool))
+                names, own = called_task(arguments, known)
                 passed = [word for word in own if word != "--"] + passed
+            elif tool in ("make", "just"):
+                names = called_recipes(arguments, known)
             else:
-                names = tasks.chosen(tool, arguments, self._tasks_in(path, tool), context)
+                names = _called_environments(tool, arguments, known, context)
             for name in names:
                 yield from (
                     replace(each, words=(*each.words, *passed)) for each in self._task(path, tool, name, context)
@@ -219,9 +225,9 @@ class Commands:
 
     def _read_tasks(self, path: str, tool: str) -> Tasks:
         if tool in ("make", "just"):
-            return tasks.recipes(read_text(self._tree, path), tool == "make")
+            return recipes(read_text(self._tree, path), tool == "make")
         if tool == "nox":
-            return tasks.nox_tasks(self._suite.project.module(path))
+            return nox_tasks(self._suite.project.module(path))
         document = read_document(self._tree, path)
         return tox_tasks(document) if tool == "tox" else project_tasks(document)
 
@@ -230,6 +236,15 @@ class Commands:
 def _shared_readings(*_inputs: object) -> tuple[dict[str, dict[str, list[Invocation]]], dict[str, set[str]]]:
     """Trees that agree on all that a reading rests on fill in the same tables."""
     return {}, {}
+
+
+def _called_environments(tool: str, arguments: list[str], known: Tasks, context: Context) -> list[str]:
+    """Those that a command line of tox or nox names. A name that is not known yet may be any."""
+    given = re.findall(r"(?:^| )(?:-e|-s|--sessions?)[ =]?(\S+)", " ".join(arguments))
+    names = ",".join(given or [context.variables.get("TOXENV", "")]).split(",")
+    if tool == "tox":
+        return [each for name in names for each in (("py", DEFAULT) if "$" in name else (name,))]
+    return [name if name in known else DEFAULT if "$" in name else name.partition("-")[0] for name in names]
 
 
 def _may_test(words: list[str]) -> bool:

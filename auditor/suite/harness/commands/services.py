@@ -2,12 +2,13 @@
 
 import re
 import shlex
-from functools import lru_cache
 from typing import Any
 
 from auditor.graph.tables import table
 from auditor.suite.harness.commands.context import NEVER, Context, Task, Tasks, unknown_word
-from auditor.suite.harness.commands.github import Facts, interpolate, matrix_cells, strings, trigger_conditions, truth
+from auditor.suite.harness.commands.expressions import Facts, interpolate, truth
+from auditor.suite.harness.commands.github import matrix_cells, trigger_conditions
+from auditor.suite.harness.commands.yaml_values import strings
 
 MAX_NODES = 500_000  # aliases and matrices can make a small file expand without end
 
@@ -16,19 +17,6 @@ _EXCUSES = ("continue-on-error", "allow_failure", "continueOnError", "soft_fail"
 _CONDITIONS = ("if", "when", "condition", "rules", "only", "except")
 _WHEN = {"always": "true", "on_success": "true", "never": "false", "manual": "false"}
 _EXPORT = re.compile(r"""echo ["']?(\w+)=(.*?)["']? *>> *\W*GITHUB_ENV""")
-
-
-@lru_cache(maxsize=64)
-def parse_yaml(text: str) -> Any:
-    """Every scalar stays a string. Raises ValueError."""
-    import yaml
-
-    if re.search(r"(?:[\[{]\s*){200}|(?:- ){200}| {1000}", text):  # libyaml recurses without a limit
-        raise ValueError("it is nested too deeply")
-    try:
-        return yaml.load(text, Loader=getattr(yaml, "CBaseLoader", yaml.BaseLoader))
-    except yaml.YAMLError as error:
-        raise ValueError(" ".join(str(error).split())) from error
 
 
 def service_jobs(document: Any, is_github: bool, code: tuple[str, ...]) -> Tasks:
