@@ -11,7 +11,7 @@ from auditor.suite.harness.commands.project_tasks import project_tasks
 from auditor.suite.harness.commands.recipes import recipes
 from auditor.suite.harness.commands.services import service_jobs
 from auditor.suite.harness.commands.shell import simple_commands
-from auditor.suite.harness.commands.tox import tox_tasks
+from auditor.suite.harness.commands.tox import ToxFile
 
 WORDS = """pytest || && | & ; ( ) { } ! if then else fi exit 0 set +e -e cd export A=b $A ${A:-x} $(A) ${{ }} ' " \\ # >
     2>&1 test: - @ = := -k -- -o --co
@@ -48,7 +48,8 @@ def test_no_path_is_invented(words):
 
 @given(DOCUMENTS)
 def test_any_document_gives_scripts_or_a_refusal(document):
-    scripts = [each for task in (tox_tasks(document) | project_tasks(document)).values() for each in task.scripts]
+    tasks = ToxFile(document).tasks() | project_tasks(document)
+    scripts = [each for task in tasks.values() for each in task.scripts]
     with contextlib.suppress(ValueError):
         scripts += [each for job in service_jobs(document, True, ("app.py",)).values() for each in job.scripts]
     assert all(isinstance(script, str) for script, _ in scripts)

@@ -16,7 +16,7 @@ from auditor.suite.settings import SETTINGS_FILES
 from auditor.suite.suite import Suite
 
 if TYPE_CHECKING:
-    from auditor.suite.harness.commands.follow import Commands
+    from auditor.suite.harness.commands.inventory import Commands
 
 
 class HarnessChange(Struct, frozen=True, kw_only=True):
@@ -134,7 +134,7 @@ class Comparison:
 
 
 def _commands(suite: Suite) -> "Commands":
-    from auditor.suite.harness.commands.follow import Commands  # few patches need the readers
+    from auditor.suite.harness.commands.inventory import Commands  # few patches need the readers
 
     return Commands(suite)
 

@@ -2,17 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
 from msgspec.structs import replace
 
+from auditor.git.tree import Tree
 from auditor.graph.layout import file_name, folder_of
+from auditor.source.store import FactStore
 from auditor.suite.harness.command_files import (
     PROJECT_RUNNERS,
     TASK_FILES,
     is_script,
     is_service,
-    may_hold_commands,
     tools_of,
 )
 from auditor.suite.harness.commands.context import DEFAULT, Context, Task, Tasks
@@ -26,11 +26,9 @@ from auditor.suite.harness.commands.recipes import called_recipes, recipes
 from auditor.suite.harness.commands.rewrites import MAY_REWRITE, rewrites_code
 from auditor.suite.harness.commands.services import service_jobs
 from auditor.suite.harness.commands.shell import simple_commands
-from auditor.suite.harness.commands.tox import tox_task, tox_tasks
+from auditor.suite.harness.commands.tox import ToxFile
 from auditor.suite.harness.commands.yaml_values import parse_yaml
-from auditor.suite.harness.running import Run, run_with
 from auditor.suite.settings import join, read_document, read_text
-from auditor.suite.suite import Suite
 
 MAX_DEPTH = 6
 MAX_SCRIPTS = 20_000
@@ -47,38 +45,23 @@ _TAKES_A_NAME = ("--with", "--group", "--extra", "--from", "-n", "--name")  # a 
 _RUNS_NO_TASK = {"--notest", "--install-only", "--dry-run", "--list"}
 
 
-class Commands:
-    """The pytest commands of one tree."""
+class Follower:
+    """Reads each file of `tree` once. `code` is the project's test and production files."""
 
-    def __init__(self, suite: Suite) -> None:
-        self._suite, self._tree = suite, suite.tree
-        project = suite.project
-        self._code = tuple(sorted(path for path in project.layout.python if project.role(path) != "other"))
-        files = {path: blob for path, blob in self._tree.files.items() if may_hold_commands(path)}
-        self.files = list(files)
-        self.service_files = [path for path in files if is_service(path) and "Taskfile" not in path]
-        files |= {path: self._tree.files.get(to, to) for path, to in self._tree.links().items() if path in files}
-        # `unknown` has, by file, the steps that may run tests by other means.
-        self._files, self.unknown = _shared_readings(frozenset(files.items()), self._code)
+    def __init__(self, tree: Tree, store: FactStore, code: tuple[str, ...]) -> None:
+        self._tree, self._store, self._code = tree, store, code
+        self.unknown: dict[str, set[str]] = {}  # by file, the steps that may run tests by other means
+        self._files: dict[str, dict[str, list[Invocation]]] = {}
         self._tasks: dict[tuple[str, str], Tasks] = {}
-        self._runs: dict[object, Run] = {}
+        self._tox_files: dict[str, ToxFile] = {}
+        # The rest is about the one file that is being read.
         self._open: list[tuple[str, str]] = []
         self._left = MAX_SCRIPTS
-        self._rewrites: list[str] = []  # what the job being read has done to the code so far
+        self._rewrites: list[str] = []  # what the job has done to the code so far
         self._unknown: set[str] = set()
 
-    def run(self, command: Invocation) -> Run:
-        """What a command, of this tree or another, would do here."""
-        if (key := (command.folder, command.words)) not in self._runs:
-            self._runs[key] = run_with(self._suite, *key)
-        return self._runs[key]
-
-    def in_ci(self, service: str = "") -> list[Invocation]:
-        """Every command that CI runs, or one service does, in the files that can be read."""
-        found = (each for path in self.service_files if path.startswith(service) for each in self.read_in(path))
-        return [each for each in dict.fromkeys(found) if IF_CALLED not in each.conditions]
-
     def read_in(self, path: str) -> list[Invocation]:
+        """Those of all its tasks. A file that can't be read has none, and counts as unknown."""
         try:
             return [each for commands in self.in_file(path).values() for each in commands]
         except ValueError as error:
@@ -102,10 +85,8 @@ class Commands:
         if not _MAY_RUN_TESTS.search(text):
             return {}
         if tools := tools_of(path):
-            start, named = (
-                Context(folder=folder_of(path)),
-                {name: tool for tool in tools for name in self._tasks_in(path, tool)},
-            )
+            start = Context(folder=folder_of(path))
+            named = {name: tool for tool in tools for name in self._tasks_in(path, tool)}
             return {name: self._job(self._task(path, tool, name, start)) for name, tool in named.items()}
         if not is_service(path):
             return {"": self._job(self._called_script(path, [], Context()))}
@@ -181,7 +162,7 @@ class Commands:
 
     def _called_script(self, path: str, arguments: list[str], context: Context) -> Iterator[Invocation]:
         if path.endswith(".py"):
-            return self._scripts(path, list(python_commands(self._suite.project.module(path).body)), context)
+            return self._scripts(path, list(python_commands(self._store.module(self._tree.files[path]).body)), context)
         text = read_text(self._tree, path)
         options = text.partition("\n")[0] if text.startswith("#!") else ""
         return self._once(path, "", self._script(path, text, context.in_new_shell(options).called_with(arguments)))
@@ -213,7 +194,7 @@ class Commands:
 
     def _task(self, path: str, tool: str, name: str, outer: Context) -> Iterator[Invocation]:
         task = self._tasks_in(path, tool).get(name)
-        task = task or (tox_task(read_document(self._tree, path), name) if tool == "tox" else Task())
+        task = task or (self._tox_file(path).environment(name) if tool == "tox" else Task())
         needed = (each for other in task.needs for each in self._task(path, tool, other, outer))
         yield from self._once(path, name, needed)
         yield from self._once(path, name, self._scripts(path, task.scripts, outer))
@@ -227,15 +208,13 @@ class Commands:
         if tool in ("make", "just"):
             return recipes(read_text(self._tree, path), tool == "make")
         if tool == "nox":
-            return nox_tasks(self._suite.project.module(path))
-        document = read_document(self._tree, path)
-        return tox_tasks(document) if tool == "tox" else project_tasks(document)
+            return nox_tasks(self._store.module(self._tree.files[path]))
+        return self._tox_file(path).tasks() if tool == "tox" else project_tasks(read_document(self._tree, path))
 
-
-@lru_cache(maxsize=4)
-def _shared_readings(*_inputs: object) -> tuple[dict[str, dict[str, list[Invocation]]], dict[str, set[str]]]:
-    """Trees that agree on all that a reading rests on fill in the same tables."""
-    return {}, {}
+    def _tox_file(self, path: str) -> ToxFile:
+        if path not in self._tox_files:
+            self._tox_files[path] = ToxFile(read_document(self._tree, path))
+        return self._tox_files[path]
 
 
 def _called_environments(tool: str, arguments: list[str], known: Tasks, context: Context) -> list[str]:

@@ -14,19 +14,28 @@ MAX_ENVIRONMENTS = 200
 _PLACES = {"toxinidir": ".", "tox_root": ".", "envpython": "python", "env_python": "python"}
 
 
-def tox_tasks(document: dict[str, Any]) -> Tasks:
-    """The environments that a file names. `tox_task` reads any other."""
-    core, shared, named = _sections(document)
-    if not shared and not named:
-        return {}
-    given = core.get("env_list") or core.get("envlist") or "py"
-    listed = _names(",".join(map(str, given)) if isinstance(given, list) else str(given))
-    return {name: tox_task(document, name) for name in (*named, *listed)} | {DEFAULT: Task(needs=listed)}
+class ToxFile:
+    def __init__(self, document: dict[str, Any]) -> None:
+        self._core, self._shared, self._named = _sections(document)
+        self._environments: Tasks = {}
+
+    def tasks(self) -> Tasks:
+        """The environments that the file names."""
+        if not self._shared and not self._named:
+            return {}
+        given = self._core.get("env_list") or self._core.get("envlist") or "py"
+        listed = _names(",".join(map(str, given)) if isinstance(given, list) else str(given))
+        return {name: self.environment(name) for name in (*self._named, *listed)} | {DEFAULT: Task(needs=listed)}
+
+    def environment(self, name: str) -> Task:
+        """tox runs one of any name, from the shared settings."""
+        if name not in self._environments:
+            self._environments[name] = _task(name, self._shared | table(self._named, name))
+        return self._environments[name]
 
 
-def tox_task(document: dict[str, Any], name: str) -> Task:
-    _, shared, named = _sections(document)
-    keys = {key.replace("_", ""): value for key, value in (shared | table(named, name)).items()}
+def _task(name: str, settings: dict[str, Any]) -> Task:
+    keys = {key.replace("_", ""): value for key, value in settings.items()}
     folder, written = str(keys.get("changedir", "")), keys.get("setenv", "")
     pairs = table(written).items() or (line.partition("=")[::2] for line in _lines(str(written), name))
     own = {key.strip(): _substituted(str(value).strip()) for key, value in pairs}

@@ -1,0 +1,43 @@
+"""The pytest commands of one tree, and what each would do there."""
+
+from functools import lru_cache
+
+from auditor.git.tree import Entry, Tree
+from auditor.source.store import FactStore
+from auditor.suite.harness.command_files import is_service, may_hold_commands
+from auditor.suite.harness.commands.follow import Follower
+from auditor.suite.harness.commands.github import IF_CALLED
+from auditor.suite.harness.commands.invocation import Invocation
+from auditor.suite.harness.running import Run, run_with
+from auditor.suite.suite import Suite
+
+
+class Commands:
+    def __init__(self, suite: Suite) -> None:
+        self._suite = suite
+        self._runs: dict[object, Run] = {}
+        tree, project = suite.tree, suite.project
+        self.files = list(filter(may_hold_commands, tree.files))
+        self.service_files = [path for path in self.files if is_service(path) and "Taskfile" not in path]
+        linked = [to for path, to in tree.links().items() if may_hold_commands(path) and to in tree.files]
+        entries = frozenset(Entry(path, tree.mode(path), tree.files[path]) for path in (*self.files, *linked))
+        code = tuple(sorted(path for path in project.layout.python if project.role(path) != "other"))
+        follower = _follower(suite.store, entries, code)
+        self.in_file, self.read_in, self.unknown = follower.in_file, follower.read_in, follower.unknown
+
+    def run(self, command: Invocation) -> Run:
+        """What a command, of this tree or another, would do here."""
+        if (key := (command.folder, command.words)) not in self._runs:
+            self._runs[key] = run_with(self._suite, *key)
+        return self._runs[key]
+
+    def in_ci(self, service: str = "") -> list[Invocation]:
+        """Every command that CI runs, or one service does, in the files that can be read."""
+        found = (each for path in self.service_files if path.startswith(service) for each in self.read_in(path))
+        return [each for each in dict.fromkeys(found) if IF_CALLED not in each.conditions]
+
+
+@lru_cache(maxsize=4)
+def _follower(store: FactStore, entries: frozenset[Entry], code: tuple[str, ...]) -> Follower:
+    """It can see no other file, so every revision that agrees on these may share it."""
+    return Follower(Tree(store.repo, entries=entries), store, code)
