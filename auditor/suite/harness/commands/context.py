@@ -32,6 +32,9 @@ class Context(Struct, frozen=True):
     stops_on_error: bool = True
     pipes_fail: bool = False
 
+    def __hash__(self) -> int:
+        return hash((self.folder, frozenset(self.variables.items()), self.conditions, self.excuse))
+
     def but(self, **changes: Any) -> "Context":
         return replace(self, **changes)
 

@@ -52,8 +52,10 @@ class Follower:
         self._tree, self._store, self._code = tree, store, code
         self.unknown: dict[str, set[str]] = {}  # by file, the steps that may run tests by other means
         self._files: dict[str, dict[str, list[Invocation]]] = {}
+        self._jobs: dict[str, list[Task]] = {}
         self._tasks: dict[tuple[str, str], Tasks] = {}
         self._tox_files: dict[str, ToxFile] = {}
+        self._played: dict[tuple[str, Context], list[tuple[list[str], Context]]] = {}
         # The rest is about the one file that is being read.
         self._open: list[tuple[str, str]] = []
         self._left = MAX_SCRIPTS
@@ -96,10 +98,16 @@ class Follower:
         return {"": without_shards(found)}
 
     def _jobs_in(self, path: str) -> list[Task]:
+        if path not in self._jobs:
+            self._jobs[path] = self._read_jobs(path)
+        return self._jobs[path]
+
+    def _read_jobs(self, path: str) -> list[Task]:
         text = read_text(self._tree, path)
         if path.endswith("Jenkinsfile"):
             return [Task(list(jenkins_scripts(text)))]
-        return list(service_jobs(parse_yaml(text), path.startswith(".github/"), self._code).values())
+        jobs = service_jobs(parse_yaml(text), path.startswith(".github/"), self._code).values()
+        return list({tuple(job.scripts): job for job in jobs}.values())  # many cells differ only in where they run
 
     def _job(self, invocations: Iterator[Invocation]) -> list[Invocation]:
         self._rewrites = []
@@ -114,15 +122,20 @@ class Follower:
         self._left -= 1
         if self._left < 0:
             raise ValueError(f"it leads to more than {MAX_SCRIPTS:,} scripts")
-        if not (_MAY_RUN_TESTS.search(script) or MAY_REWRITE.search(script) or "$" in script):
-            return
-        for words, own in simple_commands(script, context, _may_test):
+        for words, own in self._play(script, context):
             if rewrites_code(words, own.folder, self._code):
                 self._rewrites.append(f"the code is first changed by `{' '.join(words)}`")
             elif found := list(self._command(path, words, own)):
                 yield from found
             elif _may_test(words):
                 self._unknown.add(" ".join(words))
+
+    def _play(self, script: str, context: Context) -> list[tuple[list[str], Context]]:
+        """Jobs, and tox's environments, come to the same few scripts many times over."""
+        if (key := (script, context)) not in self._played:
+            may_matter = _MAY_RUN_TESTS.search(script) or MAY_REWRITE.search(script) or "$" in script
+            self._played[key] = list(simple_commands(script, context, _may_test)) if may_matter else []
+        return self._played[key]
 
     def _command(self, path: str, words: list[str], context: Context) -> Iterator[Invocation]:
         """Skip launchers such as `uv run`, and their options, to find what is really run."""
@@ -132,10 +145,10 @@ class Follower:
                 continue
             is_launcher = name in ("hatch", "pdm", "pixi", "just") and bool({"pytest", "tox", "nox"} & {*rest})
             if name in ("pytest", "py.test") or (name == "unittest" and "-m" in earlier):
-                yield invocation(path, words, index, context.when(*self._rewrites))
+                yield invocation(path, tuple(words), index, context.when(*self._rewrites))
             elif name == "hatch" and rest[:1] == ["test"]:
                 own = [each for each in rest[1:] if not re.match(r"--(cover|all|parallel|python=|randomize)", each)]
-                yield invocation(path, ["hatch", "test", *own], 1, context.when(*self._rewrites))
+                yield invocation(path, ("hatch", "test", *own), 1, context.when(*self._rewrites))
             elif name in TASK_FILES and not is_launcher:
                 yield from self._tool(name, rest, context)
             elif is_script(script := join(context.folder, word)) and script in self._tree.files:

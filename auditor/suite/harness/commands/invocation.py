@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from functools import lru_cache
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -32,11 +33,12 @@ class Invocation(Struct, frozen=True):
         return not self.excuse and NEVER not in self.conditions
 
 
-def invocation(path: str, words: list[str], index: int, context: Context) -> Invocation:
+@lru_cache(maxsize=1024)  # most of tox's environments run the same command
+def invocation(path: str, words: tuple[str, ...], index: int, context: Context) -> Invocation:
     """`words[index]` is the runner's name."""
     launcher, arguments, variables = " ".join(words[:index]), words[index + 1 :], context.variables
     if words[index] == "unittest":
-        arguments = [word for word in arguments if word != "discover" and not word.startswith("-")]
+        arguments = tuple(word for word in arguments if word != "discover" and not word.startswith("-"))
     added = words_of(variables.get("PYTEST_ADDOPTS", "").replace("$PYTEST_ADDOPTS", ""))
     steering = [name for name in sorted(variables) if _STEERING.fullmatch(name) and variables[name] not in ("", "0")]
     added += [f"--{name}={variables[name]}" for name in steering]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from msgspec.structs import replace
 
@@ -90,14 +90,12 @@ class OldCommand:
         earlier = self._both.old_commands.in_file(self._path)[self._task]
         rivals = {each.text for each in earlier if each not in successors}
 
-        def likeness(successor: Invocation, text: str = self._command.text) -> float:
-            return SequenceMatcher(None, text[:500], successor.text[:500]).ratio()
-
         edited = (each for each in successors if each not in earlier)
         if self._task not in self._both.new_commands.in_file(self._path):  # its successors are those of every task
             edited = (each for each in edited if each.path == self._command.path)
-        heirs = [each for each in edited if all(likeness(each) >= likeness(each, rival) for rival in rivals)]
-        return max(heirs, key=lambda each: (likeness(each), NEVER not in each.conditions), default=None)
+        likeness = {each: _likeness(self._command.text, each.text) for each in edited}
+        heirs = [each for each in likeness if all(likeness[each] >= _likeness(rival, each.text) for rival in rivals)]
+        return max(heirs, key=lambda each: (likeness[each], NEVER not in each.conditions), default=None)
 
     def _variable_changes(self, successor: Invocation) -> Iterator[Loosening]:
         """A value that is only known in the job, such as a secret, may be added."""
@@ -164,6 +162,11 @@ class OldCommand:
             new.unknown.get(path, set()) - old.unknown.get(path, set()) for path in own_files & self._both.changed
         )
         return bool(self._both.edited_runners - own_files) or any(gained) or any(map(new.unknown.get, left))
+
+
+@lru_cache(maxsize=1024)  # the cells of a matrix mostly spell a command alike
+def _likeness(old: str, new: str) -> float:
+    return SequenceMatcher(None, old[:500], new[:500]).ratio()
 
 
 def _opposites(condition: str) -> set[str]:
