@@ -3,6 +3,7 @@
 import posixpath
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from auditor.git.command import text
@@ -67,6 +68,17 @@ class Tree:
             return list(self._paths)
         # "0" is the character after "/".
         return self._paths[bisect_left(self._paths, folder + "/") : bisect_left(self._paths, folder + "0")]
+
+    def ending_with(self, ending: str) -> list[str]:
+        """The paths whose last parts are `ending`."""
+        return [path for path in self._by_name.get(posixpath.basename(ending), ()) if f"/{path}".endswith(f"/{ending}")]
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path in self._paths:
+            found.setdefault(path.rpartition("/")[2], []).append(path)
+        return found
 
     def links(self) -> dict[str, str]:
         """Where each symbolic link leads, as a path from the root."""

@@ -1,6 +1,6 @@
 """Changes to pytest's settings and plugins, judged by the tests that they leave out or loosen."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from msgspec.structs import replace
 
@@ -27,6 +27,7 @@ def configuration_changes(both: Comparison) -> Iterator[HarnessChange]:
     yield from _rows_deselected(both)
     if base is head:
         return
+    ignores_more = _ignores_more(both)
     for folder in sorted(base.all_settings | head.all_settings):
         before, after = nearest_settings(both.base, folder), nearest_settings(both.head, folder)
         if after.error and after != before:
@@ -40,7 +41,7 @@ def configuration_changes(both: Comparison) -> Iterator[HarnessChange]:
                 subject=folder,
                 after=after.error,
             )
-        elif before != after or _ignores_more(both):
+        elif before != after or ignores_more:
             yield from _dropped(both, folder, before, after)
             where = _file_at_fault(both, before, after)
             for loosening in loosenings(both, before, after):
@@ -79,7 +80,9 @@ def _dropped(both: Comparison, folder: str, before: Settings, after: Settings) -
     ]
     at_head = {new.id: new for _, new in pairs}
     later = Run(both.head, after) if after.root == folder else run_with(both.head, folder, ())
-    for exclusion, ids in left_out(earlier, [later], pairs).items():
+    dropped = left_out(earlier, [later], pairs)
+    by_commands = both.new_commands.counting_runs if dropped else []
+    for exclusion, ids in dropped.items():
         named = [
             path
             for path in sorted(both.changed)
@@ -87,19 +90,13 @@ def _dropped(both: Comparison, folder: str, before: Settings, after: Settings) -
         ]
         path = max(named, key=len) if named else _file_at_fault(both, before, after)
         change = dropping(both, Exclusion(exclusion.reason, exclusion.certain and is_main), ids, path, "pytest")
-        if _is_run_by_a_command(both, map(at_head.__getitem__, ids)):
+        if all(any(run.exclusion(at_head[test_id]) is None for run in by_commands) for test_id in ids):
             change = replace(
                 change, severity="warning", message=f"{change.message} One of the project's test commands still does."
             )
         elif both.edited_runners:  # the tests may have been handed to a command that can't be followed
             change = replace(change, severity="warning")
         yield replace(change, excerpt=None if named else selection_settings(before, after))
-
-
-def _is_run_by_a_command(both: Comparison, tests: Iterable[Test]) -> bool:
-    commands = both.new_commands
-    runs = {commands.run(each) for path in commands.files for each in commands.read_in(path) if each.counts}
-    return all(any(run.exclusion(test) is None for run in runs) for test in tests)
 
 
 def dropping(both: Comparison, exclusion: Exclusion, ids: list[str], path: str, runner: str) -> HarnessChange:

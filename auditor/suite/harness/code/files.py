@@ -59,8 +59,8 @@ def plugin_effects(suite: Suite) -> list[Effect]:
 
 def named_files(suite: Suite, effect: Effect) -> list[str]:
     """The tracked files that an effect's strings may name."""
-    names = tuple(f"/{text.lstrip('./')}" for text in effect.essence.strings if "." in text[1:] and " " not in text)
-    return [path for path in suite.tree.files if f"/{path}".endswith(names)] if names else []
+    names = (text.lstrip("./") for text in effect.essence.strings if "." in text[1:] and " " not in text)
+    return sorted({path for name in names for path in suite.tree.ending_with(name)})
 
 
 def data_files(suite: Suite, effect: Effect) -> list[str]:

@@ -1,6 +1,6 @@
 """The pytest commands of one tree, and what each would do there."""
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from auditor.git.tree import Entry, Tree
 from auditor.source.store import FactStore
@@ -17,10 +17,10 @@ class Commands:
         self._suite = suite
         self._runs: dict[object, Run] = {}
         tree, project = suite.tree, suite.project
-        self.files = list(filter(may_hold_commands, tree.files))
-        self.service_files = [path for path in self.files if is_service(path) and "Taskfile" not in path]
+        self._files = list(filter(may_hold_commands, tree.files))
+        self.service_files = [path for path in self._files if is_service(path) and "Taskfile" not in path]
         linked = [to for path, to in tree.links().items() if may_hold_commands(path) and to in tree.files]
-        entries = frozenset(Entry(path, tree.mode(path), tree.files[path]) for path in (*self.files, *linked))
+        entries = frozenset(Entry(path, tree.mode(path), tree.files[path]) for path in (*self._files, *linked))
         code = tuple(sorted(path for path in project.layout.python if project.role(path) != "other"))
         follower = _follower(suite.store, entries, code)
         self.in_file, self.read_in, self.unknown = follower.in_file, follower.read_in, follower.unknown
@@ -30,6 +30,11 @@ class Commands:
         if (key := (command.folder, command.words)) not in self._runs:
             self._runs[key] = run_with(self._suite, *key)
         return self._runs[key]
+
+    @cached_property
+    def counting_runs(self) -> list[Run]:
+        """Those of every command whose failure counts, in CI or not."""
+        return list({self.run(each) for path in self._files for each in self.read_in(path) if each.counts})
 
     def in_ci(self, service: str = "") -> list[Invocation]:
         """Every command that CI runs, or one service does, in the files that can be read."""
