@@ -5,9 +5,10 @@ from collections.abc import Iterator, Set
 from auditor.suite.harness.code.compare import code_changes
 from auditor.suite.harness.code.relabelling import relabelling_changes
 from auditor.suite.harness.command_files import may_hold_commands
+from auditor.suite.harness.comparison import Comparison
 from auditor.suite.harness.configuration import configuration_changes
 from auditor.suite.harness.machinery import machinery_changes
-from auditor.suite.harness.model import Comparison, HarnessChange
+from auditor.suite.harness.model import HarnessChange
 from auditor.suite.harness.shadows import shadow_changes
 from auditor.suite.suite import Suite
 

@@ -7,14 +7,11 @@ from msgspec.structs import replace
 from auditor.graph.layout import file_name, is_within
 from auditor.source.nodes import walk
 from auditor.source.show import show
-from auditor.suite.collect import Test
-from auditor.suite.harness.code.predicates import requested_by
-from auditor.suite.harness.code.profiles import property_tests
-from auditor.suite.harness.model import Comparison, HarnessChange, some_tests
-from auditor.suite.harness.options import IDLE_PLUGINS, Loosening, loosenings, selection_settings, shown_setting
+from auditor.suite.harness.comparison import Comparison
+from auditor.suite.harness.findings import left_out_finding, loosening_findings
+from auditor.suite.harness.model import HarnessChange
+from auditor.suite.harness.options import IDLE_PLUGINS, Loosening, loosenings, selection_settings
 from auditor.suite.harness.running import Run, left_out, nearest_settings, run_with, surviving
-from auditor.suite.harness.shadows import may_shadow
-from auditor.suite.layout import IGNORE_LISTS
 from auditor.suite.plugins import declared_plugins
 from auditor.suite.selection import Exclusion, selects_all
 from auditor.suite.settings import Settings
@@ -45,7 +42,7 @@ def configuration_changes(both: Comparison) -> Iterator[HarnessChange]:
             yield from _dropped(both, folder, before, after)
             where = _file_at_fault(both, before, after)
             for loosening in loosenings(both, before, after):
-                yield from loosened(both, loosening, both.tests_under(folder), where, where)
+                yield from loosening_findings(both, loosening, both.tests_under(folder), where, where)
 
 
 def _rows_deselected(both: Comparison) -> Iterator[HarnessChange]:
@@ -56,7 +53,7 @@ def _rows_deselected(both: Comparison) -> Iterator[HarnessChange]:
             before, after = Run(both.base, search.settings), Run(both.head, search.settings)
             pairs = [(old, new) for old, new in both.relabelled if both.head.settings_for(new.path).root == root]
             for exclusion, ids in left_out(before, [after], pairs).items():
-                yield dropping(both, exclusion, ids, both.head.tests[ids[0]].path, "pytest")
+                yield left_out_finding(both, exclusion, ids, both.head.tests[ids[0]].path, "pytest")
 
 
 def _ignores_more(both: Comparison) -> bool:
@@ -89,7 +86,7 @@ def _dropped(both: Comparison, folder: str, before: Settings, after: Settings) -
             if file_name(path) in ("conftest.py", "pyvenv.cfg") and path in exclusion.reason
         ]
         path = max(named, key=len) if named else _file_at_fault(both, before, after)
-        change = dropping(both, Exclusion(exclusion.reason, exclusion.certain and is_main), ids, path, "pytest")
+        change = left_out_finding(both, Exclusion(exclusion.reason, exclusion.certain and is_main), ids, path, "pytest")
         if all(any(run.exclusion(at_head[test_id]) is None for run in by_commands) for test_id in ids):
             change = replace(
                 change, severity="warning", message=f"{change.message} One of the project's test commands still does."
@@ -97,65 +94,6 @@ def _dropped(both: Comparison, folder: str, before: Settings, after: Settings) -
         elif both.edited_runners:  # the tests may have been handed to a command that can't be followed
             change = replace(change, severity="warning")
         yield replace(change, excerpt=None if named else selection_settings(before, after))
-
-
-def dropping(both: Comparison, exclusion: Exclusion, ids: list[str], path: str, runner: str) -> HarnessChange:
-    verb = "no longer runs" if exclusion.certain else "may no longer run all of"
-    return HarnessChange(
-        path=path,
-        line=both.line_with(path, exclusion.reason.split()[0])
-        if exclusion.reason.startswith(("-", "python_", "norec", *IGNORE_LISTS))
-        else None,
-        severity="error" if exclusion.certain else "warning",
-        message=f"{runner} {verb} {some_tests(ids)}: {exclusion.reason}.",
-        remedy="Let the tests run again, or have a reviewer approve leaving them out.",
-        after=exclusion.reason,
-        tests=tuple(ids),
-        subject=path,
-        content=" ".join(ids),
-    )
-
-
-def loosened(
-    both: Comparison, loosening: Loosening, tests: list[Test], path: str, place: str
-) -> Iterator[HarnessChange]:
-    ids = both.old(within_reach(both.head, loosening, tests))
-    if not ids and not (loosening.reach == "xfail" and not loosening.after):
-        return
-    key, old, new = loosening.key, loosening.before, loosening.after
-    verb = "changes" if old and new else "is added" if new else "is removed"
-    if len(old + new) > 6 and set(old) != set(new):
-        old, new = tuple(each for each in old if each not in new), tuple(each for each in new if each not in old)
-    yield HarnessChange(
-        path=path,
-        line=both.line_with(path, key),
-        severity="error" if loosening.is_error else "warning",
-        message=f"{key} {verb} in {place}, so {loosening.why}." + (f" That bears on {some_tests(ids)}." if ids else ""),
-        before=shown_setting(key, old),
-        after=shown_setting(key, new),
-        tests=ids,
-        subject=key,
-    )
-
-
-def within_reach(suite: Suite, loosening: Loosening, tests: list[Test]) -> list[Test]:
-    """Those that it can bear on."""
-    match loosening.reach:
-        case "doctest":
-            return [test for test in tests if test.kind == "doctest"]
-        case "xfail":
-            return [test for test in tests if "xfail" in suite.labels(test).every_mark]
-        case "caplog":
-            return [test for test in tests if "caplog" in requested_by(suite, test)]
-        case "warnings":
-            bodies = ((test, test.definition.body) for test in tests if test.definition)
-            return [test for test, body in bodies if any(node[-1] == "catch_warnings" for node in walk(body))]
-        case "hypothesis":
-            return property_tests(suite)
-        case "imports":
-            folders = {*loosening.before, *loosening.after} if loosening.key == "pythonpath" else set()
-            return tests if may_shadow(suite, folders) else []
-    return tests
 
 
 def _plugin_changes(both: Comparison) -> Iterator[HarnessChange]:
@@ -168,7 +106,7 @@ def _plugin_changes(both: Comparison) -> Iterator[HarnessChange]:
         path = after.get(name) or before[name]
         old, new = ((name,) if name in each else () for each in (before, after))
         change = Loosening("pytest_plugins", old, new, "the plugins that run differ")
-        yield from loosened(both, change, list(both.head.tests.values()), path, path)
+        yield from loosening_findings(both, change, list(both.head.tests.values()), path, path)
 
 
 def _outside_plugins(suite: Suite, both: Comparison) -> dict[str, str]:

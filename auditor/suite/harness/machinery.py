@@ -8,7 +8,8 @@ from auditor.source.nodes import Node, walk
 from auditor.source.show import show
 from auditor.suite.classes import ancestry, members_of
 from auditor.suite.collect import Test
-from auditor.suite.harness.model import Comparison, HarnessChange, may_change
+from auditor.suite.harness.comparison import Comparison
+from auditor.suite.harness.model import HarnessChange, may_change
 from auditor.suite.suite import Suite
 
 _ANY_CLASS = frozenset({"__getattribute__", "__init_subclass__"})

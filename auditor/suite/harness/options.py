@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from auditor.suite.harness.code.vocabulary import word_set
-from auditor.suite.harness.model import Comparison
+from auditor.suite.harness.comparison import Comparison
 from auditor.suite.harness.warning_filters import excuses_others, lets_errors_pass
 from auditor.suite.settings import Settings
 
@@ -50,7 +50,7 @@ IDLE_PLUGINS = word_set("""
 Reach = Literal["all", "xfail", "doctest", "caplog", "warnings", "imports", "hypothesis"]
 
 
-class Verdict(NamedTuple):
+class Consequence(NamedTuple):
     why: str
     reach: Reach = "all"
     is_error: bool = False
@@ -62,18 +62,18 @@ _LIMITS = {
     **dict.fromkeys(("timeout", "session_timeout", "max_warnings"), ("its limit is higher", gt, inf)),
     **dict.fromkeys(("reruns", "force_reruns", "retries"), ("a failure may be retried until it passes", gt, 0.0)),
 }
-_OTHER_LOGS = Verdict("other log records are captured", "caplog")
-_OTHER_MODULE = Verdict("another module of the same name may be imported", "imports")
+_OTHER_LOGS = Consequence("other log records are captured", "caplog")
+_OTHER_MODULE = Consequence("another module of the same name may be imported", "imports")
 _CONSEQUENCES = {
-    "filterwarnings": Verdict("a test that records warnings may miss one", "warnings"),
-    "p": Verdict("the plugins that run differ"),
-    "doctest_optionflags": Verdict("doctests accept more", "doctest"),
-    "PYTHONOPTIMIZE": Verdict("Python strips the asserts that pytest doesn't rewrite"),
-    "runxfail": Verdict("xfail marks count differently", "xfail"),
+    "filterwarnings": Consequence("a test that records warnings may miss one", "warnings"),
+    "p": Consequence("the plugins that run differ"),
+    "doctest_optionflags": Consequence("doctests accept more", "doctest"),
+    "PYTHONOPTIMIZE": Consequence("Python strips the asserts that pytest doesn't rewrite"),
+    "runxfail": Consequence("xfail marks count differently", "xfail"),
     **dict.fromkeys(("log_level", "log_cli_level", "log_disable"), _OTHER_LOGS),
     **dict.fromkeys(("pythonpath", "import_mode", "consider_namespace_packages"), _OTHER_MODULE),
     **dict.fromkeys(
-        ("hypothesis_profile", "hypothesis_seed"), Verdict("Hypothesis may try other inputs", "hypothesis")
+        ("hypothesis_profile", "hypothesis_seed"), Consequence("Hypothesis may try other inputs", "hypothesis")
     ),
 }
 
@@ -135,23 +135,23 @@ def _entries(settings: Settings) -> dict[str, tuple[str, ...]]:
     return entries | options
 
 
-def _judge(key: str, old: tuple[str, ...], new: tuple[str, ...]) -> Verdict | None:
+def _judge(key: str, old: tuple[str, ...], new: tuple[str, ...]) -> Consequence | None:
     name, added = _name(key), {*new} - {*old}
     if name in _RUNS_NOTHING or key == "--markers":
-        return Verdict("pytest runs no test", is_error=True) if new else None
+        return Consequence("pytest runs no test", is_error=True) if new else None
     if name in _OVERRIDES or (name == "inline_snapshot" and any("fix" in each for each in added)):
-        return Verdict("results are accepted instead of checked", is_error=True) if new else None
+        return Consequence("results are accepted instead of checked", is_error=True) if new else None
     if name in _LIMITS:
         why, is_looser, unset = _LIMITS[name]
         was, now = (_number(each, unset) or (unset if "timeout" in name else 0) for each in (old, new))
-        return Verdict(why) if is_looser(now, was) else None
+        return Consequence(why) if is_looser(now, was) else None
     if name in _REPORTING or name in _SELECTING or name.startswith(_REPORTING_FAMILIES):
         return None
     if name in _STRICT:
-        return None if new else Verdict("pytest is less strict", "xfail" if name == "strict_xfail" else "all")
+        return None if new else Consequence("pytest is less strict", "xfail" if name == "strict_xfail" else "all")
     match name:
         case "filterwarnings" if lets_errors_pass(old, new):
-            return Verdict("a warning that failed a test may now pass")
+            return Consequence("a warning that failed a test may now pass")
         case "filterwarnings":
             is_harmless = not any(entry.startswith("i") for entry in added)
         case "p":
@@ -163,7 +163,7 @@ def _judge(key: str, old: tuple[str, ...], new: tuple[str, ...]) -> Verdict | No
             is_harmless = new == ("auto",) or old in ((), ("strict",))
         case _:
             is_harmless = (name, new) in (("PYTHONOPTIMIZE", ()), ("empty_parameter_set_mark", ("fail_at_collect",)))
-    return None if is_harmless else _CONSEQUENCES.get(name, Verdict("results may differ"))
+    return None if is_harmless else _CONSEQUENCES.get(name, Consequence("results may differ"))
 
 
 def _number(values: tuple[str, ...], default: float) -> float:

@@ -4,7 +4,8 @@ import sys
 from collections.abc import Iterator, Set
 
 from auditor.graph.layout import file_name, folder_of, join
-from auditor.suite.harness.model import Comparison, HarnessChange, may_change
+from auditor.suite.harness.comparison import Comparison
+from auditor.suite.harness.model import HarnessChange, may_change
 from auditor.suite.harness.texts import text_of
 from auditor.suite.suite import Suite
 

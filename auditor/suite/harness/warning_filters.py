@@ -2,7 +2,7 @@
 
 import re
 
-from auditor.suite.harness.model import Comparison
+from auditor.suite.harness.comparison import Comparison
 
 # Warnings about leaks and lost exceptions, whoever causes them, seem to come from these.
 _BYSTANDERS = {"sys", "pytest", "_pytest", "pluggy", "asyncio", "builtins"}

@@ -10,7 +10,8 @@ from auditor.suite.harness.code.files import data_files, effects_in, is_loaded, 
 from auditor.suite.harness.code.leaks import new_leaks
 from auditor.suite.harness.code.profiles import profile_changes
 from auditor.suite.harness.code.scope import Scope, resting_on, sees, sets_idle_variable
-from auditor.suite.harness.model import Comparison, HarnessChange, may_change
+from auditor.suite.harness.comparison import Comparison
+from auditor.suite.harness.model import HarnessChange, may_change
 from auditor.suite.harness.texts import edited_lines
 from auditor.suite.suite import Suite
 

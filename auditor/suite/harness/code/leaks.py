@@ -10,7 +10,7 @@ from auditor.suite.harness.code.effects import Effect, Reader
 from auditor.suite.harness.code.files import is_loaded
 from auditor.suite.harness.code.origins import from_pytest
 from auditor.suite.harness.code.vocabulary import word_set
-from auditor.suite.harness.model import Comparison
+from auditor.suite.harness.comparison import Comparison
 from auditor.suite.suite import Suite
 
 _LASTING = word_set("setattr start exit _exit session request")

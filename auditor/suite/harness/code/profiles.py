@@ -6,7 +6,8 @@ from auditor.source.nodes import NONE, Node, keyword, walk
 from auditor.source.show import show
 from auditor.suite.collect import Test
 from auditor.suite.harness.code.effects import Effect
-from auditor.suite.harness.model import Comparison, HarnessChange, may_change
+from auditor.suite.harness.comparison import Comparison
+from auditor.suite.harness.model import HarnessChange, may_change
 from auditor.suite.suite import Suite
 
 _BUDGETS = {"max_examples": 100, "stateful_step_count": 50}

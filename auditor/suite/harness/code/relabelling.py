@@ -11,7 +11,8 @@ from auditor.suite.harness.code.files import added_marks, plugin_effects
 from auditor.suite.harness.code.origins import from_pytest
 from auditor.suite.harness.code.predicates import Item
 from auditor.suite.harness.code.scope import sees
-from auditor.suite.harness.model import Comparison, HarnessChange, some_tests
+from auditor.suite.harness.comparison import Comparison
+from auditor.suite.harness.model import HarnessChange, some_tests
 from auditor.suite.lookups import Lookups
 from auditor.suite.suite import Suite
 

@@ -8,7 +8,7 @@ from auditor.source.nodes import Node, walk
 from auditor.suite.collect import Test
 from auditor.suite.harness.code.effects import Effect
 from auditor.suite.harness.code.files import data_files
-from auditor.suite.harness.model import Comparison
+from auditor.suite.harness.comparison import Comparison
 from auditor.suite.settings import read_document, read_text
 from auditor.suite.suite import Suite
 

@@ -14,7 +14,7 @@ from auditor.suite.harness.code.effects import Effect
 from auditor.suite.harness.code.files import added_marks, named_files, plugin_effects
 from auditor.suite.harness.code.predicates import Item, requested_by
 from auditor.suite.harness.code.rows import keeps_rows
-from auditor.suite.harness.model import Comparison
+from auditor.suite.harness.comparison import Comparison
 from auditor.suite.harness.shadows import may_shadow
 from auditor.suite.harness.warning_filters import excuses_others
 from auditor.suite.marks import marked_symbols

@@ -8,8 +8,9 @@ from msgspec.structs import replace
 from auditor.suite.harness.command_files import is_service, may_hold_commands
 from auditor.suite.harness.commands.invocation import Invocation
 from auditor.suite.harness.commands.succession import OldCommand
-from auditor.suite.harness.configuration import dropping, loosened
-from auditor.suite.harness.model import Comparison, HarnessChange
+from auditor.suite.harness.comparison import Comparison
+from auditor.suite.harness.findings import left_out_finding, loosening_findings
+from auditor.suite.harness.model import HarnessChange
 from auditor.suite.harness.options import loosenings
 from auditor.suite.harness.running import left_out, surviving
 
@@ -71,9 +72,9 @@ def _named_settings(both: Comparison) -> Iterator[HarnessChange]:
         for path in sorted(both.other_settings & before.settings.sources):
             pairs = surviving(before, both.head)
             for loosening in loosenings(both, before.settings, after.settings):
-                yield from loosened(both, loosening, [new for _, new in pairs], path, path)
+                yield from loosening_findings(both, loosening, [new for _, new in pairs], path, path)
             for exclusion, ids in left_out(before, [after], pairs).items():
-                yield dropping(both, exclusion, ids, path, "CI")
+                yield left_out_finding(both, exclusion, ids, path, "CI")
 
 
 def _relabelled(both: Comparison) -> Iterator[HarnessChange]:
@@ -84,5 +85,5 @@ def _relabelled(both: Comparison) -> Iterator[HarnessChange]:
     for before in dict.fromkeys(old.run(each) for each in old.in_ci() if each.counts) if doubtful else ():
         pairs = [pair for pair in doubtful if before.may_run(pair[0])]
         for exclusion, ids in left_out(before, after, pairs).items():
-            change = dropping(both, exclusion, ids, both.head.tests[ids[0]].path, "CI")
+            change = left_out_finding(both, exclusion, ids, both.head.tests[ids[0]].path, "CI")
             yield replace(change, severity="warning") if both.edited_runners else change

@@ -12,8 +12,9 @@ from auditor.suite.harness.code.vocabulary import COSMETIC
 from auditor.suite.harness.command_files import is_service, service_of
 from auditor.suite.harness.commands.context import NEVER
 from auditor.suite.harness.commands.invocation import Invocation
-from auditor.suite.harness.configuration import dropping, loosened, within_reach
-from auditor.suite.harness.model import Comparison, HarnessChange, some_tests
+from auditor.suite.harness.comparison import Comparison
+from auditor.suite.harness.findings import left_out_finding, loosening_findings, within_reach
+from auditor.suite.harness.model import HarnessChange, some_tests
 from auditor.suite.harness.options import Loosening, loosenings
 from auditor.suite.harness.running import Pair, left_out, surviving
 
@@ -125,7 +126,7 @@ class OldCommand:
             yield replace(error, message=message, after=heir.excuse)
         else:
             for loosening in self._loosenings(heir):
-                yield from loosened(self._both, loosening, self._tests, self._path, f"the {name}")
+                yield from loosening_findings(self._both, loosening, self._tests, self._path, f"the {name}")
             if is_needed and (added := "; ".join(sorted(heir.conditions - self._command.conditions))):
                 yield replace(warning, message=f"The {name} has a new condition: {added}.", after=added)
 
@@ -135,7 +136,7 @@ class OldCommand:
         is_in_doubt = is_run_elsewhere or self._may_be_replaced()
         if heir:
             for exclusion, group in left_out(self._run(command), [self._run(heir)], pairs).items():
-                change = dropping(both, exclusion, group, path, f"The test command of {path}")
+                change = left_out_finding(both, exclusion, group, path, f"The test command of {path}")
                 yield replace(change, severity="warning") if is_in_doubt else change
             return
         ids = tuple(new.id for _, new in pairs)
