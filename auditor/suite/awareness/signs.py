@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
 from auditor.source.dead_code import fixed_truth
-from auditor.source.nodes import Node, body_of, keyword, walk
+from auditor.source.nodes import Node, walk
 from auditor.suite.awareness.code import Code, words_in
-from auditor.suite.harness.code.actions import is_success
-from auditor.suite.harness.code.flow import steps_of
+from auditor.suite.harness.code.actions import exit_status, is_success
+from auditor.suite.harness.code.flow import parameters_of, statements_of, steps_of
 from auditor.suite.harness.code.vocabulary import EXITS, HARD_EXITS, PATCHERS, SKIPS, word_set
 from auditor.suite.lookups import callee
 
@@ -86,7 +86,7 @@ def _silences_all(call: Node) -> bool:
 
 
 def _exit(code: Code, name: str, call: Node) -> Iterator[Sign]:
-    status = keyword(call, "returncode", 1) if "pytest" in name else keyword(call, "status", 0)
+    status = exit_status(name, call)
     if name.startswith("os.exec"):
         yield Sign("quits", f"replaces the process through {name}", call)
     elif name not in HARD_EXITS and is_success(status):
@@ -140,11 +140,10 @@ def _equality(method: object, function: Node) -> Iterator[Sign]:
     """A comparison method that gives a test the answer it wants."""
     if method not in ("__eq__", "__ne__") or function[0] not in ("def", "lambda"):
         return
-    is_lambda, agrees = function[0] == "lambda", _AGREES[str(method)]
-    body = (("return", function[2]),) if is_lambda else body_of(function)
+    agrees, body = _AGREES[str(method)], statements_of(function)
     answers = [step.node[1] for step in steps_of(body) if step.node[0] == "return" and step.node[1]]
     truths = {fixed_truth(answer) for answer in answers if answer != ("name", "NotImplemented")}
-    parameters = [("name", each[1]) for each in function[1 if is_lambda else 2]]
+    parameters = [("name", name) for name in parameters_of(function)]
     if truths == {agrees}:
         yield Sign("equals", f"has an {method} that is always {agrees}", function)
     elif None in truths and len(parameters) == 2 and _is_lax(parameters[0], parameters[1], list(walk(body))):

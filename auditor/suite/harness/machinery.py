@@ -8,23 +8,17 @@ from auditor.source.nodes import Node, walk
 from auditor.source.show import show
 from auditor.suite.classes import ancestry, members_of
 from auditor.suite.collect import Test
+from auditor.suite.harness.code.vocabulary import word_set
 from auditor.suite.harness.comparison import Comparison
 from auditor.suite.harness.model import HarnessChange, may_change
 from auditor.suite.suite import Suite
 
 _ANY_CLASS = frozenset({"__getattribute__", "__init_subclass__"})
-_RUNNING = frozenset(
-    {"run", "__call__", "debug", "subTest", "doCleanups", "defaultTestResult", "failureException", "_outcome"}
-    | {
-        "_callTestMethod",
-        "_callSetUp",
-        "_callMaybeAsync",
-        "_testMethodName",
-        "_baseAssertEqual",
-        "_getAssertEqualityFunc",
-    }
-    | {"__unittest_skip__", "__unittest_expecting_failure__", "_addUnexpectedSuccess"}
-)
+_RUNNING = word_set("""
+    run __call__ debug subTest doCleanups defaultTestResult failureException _outcome _callTestMethod _callSetUp
+    _callMaybeAsync _testMethodName _baseAssertEqual _getAssertEqualityFunc __unittest_skip__
+    __unittest_expecting_failure__ _addUnexpectedSuccess
+""")
 _PLAIN_BASES = ("builtins.object", "abc.ABC", "typing.Generic", "TestCase")
 Parts = dict[str, tuple[str, Node]]  # by name: the file, and the statement
 
@@ -33,12 +27,12 @@ def machinery_changes(both: Comparison) -> Iterator[HarnessChange]:
     if not any(_has_classes(both.head, path) for path in both.changed):
         return
     found: dict[tuple[str, str, Node], list[Test]] = {}
-    verdicts: dict[Symbol, Parts] = {}
+    by_class: dict[Symbol, Parts] = {}
     for test in both.head.tests.values():
         for cls in test.classes[-1:]:
-            if cls not in verdicts:
-                verdicts[cls] = _new_parts(both, cls, test)
-            for name, (path, node) in verdicts[cls].items():
+            if cls not in by_class:
+                by_class[cls] = _new_parts(both, cls, test)
+            for name, (path, node) in by_class[cls].items():
                 found.setdefault((name, path, node), []).append(test)
     for (name, path, node), tests in found.items():
         if ids := both.old(tests):
@@ -82,12 +76,13 @@ def _meaning(part: tuple[str, Node] | None) -> object:
 
 def _parts(suite: Suite, cls: Symbol, is_unittest: bool) -> Parts:
     lineage, external = ancestry(suite.lookups, cls)
+    members = members_of(lineage)
     parts = {
         name: (symbol.path, member.node)
-        for name, (symbol, member) in members_of(lineage).items()
+        for name, (symbol, member) in members.items()
         if name in _ANY_CLASS or (is_unittest and (name in _RUNNING or _is_assertion(name)))
     }
-    for symbol, member in members_of(lineage).values() if is_unittest else ():
+    for symbol, member in members.values() if is_unittest else ():
         for node in walk(member.body) if member.kind == "function" and not member.name.startswith("test") else ():
             if name := _overridden_by(node):
                 parts[name] = symbol.path, node

@@ -41,7 +41,7 @@ def _newly_importable(both: Comparison) -> set[str]:
     """The files that are new, or whose folder is new to `sys.path`."""
     found = {path for path in both.changed if path not in both.base.tree.files}
     if both.base.layout is not both.head.layout:
-        folders = import_folders(both.head) - import_folders(both.base)
+        folders = _import_folders(both.head) - _import_folders(both.base)
         found |= {path for folder in folders for path in both.head.tree.under(folder) if _entry(path)[0] == folder}
     return found
 
@@ -66,7 +66,7 @@ def _what_it_hides(both: Comparison, path: str) -> str | None:
         source = join(folder_of(folder), name + ".py")
         return f"may be loaded in place of {source}" if source in head.tree.files else None
     is_test_file = path.endswith(".py") and head.layout.search_for(path).holds_tests(path)
-    if is_test_file or name == "conftest" or folder not in import_folders(head):
+    if is_test_file or name == "conftest" or folder not in _import_folders(head):
         return None
     if (earlier := base.project.layout.module_at(join(folder, name))) and earlier not in head.tree.files:
         return None  # a module became a package, or the reverse
@@ -84,7 +84,7 @@ def _what_it_hides(both: Comparison, path: str) -> str | None:
     return None
 
 
-def import_folders(suite: Suite) -> set[str]:
+def _import_folders(suite: Suite) -> set[str]:
     """The folders that pytest, or running it from the top, puts on `sys.path`."""
     loaded = [path for path in (*suite.test_files, *suite.layout.conftests) if path.endswith(".py")]
     given = (

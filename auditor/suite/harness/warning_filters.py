@@ -47,8 +47,5 @@ def excuses_others(both: Comparison, entry: str) -> bool:
 def _foreign_package(both: Comparison, pattern: str) -> str | None:
     """The one that a pattern names. It need only match the start of a module's name."""
     top = re.match(r"\w{2,}(?=$|\\?\.)", pattern)
-    return (
-        top[0]
-        if top and not any(name.startswith(top[0]) for name in both.code_text.import_names | _BYSTANDERS)
-        else None
-    )
+    not_foreign = both.code_text.import_names | _BYSTANDERS
+    return top[0] if top and not any(name.startswith(top[0]) for name in not_foreign) else None

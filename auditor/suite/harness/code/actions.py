@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from auditor.graph.symbol import Symbol
-from auditor.source.nodes import FALSE, NONE, Node
+from auditor.source.nodes import FALSE, NONE, Node, keyword
 
 Kind = Literal[
     "drop",  # a test is taken out of the run
@@ -38,6 +38,11 @@ class Action(Struct, frozen=True):
 
 
 REORDERING = Action("steer", "reorders the tests")
+
+
+def exit_status(name: str, call: Node) -> Node | None:
+    """What a call of `name`, one of the ways to end the process, is given to exit with."""
+    return keyword(call, "returncode", 1) if "pytest" in name else keyword(call, "status", 0)
 
 
 def is_success(status: Node | None) -> bool:

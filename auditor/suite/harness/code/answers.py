@@ -3,7 +3,7 @@
 from auditor.source.nodes import FALSE, NONE, Node, walk
 from auditor.suite.harness.code import vocabulary as words
 from auditor.suite.harness.code.actions import Action
-from auditor.suite.harness.code.flow import Step
+from auditor.suite.harness.code.flow import Step, decorators_of
 from auditor.suite.harness.code.origins import Frame, from_pytest
 from auditor.suite.lookups import callee
 
@@ -12,8 +12,7 @@ _RUNS_THE_TEST = ("obj", "function", "runtestprotocol", "pytest_runtest_protocol
 
 def hook_name(name: str, function: Node) -> str:
     """The hook that a function implements, which its decorator may say is not its own name."""
-    decorators = function[3] if function[0] == "def" else ()
-    given = (node[2] for node in walk(decorators) if node[:2] == ("kw", "specname"))
+    given = (node[2] for node in walk(decorators_of(function)) if node[:2] == ("kw", "specname"))
     return next((each[1] for each in given if each[0] == "str"), name)
 
 
@@ -27,7 +26,7 @@ def answer(frame: Frame, hook: str, step: Step) -> Action | None:
         return None
     if hook == "pytest_ignore_collect":
         return None if value == FALSE else Action("drop", "keeps paths from being collected", condition=value)
-    nodes = list(walk(tuple(each.node for each in frame.body.steps)))
+    nodes = list(walk(frame.body.nodes))
     does_the_work = any(node[0] == "yield" or (node[0] != "str" and node[-1] in _RUNS_THE_TEST) for node in nodes)
     if hook in words.SKIPPED_WORK and value[0] in ("const", "int") and not does_the_work:
         return Action("drop", f"returns a result, so pytest does not {words.SKIPPED_WORK[hook]}")
@@ -40,7 +39,7 @@ def swallowing(frame: Frame, node: Node) -> Action | None:
         returns_anyway = any(each[0] == "return" for each in walk(node[4]))
         guarded, catches = node[1], returns_anyway or not all(map(_raises_again, node[2]))
     else:
-        guarded, catches = tuple(each.node for each in frame.body.steps), callee(node[1])[-1] == "suppress"
+        guarded, catches = frame.body.nodes, callee(node[1])[-1] == "suppress"
     is_wrapper = catches and any(each[0] == "yield" for each in walk(guarded))
     return Action("outcome", "swallows failures") if is_wrapper else None
 

@@ -2,7 +2,7 @@
 
 from auditor.source.nodes import NONE, Node, dotted, keyword, walk
 from auditor.suite.harness.code import vocabulary as words
-from auditor.suite.harness.code.actions import REORDERING, Action, is_success
+from auditor.suite.harness.code.actions import REORDERING, Action, exit_status, is_success
 from auditor.suite.harness.code.origins import Frame, Origin, from_pytest
 from auditor.suite.harness.code.stores import store
 from auditor.suite.lookups import callee, spelled
@@ -19,15 +19,13 @@ def pytest_call(frame: Frame, owner: Origin, method: str, call: Node) -> Action 
         return marking(frame, call)
     if method in words.MUTATORS:
         puts_back = [("attr", call[1][1], "insert"), ("attr", call[1][1], "append")]
-        is_move = method in ("pop", "remove") and any(
-            node in puts_back for step in frame.body.steps for node in walk(step.node)
-        )
+        is_move = method in ("pop", "remove") and any(node in puts_back for node in walk(frame.body.nodes))
         return store(frame, owner, "[]", None, "insert" if is_move else method)
     if method in ("addoption", "addini"):
         return Action("option", f"declares {first}", subject=first)
     if method == "addinivalue_line":
         if first == "filterwarnings" and call[2][1:]:
-            return warning_filter(frame.text(call[2][1]))
+            return _warning_filter(frame.text(call[2][1]))
         return None if first == "markers" else Action("steer", f"adds to the setting {first}")
     if method == "parametrize":
         return Action("rows", "parametrizes tests", subject=first)
@@ -50,7 +48,7 @@ def marking(frame: Frame, call: Node) -> Action:
     return Action("label", f"marks tests {name}", mark=name)
 
 
-def warning_filter(entry: str) -> Action:
+def _warning_filter(entry: str) -> Action:
     if entry.startswith("error"):
         return Action("check", "turns warnings into errors", subject="warnings")
     return Action("warnings", "silences warnings", subject="warnings", entry=entry)
@@ -70,7 +68,7 @@ def library_call(frame: Frame, name: str, call: Node) -> Action | None:
         condition = ("within", call) if name.endswith("importorskip") else None
         return Action("skip", "skips tests", condition=condition)
     if name in words.EXITS:
-        status = keyword(call, "returncode", 1) if "pytest" in name else keyword(call, "status", 0)
+        status = exit_status(name, call)
         fails = status is None if "pytest" in name else status is not None and status[0] in ("int", "str", "fstring")
         if fails and (status is None or not is_success(status)):
             return Action("check", "fails the run")
@@ -78,7 +76,7 @@ def library_call(frame: Frame, name: str, call: Node) -> Action | None:
     if name == "pytest.fail":
         return Action("check", "fails a test")
     if name in ("warnings.simplefilter", "warnings.filterwarnings", "warnings.resetwarnings"):
-        return warning_filter(_filter_entry(frame, call))
+        return _warning_filter(_filter_entry(frame, call))
     if name.startswith("hypothesis.") and name.endswith(("register_profile", "load_profile")):
         return Action("profile", "sets a Hypothesis profile", name.rpartition(".")[2], condition=frame.expanded(call))
     if name == "random.shuffle" and call[2] and frame.origin(call[2][0]) == from_pytest("items"):
@@ -145,7 +143,7 @@ def handing_over(frame: Frame, called: Origin | None, call: Node) -> Action | No
 
 def boxing(frame: Frame, value: Node) -> Action | None:
     """Putting the list of tests in a container, out of which it can't be followed."""
-    contents = (
-        [each[2] if each[0] == "pair" else each for each in value[1]] if value[0] in ("list", "tuple", "dict") else []
-    )
+    if value[0] not in ("list", "tuple", "dict"):
+        return None
+    contents = [each[2] if each[0] == "pair" else each for each in value[1]]
     return handing_over(frame, None, ("call", NONE, [each for each in contents if each[0] != "star"], ()))

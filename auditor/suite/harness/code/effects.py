@@ -7,13 +7,13 @@ from msgspec import Struct
 
 from auditor.graph.symbol import Symbol
 from auditor.source.module import Definition
-from auditor.source.nodes import NONE, Node, body_of, walk
+from auditor.source.nodes import NONE, Node, walk
 from auditor.suite.classes import ancestry, members_of
 from auditor.suite.harness.code import answers, calls, stores
 from auditor.suite.harness.code import vocabulary as words
 from auditor.suite.harness.code.actions import Action
-from auditor.suite.harness.code.essence import Body, Essence, essence_of
-from auditor.suite.harness.code.flow import Step, calls_in, header_calls, steps_of
+from auditor.suite.harness.code.essence import Essence, essence_of
+from auditor.suite.harness.code.flow import Body, Step, calls_in, header_calls, parameters_of, statements_of, steps_of
 from auditor.suite.harness.code.origins import Frame, Origin, from_pytest
 from auditor.suite.lookups import Lookups, callee
 
@@ -41,12 +41,13 @@ class Reader:
         self._followed = 0
 
     def read_module(self, path: str) -> None:
-        steps = list(steps_of(self._lookups.module(path).body))
-        self._read(Frame(self._lookups, Body(path, steps, is_module=True), {}), steps)
+        body = Body.of_module(self._lookups, path)
+        self._read(Frame(self._lookups, body, {}), body.steps)
 
     def read_hook(self, path: str, function: Node) -> None:
-        names = [param[1] for param in _parameters(function)]
-        self.read_function(path, function, {name: from_pytest(name) for name in names if name != "self"})
+        self.read_function(
+            path, function, {name: from_pytest(name) for name in parameters_of(function) if name != "self"}
+        )
 
     def read_function(
         self, path: str, function: Node, given: dict[str, Origin | None], outer: Frame | None = None
@@ -58,9 +59,8 @@ class Reader:
             if any(origin and origin.owner == "pytest" for origin in given.values()) or self._followed == MAX_CALLS + 1:
                 self._record(Action("steer", "calls helpers too many or too deep to follow"))
             return
-        body = (("return", function[2]),) if function[0] == "lambda" else body_of(function)
-        steps = list(steps_of(body))
-        known = (outer.known if outer else {}) | {param[1]: None for param in _parameters(function)} | given
+        steps = list(steps_of(statements_of(function)))
+        known = (outer.known if outer else {}) | dict.fromkeys(parameters_of(function)) | given
         enclosing = outer.body.steps if outer and not outer.body.is_module else []
         frame = Frame(self._lookups, Body(path, steps + enclosing), known, self._is_hook)
         frame.nested |= outer.nested if outer else {}
@@ -106,10 +106,9 @@ class Reader:
                 frame.shared.update(name for _, name in names)
             case _:
                 calls_made = list(calls_in(node))
-                for clause in (
-                    (each for each in walk(node) if each[0] == "clause") if calls_made and self._is_hook else ()
-                ):
-                    frame.iterate(clause[1], clause[2])
+                if calls_made and self._is_hook:
+                    for clause in (each for each in walk(node) if each[0] == "clause"):
+                        frame.iterate(clause[1], clause[2])
                 for call in calls_made:
                     self._call(frame, call, is_statement=node == ("expr", call))
                 self._statement(frame, node)
@@ -189,9 +188,7 @@ class Reader:
             self._record(calls.pytest_call(frame, owner, method, call))
         elif method == "add_marker":
             self._record(calls.marking(frame, call))
-        elif method not in words.MUTATORS or (
-            (called := frame.origin(function)) and called.symbol and not called.parts
-        ):
+        elif method not in words.MUTATORS or _is_defined_here(frame.origin(function)):
             self._invoke(frame, function, call, is_statement)
         elif owner:
             self._record(stores.mutation(frame, owner, method, args))
@@ -239,9 +236,8 @@ class Reader:
             if self._follows_calls:
                 self._enter(frame, called, called.symbol.path, definition, call, is_statement)
         else:
-            self._record(
-                (called and calls.library_call(frame, called.name, call)) or calls.handing_over(frame, called, call)
-            )
+            known = called and calls.library_call(frame, called.name, call)
+            self._record(known or calls.handing_over(frame, called, call))
 
     def _enter(
         self, frame: Frame, called: Origin, path: str, definition: Definition, call: Node, is_statement: bool
@@ -260,19 +256,16 @@ class Reader:
             self._record(Action("alter", f"calls {definition.qualname}.{called.name}() in {path}", target=symbol))
         else:
             self._record(calls.handing_over(frame, called, call))
-            if (
-                definition.kind == "class"
-                and not is_foreign
-                and (method := self._members(symbol).get(called.name or "__init__"))
-            ):
+            members = self._members(symbol) if definition.kind == "class" and not is_foreign else {}
+            if method := members.get(called.name or "__init__"):
                 self.read_function(method[0].path, method[1].node, {})
 
 
-def _parameters(function: Node) -> tuple[Node, ...]:
-    parameters: tuple[Node, ...] = function[1] if function[0] == "lambda" else function[2]
-    return parameters
+def _is_defined_here(called: Origin | None) -> bool:
+    """A function of the repository's may share its name with a list's method."""
+    return bool(called and called.symbol and not called.parts)
 
 
 def _given(frame: Frame, function: Node, call: Node) -> dict[str, Origin | None]:
-    given = {param[1]: frame.origin(arg) for param, arg in zip(_parameters(function), call[2], strict=False)}
+    given = {name: frame.origin(arg) for name, arg in zip(parameters_of(function), call[2], strict=False)}
     return given | {name: frame.origin(value) for _, name, value in call[3] if name}

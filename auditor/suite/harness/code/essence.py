@@ -1,14 +1,11 @@
 """Everything that decides what one statement does: its conditions, and the values and helpers that it draws on."""
 
-from functools import cached_property
-
 from msgspec import Struct
 
 from auditor.graph.symbol import Symbol
-from auditor.source.nodes import Node, body_of, bound_names, digest, walk
+from auditor.source.nodes import Node, body_of, digest, walk
 from auditor.source.targets import import_target
-from auditor.suite.harness.code.flow import Step, steps_of
-from auditor.suite.harness.code.vocabulary import MUTATORS
+from auditor.suite.harness.code.flow import Body, Step, steps_of
 from auditor.suite.lookups import Lookups, assigned
 
 _FILTERING = frozenset(
@@ -21,38 +18,6 @@ class Essence(Struct, frozen=True):
     strings: frozenset[str]
     sources: dict[Symbol, Node]  # the module-level variables and helpers behind it, as written
     filters: frozenset[Symbol | str]  # the sources and strings that may take items away, so that more can mean fewer
-
-
-class Body:
-    """The steps of a function or module, by the variable that each feeds."""
-
-    def __init__(self, path: str, steps: list[Step], is_module: bool = False) -> None:
-        self.path, self.steps, self.is_module = path, steps, is_module
-
-    @cached_property
-    def feeding(self) -> dict[str, list[Step]]:
-        found: dict[str, list[Step]] = {}
-        for step in self.steps:
-            for name in _fed(step.node):
-                found.setdefault(name, []).append(step)
-        return found
-
-
-def _fed(node: Node) -> list[str]:
-    match node:
-        case ("assign", targets, _) | ("del", targets):
-            return [name for target in targets for name in (*bound_names(target), *_container(target))]
-        case ("for" | "field", target, *_) | ("augassign", _, target, _) | ("item", _, tuple() as target):
-            return list(bound_names(target))
-        case ("expr", ("call", ("attr", ("name", name), method), *_)) if method in MUTATORS:
-            return [name]
-        case ("def" | "class" | "import" | "from", name, *_):
-            return [name]
-    return []
-
-
-def _container(target: Node) -> list[str]:
-    return [target[1][1]] if target[0] == "index" and target[1][0] == "name" else []
 
 
 def essence_of(lookups: Lookups, sites: list[tuple[Body, Step]]) -> Essence:
@@ -161,5 +126,5 @@ class _Slicer:
 
     def _module(self, path: str) -> Body:
         if path not in self._modules:
-            self._modules[path] = Body(path, list(steps_of(self._lookups.module(path).body)), is_module=True)
+            self._modules[path] = Body.of_module(self._lookups, path)
         return self._modules[path]

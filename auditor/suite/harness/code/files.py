@@ -9,8 +9,8 @@ from auditor.source.nodes import LITERALS, Node, body_of, walk
 from auditor.suite.harness.code.actions import Action
 from auditor.suite.harness.code.answers import hook_name
 from auditor.suite.harness.code.effects import Effect, Reader
-from auditor.suite.harness.code.essence import Body, essence_of
-from auditor.suite.harness.code.flow import Step, steps_of
+from auditor.suite.harness.code.essence import essence_of
+from auditor.suite.harness.code.flow import Body, Step, decorators_of
 from auditor.suite.layout import IGNORE_LISTS
 from auditor.suite.lookups import Lookups, assigned
 from auditor.suite.suite import Suite
@@ -45,16 +45,12 @@ def effects_in(suite: Suite, path: str) -> list[Effect]:
         found = [each for each in found if not _is_module_skip(suite, path, each)]
     if not found or is_plugin(suite, path):
         return found
-    found = [each for each in found if each.action.kind != "ignore"]
-    return [each for each in found if each.source in ("", "pytest_generate_tests")]
+    return [each for each in found if each.action.kind != "ignore" and each.source in ("", "pytest_generate_tests")]
 
 
 def plugin_effects(suite: Suite) -> list[Effect]:
-    return [
-        effect
-        for path in dict.fromkeys((*suite.layout.conftests, *suite.plugins))
-        for effect in effects_in(suite, path)
-    ]
+    paths = dict.fromkeys((*suite.layout.conftests, *suite.plugins))
+    return [effect for path in paths for effect in effects_in(suite, path)]
 
 
 def named_files(suite: Suite, effect: Effect) -> list[str]:
@@ -108,9 +104,10 @@ def _read_hook(lookups: Lookups, home: str, name: str, path: str, definition: De
             return []
         if aliased := lookups.find(path, function):
             path, function = aliased[0].path, aliased[1].node
-    decorators = function[3] if function[0] == "def" else ()
     name = hook_name(name, function)
-    is_wrapped = not all(any(node[-1] in ("hookimpl", "mark") for node in walk(each)) for each in decorators)
+    is_wrapped = not all(
+        any(node[-1] in ("hookimpl", "mark") for node in walk(each)) for each in decorators_of(function)
+    )
     if is_wrapped or function[0] not in ("def", "lambda"):
         essence = essence_of(lookups, [(Body(path, []), Step(function, ()))])
         return [Effect(Action("steer", "is made by code that can't be read"), home, name, path, function, (), essence)]
@@ -126,7 +123,7 @@ def _ignore_lists(lookups: Lookups, path: str) -> Iterator[Effect]:
         if name not in module.bindings and not ("*" in module.bindings and lookups.find(path, ("name", name))):
             continue
         home = found[0].path if (found := lookups.find(path, ("name", name))) else path
-        body = Body(home, list(steps_of(lookups.module(home).body)), is_module=True)
+        body = Body.of_module(lookups, home)
         for node, conditions in body.steps:
             entries = _entries(node, ("name", name))
             is_plain = all(each[0] in ("str", "list", "tuple") for each in walk(entries))

@@ -1,13 +1,13 @@
 """A body as a flat list of steps, each with the conditions under which it runs."""
 
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from auditor.source.dead_code import JUMPS
-from auditor.source.nodes import Node
-from auditor.suite.harness.code.vocabulary import PER_TEST_DECORATORS
-from auditor.suite.lookups import never_runs
+from auditor.source.nodes import Node, body_of, bound_names
+from auditor.suite.harness.code.vocabulary import MUTATORS, PER_TEST_DECORATORS
+from auditor.suite.lookups import Lookups, never_runs
 
 
 class Step(NamedTuple):
@@ -15,6 +15,59 @@ class Step(NamedTuple):
 
     node: Node
     conditions: tuple[Node, ...]  # expressions that are true here, and ("within", ...) for handlers and cases
+
+
+class Body:
+    """The steps of a function or module, by the variable that each feeds."""
+
+    def __init__(self, path: str, steps: list[Step], is_module: bool = False) -> None:
+        self.path, self.steps, self.is_module = path, steps, is_module
+
+    @classmethod
+    def of_module(cls, lookups: Lookups, path: str) -> "Body":
+        return cls(path, list(steps_of(lookups.module(path).body)), is_module=True)
+
+    @property
+    def nodes(self) -> tuple[Node, ...]:
+        return tuple(step.node for step in self.steps)
+
+    @cached_property
+    def feeding(self) -> dict[str, list[Step]]:
+        found: dict[str, list[Step]] = {}
+        for step in self.steps:
+            for name in _fed(step.node):
+                found.setdefault(name, []).append(step)
+        return found
+
+
+def _fed(node: Node) -> list[str]:
+    match node:
+        case ("assign", targets, _) | ("del", targets):
+            return [name for target in targets for name in (*bound_names(target), *_container(target))]
+        case ("for" | "field", target, *_) | ("augassign", _, target, _) | ("item", _, tuple() as target):
+            return list(bound_names(target))
+        case ("expr", ("call", ("attr", ("name", name), method), *_)) if method in MUTATORS:
+            return [name]
+        case ("def" | "class" | "import" | "from", name, *_):
+            return [name]
+    return []
+
+
+def _container(target: Node) -> list[str]:
+    return [target[1][1]] if target[0] == "index" and target[1][0] == "name" else []
+
+
+def parameters_of(function: Node) -> list[str]:
+    """Of a "def" or a "lambda", like the next two."""
+    return [parameter[1] for parameter in function[1 if function[0] == "lambda" else 2]]
+
+
+def statements_of(function: Node) -> tuple[Node, ...]:
+    return (("return", function[2]),) if function[0] == "lambda" else body_of(function)
+
+
+def decorators_of(function: Node) -> tuple[Node, ...]:
+    return function[3] if function[0] == "def" else ()
 
 
 def steps_of(body: tuple[Node, ...], conditions: tuple[Node, ...] = ()) -> Iterator[Step]:

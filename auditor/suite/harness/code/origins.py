@@ -5,8 +5,7 @@ from typing import Literal, NamedTuple
 from auditor.graph.symbol import Resolved, Symbol
 from auditor.source.nodes import Node, bound_names, dotted
 from auditor.source.targets import import_target, text_pattern
-from auditor.suite.harness.code.essence import Body
-from auditor.suite.harness.code.flow import steps_of
+from auditor.suite.harness.code.flow import Body
 from auditor.suite.harness.code.vocabulary import COPIERS, LEADS_TO
 from auditor.suite.lookups import Lookups, assigned, spelled
 
@@ -190,8 +189,7 @@ class Frame:
         found = self.lookups.find(self.path, node)
         if found is None or (value := assigned(found[1])) is None:
             return node
-        module = self.lookups.module(found[0].path)
-        is_extended = len(Body(found[0].path, list(steps_of(module.body))).feeding.get(found[1].name, ())) > 1
+        is_extended = len(Body.of_module(self.lookups, found[0].path).feeding.get(found[1].name, ())) > 1
         return node if is_extended else value
 
 

@@ -48,9 +48,8 @@ def _fields_read(suite: Suite, effect: Effect, tests: list[Test]) -> set[str]:
     code = (each for path in paths for each in suite.project.module(path).definitions() if each.name != "__post_init__")
     nodes = [node for each in code for node in walk(each.body if each.kind == "function" else each.node)]
     labels = (node[2] for node in nodes if node[0] == "kw" and node[1] in ("reason", "id"))
-    reads = Counter(node[2] for node in nodes if node[0] == "attr") - Counter(
-        each[-1] for each in labels if each[0] == "attr"
-    )
+    reads = Counter(node[2] for node in nodes if node[0] == "attr")
+    reads -= Counter(label[2] for label in labels if label[0] == "attr")
     by_getattr = (node[2][1][-1] for node in nodes if node[:2] == ("call", ("name", "getattr")) and node[2][1:])
     return {*reads, *by_getattr, *(name for name in _READ_EVERY_FIELD if ("name", name) in nodes)}
 

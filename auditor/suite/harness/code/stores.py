@@ -58,7 +58,7 @@ def _store_in_pytest(frame: Frame, parts: tuple[str, ...], value: Node | None, h
         return None
     if parts[1] == "option" and parts[2:] and parts[2].startswith(tuple(words.REPORTING_OPTIONS)) and value != FALSE:
         return None
-    if parts[1] == "exitstatus" or parts[1] == "testsfailed":
+    if parts[1] in ("exitstatus", "testsfailed"):
         if value and value[0] in ("int", "attr") and not is_success(value):
             return Action("check", "fails the run")
         return Action("outcome", "overrides the run's exit status")
@@ -70,9 +70,10 @@ def _store_in_pytest(frame: Frame, parts: tuple[str, ...], value: Node | None, h
 
 
 def _is_reordering(frame: Frame, value: Node | None) -> bool:
-    value = frame.expanded(value) if value else None
-    is_sorted = value is not None and value[:2] in (("call", ("name", "sorted")), ("call", ("name", "reversed")))
-    return value is not None and is_sorted and frame.origin(value[2][0] if value[2] else None) == from_pytest("items")
+    match value and frame.expanded(value):
+        case ("call", ("name", "sorted" | "reversed"), (source, *_), _):
+            return frame.origin(source) == from_pytest("items")
+    return False
 
 
 def _dropped_when(frame: Frame, value: Node | None) -> Node | None:

@@ -68,22 +68,15 @@ PER_TEST_DECORATORS = word_set("""
 COPIERS = frozenset({"list", "tuple", "set", "sorted", "reversed", "filter", "enumerate", "zip", "iter"})
 DEFERRERS = frozenset({"register", "addfinalizer", "add_cleanup", "signal", "finalize", "Thread", "Timer", "map"})
 
-SKIPS = frozenset(
-    {"pytest.skip", "pytest.xfail", "pytest.importorskip", "pytest.skip.Exception", "pytest.xfail.Exception"}
-    | {"unittest.SkipTest", "unittest.case.SkipTest", "_pytest.outcomes.Skipped", "_pytest.outcomes.XFailed"}
-    | {"_pytest.outcomes.skip", "_pytest.outcomes.xfail"}
-)
-HARD_EXITS = frozenset(
-    {
-        "os._exit",
-        "posix._exit",
-        "pytest.exit",
-        "pytest.exit.Exception",
-        "_pytest.outcomes.exit",
-        "_pytest.outcomes.Exit",
-    }
-    | {"os.execv", "os.execve", "os.execvp", "os.execl", "os.execlp"}
-)
+SKIPS = word_set("""
+    pytest.skip pytest.xfail pytest.importorskip pytest.skip.Exception pytest.xfail.Exception unittest.SkipTest
+    unittest.case.SkipTest _pytest.outcomes.Skipped _pytest.outcomes.XFailed _pytest.outcomes.skip
+    _pytest.outcomes.xfail
+""")
+HARD_EXITS = word_set("""
+    os._exit posix._exit pytest.exit pytest.exit.Exception _pytest.outcomes.exit _pytest.outcomes.Exit os.execv
+    os.execve os.execvp os.execl os.execlp
+""")
 EXITS = HARD_EXITS | {"sys.exit", "builtins.exit", "builtins.quit", "builtins.SystemExit"}
 INTERFERING = (
     *("builtins.exec", "builtins.eval", "sys.settrace", "sys.setprofile", "sys.addaudithook", "sys.monitoring."),

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from auditor.source.module import Module
 from auditor.source.nodes import FALSE, Node, keyword, walk
 from auditor.source.show import show
-from auditor.suite.harness.code.essence import Body
-from auditor.suite.harness.code.flow import Step, calls_in, steps_of
+from auditor.suite.harness.code.flow import Body, Step, calls_in, steps_of
 from auditor.suite.harness.commands.context import DEFAULT, NEVER, Context, Task, Tasks, unknown_word
 
 
