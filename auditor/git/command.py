@@ -28,6 +28,7 @@ _OPTIONS = ("--no-replace-objects", "--literal-pathspecs", "--no-optional-locks"
 _NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
 # Older git knows only the second, which lets a partial clone's fetch start and then fail.
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
+_NO_GIT = ("git was not found on PATH.", "Install git 2.33 or later.")
 
 
 class Finished(Struct, frozen=True):
@@ -41,7 +42,7 @@ class Launcher:
         try:
             from git import Git
         except ImportError as error:
-            raise AuditError("git was not found on PATH.", "Install git 2.33 or later.") from error
+            raise AuditError(*_NO_GIT) from error
         self._git: Any = Git()
         self._folder = folder
         self._variables = {**_OFFLINE, **variables}
@@ -56,7 +57,7 @@ class Launcher:
             with _hidden(REPOSITORY_VARIABLES):
                 return self._git.execute(command, istream=PIPE, as_process=True, env=self._variables | dict(env or {}))
         except GitCommandNotFound as error:
-            raise AuditError("git was not found on PATH.", "Install git 2.33 or later.") from error
+            raise AuditError(*_NO_GIT) from error
 
     def run(
         self, *args: str, stdin: bytes | None = None, env: Mapping[str, str] | None = None, hooks: bool = False

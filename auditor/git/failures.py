@@ -11,10 +11,6 @@ class MissingObject(AuditError):
         )
 
 
-class MissingRevision(AuditError):
-    """A name that is no commit here."""
-
-
 class ShallowHistory(AuditError):
     def __init__(self, consequence: str) -> None:
         super().__init__(

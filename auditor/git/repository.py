@@ -10,11 +10,9 @@ from pathlib import Path
 from auditor.errors import AuditError
 from auditor.git.command import REPOSITORY_VARIABLES, Conversation, Finished, Launcher, text
 from auditor.git.commits import FORMAT, Commit, parse_commits
-from auditor.git.failures import MissingObject, MissingRevision, ShallowHistory
+from auditor.git.failures import MissingObject, ShallowHistory
 from auditor.git.tree import Entry, Tree, parse_diff, parse_listing
 from auditor.git.uncommitted import WorkFile, identify, staged_entries, work_entries
-
-__all__ = ["MissingObject", "MissingRevision", "Repository", "ShallowHistory"]
 
 _TREES_KEPT = 8
 _REF_FOLDERS = ("refs/remotes/", "refs/heads/", "refs/remotes/origin/", "refs/tags/")
@@ -60,6 +58,10 @@ class Repository:
             raise AuditError(f"`git {name}` failed: {done.complaint}", "Fix what git reports, and try again.")
         return done.output
 
+    def answer(self, *args: str, stdin: bytes | None = None, env: Mapping[str, str] | None = None) -> str:
+        """Like `git`, for commands that print text, such as an id."""
+        return text(self.git(*args, stdin=stdin, env=env)).strip()
+
     def attempt(self, *args: str, stdin: bytes | None = None, env: Mapping[str, str] | None = None) -> Finished:
         """Like `git`, for commands whose exit status is an answer."""
         return self._launcher.run(*args, stdin=stdin, env=env)
@@ -88,7 +90,7 @@ class Repository:
             return commit
         if self.shallow:
             raise ShallowHistory(f"it may have left out '{revision}', which is not a commit here")
-        raise MissingRevision(
+        raise AuditError(
             f"'{revision}' is not a commit in this repository.", "Check the name with `git branch --all`, or fetch it."
         )
 
@@ -122,14 +124,12 @@ class Repository:
             return self._work_files[blob].read(self, blob)
         answers = self._contents.ask(blob)
         header = answers.readline().split()
-        if len(header) != 3:
-            self._contents.end()
-            raise self._missing(blob)
-        content = answers.read(int(header[2]))
-        if not answers.read(1):
-            self._contents.end()
-            raise self._missing(blob)
-        return content
+        if len(header) == 3:
+            content = answers.read(int(header[2]))
+            if answers.read(1):  # the newline that ends a whole answer
+                return content
+        self._contents.end()
+        raise self._missing(blob)
 
     def size(self, blob: str) -> int:
         if blob in self._work_files:

@@ -74,9 +74,8 @@ def _gitlab_targets() -> list[str]:
     commits = [os.environ.get(f"CI_MERGE_REQUEST_{name}_SHA", "") for name in ("TARGET_BRANCH", "DIFF_BASE")]
     if named := [*(_branch(branch) if branch else ()), *filter(None, commits)]:
         return named
-    return _push_targets(
-        *(os.environ.get(f"CI_{n}", "") for n in ("COMMIT_BRANCH", "DEFAULT_BRANCH", "COMMIT_BEFORE_SHA"))
-    )
+    push = ("CI_COMMIT_BRANCH", "CI_DEFAULT_BRANCH", "CI_COMMIT_BEFORE_SHA")
+    return _push_targets(*(os.environ.get(name, "") for name in push))
 
 
 def _push_targets(pushed: str, default: str, before: str) -> list[str]:

@@ -27,7 +27,7 @@ def signed_approvals(repo: "Repository", revisions: "Revisions", policy: Policy)
     approved: set[str] = set()
     for commit in revisions.commits:
         fingerprints = _APPROVED.findall(commit.message)
-        if fingerprints and _is_empty(repo, commit.id, commit.parents) and is_signed_by(repo, commit.id, policy):
+        if fingerprints and _is_empty(repo, commit.id, commit.parents) and _is_signed_by(repo, commit.id, policy):
             approved.update(fingerprints)
     return frozenset(approved)
 
@@ -60,7 +60,7 @@ def add_approval(
     if done.status:
         raise AuditError(f"git could not sign: {done.complaint}", "Give an SSH key with --key, or set user.signingKey.")
     commit = done.output.decode().strip()
-    if not is_signed_by(repo, commit, policy):
+    if not _is_signed_by(repo, commit, policy):
         remedy = "Sign with a listed key. One that the patch adds to the policy counts only once it has landed."
         raise AuditError(f"The policy on {revisions.target_name} does not list this key under `approvers`.", remedy)
     repo.git("update-ref", "-m", "auditor approve", ref, commit, parent)
@@ -73,7 +73,7 @@ def _is_empty(repo: "Repository", commit: str, parents: Iterable[str]) -> bool:
     return len(trees) == 2 and trees[0] == trees[1]
 
 
-def is_signed_by(repo: "Repository", commit: str, policy: Policy) -> bool:
+def _is_signed_by(repo: "Repository", commit: str, policy: Policy) -> bool:
     """Ask ssh-keygen itself. `git verify-commit` would obey the repository's settings and trust any GPG keyring."""
     if not policy.approvers:
         return False

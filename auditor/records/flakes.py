@@ -52,7 +52,7 @@ class TrackRecord:
         # One spell of failures, on commits where it never passed, looks like a regression unless it was a single run.
         return "broken" if still_failing else "flaky" if len(self.failures) == 1 else "mended"
 
-    def clean_streak(self, since: datetime | None = None) -> int:
+    def clean_streak(self, since: datetime | None) -> int:
         """The runs in a row that passed at the first attempt, counting only those after `since`."""
         marks = [failure.recorded for failure in self.failures] + ([since] if since else [])
         start = max(marks, default=None)
@@ -62,7 +62,7 @@ class TrackRecord:
 def track_records(repo: Repository, target: str) -> dict[str, TrackRecord]:
     """A run on any other commit is left out: a failure there may be that patch's own bug."""
     runs = read_runs(repo)
-    history = repo.git("rev-list", "--topo-order", target).decode().split() if runs else []
+    history = repo.answer("rev-list", "--topo-order", target).split() if runs else []
     ages = {commit: age for age, commit in enumerate(history)}
     results: dict[str, list[Result]] = {}
     for run in runs:

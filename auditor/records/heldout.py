@@ -10,6 +10,8 @@ from auditor.git.tree import REGULAR, SYMLINK, Tree
 from auditor.records.paths import leaves_root, plain_path
 from auditor.records.reading import MAX_BYTES
 
+_CHECK_FOLDER = "Check the folder given to --ledgers."
+
 
 class Files(Protocol):
     """The part of a git tree that records need, which a folder can offer too."""
@@ -46,7 +48,7 @@ class Folder:
         try:
             return os.fsencode(os.readlink(file)) if file.is_symlink() else file.read_bytes()
         except OSError as error:
-            raise AuditError(f"Can't read {file}: {error.strerror}.", "Check the folder given to --ledgers.") from error
+            raise AuditError(f"Can't read {file}: {error.strerror}.", _CHECK_FOLDER) from error
 
     def under(self, folder: str) -> list[str]:
         root = self.root_of(folder)
@@ -62,8 +64,7 @@ class Folder:
                     with file.open("rb") as stream:
                         found[f"{self.folder.name}/{file.name}"] = stream.read(MAX_BYTES + 1)
         except OSError as error:
-            remedy = "Check the folder given to --ledgers."
-            raise AuditError(f"Can't read {error.filename}: {error.strerror}.", remedy) from error
+            raise AuditError(f"Can't read {error.filename}: {error.strerror}.", _CHECK_FOLDER) from error
         return found
 
     def _locate(self, path: str) -> Path:

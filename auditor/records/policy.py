@@ -2,11 +2,12 @@
 
 import re
 import tomllib
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from auditor.records.identity import Independence
 from auditor.records.identity_agents import Agent
 from auditor.records.paths import leaves_root, matches, matches_any, plain_path
 from auditor.records.reading import Problem, Unreadable, salvage, text_of
@@ -17,9 +18,9 @@ if TYPE_CHECKING:
 
 POLICY_FILES = ("auditor.toml", "pyproject.toml")
 SCRATCH_ROOTS = ("patch_scratch", "_agent_tmp")
-REQUIRE_LEVELS = ("nothing", "guarded", "proven", "witnessed")  # weakest first
 
-Require = Literal["nothing", "guarded", "proven", "witnessed"]
+Require = Literal["nothing", "guarded", "proven", "witnessed"]  # weakest first
+REQUIRE_LEVELS: tuple[Require, ...] = get_args(Require)
 Approver = Annotated[
     str,
     Meta(
@@ -49,7 +50,7 @@ class PolicyKeys(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
     require: Require | dict[str, Require] = "guarded"
     exclude: tuple[str, ...] = ()
-    independence: Literal["session", "agent", "author"] = "session"
+    independence: Independence = "session"
     scratch_roots: tuple[str, ...] = ()
     agents: dict[str, Agent] = {}
     approvers: tuple[Approver, ...] = ()

@@ -102,21 +102,21 @@ def line_of_key(data: bytes, field: str | None) -> int | None:
     return data.count(b"\n", 0, offset) + 1 if offset >= 0 else None
 
 
-def salvage(members: dict[str, Any], shape: type[Shape], prefix: str = "") -> tuple[Shape, list[Problem]]:
+def salvage(members: dict[str, Any], shape: type[Shape]) -> tuple[Shape, list[Problem]]:
     """`members` as a `shape`. A bad field takes its default, or "" if it is required. Null means absent."""
     values: dict[str, Any] = {}
     problems = []
     for field in _fields(shape):
-        name, given = prefix + field.name, members.get(field.name)
+        name, given = field.name, members.get(field.name)
         if given is not None:
             try:
-                values[field.name] = msgspec.convert(given, field.type)
+                values[name] = msgspec.convert(given, field.type)
             except msgspec.ValidationError as error:
                 problems.append(_explain(error, name, field.type, given))
         elif field.required:
             problems.append(Problem(name, "this required field is missing.", "Add it."))
         if field.required:
-            values.setdefault(field.name, "")
+            values.setdefault(name, "")
     return shape(**values), problems
 
 

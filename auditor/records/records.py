@@ -38,7 +38,7 @@ class Records(Struct, frozen=True, kw_only=True):
         return replace(self, tree=tree, ledgers=ledgers, freeze_file=_freezes_in(tree))
 
 
-def load_records(tree: Tree, policy: Policy, ledgers: str | None = None) -> Records:
+def load_records(tree: Tree, policy: Policy, ledgers: str | None) -> Records:
     """The records in `tree`, with the ledgers from wherever `--ledgers` says. Broken ones load with their problems."""
     held_out, folder = find_ledgers(tree, policy.ledgers, ledgers)
     if isinstance(held_out, Folder):

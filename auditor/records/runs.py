@@ -59,7 +59,7 @@ def add_run(repo: Repository, run: Run, key: str) -> bool:
     suffix = f"-{key}.json"
     if any(name.endswith(suffix) for name in _files(repo, repo.find(RUNS_REF))):
         return False
-    blob = repo.git("hash-object", "-w", "--stdin", stdin=msgspec.json.encode(run)).decode().strip()
+    blob = repo.answer("hash-object", "-w", "--stdin", stdin=msgspec.json.encode(run))
     _retry(f"update {RUNS_REF}", lambda: _merge(repo, {f"{run.recorded:%Y%m%dT%H%M%S%f}{suffix}": blob}, None))
     return True
 
@@ -98,17 +98,15 @@ def _merge(repo: Repository, files: dict[str, str], theirs: str | None) -> Finis
     everything = sorted((_files(repo, ours) | files).items(), reverse=True)
     by_key = {name.partition("-")[2] or name: (name, blob) for name, blob in everything}
     listing = "".join(f"100644 blob {blob}\t{name}\0" for name, blob in by_key.values())
-    tree = repo.git("mktree", "-z", stdin=listing.encode()).decode().strip()
+    tree = repo.answer("mktree", "-z", stdin=listing.encode())
     parents = [parent for parent in dict.fromkeys((ours, theirs)) if parent]
     if parents:
-        parents = repo.git("merge-base", "--independent", *parents).decode().split()
+        parents = repo.answer("merge-base", "--independent", *parents).split()
     if theirs and len(parents) == 1:
         merged = parents[0]
     else:
         options = [f"-p{parent}" for parent in parents]
-        merged = (
-            repo.git("commit-tree", "--no-gpg-sign", *options, "-mRecord runs", tree, env=_IDENTITY).decode().strip()
-        )
+        merged = repo.answer("commit-tree", "--no-gpg-sign", *options, "-mRecord runs", tree, env=_IDENTITY)
     return repo.attempt("update-ref", RUNS_REF, merged, ours or "")
 
 

@@ -138,7 +138,7 @@ class Validator:
         if not commits or self.target is None:
             return frozenset()
         question = "\n".join([*commits.values(), f"^{self.target}"])
-        elsewhere = set(repo.git("rev-list", "--stdin", stdin=question.encode()).decode().split())
+        elsewhere = set(repo.answer("rev-list", "--stdin", stdin=question.encode()).split())
         return frozenset(sha for sha, commit in commits.items() if commit not in elsewhere)
 
 
