@@ -20,6 +20,7 @@ _MEANINGS = {
     "guarded": "an older test must reach each change",
     "proven": "a reviewed property must reach each change",
 }
+_SERVICES = click.Choice(["github", "gitlab", "none"])
 
 
 @click.command(short_help="Adopt the auditor in a repository.")
@@ -34,7 +35,7 @@ _MEANINGS = {
     help="Let this SSH key sign approvals. May be repeated.",
 )
 @click.option("--hook/--no-hook", default=None, help="Install the git hook. Default: ask, on a terminal.")
-@click.option("--ci", type=click.Choice(["github", "gitlab", "none"]), help="Write a job. Default: ask, on a terminal.")
+@click.option("--ci", type=_SERVICES, help="Write a job. Default: ask, on a terminal.")
 @click.option("--source", metavar="URL", help="What the job gives `pip install`. Default: where this copy came from.")
 @click.option(
     "--limit", type=click.IntRange(0), metavar="N", help="Past changes to try. Default: 20, until there is a policy."
@@ -68,7 +69,7 @@ def command(
     if is_asking and hook is None:
         hook = click.confirm("Install the pre-commit hook?", default=True)
     if is_asking and ci is None:
-        ci = click.prompt("Write a CI job for", type=click.Choice(["github", "gitlab", "none"]), default="none")
+        ci = click.prompt("Write a CI job for", type=_SERVICES, default="none")
         job = _job(checkout, ci, source, is_asking)
 
     if policy.path:

@@ -26,7 +26,7 @@ def render(report: Report) -> str:
 
 def _entries(report: Report) -> Iterator[dict[str, Any]]:
     for obstacle in report.obstacles:
-        description, name = f"{obstacle.problem} {obstacle.remedy}", fingerprint("void", obstacle.problem)
+        description, name = wording.with_remedy(obstacle), fingerprint("void", obstacle.problem)
         yield _entry("void", description, name, "blocker", obstacle.path or ".", None)
     for finding in wording.by_urgency(report.findings):
         description = f"{'Approved: ' if finding.approved else ''}{finding.message} {finding.remedy}"

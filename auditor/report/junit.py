@@ -23,7 +23,7 @@ def render(report: Report) -> str:
 
 def _verdict(report: Report) -> Element:
     case = Element("testcase", classname=NAME, name="verdict")
-    details = [wording.next_step(report), *(f"{each.problem} {each.remedy}" for each in report.obstacles)]
+    details = [wording.next_step(report), *map(wording.with_remedy, report.obstacles)]
     outcome = "error" if report.verdict == "void" else "failure" if report.exit_status else None
     _explain(case, outcome, report.verdict, wording.headline(report), "\n".join([wording.headline(report), *details]))
     return case

@@ -18,7 +18,7 @@ UNFOLDED_ROWS = 8
 def render(report: Report) -> str:
     lead = f"**{wording.meaning(report).capitalize()}.** {wording.next_step(report)}"
     blocks = [f"## Provenance audit: {report.verdict}", lead]
-    problems = (f"- **Void:** {prose(f'{it.problem} {it.remedy}', LONGEST_PARAGRAPH)}" for it in report.obstacles)
+    problems = (f"- **Void:** {prose(wording.with_remedy(it), LONGEST_PARAGRAPH)}" for it in report.obstacles)
     blocks += fitting(problems, FINDINGS_BYTES // 4)
     if report.head:
         blocks.append(prose(wording.scope(report), LONGEST_PARAGRAPH))

@@ -1,11 +1,11 @@
 """What `verify` ran, in words."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from auditor.engine.result import Report
 from auditor.engine.run_results import Campaign
-from auditor.report.wording import count, some
+from auditor.report.wording import count, counted, some
 
 REASONS_SHOWN = 2
 PROBE_HEADERS = ("property", "verdict", "votes", "witness", "campaign")
@@ -24,11 +24,10 @@ def describe_run(report: Report) -> Iterator[str]:
         return
     yield f"Ran with Python {run.python_version} ({run.python_source}: {run.python})."
     if run.outcomes:
-        yield f"The base's tests on the patch's code: {_listed(run.outcomes)}."
+        yield f"The base's tests on the patch's code: {counted(run.outcomes)}."
     voteless = [test for test in report.tests if test.bucket in "AB" and not test.votes]
-    for reason, number in Counter(test.reason for test in voteless).most_common(
-        0 if report.obstacles else REASONS_SHOWN
-    ):
+    reasons = Counter(test.reason for test in voteless)
+    for reason, number in reasons.most_common(0 if report.obstacles else REASONS_SHOWN):
         example = next(test.id for test in voteless if test.reason == reason)
         yield f"No vote for {example}{f' and {number - 1:,} more' if number > 1 else ''}: {reason.rstrip('.')}."
     if run.stood_in:
@@ -41,7 +40,7 @@ def describe_run(report: Report) -> Iterator[str]:
         yield f"Unsteady on the base too, so consider `auditor flake freeze`: {some(run.unsteady, 5)}."
     if run.own_tests:
         results = Counter(OWN_RESULTS[test.result] for test in run.own_tests)
-        yield f"The patch's own tests, which are weaker evidence and never vote: {_listed(results)}."
+        yield f"The patch's own tests, which are weaker evidence and never vote: {counted(results)}."
     earning = {row.id for row in report.properties if row.bits}
     if bits := Counter(probe.witness for probe in run.probes if probe.id in earning):
         yield f"Evidence: {count(bits.total(), 'bit')} ({bits['incident']} incident, {bits['imagined']} imagined)."
@@ -64,7 +63,3 @@ def _campaign(campaign: Campaign | None) -> str:
     exhausted = " (no more inputs)" if campaign.exhausted else ""
     power = "" if campaign.power is None else f", power {campaign.power:.1%}"
     return f"{campaign.trials:,}/{campaign.budget:,}{exhausted}, seed {campaign.seed}{power}"
-
-
-def _listed(counts: Mapping[str, int]) -> str:
-    return ", ".join(f"{number:,} {what}" for what, number in counts.items() if number)

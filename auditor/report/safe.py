@@ -9,6 +9,7 @@ _MARKDOWN_PUNCTUATION = re.compile(r"[\\`*_\[\]<>~&$!#{}]")
 _MARKDOWN_CODE = re.compile(
     r"`([^`]+)`|(?<![^\s(])([^\s`(]*(?:@|://|www\.|::|:\w+:|[#!]\d)[^\s`]*?)(?=[.,;)]*(?:[\s`]|$))"
 )
+_FORMULA_STARTS = ("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")  # and their full-width forms
 
 
 def printable(text: str) -> str:
@@ -38,9 +39,7 @@ def terminal_block(text: str) -> str:
 def spreadsheet(text: str) -> str:
     """A cell that no spreadsheet takes for a formula."""
     cell = terminal(text)
-    return (
-        f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")) else cell
-    )
+    return f"'{cell}" if cell.lstrip().startswith(_FORMULA_STARTS) else cell
 
 
 def markdown_code(text: str) -> str:

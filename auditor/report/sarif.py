@@ -61,7 +61,7 @@ def _result(finding: Finding, rule_index: int) -> dict[str, Any]:
 
 
 def _notification(obstacle: Obstacle) -> dict[str, Any]:
-    return {"level": "error", "message": _message(f"{obstacle.problem} {obstacle.remedy}")}
+    return {"level": "error", "message": _message(wording.with_remedy(obstacle))}
 
 
 def _message(text: str) -> dict[str, str]:

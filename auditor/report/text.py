@@ -84,8 +84,7 @@ def _findings(findings: Sequence[Finding], limits: Limits) -> Iterator[list[str]
             where = "" if named else f" ({wording.place(finding.path, finding.line)})"
             notes.append(paragraph(finding.message + where, label=f"{title}: ", colour="cyan", indent=4))
     if hidden:
-        rest = ", ".join(f"{number:,} {title}" for title, number in hidden.items())
-        notes.append(paragraph(f"Not shown: {rest}. See `--format full`.", dim=True))
+        notes.append(paragraph(f"Not shown: {wording.counted(hidden)}. See `--format full`.", dim=True))
     yield [line for note in notes for line in note]
 
 

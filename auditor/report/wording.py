@@ -1,10 +1,10 @@
 """What a report says, in words and in order, whichever format shows it."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from auditor.engine.finding import Finding
-from auditor.engine.result import Report, SymbolRow, TestRow
+from auditor.engine.result import Obstacle, Report, SymbolRow, TestRow
 
 LONGEST_LINE = 200
 LONGEST_PARAGRAPH = 2000
@@ -36,8 +36,13 @@ BUCKETS = {
 BUCKET_HEADERS = ("bucket", "meaning", "tests", "vote", "reach the change")
 
 
-def count(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun if number == 1 else noun + 's'}"
+
+
+def counted(counts: Mapping[str, int]) -> str:
+    """For example "12 passed, 1 failed"."""
+    return ", ".join(f"{number:,} {what}" for what, number in counts.items() if number)
 
 
 def some(names: Sequence[str], limit: int) -> str:
@@ -68,6 +73,10 @@ def file_of(finding: Finding) -> str:
     return finding.path or next((test.partition("::")[0] for test in finding.tests), ".")
 
 
+def with_remedy(obstacle: Obstacle) -> str:
+    return f"{obstacle.problem} {obstacle.remedy}"
+
+
 def standing(finding: Finding) -> str:
     return "approved" if finding.approved else finding.severity
 
@@ -86,8 +95,7 @@ def weakest_first(symbols: Iterable[SymbolRow]) -> list[SymbolRow]:
 
 
 def evidence_tally(symbols: Iterable[SymbolRow]) -> str:
-    kinds = Counter(symbol.evidence for symbol in weakest_first(symbols))
-    return ", ".join(f"{number:,} {kind}" for kind, number in kinds.items())
+    return counted(Counter(symbol.evidence for symbol in weakest_first(symbols)))
 
 
 def left_out(report: Report) -> list[TestRow]:

@@ -7,12 +7,11 @@ from msgspec.structs import replace
 
 from auditor.engine.properties import Property
 from auditor.engine.run_results import PropertyFailure
-from auditor.records.heldout import Files
 from auditor.records.ledger import Case
 from auditor.run import verdicts
 from auditor.run.events import Sampled
 from auditor.run.probe_pass import REPEATS, Observation, ProbePass, Request, request_for
-from auditor.run.property_files import files_of
+from auditor.run.property_files import overlay_for
 from auditor.run.runner import Runner
 
 DOUBTING_REPEATS = 4 * REPEATS  # three tosses of a coin agree one time in four, which would not show the base stable
@@ -33,7 +32,7 @@ def run_checks(runner: Runner, judges: Sequence[Property]) -> dict[str, Checked]
         return {}
     patch, fixes = runner.patch, runner.options.fixes
     suite = patch.target if judges[0].on_target else patch.head
-    overlay: dict[str, Files] = {path: home for judge in judges for path, home in files_of(patch, judge).items()}
+    overlay = overlay_for(patch, judges)
     ledgers = {judge.ledger.property_id: judge.ledger for judge in judges}
     requests = {name: request_for(ledger) for name, ledger in ledgers.items()}
 

@@ -59,10 +59,8 @@ class Outcomes:
 
     def of_test(self, test: str) -> list[Finished]:
         """Never empty: a test that was not collected has the reason."""
-        if test in self.by_test:
-            return self.by_test[test]
-        if inside := self._by_holder.get(test):
-            return inside
+        if results := self.by_test.get(test) or self._by_holder.get(test):
+            return results
         reason = self.why_uncollected(test)
         if reason is None:
             return [Finished(test, "not run", output="pytest did not collect it.")]

@@ -16,7 +16,7 @@ from auditor.records.spelling import suggesting
 from auditor.run.ballot import Ballot, Tally, Vote
 from auditor.run.checks import Checked, run_checks
 from auditor.run.outcomes import BROKEN, file_of, holders
-from auditor.run.property_files import files_of
+from auditor.run.property_files import overlay_for
 from auditor.run.pytest_pass import Plan
 from auditor.run.runner import Runner
 from auditor.run.verdicts import FAILURES
@@ -46,9 +46,8 @@ def runnable_properties(patch: Patch, fixes: Iterable[str]) -> list[Property]:
 def examine_properties(runner: Runner, judges: Sequence[Property]) -> tuple[list[Examination], Tally]:
     checked: dict[str, Checked] = {}
     for on_target in (True, False):
-        checked |= run_checks(
-            runner, [judge for judge in judges if judge.ledger.check and judge.on_target == on_target]
-        )
+        with_checks = [judge for judge in judges if judge.ledger.check and judge.on_target == on_target]
+        checked |= run_checks(runner, with_checks)
     in_force = [judge for judge in judges if judge.on_target]
     coverage = Coverage(runner.patch.target)
     covered = {judge.path: coverage.of(judge.file) for judge in in_force}
@@ -75,7 +74,7 @@ def _hold_ballot(
     only = sorted(frozenset().union(*selectors.values()))
     if not only:
         return Tally()
-    overlay = {path: home for judge in judges for path, home in files_of(runner.patch, judge).items()}
+    overlay = overlay_for(runner.patch, judges)
     named = {file_of(test) for test in only}
     files = {path for path in named | overlay.keys() if path.endswith(".py") or path in runner.patch.target.test_files}
     files = {path for path in files if not named.isdisjoint((path, *holders(path)))}

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Set
+from collections.abc import Iterable, Iterator, Set
 
 from auditor.engine.patch import Patch
 from auditor.engine.properties import Property
@@ -14,8 +14,12 @@ from auditor.source.nodes import Node, dotted, walk
 from auditor.source.parse import parse_source
 
 
-def files_of(patch: Patch, judge: Property) -> dict[str, Files]:
-    """What to lay over a tree so that a property runs as its ledger's owner wrote it, wherever its files are kept."""
+def overlay_for(patch: Patch, judges: Iterable[Property]) -> dict[str, Files]:
+    """What to lay over a tree so that properties run as their ledgers' owners wrote them, wherever they are kept."""
+    return {path: home for judge in judges for path, home in _files_of(patch, judge).items()}
+
+
+def _files_of(patch: Patch, judge: Property) -> dict[str, Files]:
     ledger, records = judge.ledger, patch.records if judge.on_target else patch.head_records
     functions = [file_of(reference) for reference in ledger.functions.values()]
     found: dict[str, Files] = {path: records.tree for path in functions if path in records.tree.files}

@@ -33,7 +33,7 @@ class Plan(Struct, frozen=True, kw_only=True):
 
 
 class PytestPass:
-    def __init__(self, runner: Runner, blend: Blend, files: Collection[str] | None = None, serial: bool = True) -> None:
+    def __init__(self, runner: Runner, blend: Blend, files: Collection[str] | None, serial: bool = True) -> None:
         """`files` spares it collecting the others. Each sub-project gets a pytest of its own."""
         self._runner, self._blend = runner, blend
         layout = blend.tests.layout
@@ -155,9 +155,8 @@ class _Pytest:
             if not overdue:
                 outcomes.cases[case] = Finished(case, "crashed", output=f"pytest ended with status {status}.\n{log}")
             elif place == 0:  # The others, on xdist's other workers, did nothing wrong.
-                outcomes.cases[case] = Finished(
-                    case, "timed out", output=f"It ran for over {self._runner.timeout:g} s."
-                )
+                output = f"It ran for over {self._runner.timeout:g} s."
+                outcomes.cases[case] = Finished(case, "timed out", output=output)
                 self.overdue_case = case
         if self._selected is None:
             how = "stopped answering" if overdue else f"ended with status {status}"

@@ -131,9 +131,8 @@ def _compare_failures(record: RunRecord, again: RunRecord) -> Iterator[Mismatch]
 
 def _describe(failure: FailureRecord) -> str:
     on = f" on {failure.case}" if failure.case else ""
-    return f"{failure.subject}: {failure.result}{on}" + (
-        f" ({digest[:8]})" if (digest := failure.counterexample) else ""
-    )
+    digest = f" ({failure.counterexample[:8]})" if failure.counterexample else ""
+    return f"{failure.subject}: {failure.result}{on}{digest}"
 
 
 def _listed(names: list[str]) -> str:

@@ -63,9 +63,8 @@ def executions(
 
     unattributed = tally.unattributed.union(*(each.checked.unattributed for each in examinations))
     # What the patch brought down may not have got as far as it would have, or had the time to say so.
-    brought_down = any(vote.accusation and vote.result.outcome != "failed" for vote in tally.votes.values()) or any(
-        each.probe.verdict == "ERROR" and each.probe.stops for each in examinations
-    )
+    brought_down = any(vote.accusation and vote.result.outcome != "failed" for vote in tally.votes.values())
+    brought_down |= any(each.probe.verdict == "ERROR" and each.probe.stops for each in examinations)
     return {
         symbol: Execution(
             old_tests=frozenset(old[symbol]), new_tests=frozenset(new[symbol]), properties=frozenset(properties[symbol])

@@ -61,7 +61,7 @@ def _line(text: str) -> str:
 
 def _change(change: Change) -> dict[str, Any]:
     symbols = wording.weakest_first(change.symbols)[:SYMBOLS_PER_CHANGE]
-    remarks = [*(f"{obstacle.problem} {obstacle.remedy}" for obstacle in change.obstacles), *change.remarks]
+    remarks = [*map(wording.with_remedy, change.obstacles), *change.remarks]
     return {
         "commit": change.head,
         "range": [wording.short(change.base), wording.short(change.head)] if change.base else None,

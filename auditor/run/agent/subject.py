@@ -30,14 +30,14 @@ class Subject:
         self._repeats: int = spec["repeats"]
         self._modules: dict[str, ModuleType] = {}
         self._states: list[str] = []
-        allow_time(IMPORT_ALLOWANCE)
+        _allow_time(IMPORT_ALLOWANCE)
         self._check = self._load(spec["check"])
         self.generate = spec["generate"] and self._load(spec["generate"])
         beside = next((module.reset for module in self._modules.values() if hasattr(module, "reset")), None)
         self._reset = self._load(spec["reset"]) if spec["reset"] else beside
 
     def reset(self) -> None:
-        allow_time()
+        _allow_time()
         if callable(self._reset):
             state = json.dumps(self._reset(), sort_keys=True)
             if state not in self._states and len(self._states) < 2:
@@ -47,7 +47,7 @@ class Subject:
 
     def answer(self, payload: Any) -> Answer:
         """Call `reset` first."""
-        allow_time()
+        _allow_time()
         try:
             return _read(self._check(payload))
         except AssertionError as error:
@@ -70,7 +70,7 @@ class Subject:
         return getattr(self._modules[path], name)
 
 
-def allow_time(limits: float = 1) -> None:
+def _allow_time(limits: float = 1) -> None:
     """SIGALRM's default action ends the process, even inside a C loop or a bare `except`."""
     signal.setitimer(signal.ITIMER_REAL, job["call_limit"] * limits)
 
