@@ -10,8 +10,9 @@ from auditor.graph.layout import folders_above, join
 from auditor.graph.symbol import Symbol
 from auditor.records.heldout import Files
 from auditor.run.outcomes import file_of
-from auditor.source.nodes import Node, dotted, walk
+from auditor.source.nodes import dotted, walk
 from auditor.source.parse import parse_source
+from auditor.source.targets import import_target
 
 
 def overlay_for(patch: Patch, judges: Iterable[Property]) -> dict[str, Files]:
@@ -40,17 +41,13 @@ def held_out_reach(patch: Patch, judge: Property) -> Set[Symbol]:
             module = parse_source(home.read(path).decode("utf-8-sig", "replace"))
             bodies = (each.body for each in module.definitions() if each.kind == "function")
             nodes = [node for body in (module.body, *bodies) for node in walk(body)]
-            imported = {node[1]: _imported_name(node) for node in nodes if node[0] in ("import", "from")}
+            imported = {node[1]: import_target(node) for node in nodes if node[0] in ("import", "from")}
             for first, *rest in filter(None, map(dotted, nodes)):
                 attributes.update(rest)
                 if first in imported:
                     found = patch.head.project.resolve_import(path, ".".join([imported[first], *rest])).symbol
                     starts.update([found] if found and found.qualname else ())
     return patch.reach.reached_from(starts, attributes) if starts else frozenset()
-
-
-def _imported_name(statement: Node) -> str:
-    return str(statement[2]) if statement[0] == "import" else f"{statement[2]}.{statement[3]}"
 
 
 def _is_production(patch: Patch, path: str) -> bool:

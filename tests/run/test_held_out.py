@@ -52,6 +52,19 @@ def test_a_held_out_check_proves_a_constant_that_it_reaches(repo):
     assert evidence(verify(repo, "--ledgers", ledgers))["cap.LEAST"] == "proven"
 
 
+def test_a_held_out_check_may_import_its_subject_from_its_own_package(repo):
+    def shop(least):
+        code = cap("LEAST <= min(draws) and sum(draws) <= cap", f"LEAST = {least}")
+        return {"shop/__init__.py": "", "shop/cap.py": code["cap.py"]}
+
+    repo.commit(shop(0))
+    check = "from . import cap\n\ndef check(case):\n    return cap.allowed(case['cap'], case['draws'])\n"
+    files = {"shop/secret.py": check, **ledger(check="shop/secret.py::check", cases=[SECRET_CASE])}
+    ledgers = hold_out(repo, files, "folder")
+    repo.patch(shop(1))
+    assert evidence(verify(repo, "--ledgers", ledgers))["shop.cap.LEAST"] == "proven"
+
+
 def test_redaction_keeps_source_cases_and_output_out_of_every_output(repo, tmp_path):
     repo.commit(cap(SOUND))
     ledgers = hold_out(repo, files_in("checks/", tests=["checks/test_secret.py::test_secret"]), "folder")
