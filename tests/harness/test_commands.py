@@ -25,6 +25,15 @@ def tox(command, extra=""):
     return {"tox.ini": f"[tox]\nenvlist = py3{{11,12}}\n[testenv]\ncommands = {command}\n{extra}\n"}
 
 
+def tox_toml(listed):
+    """CI runs the listed environments, of which only py311-unit would run the tests."""
+    return github("tox") | {"tox.toml": f"env_list = [{listed}]\n[env.py311-unit]\ncommands = [['pytest']]\n"}
+
+
+def tox_ini(listed):
+    return github("tox") | {"tox.ini": f"[tox]\nenvlist = {listed}\n[testenv]\ncommands = py311: pytest\n"}
+
+
 def nox(arguments):
     return {"noxfile.py": f"import nox\n@nox.session\ndef tests(session):\n    session.run('pytest', {arguments})\n"}
 
@@ -206,6 +215,14 @@ CASES = {
     "tox: ignore_outcome": (tox("pytest"), tox("pytest", "ignore_outcome = true"), "error"),
     "tox: setenv": (tox("pytest"), tox("pytest", "setenv = PYTEST_ADDOPTS = -k ok"), "error"),
     "tox: deps": (tox("pytest"), tox("pytest -v {posargs}", "deps = pytest"), None),
+    "tox: a product": (tox_toml("'py311-unit'"), tox_toml("{product = [['py311'], {kind = ['unit']}]}"), None),
+    "tox: left out of a product": (
+        tox_toml("{product = [{prefix = 'py3', start = 10, stop = 12}, ['unit']]}"),
+        tox_toml("{product = [{prefix = 'py3', start = 10, stop = 12}, ['unit']], exclude = ['py311-unit']}"),
+        "error",
+    ),
+    "tox: a range": (tox_ini("py3{10,11,12}"), tox_ini("py3{10-12}"), None),
+    "tox: left out of a range": (tox_ini("py3{10-}"), tox_ini("py3{12-}"), "error"),
     "nox: deselects": (nox(""), nox("'-k', 'ok'"), "error"),
     "nox: success_codes": (nox(""), nox("success_codes=[0, 1]"), "error"),
     "nox: posargs": (nox(""), nox("*session.posargs"), None),

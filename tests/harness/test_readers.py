@@ -20,7 +20,7 @@ TOKENS = st.sampled_from([*WORDS.split(), "\n", "\n\t"])
 TEXT = st.lists(TOKENS, max_size=25).map(" ".join)
 KEYS = """on jobs run script env if extends << strategy matrix include shell paths push pull_request tool tox testenv
     commands setenv envlist env_run_base poe tasks hatch envs scripts cmd sequence default types branches
-    steps uses with needs exclude"""
+    steps uses with needs exclude product prefix start"""
 DOCUMENTS = st.dictionaries(
     st.sampled_from(KEYS.split()),
     st.recursive(

@@ -3,13 +3,11 @@
 import re
 import shlex
 from collections.abc import Iterator
-from itertools import islice
 from typing import Any
 
 from auditor.graph.tables import table
 from auditor.suite.harness.commands.context import DEFAULT, Context, Task, Tasks, expand, ignorable
-
-MAX_ENVIRONMENTS = 200
+from auditor.suite.harness.commands.tox_names import listed_names, names_in
 
 _PLACES = {"toxinidir": ".", "tox_root": ".", "envpython": "python", "env_python": "python"}
 
@@ -23,8 +21,7 @@ class ToxFile:
         """The environments that the file names."""
         if not self._shared and not self._named:
             return {}
-        given = self._core.get("env_list") or self._core.get("envlist") or "py"
-        listed = _names(",".join(map(str, given)) if isinstance(given, list) else str(given))
+        listed = listed_names(self._core.get("env_list") or self._core.get("envlist") or "py")
         return {name: self.environment(name) for name in (*self._named, *listed)} | {DEFAULT: Task(needs=listed)}
 
     def environment(self, name: str) -> Task:
@@ -60,22 +57,8 @@ def _sections(document: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any],
     if "env_run_base" in document or "env" in document:
         return document, table(document, "env_run_base"), table(document, "env")
     headings = (heading for heading in document if heading.startswith("testenv:"))
-    named = {name: document[heading] for heading in headings for name in _names(heading.partition(":")[2])}
+    named = {name: document[heading] for heading in headings for name in names_in(heading.partition(":")[2])}
     return table(document, "tox") or table(document, "tox:tox"), table(document, "testenv"), named
-
-
-def _names(text: str) -> list[str]:
-    """`py3{11,12}, lint` names three."""
-
-    def variants(name: str) -> Iterator[str]:
-        if group := re.search(r"\{([^{}]*)\}", name):
-            for choice in group[1].split(","):
-                yield from variants(name.replace(group[0], choice.strip(), 1))
-        else:
-            yield name
-
-    entries = re.findall(r"(?:\{[^{}]*\}|[\w.!-])+", text)
-    return list(islice((name for entry in entries for name in variants(entry)), MAX_ENVIRONMENTS))
 
 
 def _lines(text: str, environment: str) -> Iterator[str]:
@@ -83,7 +66,7 @@ def _lines(text: str, environment: str) -> Iterator[str]:
     factors = environment.split("-")
     for line in text.replace("\\\n", " ").splitlines():
         found = re.match(r"([\w!,{}.-]+): +(.*)", line)
-        choices = (each.split("-") for each in _names(found[1])) if found else [[]]
+        choices = (each.split("-") for each in names_in(found[1])) if found else [[]]
         if any(all((each.lstrip("!") in factors) != each.startswith("!") for each in needed) for needed in choices):
             yield found[2] if found else line
 
