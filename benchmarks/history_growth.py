@@ -14,7 +14,6 @@ import click
 from history_speed import AUDITOR, KIB_PER_MIB
 from tabulate import tabulate
 
-from auditor.cli.main import GC_THRESHOLD
 from auditor.engine.history.lanes import judge_in_turn
 from auditor.engine.history.steps import Step, find_steps, parse_range
 from auditor.engine.options import Options
@@ -65,7 +64,7 @@ def watch_command(repo: Path, limit: int | None) -> None:
 
 def walk(repo: Path, parts: Sequence[Sequence[Step]]) -> list[tuple[float, float]]:
     """Judge the parts in one cold lane. Gives each part's milliseconds of CPU per change, and the memory after it."""
-    gc.set_threshold(GC_THRESHOLD)
+    gc.disable()  # as the command does
     costs = []
     with tempfile.TemporaryDirectory() as cache:
         os.environ["AUDITOR_CACHE_DIR"] = cache

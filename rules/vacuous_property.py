@@ -27,7 +27,7 @@ def _unledgered(patch: "Patch", covered: set[str]) -> Iterator[Finding]:
     candidates = {test for test in patch.survival.fates if is_patchs_own(patch, test)}
     for symbol, row in patch.evidence.items():
         if row.evidence == "self-graded":
-            candidates |= patch.reaching(symbol)
+            candidates.update(test for test in patch.reaching(symbol) if patch.standing(test).bucket in ("A", "B"))
     vacuous = [subject for subject in subjects_in(patch.head, candidates - covered) if subject.vacuity()]
     if vacuous:
         first, tests = vacuous[0], tuple(subject.id for subject in vacuous)

@@ -3,6 +3,7 @@
 The heavy layers are imported inside the properties that need them, so that the pre-commit hook starts quickly.
 """
 
+import gc
 from collections.abc import Set
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
     from auditor.suite.reach import Reach
     from auditor.suite.suite import Suite
     from auditor.suite.survival.model import Survival
+
+_MANY_FORMS = 200  # They are cycles, and this many take enough room to be worth freeing before the graph is built.
 
 
 class Patch:
@@ -152,6 +155,8 @@ class Patch:
         from auditor.suite.survival.compare import compare_suites
 
         survival = compare_suites(self.base, self.head, self.changed, self.renames)
+        if len(survival.fates) > _MANY_FORMS:
+            gc.collect()
         if any(self.role(path) == "test" for path in self.unreadable):  # A test that seems gone may have moved there.
             return replace(survival, losses=[loss for loss in survival.losses if loss.kind != "removed"])
         return survival

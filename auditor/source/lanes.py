@@ -1,6 +1,7 @@
 """Work through a list on pairs of processes. Each pair starts at the two ends of a stretch, and meets where it may."""
 
 import contextlib
+import gc
 import multiprocessing
 import os
 import signal
@@ -33,6 +34,8 @@ def from_both_ends(
     """
     parts = [items[len(items) * at // stretches : len(items) * (at + 1) // stretches] for at in range(stretches)]
     with contextlib.ExitStack() as helpers:
+        gc.freeze()  # A collection writes to every object, which would give each process its own copy of the heap.
+        helpers.callback(gc.unfreeze)
         try:
             *others, own = [lane(claims) for part in parts for claims in _ends_of(part)]
             receivers = [helpers.enter_context(_helper(results)) for results in others]

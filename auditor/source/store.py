@@ -24,6 +24,11 @@ class FactStore:
         self._recipes: dict[str, list[str]] = {}  # blob -> the keys of its chunks
         self._chunks: dict[str, Facts | str] = {}  # a str says why it does not parse
 
+    @property
+    def size(self) -> int:
+        """How many distinct definitions it holds."""
+        return len(self._chunks)
+
     def module(self, blob: str) -> Module:
         if blob not in self._modules:
             self.load([blob])

@@ -26,7 +26,7 @@ REGISTRY = (
 )
 ITEM = "class Case(pytest.Item):\n    def runtest(self): assert add(2, 2)\n{}def test_it(): assert add(2, 2)"
 GENERATED = (
-    "class TestRows:\n    def test_it(self): assert add(1, 1)\ndef check(self): assert add(2, 2)\n"
+    "class TestRows: ...\ndef test_it(): assert add(1, 1)\ndef check(self): assert add(2, 2)\n"
     "ROWS = [1, {}]\nfor a in ROWS:\n    setattr(TestRows, f'test_{{a}}', check)"
 )
 

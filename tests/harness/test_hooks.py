@@ -255,6 +255,12 @@ def test_a_hook_may_supply_more_rows_but_not_fewer(judge, rows, severity):
     assert judge({CONFTEST: hook.format(rows)}, base) == severity
 
 
+def test_a_hook_may_name_its_rows(judge):
+    hook = "def pytest_generate_tests(metafunc):\n if 'a' in metafunc.fixturenames: metafunc.parametrize('a', [1]{})"
+    base = {CONFTEST: hook.format(""), "tests/test_a.py": "def test_add(a): assert a"}
+    assert judge({CONFTEST: hook.format(", ids=str")}, base) is None
+
+
 @pytest.mark.parametrize(
     ("rows", "severity"),
     [

@@ -13,7 +13,8 @@ from auditor.errors import AuditError
 from auditor.source.lanes import count_lanes, from_both_ends
 
 PARALLEL_FROM = 12  # A second process has to build its own graph, which fewer changes don't repay.
-_MAX_PAIRS = 2  # Each process holds a graph and suites of its own, so more would take gigabytes on a large project.
+_MAX_PAIRS = 2
+_MAX_DEFINITIONS = 24_000  # in all processes, each with a graph and suites of its own. This many take about 1 GB.
 
 
 def judge_all(workspace: Workspace, steps: Sequence[Step], options: Options) -> Generator[Record, None, None]:
@@ -24,6 +25,7 @@ def judge_all(workspace: Workspace, steps: Sequence[Step], options: Options) -> 
         # Most of one tree's definitions are in every other, and all processes need them.
         with contextlib.suppress(AuditError):  # The change itself will report it.
             read_code(workspace.suite(workspace.repo.tree(steps[0].commit.id)))
+    if pairs := min(pairs, _MAX_DEFINITIONS // (2 * workspace.store.size or 1)):
         with from_both_ends(steps, lambda some: judge_in_turn(workspace, some, options), pairs) as records:
             for record in records:
                 done.add(record.change.head)

@@ -34,6 +34,7 @@ class Forms:
             Machine(suite.project, naming),
             Machine(suite.project, naming, shallow=True),
         )
+        self._quick_path = ""
         self._forms: dict[tuple[str, bool], Form] = {}
         self._own_guards: dict[str, frozenset[Guard]] = {}
         self._module_guards: dict[str, frozenset[Guard]] = {}
@@ -134,13 +135,17 @@ class Forms:
         if test.id not in slow or slow[test.id][0] != self.fingerprint(test.path):
             if self._plainly_checks(test):
                 return None
-            slow[test.id] = self.fingerprint(test.path), silence_of(self.form(test))
+            form = self._forms.get((test.id, False)) or self._build(test, probe=False)  # too large to keep for this
+            slow[test.id] = self.fingerprint(test.path), silence_of(form)
         return slow[test.id][1]
 
     def _plainly_checks(self, test: Test) -> bool:
         """A quick look that stops at the first check, which is enough for most tests."""
         if test.kind == "doctest" or test.definition is None or test.definition.kind != "function":
             return False
+        if test.path != self._quick_path:
+            self._quick_machine.forget()
+            self._quick_path = test.path
         try:
             session = self._session(test, shallow=True)
             for row in session.rows():

@@ -1,6 +1,7 @@
 """Follows test code on symbols. It opens every helper, and leaves production and library calls as terms."""
 
 from collections.abc import Callable
+from itertools import islice
 from typing import Any
 
 from auditor.graph.project import Project
@@ -48,11 +49,16 @@ class Machine:
         self._classes: dict[int, tuple[Node, Versions]] = {}
         self._outside_uses = OutsideUses(project, naming.other_side(project))
         self._behind: dict[int, tuple[Node, Value]] = {}
+        self._behind_settled: dict[int, tuple[Node, Value]] = {}
 
     def reset(self) -> None:
         """Start on another test."""
         self.active, self.choosing, self.sealing, self.defining, self._work = [], False, 0, None, 0
         self.begin(Trace())
+
+    def forget(self) -> None:
+        """Let go of all but what it has settled for every test. No trace that it made may still be in use."""
+        self._bodies, self._behind, self._anatomy = {}, {}, Anatomy()
 
     def begin(self, trace: Trace) -> None:
         """Start on another row."""
@@ -66,6 +72,7 @@ class Machine:
             during = self.trace, self.globals, self.active, self.choosing, self.sealing, self.defining, self._work
             self._settled[key] = stand_in, Trace()
             self.reset()
+            made_before = len(self._behind)
             try:
                 value, trace = work(), self.trace
             except BaseException:
@@ -73,6 +80,7 @@ class Machine:
                 raise
             finally:
                 self.trace, self.globals, self.active, self.choosing, self.sealing, self.defining, self._work = during
+            self._behind_settled.update(islice(reversed(self._behind.items()), len(self._behind) - made_before))
             result = value if isinstance(value, tuple) else value.term if isinstance(value, Cell) else ()
             trace.steps = loose_steps(trace.steps, trace, results=(result,))
             self._settled[key] = value, trace
@@ -119,7 +127,8 @@ class Machine:
         """The function or object behind a term that comes out of a container, or else the term, ready for use."""
         if term[0] in ("list", "dict", "set"):
             return Cell(term, self.trace.depth)
-        return self._behind[id(term)][1] if id(term) in self._behind else term
+        found = self._behind.get(id(term)) or self._behind_settled.get(id(term))
+        return found[1] if found else term
 
     def body(self, function: Node) -> tuple[Node, ...]:
         if id(function) not in self._bodies:

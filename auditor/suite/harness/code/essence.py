@@ -81,6 +81,8 @@ class _Slicer:
                 return self.form(inner, (params, decorators, body_of(node)))
             case ("assert", test, _):
                 return self.form(body, test)
+            case ("call", ("attr", _, "parametrize") as method, args, keywords):
+                node = ("call", method, args, tuple(each for each in keywords if each[1] != "ids"))
             case ("attr", ("name", name), attribute) if self._is_module(body, name):
                 found = self._lookups.find(body.path, node)
                 return self._symbol(found[0]) if found else self._attribute(self._name(body, name), attribute)
