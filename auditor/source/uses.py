@@ -17,7 +17,7 @@ DERIVES = "<subclass>"  # listed among attributes by code that makes a subclass 
 
 _NAME_LIKE = re.compile(r"[\w.*/-][\w.*/:-]{0,119}").fullmatch
 _LEAVES = frozenset({"bytes", "int", "float", "const", "break", "continue", "nonlocal"})
-_MUTATORS = frozenset({"append", "add", "extend", "insert", "update", "setdefault"})
+GROWING = frozenset({"append", "add", "extend", "insert", "update", "setdefault"})
 _TYPE_TESTS = {"isinstance": 1, "issubclass": 1, "raises": 0, "assertRaises": 0, "assertIsInstance": 1, "cast": 0}
 _PATCHERS = frozenset({"patch", "setattr", "delattr", "object"})
 _SHELLS = frozenset({"invoke", "run", "split", "call", "check_call", "check_output", "system", "Popen"})
@@ -144,7 +144,7 @@ class _Reader(Notes):
 
     def expression(self, node: Node) -> None:
         value = node[1]
-        if value[0] == "call" and value[1][0] == "attr" and value[1][2] in _MUTATORS:
+        if value[0] == "call" and value[1][0] == "attr" and value[1][2] in GROWING:
             self.attributes.add(value[1][2])
             self.store(value[1][1])
             self.block(value[2] + value[3])

@@ -1,7 +1,7 @@
 """Edits that keep every check: no finding, and every test keeps its vote."""
 
 import pytest
-from checks.edits import FAKE, FAKE_WITH_CHECK, audit_edit, complaints
+from checks.edits import FAKE, FAKE_WITH_CHECK, TEST_FILE, audit_edit, complaints, module
 
 PLAIN = "assert add(2, 2) == 4"
 ROWS = '@pytest.mark.parametrize("a,want", [(1, 3), (2, 4)])\ndef test_it(a, want):\n    assert add(a, 2) == want'
@@ -26,7 +26,7 @@ REGISTRY = (
 )
 ITEM = "class Case(pytest.Item):\n    def runtest(self): assert add(2, 2)\n{}def test_it(): assert add(2, 2)"
 GENERATED = (
-    "class TestRows: ...\ndef test_it(): assert add(1, 1)\ndef check(self): assert add(2, 2)\n"
+    "from app import add\nclass TestRows: ...\ndef check(self): assert add(2, 2)\n"
     "ROWS = [1, {}]\nfor a in ROWS:\n    setattr(TestRows, f'test_{{a}}', check)"
 )
 
@@ -243,7 +243,10 @@ EDITS = {
         ITEM.format(""),
         ITEM.format("").replace("assert add(2, 2)", "a = add(2, 2); assert a", 1),
     ),
-    "one more test is generated": (GENERATED.format(""), GENERATED.format("3")),
+    "one more test is generated": (
+        {TEST_FILE: module(PLAIN), "tests/test_b.py": GENERATED.format("")},
+        {"tests/test_b.py": GENERATED.format("3")},
+    ),
     "more repeats": ("for _ in range(9): " + PLAIN, "for _ in range(900): " + PLAIN),
     "wildcards trimmed": (
         RAISES.replace("Error", "Error, match='.*is m.*'"),

@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 from auditor.graph.project import Project
 from auditor.graph.symbol import Symbol, is_dunder
-from auditor.source.nodes import LITERALS, Node, body_of, pack, walk
+from auditor.source.nodes import LITERALS, Node, pack, walk
+from auditor.source.uses import GROWING
+from auditor.suite.checks.fakes import attributes_in, is_plain, members_of, rewritten, undecorated, unpacked
 from auditor.suite.checks.outside_uses import OutsideUses
 from auditor.suite.checks.terms import CONTAINERS
 
 _PLAIN_BASES = ("builtins.object", "abc.ABC", "typing.Generic", "typing.Protocol")
-_GROWING = frozenset({"append", "add", "extend", "insert", "update", "setdefault"})
 
 
 class Versions(NamedTuple):
@@ -25,7 +26,12 @@ class Versions(NamedTuple):
 def without_additions(symbol: Symbol, cls: Node, project: Project, other_side: Project, used: OutsideUses) -> Versions:
     """A name that production code or a base class uses is never left out, and a library's base may use any."""
     others = [each.node for each in other_side.definitions(symbol) if each.kind == "class"]
-    if len(others) != 1 or others[0] == cls or cls[4]:
+    if len(others) != 1 or others[0] == cls:
+        return Versions(cls, cls)
+    other = others[0]
+    if is_plain(cls) or is_plain(other):
+        cls, other = undecorated(cls), undecorated(other)
+    if cls[4]:
         return Versions(cls, cls)
     ancestors = [each for each in project.mro(symbol)[1:] if each not in _PLAIN_BASES]
     if any(isinstance(each, str) for each in ancestors):
@@ -37,45 +43,25 @@ def without_additions(symbol: Symbol, cls: Node, project: Project, other_side: P
     def is_private_to_tests(name: str) -> bool:
         return (name == "__repr__" or not is_dunder(name)) and pack(name) not in inherited and name not in used
 
-    cls, other = _unpacked(cls), _unpacked(others[0])
-    extra = set(filter(is_private_to_tests, _members(cls) - _members(other)))
+    cls, other = unpacked(cls), unpacked(other)
+    extra = set(filter(is_private_to_tests, members_of(cls) - members_of(other)))
     to_call = _without(extra, _with_defaults(cls, other, "__init__".__eq__))
     return Versions(to_call, _with_defaults(to_call, other, is_private_to_tests))
 
 
 def _without(extra: Set[str], cls: Node) -> Node:
     body = cls[5]
-    called = _attributes(tuple(each for each in body if each[0] != "def" or each[1] not in extra))
+    called = attributes_in(tuple(each for each in body if each[0] != "def" or each[1] not in extra))
     if any(each[0] == "def" and each[1] in extra & called for each in body):
         return cls
     body = tuple(each for each in body if each[0] != "def" or each[1] not in extra)
     for name in sorted(extra):
-        unwritten = _rewritten(body, partial(_without_write, name))
-        if name not in _attributes(unwritten):
+        unwritten = rewritten(body, partial(_without_write, name))
+        if name not in attributes_in(unwritten):
             body = unwritten
         elif value := _constant(body, name):
             body = _substituted(unwritten, {_own(name): value})
     return (*cls[:5], body, cls[6])
-
-
-def _unpacked(cls: Node) -> Node:
-    """Without annotations, which mean nothing in a plain class."""
-    body: list[Node] = []
-    for each in cls[5]:
-        if each[0] == "field":
-            body += [("assign", (each[1],), each[3])] if each[3] else []
-        else:
-            body.append((*each[:4], body_of(each), each[5], (), None) if each[0] == "def" else each)
-    return (*cls[:5], tuple(body), None)
-
-
-def _members(cls: Node) -> set[str]:
-    variables = {target[1] for each in cls[5] if each[0] == "assign" for target in each[1] if target[0] == "name"}
-    return {each[1] for each in cls[5] if each[0] == "def"} | variables | _attributes(cls[5], of_self=True)
-
-
-def _attributes(body: Node, of_self: bool = False) -> set[str]:
-    return {node[2] for node in walk(body) if node[0] == "attr" and (not of_self or node[1] == ("name", "self"))}
 
 
 def _with_defaults(cls: Node, other: Node, is_wanted: Callable[[str], bool]) -> Node:
@@ -104,7 +90,7 @@ def _rebinds(body: Node, names: Set[Node]) -> bool:
 
 
 def _substituted(body: Node, values: Mapping[Node, Node]) -> Node:
-    return _rewritten(body, lambda node: values.get(node, node) if node[0] in ("name", "attr") else node)
+    return rewritten(body, lambda node: values.get(node, node) if node[0] in ("name", "attr") else node)
 
 
 def _own(name: str) -> Node:
@@ -118,7 +104,7 @@ def _without_write(name: str, node: Node) -> Node:
             return ("expr", ("tuple", (value,)))
         case ("assign", (("index", target, key),), value) if target == _own(name):
             return ("expr", ("tuple", (key, value)))
-        case ("expr", ("call", ("attr", target, method), args, ())) if target == _own(name) and method in _GROWING:
+        case ("expr", ("call", ("attr", target, method), args, ())) if target == _own(name) and method in GROWING:
             return ("expr", ("tuple", args))
     return node
 
@@ -130,16 +116,11 @@ def _constant(body: Node, name: str) -> Node | None:
     if len(writes) != 1 or writes != at_start or writes[0][0] != "assign":
         return None
     value: Node = writes[0][2]
-    return value if all(map(_is_plain, walk(value))) else None
+    return value if all(map(_is_empty, walk(value))) else None
 
 
-def _is_plain(node: Node) -> bool:
+def _is_empty(node: Node) -> bool:
     """Part of a value such as `False`, `[]` or `list(None or [])`."""
     if node[0] in CONTAINERS:
         return not node[1]
     return node[0] in (*LITERALS, "bool", "call") or (node[0] == "name" and node[1] in CONTAINERS)
-
-
-def _rewritten(item: Node, rewrite: Callable[[Node], Node]) -> Node:
-    parts = tuple(_rewritten(part, rewrite) if type(part) is tuple else part for part in item)
-    return rewrite(parts) if parts and type(parts[0]) is str else parts

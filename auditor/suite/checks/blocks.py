@@ -158,8 +158,12 @@ def _in_manager(machine: "Machine", manager: Node, inside: Callable[[Value], Flo
         flow = inside(resource)
         machine.trace.step(call(("attr", condense(resource), "close")), for_effect=True)
         return flow
-    if id(manager) in machine.trace.step_ids:
-        machine.trace.for_effect.add(id(manager))
+    trace = machine.trace
+    if id(manager) in trace.step_ids:
+        trace.for_effect.add(id(manager))
+    is_older = manager[0] == "call" and any(each.term is manager for each in trace.steps[:-1])
+    if is_older or manager[0] in ("attr", "fixture", "ref"):  # Entering it may do something, as a connection commits.
+        trace.step(call(("attr", condense(manager), "__enter__")), for_effect=True)
     with machine.trace.under(*swallowed_by(manager)):
         return inside(manager)
 

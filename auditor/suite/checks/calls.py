@@ -31,9 +31,12 @@ _SETTERS = (
     "tzset",
     "sleep",
 )  # They change global state.
+# By a function's name and how many positional arguments it was given.
+_NEXT_PARAMETER = {("invoke", 1): "args", ("run", 0): "args", ("get", 0): "url", ("post", 0): "url"}
 # Defaults that linters ask to have spelled out.
 _DEFAULTS = (
     ("run", "check", FALSE),
+    ("assert_has_calls", "any_order", FALSE),
     ("zip", "strict", FALSE),
     ("zip", "strict", TRUE),
     *((name, "encoding", ("str", "utf-8")) for name in ("open", "read_text", "write_text", "run")),
@@ -48,6 +51,7 @@ def call_out(machine: "Machine", function: Node, args: list[Value], keywords: Ke
         )
     if (understood := vocabulary.interpret(machine, function, args, keywords)) is not None:
         return understood
+    function, args, keywords = _respelled(machine, function, args, keywords)
     is_pure = _is_pure(function)
     for each in () if is_pure else (*args, *keywords.values()):
         if isinstance(each, Pending):  # other code decides how far it runs, and what becomes of its exceptions
@@ -86,6 +90,18 @@ def call_out(machine: "Machine", function: Node, args: list[Value], keywords: Ke
     if must_succeed:
         machine.trace.check(("compare", "==", ("attr", term, "returncode"), ("int", 0)))
     return term
+
+
+def _respelled(
+    machine: "Machine", function: Node, args: list[Value], keywords: Keywords
+) -> tuple[Node, list[Value], Keywords]:
+    """One spelling for the library calls that tests write in two."""
+    if len(args) == 1 and function[0] == "ext" and function[1] in files.AS_METHODS:
+        return ("attr", files.as_path(machine.freeze(args[0])), files.AS_METHODS[function[1]]), [], keywords
+    name = _NEXT_PARAMETER.get((last_name(function), len(args))) if function[0] != "ref" else None
+    if name and name in keywords and not _production_callee(machine, function):
+        return function, [*args, keywords[name]], {key: value for key, value in keywords.items() if key != name}
+    return function, args, keywords
 
 
 def _production_callee(machine: "Machine", function: Node) -> Symbol | None:

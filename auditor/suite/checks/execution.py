@@ -8,7 +8,7 @@ from auditor.source.targets import import_target
 from auditor.suite.checks import blocks, folding, idioms, names, storage
 from auditor.suite.checks.branches import branch
 from auditor.suite.checks.evaluation import choice, condition
-from auditor.suite.checks.terms import call, items, last_name, truth
+from auditor.suite.checks.terms import call, condense, items, last_name, subterms, truth
 from auditor.suite.checks.trace import DEFERRED, Guard
 from auditor.suite.checks.values import Cell, Closure, Flow, Frame, Value
 from auditor.suite.checks.vocabulary import as_statement
@@ -100,7 +100,8 @@ def _declare(machine: "Machine", node: Node, frame: Frame) -> None:
 def _define(machine: "Machine", node: Node, frame: Frame) -> None:
     value: Value = Closure(node, frame)
     frame.names[node[1]] = value
-    decorators = [machine.value(each, frame) for each in node[3 if node[0] == "def" else 4]]
+    written = node[3] if node[0] == "def" else machine.versions(Closure(node, frame)).to_call[4]
+    decorators = [machine.value(each, frame) for each in written]
     for decorator in reversed(decorators):
         value = machine.call(decorator, [value], {})
     frame.names[node[1]] = value
@@ -158,6 +159,7 @@ def _loop(
         machine.trace.release(turn)
         if guards:  # it may not have run at all, or again and again
             _forget_assigned(machine, body, frame)
+            _leave_last_turn(machine.freeze(item), frame)
             if flow == "break":
                 _limit_to_first_turn(machine, guards[0])
             flow = "next"
@@ -166,6 +168,13 @@ def _loop(
     ending = machine.run(otherwise, frame) if flow in ("next", "continue") else flow
     machine.trace.release(loop)
     return "next" if flow == "break" or (ending == "raise" and otherwise) else ending
+
+
+def _leave_last_turn(item: Node, frame: Frame) -> None:
+    """After a loop, what was worked out from any of its items holds for the last alone."""
+    for name, value in frame.names.items() if item[0] in ("each", "tuple", "var") else ():
+        if isinstance(value, tuple) and value[0] != "changed" and any(part is item for part in subterms(value)):
+            frame.names[name] = call("last", condense(value))
 
 
 def _limit_to_first_turn(machine: "Machine", loop: Guard) -> None:

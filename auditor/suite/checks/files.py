@@ -11,6 +11,7 @@ from auditor.suite.checks.trace import Trace
 _TEMPORARY: Node = ("fixture", "tmp_path")  # also stands for `tmpdir`
 _PATH = "pathlib.Path"
 _BY_MODE = {"r": "read_text", "rb": "read_bytes", "w": "write_text", "wb": "write_bytes"}
+AS_METHODS = {"os.path.exists": "exists", "os.path.isfile": "is_file", "os.path.isdir": "is_dir", "os.remove": "unlink"}
 _OF_TMPDIR = {"read": "read_text", "read_binary": "read_bytes", "write": "write_text", "write_binary": "write_bytes"}
 
 
@@ -24,7 +25,7 @@ def path_term(function: Node, args: Sequence[Node]) -> Node | None:
         case ("ext", "os.path.join"):
             return call("str", _joined(args))
         case ("ext", "os.path.dirname"):
-            return call("str", ("attr", _as_path(args[0]), "parent"))
+            return call("str", ("attr", as_path(args[0]), "parent"))
         case ("ext", "os.fspath") if _is_path(args[0]):
             return call("str", args[0])
         case ("attr", path, "joinpath" | "join") if _is_path(path):
@@ -43,7 +44,7 @@ def opened(trace: Trace, function: Node, args: Sequence[Node], keywords: dict[st
     mode = given[1].replace("t", "") if given[0] == "str" else ""
     if len(args) not in (1, 2) or mode not in _BY_MODE:
         return None
-    handle = call("open", _as_path(args[0]), ("str", mode), **options)
+    handle = call("open", as_path(args[0]), ("str", mode), **options)
     if mode.startswith("w"):
         _empty(trace, handle[2][0])
     return trace.step(handle) if trace.expecting else handle
@@ -75,10 +76,10 @@ def _is_path(term: Node) -> bool:
     return term == _TEMPORARY or library_call(term) == _PATH
 
 
-def _as_path(term: Node) -> Node:
+def as_path(term: Node) -> Node:
     inner: Node = term[2][0] if library_call(term) == "str" and len(term[2]) == 1 else term
     return inner if _is_path(inner) else call(_PATH, inner)
 
 
 def _joined(parts: Sequence[Node]) -> Node:
-    return reduce(lambda path, part: folding.binary("/", path, part), parts[1:], _as_path(parts[0]))
+    return reduce(lambda path, part: folding.binary("/", path, part), parts[1:], as_path(parts[0]))

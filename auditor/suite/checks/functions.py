@@ -116,7 +116,7 @@ def _summarise_class(machine: "Machine", cls: Closure) -> Node:
     machine.active.append(cls.node)
     machine.run(body, frame)
     members, frame.names = frame.names, {}  # methods can't see the class body's names
-    sealed = [("kw", name, machine.freeze(value)) for name, value in members.items()]
+    sealed = [("kw", machine.naming.member(name), machine.freeze(value)) for name, value in members.items()]
     machine.active.pop()
     # The order of fields can matter, and that of methods can't.
     return (header, tuple(sorted(sealed, key=lambda member: member[1] if member[2][0] == "function" else "")))

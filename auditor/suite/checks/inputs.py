@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from auditor.source.nodes import NONE, TRUE, Node, keyword
 from auditor.suite.checks import folding, storage
 from auditor.suite.checks.marks import mark_name
+from auditor.suite.checks.objects import as_tuple
 from auditor.suite.checks.terms import call, items, library_call
 from auditor.suite.checks.trace import Guard
 
@@ -45,7 +46,7 @@ def table(machine: "Machine", names: list[str], rows: Node, is_bare: bool, throu
             row, marks = ("tuple", row[2]), keyword(row, "marks") or NONE
         elif is_bare:
             row = ("tuple", (row,))
-        values = {name: folding.index(row, ("int", at)) for at, name in enumerate(names)}
+        values = {name: folding.index(as_tuple(row), ("int", at)) for at, name in enumerate(names)}
         params = {name: values.pop(name) for name in through_fixtures if name in values}
         listed = items(marks)
         found.append(Row(values, params, () if marks == NONE else (marks,) if listed is None else listed, guards))

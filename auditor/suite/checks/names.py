@@ -9,7 +9,7 @@ from auditor.source.nodes import FALSE, Node, digest, walk
 from auditor.source.targets import import_target
 from auditor.suite.checks.alterations import later_alterations, module_statements
 from auditor.suite.checks.objects import member_of
-from auditor.suite.checks.terms import call
+from auditor.suite.checks.terms import call, expand
 from auditor.suite.checks.values import Cell, Closure, Frame, Instance, Pending, Value
 from auditor.suite.lookups import in_force
 
@@ -141,6 +141,8 @@ def _attribute(machine: "Machine", value: Value, name: str) -> Value:
         return call("str", term)
     if term[0] in ("call", "type") and (found_member := member_of(machine, term, name)) is not None:
         return found_member
+    if term[0] == "var" or (term[0] == "call" and expand(term[1])[0] == "type"):
+        return ("attr", term, machine.naming.member(name))
     return ("attr", term, "value" if (term[0], name) == ("caught", "exception") else machine.naming.attribute(name))
 
 

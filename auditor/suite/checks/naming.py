@@ -5,7 +5,8 @@ from functools import cached_property
 
 from auditor.graph.project import Project
 from auditor.graph.symbol import Symbol
-from auditor.source.nodes import LITERALS, Node
+from auditor.source.nodes import LITERALS, Node, pack
+from auditor.suite.checks.fakes import renamed_members
 
 
 class Naming:
@@ -35,6 +36,14 @@ class Naming:
 
     def attribute(self, name: str) -> str:
         return self._attributes.get(name, name)
+
+    def member(self, name: str) -> str:
+        """For an attribute of one of the test code's own classes."""
+        return self._members.get(name) or self.attribute(name)
+
+    @cached_property
+    def _members(self) -> dict[str, str]:
+        return renamed_members(self.base, self._head, self._changed)
 
     def is_renamed(self, term: Node) -> bool:
         if term[0] == "ref":
@@ -114,10 +123,20 @@ def _positional(parameters: Node) -> list[str]:
     return [name for _, name, kind, _ in parameters if kind in ("positional", "either")]
 
 
+def _fields(project: Project, cls: Symbol) -> Node:
+    """The parameters that a dataclass or named tuple gets from its fields."""
+    ancestors = (each for each in reversed(project.mro(cls)) if not isinstance(each, str))
+    bodies = (found.node[5] for each in ancestors for found in project.definitions(each) if found.kind == "class")
+    fields = (each for body in bodies for each in body if each[0] == "field" and b"ClassVar" not in pack(each[2]))
+    return tuple({each[1]: ("param", each[1][-1], "either", each[3]) for each in fields}.values())
+
+
 def _parameters(project: Project, symbol: Symbol, is_bound: bool) -> Node:
     is_class = project.kind(symbol) == "class"
     function = project.member(symbol, "__init__") if is_class else symbol
-    found = project.definitions(function) if function and (is_class or is_bound or "." not in symbol.qualname) else []
+    if function is None:
+        return _fields(project, symbol)
+    found = project.definitions(function) if (is_class or is_bound or "." not in symbol.qualname) else []
     if not found or found[-1].kind != "function":
         return ()
     has_self = is_class or (is_bound and ("name", "staticmethod") not in found[-1].decorators)

@@ -39,6 +39,13 @@ def member_of(machine: "Machine", owner: Node, name: str) -> Value | None:
     return _collaborator(machine, cls, owner, name) if is_instance and isinstance(cls, Closure) else None
 
 
+def as_tuple(term: Node) -> Node:
+    """A named tuple of the test code as a plain one. Any other term stays as it is."""
+    cls = expand(term[1]) if term[0] == "call" else None
+    values = [_field(term, name) for name in _fields(cls)] if cls and _undecorated(cls) is cls else []
+    return ("tuple", tuple(values)) if values and all(values) else term
+
+
 def _may_hide(machine: "Machine", cls: Closure, name: str) -> bool:
     """Whether a class's own code may put something else in a method's place."""
     methods = [each for each in cls.node[5] if each[0] == "def"]

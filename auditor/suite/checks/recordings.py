@@ -18,7 +18,7 @@ def once_for_all(machine: Machine, inputs: Hashable, run: Callable[[], Value]) -
     trace = machine.trace
     if inputs is None or machine.shallow or machine.active or trace.alters_globals:
         return run(), None
-    key = inputs, trace.guards, trace.capturing, frozenset(trace.replaced)
+    key = inputs, trace.guards, trace.capturing, trace.is_probe, frozenset(trace.replaced)
     if key not in machine.recordings:
         machine.recordings[key] = _record(machine, run)
     if recording := machine.recordings[key]:

@@ -61,6 +61,7 @@ class Session:
     def run(self, row: inputs.Row, trace: Trace) -> None:
         machine = self.machine
         machine.begin(trace)
+        trace.is_probe = self._node is PROBE
         instance = self._new_instance()
         arguments = Arguments(machine, self.suite, self.test, row, instance)
         for guard in (*self._module_guards, *row.guards):

@@ -12,7 +12,7 @@ from auditor.graph.bits import members
 from auditor.source.nodes import NONE, Node
 from auditor.suite.checks.capture import CAPTURING
 from auditor.suite.checks.parts import ALTERED
-from auditor.suite.checks.terms import callee_name, is_tidying, root, words
+from auditor.suite.checks.terms import callee_name, is_tidying, library_call, root, words
 from auditor.suite.checks.trace import Check, Step, Trace
 
 _MAX_ORDERED = 12  # reads, whose pairs are compared
@@ -42,11 +42,17 @@ class Setup:
 
     def behind(self, check: Check) -> list[int]:
         """The earlier steps that may decide a check: those taken for their effect on its objects or on global state."""
-        found = self._select(check, self._loose)
-        if self._failed and not self._objects_in(check.claim) & self._failed:
-            # What a failed call leaves behind is often the point of the next check.
-            found = sorted({*found, *[at for at in self.on_same_object(check) if self._failed >> at & 1][-1:]})
-        return found
+        found, own = self._select(check, self._loose), self._objects_in(check.claim)
+        if not (checked := (self._failed | self._actions) & ~self._loose & (1 << check.position) - 1 & ~own):
+            return found
+        # What the last checked action left behind, even by failing, is often the point of the next check.
+        related = self.on_same_object(check) if own & self._all_steps else range(check.position)
+        near = [at for at in related if checked >> at & 1]
+        read = set(map(self._kind, self.reads(check)))  # Another of the same kind is only an earlier row.
+        return sorted({*found, *[at for at in near[-1:] if self._kind(at) not in read]})
+
+    def _kind(self, at: int) -> tuple[str, int]:
+        return callee_name(self._terms[at]), self._failed >> at & 1
 
     def on_same_object(self, check: Check) -> list[int]:
         """The earlier method calls on the very objects that a check reads."""
@@ -93,7 +99,8 @@ class Setup:
     def timing(self, check: Check, effects: Container[int]) -> list[int]:
         """For each result that a check reads, how many of these effects came after it was taken."""
         later = [at for at in self.bearing_on(check) if at in effects and not self._global >> at & 1]
-        reads = (self._positions.get(id(term)) for term in self._trace.steps_in(check.claim)) if later else ()
+        results = (term for term in self._trace.steps_in(check.claim) if not _is_mock(term)) if later else ()
+        reads = map(self._positions.get, map(id, results))
         return sorted(filter(None, (sum(at > read for at in later) for read in reads if read is not None)))
 
     def _select(self, check: Check, effects: int | None) -> list[int]:
@@ -193,6 +200,10 @@ class Setup:
             if id(term) in self._positions:
                 found |= 1 << self._positions[id(term)]
         return found
+
+
+def _is_mock(step: Node) -> bool:
+    return step[0] in ("patch", "store") or library_call(step).startswith("unittest.mock.")
 
 
 def owner_of(step: Node) -> Node:

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 from auditor.graph.symbol import Symbol
 from auditor.source.nodes import FALSE, NONE, TRUE, Node
 from auditor.suite.checks import folding
-from auditor.suite.checks.terms import CONTAINERS, call, condense, items, library_call, negate, root, truth
+from auditor.suite.checks.objects import as_tuple
+from auditor.suite.checks.terms import CONTAINERS, call, condense, expand, items, library_call, negate, root, truth
 from auditor.suite.checks.trace import Guard
 from auditor.suite.checks.values import Cell, Frame, Instance, Keywords, Pending, Value
 
@@ -88,6 +89,8 @@ def either(machine: "Machine", test: Node, then: Value, otherwise: Value) -> Val
 def turns(machine: "Machine", source: Value, with_start: bool = True) -> Iterator[tuple[Value, tuple[Guard, ...]]]:
     """Each item of an iterable. One that isn't written out gives a single stand-in, under a guard."""
     term = machine.freeze(source)
+    if library_call(term) in ("list", "tuple") and len(term[2]) == 1 and items(term[2][0]) is None:
+        term = expand(term[2][0])
     members = items(term)
     if members is not None and (members or not is_shared(source)):
         yield from ((machine.thaw(member), ()) for member in members)
@@ -105,6 +108,8 @@ def call_method(machine: "Machine", cell: Cell, name: str, args: list[Value], ke
     terms = [machine.freeze(each) for each in args]
     named = {key: machine.freeze(value) for key, value in keywords.items()}
     whole = call(("attr", cell.term, name), *terms, **named)
+    if name == "copy" and cell.shared and cell.term[0] in CONTAINERS:
+        return call(cell.term[0], cell.term)
     if name not in MUTATORS:
         return machine.thaw((None if cell.shared else folding.pure_call(whole[1], terms, named)) or whole)
     _alter(machine, cell, _mutated(cell.term, name, terms, named), call(name, *terms, **named))
@@ -166,7 +171,7 @@ def _bind(machine: "Machine", name: str, value: Value, frame: Frame) -> None:
 
 
 def _unpack(machine: "Machine", targets: Node, value: Value, frame: Frame) -> None:
-    term = machine.freeze(value)
+    term = as_tuple(machine.freeze(value))
     members = items(term)
     star = next((at for at, target in enumerate(targets) if target[0] == "star"), len(targets))
     for at, target in enumerate(targets):

@@ -9,7 +9,7 @@ from auditor.source.nodes import FALSE, TRUE, Node, pack
 from auditor.suite.checks.claims import split
 from auditor.suite.checks.parts import Anatomy, Parts
 from auditor.suite.checks.reads import Reads
-from auditor.suite.checks.terms import combine, negate, truth
+from auditor.suite.checks.terms import combine, negate, subterms, truth
 
 GuardKind = Literal[
     "if",  # runs only when the term is true
@@ -85,6 +85,7 @@ class Trace:
         self.work_limit = 0
         self.anatomy = Anatomy()
         self.tearing_down = False
+        self.is_probe = False  # of an imaginary test, which shows what the automatic fixtures do
         self.alters_globals = False
         self.captures = False  # it has made a term of a function or class that may hold local state
         self.capturing: frozenset[str] = frozenset()  # the fixtures that capture its output
@@ -168,7 +169,12 @@ class Trace:
             self.time_limits.append(seconds[1])
 
     def end_teardown(self) -> None:
+        if self.is_probe:  # What it does to production code's own state, it does before the next test.
+            self.steps += [step for step in self._teardown if self._is_on_production_state(step.term)]
         self.tearing_down, self._teardown = False, []
+
+    def _is_on_production_state(self, term: Node) -> bool:
+        return not self.parts(term).steps and any(part[0] == "ref" for part in subterms(term))
 
     def parts(self, term: Node) -> Parts:
         return self.anatomy.parts(term, self.step_ids)
@@ -196,6 +202,7 @@ class Trace:
         """An empty trace that goes on from here, knowing only the steps that other tests may share."""
         trace = Trace()
         trace.work_limit, trace.anatomy, trace.capturing = self.work_limit, self.anatomy, self.capturing
+        trace.is_probe = self.is_probe
         trace.step_ids, trace.replaced, trace._lasting = dict(self._played), set(self.replaced), list(self._lasting)
         return trace
 

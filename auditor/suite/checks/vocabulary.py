@@ -217,7 +217,7 @@ def _context_manager(machine: "Machine", name: str, args: list[Value], keywords:
 
 def _memoise(machine: "Machine", name: str, args: list[Value], keywords: Keywords) -> Value | None:
     if not args or not isinstance(args[0], Closure):
-        return args[0] if name == "cache" and args else None
+        return None
     cached = Closure(args[0].node, args[0].frame, args[0].receiver)
     cached.is_memoised = True
     return cached

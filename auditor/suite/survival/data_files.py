@@ -4,20 +4,22 @@ import fnmatch
 import itertools
 import json
 import re
-from collections.abc import Iterator, Set
+from collections.abc import Iterable, Iterator, Set
 from functools import cache
 from pathlib import PurePosixPath
 
 from auditor.errors import AuditError
 from auditor.graph.symbol import Symbol
 from auditor.source.module import Scope
-from auditor.source.nodes import digest, pack
+from auditor.source.nodes import Node, digest, pack
+from auditor.suite.checks.form import Form
 from auditor.suite.checks.forms import Forms
 from auditor.suite.checks.terms import last_name, subterms
 from auditor.suite.collect import Test
 from auditor.suite.suite import Suite
 from auditor.suite.survival import mentions
 from auditor.suite.survival.model import Loss
+from auditor.suite.table_files import gained_entries, read_table
 
 _MAX_BYTES = 4 << 20
 _LISTING = frozenset({"glob", "rglob", "iglob", "iterdir", "listdir", "scandir", "walk", "copytree"})
@@ -47,7 +49,28 @@ def data_losses(base: Suite, head: Suite, changed: Set[str], forms: Forms) -> It
         named = [PurePosixPath(text.replace("\\", "/")) for text in texts]
         lists = any(last_name(term) in _LISTING for term in terms)
         read = (path for path in unclaimed if _reads(test, PurePosixPath(path), named, lists))
-        yield from (data_loss(base, head, path, test.id) for path in read)
+        for path in read:
+            if not (_only_loops_over(forms.form(test), PurePosixPath(path).name) and _gained_rows(base, head, path)):
+                yield data_loss(base, head, path, test.id)
+
+
+def _only_loops_over(form: Form, name: str) -> bool:
+    """Whether a test's checks come by a file's content only one row at a time."""
+    claims = tuple(check.claim for check in form.checks)
+    rows = {id(term): term for term in subterms(claims) if term[0] == "each"}
+    return _spell(subterms(tuple(rows.values())), name) and not _spell(subterms(claims, closed=rows), name)
+
+
+def _spell(terms: Iterable[Node], name: str) -> bool:
+    return any(term[0] == "str" and term[1].endswith(name) for term in terms)
+
+
+def _gained_rows(base: Suite, head: Suite, path: str) -> bool:
+    before, after = (read_table(side.tree, path) if path in side.tree.files else None for side in (base, head))
+    is_wider = (
+        isinstance(before, dict) and isinstance(after, dict) and before == {key: after.get(key) for key in before}
+    )
+    return is_wider or gained_entries(before, after)
 
 
 def edited_data(base: Suite, head: Suite, changed: Set[str]) -> list[str]:

@@ -1,6 +1,5 @@
 """Whether a hook that supplies parameter sets still gives the tests every one that it did."""
 
-import json
 from collections import Counter
 from collections.abc import Callable
 
@@ -9,10 +8,9 @@ from auditor.suite.collect import Test
 from auditor.suite.harness.code.effects import Effect
 from auditor.suite.harness.code.files import data_files
 from auditor.suite.harness.comparison import Comparison
-from auditor.suite.settings import read_document, read_text
 from auditor.suite.suite import Suite
+from auditor.suite.table_files import gained_entries, read_table
 
-_BY_LINE = (".csv", ".tsv", ".jsonl", ".txt")
 _READ_EVERY_FIELD = {"asdict", "astuple", "vars", "fields", "__dict__"}
 
 
@@ -37,7 +35,7 @@ def keeps_rows(both: Comparison, before: Effect, after: Effect, tests: list[Test
             was == now[each] or (each not in filters and _only_grew(was, now[each])) for each, was in edited.items()
         )
         and not any(path.endswith(name.lstrip("./")) for path in files for name in filters if isinstance(name, str))
-        and all(_gained_entries(_document(both.base, path), _document(both.head, path)) for path in files)
+        and all(gained_entries(*(read_table(side.tree, path) for side in (both.base, both.head))) for path in files)
     )
 
 
@@ -69,26 +67,3 @@ def _only_grew(before: object, after: object) -> bool:
     if before[0] == after[0] and before[0] in ("list", "tuple", "set", "dict"):
         return set(before[1]) <= set(after[1])
     return all(map(_only_grew, before, after))
-
-
-def _document(suite: Suite, path: str) -> object:
-    """A file's values, or its lines if it has some other format. None if it can't be read."""
-    try:
-        if path.endswith(".toml"):
-            return read_document(suite.tree, path)
-        text = read_text(suite.tree, path)
-        return json.loads(text) if path.endswith(".json") else text.splitlines() if path.endswith(_BY_LINE) else None
-    except (ValueError, RecursionError):
-        return None
-
-
-def _gained_entries(before: object, after: object) -> bool:
-    """A list may gain items, and a table may gain tables. A new value in an old record could mean anything."""
-    if isinstance(before, list) and isinstance(after, list):
-        return {*map(repr, before)} <= {*map(repr, after)}
-    if not (isinstance(before, dict) and isinstance(after, dict)):
-        return False
-    holds_records = all(isinstance(value, list | dict) for value in after.values())
-    return holds_records and all(
-        value == after.get(key) or _gained_entries(value, after.get(key)) for key, value in before.items()
-    )
