@@ -16,8 +16,12 @@ def changes_to_code_and_tests(repo: Path) -> list[str]:
     """First-parent commits, newest first, that change Python both in and out of the tests."""
     log = ["git", "log", "--first-parent", "-m", "-300", "--name-only", "--format=%x00%H"]
     entries = [each.split() for each in subprocess.check_output(log, cwd=repo, text=True).split("\0")[1:]]
-    kinds = {commit: {path.startswith("test") for path in paths if path.endswith(".py")} for commit, *paths in entries}
+    kinds = {commit: {_is_test(path) for path in paths if path.endswith(".py")} for commit, *paths in entries}
     return [commit for commit, found in kinds.items() if len(found) == 2]
+
+
+def _is_test(path: str) -> bool:
+    return path.startswith("test") or "/tests/" in path
 
 
 def check(commit: str) -> list[list[str]]:

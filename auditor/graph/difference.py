@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from auditor.git.tree import Tree
 from auditor.graph.bindings import are_same, extends_path
 from auditor.graph.layout import file_name, folders_above, shapes_layout
-from auditor.graph.memo import ANY_FILE, FILE_LIST, Fact, binding, content
+from auditor.graph.memo import ANY_FILE, FILE_LIST, Fact, anywhere, binding, content
 from auditor.graph.roles import unsettled_by
 from auditor.graph.symbol import Symbol
 from auditor.source.module import Definition, Scope
@@ -54,11 +54,11 @@ def _compare(holder: Symbol, before: Scope, after: Scope, facts: set[Fact]) -> N
         symbol = holder.child(name)
         facts.add(content(*symbol))
         if [_shape(found) for found in old] != [_shape(found) for found in new]:
-            facts.add(binding(*symbol))
+            facts.update([binding(*symbol)] if holder.qualname else [binding(*symbol), anywhere(name)])
         if any(found.kind == "class" for found in old + new):
             _compare(symbol, _members(old), _members(new), facts)
     if "__all__" in after.bindings and _calls(before) != _calls(after):  # such as `__all__.extend(...)`
-        facts.add(binding(holder.path, "__all__"))
+        facts.update([binding(holder.path, "__all__"), anywhere("__all__")])
 
 
 def _calls(scope: Scope) -> list[Node]:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-Fact = str  # a `content`, a `binding`, a path (that file) or a bare name (whether a module has it)
+Fact = str  # a `content`, a `binding`, an `anywhere`, a path (that file) or a bare name (whether a module has it)
 FILE_LIST = "<which modules exist>"
 ANY_FILE = "<any file>"
 
@@ -20,6 +20,11 @@ def content(path: str, qualname: str) -> Fact:
 def binding(path: str, qualname: str) -> Fact:
     """What kind of thing a name is, and where it leads; with no name, whether the file exists."""
     return intern(f"{path}:{qualname}")
+
+
+def anywhere(name: str) -> Fact:
+    """The `binding` of a name at the top of any module."""
+    return binding("*", name)
 
 
 class Memo:

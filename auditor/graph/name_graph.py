@@ -151,7 +151,8 @@ class NameGraph:
     def _spread(self, bits: list[int], pending: set[int]) -> None:
         edges, facts, owned, triggered, sweep = self._edges, self._facts, self._owned, self._triggered, self._sweep
         while pending:
-            for number in filter(pending.__contains__, list(sweep)):
+            unlinked = [number for number in pending if facts[number] is None]
+            for number in unlinked or filter(pending.__contains__, list(sweep)):
                 mine = bits[number]
                 if mine and facts[number] is None:
                     self._link(number)

@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 
 from auditor.graph.bindings import is_dead
 from auditor.graph.memo import binding
+from auditor.graph.stars import listed_names, source_of
 from auditor.graph.symbol import Resolved, Symbol
-from auditor.source.module import Definition, Module
-from auditor.source.nodes import Node, walk
+from auditor.source.module import Definition
+from auditor.source.nodes import Node
 from auditor.source.notes import Chain
 from auditor.source.targets import import_target
 
@@ -77,7 +78,7 @@ class Lookup:
         self._open.add(key)
         found: list[Resolved] = []
         fallbacks: list[Resolved] = []
-        for bound in reversed(_candidates(self.project.module(path), parts[0], before)):
+        for bound in reversed(_candidates(self.project, path, parts[0], before)):
             meanings = self._meanings(path, bound, parts)
             (fallbacks if _is_fallback(bound) else found).extend(meanings)
             if (meanings or bound.kind == "deleted") and not bound.conditions:
@@ -94,32 +95,18 @@ class Lookup:
             return self.attributes(Symbol(path, bound.name), parts[1:])
         if bound.name != "*":
             return self.statement(path, bound.node, parts[1:])
-        files, left = self.project.locate(path, bound.node[2])
-        if not files or left:
+        source = source_of(self.project, path, bound)
+        if source is None:
             return []
-        listed = self.project.memo.recall((files[-1], "__all__", "listed"), _listed_names, self.project, files[-1])
-        if listed is None:
-            return [] if parts[0].startswith("_") else self._bound(files[-1], parts)
-        return self.attributes(Symbol(files[-1], ""), parts) if parts[0] in listed else []
+        if listed_names(self.project, source) is None:
+            return [] if parts[0].startswith("_") else self._bound(source, parts)
+        return self.attributes(Symbol(source, ""), parts)
 
 
-def _listed_names(project: "Project", path: str) -> set[str] | None:
-    """A module's `__all__`, where that is written out in full."""
-    project.memo.note(binding(path, "__all__"))
-    module = project.module(path)
-    bindings = module.bindings.get("__all__")
-    if not bindings or any(bound.kind != "variable" for bound in bindings):
-        return None
-    nodes = list(walk(tuple(bound.node[-1] for bound in bindings)))
-    extended = any(node[0] == "expr" and ("name", "__all__") in walk(node) for node in module.body)
-    if extended or any(node[0] not in ("list", "tuple", "str", "binary") for node in nodes):
-        return None
-    return {node[1] for node in nodes if node[0] == "str"}
-
-
-def _candidates(module: Module, name: str, before: Definition | None) -> list[Definition]:
+def _candidates(project: "Project", path: str, name: str, before: Definition | None) -> list[Definition]:
     """The bindings and star imports that may supply a name, in source order."""
-    named, stars = module.bindings.get(name, []), module.bindings.get("*", [])
+    module = project.module(path)
+    named, stars = module.bindings.get(name, []), project.stars.supplying(path, name)
     found = sorted(named + stars, key=module.ordered.index) if named and stars else named or stars
     return found[: found.index(before)] if before and before in found else found
 

@@ -10,6 +10,7 @@ from auditor.graph.difference import changed_facts, moves_code
 from auditor.graph.layout import Layout, clean_folders, folders_above
 from auditor.graph.memo import Memo, binding, content
 from auditor.graph.names import Lookup
+from auditor.graph.stars import Stars
 from auditor.graph.symbol import Resolved, Symbol
 from auditor.source.module import Definition, Kind, Module
 from auditor.source.notes import Chain
@@ -38,6 +39,7 @@ class Project:
         self.testpaths = clean_folders(testpaths)
         self.options = (clean_folders(pythonpath), self.test_files, self.testpaths)
         self.memo = Memo()
+        self.stars = Stars(self)
         self._modules: dict[str, Module] = {}
         self._roles: dict[str, roles.Role] = {}
         self._folder_roles: dict[str, roles.Role] = {}

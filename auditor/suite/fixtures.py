@@ -10,7 +10,7 @@ from auditor.source.nodes import LITERALS, Node, dotted, keyword
 from auditor.suite.classes import ancestry, members_of
 from auditor.suite.lookups import Lookups, assigned, callee, spelled
 
-PACKAGE_XUNIT = ("setUpModule", "setup_module", "tearDownModule", "teardown_module")
+_PACKAGE_XUNIT = ("setUpModule", "setup_module", "tearDownModule", "teardown_module")
 FUNCTION_XUNIT = ("setup_function", "teardown_function")
 _CLASS_XUNIT = ("setup_class", "teardown_class", "setup_method", "teardown_method")
 UNITTEST_XUNIT = ("setUp", "tearDown", "setUpClass", "tearDownClass", "asyncSetUp", "asyncTearDown", "setUpTestData")
@@ -36,7 +36,13 @@ def module_fixtures(lookups: Lookups, path: str) -> dict[str, Fixture]:
         is_likely = path.endswith("conftest.py") or "test" in source or "fixture" in source
         return is_likely and not lookups.is_class(path, name)  # or each edit to the class would undo this work
 
-    return _offered(lookups, lookups.names(path, follow), PACKAGE_XUNIT + FUNCTION_XUNIT)
+    return _offered(lookups, lookups.names(path, follow), _PACKAGE_XUNIT + FUNCTION_XUNIT)
+
+
+def package_fixtures(lookups: Lookups, path: str) -> dict[str, Fixture]:
+    """pytest takes only these from a package, which may re-export thousands of names."""
+    found = ((name, lookups.find(path, ("name", name))) for name in _PACKAGE_XUNIT)
+    return _offered(lookups, ((name, *each) for name, each in found if each), _PACKAGE_XUNIT)
 
 
 def class_fixtures(lookups: Lookups, cls: Symbol) -> dict[str, Fixture]:

@@ -202,10 +202,9 @@ class Suite:
     def _find_visible(self, test: Test) -> list[dict[str, Fixture]]:
         holders = []
         for path in (*self._packages(test.path), *self._providers(test.path)):
-            offered = self.lookups.once(fixtures.module_fixtures, path)
-            if path.endswith("__init__.py") and path not in (test.path, *self.plugins):
-                offered = {name: each for name, each in offered.items() if name in fixtures.PACKAGE_XUNIT}
-            elif path != test.path:
+            is_package = path.endswith("__init__.py") and path not in (test.path, *self.plugins)
+            offered = self.lookups.once(fixtures.package_fixtures if is_package else fixtures.module_fixtures, path)
+            if not is_package and path != test.path:
                 offered = {name: each for name, each in offered.items() if not each.xunit}
             holders.append(offered)
         return holders + [fixtures.class_fixtures(self.lookups, cls) for cls in test.classes]

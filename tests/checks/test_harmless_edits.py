@@ -247,6 +247,7 @@ EDITS = {
         {TEST_FILE: module(PLAIN), "tests/test_b.py": GENERATED.format("")},
         {"tests/test_b.py": GENERATED.format("3")},
     ),
+    "a nose-style check is named": ("app.eq_(add(2, 2), 4)", "four = add(2, 2)\napp.eq_(four, 4)"),
     "more repeats": ("for _ in range(9): " + PLAIN, "for _ in range(900): " + PLAIN),
     "wildcards trimmed": (
         RAISES.replace("Error", "Error, match='.*is m.*'"),

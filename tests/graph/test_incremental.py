@@ -27,6 +27,7 @@ VERSIONS = {
     "shop/b.py": [
         "def f(): ...\nclass K:\n  def n(self): f()",
         "from .a import *",
+        "def f(): ...\nclass K: ...\n__all__ = ['K']",
         "from shop import a\ndef f(): a.g()\nclass K(a.K):\n  def m(self): self.n()",
         "from .a import r\n@r\ndef f(): ...\nclass K:\n  @staticmethod\n  def m(): ...\n  def __init__(self): f()",
         "def f(): ...\nclass K:\n  def m(): ...\n  def __init__(self): f()",

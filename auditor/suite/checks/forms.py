@@ -15,7 +15,7 @@ from auditor.suite.checks.machine import Machine
 from auditor.suite.checks.module_skips import module_level_guards
 from auditor.suite.checks.naming import Naming
 from auditor.suite.checks.session import Session
-from auditor.suite.checks.silence import UNREADABLE, Silence, silence_of
+from auditor.suite.checks.silence import UNREADABLE, Silence, silence_of, silence_under
 from auditor.suite.checks.terms import items
 from auditor.suite.checks.trace import DEFERRED, CheckFound, Guard, Trace
 from auditor.suite.checks.values import Closure, Pending, TooComplex
@@ -133,28 +133,29 @@ class Forms:
         """A walk through history asks about the same tests again and again, so the slow answers are kept."""
         slow = _SLOW_SILENCES.setdefault(self.suite.store, {})
         if test.id not in slow or slow[test.id][0] != self.fingerprint(test.path):
-            if self._plainly_checks(test):
+            try:
+                silence = self._look_quickly(test)
+            except CheckFound:
                 return None
-            form = self._forms.get((test.id, False)) or self._build(test, probe=False)  # too large to keep for this
-            slow[test.id] = self.fingerprint(test.path), silence_of(form)
+            # A form is too large to keep for this alone.
+            silence = silence or silence_of(self._forms.get((test.id, False)) or self._build(test, probe=False))
+            slow[test.id] = self.fingerprint(test.path), silence
         return slow[test.id][1]
 
-    def _plainly_checks(self, test: Test) -> bool:
-        """A quick look that stops at the first check, which is enough for most tests."""
+    def _look_quickly(self, test: Test) -> Silence | None:
+        """Raises CheckFound at the first check, which settles most tests. None if it takes a closer look."""
         if test.kind == "doctest" or test.definition is None or test.definition.kind != "function":
-            return False
+            return None
         if test.path != self._quick_path:
             self._quick_machine.forget()
             self._quick_path = test.path
-        try:
+        with contextlib.suppress(TooComplex, RecursionError):
             session = self._session(test, shallow=True)
-            for row in session.rows():
+            for at, row in enumerate(session.rows()):
                 session.run(row, Trace(until_first_check=True))
-        except CheckFound:
-            return True
-        except (TooComplex, RecursionError):
-            pass
-        return False
+                if at == 0 and (silence := silence_under(session.guards_on_every_row())):
+                    return silence
+        return None
 
     def _called(self, function: Symbol) -> tuple[list[Trace], Node]:
         """The trace and result of calling a function of one argument. No trace if it can't be followed."""

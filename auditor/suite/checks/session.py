@@ -58,6 +58,11 @@ class Session:
         deferred = [check[:2] for check in self.preparation.checks if DEFERRED in check.guards]
         return decorators, self._tables, self._used, self._module_guards, deferred
 
+    def guards_on_every_row(self) -> frozenset[Guard]:
+        self.machine.begin(trace := Trace())
+        self._decorated(Closure(self._node, self._home))
+        return self._module_guards | trace.guards
+
     def run(self, row: inputs.Row, trace: Trace) -> None:
         machine = self.machine
         machine.begin(trace)

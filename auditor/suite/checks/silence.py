@@ -2,7 +2,7 @@
 
 import contextlib
 import marshal
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from auditor.source.lanes import from_both_ends, has_second_lane
@@ -36,7 +36,11 @@ def silence_of(form: Form) -> Silence | None:
     if any(CANNOT_REJECT.isdisjoint(check.guards) for check in checks):
         return None
     guards = {guard for check in checks for guard in check.guards} or form.runs[0].trace.guards
-    return next((silence for guard, silence in _BY_GUARD.items() if guard in guards), _NO_CHECK)
+    return silence_under(guards) or _NO_CHECK
+
+
+def silence_under(guards: Set[Guard]) -> Silence | None:
+    return next((silence for guard, silence in _BY_GUARD.items() if guard in guards), None)
 
 
 @contextlib.contextmanager

@@ -33,7 +33,7 @@ FAILED: Node = ("ext", "<failed>")
 # A statement that calls one of these is there to fail the test, whoever wrote the function.
 _ASSERTING = re.compile(
     r"_*(assert(?!_never$|_type$)|check|verify|expect|ensure|validate|should|must|compare)\w*|\w*(match_line|match_lines|lines_random)"
-    r"|raise_for_status|\w+_(equal|equals|matches)|is_\w+_to|(fn)?match|contains\w*",
+    r"|raise_for_status|\w+_(equal|equals|matches)|is_\w+_to|(fn)?match|contains\w*|(eq|ne|ok|is|in|not_in)_|raises",
     re.IGNORECASE,
 )
 _IDENTITIES = ("staticmethod", "classmethod", "property", "functools.cached_property", "abc.abstractmethod")
