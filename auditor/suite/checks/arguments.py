@@ -10,6 +10,7 @@ from auditor.suite.checks.capture import CAPTURING
 from auditor.suite.checks.inputs import Row
 from auditor.suite.checks.machine import Machine
 from auditor.suite.checks.recordings import once_for_all
+from auditor.suite.checks.terms import call
 from auditor.suite.checks.trace import RAISED, Guard
 from auditor.suite.checks.values import Closure, Frame, Instance, Keywords, Pending, Value
 from auditor.suite.collect import Test
@@ -32,6 +33,8 @@ class Arguments:
             return self._request(asker)
         if name in CAPTURING:
             self._machine.trace.capturing |= {name}
+        if name == "recwarn" and self._fails_on_warnings():
+            self._machine.trace.step(call("warnings.simplefilter", ("str", "default")), for_effect=True)
         fixture = self._find(name, asker)
         return self.of(fixture) if fixture else ("fixture", _SYNONYMS.get(name, name))
 
@@ -58,6 +61,9 @@ class Arguments:
         machine.trace.adopt(alone, with_checks=False)
         for guard in alone.guards:
             machine.trace.hold(guard)
+
+    def _fails_on_warnings(self) -> bool:
+        return any(each.startswith("error") for each in self._suite.settings_for(self._test.path).get("filterwarnings"))
 
     def _find(self, name: str, asker: Fixture | None) -> Fixture | None:
         return self._suite.fixture(self._test, name, asker if asker and asker.name == name else None)

@@ -7,7 +7,7 @@ from auditor.source.nodes import FALSE, TRUE, Node
 from auditor.suite.checks import capture, files, folding, patching, storage, vocabulary
 from auditor.suite.checks.terms import call, condense, expand, last_name, library_call, root
 from auditor.suite.checks.trace import DEFERRED
-from auditor.suite.checks.values import Cell, Keywords, Pending, Value
+from auditor.suite.checks.values import Cell, Keywords, Pending, Value, makes_iterator
 
 if TYPE_CHECKING:
     from auditor.suite.checks.machine import Machine
@@ -63,7 +63,9 @@ def call_out(machine: "Machine", function: Node, args: list[Value], keywords: Ke
     given = [*args, *keywords.values()]
     if not any(map(storage.is_shared, given)) and (folded := folding.pure_call(function, terms, named)):
         machine.weigh(folded)
-        return machine.thaw(folded)
+        if isinstance(value := machine.thaw(folded), Cell):
+            value.is_iterator = makes_iterator(function)
+        return value
     if spelled := (not named and files.path_term(function, terms)) or files.opened(
         machine.trace, function, terms, named
     ):

@@ -9,8 +9,8 @@ from auditor.source.nodes import FALSE, Node, digest, walk
 from auditor.source.targets import import_target
 from auditor.suite.checks.alterations import later_alterations, module_statements
 from auditor.suite.checks.objects import member_of
-from auditor.suite.checks.terms import call, expand
-from auditor.suite.checks.values import Cell, Closure, Frame, Instance, Pending, Value
+from auditor.suite.checks.terms import call, condense, expand
+from auditor.suite.checks.values import Cell, Closure, Frame, Instance, Pending, Value, is_iterator
 from auditor.suite.lookups import in_force
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ _KNOWN_VALUES: dict[str, Node] = {"typing.TYPE_CHECKING": FALSE, "__name__": ("s
 
 def look_up(machine: "Machine", chain: tuple[str, ...], frame: Frame) -> Value:
     if holder := frame.holder(chain[0]):
-        return attributes(machine, holder.names[chain[0]], chain[1:])
+        return attributes(machine, _local(machine, holder, chain[0]), chain[1:])
     path = frame.owner.path
     if frame.owner.qualname and frame.parent is None and machine.project.kind(frame.owner.child(chain[0])):
         return attributes(machine, symbol_value(machine, frame.owner.child(chain[0])), chain[1:])
@@ -45,6 +45,16 @@ def look_up(machine: "Machine", chain: tuple[str, ...], frame: Frame) -> Value:
     value = _resolved(machine, found, chain)
     if isinstance(value, tuple) and (found.symbol is None or machine.project.role(found.symbol.path) != "test"):
         machine.references[path, chain] = value
+    return value
+
+
+def _local(machine: "Machine", frame: Frame, name: str) -> Value:
+    """An iterator that is named a second time has only what the first use left of it."""
+    value = frame.names[name]
+    if is_iterator(value):
+        if frame.drawn_from.get(name) is value:
+            return call("rest", condense(machine.freeze(value)))
+        frame.drawn_from[name] = value
     return value
 
 

@@ -47,8 +47,9 @@ def patch(machine: "Machine", name: str, args: list[Value], keywords: Keywords) 
 
 
 def set_item(machine: "Machine", name: str, args: list[Value], keywords: Keywords) -> Value | None:
-    terms = [*([("ext", "os.environ")] if name == "setenv" else []), *map(machine.freeze, args)]
-    if len(terms) != 3 or keywords or not storage.is_global(terms[0]):
+    terms = [*([("ext", "os.environ")] if name.endswith("env") else []), *map(machine.freeze, args)]
+    terms += [storage.DELETED] if name.startswith("del") else []
+    if len(terms) != 3 or keywords.keys() - {"raising"} or not storage.is_global(terms[0]):
         return None
     return machine.trace.step(("patch", ("index", terms[0], terms[1]), terms[2]), for_effect=True)
 

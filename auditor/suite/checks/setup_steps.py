@@ -3,27 +3,20 @@
 A set of steps is an integer with a bit for each position. Fixtures and variables take the bits above those.
 """
 
-import re
 from collections.abc import Container, Iterable
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from auditor.graph.bits import members
 from auditor.source.nodes import NONE, Node
 from auditor.suite.checks.capture import CAPTURING
 from auditor.suite.checks.parts import ALTERED
-from auditor.suite.checks.terms import callee_name, is_tidying, library_call, root, words
+from auditor.suite.checks.step_kinds import GLOBAL_FIXTURES, is_action, is_mock, may_see_tidying, owner_of
+from auditor.suite.checks.terms import callee_name, is_tidying, root
 from auditor.suite.checks.trace import Check, Step, Trace
 
 _MAX_ORDERED = 12  # reads, whose pairs are compared
-_GLOBAL_FIXTURES = frozenset({"monkeypatch", "mocker", "request", "freezer", "time_machine", "settings"})
 _CAPTURING = frozenset(("fixture", name) for name in CAPTURING)
-_OPENNESS = re.compile(r"clos|clean|dispos|shut|open|active|alive|connected|running", re.IGNORECASE)
-_ASKING = re.compile(r"_*(get|find|lookup|search|match|fetch|read|load|parse|resolve|select|first|next)")
-_ALTERING = re.compile(
-    r"(set|add|clear|pop|reset|update|append|remove|delete|insert|write|register|patch|configure|enable|disable|install"
-    r"|refresh|reload|flush|next|readouterr)(_|attr|$)"
-)
 
 
 class Setup:
@@ -42,7 +35,7 @@ class Setup:
 
     def behind(self, check: Check) -> list[int]:
         """The earlier steps that may decide a check: those taken for their effect on its objects or on global state."""
-        found, own = self._select(check, self._loose), self._objects_in(check.claim)
+        found, own = self._in_force(self._select(check, self._loose), check), self._objects_in(check.claim)
         if not (checked := (self._failed | self._actions) & ~self._loose & (1 << check.position) - 1 & ~own):
             return found
         # What the last checked action left behind, even by failing, is often the point of the next check.
@@ -51,8 +44,13 @@ class Setup:
         read = set(map(self._kind, self.reads(check)))  # Another of the same kind is only an earlier row.
         return sorted({*found, *[at for at in near[-1:] if self._kind(at) not in read]})
 
-    def _kind(self, at: int) -> tuple[str, int]:
-        return callee_name(self._terms[at]), self._failed >> at & 1
+    def altering(self, check: Check) -> list[int]:
+        """Those, the ones whose results are checked although they look like actions, and tidying that it may see."""
+        tidying = self._tidying & (1 << check.position) - 1
+        if tidying and not may_see_tidying(check.claim):
+            last_read = (self._objects_in(check.claim) & self._all_steps).bit_length()
+            tidying &= (1 << last_read) - 1
+        return self._select(check, self._actions | tidying)
 
     def on_same_object(self, check: Check) -> list[int]:
         """The earlier method calls on the very objects that a check reads."""
@@ -68,19 +66,6 @@ class Setup:
             for first, second in combinations(reads, 2)
             if receivers[first] == receivers[second] and steps[first].site.origin != steps[second].site.origin
         }
-
-    @cached_property
-    def _receivers(self) -> list[int]:
-        """For each step, the step that made the object which it acts on."""
-        return [self._as_set([owner]) if (owner := owner_of(term)) is not term else 0 for term in self._terms]
-
-    def altering(self, check: Check) -> list[int]:
-        """Those, the ones whose results are checked although they look like actions, and tidying that it may see."""
-        tidying = self._tidying & (1 << check.position) - 1
-        if tidying and not any(map(_OPENNESS.search, words(check.claim))) and check.claim[0] != "raises":
-            last_read = (self._objects_in(check.claim) & self._all_steps).bit_length()
-            tidying &= (1 << last_read) - 1
-        return self._select(check, self._actions | tidying)
 
     def reads(self, check: Check) -> list[int]:
         """The steps whose results a check is made of."""
@@ -99,9 +84,24 @@ class Setup:
     def timing(self, check: Check, effects: Container[int]) -> list[int]:
         """For each result that a check reads, how many of these effects came after it was taken."""
         later = [at for at in self.bearing_on(check) if at in effects and not self._global >> at & 1]
-        results = (term for term in self._trace.steps_in(check.claim) if not _is_mock(term)) if later else ()
-        reads = map(self._positions.get, map(id, results))
-        return sorted(filter(None, (sum(at > read for at in later) for read in reads if read is not None)))
+        results = (term for term in self._trace.steps_in(check.claim) if not is_mock(term)) if later else ()
+        reads = (self._positions[id(term)] for term in results if id(term) in self._positions)
+        return sorted(filter(None, (sum(self._comes_too_late(at, read) for at in later) for read in reads)))
+
+    def _in_force(self, steps: list[int], check: Check) -> list[int]:
+        """Less a patch that the very next of them replaces, before the check reads anything."""
+        terms = self._terms
+        twice = ((at, then) for at, then in pairwise(steps) if terms[at][0] == "patch" == terms[then][0])
+        undone = {at for at, then in twice if terms[at][1] == terms[then][1] and then < min(self.reads(check) or [0])}
+        return [at for at in steps if at not in undone] if undone else steps
+
+    def _kind(self, at: int) -> tuple[str, int]:
+        return callee_name(self._terms[at]), self._failed >> at & 1
+
+    def _comes_too_late(self, effect: int, read: int) -> bool:
+        """A mock may as well be told what to answer after it has been handed to a constructor."""
+        is_answer = self._terms[effect][0] == "store" and is_mock(owner_of(self._terms[effect]))
+        return effect > read and not (is_answer and callee_name(self._terms[read])[:1].isupper())
 
     def _select(self, check: Check, effects: int | None) -> list[int]:
         if not check.position or effects == 0:
@@ -145,15 +145,16 @@ class Setup:
         return self._objects[id(term)]
 
     @cached_property
+    def _receivers(self) -> list[int]:
+        """For each step, the step that made the object which it acts on."""
+        return [self._as_set([owner]) if (owner := owner_of(term)) is not term else 0 for term in self._terms]
+
+    @cached_property
     def _actions(self) -> int:
         # A call that is only checked to return nothing is there for its effect.
         claims = (check.claim for check in self._trace.checks)
         void = {id(claim[2]) for claim in claims if claim[:2] == ("compare", "is") and claim[3] == NONE}
-        return self._loose | self._as_set(
-            term
-            for term in self._terms
-            if _ALTERING.match(name := callee_name(term)) or (id(term) in void and not _ASKING.match(name))
-        )
+        return self._loose | self._as_set(term for term in self._terms if is_action(term, id(term) in void))
 
     @cached_property
     def _checked(self) -> int:
@@ -188,8 +189,8 @@ class Setup:
         if start[0] == "binary":  # a path
             return not self._objects_in(start)
         if start[0] == "fixture":
-            return start[1] in _GLOBAL_FIXTURES
-        if start[0] == "ref" and _ALTERING.match(callee_name(term)):
+            return start[1] in GLOBAL_FIXTURES
+        if start[0] == "ref" and is_action(term):
             return True
         other_steps = self._all_steps - self._as_set([term])
         return start[0] in ("ref", "ext", "type", "function") and not self._objects_in(term) & other_steps
@@ -200,13 +201,3 @@ class Setup:
             if id(term) in self._positions:
                 found |= 1 << self._positions[id(term)]
         return found
-
-
-def _is_mock(step: Node) -> bool:
-    return step[0] in ("patch", "store") or library_call(step).startswith("unittest.mock.")
-
-
-def owner_of(step: Node) -> Node:
-    """The object that a step acts on."""
-    step = step[1] if step[0] == "await" and step[1][0] == "call" else step
-    return root(step[1]) if type(step[1]) is tuple and step[1] else step

@@ -9,16 +9,18 @@ from auditor.suite.checks.trace import Site
 
 Flow = Literal["next", "return", "break", "continue", "raise"]
 _NOWHERE = Site()
+_ITERATORS = frozenset({"zip", "enumerate", "reversed", "filter", "map"})
 
 
 class Cell:
     """A list, dict or set that the test wrote out, and may go on to alter."""
 
-    __slots__ = ("born_under", "shared", "term")
+    __slots__ = ("born_under", "is_iterator", "shared", "term")
 
     def __init__(self, term: Node, born_under: int) -> None:
         self.term = term
         self.born_under = born_under  # how many guards were in force
+        self.is_iterator = False  # it stands for the items of `zip` or the like
         self.shared = False  # other code has it, so what it holds now is unknown
 
 
@@ -63,16 +65,27 @@ Keywords = dict[str, Value]  # an unknown `**mapping` is under a key that starts
 OnYield = Callable[[Value], None] | None
 
 
+def is_iterator(value: Value) -> bool:
+    if isinstance(value, tuple):
+        return value[0] == "call" and makes_iterator(value[1])
+    return value.is_iterator if isinstance(value, Cell) else isinstance(value, Pending) and value.kind == "generator"
+
+
+def makes_iterator(function: Node) -> bool:
+    return function[0] == "ext" and (function[1] in _ITERATORS or function[1].startswith("itertools."))
+
+
 class Frame:
     """The names of one call, or of one module or class body."""
 
-    __slots__ = ("entry", "loops", "names", "on_yield", "outer", "owner", "parent", "returns", "site")
+    __slots__ = ("drawn_from", "entry", "loops", "names", "on_yield", "outer", "owner", "parent", "returns", "site")
 
     def __init__(self, owner: Symbol, parent: "Frame | None" = None, entry: int = 0) -> None:
         self.owner = owner  # the module or class whose names are in view
         self.parent = parent
         self.entry = entry  # how many guards were in force when it began
         self.names: dict[str, Value] = {}
+        self.drawn_from: dict[str, Value] = {}  # the iterators among them that have been used
         self.outer: set[str] = set()  # declared global or nonlocal
         self.returns: list[tuple[Node, Value]] = []
         self.loops: list[tuple[int, object, object]] = []  # guards at the start, the loop, and this turn of it

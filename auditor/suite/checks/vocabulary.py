@@ -287,7 +287,7 @@ _BY_METHOD: dict[str, Handler] = {
     **dict.fromkeys(("subTest", "addCleanup", "addfinalizer"), _nothing),
     "fail": _fail,
     **dict.fromkeys(("enter_context", "enterContext", "enter_async_context"), _enter),
-    **dict.fromkeys(("setenv", "setitem"), patching.set_item),
+    **dict.fromkeys(("setenv", "setitem", "delenv", "delitem"), patching.set_item),
     "skipTest": _skip,
     "getfixturevalue": _get_fixture,
     "run_until_complete": _run,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from auditor.source.nodes import Node
 from auditor.suite.checks.form import Run
-from auditor.suite.checks.setup_steps import owner_of
+from auditor.suite.checks.step_kinds import owner_of
 from auditor.suite.checks.trace import Check
 
 
