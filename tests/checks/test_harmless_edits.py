@@ -269,3 +269,14 @@ def test_checks_survive(repo, before, after):
     outcome = audit_edit(repo, before, after)
     assert complaints(outcome) == set()
     assert {(row["bucket"], row["votes"]) for row in outcome.tests.values()} == {("B", True)}
+
+
+def test_a_sweep_between_tests_changes_no_answer(repo, monkeypatch):
+    monkeypatch.setattr("auditor.suite.survival.unaffected._STEPS_BETWEEN_SWEEPS", 0)
+    code = (
+        "@pytest.fixture\ndef total():\n    return lambda a, strict=False: {}\n"
+        "def test_a(total): assert total(1) == 3\ndef test_b(total): assert total(2, True) == 4\n"
+        "def test_c(total): assert total(3) == 5"
+    )
+    outcome = audit_edit(repo, code.format("add(a, 2)"), code.format("4 if strict else add(a, 2)"))
+    assert [row["bucket"] for row in outcome.tests.values()] == ["B", "D", "B"]

@@ -204,6 +204,14 @@ def test_heads_text_stands_in_after_a_rename(repo, double, accusers):
     assert ADD_ID in outcome.report["run"]["stood_in"]
 
 
+def test_heads_helper_stands_in_after_a_rename(repo):
+    test = "import app\ndef four():\n    return app.{}(2, 2)\ndef test_add():\n    assert four() == 4\n"
+    repo.commit({"app.py": TWO_FUNCTIONS.format("add", "2 * a"), "tests/test_a.py": test.format("add")})
+    repo.patch({"app.py": TWO_FUNCTIONS.format("plus", "2 * a"), "tests/test_a.py": test.format("plus")})
+    outcome = verify(repo, "--repeats", "1")
+    assert (accused(outcome), outcome.report["run"]["stood_in"]) == ([], [ADD_ID])
+
+
 def test_a_test_that_went_with_its_subject_is_excused(repo):
     repo.commit({"app.py": TWO_FUNCTIONS.format("add", "2 * a"), "tests/test_a.py": TWO_TESTS.format("add")})
     repo.patch(TIDIED | TEST_ADD)

@@ -8,6 +8,7 @@ Besides plain terms, a claim may be:
 """
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Literal
 
 from auditor.source.nodes import FALSE, LITERALS, NONE, TRUE, Node, keyword
@@ -18,6 +19,7 @@ Loops = tuple[tuple[Literal["over", "if"], Node], ...]
 LOOP_GUARDS: dict[str, Literal["over", "if"]] = {"over": "over", "when": "if"}  # by the tag of a comprehension's clause
 ZERO: Node = ("int", 0)
 
+_MAX_WEIGHED = 200  # nodes
 _MIRRORED = {"==": "==", "!=": "!=", "is": "is", "is not": "is not", "<": ">", ">": "<", "<=": ">=", ">=": "<="}
 # Each function's names for its relative and absolute tolerance, and their defaults.
 _CLOSENESS = {
@@ -149,7 +151,7 @@ def _weight(term: Node) -> tuple[bool, bool, bool, int]:
     if term[0] in CONTAINERS or term == NONE or library_call(term) == "pytest.approx":
         return (False, False, False, 0)
     is_constructed = term[0] == "call" and term[1][0] in ("ref", "ext") and term[1][-1].rpartition(".")[2][:1].isupper()
-    tags = [node[0] for node in subterms(term)]
+    tags = [node[0] for node in islice(subterms(term), _MAX_WEIGHED)]
     return (not is_constructed and term[0] not in ("ref", "ext", *LITERALS), "ref" in tags, "call" in tags, len(tags))
 
 

@@ -18,7 +18,7 @@ from auditor.suite.checks.session import Session
 from auditor.suite.checks.silence import UNREADABLE, Silence, silence_of, silence_under
 from auditor.suite.checks.terms import items
 from auditor.suite.checks.trace import DEFERRED, CheckFound, Guard, Trace
-from auditor.suite.checks.values import Closure, Pending, TooComplex
+from auditor.suite.checks.values import Closure, Frame, Pending, TooComplex
 from auditor.suite.collect import Test
 from auditor.suite.suite import Suite
 
@@ -46,12 +46,27 @@ class Forms:
             self._forms[test.id, probe] = self._build(test, probe)
         return self._forms[test.id, probe]
 
+    def passing_form(self, test: Test) -> Form:
+        """Its form, which is not kept."""
+        return self._forms.get((test.id, False)) or self._build(test, probe=False)
+
+    def drop(self, test: Test) -> None:
+        del self._forms[test.id, False]
+
+    def forget(self) -> None:
+        """Let go of what following tests has left behind, but not of the forms that are kept."""
+        self._machine.forget()
+
     def trimmings(self, test: Test) -> object:
         """What a test's decorators and marks come to, which is much less work than its form."""
         try:
             return self._session(test).trimmings()
         except (TooComplex, RecursionError):
             return object()
+
+    def summed_up(self, symbol: Symbol, cls: Node) -> Node:
+        """A class of the test code, less the additions that no old code can notice."""
+        return self._machine.versions(Closure(cls, Frame(symbol.parent))).to_sum_up
 
     def meaning(self, test: Test) -> str:
         return self.form(test).meaning
@@ -137,9 +152,7 @@ class Forms:
                 silence = self._look_quickly(test)
             except CheckFound:
                 return None
-            # A form is too large to keep for this alone.
-            silence = silence or silence_of(self._forms.get((test.id, False)) or self._build(test, probe=False))
-            slow[test.id] = self.fingerprint(test.path), silence
+            slow[test.id] = self.fingerprint(test.path), silence or silence_of(self.passing_form(test))
         return slow[test.id][1]
 
     def _look_quickly(self, test: Test) -> Silence | None:

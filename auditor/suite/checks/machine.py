@@ -57,8 +57,8 @@ class Machine:
         self.begin(Trace())
 
     def forget(self) -> None:
-        """Let go of all but what it has settled for every test. No trace that it made may still be in use."""
-        self._bodies, self._behind, self._anatomy = {}, {}, Anatomy()
+        """Let go of all but what it has settled for every test."""
+        self._bodies, self._behind, self._anatomy, self.recordings = {}, {}, Anatomy(), {}
 
     def begin(self, trace: Trace) -> None:
         """Start on another row."""

@@ -22,6 +22,7 @@ from auditor.suite.survival.sharing import sharing_losses, spoiling_losses
 from auditor.suite.survival.successors import Lookalikes, Outcome, find_successors
 from auditor.suite.survival.surroundings import surrounding_losses
 from auditor.suite.survival.suspects import Suspects
+from auditor.suite.survival.unaffected import unaffected
 
 
 def compare_suites(
@@ -40,7 +41,9 @@ def compare_suites(
     untouched = {
         id: (test, new[id]) for id, test in old.items() if id in new and not suspects.is_touched(test, new[id])
     }
-    old, new = ({id: test for id, test in side.items() if id not in untouched} for side in (old, new))
+    touched = [(test, new[id]) for id, test in old.items() if id in new and id not in untouched]
+    same = untouched | {pair[0].id: pair for pair in unaffected(touched, before, after, production)}
+    old, new = ({id: test for id, test in side.items() if id not in same} for side in (old, new))
 
     pool = Pool(head.project)
     pool.add({id: after.form(test) for id, test in new.items() if id in old}, are_old=True)
@@ -63,7 +66,7 @@ def compare_suites(
         losses += surrounding_losses(untouched.values(), suspects, before, after, head)
         losses += data_losses(base, head, changed, after)
         carried_on = [(each.test, new[test]) for each in outcomes for test in each.successors[:1]]
-        pairs = [*untouched.values(), *carried_on]
+        pairs = [*same.values(), *carried_on]
         losses += [*sharing_losses(pairs, base, head), *spoiling_losses(pairs, old.values(), new.values(), base, head)]
     fates = fates_of(outcomes, new, pool, losses, naming)
     return Survival(fates, losses if only is not None else [*losses, *generated_losses(before, after, changed)])

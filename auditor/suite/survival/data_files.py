@@ -44,13 +44,14 @@ def data_losses(base: Suite, head: Suite, changed: Set[str], forms: Forms) -> It
         if owners is None:
             unclaimed.append(path)
     for test in _mentioning(head, unclaimed, tests):
-        terms = list(subterms(forms.form(test).terms))
+        form = forms.passing_form(test)
+        terms = list(subterms(form.terms))
         texts = {term[1] for term in terms if term[0] == "str" and len(term[1]) < 300 and "\n" not in term[1]}
         named = [PurePosixPath(text.replace("\\", "/")) for text in texts]
         lists = any(last_name(term) in _LISTING for term in terms)
         read = (path for path in unclaimed if _reads(test, PurePosixPath(path), named, lists))
         for path in read:
-            if not (_only_loops_over(forms.form(test), PurePosixPath(path).name) and _gained_rows(base, head, path)):
+            if not (_only_loops_over(form, PurePosixPath(path).name) and _gained_rows(base, head, path)):
                 yield data_loss(base, head, path, test.id)
 
 

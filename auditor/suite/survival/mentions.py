@@ -66,9 +66,10 @@ def spread(scopes: Iterable[Scope], wanted: Set[bytes]) -> set[bytes]:
 def entries(scope: Scope) -> list[Entry]:
     if scope not in _ENTRIES:
         found = [Entry(_known_as(each), packed(each), _looks_like_test(each)) for each in scope.ordered]
+        modules = {each.name for each in scope.ordered if each.node[0] == "import"}  # The harness reads their changes.
         for statement, conditions in scope.statements():
-            if statement[0] != "def" and (names := altered_names(statement)):
-                found.append(Entry(frozenset(names), pack((statement, conditions))))
+            if statement[0] != "def" and (names := frozenset(altered_names(statement)) - modules):
+                found.append(Entry(names, pack((statement, conditions))))
         found += [Entry(frozenset([name]), pack(nodes)) for name, nodes in later_alterations(scope).items()]
         for name, positions in registrations(scope).items():
             found.append(Entry(frozenset([name]), pack([scope.body[at] for at in positions])))

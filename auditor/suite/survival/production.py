@@ -7,6 +7,7 @@ from auditor.graph.project import Project
 from auditor.graph.symbol import Symbol, is_dunder
 from auditor.source.module import Definition, Module
 from auditor.source.nodes import LITERALS, Node, pack, walk
+from auditor.suite.checks.form import Form
 from auditor.suite.checks.naming import Naming
 from auditor.suite.checks.terms import items, last_name, subterms, words
 from auditor.suite.lookups import assigned
@@ -38,7 +39,20 @@ class ProductionChange:
     def names(self) -> set[str]:
         """What an untouched test would have to name to be affected: a changed constant, or a deleted module."""
         deleted = [Symbol(path, "") for path in self._old if path not in self._head.tree.files]
-        return {*map(last_name, self.constants), *map(self._base.dotted_name, deleted)}
+        constants = (term for term in self.constants if self._may_be_imported(term[1]))
+        return {*map(last_name, constants), *map(self._base.dotted_name, deleted)}
+
+    def _may_be_imported(self, path: str) -> bool:
+        """Settings in docs and scripts have common names, which would make a suspect of every test."""
+        project = self._base
+        if project.role(path) == "production":
+            return True
+        return any(path in project.imports(each) for each in project.modules("test"))
+
+    def bears_on(self, form: Form) -> bool:
+        """Whether a test uses a constant that changed, or code that was renamed."""
+        terms = subterms(form.terms) if self.constants or self._naming.renames else ()
+        return any(self._naming.is_renamed(term) or (term[0] == "ref" and term in self.constants) for term in terms)
 
     def moved_expectation(self, held: Held) -> tuple[Node, Node] | None:
         """A changed constant that a check takes its expected value, inputs or condition from, as before and after."""

@@ -27,7 +27,7 @@ class Suspects:
         self._edited = {
             path for path in changed if path.endswith(".py") and any(_is_test_code(each, path) for each in (base, head))
         }
-        self._edited_names = {path: _edited_names(base, head, path) for path in self._edited}
+        self._edited_names = {path: _edited_names(before, after, path) for path in self._edited}
         self._supports: dict[str, frozenset[str]] = {}
         self._in_support: dict[frozenset[str], set[bytes]] = {}
         self._dirty: dict[tuple[str, tuple[Symbol, ...]], set[bytes]] = {}
@@ -141,11 +141,23 @@ class Suspects:
         return mentions.spread(map(self._head.project.module, paths), mentions.needles(edited) | known)
 
 
-def _edited_names(base: Suite, head: Suite, path: str) -> set[str]:
+def _edited_names(before: Forms, after: Forms, path: str) -> set[str]:
+    base, head = before.suite, after.suite
     modules = base.project.module(path), head.project.module(path)
-    return {
-        name for name in mentions.edited_names(modules[:1], modules[1:]) if not _is_plain_import(base, head, path, name)
-    }
+    edited = mentions.edited_names(modules[:1], modules[1:])
+    names = (name for name in edited if not _is_plain_import(base, head, path, name))
+    if path in head.test_files:  # Few tests can use its classes.
+        return set(names)
+    return {each for name in names for each in _only_new_members(before, after, Symbol(path, name)) or [name]}
+
+
+def _only_new_members(before: Forms, after: Forms, cls: Symbol) -> set[str]:
+    """The members that a class gained, if it is otherwise the same to all the code that doesn't name them."""
+    old, new = (forms.suite.project.definitions(cls) for forms in (before, after))
+    if not (len(old) == len(new) == 1 and old[0].members and new[0].members and old[0].conditions == new[0].conditions):
+        return set()
+    gained = new[0].members.bindings.keys() - old[0].members.bindings.keys()
+    return gained if gained and before.summed_up(cls, old[0].node) == after.summed_up(cls, new[0].node) else set()
 
 
 def _is_plain_import(base: Suite, head: Suite, path: str, name: str) -> bool:
