@@ -20,6 +20,7 @@ class Entry(NamedTuple):
     is_test: bool = False
 
 
+_THE_MODULE = frozenset({"<module>"})
 _MANY = 60  # needles, beyond which it is quicker to list the strings in the facts
 _STRING_HEADER = re.compile(rb"u.\0\0\0", re.DOTALL)  # how `pack` starts a short string
 _LITERAL_HEADER = re.compile(re.escape(pack(("str", ""))[:-4]) + rb"(.)\0\0\0", re.DOTALL)
@@ -66,10 +67,10 @@ def spread(scopes: Iterable[Scope], wanted: Set[bytes]) -> set[bytes]:
 def entries(scope: Scope) -> list[Entry]:
     if scope not in _ENTRIES:
         found = [Entry(_known_as(each), packed(each), _looks_like_test(each)) for each in scope.ordered]
-        modules = {each.name for each in scope.ordered if each.node[0] == "import"}  # The harness reads their changes.
+        modules = {each.name for each in scope.ordered if each.node[0] == "import"}  # not altered by a call on them
         for statement, conditions in scope.statements():
-            if statement[0] != "def" and (names := frozenset(altered_names(statement)) - modules):
-                found.append(Entry(names, pack((statement, conditions))))
+            if statement[0] != "def" and (names := frozenset(altered_names(statement))):
+                found.append(Entry(names - modules or _THE_MODULE, pack((statement, conditions))))
         found += [Entry(frozenset([name]), pack(nodes)) for name, nodes in later_alterations(scope).items()]
         for name, positions in registrations(scope).items():
             found.append(Entry(frozenset([name]), pack([scope.body[at] for at in positions])))
