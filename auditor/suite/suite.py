@@ -1,6 +1,6 @@
 """The suite of one tree as pytest would collect it, worked out without running anything."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -240,15 +240,21 @@ class Suite:
         return self._recall(key, self._follow_requests, test, wanted, given)
 
     def _follow_requests(self, test: Test, wanted: list[str], given: set[str]) -> list[Fixture]:
-        holders = self._visible(test)
-        pending = [*self.automatic(test), *(_pick(holders, name) for name in wanted if name not in given)]
+        asked = (self.fixture(test, name) for name in wanted if name not in given)
+        return list(self.with_requested(test, (*self.automatic(test), *asked), given).values())
+
+    def with_requested(
+        self, test: Test, start: Iterable[Fixture | None], given: Container[str] = ()
+    ) -> dict[Symbol, Fixture]:
+        """Some fixtures, and all that they ask for in turn, but for the names that rows give."""
+        holders, pending = self._visible(test), list(start)
         found: dict[Symbol, Fixture] = {}
         for each in pending:
             if each is not None and each.symbol not in found:
                 found[each.symbol] = each
                 names = [] if each.xunit else fixtures.requested_names(each.definition)
                 pending += [_pick(holders, n, each if n == each.name else None) for n in names if n not in given]
-        return list(found.values())
+        return found
 
     def marks(self, test: Test) -> list[Mark]:
         """Marks and decorators from outside the def: its module's, its classes', and those applied after it."""

@@ -17,12 +17,13 @@ def plan_automatic(suite: Suite, test: Test, asked: Iterable[str], given: Set[st
     """The test asks for some fixtures by name, and its rows give other names their values."""
     automatic = suite.automatic(test)
     if only_skipping:
-        automatic = [each for each in automatic if any(map(may_skip_test, _closure(suite, test, [each]).values()))]
+        closures = ((each, suite.with_requested(test, [each])) for each in automatic)
+        automatic = [each for each, closure in closures if any(map(may_skip_test, closure.values()))]
     tied = [each for each in automatic if is_tied_to_test(each, test)]
-    own = _closure(suite, test, [*tied, *(suite.fixture(test, name) for name in asked)]) if automatic else {}
+    own = suite.with_requested(test, [*tied, *(suite.fixture(test, name) for name in asked)]) if automatic else {}
     plan: Plan = []
     for fixture in automatic:
-        closure = _closure(suite, test, [fixture])
+        closure = suite.with_requested(test, [fixture])
         names = {name for each in closure.values() for name in (each.name, *requested_names(each.definition))}
         is_alone = own.keys().isdisjoint(closure) and given.isdisjoint(names)
         plan.append((fixture, frozenset(closure) if is_alone else None))
@@ -39,12 +40,3 @@ def is_tied_to_test(fixture: Fixture, test: Test) -> bool:
         return True
     words = ("global", "cls", "instance") if test.classes else ("global",)
     return any(pack(word) in fixture.definition.node[4][1] for word in words)
-
-
-def _closure(suite: Suite, test: Test, fixtures: list[Fixture | None]) -> dict[Symbol, Fixture]:
-    found = {}
-    for each in fixtures:
-        if each and each.symbol not in found:
-            found[each.symbol] = each
-            fixtures += [suite.fixture(test, name, each) for name in requested_names(each.definition)]
-    return found

@@ -15,7 +15,8 @@ def renamed_members(base: Project, head: Project, changed: Set[str]) -> dict[str
     before, after = ({_shape(cls): _names(cls) for cls in _plain_classes(side, changed)} for side in (base, head))
     renames = {
         old: new
-        for shape in before.keys() & after.keys()
+        for shape in before
+        if shape in after
         for old, new in zip(before[shape], after[shape], strict=True)
         if old not in after[shape] and new not in before[shape]
     }
@@ -28,7 +29,7 @@ def is_plain(cls: Node) -> bool:
 
 
 def _plain_classes(project: Project, paths: Set[str]) -> Iterator[Node]:
-    for path in paths & project.layout.python:
+    for path in sorted(paths & project.layout.python):
         for each in project.module(path).body if project.role(path) == "test" else ():
             if each[0] == "class" and is_plain(each) and not each[1].startswith("Test"):
                 yield unpacked(each)
@@ -54,11 +55,8 @@ def _shape(cls: Node) -> Node:
 
 def undecorated(cls: Node) -> Node:
     """A bare `@dataclass` as the plain class with that `__init__`. Any other class stays as it is."""
-    if (
-        [(dotted(each) or ("",))[-1] for each in cls[4]] != ["dataclass"]
-        or cls[2]
-        or "__post_init__" in members_of(cls)
-    ):
+    decorators = [(dotted(each) or ("",))[-1] for each in cls[4]]
+    if decorators != ["dataclass"] or cls[2] or "__post_init__" in members_of(cls):
         return cls
     fields = {each[1][1]: _default(each[3]) for each in cls[5] if each[0] == "field"}
     parameters = tuple(("param", name, "either", default) for name, default in {"self": None, **fields}.items())

@@ -104,8 +104,8 @@ def _core(statement: Node) -> Node:
 
 def _is_of(edit: Edit, statements: Set[bytes]) -> bool:
     """Whether it edits one of these statements, a part of one, or a block around one."""
-    edited = [pack(_core(each)) for each in edit.old]
-    return any(each in pack(edit.old) or any(part in each for part in edited) for each in statements)
+    whole, edited = pack(edit.old), [pack(_core(each)) for each in edit.old]
+    return any(each in whole or any(part in each for part in edited) for each in statements)
 
 
 def _is_new_row(edit: Edit) -> bool:

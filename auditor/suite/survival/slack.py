@@ -76,10 +76,14 @@ def _objects(run: Run, check: Check) -> Iterator[Node]:
 def _looser_length(outcome: Outcome, runs: Sequence[Run], pool: Pool) -> Slack:
     """`(only,) = found` checks what `found[0]` doesn't."""
     kept = {claim for run in runs for claim in run.trace.lengths}
-    for claim in (claim for run in outcome.form.runs for claim in run.trace.lengths if claim not in kept):
-        whole = claim[2][2][0]
-        claims = tuple(each for run in runs for each in run.by_claim)
-        is_checked = whole[0] not in CONTAINERS and "readouterr" not in words(whole) and whole in subterms(claims)
-        if is_checked and not any(implies(each, claim, pool.project) for each in claims):
-            return "no longer checks how many items it unpacks", claim, None
+    heirs: dict[Run, dict[Run, None]] = {}
+    for old, new in outcome.carried:
+        heirs.setdefault(old.run, {})[new.run] = None
+    for run, successors in heirs.items():
+        claims = tuple(each for heir in successors for each in heir.by_claim) if run.trace.lengths else ()
+        for claim in (claim for claim in run.trace.lengths if claim not in kept):
+            whole = claim[2][2][0]
+            is_checked = whole[0] not in CONTAINERS and "readouterr" not in words(whole) and whole in subterms(claims)
+            if is_checked and not any(implies(each, claim, pool.project) for each in claims):
+                return "no longer checks how many items it unpacks", claim, None
     return None
