@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import click
+from msgspec.structs import replace
 
 from auditor.cli.options import PatchRequest, patch_options
 from auditor.cli.output import Output, emit, output_options
@@ -28,6 +29,8 @@ def command(request: PatchRequest, staged: bool, outputs: Sequence[Output]) -> N
     """
     if staged and request.head:
         raise click.UsageError("--staged audits the index, so it takes no --head.")
+    if all(output.format in ("text", "full") for output in outputs):
+        request = replace(request, options=replace(request.options, with_chains=False))
     emit(lambda: _audit_staged(request) if staged else _audit(request), outputs, request.options.approve)
 
 

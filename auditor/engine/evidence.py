@@ -21,7 +21,8 @@ def weigh(patch: "Patch", changed: "ChangedSymbol") -> SymbolRow:
     chain: list[str] = []
     if changed.change != "deleted":
         evidence, test_id = _best(patch, symbol)
-        chain = patch.reach.chain(test_id, symbol) if test_id else []
+        if test_id and (patch.options.with_chains or evidence == "self-graded"):
+            chain = patch.reach.chain(test_id, symbol)
     return SymbolRow(id=changed.id, path=symbol.path, evidence=evidence, change=changed.change, chain=tuple(chain))
 
 
