@@ -1,5 +1,6 @@
-"""How the CPU time of a cold `auditor check` grows with ten times the tests, changed files or commits."""
+"""How the CPU time of a cold `auditor check` grows with ten times the tests, changed files, commits or ledgers."""
 
+import json
 import subprocess
 import tempfile
 from pathlib import Path
@@ -8,10 +9,10 @@ import click
 from history_speed import AUDITOR, measure
 from tabulate import tabulate
 
-SIZES = {"tests": 500, "changed files": 50, "commits": 20}
+SIZES = {"tests": 500, "changed files": 50, "commits": 20, "ledgers": 50}
 
 
-def build(repo: Path, tests: int, files: int, commits: int) -> None:
+def build(repo: Path, tests: int, files: int, commits: int, ledgers: int) -> None:
     """A patch that changes every module, and what every test expects."""
 
     def git(*args: str) -> None:
@@ -26,7 +27,21 @@ def build(repo: Path, tests: int, files: int, commits: int) -> None:
         git("add", "--all")
         for _ in range(commits if version else 1):
             git("commit", "-q", "--allow-empty", "-m", "Change")
+        if not version:
+            write_ledgers(repo, ledgers, files)
+            git("add", "--all")
+            git("commit", "-q", "-m", "Add ledgers")
         git("switch", "-q", "-C", "patch")
+
+
+def write_ledgers(repo: Path, count: int, files: int) -> None:
+    """Each for a test of its own."""
+    source = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=repo, text=True).strip()
+    (repo / "ledgers").mkdir()
+    for n in range(count):
+        ledger = {"property_id": f"shift-{n}", "statement": "It shifts.", "author_process": "review"}
+        ledger |= {"source_sha_before_patch": source, "tests": [f"test_part{n % files}.py::test_{n // files}"]}
+        (repo / "ledgers" / f"shift-{n}.json").write_text(json.dumps(ledger))
 
 
 def cost(sizes: dict[str, int]) -> float:
