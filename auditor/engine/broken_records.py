@@ -13,7 +13,6 @@ from auditor.records.freezes import FREEZE_FILE, read_freezes
 from auditor.records.ledger import LedgerFile, read_ledger
 from auditor.records.paths import matches_any
 from auditor.records.reading import Problem
-from auditor.records.strays import find_strays
 
 if TYPE_CHECKING:
     from auditor.engine.patch import Patch
@@ -53,7 +52,7 @@ def _of_policy(patch: "Patch") -> Iterator[Breakage]:
 
 
 def _of_strays(patch: "Patch") -> Iterator[Breakage]:
-    for path, problem, governs in find_strays(patch.records):
+    for path, problem, governs in patch.strays:
         changed = (each.symbol.path for each in patch.symbols) if governs else ()
         meant = next((each for each in changed if matches_any([governs or ""], each.lower())), None)
         yield Breakage("invalid", path, problem, meant and f"It is meant to govern {meant}, which the patch changes")

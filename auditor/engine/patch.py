@@ -18,6 +18,7 @@ from auditor.git.repository import Repository
 from auditor.git.revisions import Revisions
 from auditor.records.policy import Policy, load_policy
 from auditor.records.records import Records, load_records
+from auditor.records.strays import Stray, find_strays
 
 if TYPE_CHECKING:
     from auditor.engine.properties import Property
@@ -193,6 +194,11 @@ class Patch:
     def records(self) -> Records:
         """The target's, which alone have authority."""
         return load_records(self.revisions.target, self.policy, self.options.ledgers)
+
+    @cached_property
+    def strays(self) -> list[Stray]:
+        """The target's records that are not read."""
+        return list(find_strays(self.records))
 
     @cached_property
     def base_records(self) -> Records:

@@ -24,13 +24,7 @@ _PURE_LIBRARIES = (
     *("pytest.", "re.", "sys.stderr.", "sys.stdout.", "textwrap.", "time.", "typing.", "unittest.skip"),
     *("contextlib.closing", "contextlib.suppress", "anyio.fail_after", "asyncio.timeout"),
 )
-_SETTERS = (
-    "getcontext",
-    "setcontext",
-    "localcontext",
-    "tzset",
-    "sleep",
-)  # They change global state.
+_SETTERS = ("getcontext", "setcontext", "localcontext", "tzset", "sleep")  # These change global state.
 # By a function's name and how many positional arguments it was given.
 _NEXT_PARAMETER = {("invoke", 1): "args", ("run", 0): "args", ("get", 0): "url", ("post", 0): "url"}
 # Defaults that linters ask to have spelled out.

@@ -46,7 +46,8 @@ def table(machine: "Machine", names: list[str], rows: Node, is_bare: bool, throu
             row, marks = ("tuple", row[2]), keyword(row, "marks") or NONE
         elif is_bare:
             row = ("tuple", (row,))
-        values = {name: folding.index(as_tuple(row), ("int", at)) for at, name in enumerate(names)}
+        row = as_tuple(row)
+        values = {name: folding.index(row, ("int", at)) for at, name in enumerate(names)}
         params = {name: values.pop(name) for name in through_fixtures if name in values}
         listed = items(marks)
         found.append(Row(values, params, () if marks == NONE else (marks,) if listed is None else listed, guards))

@@ -59,7 +59,7 @@ def interpret(machine: "Machine", function: Node, args: list[Value], keywords: K
         return args[0]
     if function[0] == "call":  # a decorator that was given its arguments
         if library_call(function) == "functools.lru_cache":
-            return _memoise(machine, name, args, keywords)
+            return _wrap(machine, "lru_cache", args, keywords)
         return args[0] if library_call(function) == "functools.wraps" and args else None
     handler = _BY_FUNCTION.get(function[1]) if function[0] == "ext" else _BY_METHOD.get(name)
     if handler is None or (name == "fail" and function[0] == "attr" and function[1] != ("var", "self")):
@@ -207,20 +207,14 @@ def _zip(machine: "Machine", name: str, args: list[Value], keywords: Keywords) -
             machine.trace.check(storage.compare(machine, "==", lengths[0], other))
 
 
-def _context_manager(machine: "Machine", name: str, args: list[Value], keywords: Keywords) -> Value | None:
+def _wrap(machine: "Machine", name: str, args: list[Value], keywords: Keywords) -> Value | None:
+    """A function of the test code, as one of contextlib's decorators or functools' caches leaves it."""
     if not args or not isinstance(args[0], Closure):
         return None
-    manager = Closure(args[0].node, args[0].frame, args[0].receiver)
-    manager.is_context_manager = True
-    return manager
-
-
-def _memoise(machine: "Machine", name: str, args: list[Value], keywords: Keywords) -> Value | None:
-    if not args or not isinstance(args[0], Closure):
-        return None
-    cached = Closure(args[0].node, args[0].frame, args[0].receiver)
-    cached.is_memoised = True
-    return cached
+    wrapped = Closure(args[0].node, args[0].frame, args[0].receiver)
+    wrapped.is_context_manager = name.endswith("contextmanager")
+    wrapped.is_memoised = not wrapped.is_context_manager
+    return wrapped
 
 
 def _get_attribute(machine: "Machine", name: str, args: list[Value], keywords: Keywords) -> Value | None:
@@ -264,9 +258,9 @@ _BY_FUNCTION: dict[str, Handler] = {
     **dict.fromkeys(("hypothesis.assume", "hypothesis.reject"), _assume),
     **dict.fromkeys(("hypothesis.note", "hypothesis.event", "hypothesis.target"), _nothing),
     **dict.fromkeys(("asyncio.run", "anyio.run", "trio.run"), _run),
-    **dict.fromkeys(("contextlib.contextmanager", "contextlib.asynccontextmanager"), _context_manager),
+    **dict.fromkeys(("contextlib.contextmanager", "contextlib.asynccontextmanager"), _wrap),
     **dict.fromkeys(_IDENTITIES, _argument(0)),
-    **dict.fromkeys(("functools.cache", "functools.lru_cache"), _memoise),
+    **dict.fromkeys(("functools.cache", "functools.lru_cache"), _wrap),
     **dict.fromkeys(("asyncio.gather", "asyncio.wait_for"), _wait),
     **dict.fromkeys(("asyncio.timeout", "anyio.fail_after", "trio.fail_after"), _time_limit),
     "zip": _zip,

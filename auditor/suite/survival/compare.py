@@ -10,7 +10,7 @@ from auditor.suite.checks.terms import words
 from auditor.suite.collect import Test
 from auditor.suite.suite import Suite
 from auditor.suite.survival import mentions
-from auditor.suite.survival.data_files import data_losses
+from auditor.suite.survival.data_files import data_losses, edited_data
 from auditor.suite.survival.fates import fates_of
 from auditor.suite.survival.generated import generated_losses
 from auditor.suite.survival.held import Held, held_by
@@ -62,14 +62,15 @@ def compare_suites(
     find_successors(outcomes, new.keys(), [id for id in new if id not in old and id in pool.forms], lookalikes)
     explained = Losses(base, head, changed, pool, production, new, lookalikes)
     losses = [loss for outcome in outcomes for loss in explained.of(outcome)]
+    data = edited_data(base, head, changed) if only is None else []
     if only is None:
         losses += surrounding_losses(untouched.values(), suspects, before, after, head)
-        losses += data_losses(base, head, changed, after)
+        losses += data_losses(base, head, data, after)
         carried_on = [(each.test, new[test]) for each in outcomes for test in each.successors[:1]]
         pairs = [*same.values(), *carried_on]
         losses += [*sharing_losses(pairs, base, head), *spoiling_losses(pairs, old.values(), new.values(), base, head)]
     fates = fates_of(outcomes, new, pool, losses, naming)
-    return Survival(fates, losses if only is not None else [*losses, *generated_losses(before, after, changed)])
+    return Survival(fates, losses if only is not None else [*losses, *generated_losses(before, after, changed, data)])
 
 
 def _match_in_place(pool: Pool, test: Test, before: Forms) -> Outcome:

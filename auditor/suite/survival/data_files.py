@@ -5,7 +5,7 @@ import itertools
 import json
 import re
 from collections.abc import Iterable, Iterator, Set
-from functools import cache
+from functools import cache, partial
 from pathlib import PurePosixPath
 
 from auditor.errors import AuditError
@@ -31,9 +31,8 @@ _SETTINGS = ("pyproject.toml", "setup.cfg", "tox.ini", "pytest.ini")
 _AMBER_ENTRY = re.compile(rb"^# name: (.*?)(?:\[.*\]|\.\d+)?\r?$", re.MULTILINE)
 
 
-def data_losses(base: Suite, head: Suite, changed: Set[str], forms: Forms) -> Iterator[Loss]:
+def data_losses(base: Suite, head: Suite, edited: list[str], forms: Forms) -> Iterator[Loss]:
     """A loss for each old test whose data the patch rewrites or deletes."""
-    edited = edited_data(base, head, changed)
     if not edited:
         return
     tests = [test for test in head.tests.values() if test.id in base.tests and test.definition is not None]
@@ -43,6 +42,7 @@ def data_losses(base: Suite, head: Suite, changed: Set[str], forms: Forms) -> It
         yield from (data_loss(base, head, path, test.id) for test in owners or ())
         if owners is None:
             unclaimed.append(path)
+    gained_rows = cache(partial(_gained_rows, base, head))
     for test in _mentioning(head, unclaimed, tests):
         form = forms.passing_form(test)
         terms = list(subterms(form.terms))
@@ -51,7 +51,7 @@ def data_losses(base: Suite, head: Suite, changed: Set[str], forms: Forms) -> It
         lists = any(last_name(term) in _LISTING for term in terms)
         read = (path for path in unclaimed if _reads(test, PurePosixPath(path), named, lists))
         for path in read:
-            if not (_only_loops_over(form, PurePosixPath(path).name) and _gained_rows(base, head, path)):
+            if not (_only_loops_over(form, PurePosixPath(path).name) and gained_rows(path)):
                 yield data_loss(base, head, path, test.id)
 
 

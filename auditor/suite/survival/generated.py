@@ -12,7 +12,7 @@ from auditor.suite.checks.terms import CONTAINERS
 from auditor.suite.lookups import spelled
 from auditor.suite.presumed import file_hook
 from auditor.suite.suite import Suite
-from auditor.suite.survival.data_files import data_loss, edited_data
+from auditor.suite.survival.data_files import data_loss
 from auditor.suite.survival.model import Loss
 
 _COLLECTORS = tuple(f"pytest.{name}" for name in ("Item", "Function", "Collector", "File", "Module", "Class"))
@@ -20,10 +20,10 @@ _REPORTING = ("repr_failure", "reportinfo", "__repr__")
 _NAMESPACES = (("name", "globals"), ("name", "locals"), ("name", "vars"))
 
 
-def generated_losses(before: Forms, after: Forms, changed: Set[str]) -> Iterator[Loss]:
+def generated_losses(before: Forms, after: Forms, changed: Set[str], data: list[str]) -> Iterator[Loss]:
     """These tests have no ids, so a file's path stands for them. They never vote."""
     base, head = before.suite, after.suite
-    yield from _case_files(base, head, changed)
+    yield from _case_files(base, head, changed, data)
     kept = {digest(each) for path in _test_modules(head, changed) for each in _making_tests(after, path)}
     for path in _test_modules(base, changed):
         if lost := [each for each in _making_tests(before, path) if digest(each) not in kept]:
@@ -42,9 +42,9 @@ def _test_modules(suite: Suite, paths: Set[str]) -> list[str]:
     return [path for path in sorted(paths & suite.project.layout.python) if suite.project.role(path) == "test"]
 
 
-def _case_files(base: Suite, head: Suite, changed: Set[str]) -> Iterator[Loss]:
+def _case_files(base: Suite, head: Suite, changed: Set[str], data: list[str]) -> Iterator[Loss]:
     new = changed & head.tree.files.keys()
-    for path in edited_data(base, head, changed):
+    for path in data:
         hook = file_hook(base.lookups, base.plugins_for(path), path)
         copies = (each for each in new if head.tree.files[each] == base.tree.files[path])
         if hook and not any(file_hook(head.lookups, head.plugins_for(each), each) for each in copies):

@@ -17,10 +17,11 @@ def sharing_losses(pairs: Iterable[tuple[Test, Test]], base: Suite, head: Suite)
     """`pairs` are the old tests that may rest on the change, each with what it became."""
     users: dict[tuple[Fixture, Fixture], list[str]] = {}
     for old, new in pairs:
-        shared = [each for each in head.fixtures_of(new) if each.scope != PER_TEST]
+        after = head.fixtures_of(new)
+        shared = [each for each in after if each.scope != PER_TEST]
         before = base.fixtures_of(old) if shared else []
         for fixture in shared:
-            if was := _per_test_before(fixture, before, head.fixtures_of(new)):
+            if was := _per_test_before(fixture, before, after):
                 users.setdefault((was, fixture), []).append(old.id)
     for (was, fixture), tests in users.items():
         if any(node[0] in _MAKES_STATE for node in walk(fixture.definition.body)):
