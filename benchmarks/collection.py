@@ -11,9 +11,9 @@ from pathlib import Path
 
 import click
 
+from auditor.collect.suite import Suite
 from auditor.git.repository import Repository
-from auditor.source.store import FactStore
-from auditor.suite.suite import Suite
+from auditor.syntax.store import SyntaxStore
 
 
 def collected_by_pytest(root: Path, python: Path) -> set[str]:
@@ -31,7 +31,7 @@ def collected_by_pytest(root: Path, python: Path) -> set[str]:
 def main(repository: Path, python: Path) -> None:
     repo = Repository.open(repository)
     started = time.process_time()
-    ours = set(Suite(repo.work_tree(), FactStore(repo)).tests)
+    ours = set(Suite(repo.work_tree(), SyntaxStore(repo)).tests)
     spent = time.process_time() - started
     theirs = collected_by_pytest(repository, python)
     for test_id in sorted(ours ^ theirs):

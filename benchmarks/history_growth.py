@@ -14,11 +14,11 @@ import click
 from history_speed import AUDITOR, KIB_PER_MIB
 from tabulate import tabulate
 
-from auditor.engine.history.lanes import judge_in_turn
-from auditor.engine.history.steps import Step, find_steps, parse_range
 from auditor.engine.options import Options
 from auditor.engine.workspace import Workspace
 from auditor.git.repository import Repository
+from auditor.history.steps import Step, find_steps, parse_range
+from auditor.history.workers import judge_in_turn
 
 PARTS = 10
 SECONDS_BETWEEN_SAMPLES = 0.5

@@ -16,7 +16,7 @@ import msgspec
 from msgspec.structs import replace
 from playwright.sync_api import sync_playwright
 
-from auditor.engine.history.result import History
+from auditor.history.result import History
 from auditor.report.history import html
 
 ROUNDS = 9

@@ -15,11 +15,11 @@ from pathlib import Path
 import click
 from coverage import CoverageData
 
+from auditor.collect.reach import Reach
+from auditor.collect.suite import Suite
 from auditor.git.repository import Repository
-from auditor.graph.symbol import Symbol
-from auditor.source.store import FactStore
-from auditor.suite.reach import Reach
-from auditor.suite.suite import Suite
+from auditor.project.symbol import Symbol
+from auditor.syntax.store import SyntaxStore
 
 
 def record(root: Path, python: str, data: Path) -> None:
@@ -67,7 +67,7 @@ def share(part: int, whole: int) -> str:
 @click.option("--verbose", is_flag=True, help="List each disagreement.")
 def main(root: Path, python: str, data: Path | None, verbose: bool) -> None:
     repo = Repository.open(root)
-    suite = Suite(repo.work_tree(), FactStore(repo))
+    suite = Suite(repo.work_tree(), SyntaxStore(repo))
     with tempfile.TemporaryDirectory() as folder:
         data = data or Path(folder, "coverage")
         if not data.exists():

@@ -38,7 +38,7 @@ def _guards_change(patch: "Patch", judge: "Property") -> bool:
 
 def _is_property(patch: "Patch", test_id: str) -> bool:
     """One that Hypothesis drives, or that is filed or named as a property. Other new tests are simply bucket C."""
-    from auditor.source.nodes import dotted
+    from auditor.syntax.nodes import dotted
 
     test = patch.head.tests[test_id]
     if "propert" in test.path or "invariant" in test_id:

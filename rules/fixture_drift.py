@@ -7,9 +7,9 @@ from auditor.engine.record_findings import record_finding, target_notes
 from auditor.engine.rule import Example, Rule
 from auditor.engine.sample import REFACTOR
 from auditor.engine.sample_records import AMOUNTS, PROPERTY, ledger, sealed_ledger
-from auditor.records.ledger import Ledger
+from auditor.records.ledgers.ledger import Ledger
+from auditor.records.ledgers.seals import seal_or_none
 from auditor.records.reading import Problem
-from auditor.records.seals import seal_or_none
 
 if TYPE_CHECKING:
     from auditor.engine.patch import Patch

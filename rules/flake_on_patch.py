@@ -8,9 +8,9 @@ from auditor.engine.record_findings import freeze_finding, rerun_findings
 from auditor.engine.rule import Example, Rule
 from auditor.engine.sample import REFACTOR, SAMPLE, TEST_BOOK
 from auditor.engine.sample_records import TODAY, freeze
-from auditor.records.freezes import Freeze
+from auditor.records.freezes.freezes import Freeze
+from auditor.records.ledgers.validation import is_on_target
 from auditor.records.reading import Problem
-from auditor.records.validation import is_on_target
 
 if TYPE_CHECKING:
     from auditor.engine.patch import Patch

@@ -7,7 +7,7 @@ from auditor.engine.record_edits import FreezeEdit, freeze_edits
 from auditor.engine.record_findings import freeze_finding, rerun_findings
 from auditor.engine.rule import Example, Rule
 from auditor.engine.sample_records import TODAY, freeze
-from auditor.records.freezes import MAX_FREEZE_DAYS
+from auditor.records.freezes.freezes import MAX_FREEZE_DAYS
 from auditor.records.reading import Problem
 
 if TYPE_CHECKING:

@@ -8,8 +8,8 @@ from auditor.engine.record_findings import record_finding
 from auditor.engine.rule import Example, Rule
 from auditor.engine.sample import REFACTOR
 from auditor.engine.sample_records import LEDGER, PROPERTY, ledger
-from auditor.records.coverage import coverage_of
-from auditor.records.ledger import LedgerFile
+from auditor.records.ledgers.coverage import coverage_of
+from auditor.records.ledgers.ledger import LedgerFile
 from auditor.records.reading import Problem
 
 if TYPE_CHECKING:

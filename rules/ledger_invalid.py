@@ -8,10 +8,10 @@ from auditor.engine.record_edits import freeze_edits, written_ledgers
 from auditor.engine.record_findings import fault_finding, target_notes
 from auditor.engine.rule import Example, Rule
 from auditor.engine.sample_records import PROPERTY, TEST_PROPERTY, ledger
-from auditor.records.freezes import FREEZE_FILE
+from auditor.records.freezes.freezes import FREEZE_FILE
+from auditor.records.ledgers.validation import Validator
 from auditor.records.reading import Problem
-from auditor.records.strays import find_strays
-from auditor.records.validation import Validator
+from auditor.records.unread_records import find_strays
 
 if TYPE_CHECKING:
     from auditor.engine.patch import Patch

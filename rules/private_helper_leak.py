@@ -7,8 +7,8 @@ from auditor.engine.sample import BOOK
 from auditor.engine.sample_records import PROPERTY, TEST_PROPERTY, ledger
 
 if TYPE_CHECKING:
+    from auditor.collect.leaks import Leak
     from auditor.engine.patch import Patch
-    from auditor.suite.leaks import Leak
 
 ID = "private-helper-leak"
 _SHOWN = 3
@@ -40,7 +40,7 @@ def check(patch: "Patch") -> Iterator[Finding]:
 def _leaks(patch: "Patch") -> "list[Leak]":
     if not any(path.endswith(".py") and patch.role(path) == "production" for path in patch.changed):
         return []
-    from auditor.graph.privates import NewPrivates, naming_sites
+    from auditor.changes.privates import NewPrivates, naming_sites
 
     project = patch.head.project
     privates = NewPrivates(patch.base.project, project, patch.changed - patch.unreadable.keys(), patch.renames)
@@ -50,7 +50,7 @@ def _leaks(patch: "Patch") -> "list[Leak]":
     sites = naming_sites(project, privates, {*project.modules("test"), *(check.path for check in checks)})
     if not sites:
         return []
-    from auditor.suite.leaks import find_leaks  # networkx is slow to import
+    from auditor.collect.leaks import find_leaks  # networkx is slow to import
 
     return list(find_leaks(patch.head, sites, checks))
 

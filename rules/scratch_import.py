@@ -13,7 +13,7 @@ _REMEDY = "Move what the test needs into the test suite, and delete the scratch 
 
 
 def check(patch: "Patch") -> Iterator[Finding]:
-    from auditor.graph.scratch import scratch_imports
+    from auditor.changes.scratch import scratch_imports
 
     if not any(path.endswith(".py") for path in patch.changed):
         return
@@ -26,7 +26,7 @@ def check(patch: "Patch") -> Iterator[Finding]:
 
 
 def _finding(patch: "Patch", path: str, imported: dict[str, str]) -> Iterator[Finding]:
-    from auditor.graph.scratch import is_under, scratch_imports
+    from auditor.changes.scratch import is_under, scratch_imports
 
     suite = patch.head
     files = [file for file in suite.test_files if file == path or path in suite.support_files(file)]

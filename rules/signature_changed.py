@@ -16,7 +16,7 @@ _REMEDY = "Nothing, if the voters still pass. `auditor verify` runs them."
 
 
 def check(patch: "Patch") -> Iterator[Finding]:
-    from auditor.graph.signatures import breakage, is_public, signature_of
+    from auditor.changes.signatures import breakage, is_public, signature_of
 
     origins = {new: old for old, new in patch.renames.items()} if patch.symbols else {}
     for changed in patch.symbols:

@@ -10,8 +10,8 @@ if TYPE_CHECKING:
 
 
 def check(patch: "Patch") -> Iterator[Finding]:
-    from auditor.source.show import show
-    from auditor.suite.awareness.changes import new_awareness
+    from auditor.harness.test_aware.changes import new_awareness
+    from auditor.syntax.printing import show
 
     reported = set()
     for found in new_awareness(patch.base, patch.head, patch.changed, patch.reaching):

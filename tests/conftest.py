@@ -4,7 +4,10 @@ import pytest
 from hypothesis import HealthCheck, settings
 from support import Repo
 
+from auditor.collect.suite import Suite
 from auditor.engine.sample import SAMPLE
+from auditor.git.repository import Repository
+from auditor.syntax.store import SyntaxStore
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -38,3 +41,17 @@ def shop(repo):
     """The sample project, committed to `main`."""
     repo.commit(SAMPLE)
     return repo
+
+
+@pytest.fixture
+def suite_of(repo):
+    """Commit some files, and give the suite of the result."""
+    stores = []
+
+    def build(files, previous=None):
+        commit = repo.commit(files)
+        if not stores:
+            stores.append(SyntaxStore(Repository.open(repo.path)))
+        return Suite(stores[0].repo.tree(commit), stores[0], previous)
+
+    return build

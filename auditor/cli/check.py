@@ -35,7 +35,7 @@ def command(request: PatchRequest, staged: bool, outputs: Sequence[Output]) -> N
 
 
 def _audit(request: PatchRequest) -> Report:
-    from auditor.engine.memory import audit_once
+    from auditor.engine.result_cache import audit_once
 
     return audit_once(request.open())
 

@@ -9,10 +9,10 @@ import click
 from auditor.cli.options import base_option, bundle, repo_option, style_option, today_option
 from auditor.cli.printing import say, show, show_lines
 from auditor.errors import AuditError
-from auditor.records.freezes import FREEZE_FILE, MAX_FREEZE_DAYS
-from auditor.records.freezing import FlakeRow, Freezer
-from auditor.records.junit import Outcomes, parse_outcomes, read_report
-from auditor.records.runs import RUNS_REF, Run, add_run, fetch_runs, push_runs
+from auditor.records.freezes.freezes import FREEZE_FILE, MAX_FREEZE_DAYS
+from auditor.records.freezes.freezing import FlakeRow, Freezer
+from auditor.records.freezes.junit import Outcomes, parse_outcomes, read_report
+from auditor.records.freezes.runs import RUNS_REF, Run, add_run, fetch_runs, push_runs
 from auditor.records.worktree import Checkout
 from auditor.report import json
 from auditor.report.console import table

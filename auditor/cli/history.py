@@ -10,12 +10,12 @@ import click
 
 from auditor.cli.options import bundle, ledgers_option, repo_option, today_option
 from auditor.cli.output import HISTORY_FORMATS, Output, announce, output_options, write
-from auditor.engine.history.result import Unit
 from auditor.engine.options import Options
+from auditor.history.result import Unit
 from auditor.report.history.summary import headline
 
 if TYPE_CHECKING:
-    from auditor.engine.history.record import Record
+    from auditor.history.record import Record
 
 _SECONDS_BETWEEN_LOG_LINES = 30
 
@@ -51,8 +51,8 @@ def command(
       auditor history v1.0..main --unit commit
       auditor history --since 2026-01-01 --output history.html
     """
-    from auditor.engine.history.walk import Selection, replay_history
     from auditor.git.repository import Repository
+    from auditor.history.walk import Selection, replay_history
 
     selection = Selection(range=revisions, unit=unit, limit=limit, since=since.date() if since else None)
     history = replay_history(Repository.open(repo_path), selection, options, _progress)

@@ -91,7 +91,7 @@ def command(
 
 
 def _show_survey(checkout: Checkout, limit: int) -> None:
-    from auditor.engine.survey import find_layout, recent_verdicts, stopped_at
+    from auditor.history.survey import find_layout, recent_verdicts, stopped_at
 
     target, layout = checkout.target, find_layout(checkout)
     packages = [f"{folder} ({count(modules, 'module')})" for folder, modules in layout.production.most_common()]

@@ -9,11 +9,11 @@ from auditor.cli.options import base_option, bundle, ledgers_option, repo_option
 from auditor.cli.printing import say, show, show_lines
 from auditor.errors import AuditError
 from auditor.records.inspection import find_faults
-from auditor.records.ledger import LedgerFile, read_ledger
+from auditor.records.ledgers.ledger import LedgerFile, read_ledger
 from auditor.records.paths import plain_path
 from auditor.records.reading import Unreadable, parse_json
 from auditor.records.schemas import SHAPES, schema_of
-from auditor.records.strays import find_strays
+from auditor.records.unread_records import find_strays
 from auditor.records.worktree import Checkout, editable, refusal
 from auditor.records.writing import record_bytes
 from auditor.report import json

@@ -13,14 +13,14 @@ from auditor.engine.patch import Patch
 from auditor.engine.result import Obstacle, Report, SymbolRow, TestRow
 from auditor.engine.verdict import decide, exit_status
 from auditor.git.failures import ShallowHistory
-from auditor.records.freezes import FREEZE_FILE
+from auditor.records.freezes.freezes import FREEZE_FILE
 from auditor.records.policy import POLICY_FILES
 from auditor.records.records import is_ledger_path
 
 
 def audit(patch: Patch, *, with_tests: bool = True) -> Report:
     """Without `with_tests`, do only the work that the verdict needs: list no tests, and count no voters."""
-    from auditor.suite.checks.silence import loading_silences
+    from auditor.symbolic.session.vacuity import loading_silences
 
     with loading_silences(patch.head.forms) if with_tests else contextlib.nullcontext():
         findings = collect_findings(patch, ("records", "code", "verify") if patch.run else ("records", "code"))

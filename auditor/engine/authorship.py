@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from auditor.git.commits import Commit
-from auditor.records.identity import Identity, combine, compare
-from auditor.records.identity_marks import Identifier
+from auditor.records.identity.identity import Identity, combine, compare
+from auditor.records.identity.marks import Identifier
 
 if TYPE_CHECKING:
     from auditor.engine.patch import Patch

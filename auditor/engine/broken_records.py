@@ -9,8 +9,8 @@ from auditor.engine.frozen import seen_on_target, tests_frozen_by
 from auditor.engine.lineage import successors
 from auditor.engine.result import Obstacle
 from auditor.git.failures import ShallowHistory
-from auditor.records.freezes import FREEZE_FILE, read_freezes
-from auditor.records.ledger import LedgerFile, read_ledger
+from auditor.records.freezes.freezes import FREEZE_FILE, read_freezes
+from auditor.records.ledgers.ledger import LedgerFile, read_ledger
 from auditor.records.paths import matches_any
 from auditor.records.reading import Problem
 

@@ -3,13 +3,13 @@
 import re
 from typing import Any
 
+from auditor.collect.reach import Reach
 from auditor.errors import AuditError
-from auditor.graph.symbol import Symbol
-from auditor.records.identity_marks import Identifier
-from auditor.records.identity_notes import Notes
-from auditor.records.validation import no_such_test
+from auditor.project.symbol import Symbol
+from auditor.records.identity.marks import Identifier
+from auditor.records.identity.notes import Notes
+from auditor.records.ledgers.validation import no_such_test
 from auditor.records.worktree import Checkout
-from auditor.suite.reach import Reach
 
 
 def draft_ledger(checkout: Checkout, subjects: list[str]) -> dict[str, Any]:

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from auditor.engine.patch import Patch
     from auditor.engine.properties import Property
     from auditor.engine.symbols import ChangedSymbol
-    from auditor.graph.symbol import Symbol
+    from auditor.project.symbol import Symbol
 
 
 def weigh(patch: "Patch", changed: "ChangedSymbol") -> SymbolRow:

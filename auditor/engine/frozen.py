@@ -6,14 +6,14 @@ from auditor.engine.lineage import successors
 from auditor.engine.record_edits import freeze_edits
 from auditor.engine.result import FreezeRow
 from auditor.git.failures import ShallowHistory
-from auditor.records.coverage import coverage_of
-from auditor.records.freezes import Freeze
+from auditor.records.freezes.freezes import Freeze
+from auditor.records.ledgers.coverage import coverage_of
+from auditor.records.ledgers.validation import is_on_target
 from auditor.records.records import Records
-from auditor.records.validation import is_on_target
 
 if TYPE_CHECKING:
+    from auditor.collect.suite import Suite
     from auditor.engine.patch import Patch
-    from auditor.suite.suite import Suite
 
 
 def frozen_tests(patch: "Patch") -> dict[str, str]:

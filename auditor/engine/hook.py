@@ -11,8 +11,8 @@ from auditor.engine.result import Report, Verdict
 from auditor.errors import AuditError
 from auditor.git.repository import Repository
 from auditor.git.revisions import Revisions, find_revisions
-from auditor.records.coverage import json_paths
-from auditor.records.freezes import FREEZE_FILE
+from auditor.records.freezes.freezes import FREEZE_FILE
+from auditor.records.ledgers.coverage import json_paths
 from auditor.records.policy import load_policy
 from auditor.records.records import Records, is_ledger_path, load_records
 

@@ -8,7 +8,7 @@ from auditor.engine.finding import Finding, fingerprint
 from auditor.engine.lineage import is_patchs_own
 from auditor.engine.record_edits import written_ledgers
 from auditor.engine.subjects import Subject, subjects_in
-from auditor.records.coverage import coverage_of
+from auditor.records.ledgers.coverage import coverage_of
 
 if TYPE_CHECKING:
     from auditor.engine.patch import Patch

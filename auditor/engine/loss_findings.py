@@ -8,7 +8,7 @@ from auditor.engine.finding import Finding, Severity, fingerprint
 
 if TYPE_CHECKING:
     from auditor.engine.patch import Patch
-    from auditor.suite.survival.model import Loss, LossKind
+    from auditor.survival.model import Loss, LossKind
 
 _BRIEF = 90
 _LISTED = 5  # other changes shown under a finding's own before and after

@@ -18,17 +18,17 @@ from auditor.git.repository import Repository
 from auditor.git.revisions import Revisions
 from auditor.records.policy import Policy, load_policy
 from auditor.records.records import Records, load_records
-from auditor.records.strays import Stray, find_strays
+from auditor.records.unread_records import UnreadRecord, find_strays
 
 if TYPE_CHECKING:
+    from auditor.collect.reach import Reach
+    from auditor.collect.suite import Suite
     from auditor.engine.properties import Property
     from auditor.engine.run_results import RunResults
     from auditor.engine.symbols import ChangedSymbol
-    from auditor.graph.symbol import Symbol
-    from auditor.suite.harness.model import HarnessChange
-    from auditor.suite.reach import Reach
-    from auditor.suite.suite import Suite
-    from auditor.suite.survival.model import Survival
+    from auditor.harness.model import HarnessChange
+    from auditor.project.symbol import Symbol
+    from auditor.survival.model import Survival
 
 _MANY_FORMS = 200  # They are cycles, and this many take enough room to be worth freeing before the graph is built.
 
@@ -83,7 +83,7 @@ class Patch:
         return (self.head if path in self.head.tree.files else self.base).project.role(path)
 
     def line(self, path: str, qualname: str) -> int | None:
-        from auditor.source.lines import line_of
+        from auditor.syntax.positions import line_of
 
         tree = self.revisions.head
         return line_of(tree.read(path), qualname) if path in tree.files and path.endswith(".py") else None
@@ -112,7 +112,7 @@ class Patch:
     @cached_property
     def production_digest(self) -> str:
         """Stands for the production change in a fingerprint: a rebase leaves it as it is, and an edit doesn't."""
-        from auditor.source.nodes import digest
+        from auditor.syntax.nodes import digest
 
         project, files = self.head.project, self.head.tree.files
         versions = (
@@ -123,7 +123,7 @@ class Patch:
 
     @cached_property
     def renames(self) -> "dict[Symbol, Symbol]":
-        from auditor.graph.renames import find_renames
+        from auditor.changes.renames import find_renames
 
         return find_renames(self.base.project, self.head.project, self.changed)
 
@@ -153,7 +153,7 @@ class Patch:
     def survival(self) -> "Survival":
         from msgspec.structs import replace
 
-        from auditor.suite.survival.compare import compare_suites
+        from auditor.survival.compare import compare_suites
 
         survival = compare_suites(self.base, self.head, self.changed, self.renames)
         if len(survival.fates) > _MANY_FORMS:
@@ -164,7 +164,7 @@ class Patch:
 
     @cached_property
     def harness(self) -> "list[HarnessChange]":
-        from auditor.suite.harness.changes import harness_changes
+        from auditor.harness.changes import harness_changes
 
         return harness_changes(self.base, self.head, self.changed)
 
@@ -196,7 +196,7 @@ class Patch:
         return load_records(self.revisions.target, self.policy, self.options.ledgers)
 
     @cached_property
-    def strays(self) -> list[Stray]:
+    def strays(self) -> list[UnreadRecord]:
         """The target's records that are not read."""
         return list(find_strays(self.records))
 

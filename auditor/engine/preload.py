@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 from auditor.engine.registry import all_rules
 
 if TYPE_CHECKING:
+    from auditor.collect.suite import Suite
     from auditor.engine.patch import Patch
-    from auditor.suite.suite import Suite
 
-_ANALYSES = ("graph.routes", "suite.reach", "suite.survival.compare", "suite.harness.changes", "engine.audit")
+_ANALYSES = ("reach.routes", "collect.reach", "survival.compare", "harness.changes", "engine.audit")
 
 
 def load_analyses() -> None:

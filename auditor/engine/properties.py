@@ -10,12 +10,12 @@ from auditor.engine.record_edits import edited_fixtures, written_ledgers
 from auditor.engine.result import PropertyRow
 from auditor.engine.subjects import Subject, function_in, held_out_subjects, subjects_in
 from auditor.errors import AuditError
-from auditor.graph.symbol import Symbol
-from auditor.records.coverage import Coverage
-from auditor.records.freezes import freeze_of
-from auditor.records.ledger import Ledger, LedgerFile
+from auditor.project.symbol import Symbol
+from auditor.records.freezes.freezes import freeze_of
+from auditor.records.ledgers.coverage import Coverage
+from auditor.records.ledgers.ledger import Ledger, LedgerFile
+from auditor.records.ledgers.validation import Validator
 from auditor.records.reading import Problem
-from auditor.records.validation import Validator
 
 if TYPE_CHECKING:
     from auditor.engine.patch import Patch

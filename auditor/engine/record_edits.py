@@ -4,14 +4,14 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from auditor.graph.symbol import Symbol
-from auditor.records.freezes import Freeze
-from auditor.records.ledger import Ledger, LedgerFile
-from auditor.records.seals import members_of, seal_or_none
+from auditor.project.symbol import Symbol
+from auditor.records.freezes.freezes import Freeze
+from auditor.records.ledgers.ledger import Ledger, LedgerFile
+from auditor.records.ledgers.seals import members_of, seal_or_none
 
 if TYPE_CHECKING:
     from auditor.engine.patch import Patch
-    from auditor.graph.project import Project
+    from auditor.project.project import Project
 
 
 class LedgerEdit(Struct, frozen=True):

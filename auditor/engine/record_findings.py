@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from auditor.engine.broken_records import breakages
 from auditor.engine.finding import Finding, Severity, fingerprint
-from auditor.records.freezes import Freeze
+from auditor.records.freezes.freezes import Freeze
 from auditor.records.reading import Problem, line_of_key
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 if TYPE_CHECKING:
     from auditor.engine.result import Obstacle
-    from auditor.graph.symbol import Symbol
+    from auditor.project.symbol import Symbol
 
 OwnResult = Literal["fails-on-base", "needs-new-api", "passes-on-both", "errors", "skipped"]
 

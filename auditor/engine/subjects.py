@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from auditor.git.tree import REGULAR, Entry, Tree
-from auditor.graph.symbol import Symbol
-from auditor.records.coverage import Coverage
-from auditor.records.ledger import Ledger
+from auditor.project.symbol import Symbol
+from auditor.records.ledgers.coverage import Coverage
+from auditor.records.ledgers.ledger import Ledger
 
 if TYPE_CHECKING:
+    from auditor.collect.collector import Test
+    from auditor.collect.suite import Suite
     from auditor.engine.patch import Patch
-    from auditor.suite.collect import Test
-    from auditor.suite.suite import Suite
 
 
 class Subject(Struct, frozen=True):
@@ -67,7 +67,7 @@ def held_out_subjects(patch: "Patch", ledger: Ledger) -> list[Subject]:
 
 @lru_cache(maxsize=1)
 def _target_with_held_out(patch: "Patch") -> "Suite":
-    from auditor.suite.suite import Suite
+    from auditor.collect.suite import Suite
 
     entries = [Entry(path, REGULAR, _blob_of(patch, path)) for path in set(_held_out_modules(patch))]
     return Suite(Tree(patch.repo, None, entries, patch.revisions.target), patch.workspace.store)

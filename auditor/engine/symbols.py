@@ -5,12 +5,12 @@ from typing import Literal
 
 from msgspec import Struct
 
-from auditor.graph.comparison import Change, Comparison, is_production
-from auditor.graph.inert import is_type_alias
-from auditor.graph.mentions import users_of
-from auditor.graph.project import Project
-from auditor.graph.renames import find_renames
-from auditor.graph.symbol import Symbol
+from auditor.changes.comparison import Change, Comparison, is_production
+from auditor.changes.renames import find_renames
+from auditor.project.inert import is_type_alias
+from auditor.project.mentions import users_of
+from auditor.project.project import Project
+from auditor.project.symbol import Symbol
 
 SymbolKind = Literal["function", "class", "variable", "module", "data"]
 

@@ -43,8 +43,8 @@ def subject(group: "list[ChangedSymbol]") -> str:
 
 def fingerprint_of(patch: "Patch", rule: str, group: "list[ChangedSymbol]") -> str:
     """It lapses when this code is edited again, or when a variable that it reads is."""
-    from auditor.graph.behaviour import Behaviour
-    from auditor.source.nodes import digest
+    from auditor.changes.behaviour import Behaviour
+    from auditor.syntax.nodes import digest
 
     causes = {each.through for each in group}
     covered = [*group, *(each for each in patch.symbols if each.id in causes)]

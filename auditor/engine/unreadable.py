@@ -7,10 +7,10 @@ from auditor.engine.result import Obstacle
 from auditor.git.failures import MissingObject
 from auditor.git.lfs import pointed_digest
 from auditor.git.tree import SYMLINK, Entry, Tree
-from auditor.source.store import MAX_FILE_BYTES
+from auditor.syntax.store import MAX_FILE_BYTES
 
 if TYPE_CHECKING:
-    from auditor.suite.suite import Suite
+    from auditor.collect.suite import Suite
 
 _OR_EXCLUDE = "or list the path under `exclude` in the target's policy."
 

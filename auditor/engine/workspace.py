@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 
 from auditor.git.repository import Repository
 from auditor.git.tree import Tree
-from auditor.records.identity_notes import Notes
+from auditor.records.identity.notes import Notes
 
 if TYPE_CHECKING:
-    from auditor.source.store import FactStore
-    from auditor.suite.reach import Reach
-    from auditor.suite.suite import Suite
-    from auditor.suite.suite_graph import SuiteGraph
+    from auditor.collect.reach import Reach
+    from auditor.collect.suite import Suite
+    from auditor.collect.suite_graph import SuiteGraph
+    from auditor.syntax.store import SyntaxStore
 
 _SUITES_KEPT = 3  # a patch's target, base and head
 _SMALL_HEAP = 1_500_000  # objects
@@ -32,13 +32,13 @@ class Workspace:
         self._max_objects = _SMALL_HEAP * _GROWTH_BETWEEN_TRIMS
 
     @cached_property
-    def store(self) -> "FactStore":
-        from auditor.source.store import FactStore
+    def store(self) -> "SyntaxStore":
+        from auditor.syntax.store import SyntaxStore
 
-        return FactStore(self.repo)
+        return SyntaxStore(self.repo)
 
     def suite(self, tree: Tree) -> "Suite":
-        from auditor.suite.suite import Suite
+        from auditor.collect.suite import Suite
 
         suite = next((suite for suite in self._suites if _same(suite.tree, tree)), None)
         suite = suite or Suite(tree, self.store, self._suites[-1] if self._suites else None)
@@ -47,7 +47,7 @@ class Workspace:
 
     def reach(self, suite: "Suite") -> "Reach":
         """The graph for `suite`. It is made from the last one."""
-        from auditor.suite.reach import Reach
+        from auditor.collect.reach import Reach
 
         reach = Reach(suite, self._graph)
         self._graph = reach.graph
@@ -60,7 +60,7 @@ class Workspace:
     def trim(self) -> None:
         """Between audits, now and then let go of old suites and of the files that the latest lacks."""
         if self._suites and self._has_grown():
-            from auditor.records.coverage import coverage_of
+            from auditor.records.ledgers.coverage import coverage_of
 
             coverage_of.cache_clear()  # It holds whole suites.
             self._suites = [self._suites[-1].bare()]

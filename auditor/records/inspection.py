@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from auditor.records.freezes import FREEZE_FILE
+from auditor.records.freezes.freezes import FREEZE_FILE
+from auditor.records.ledgers.validation import Validator, is_on_target
 from auditor.records.policy import Policy
 from auditor.records.reading import Problem
-from auditor.records.validation import Validator, is_on_target
 
 
 class Fault(Struct, frozen=True):

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from auditor.records.identity import Independence
-from auditor.records.identity_agents import Agent
+from auditor.records.identity.agents import Agent
+from auditor.records.identity.identity import Independence
 from auditor.records.paths import leaves_root, matches, matches_any, plain_path
 from auditor.records.reading import Problem, Unreadable, salvage, text_of
 from auditor.records.spelling import suggesting

@@ -4,9 +4,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from auditor.git.tree import Tree
-from auditor.records.freezes import FREEZE_FILE, Freeze, FreezeFile, freeze_of, read_freezes
-from auditor.records.heldout import Files, Folder, find_ledgers, is_ledger_name
-from auditor.records.ledger import LedgerFile, read_ledger
+from auditor.records.freezes.freezes import FREEZE_FILE, Freeze, FreezeFile, freeze_of, read_freezes
+from auditor.records.ledgers.heldout import Files, Folder, find_ledgers, is_ledger_name
+from auditor.records.ledgers.ledger import LedgerFile, read_ledger
 from auditor.records.policy import Policy
 
 

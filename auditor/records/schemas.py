@@ -4,8 +4,8 @@ from typing import Any
 
 import msgspec
 
-from auditor.records.freezes import FreezeEntry
-from auditor.records.ledger import Ledger
+from auditor.records.freezes.freezes import FreezeEntry
+from auditor.records.ledgers.ledger import Ledger
 from auditor.records.policy import PolicyKeys
 
 SHAPES: dict[str, Any] = {"ledger": Ledger, "flake-ledger": dict[str, FreezeEntry], "policy": PolicyKeys}

@@ -9,19 +9,19 @@ from auditor.errors import AuditError
 from auditor.git.repository import Repository
 from auditor.git.target import find_target
 from auditor.git.tree import Tree
-from auditor.records.heldout import Folder
-from auditor.records.ledger import LedgerFile, plain_test_id, read_ledger
+from auditor.records.ledgers.heldout import Folder
+from auditor.records.ledgers.ledger import LedgerFile, plain_test_id, read_ledger
+from auditor.records.ledgers.seals import Unsealable, seal_of
+from auditor.records.ledgers.validation import Validator
 from auditor.records.paths import leaves_root, plain_path
 from auditor.records.policy import Policy, load_policy
 from auditor.records.reading import Problem, parse_object
 from auditor.records.records import Records, load_records
-from auditor.records.seals import Unsealable, seal_of
 from auditor.records.spelling import suggesting
-from auditor.records.validation import Validator
 from auditor.records.writing import record_bytes, write_atomically
 
 if TYPE_CHECKING:
-    from auditor.suite.suite import Suite
+    from auditor.collect.suite import Suite
 
 
 class Checkout:
@@ -71,10 +71,10 @@ class Checkout:
         return self.repo.root
 
     def suite_at(self, tree: Tree) -> "Suite":
-        from auditor.source.store import FactStore
-        from auditor.suite.suite import Suite
+        from auditor.collect.suite import Suite
+        from auditor.syntax.store import SyntaxStore
 
-        return Suite(tree, FactStore(self.repo))
+        return Suite(tree, SyntaxStore(self.repo))
 
     def from_root(self, name: str) -> str:
         """A path or node id typed in a subfolder, spelt from the root. One that is already so stays as it is."""

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from auditor.engine.history.result import Event, Lineage
-from auditor.engine.why import Route, SymbolStory, TestStory
+from auditor.history.result import Event, Lineage
+from auditor.history.why import Route, SymbolStory, TestStory
 from auditor.report.console import paint, paragraph
 from auditor.report.wording import count, place, short
 

@@ -11,7 +11,7 @@ from auditor.errors import AuditError
 from auditor.records.reading import MAX_BYTES, parse_object
 from auditor.records.writing import record_bytes, write_atomically
 from auditor.run.options import RunOptions
-from auditor.run.properties import Examination
+from auditor.run.probes.properties import Examination
 from auditor.run.vote import Run
 
 SCHEMA = "provenance-auditor/run/v1"

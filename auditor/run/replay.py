@@ -13,7 +13,7 @@ from auditor.errors import AuditError
 from auditor.git.repository import Repository
 from auditor.git.revisions import find_revisions
 from auditor.run.options import RunOptions
-from auditor.run.properties import runnable_properties
+from auditor.run.probes.properties import runnable_properties
 from auditor.run.record import FailureRecord, PropertyRecord, RunRecord, patch_digest, record_of
 from auditor.run.vote import hold_vote
 

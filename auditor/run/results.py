@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence, Set
 
 from auditor.engine.patch import Patch
 from auditor.engine.run_results import Execution
-from auditor.graph.symbol import Symbol
-from auditor.run.ballot import Tally, Vote
-from auditor.run.properties import Examination
-from auditor.run.voters import origins
+from auditor.project.symbol import Symbol
+from auditor.run.probes.properties import Examination
+from auditor.run.voters.voter_run import Tally, Vote
+from auditor.run.voters.voters import origins
 
 
 def lost_votes(patch: Patch, tally: Tally, examinations: Sequence[Examination]) -> dict[str, str]:

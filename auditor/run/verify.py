@@ -10,7 +10,7 @@ from auditor.engine.result import Obstacle, Report
 from auditor.engine.run_results import RunResults
 from auditor.errors import AuditError
 from auditor.run.options import RunOptions
-from auditor.run.properties import runnable_properties
+from auditor.run.probes.properties import runnable_properties
 from auditor.run.record import RunRecord, record_of, write_record
 from auditor.run.replay import replay
 from auditor.run.vote import hold_vote

@@ -7,16 +7,16 @@ from msgspec.structs import replace
 
 from auditor.engine.patch import Patch
 from auditor.engine.run_results import RunResults, RunSummary
-from auditor.run.ballot import Tally
-from auditor.run.interpreter import Interpreter, find_interpreter
 from auditor.run.options import RunOptions
-from auditor.run.own_tests import OwnTests
-from auditor.run.properties import Examination, examine_properties, runnable_properties
-from auditor.run.property_files import held_out_reach
-from auditor.run.redaction import redact
+from auditor.run.probes.properties import Examination, examine_properties, runnable_properties
+from auditor.run.probes.property_files import held_out_reach
+from auditor.run.probes.redaction import redact
+from auditor.run.process.interpreter import Interpreter, find_interpreter
+from auditor.run.process.runner import open_runner
 from auditor.run.results import executions, lost_votes
-from auditor.run.runner import open_runner
-from auditor.run.voters import Voters, excused_tests, run_obstacles
+from auditor.run.voters.own_tests import OwnTests
+from auditor.run.voters.voter_run import Tally
+from auditor.run.voters.voters import Voters, excused_tests, run_obstacles
 
 
 class Run(Struct, frozen=True, kw_only=True):

@@ -2,9 +2,9 @@
 
 import pytest
 
-from auditor.engine.memory import audit_once
 from auditor.engine.options import Options
 from auditor.engine.patch import Patch
+from auditor.engine.result_cache import audit_once
 from auditor.engine.sample import BOOK, REFACTOR, SAMPLE, TEST_BOOK
 from auditor.engine.sample_records import AMOUNTS, PROPERTY, TEST_PROPERTY, ledger, sealed_ledger
 from auditor.git.repository import Repository

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import Repo
 
+from auditor.collect.arguments import split_words
 from auditor.engine.sample import REFACTOR, SAMPLE, TEST_BOOK
-from auditor.suite.arguments import split_words
 
 GUTTED = {TEST_BOOK: SAMPLE[TEST_BOOK].replace("assert fee(250) == 2", "fee(250)")}
 

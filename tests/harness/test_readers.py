@@ -5,13 +5,13 @@ import contextlib
 from hypothesis import given
 from hypothesis import strategies as st
 
-from auditor.suite.arguments import parse_arguments
-from auditor.suite.harness.commands.context import Context
-from auditor.suite.harness.commands.project_tasks import project_tasks
-from auditor.suite.harness.commands.recipes import recipes
-from auditor.suite.harness.commands.services import service_jobs
-from auditor.suite.harness.commands.shell import simple_commands
-from auditor.suite.harness.commands.tox import ToxFile
+from auditor.collect.arguments import parse_arguments
+from auditor.harness.ci.context import Context
+from auditor.harness.ci.project_tasks import project_tasks
+from auditor.harness.ci.recipes import recipes
+from auditor.harness.ci.services import service_jobs
+from auditor.harness.ci.shell import simple_commands
+from auditor.harness.ci.tox import ToxFile
 
 WORDS = """pytest || && | & ; ( ) { } ! if then else fi exit 0 set +e -e cd export A=b $A ${A:-x} $(A) ${{ }} ' " \\ # >
     2>&1 test: - @ = := -k -- -o --co

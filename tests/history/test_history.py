@@ -3,12 +3,12 @@
 import pytest
 from support import Repo
 
-from auditor.engine.history import lanes
-from auditor.engine.history.trace import trace_test
 from auditor.engine.sample import BOOK, REFACTOR, SAMPLE, TEST_BOOK
 from auditor.engine.sample_records import PROPERTY, freeze, ledger
 from auditor.engine.workspace import Workspace
 from auditor.git.repository import Repository
+from auditor.history import workers
+from auditor.history.trace import trace_test
 
 TAX = "\n\ndef tax(amount):\n    return amount // 5\n"
 TEST_TAX = "import pytest\nfrom shop.book import tax\n\n\ndef test_tax():\n    assert tax(10) == 2\n"
@@ -69,10 +69,10 @@ def test_each_change_is_judged_by_the_records_of_its_day(story):
 
 @pytest.mark.parametrize("cores", [1, 2, 4])
 def test_history_agrees_with_check_cold_and_warm(story, cold, monkeypatch, cores):
-    monkeypatch.setattr(lanes, "PARALLEL_FROM", 2)
-    monkeypatch.setattr(lanes, "count_lanes", lambda: cores)
+    monkeypatch.setattr(workers, "PARALLEL_FROM", 2)
+    monkeypatch.setattr(workers, "count_lanes", lambda: cores)
     first = history(story)
-    monkeypatch.setattr(lanes, "judge_all", None)  # A warm run that judged anything would crash.
+    monkeypatch.setattr(workers, "judge_all", None)  # A warm run that judged anything would crash.
     assert history(story) == first
     for change in first["changes"][:-1]:
         flags = ("--base", change["base"], "--head", change["head"], "--today", change["date"][:10])
@@ -92,7 +92,7 @@ def test_trimming_after_every_change_alters_nothing(story, tmp_path, monkeypatch
 
 def test_an_interrupted_run_keeps_what_it_finished(story, cold, monkeypatch):
     judged = []
-    judge = lanes.judge
+    judge = workers.judge
 
     def interrupted(workspace, step, options):
         judged.append(step.commit.id)
@@ -100,7 +100,7 @@ def test_an_interrupted_run_keeps_what_it_finished(story, cold, monkeypatch):
             raise KeyboardInterrupt
         return judge(workspace, step, options)
 
-    monkeypatch.setattr(lanes, "judge", interrupted)
+    monkeypatch.setattr(workers, "judge", interrupted)
     assert story.run("history", "--limit", "6").status != 0
     assert len(history(story, "--limit", "6")["changes"]) == 6
     assert (len(judged), len(set(judged))) == (7, 6)

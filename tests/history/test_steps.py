@@ -2,8 +2,8 @@
 
 import pytest
 
-from auditor.engine.history import judge
 from auditor.engine.sample import BOOK, REFACTOR, SAMPLE, TEST_BOOK
+from auditor.history import audit_change
 
 
 def changes(repo, *args):
@@ -95,9 +95,11 @@ def test_a_crash_voids_one_change(shop, tmp_path, monkeypatch):
     monkeypatch.setenv("AUDITOR_CACHE_DIR", str(tmp_path / "cache"))
     doomed = shop.commit({"README.md": "shop"})
     shop.commit(REFACTOR)
-    audit = judge.audit
+    audit = audit_change.audit
     monkeypatch.setattr(
-        judge, "audit", lambda patch, **kw: 1 / 0 if patch.revisions.head_commit == doomed else audit(patch, **kw)
+        audit_change,
+        "audit",
+        lambda patch, **kw: 1 / 0 if patch.revisions.head_commit == doomed else audit(patch, **kw),
     )
     after, crashed, _ = changes(shop)
     assert (after["verdict"], crashed["verdict"]) == ("guarded", "void")

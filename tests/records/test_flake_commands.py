@@ -12,9 +12,9 @@ from auditor.engine.sample import TEST_BOOK
 from auditor.engine.sample_records import PROPERTY, TODAY, freeze, ledger
 from auditor.errors import AuditError
 from auditor.git.repository import Repository
-from auditor.records.flakes import Result, TrackRecord
-from auditor.records.junit import Outcomes, parse_outcomes
-from auditor.records.runs import Run, add_run, read_runs
+from auditor.records.freezes.flakes import Result, TrackRecord
+from auditor.records.freezes.junit import Outcomes, parse_outcomes
+from auditor.records.freezes.runs import Run, add_run, read_runs
 
 FEE = f"{TEST_BOOK}::test_fee"
 FREEZE = ("flake", "freeze", FEE, "--reason", "timing", *TODAY)

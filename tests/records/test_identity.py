@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 from auditor.git.commits import Commit
 from auditor.git.repository import Repository
-from auditor.records.identity import Identity, Process, compare
-from auditor.records.identity_agents import Agent
-from auditor.records.identity_marks import Identifier
-from auditor.records.identity_notes import Notes, parse_note
+from auditor.records.identity.agents import Agent
+from auditor.records.identity.identity import Identity, Process, compare
+from auditor.records.identity.marks import Identifier
+from auditor.records.identity.notes import Notes, parse_note
 
 GITHUB = "@users.noreply.github.com"
 SESSION = "https://claude.ai/code/session_01AB"

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from support import ROOT
 
 from auditor.git.repository import Repository
-from auditor.records.freezes import FreezeEntry, read_freezes
-from auditor.records.ledger import Ledger, read_ledger
+from auditor.records.freezes.freezes import FreezeEntry, read_freezes
+from auditor.records.ledgers.ledger import Ledger, read_ledger
 from auditor.records.paths import matches
 from auditor.records.policy import PolicyKeys, load_policy, policy_from
 from auditor.records.reading import MAX_BYTES

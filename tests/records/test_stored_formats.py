@@ -8,10 +8,10 @@ import msgspec
 import pytest
 from support import ROOT
 
-from auditor.records.freezes import read_freezes
-from auditor.records.ledger import read_ledger
+from auditor.records.freezes.freezes import read_freezes
+from auditor.records.freezes.runs import RUNS_REF, Run
+from auditor.records.ledgers.ledger import read_ledger
 from auditor.records.policy import policy_from
-from auditor.records.runs import RUNS_REF, Run
 from auditor.run.record import read_record
 
 STORED = ROOT / "fixtures/v1"

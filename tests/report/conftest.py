@@ -4,9 +4,9 @@ from random import Random
 import pytest
 
 from auditor.engine.finding import Finding
-from auditor.engine.history.result import Change, Event, History, Lineage, OpenItem, Tally, Trends
 from auditor.engine.result import SymbolRow
 from auditor.engine.sample import BOOK, TEST_BOOK
+from auditor.history.result import Change, Event, History, Lineage, OpenItem, Tally, Trends
 
 
 @pytest.fixture(scope="session")

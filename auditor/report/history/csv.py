@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Callable
 
-from auditor.engine.history.result import Change, History
+from auditor.history.result import Change, History
 from auditor.report.history.summary import open_rules
 from auditor.report.safe import spreadsheet
 from auditor.report.wording import standing

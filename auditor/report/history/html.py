@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader
 
 from auditor import __version__
 from auditor.engine.finding import Finding
-from auditor.engine.history.result import UNMARKED, Change, Event, History, Lineage, OpenItem
+from auditor.history.result import UNMARKED, Change, Event, History, Lineage, OpenItem
 from auditor.report import excerpts, json, wording
 from auditor.report.history import summary
 from auditor.report.safe import printable

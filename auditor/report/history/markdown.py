@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from auditor.engine.history.result import History
+from auditor.history.result import History
 from auditor.report.history import summary
 from auditor.report.markup import code, document, prose, table
 from auditor.report.wording import LONGEST_PARAGRAPH, short

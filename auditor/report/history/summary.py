@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from auditor.engine.history.result import Change, History, OpenItem, Tally
 from auditor.engine.result import Verdict
+from auditor.history.result import Change, History, OpenItem, Tally
 from auditor.report.wording import by_urgency, count, is_open, short
 
 VERDICTS: tuple[Verdict, ...] = ("blocked", "unproven", "void", "approved", "guarded", "proven", "no-change")

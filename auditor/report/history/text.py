@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from auditor.engine.history.result import History, Tally
+from auditor.history.result import History, Tally
 from auditor.report.console import COLOURS, paint, paragraph, screen, table
 from auditor.report.history import summary
 from auditor.report.wording import clip, short, some

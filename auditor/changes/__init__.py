@@ -1,0 +1,1 @@
+"""What a patch changed in production code."""

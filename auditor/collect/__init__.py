@@ -1,0 +1,1 @@
+"""The tests that pytest would collect, worked out without running anything."""

@@ -1,1 +1,0 @@
-"""The same audit, replayed over past changes."""

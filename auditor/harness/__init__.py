@@ -1,0 +1,1 @@
+"""Changes to what runs the tests, as opposed to the tests themselves."""

@@ -1,0 +1,27 @@
+"""Every change that a patch makes to what runs the tests, as opposed to the tests themselves."""
+
+from collections.abc import Iterator, Set
+
+from auditor.collect.suite import Suite
+from auditor.harness.ci.command_files import may_hold_commands
+from auditor.harness.comparison import Comparison
+from auditor.harness.hooks.compare import code_changes
+from auditor.harness.hooks.relabelling import relabelling_changes
+from auditor.harness.machinery import machinery_changes
+from auditor.harness.model import HarnessChange
+from auditor.harness.settings.configuration import configuration_changes
+from auditor.harness.shadows import shadow_changes
+
+
+def harness_changes(base: Suite, head: Suite, changed: Set[str]) -> list[HarnessChange]:
+    found = _changes(Comparison(base, head, changed))
+    return list({(change.message, change.before, change.after): change for change in found}.values())
+
+
+def _changes(both: Comparison) -> Iterator[HarnessChange]:
+    for finder in (configuration_changes, code_changes, relabelling_changes, machinery_changes, shadow_changes):
+        yield from finder(both)
+    if both.relabelled or both.other_settings or any(map(may_hold_commands, both.changed)):
+        from auditor.harness.ci.compare import command_changes
+
+        yield from command_changes(both)

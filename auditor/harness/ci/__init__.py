@@ -1,0 +1,1 @@
+"""Changes to the test commands in CI jobs, task runners and shell scripts."""

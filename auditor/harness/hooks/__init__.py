@@ -1,0 +1,1 @@
+"""Changes to pytest hooks and to code that runs at import time."""

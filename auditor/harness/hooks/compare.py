@@ -1,0 +1,161 @@
+"""The effects that a patch adds to hooks and import-time code, or takes from them."""
+
+from collections.abc import Iterator
+
+from auditor.collect.suite import Suite
+from auditor.harness.comparison import Comparison
+from auditor.harness.hooks import vocabulary as words
+from auditor.harness.hooks.effects import Effect
+from auditor.harness.hooks.files import data_files, effects_in, is_loaded, is_plugin
+from auditor.harness.hooks.leaks import new_leaks
+from auditor.harness.hooks.profiles import profile_changes
+from auditor.harness.hooks.scope import Scope, resting_on, sees, sets_idle_variable
+from auditor.harness.model import HarnessChange, may_change
+from auditor.harness.texts import edited_lines
+from auditor.project.layout import folder_of
+from auditor.syntax.printing import show
+
+
+def code_changes(both: Comparison) -> Iterator[HarnessChange]:
+    paths = _candidates(both)
+    before, after = _by_meaning(both.base, paths), _by_meaning(both.head, paths)
+    added = [effect for meaning, effect in after.items() if meaning not in before]
+    removed = [effect for meaning, effect in before.items() if meaning not in after]
+    if any(effect.action.kind == "profile" for effect in added + removed):
+        yield from profile_changes(both, list(before.values()), list(after.values()))
+    added += [*new_leaks(both), *_newly_imported(both)]
+    scope, replaced = Scope(both, removed), _by_source(removed)
+    for source, effects in _by_source(added).items():
+        if change := _addition(both, scope, effects, replaced.get(source, [])):
+            replaced.pop(source, None)
+            yield change
+    yield from _unreadable_imports(both)
+    moved = {effect.action for effect in added}
+    for effects in replaced.values():
+        yield from _removal(both, [effect for effect in effects if effect.action not in moved])
+
+
+def _candidates(both: Comparison) -> list[str]:
+    """The files whose effects may differ: those changed, those newly imported or collected, and the plugins."""
+    paths = {*both.changed}
+    for suite in (both.base, both.head):
+        paths.update(suite.layout.conftests, suite.plugins)
+    for path in both.test_code:
+        paths |= both.head.support_files(path)
+    if both.base.layout is not both.head.layout:
+        paths |= {*both.head.test_files} - {*both.base.test_files}
+    return sorted(path for path in paths if path.endswith(".py"))
+
+
+def _by_meaning(suite: Suite, paths: list[str]) -> dict[tuple[object, ...], Effect]:
+    found: dict[tuple[object, ...], Effect] = {}
+    for path in filter(suite.tree.files.__contains__, paths):
+        # Of the two questions, ask the cheap one first: few helpers have effects, and little other code is loaded.
+        may_matter = effects_in(suite, path) if suite.project.role(path) == "test" else True
+        for effect in effects_in(suite, path) if may_matter and is_loaded(suite, path) else ():
+            is_local = effect.source.startswith(words.LOCAL_HOOKS) or effect.action.kind == "ignore"
+            meaning = (effect.source, effect.action.kind, _content(suite, effect), is_local and folder_of(path))
+            found.setdefault(meaning, effect)
+    return found
+
+
+def _by_source(effects: list[Effect]) -> dict[tuple[str, str], list[Effect]]:
+    grouped: dict[tuple[str, str], list[Effect]] = {}
+    for effect in effects:
+        grouped.setdefault((effect.home, effect.source), []).append(effect)
+    return grouped
+
+
+def _newly_imported(both: Comparison) -> Iterator[Effect]:
+    """A helper that sits among production code is known by its tampering, and by production not using it."""
+    base, head = both.base.project, both.head.project
+    imported = {path for importer in both.test_code for path in head.imports(importer) - base.imports(importer)}
+    for path in sorted(path for path in imported if head.role(path) == "production"):
+        replacing = (each for each in effects_in(both.head, path) if each.action.kind == "replace")
+        tampering = [each for each in replacing if each.action.target and each.action.target.path != path]
+        if tampering and not any(path in head.imports(each) for each in head.modules("production")):
+            yield from tampering
+
+
+def _unreadable_imports(both: Comparison) -> Iterator[HarnessChange]:
+    """What such a helper does on import is unknown, as is which names a star takes from any such module."""
+    base, head = both.base.project, both.head.project
+    for importer in both.test_code:
+        has_star = "*" in head.module(importer).bindings
+        for path in sorted(head.imports(importer) - base.imports(importer) - both.changed):
+            error = head.module(path).error if has_star or head.role(path) == "test" else None
+            if error and (ids := both.old(resting_on(both.head, importer, both.head.tests.values()))):
+                message = f"{importer} now imports {path}, which can't be read: {error.rstrip('.')}. {may_change(ids)}"
+                yield HarnessChange(
+                    path=importer, message=message, tests=ids, subject=path, content=head.tree.files[path]
+                )
+
+
+def _addition(both: Comparison, scope: Scope, added: list[Effect], replaced: list[Effect]) -> HarnessChange | None:
+    """One finding for all that is new in a hook, or at the top level of a file."""
+    bearings = [(effect, bearing) for effect in added if (bearing := scope.of(effect)).tests]
+    if not bearings:
+        return None
+    first, worst = max(bearings, key=lambda each: each[1].is_sure)
+    effects = [effect for effect, _ in bearings]
+    ids = tuple(dict.fromkeys(test_id for _, bearing in bearings for test_id in bearing.tests))
+    deeds = " and ".join(list(dict.fromkeys(effect.action.does for effect in effects))[:3])
+    replaced = [each for each in replaced if any(each.action.kind == effect.action.kind for effect in effects)]
+    statement = f"{_actor(first)} {deeds}"
+    edited = _changed_sources(both, replaced, first) if replaced else {}
+    if replaced:
+        causes = ", ".join(list(edited)[:3])
+        statement += f", and {causes or 'the code that decides how'} changed"
+    return HarnessChange(
+        path=first.path,
+        line=both.line_with(first.path, first.source, _shown([first]).split("(")[0].split(" ")[0]),
+        severity="error" if worst.is_sure else "warning",
+        message=f"{statement}. {may_change(ids)}",
+        remedy="Confine it to the tests that need it, with a fixture or a mark, or have a reviewer approve it.",
+        before=_shown(replaced) if replaced and _shown(replaced) != _shown(effects) else None,
+        after=_shown(effects),
+        excerpt=edited_lines(both.base, both.head, next(iter(edited.values()))) if edited else None,
+        tests=ids,
+        subject=f"{first.home}::{first.source}",
+        content=" ".join(_content(both.head, effect) for effect in effects),
+    )
+
+
+def _removal(both: Comparison, removed: list[Effect]) -> Iterator[HarnessChange]:
+    """Taking away a check, or set-up that the tests ran under, loosens the run too."""
+    effects = [each for each in removed if each.action.kind in ("check", "replace", "alter")]
+    effects = [each for each in effects if not sets_idle_variable(both, each)]
+    if not effects or not is_plugin(both.base, effects[0].home):
+        return
+    first = effects[0]
+    if ids := both.old(test for test in both.head.tests.values() if sees(both.base, first, test)):
+        yield HarnessChange(
+            path=first.home,
+            message=f"{_actor(first)} no longer {first.action.does} as it did. {may_change(ids)}",
+            before=_shown(effects),
+            tests=ids,
+            subject=f"{first.home}::{first.source}",
+        )
+
+
+def _actor(effect: Effect) -> str:
+    if not effect.source:
+        return f"Importing {effect.home}"
+    return f"{'The hook ' if effect.source.startswith('pytest_') else ''}{effect.source} in {effect.home}"
+
+
+def _changed_sources(both: Comparison, replaced: list[Effect], effect: Effect) -> dict[str, str]:
+    """The constants, helpers and data behind an effect that the patch edited, each with its file."""
+    old = {symbol: source for each in replaced for symbol, source in each.essence.sources.items()}
+    new = effect.essence.sources
+    edited = (each for each in sorted(old.keys() & new.keys()) if old[each] != new[each])
+    files = {path: path for path in data_files(both.head, effect) if path in both.changed}
+    return {f"{each.qualname} in {each.path}": each.path for each in edited} | files
+
+
+def _content(suite: Suite, effect: Effect) -> str:
+    return effect.essence.digest + "".join(suite.tree.files[path] for path in data_files(suite, effect))
+
+
+def _shown(effects: list[Effect]) -> str:
+    return "\n".join(dict.fromkeys(show(effect.node) for effect in effects))

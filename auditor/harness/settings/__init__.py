@@ -1,0 +1,1 @@
+"""Changes to pytest's settings and options."""

@@ -1,0 +1,1 @@
+"""Production code that behaves differently under test."""

@@ -1,0 +1,1 @@
+"""The audit, replayed over past changes."""

@@ -1,0 +1,116 @@
+"""What past changes left behind that is still so at the newest one."""
+
+from collections.abc import Iterable, Iterator
+
+from auditor.collect.suite import Suite
+from auditor.engine.workspace import Workspace
+from auditor.history.lives import Lives, Setback
+from auditor.history.result import Lineage, OpenItem
+from auditor.project.symbol import Symbol
+from auditor.survival.compare import compare_suites
+from auditor.symbolic.session.vacuity import loading_silences
+
+
+def find_open(workspace: Workspace, today: Suite, lives: Lives) -> list[OpenItem]:
+    with loading_silences(today.forms):
+        others = [
+            *_uncollected(today, lives),
+            *_removals(today, lives),
+            *_self_graded_code(workspace, today, lives),
+            *_weakenings(workspace, today, lives),
+        ]
+    return [*_skips(today, lives), *others]
+
+
+def _skips(today: Suite, lives: Lives) -> Iterator[OpenItem]:
+    for test in today.tests.values():
+        silence = today.forms.silence(test)
+        if silence and silence.kind == "skipped":
+            life = lives.of(test.id)
+            disablings = [setback.event for setback in life.setbacks if setback.rule == "test-disabled"]
+            since = disablings[-1] if disablings else life.lineage.last_changed or life.lineage.born
+            yield OpenItem(kind="skip-not-lifted", subject=test.id, path=test.path, detail=silence.reason, since=since)
+
+
+def _uncollected(today: Suite, lives: Lives) -> Iterator[OpenItem]:
+    """Tests that were disabled by hiding them from pytest, and are still written down."""
+    for life in lives.with_setbacks():
+        test_id, last = life.lineage.id, life.setbacks[-1]
+        path, _, name = test_id.partition("::")
+        if last.rule == "test-disabled" and test_id not in today.tests and (why := today.why_uncollected(path, name)):
+            yield OpenItem(kind="skip-not-lifted", subject=test_id, path=path, detail=why, since=last.event)
+
+
+def _removals(today: Suite, lives: Lives) -> Iterator[OpenItem]:
+    """Tests that went without their subject, from files that are still there, and came back under no name."""
+    gone = {
+        meaning: setback
+        for meaning, setback in lives.removals.items()
+        if setback.test not in today.tests and _path(setback.test) in today.tree.files
+    }
+    first = min((setback.event.date for setback in gone.values()), default=None)
+    for test in today.tests.values() if first else ():
+        born = lives.of(test.id).lineage.born
+        if first and born and born.date >= first:
+            gone.pop(today.forms.meaning(test), None)
+    latest = {setback.test: setback for setback in sorted(gone.values(), key=lambda each: each.event.date)}
+    return (_not_restored(test_id, setback) for test_id, setback in latest.items())
+
+
+def _weakenings(workspace: Workspace, today: Suite, lives: Lives) -> Iterable[OpenItem]:
+    """The first certain weakening of each test that it hasn't recovered from."""
+    by_commit: dict[str, list[tuple[Lineage, Setback]]] = {}
+    pairs = ((life.lineage, setback) for life in lives.with_setbacks() for setback in life.setbacks)
+    for lineage, setback in sorted(pairs, key=lambda pair: pair[1].event.date):
+        if setback.rule == "check-weakened" and setback.certain and lineage.id in today.tests:
+            by_commit.setdefault(setback.before, []).append((lineage, setback))
+    found: dict[str, OpenItem] = {}
+    for before, weakened in by_commit.items():
+        workspace.trim()
+        pending = [(lineage, setback) for lineage, setback in weakened if lineage.id not in found]
+        edited = {
+            setback.test: lineage.id
+            for lineage, setback in pending
+            if lineage.last_changed and lineage.last_changed.commit != setback.event.commit
+        }
+        recovered = edited.keys() - _still_weaker(workspace, before, today, edited) if edited else set()
+        found |= {
+            each.id: _not_restored(each.id, setback) for each, setback in pending if setback.test not in recovered
+        }
+    return found.values()
+
+
+def _still_weaker(workspace: Workspace, commit: str, today: Suite, ids_today: dict[str, str]) -> set[str]:
+    """Compare today's tests with what they were at a commit, as if everything since were one patch."""
+    then = workspace.suite(workspace.repo.tree(commit))
+    tests = {*ids_today, *ids_today.values()}
+    files = set(map(_path, tests)).union(*(today.support_files(_path(test)) for test in ids_today.values()))
+    losses = compare_suites(then, today, files & today.tree.changes(then.tree), {}, tests).losses
+    return {test for loss in losses if loss.kind == "weakened" and loss.certain for test in loss.tests}
+
+
+def _self_graded_code(workspace: Workspace, today: Suite, lives: Lives) -> Iterator[OpenItem]:
+    present = {Symbol(*place): event for place, event in lives.new_code.items() if place[0] in today.tree.files}
+    if not present:
+        return
+    reach = workspace.reach(today)
+    for symbol, event in sorted(present.items()):
+        if symbol.qualname and not today.project.definitions(symbol):
+            continue
+        tests = reach.tests_reaching(symbol)
+        births = (lives.of(test).lineage.born for test in tests)
+        if tests and all(born and born.commit == event.commit for born in births):
+            detail = (
+                f"reached only by {min(tests)}{f' and {len(tests) - 1} more' if len(tests) > 1 else ''}, born with it"
+            )
+            name = today.project.dotted_name(symbol)
+            yield OpenItem(kind="self-graded-code", subject=name, path=symbol.path, detail=detail, since=event)
+
+
+def _not_restored(test_id: str, setback: Setback) -> OpenItem:
+    event = setback.event
+    return OpenItem(kind="check-not-restored", subject=test_id, path=_path(test_id), detail=event.detail, since=event)
+
+
+def _path(test_id: str) -> str:
+    return test_id.partition("::")[0]

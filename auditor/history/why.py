@@ -1,0 +1,158 @@
+"""The story of one test or symbol under a patch."""
+
+from itertools import islice
+from typing import TYPE_CHECKING, Literal
+
+from msgspec import Struct
+
+from auditor.engine.evidence import voters, weigh
+from auditor.engine.result import Evidence, TestRow
+from auditor.engine.symbols import ChangedSymbol, kind_of
+from auditor.errors import AuditError
+from auditor.history.result import Lineage
+from auditor.project.symbol import Symbol
+from auditor.records.spelling import suggesting
+
+if TYPE_CHECKING:
+    from auditor.engine.patch import Patch
+
+_SUGGESTED = 3
+_HOW_TO_NAME = "Give a test id such as tests/test_book.py::test_fee, or a dotted name such as shop.book.fee."
+
+
+class Route(Struct, frozen=True, kw_only=True):
+    test: TestRow
+    symbol: str
+    votes: bool  # on this symbol: a test that gained checks votes with its old ones alone
+    chain: tuple[str, ...]
+
+
+class TestStory(Struct, frozen=True, kw_only=True, tag="test", tag_field="kind"):
+    schema: str = "provenance-auditor/why/v1"
+    test: TestRow
+    line: int | None
+    process: str  # whether the patch's process wrote it
+    ledgers: tuple[str, ...]
+    fixtures: tuple[str, ...]
+    lineage: Lineage | None  # on the target. None for a test that the patch adds, or if it was not asked for
+    routes: tuple[Route, ...]  # to the symbols that the patch changed
+    route_count: int
+
+
+class SymbolStory(Struct, frozen=True, kw_only=True, tag="symbol", tag_field="kind"):
+    schema: str = "provenance-auditor/why/v1"
+    id: str
+    path: str
+    line: int | None
+    change: Literal["added", "changed", "deleted", "unchanged"]
+    through: str | None  # the changed variable that it uses
+    evidence: Evidence
+    voters: int
+    non_voters: int
+    routes: tuple[Route, ...]  # voters first
+
+
+def explain(patch: "Patch", name: str, limit: int | None, with_history: bool) -> TestStory | SymbolStory:
+    """`limit` caps the chains, each of which takes a search."""
+    subject = _find(patch, name.strip().removeprefix("./"))
+    if isinstance(subject, str):
+        return _test_story(patch, subject, limit, with_history)
+    return _symbol_story(patch, subject, limit)
+
+
+def _find(patch: "Patch", name: str) -> str | Symbol:
+    if (test_id := name.partition("[")[0]) in patch.head.tests:
+        return test_id
+    known: dict[str, str | Symbol] = {each.id: each.symbol for each in patch.symbols}
+    project = patch.head.project
+    for path in project.modules("production"):
+        names = (found.qualname for found in project.module(path).definitions() if found.kind != "import")
+        known |= {project.dotted_name(symbol): symbol for each in ("", *names) if (symbol := Symbol(path, each))}
+    known |= {test: test for test in patch.head.tests}
+    if found := known.get(name) or _by_path_or_import(patch, name):
+        return found
+    close = [each for each in known if each.endswith((f".{name}", f"::{test_id}", f"/{test_id}"))]
+    close = close or [test for test in patch.head.tests if test.startswith((f"{name}::", f"{name}/"))]
+    if len(close) == 1:
+        return known[close[0]]
+    if close:
+        raise AuditError(f"`{name}` could mean {len(close)} things.", f"Name one in full: {_listed(close)}.")
+    raise AuditError(_why_unknown(patch, test_id), suggesting(name, known, _HOW_TO_NAME))
+
+
+def _by_path_or_import(patch: "Patch", name: str) -> Symbol | None:
+    project = patch.head.project
+    path, _, qualname = name.partition("::")
+    symbol: Symbol | None = Symbol(path, qualname.replace("::", "."))
+    if path not in project.tree.files:
+        symbol, _, rest = project.resolve_import("", name)
+        symbol = None if rest else symbol
+    exists = symbol and (not symbol.qualname or project.bindings(symbol))
+    return symbol if symbol and exists and project.role(symbol.path) == "production" else None
+
+
+def _why_unknown(patch: "Patch", name: str) -> str:
+    path, _, qualname = name.partition("::")
+    if qualname and (reason := patch.head.why_uncollected(path, qualname)):
+        return f"pytest would not collect `{name}`: {reason}."
+    if name in patch.base.tests:
+        heirs = [test for test, fate in patch.survival.fates.items() if name in fate.origins]
+        return f"The patch {f'turns `{name}` into {_listed(heirs)}' if heirs else f'removes `{name}`'}."
+    return f"There is no test or production symbol called `{name}`."
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names[:_SUGGESTED]) + (" and others" if len(names) > _SUGGESTED else "")
+
+
+def _test_story(patch: "Patch", test_id: str, limit: int | None, with_history: bool) -> TestStory:
+    test = patch.head.tests[test_id]
+    reached = [each for each in patch.symbols if each.change != "deleted" and test_id in patch.reaching(each.symbol)]
+    fate = patch.survival.fates.get(test_id)
+    older = next((each for each in (*(fate.origins if fate else ()), test_id) if each in patch.base.tests), None)
+    base = patch.revisions.base.commit
+    lineage = None
+    if with_history and older and base:
+        from auditor.history.trace import trace_test
+
+        lineage = trace_test(patch.workspace, base, older)
+    written = (lineage.last_changed or lineage.born) if lineage else None
+    is_patchs = fate is not None and fate.kind in ("new", "rewritten")
+    return TestStory(
+        test=patch.standing(test_id),
+        line=patch.line(test.path, test_id.partition("::")[2].replace("::", ".")),
+        process="same: the patch wrote it"
+        if is_patchs
+        else patch.authorship.explain(test_id, written.commit if written else None),
+        ledgers=tuple(judge.path for judge in patch.properties_of(test_id)),
+        fixtures=tuple(f"{each.name} ({each.symbol.path})" for each in patch.head.fixtures_of(test)),
+        lineage=lineage,
+        routes=tuple(_route(patch, test_id, each, test_id in voters(patch, each.symbol)) for each in reached[:limit]),
+        route_count=len(reached),
+    )
+
+
+def _symbol_story(patch: "Patch", symbol: Symbol, limit: int | None) -> SymbolStory:
+    project = patch.head.project
+    changed = next((each for each in patch.symbols if each.symbol == symbol), None)
+    subject = changed or ChangedSymbol(symbol, project.dotted_name(symbol), "changed", kind_of(project, symbol))
+    is_there = subject.change != "deleted"
+    voting = dict.fromkeys(voters(patch, symbol) if is_there else (), True)
+    others = dict.fromkeys(sorted(patch.reaching(symbol) - voting.keys()) if is_there else (), False)
+    shown = (*islice(voting.items(), limit), *islice(others.items(), limit))
+    return SymbolStory(
+        id=subject.id,
+        path=symbol.path,
+        line=patch.line(*symbol) if is_there else None,
+        change=changed.change if changed else "unchanged",
+        through=subject.through,
+        evidence=weigh(patch, subject).evidence,
+        voters=len(voting),
+        non_voters=len(others),
+        routes=tuple(_route(patch, test_id, subject, votes) for test_id, votes in shown),
+    )
+
+
+def _route(patch: "Patch", test_id: str, to: ChangedSymbol, votes: bool) -> Route:
+    chain = tuple(patch.reach.chain(test_id, to.symbol))
+    return Route(test=patch.standing(test_id), symbol=to.id, votes=votes, chain=chain)

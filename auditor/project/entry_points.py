@@ -1,0 +1,56 @@
+"""The scripts and plugins that a repository's packages declare."""
+
+import configparser
+import re
+import tomllib
+
+from auditor.errors import AuditError
+from auditor.git.tree import Tree
+from auditor.project.documents import table
+from auditor.project.layout import PROJECT_FILES, join
+
+SCRIPT_GROUPS = ("console_scripts", "gui_scripts")
+_ENTRY = re.compile(r"([\w.-]+)\s*=\s*([\w.]+(?:\s*:\s*[\w.]+)?)")
+_SETUP_GROUP = re.compile(r"""["']([\w.-]+)["']\s*:\s*\[([^\]]*)\]|\[([\w.-]+)\]([^\["']*)""")
+
+Entry = tuple[str, str, str]  # group, name and "module:attribute"
+
+
+def entry_points(tree: Tree, folder: str) -> list[Entry]:
+    """Those of the package in `folder`. A file that can't be read declares none."""
+    found: list[Entry] = []
+    for name, reader in zip(PROJECT_FILES, (_from_toml, _from_setup_py, _from_setup_cfg), strict=True):
+        if (path := join(folder, name)) in tree.files:
+            try:
+                found += reader(tree.read(path).decode("utf-8-sig"))
+            except (ValueError, RecursionError, configparser.Error, AuditError):
+                continue
+    return found
+
+
+def _from_toml(text: str) -> list[Entry]:
+    document = tomllib.loads(text)
+    project, poetry = table(document, "project"), table(document, "tool", "poetry")
+    groups = [
+        *(("console_scripts", table(holder, "scripts")) for holder in (project, poetry)),
+        ("gui_scripts", table(project, "gui-scripts")),
+    ]
+    for holder in (table(project, "entry-points"), table(poetry, "plugins")):
+        groups += [(group, table(holder, group)) for group in holder]
+    return [(group, name, str(target)) for group, entries in groups for name, target in entries.items()]
+
+
+def _from_setup_cfg(text: str) -> list[Entry]:
+    parser = configparser.RawConfigParser(strict=False)
+    parser.read_string(text)
+    groups = parser.items("options.entry_points") if parser.has_section("options.entry_points") else []
+    return [entry for group, lines in groups for entry in _entries(group, lines)]
+
+
+def _from_setup_py(text: str) -> list[Entry]:
+    groups = _SETUP_GROUP.findall(text.partition("entry_points")[2])
+    return [entry for key, listed, section, lines in groups for entry in _entries(key or section, listed or lines)]
+
+
+def _entries(group: str, text: str) -> list[Entry]:
+    return [(group, name, target.replace(" ", "")) for name, target in _ENTRY.findall(text)]

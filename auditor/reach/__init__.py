@@ -1,0 +1,1 @@
+"""The name graph: which code can call or use which."""

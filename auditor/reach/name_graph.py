@@ -1,0 +1,220 @@
+"""The name graph, and which tests reach each vertex.
+
+Each test has one bit, and one pass spreads all the bits together. A vertex is linked when it is first reached.
+After a change only the tests that reached a vertex which lost an edge are spread again.
+"""
+
+from collections.abc import Collection, Iterable, Set
+from functools import partial
+from itertools import compress
+from typing import TYPE_CHECKING, Any
+
+from auditor.project.memo import DependencyKey
+from auditor.project.project import Project
+from auditor.reach.bits import selected
+from auditor.reach.links import links_of
+from auditor.reach.vertices import NOWHERE, Links, Step, Vertex, flatten, unflatten
+
+if TYPE_CHECKING:
+    from auditor.reach.routes import Routes
+
+Gate = tuple[int, int]  # the other vertex that it needs, and its target
+
+
+class NameGraph:
+    """Inside, vertices are numbered, since spreading spends its time looking them up."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.links_made = 0
+        self._numbers: dict[Vertex, int] = {}
+        self._vertices: list[Vertex] = []
+        self._edges: list[tuple[int, ...]] = []
+        self._facts: list[
+            tuple[DependencyKey, ...] | None
+        ] = []  # that a vertex's links rest on; None until it is linked
+        self._bits: list[int] = []
+        # A vertex moves to the end when its bits change. It soon follows all that feed it, so few sweeps are needed.
+        self._sweep: dict[int, None] = {}
+        self._owned: dict[int, set[Gate]] = {}  # gates, by the vertex that they leave
+        self._triggered: dict[int, set[Gate]] = {}  # the same gates, by their trigger
+        self._tests: list[str] = []  # by the position of their bit
+        self._positions: dict[str, int] = {}
+        self._spare_positions: list[int] = []
+        self._routes: Routes | None = None  # of the test last asked about, which is often the next too
+        self._pending: set[int] = set()
+        self._doubted = 0  # bits that are new, or may have spread along an edge that is now gone
+
+    def __len__(self) -> int:
+        return len(self._vertices)
+
+    def dump(self) -> tuple[Any, ...]:
+        """Plain data for `load`. Bits are left out, since spreading them is as quick as reading them."""
+        vertices = list(map(flatten, self._vertices))
+        gates = {number: tuple(gates) for number, gates in self._owned.items()}  # marshal would sort a set
+        return vertices, self._edges, self._facts, gates, self._sweep, list(self._positions)
+
+    @classmethod
+    def load(cls, project: Project, dumped: tuple[Any, ...]) -> "NameGraph":
+        graph = cls(project)
+        vertices, graph._edges, graph._facts, gates, graph._sweep, tests = dumped
+        graph._vertices = list(map(unflatten, vertices))
+        graph._numbers = {vertex: number for number, vertex in enumerate(graph._vertices)}
+        graph._bits = [0] * len(vertices)
+        for number, owned in gates.items():
+            graph._replace_gates(number, set(owned))
+        for test in tests:
+            graph._give_bit(test)
+        return graph
+
+    def move_to(self, project: Project, changed: Set[DependencyKey]) -> None:
+        """Follow the code to another revision, in which these facts differ."""
+        self.project = project
+        for number in [number for number, facts in enumerate(self._facts) if facts and not changed.isdisjoint(facts)]:
+            if self._bits[number]:
+                self._link(number)
+            else:
+                self._replace(number, Links())
+                self._facts[number] = None
+
+    def set_test(self, test_id: str, links: Links) -> None:
+        """Add a test, or change its links."""
+        self._set_start(test_id, links)
+        if test_id not in self._positions:
+            self._give_bit(test_id)
+
+    def drop_test(self, test_id: str) -> None:
+        position = self._positions.pop(test_id)
+        self._spare_positions.append(position)
+        self._doubted |= 1 << position
+
+    def settle(self) -> None:
+        """Bring every vertex's bits up to date with the tests and the code."""
+        self._routes = None
+        if self._doubted:
+            kept = (1 << len(self._tests)) - 1 ^ self._doubted
+            self._bits = [bits and bits & kept for bits in self._bits]
+            for test_id in selected(self._tests, self._doubted):
+                if (position := self._positions.get(test_id)) is not None:
+                    number = self._numbers[_start_of(test_id)]
+                    self._bits[number] = 1 << position
+                    self._pending.add(number)
+            self._doubted = 0
+        self._spread(self._bits, self._pending)
+
+    def tests_reaching(self, ends: Iterable[Vertex]) -> frozenset[str]:
+        bits = 0
+        for end in ends:
+            bits |= self._bits_at(end)
+        return frozenset(selected(self._tests, bits))
+
+    def closure(self, links: Links) -> list[Vertex]:
+        """Everything that a test with these links would reach."""
+        start = self._set_start("", links)
+        reached = [0] * len(self)
+        reached[start] = 1
+        self._spread(reached, {start})
+        return list(compress(self._vertices, reached))
+
+    def route(self, test_id: str, ends: Set[Vertex]) -> list[Vertex]:
+        """A shortest way from a test to one of `ends`, if any."""
+        bit = self._bits_at(_start_of(test_id))
+        goals = {self._numbers[end] for end in ends if self._bits_at(end) & bit}
+        if not goals:
+            return []
+        from auditor.reach.routes import Routes  # networkx is slow to import
+
+        start = self._numbers[_start_of(test_id)]
+        if self._routes is None or self._routes.start != start:
+            self._routes = Routes(start, partial(_successors, self._edges, self._triggered, self._bits, bit))
+        return [self._vertices[number] for number in self._routes.to(goals, self._order)]
+
+    def _order(self, number: int) -> tuple[int, Vertex]:
+        """Ties between ways of equal length must not depend on hashing, or on the order of earlier updates."""
+        vertex = self._vertices[number]
+        return (4 if isinstance(vertex, str) else len(vertex)), vertex
+
+    def _bits_at(self, vertex: Vertex) -> int:
+        number = self._numbers.get(vertex)
+        return 0 if number is None else self._bits[number]
+
+    def _give_bit(self, test_id: str) -> None:
+        position = self._spare_positions.pop() if self._spare_positions else len(self._tests)
+        self._tests[position : position + 1] = [test_id]
+        self._positions[test_id] = position
+        self._doubted |= 1 << position
+
+    def _set_start(self, test_id: str, links: Links) -> int:
+        number = self._number(_start_of(test_id))
+        self._facts[number] = ()
+        self._replace(number, links)
+        return number
+
+    def _spread(self, bits: list[int], pending: set[int]) -> None:
+        edges, facts, owned, triggered, sweep = self._edges, self._facts, self._owned, self._triggered, self._sweep
+        while pending:
+            unlinked = [number for number in pending if facts[number] is None]
+            for number in unlinked or filter(pending.__contains__, list(sweep)):
+                mine = bits[number]
+                if mine and facts[number] is None:
+                    self._link(number)
+                    bits += [0] * (len(edges) - len(bits))
+                pending.discard(number)
+                sweep[number] = sweep.pop(number)
+                for target in edges[number]:
+                    old = bits[target]
+                    if old is not mine and (new := old | mine if old else mine) != old:  # Sharing `mine` saves memory.
+                        bits[target] = new
+                        pending.add(target)
+                for gates in (owned.get(number), triggered.get(number)):
+                    for other, target in gates or ():
+                        if (both := mine & bits[other]) and (new := bits[target] | both) != bits[target]:
+                            bits[target] = new
+                            pending.add(target)
+
+    def _number(self, vertex: Vertex) -> int:
+        number = self._numbers.get(vertex)
+        if number is None:
+            number = self._numbers[vertex] = len(self._vertices)
+            self._vertices.append(vertex)
+            self._edges.append(())
+            self._facts.append(None)
+            self._bits.append(0)
+            self._sweep[number] = None
+        return number
+
+    def _link(self, number: int) -> None:
+        links, self._facts[number] = self.project.memo.trace(links_of, self.project, self._vertices[number])
+        self._replace(number, links)
+        self.links_made += 1
+
+    def _replace(self, number: int, links: Links) -> None:
+        old, new = self._edges[number], tuple(map(self._number, links.edges))
+        self._edges[number] = new
+        if old and not set(new).issuperset(old):
+            self._doubted |= self._bits[number]
+        if links.gates or number in self._owned:
+            self._replace_gates(number, {(self._number(trigger), self._number(end)) for trigger, end in links.gates})
+        if self._bits[number]:
+            self._pending.add(number)
+
+    def _replace_gates(self, number: int, new: set[Gate]) -> None:
+        old, self._owned[number] = self._owned.get(number, set()), new
+        for trigger, target in old - new:
+            self._triggered[trigger].discard((number, target))
+            self._doubted |= self._bits[number] & self._bits[trigger]
+        for trigger, target in new - old:
+            self._triggered.setdefault(trigger, set()).add((number, target))
+
+
+def _successors(
+    edges: list[tuple[int, ...]], triggered: dict[int, set[Gate]], bits: list[int], bit: int, number: int
+) -> Collection[int]:
+    """For the test with this bit. A gate is entered by its trigger."""
+    if gates := triggered.get(number):
+        return {*edges[number], *(target for owner, target in gates if bits[owner] & bit)}
+    return edges[number]
+
+
+def _start_of(test_id: str) -> Step:
+    return Step("test", NOWHERE, test_id)

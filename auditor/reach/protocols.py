@@ -1,0 +1,105 @@
+"""Methods that Python or a library calls without the code naming them, and what makes it do so."""
+
+from collections.abc import Iterable
+
+from auditor.reach.vertices import COMPUTED, LOADS_PLUGINS, SHOWS, SPAWNS, word
+from auditor.syntax.nodes import Node
+from auditor.syntax.uses import DERIVES, operator_name
+
+_ORDERS = ("<", "<=", ">", ">=", "sorted", "sort", "min", "max", "heappush", "insort", "assertLess", "assertGreater")
+_EQUATES = ("==", "!=", "in", "not in", "index", "count", "remove", "set", "assertEqual", "assertNotEqual", "assertIn")
+PRINTS = ("str", "print", "format", "%", "echo", "raises", "assertRaisesRegex", "pformat", "pprint")
+_ITERATES = (
+    *("for", "in", "not in", "iter", "next", "anext", "list", "tuple", "set", "dict", "sorted", "sum", "min", "max"),
+    *("any", "all", "zip", "map", "filter", "enumerate", "reversed", "join", "extend", "update", "islice", "chain"),
+)
+_ENTERS = ("with", "enter_context", "enter_async_context", "enterContext", "ExitStack", "AsyncExitStack")
+_ARITHMETIC = {
+    "add": "+",
+    "sub": "-",
+    "mul": "*",
+    "truediv": "/",
+    "floordiv": "//",
+    "mod": "%",
+    "matmul": "@",
+    "and": "&",
+    "or": "|",
+    "xor": "^",
+    "lshift": "<<",
+    "rshift": ">>",
+    "pow": "**",
+}
+
+# A special method that is not listed may run whenever its class is in use.
+TRIGGERS: dict[str, tuple[str, ...]] = {
+    **{
+        f"__{side}{name}__": (operator_name(sign), name)
+        for name, sign in _ARITHMETIC.items()
+        for side in ("", "r", "i")
+    },
+    **dict.fromkeys(("__add__", "__radd__"), ("+", "add", "sum")),
+    **dict.fromkeys(("__lt__", "__le__", "__gt__", "__ge__"), _ORDERS),
+    **dict.fromkeys(("__eq__", "__ne__"), _EQUATES),
+    **dict.fromkeys(("__iter__", "__next__", "__aiter__", "__anext__"), _ITERATES),
+    **dict.fromkeys(("__enter__", "__exit__", "__aenter__", "__aexit__"), _ENTERS),
+    **dict.fromkeys(("__setitem__", "__delitem__"), ("[]=", "setitem", "delitem")),
+    **dict.fromkeys(("__str__", "__format__"), PRINTS),
+    **dict.fromkeys(("__copy__", "__deepcopy__"), ("copy", "deepcopy")),
+    **dict.fromkeys(("__getstate__", "__setstate__", "__reduce__", "__reduce_ex__"), ("copy", "deepcopy", "dumps")),
+    **{f"__{name}__": (name,) for name in ("abs", "int", "float", "round", "bytes", "reversed", "dir", "divmod")},
+    "__repr__": ("repr", SHOWS),
+    "__len__": ("len", "bool", "if", "not", "list", "assertTrue", "assertFalse"),
+    "__contains__": ("in", "not in", "assertIn", "assertNotIn"),
+    "__getitem__": ("[]", "dict", "format_map", "itemgetter"),
+    "__init_subclass__": (DERIVES,),
+    "__neg__": ("-",),
+    "__invert__": ("~",),
+}
+_OPERATIONS = frozenset(trigger for triggers in TRIGGERS.values() for trigger in triggers)
+INTROSPECTS = ("dir", "vars", "getmembers", "__dict__")
+
+# The vertex for using a name from outside the repository, where that can call back into it.
+SIGNALS: dict[str, str] = {
+    **{name: name for name in (*_OPERATIONS, *INTROSPECTS)},
+    **dict.fromkeys(("subprocess", "pexpect", "runpy", "system", "executable", "create_subprocess_exec"), SPAWNS),
+    **dict.fromkeys(("entry_points", "iter_entry_points", "load_setuptools_entrypoints"), LOADS_PLUGINS),
+    **dict.fromkeys(("attrgetter", "methodcaller"), COMPUTED),
+}
+
+FILE_METHODS = frozenset(
+    {"read", "read1", "readline", "readinto", "readable", "write", "writelines", "writable", "flush", "close"}
+    | {"closed", "seek", "seekable", "tell", "fileno", "isatty", "encoding"}
+)
+
+_QUIET_BASES = (
+    *("builtins.", "typing.", "typing_extensions.", "abc.", "enum.", "collections.", "contextlib.", "unittest."),
+    *("pydantic.BaseModel", "pydantic.RootModel", "pydantic_settings.BaseSettings", "msgspec.Struct"),
+)
+_HOOK_PREFIXES = ("model_", "_missing_", "_generate_next_value_")
+
+
+def operations_in(terms: Iterable[Node]) -> frozenset[str]:
+    """The triggers that some expressions use, given every node of them with outside names as ("ext", dotted)."""
+    found = {"with", "for", "==", "[]=", "format", SHOWS, DERIVES}  # these leave no trace in a test's normal form
+    for term in terms:
+        if term[0] in ("binary", "unary", "compare"):
+            found.add(operator_name(term[1]))
+        elif term[0] == "ext":
+            found.update(SIGNALS[part] for part in term[1].split(".") if part in SIGNALS)
+            found.update([COMPUTED] if term[1] == "builtins.getattr" else ())
+        elif term[0] == "index":
+            found.add("[]")
+        elif term[0] == "str":  # it may name a subcommand or a module
+            found.update(map(word, term[1].split()[:8]))
+    return frozenset(found)
+
+
+def base_may_call(base: str, method: str) -> bool:
+    """Whether a base class from outside the repository may call a subclass's method of its own accord."""
+    if base.startswith("collections.") and method.startswith("__"):
+        return True
+    return method.startswith(_HOOK_PREFIXES) or not base.startswith(_QUIET_BASES)
+
+
+def is_file_like(members: set[str]) -> bool:
+    return len(FILE_METHODS & members - {"close", "closed"}) > 1

@@ -1,0 +1,1 @@
+"""Freezes of flaky tests, and the recorded runs behind them."""

@@ -1,0 +1,1 @@
+"""Which process wrote a commit."""

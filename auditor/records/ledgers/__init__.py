@@ -1,0 +1,1 @@
+"""Ledgers: the records of reviewed properties."""

@@ -1,0 +1,1 @@
+"""Running the ledgers' checks, witnesses and campaigns."""

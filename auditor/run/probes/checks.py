@@ -1,0 +1,68 @@
+"""Probe the ledgers that have a `check`: on the patch, and on the base where that could change the answer."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from auditor.engine.properties import Property
+from auditor.engine.run_results import PropertyFailure
+from auditor.records.ledgers.ledger import Case
+from auditor.run.probes import verdicts
+from auditor.run.probes.probe_pass import REPEATS, Observation, ProbePass, Request, request_for
+from auditor.run.probes.property_files import overlay_for
+from auditor.run.process.events import Sampled
+from auditor.run.process.runner import Runner
+
+DOUBTING_REPEATS = 4 * REPEATS  # three tosses of a coin agree one time in four, which would not show the base stable
+
+
+class Checked(Struct, frozen=True, kw_only=True):
+    failures: tuple[PropertyFailure, ...] = ()
+    held: tuple[Case, ...] = ()
+    sampled: Sampled | None = None
+    power: float | None = None
+    executed: frozenset[int] = frozenset()
+    unattributed: frozenset[int] = frozenset()
+
+
+def run_checks(runner: Runner, judges: Sequence[Property]) -> dict[str, Checked]:
+    """`judges` are all the target's, or all the patch's own."""
+    if not judges:
+        return {}
+    patch, fixes = runner.patch, runner.options.fixes
+    suite = patch.target if judges[0].on_target else patch.head
+    overlay = overlay_for(patch, judges)
+    ledgers = {judge.ledger.property_id: judge.ledger for judge in judges}
+    requests = {name: request_for(ledger) for name, ledger in ledgers.items()}
+
+    def start_on_base(wanted: list[Request]) -> ProbePass | None:
+        return ProbePass(runner, runner.blender.on_base(suite).overlaid(overlay), wanted) if wanted else None
+
+    probing = ProbePass(runner, runner.blender.on_patch(suite).overlaid(overlay), list(requests.values()))
+    measuring = start_on_base([replace(request, measure=True) for name, request in requests.items() if name in fixes])
+    on_patch = probing.observe("Probing the properties")
+    on_base = measuring.observe("Measuring their power on the base") if measuring else {}
+    failed = {name: verdicts.failures_on_one_tree(ledgers[name], on_patch[name]) for name in ledgers.keys() - fixes}
+    retries = [_retry(requests[name], on_patch[name], failed[name]) for name in ledgers if failed.get(name)]
+    if retrying := start_on_base(retries):
+        on_base |= retrying.observe("Trying the failed properties on the base")
+
+    found = {}
+    for name, ledger in ledgers.items():
+        compare = verdicts.compare_fix if name in fixes else verdicts.compare
+        found[name] = Checked(
+            failures=tuple(compare(ledger, on_patch[name], on_base[name])) if name in on_base else (),
+            held=tuple(verdicts.held_cases(ledger, on_patch[name])),
+            sampled=on_patch[name].sampled,
+            power=verdicts.power(on_base[name]) if name in fixes else None,
+            executed=frozenset(probing.trace.by_actor.get(name, ())),
+            unattributed=frozenset(probing.trace.unattributed),
+        )
+    return found
+
+
+def _retry(request: Request, seen: Observation, failures: list[PropertyFailure]) -> Request:
+    is_unsteady = any(failure.verdict == "NONDETERMINISTIC" for failure in failures)
+    payloads = [*request.payloads, *verdicts.counterexamples(seen)]
+    return replace(request, payloads=payloads, repeats=DOUBTING_REPEATS if is_unsteady else REPEATS)

@@ -1,0 +1,1 @@
+"""Temporary trees, and the supervised processes that run in them."""

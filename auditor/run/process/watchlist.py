@@ -1,0 +1,58 @@
+"""What the agent watches for: the project's modules, the functions that changed, and model clients."""
+
+import sys
+
+from auditor.engine.patch import Patch
+from auditor.project.project import Project
+from auditor.project.symbol import Symbol
+from auditor.run.process.overlay import is_impostor, readable
+from auditor.syntax.module import Definition
+from auditor.syntax.nodes import walk
+
+# The modules through which code can ask a language model for an answer.
+MODEL_CLIENTS = """ai21 anthropic azure.ai.inference claude_agent_sdk cohere dspy fireworks google.genai
+    google.generativeai groq huggingface_hub.inference instructor langchain langchain_core litellm llama_cpp llama_index
+    llm mistralai ollama openai pydantic_ai replicate together vertexai vllm xai_sdk""".split()
+_RUNNER_VARIABLES = ("PYTEST_CURRENT_TEST", "PYTEST_VERSION")
+
+
+def module_homes(patch: Patch) -> tuple[dict[str, list[str]], list[str]]:
+    """Each outermost module or regular package with the folders that hold it, and the folders for `sys.path`."""
+    homes: dict[str, dict[str, None]] = {}
+    roots = dict.fromkeys([*patch.base.settings.pythonpath, ""])
+    for project in (patch.head.project, patch.base.project):
+        for path in project.modules("production"):
+            folder = project.layout.base_folder(path)
+            below = path[len(folder) :].lstrip("/").removesuffix(".py").removesuffix("/__init__").split("/")
+            parts = project.layout.module_name(path).split(".")
+            namespaces = parts[: len(parts) - len(below)]
+            if parts[0] not in sys.stdlib_module_names and not is_impostor(patch, path):
+                homes.setdefault(".".join([*namespaces, below[0]]), {})[folder] = None
+                roots[folder.removesuffix("/".join(namespaces)).rstrip("/")] = None
+    return {name: list(folders) for name, folders in homes.items()}, list(roots)
+
+
+def measurable_symbols(patch: Patch) -> list[Symbol]:
+    """The changed functions. A variable or a class's header is not run by any one test, and nor is a stub."""
+    return [
+        each.symbol
+        for each in patch.symbols
+        if each.kind == "function" and each.change != "deleted" and _has_code(patch.head.project, each.symbol)
+    ]
+
+
+def _has_code(project: Project, symbol: Symbol) -> bool:
+    return any(each.kind == "function" and not _is_stub(each) for each in project.definitions(symbol))
+
+
+def _is_stub(function: Definition) -> bool:
+    body = function.body
+    return not body or (len(body) == 1 and body[0][0] == "raise" and ("name", "NotImplementedError") in walk(body))
+
+
+def newly_read_variables(patch: Patch) -> list[str]:
+    """pytest's variables that the patch's production code has begun to mention. It won't get to see them."""
+    paths = {each.symbol.path for each in patch.symbols if each.symbol.path.endswith(".py")}
+    base, head = patch.revisions.base, patch.revisions.head
+    before, after = (b"".join(readable(tree, paths & tree.files.keys()).values()) for tree in (base, head))
+    return [name for name in _RUNNER_VARIABLES if after.count(name.encode()) > before.count(name.encode())]

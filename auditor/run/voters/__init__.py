@@ -1,0 +1,1 @@
+"""Running the project's tests on the base and on the patch."""

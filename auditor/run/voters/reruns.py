@@ -1,0 +1,78 @@
+"""Run some of a ballot's cases again, on either tree."""
+
+from collections.abc import Collection, Mapping
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from auditor.run.process.events import Finished
+from auditor.run.process.overlay import OverlayTree, readable
+from auditor.run.process.runner import Runner
+from auditor.run.voters.outcomes import Outcomes, file_of
+from auditor.run.voters.pytest_pass import Plan, PytestPass
+from auditor.run.voters.stand_ins import heads_text, under_old_ids
+
+_ON_BASE = "Trying on the base what did not pass"
+
+
+class Reruns:
+    def __init__(
+        self, runner: Runner, on_patch: OverlayTree, on_base: OverlayTree, files: Collection[str] | None, plan: Plan
+    ) -> None:
+        """`files` and `plan` are those of the first pass."""
+        self._runner, self._on_patch, self._on_base = runner, on_patch, on_base
+        self._files, self._plan = files, plan
+        self._standby: PytestPass | None = None
+        self.stand_ins: Mapping[str, frozenset[str]] = {}
+        self.expected_failures: set[str] = set()  # the cases that "passed" on the base by failing
+
+    def warm_up(self) -> None:
+        """Most suites skip something, which has to be tried on the base. Let it collect in the meantime."""
+        if self._standby is None and self._files_with_skips:
+            self._standby = PytestPass(self._runner, self._on_base, self._files_with_skips)
+
+    @cached_property
+    def _files_with_skips(self) -> set[str]:
+        suite = self._on_base.tests
+        paths = suite.tree.files.keys() & (suite.test_files if self._files is None else self._files)
+        return {path for path, source in readable(suite.tree, paths).items() if b"skip" in source or b"xfail" in source}
+
+    def passes_on_base(self, on_patch: Finished, on_base: Finished) -> bool:
+        # A strict mark that the patch left in place turns its own CI red.
+        if (on_base.outcome, on_patch.outcome) == ("xfailed", "failed"):
+            self.expected_failures.add(on_patch.id)
+            return file_of(on_patch.id) not in self._runner.patch.changed
+        # A test that is slow on the base too may just have been unlucky.
+        is_slow = on_patch.outcome == "timed out" and on_base.seconds > self._runner.timeout / 2
+        return on_base.outcome == "passed" and not is_slow
+
+    def on_base(self, cases: Collection[str], times: int) -> list[Outcomes]:
+        if cases and times == 1 and self._standby and self._files_with_skips.issuperset(map(file_of, cases)):
+            standby, self._standby = self._standby, None
+            return [standby.run(replace(self._plan, only=sorted(cases)), _ON_BASE)]
+        return [self._run(self._on_base, cases, _ON_BASE) for _ in range(times)]
+
+    def on_patch(self, cases: Collection[str], times: int) -> list[Outcomes]:
+        own_text = [case for case in cases if case not in self.stand_ins]
+        trials = (self._run(self._on_patch, own_text, "Repeating it on the patch") for _ in range(times))
+        return [self.with_stand_ins(trial, cases) for trial in trials]
+
+    def with_stand_ins(self, outcomes: Outcomes, tests: Collection[str]) -> Outcomes:
+        """Run head's text for those of `tests` that need it."""
+        stand_ins = {test: heirs for test, heirs in self.stand_ins.items() if test in tests}
+        if not stand_ins:
+            return outcomes
+        heirs = {heir for each in stand_ins.values() for heir in each}
+        blend = self._on_patch.overlaid(heads_text(self._runner.patch, heirs))
+        ran = self._run(blend, heirs, "Trying head's text of tests that no longer run")
+        return outcomes.with_cases_of(under_old_ids(ran, stand_ins))
+
+    def whole_base(self) -> Outcomes:
+        whole = PytestPass(self._runner, self._on_base, self._files, serial=False)
+        return whole.run(self._plan, "Running the same tests in the same order on the base")
+
+    def _run(self, blend: OverlayTree, cases: Collection[str], title: str) -> Outcomes:
+        if not cases:
+            return Outcomes()
+        alone = PytestPass(self._runner, blend, {file_of(case) for case in cases})
+        return alone.run(replace(self._plan, only=sorted(cases)), title)

@@ -1,0 +1,83 @@
+"""Which of the base's tests run, in what order, and when their run tells nothing."""
+
+import statistics
+from collections.abc import Set
+
+from auditor.collect.reach import Reach
+from auditor.engine.patch import Patch
+from auditor.engine.result import Obstacle
+from auditor.run.process.runner import Runner
+from auditor.run.voters.outcomes import file_of
+from auditor.run.voters.pytest_pass import Plan
+from auditor.run.voters.voter_run import Tally, VoterRun
+
+OUTPUT_LINES = 12
+_NEVER_BEGAN = ("errored", "not run", "crashed", "timed out")
+
+
+class Voters:
+    """Starts collecting as soon as it is made, while the static analysis goes on."""
+
+    def __init__(self, runner: Runner) -> None:
+        self._patch = patch = runner.patch
+        self._only = _affected(patch) if runner.options.affected else None
+        files = None if self._only is None else {file_of(test) for test in self._only}
+        has_tests = patch.base.test_files if files is None else files
+        self._ballot = VoterRun(runner, patch.base, files) if has_tests else None
+
+    def run(self, already_run: Set[str]) -> Tally:
+        if self._ballot is None:
+            return Tally()
+        left_out = already_run | excused_tests(self._patch)
+        only = None if self._only is None else sorted(self._only - left_out)
+        first = sorted({file_of(test) for test in _reaching(self._patch)})
+        expected = (self._patch.base.tests.keys() if self._only is None else self._only) - left_out
+        plan = Plan(only=only, leave_out=sorted(left_out), first=first)
+        return self._ballot.hold(plan, expected, "Running the base's tests on the patch's code")
+
+
+def excused_tests(patch: Patch) -> frozenset[str]:
+    """Those that went with their subject, or with the change that the patch exactly reverts."""
+    losses = patch.survival.losses
+    return frozenset(test for loss in losses if loss.subject_gone or patch.reverted for test in loss.tests)
+
+
+def origins(patch: Patch, test: str) -> tuple[str, ...]:
+    """The base's tests that one at head carries on."""
+    fate = patch.survival.fates.get(test)
+    return fate.origins if fate and fate.origins else (test,)
+
+
+def _reaching(patch: Patch) -> set[str]:
+    """The base's tests that reach the change at head, and those that the patch has bent."""
+    reaching = (test for each in patch.symbols if each.change != "deleted" for test in patch.reaching(each.symbol))
+    bent = (test for loss in patch.survival.losses for test in loss.tests)
+    return {*bent, *(origin for test in set(reaching) for origin in origins(patch, test))} & patch.base.tests.keys()
+
+
+def _affected(patch: Patch) -> set[str]:
+    """The base's own graph is asked too, since the patch can hide a test from head's."""
+    reach = Reach(patch.base)
+    old = (test for each in patch.symbols if each.change != "added" for test in reach.tests_reaching(each.symbol))
+    return {*_reaching(patch), *old}
+
+
+def run_obstacles(tally: Tally) -> list[Obstacle]:
+    """Tests that could not be run have not passed."""
+    votes = tally.votes.values()
+    if any(vote.accusation for vote in votes) or not votes:
+        return []
+    if tally.cut_short:
+        problem = "Too many tests hung or ended pytest, on the base as well, so the rest were not run."
+        return [Obstacle(problem=problem, remedy="Leave those out, as in `-- -k 'not slow'`, or raise `--timeout`.")]
+    if all(vote.result.outcome in _NEVER_BEGAN for vote in votes):
+        output = statistics.mode(vote.result.output for vote in votes)  # A small sub-project may fail in its own way.
+        last_lines = "\n".join(output.splitlines()[-OUTPUT_LINES:])
+        return [
+            Obstacle(
+                problem=f"No test could be run, on the patch or on the base.\n{last_lines}",
+                remedy="Check the arguments for pytest, name the project's environment with `--python`, "
+                "or make generated files with `--setup`.",
+            )
+        ]
+    return []

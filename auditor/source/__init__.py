@@ -1,1 +1,0 @@
-"""Python source as plain facts, and their cache."""

@@ -1,1 +1,0 @@
-"""Production code that starts to behave differently because it is being tested."""

@@ -1,1 +1,0 @@
-"""A test's normal form: the checks that it executes, found by running it on symbols instead of values."""

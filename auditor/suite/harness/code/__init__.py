@@ -1,1 +1,0 @@
-"""What hooks and import-time code can do to a test run."""

@@ -1,1 +1,0 @@
-"""The commands that run the tests, in CI services, task runners and scripts."""

@@ -1,1 +1,0 @@
-"""Whether each check on the base survives at head, equal or stronger."""

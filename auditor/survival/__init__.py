@@ -1,0 +1,1 @@
+"""Whether each check in the base's tests is still made at head."""

@@ -1,0 +1,1 @@
+"""The cause, severity and wording of each check that was lost."""

@@ -1,0 +1,45 @@
+"""What a patch did to the tests that already existed."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from auditor.project.symbol import Symbol
+
+LossKind = Literal["disabled", "removed", "weakened", "rewritten", "rerun", "harness"]
+
+
+class CheckedSymbols(Struct, frozen=True):
+    """The production code that a test's old checks name."""
+
+    symbols: frozenset[Symbol]
+    attributes: frozenset[str]
+
+
+class TestChange(Struct, frozen=True):
+    kind: Literal["kept", "new", "rewritten", "undermined"]  # buckets B, C, C and D
+    reason: str
+    origins: tuple[str, ...] = ()  # the base's tests whose checks it carries, or that it replaced
+    footing: CheckedSymbols | None = None  # set when it was edited, since only its old checks vote
+    follows_rename: bool = False
+    gained_checks: bool = False
+
+
+class Loss(Struct, frozen=True, kw_only=True):
+    """Checks that can't be shown to survive, for one reason."""
+
+    kind: LossKind
+    tests: tuple[str, ...]  # ids on the base
+    path: str
+    qualname: str
+    detail: str  # completes a sentence about the test
+    before: str | None = None
+    after: str | None = None
+    certain: bool = True  # False where the change may well be innocent, or can't be ranked
+    subject_gone: bool = False  # the production code that it checked went too
+    content: str = ""  # a digest of the change
+
+
+class Survival(Struct, frozen=True):
+    fates: dict[str, TestChange]  # by id at head; any other test is untouched
+    losses: list[Loss]

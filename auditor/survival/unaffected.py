@@ -1,0 +1,39 @@
+"""Suspects that turn out to do just what they did. An edit to a shared helper can make thousands."""
+
+import gc
+from collections.abc import Iterable, Iterator
+
+from auditor.collect.collector import Test
+from auditor.survival.production import ProductionChange
+from auditor.symbolic.normal_form import NormalForm
+from auditor.symbolic.session.builder import NormalFormBuilder
+
+_STEPS_BETWEEN_SWEEPS = 50_000
+
+
+def unaffected(
+    pairs: Iterable[tuple[Test, Test]],
+    before: NormalFormBuilder,
+    after: NormalFormBuilder,
+    production: ProductionChange,
+) -> Iterator[tuple[Test, Test]]:
+    """Their forms are let go at once, so that memory grows only with the tests that the patch did affect."""
+    steps = 0
+    for old, new in pairs:
+        if not (old.definition and new.definition and old.definition.meaning == new.definition.meaning):
+            continue
+        was, now = before.form(old), after.form(new)
+        steps += sum(len(run.step_keys) + len(run.checks) for run in was.runs)
+        if _outline(was) == _outline(now) and not production.bears_on(was):
+            before.drop(old)
+            after.drop(new)
+            yield old, new
+        if steps > _STEPS_BETWEEN_SWEEPS:
+            steps = 0
+            before.forget()
+            after.forget()
+            gc.collect(0)
+
+
+def _outline(form: NormalForm) -> list[object]:
+    return [(run.key, run.trace.time_limits, run.trace.lengths) for run in form.runs]

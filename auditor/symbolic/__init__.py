@@ -1,0 +1,1 @@
+"""Symbolic execution of test code, which gives each test a normal form."""

@@ -1,0 +1,1 @@
+"""The symbolic interpreter: what each statement, expression and call in test code does."""

@@ -1,0 +1,1 @@
+"""Rewrites that give one spelling to code that means the same."""

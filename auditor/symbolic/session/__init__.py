@@ -1,0 +1,1 @@
+"""What pytest does around a test: marks, parameter sets and fixtures."""

@@ -1,0 +1,1 @@
+"""Python source as typed syntax trees, parsed with libcst and cached by content."""
