@@ -1,12 +1,50 @@
-"""One file's facts: its statements, and what each name in it is bound to. Nothing here depends on its path."""
+"""One file's statements, and what each name in it is bound to. Nothing here depends on the file's path."""
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any, Literal
+from typing import Literal
 
-from auditor.syntax.nodes import Node, body_of, bound_names, digest
+from msgspec.structs import replace
+
+from auditor.syntax.encoding import canonical_bytes, digest
+from auditor.syntax.nodes import (
+    Assign,
+    AugAssign,
+    Block,
+    ClassDef,
+    Delete,
+    Expr,
+    Field,
+    For,
+    FunctionDef,
+    If,
+    Import,
+    ImportFrom,
+    Match,
+    PackedBody,
+    Statement,
+    Try,
+    TypeAlias,
+    UnaryOp,
+    While,
+    With,
+)
+from auditor.syntax.queries import body_of, bound_names
+from auditor.syntax.tree import Node
+from auditor.syntax.use_finder import uses_of
+from auditor.syntax.uses import Uses
+from auditor.syntax.words import words_in
 
 Kind = Literal["function", "class", "variable", "import", "deleted"]
+
+
+class Within(Node, tag="within"):
+    """The condition on a statement in a block that may not run, other than an `if`."""
+
+    block: Literal["for", "while", "try", "except", "match"]
+
+
+Conditions = tuple[Expr | Within, ...]  # outermost first
 
 
 class Definition:
@@ -14,44 +52,60 @@ class Definition:
 
     __slots__ = ("conditions", "kind", "members", "name", "node", "qualname")
 
-    def __init__(self, prefix: str, name: str, kind: Kind, node: Node, conditions: tuple[Node, ...]) -> None:
+    def __init__(self, prefix: str, name: str, kind: Kind, node: Statement, conditions: Conditions) -> None:
         self.name = name
         self.qualname = prefix + name
         self.kind = kind
         self.node = node  # the whole statement
-        self.conditions = conditions  # the enclosing `if` tests, or ("within", tag) for another block
-        self.members = Scope(node[5], self.qualname + ".") if kind == "class" else None
+        self.conditions = conditions
+        self.members = Scope(node.body, self.qualname + ".") if type(node) is ClassDef else None
 
     @property
-    def body(self) -> tuple[Node, ...]:
-        return body_of(self.node)
+    def function(self) -> FunctionDef | None:
+        return self.node if type(self.node) is FunctionDef else None
 
     @property
-    def uses(self) -> Any:
-        """What `auditor.syntax.uses` found in this function."""
-        return self.node[4][2]
+    def body(self) -> Block:
+        """A function's statements, decoded anew each time. Any other definition has none."""
+        return body_of(self.node) if type(self.node) is FunctionDef else ()
 
     @property
-    def decorators(self) -> tuple[Node, ...]:
-        return self.node[3] if self.kind == "function" else self.node[4] if self.kind == "class" else ()
+    def uses(self) -> Uses:
+        """What a function's body and defaults use. Empty for any other definition."""
+        node = self.node
+        if type(node) is not FunctionDef:
+            return Uses()
+        return node.body.uses if type(node.body) is PackedBody else uses_of(node)
 
     @property
-    def meaning(self) -> Node:
+    def decorators(self) -> tuple[Expr, ...]:
+        return self.node.decorators if isinstance(self.node, (FunctionDef, ClassDef)) else ()
+
+    @property
+    def meaning(self) -> Statement:
         """The statement without its name, annotations or docstring; for a class, only its header."""
         node = self.node
-        if self.kind == "function":
-            return (node[2], node[3], node[4][1], node[5])
-        return node[2:5] if self.kind == "class" else node
+        if type(node) is FunctionDef:
+            return replace(node, name="", annotations=(), doctest=None)
+        if type(node) is ClassDef:
+            return replace(node, name="", body=(), doctest=None)
+        return node
 
     @property
     def digest(self) -> str:
-        return digest(self.meaning)
+        """Stands for `meaning` in a fingerprint. It is slow, so compare meanings where that will do."""
+        node = self.node
+        if type(node) is FunctionDef:
+            return digest((node.parameters, node.decorators, canonical_bytes(self.body), node.is_async))
+        if type(node) is ClassDef:
+            return digest((node.bases, node.keywords, node.decorators))
+        return digest(node)
 
 
 class Scope:
     """A module or class body."""
 
-    def __init__(self, body: tuple[Node, ...], prefix: str = "") -> None:
+    def __init__(self, body: Block, prefix: str = "") -> None:
         self.body = body
         self.prefix = prefix
 
@@ -68,8 +122,13 @@ class Scope:
         return [
             Definition(self.prefix, name, kind, statement, conditions)
             for statement, conditions in self.statements()
-            for name, kind in _binds(statement)
+            for name, kind in names_bound_by(statement)
         ]
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """Every word in it, function bodies included."""
+        return words_in(self.body)
 
     def live(self, name: str) -> list[Definition]:
         """The bindings that may be in force at the end: the last unconditional one, and those after it."""
@@ -79,7 +138,7 @@ class Scope:
                 return candidates[index:]
         return candidates
 
-    def statements(self) -> Iterator[tuple[Node, tuple[Node, ...]]]:
+    def statements(self) -> Iterator[tuple[Statement, Conditions]]:
         """Each statement that runs with this body, blocks and their contents alike, with its conditions."""
         return _flatten(self.body, ())
 
@@ -100,49 +159,62 @@ class Scope:
 
 
 class Module(Scope):
-    def __init__(self, body: tuple[Node, ...], doctest: str | None = None, error: str | None = None) -> None:
+    def __init__(self, body: Block, doctest: str | None = None, error: str | None = None) -> None:
         super().__init__(body)
         self.doctest = doctest  # the docstring, if it holds ">>>"
         self.error = error  # why it could not be read; the body is then empty
 
 
-def _flatten(body: tuple[Node, ...], conditions: tuple[Node, ...]) -> Iterator[tuple[Node, tuple[Node, ...]]]:
+_HAVE_BLOCKS = frozenset({If, With, For, While, Try, Match})
+
+
+def _flatten(body: Block, conditions: Conditions) -> Iterator[tuple[Statement, Conditions]]:
     for statement in body:
         yield statement, conditions
-        tag = statement[0]
-        if tag == "if":
-            yield from _flatten(statement[2], (*conditions, statement[1]))
-            yield from _flatten(statement[3], (*conditions, ("unary", "not", statement[1])))
-        elif tag == "with":
-            yield from _flatten(statement[2], conditions)
-        elif tag in ("for", "while"):
-            yield from _flatten(statement[-2] + statement[-1], (*conditions, ("within", tag)))
-        elif tag == "try":
-            yield from _flatten(statement[1] + statement[3], (*conditions, ("within", "try")))
-            for handler in statement[2]:
-                yield from _flatten(handler[3], (*conditions, ("within", "except")))
-            yield from _flatten(statement[4], conditions)
-        elif tag == "match":
-            for case in statement[2]:
-                yield from _flatten(case[3], (*conditions, ("within", "match")))
+        if type(statement) in _HAVE_BLOCKS:
+            for block, added in _blocks(statement):
+                yield from _flatten(block, conditions + added)
 
 
-def _binds(statement: Node) -> list[tuple[str, Kind]]:
-    tag = statement[0]
-    if tag == "def":
-        return [(statement[1], "function")]
-    if tag == "class":
-        return [(statement[1], "class")]
-    if tag in ("import", "from"):
-        return [(statement[1], "import")]
-    if tag in ("assign", "del"):
-        targets = statement[1]
-    elif tag in ("field", "typealias", "for"):
-        targets = (statement[1],)
-    elif tag == "augassign":
-        targets = (statement[2],)
-    elif tag == "with":
-        targets = tuple(item[2] for item in statement[1] if item[2])
-    else:
-        return []
-    return [(name, "deleted" if tag == "del" else "variable") for target in targets for name in bound_names(target)]
+def _blocks(statement: Statement) -> Iterator[tuple[Block, Conditions]]:
+    """The blocks of a compound statement, each with the condition that it adds."""
+    match statement:
+        case If(test=test):
+            yield statement.body, (test,)
+            yield statement.otherwise, (UnaryOp("not", test),)
+        case With():
+            yield statement.body, ()
+        case For():
+            yield statement.body + statement.otherwise, (Within("for"),)
+        case While():
+            yield statement.body + statement.otherwise, (Within("while"),)
+        case Try():
+            yield statement.body + statement.otherwise, (Within("try"),)
+            for handler in statement.handlers:
+                yield handler.body, (Within("except"),)
+            yield statement.final, ()
+        case Match():
+            for case in statement.cases:
+                yield case.body, (Within("match"),)
+
+
+def names_bound_by(statement: Statement) -> list[tuple[str, Kind]]:
+    """The names that a statement itself binds, leaving out those of the statements inside it."""
+    if type(statement) is FunctionDef:
+        return [(statement.name, "function")]
+    if type(statement) is ImportFrom or type(statement) is Import:
+        return [(statement.bound_name, "import")]
+    if type(statement) is ClassDef:
+        return [(statement.name, "class")]
+    kind: Kind = "deleted" if type(statement) is Delete else "variable"
+    return [(name, kind) for target in _targets(statement) for name in bound_names(target)]
+
+
+def _targets(statement: Statement) -> tuple[Expr, ...]:
+    if isinstance(statement, (Assign, Delete)):
+        return statement.targets
+    if isinstance(statement, (Field, TypeAlias, For, AugAssign)):
+        return (statement.target,)
+    if isinstance(statement, With):
+        return tuple(item.target for item in statement.items if item.target)
+    return ()

@@ -1,105 +1,367 @@
-"""Syntax as nested tuples: hashable, quick to store, and free of layout, comments and positions.
+"""Python's syntax as typed nodes, without layout, comments or positions. The literals are in `tree`.
 
-A node is a tuple that starts with its tag. Any other tuple is a sequence of nodes. "?" marks what may be None.
-
-Expressions
-    ("name", id)  ("attr", value, name)  ("index", value, index)  ("slice", low?, high?, step?)
-    ("str", text)  ("bytes", data)  ("int", n)  ("float", x)  ("const", None | True | False | ...)
-    ("fstring", parts), a part being a "str" or ("format", value, conversion?, spec?)
-    ("list", items)  ("tuple", items)  ("set", items)  ("dict", pairs) of ("pair", key?, value)
-    ("call", function, args, keywords) with ("star", value) and ("kw", name?, value)
-    ("binary", op, left, right)  ("unary", op, value)  ("bool", "and" | "or", values)
-    ("compare", op, left, right); a chain becomes an "and" of these
-    ("ifexp", test, then, otherwise)  ("lambda", params, value)  ("walrus", target, value)
-    ("comp", "list" | "set" | "dict" | "generator", element, clauses) of ("clause", target, iterable, conditions)
-    ("await", value)  ("yield", value?)  ("yieldfrom", value)
-
-Statements (`pass`, bare constants and local annotations are dropped)
-    ("expr", value)  ("assign", targets, value)  ("augassign", op, target, value)  ("del", targets)
-    ("field", target, annotation, value?), in a class body only  ("typealias", target, value)
-    ("assert", test, message?)  ("return", value?)  ("raise", exception?, cause?)  ("break",)  ("continue",)
-    ("import", bound_name, bound_module, loaded_module): `import a.b` is ("import", "a", "a", "a.b")
-    ("from", bound_name, module, name): `module` keeps its leading dots, and both names may be "*"
-    ("if", test, body, otherwise)  ("while", test, body, otherwise)  ("for", target, iterable, body, otherwise)
-    ("try", body, handlers, otherwise, final) of ("except", type?, name?, body)
-    ("with", items, body) of ("item", manager, target?)  ("global", names)  ("nonlocal", names)
-    ("match", subject, cases) of ("case", pattern, guard?, body); ("pattern", kind, parts) and ("capture", name)
-    ("class", name, bases, keywords, decorators, body, doctest?)
-    ("def", name, params, decorators, body, is_async, annotations, doctest?)
-        ("param", name, kind, default?), the kind being "positional", "either", "*", "keyword" or "**"
-        annotations are "kw" nodes, the return type under "return"; nested functions have none
-
-The body of a function that no other function encloses is ("packed", data, uses), decoded only when asked for.
+Names follow the standard `ast` module where they can. `pass`, bare constants and local annotations are dropped.
 """
 
-import hashlib
-import marshal
-from collections.abc import Iterator
-from typing import Any
+from __future__ import annotations
 
-Node = tuple[Any, ...]
+from typing import Literal
 
-NONE: Node = ("const", None)
-TRUE: Node = ("const", True)
-FALSE: Node = ("const", False)
-LITERALS = frozenset({"str", "bytes", "int", "float", "const"})
+from msgspec.structs import astuple
 
-# Later marshal versions record object identity, so equal values could get different bytes.
-_STABLE_MARSHAL = 2
+from auditor.syntax.encoding import Decoder, canonical_bytes
+from auditor.syntax.tree import AnyConstant, Node, Str
+from auditor.syntax.uses import Uses
 
+BoolOperator = Literal["and", "or"]
+ComprehensionKind = Literal["list", "set", "dict", "generator"]
+ParameterKind = Literal["positional", "either", "*", "keyword", "**"]
+PatternKind = Literal["value", "as", "star", "mapping", "class", "or", "sequence"]
 
-def pack(value: Any) -> bytes:
-    return marshal.dumps(value, _STABLE_MARSHAL)
+# Expressions
 
 
-def digest(value: Any) -> str:
-    return hashlib.blake2b(pack(value), digest_size=16).hexdigest()
+class Name(Node, tag="name"):
+    id: str
 
 
-def body_of(function: Node) -> tuple[Node, ...]:
-    """The statements of a "def" node, packed or not."""
-    body: Node = function[4]
-    return marshal.loads(body[1]) if body and body[0] == "packed" else body
+class Attribute(Node, tag="attr"):
+    value: Expr
+    name: str
 
 
-def walk(root: Node) -> Iterator[Node]:
-    """Every node in a node or sequence, in no set order. Packed bodies stay closed."""
-    stack = [root]
-    while stack:
-        item = stack.pop()
-        if item and type(item[0]) is str:
-            if item[0] == "packed":
-                continue
-            yield item
-        for part in item:
-            if type(part) is tuple:
-                stack.append(part)
+class Subscript(Node, tag="index"):
+    value: Expr
+    index: Expr
 
 
-def dotted(node: Node) -> tuple[str, ...] | None:
-    """("a", "b", "c") for `a.b.c`, and None for anything but a chain of names."""
-    parts = []
-    while node[0] == "attr":
-        parts.append(node[2])
-        node = node[1]
-    return (node[1], *reversed(parts)) if node[0] == "name" else None
+class Slice(Node, tag="slice"):
+    lower: Expr | None
+    upper: Expr | None
+    step: Expr | None
 
 
-def bound_names(target: Node) -> Iterator[str]:
-    """The plain names that assigning to `target` binds."""
-    if target[0] == "name":
-        yield target[1]
-    elif target[0] == "star":
-        yield from bound_names(target[1])
-    elif target[0] in ("tuple", "list"):
-        for item in target[1]:
-            yield from bound_names(item)
+class FormattedValue(Node, tag="format"):
+    value: Expr
+    conversion: str | None  # "r", "s", "a", or "=" for `{x=}`
+    spec: Str | FString | None
 
 
-def keyword(call: Node, name: str, position: int | None = None) -> Node | None:
-    """A call's argument, given by name or at `position`."""
-    for _, key, value in call[3]:
-        if key == name:
-            found: Node = value
-            return found
-    return call[2][position] if position is not None and position < len(call[2]) else None
+class FString(Node, tag="fstring"):
+    parts: tuple[Str | FormattedValue, ...]
+
+
+class Display(Node):
+    """A list, tuple or set that is written out."""
+
+    items: tuple[Expr, ...]
+
+
+class ListDisplay(Display, tag="list"):
+    pass
+
+
+class TupleDisplay(Display, tag="tuple"):
+    pass
+
+
+class SetDisplay(Display, tag="set"):
+    pass
+
+
+class Pair(Node, tag="pair"):
+    key: Expr | None  # None for `**value`
+    value: Expr
+
+
+class DictDisplay(Node, tag="dict"):
+    pairs: tuple[Pair, ...]
+
+
+class Starred(Node, tag="star"):
+    value: Expr
+
+
+class Keyword(Node, tag="kw"):
+    name: str | None  # None for `**value`
+    value: Expr
+
+
+class Call(Node, tag="call"):
+    function: Expr
+    args: tuple[Expr, ...]
+    keywords: tuple[Keyword, ...]
+
+
+class BinaryOp(Node, tag="binary"):
+    op: str
+    left: Expr
+    right: Expr
+
+
+class UnaryOp(Node, tag="unary"):
+    op: str
+    operand: Expr
+
+
+class BoolOp(Node, tag="bool"):
+    op: BoolOperator
+    values: tuple[Expr, ...]
+
+
+class Compare(Node, tag="compare"):
+    """One comparison. A chain such as `a < b < c` becomes an `and` of two."""
+
+    op: str
+    left: Expr
+    right: Expr
+
+
+class IfExp(Node, tag="ifexp"):
+    test: Expr
+    then: Expr
+    otherwise: Expr
+
+
+class Parameter(Node, tag="param"):
+    name: str
+    kind: ParameterKind
+    default: Expr | None
+
+
+class Lambda(Node, tag="lambda"):
+    parameters: tuple[Parameter, ...]
+    value: Expr
+
+
+class NamedExpr(Node, tag="walrus"):
+    target: Expr
+    value: Expr
+
+
+class ForClause(Node, tag="clause"):
+    target: Expr
+    iterable: Expr
+    conditions: tuple[Expr, ...]
+
+
+class Comprehension(Node, tag="comp"):
+    kind: ComprehensionKind
+    element: Expr | Pair
+    clauses: tuple[ForClause, ...]
+
+
+class Await(Node, tag="await"):
+    value: Expr
+
+
+class Yield(Node, tag="yield"):
+    value: Expr | None
+
+
+class YieldFrom(Node, tag="yieldfrom"):
+    value: Expr
+
+
+Expr = (
+    AnyConstant | Name | Attribute | Subscript | Slice | FString | ListDisplay | TupleDisplay | SetDisplay | DictDisplay
+    | Starred | Call | BinaryOp | UnaryOp | BoolOp | Compare | IfExp | Lambda | NamedExpr | Comprehension | Await
+    | Yield | YieldFrom
+)  # fmt: skip
+
+# Simple statements
+
+
+class ExprStatement(Node, tag="expr"):
+    value: Expr
+
+
+class Assign(Node, tag="assign"):
+    targets: tuple[Expr, ...]
+    value: Expr
+
+
+class AugAssign(Node, tag="augassign"):
+    op: str  # without the "="
+    target: Expr
+    value: Expr
+
+
+class Field(Node, tag="field"):
+    """An annotated assignment in a class body. Anywhere else, it is an `Assign`."""
+
+    target: Expr
+    annotation: Expr
+    value: Expr | None
+
+
+class TypeAlias(Node, tag="typealias"):
+    target: Expr
+    value: Expr
+
+
+class Delete(Node, tag="del"):
+    targets: tuple[Expr, ...]
+
+
+class Assert(Node, tag="assert"):
+    test: Expr
+    message: Expr | None
+
+
+class Return(Node, tag="return"):
+    value: Expr | None
+
+
+class Raise(Node, tag="raise"):
+    exception: Expr | None
+    cause: Expr | None
+
+
+class Break(Node, tag="break"):
+    pass
+
+
+class Continue(Node, tag="continue"):
+    pass
+
+
+class Import(Node, tag="import"):
+    """One module of an `import`. `import a.b` binds the name "a" to the module "a", and loads "a.b"."""
+
+    bound_name: str
+    bound_module: str
+    loaded_module: str
+
+
+class ImportFrom(Node, tag="from"):
+    """One name of a `from ... import`. Both names are "*" for a star import."""
+
+    bound_name: str
+    module: str  # with its leading dots
+    name: str
+
+
+class Global(Node, tag="global"):
+    names: tuple[Name, ...]
+
+
+class Nonlocal(Node, tag="nonlocal"):
+    names: tuple[Name, ...]
+
+
+# Compound statements
+
+
+class If(Node, tag="if"):
+    test: Expr
+    body: Block
+    otherwise: Block
+
+
+class While(Node, tag="while"):
+    test: Expr
+    body: Block
+    otherwise: Block
+
+
+class For(Node, tag="for"):
+    target: Expr
+    iterable: Expr
+    body: Block
+    otherwise: Block
+
+
+class Handler(Node, tag="except"):
+    types: Expr | None
+    name: str | None
+    body: Block
+
+
+class Try(Node, tag="try"):
+    body: Block
+    handlers: tuple[Handler, ...]
+    otherwise: Block
+    final: Block
+
+
+class WithItem(Node, tag="item"):
+    manager: Expr
+    target: Expr | None
+
+
+class With(Node, tag="with"):
+    items: tuple[WithItem, ...]
+    body: Block
+
+
+class Capture(Node, tag="capture"):
+    name: str
+
+
+class KeyPattern(Node, tag="pair"):
+    key: Expr
+    pattern: Pattern
+
+
+class AttributePattern(Node, tag="kw"):
+    name: str
+    pattern: Pattern
+
+
+class Pattern(Node, tag="pattern"):
+    kind: PatternKind
+    parts: tuple[Expr | Pattern | Capture | KeyPattern | AttributePattern, ...]
+
+
+class MatchCase(Node, tag="case"):
+    pattern: Pattern
+    guard: Expr | None
+    body: Block
+
+
+class Match(Node, tag="match"):
+    subject: Expr
+    cases: tuple[MatchCase, ...]
+
+
+class ClassDef(Node, tag="class"):
+    name: str
+    bases: tuple[Expr, ...]
+    keywords: tuple[Keyword, ...]
+    decorators: tuple[Expr, ...]
+    body: Block
+    doctest: str | None  # the docstring, if it holds examples
+
+
+class PackedBody(Node, tag="packed", array_like=False):
+    """The body of a function that no other function encloses. It stays encoded until it is needed."""
+
+    data: bytes
+    uses: Uses  # of the body and the parameters' defaults
+    words: frozenset[str]  # see `auditor.syntax.words`
+
+    def unpack(self) -> Block:
+        return _BLOCKS.decode(self.data)
+
+    def canonical(self) -> tuple[object, ...]:
+        return ("packed", canonical_bytes(self.unpack()), astuple(self.uses))
+
+
+class FunctionDef(Node, tag="def"):
+    name: str
+    parameters: tuple[Parameter, ...]
+    decorators: tuple[Expr, ...]
+    body: Block | PackedBody
+    is_async: bool
+    annotations: tuple[Keyword, ...]  # by parameter, and "return"; a nested function has none
+    doctest: str | None
+
+
+Statement = (
+    ExprStatement | Assign | AugAssign | Field | TypeAlias | Delete | Assert | Return | Raise | Break | Continue
+    | Import | ImportFrom | Global | Nonlocal | If | While | For | Try | With | Match | ClassDef | FunctionDef
+)  # fmt: skip
+Block = tuple[Statement, ...]
+
+_BLOCKS: Decoder[Block] = Decoder(Block)

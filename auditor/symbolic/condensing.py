@@ -1,0 +1,61 @@
+"""Keep terms small. Objects are built from objects, so a term that held each part whole would grow exponentially."""
+
+import hashlib
+import marshal
+
+import msgspec
+
+from auditor.symbolic.terms import (
+    AttributeTerm,
+    External,
+    Large,
+    PluginFixture,
+    Ref,
+    StarredTerm,
+    Term,
+    TermDigest,
+    Variable,
+)
+from auditor.syntax.encoding import canonical_bytes
+from auditor.syntax.tree import Float, Imaginary, Int, Singleton
+
+_ALWAYS_SMALL = frozenset({Ref, External, PluginFixture, Variable, Int, Float, Imaginary, Singleton, Large})
+_LARGE_FROM_BYTES = 1500  # of canonical encoding; fingerprints depend on it
+_MAYBE_LARGE_FROM_BYTES = 1400  # by `size_of`
+_MAX_REMEMBERED = 2000
+_PLAIN_TYPES = (bytes, complex, type(...), TermDigest)
+
+# Recent large terms by their ids. Each entry keeps its term alive, so its id is not reused.
+_RECENT: dict[int, Large] = {}
+
+
+def size_of(term: Term) -> int:
+    """About how many bytes a term's canonical encoding takes. Raises ValueError if it is nested too deeply."""
+    if id(term) in _RECENT:
+        return _RECENT[id(term)].digest.size
+    return len(marshal.dumps(msgspec.to_builtins(term, builtin_types=_PLAIN_TYPES), 2))
+
+
+def condense(term: Term) -> Term:
+    """A term in the form to put inside another."""
+    if type(term) in _ALWAYS_SMALL:
+        return term
+    if id(term) in _RECENT:
+        return _RECENT[id(term)]
+    if size_of(term) < _MAYBE_LARGE_FROM_BYTES or len(data := canonical_bytes(term)) < _LARGE_FROM_BYTES:
+        return term
+    if isinstance(term, AttributeTerm):
+        return AttributeTerm(condense(term.value), term.name)
+    if isinstance(term, StarredTerm):
+        return StarredTerm(condense(term.value))
+    digest = TermDigest(hashlib.blake2b(data, digest_size=16).digest())
+    digest.term, digest.size = term, len(data)
+    if len(_RECENT) >= _MAX_REMEMBERED:
+        _RECENT.clear()
+    _RECENT[id(term)] = Large(digest)
+    return _RECENT[id(term)]
+
+
+def expand(term: Term) -> Term:
+    """Undo `condense` at the top of a term."""
+    return term.digest.term if type(term) is Large else term
