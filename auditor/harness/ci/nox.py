@@ -5,66 +5,139 @@ from collections.abc import Iterator
 
 from auditor.harness.ci.context import DEFAULT, NEVER, Context, Task, Tasks, unknown_word
 from auditor.harness.hooks.flow import Body, Step, calls_in, steps_of
-from auditor.syntax.module import Module
-from auditor.syntax.nodes import FALSE, Node, keyword, walk
+from auditor.syntax.module import Definition, Module
+from auditor.syntax.nodes import (
+    Assign,
+    Attribute,
+    Block,
+    BoolOp,
+    Call,
+    Expr,
+    ExprStatement,
+    Keyword,
+    ListDisplay,
+    Name,
+    Pair,
+    Starred,
+    Try,
+    TupleDisplay,
+)
 from auditor.syntax.printing import show
+from auditor.syntax.queries import final_name, keyword, walk
+from auditor.syntax.tree import FALSE, Int, Node, Str
 
 
 def nox_tasks(module: Module) -> Tasks:
-    """A helper is a task too, which the sessions that call it need."""
-    functions = {each.name: each for each in module.ordered if each.kind == "function"}
-    tasks = {}
+    """A helper function is a task too, which the sessions that call it need."""
+    functions = {definition.name: definition for definition in module.ordered if definition.kind == "function"}
+    tasks: Tasks = {}
     for name, function in functions.items():
-        called = (
-            call[1][1] for step in steps_of(function.body) for call in calls_in(step.node) if call[1][0] == "name"
-        )
-        tasks[name] = Task(list(_nox_commands(function.body)), [each for each in called if each in functions])
-    sessions = [each for each in functions.values() if any(node[-1] == "session" for node in walk(each.decorators))]
-    by_default = [each.name for each in sessions if ("kw", "default", FALSE) not in walk(each.decorators)]
-    listed = [
-        statement[2]
-        for statement, _ in module.statements()
-        if statement[0] == "assign" and statement[1][0][-1] == "sessions"
-    ]
-    tasks[DEFAULT] = Task(needs=[node[1] for node in walk(listed[-1]) if node[0] == "str"] if listed else by_default)
+        body = function.body
+        helpers = [called for called in _called_names(body) if called in functions]
+        tasks[name] = Task(list(_scripts(body)), needs=helpers)
+    default_sessions = _listed_sessions(module)
+    if default_sessions is None:
+        default_sessions = [name for name, function in functions.items() if _runs_by_default(function)]
+    tasks[DEFAULT] = Task(needs=default_sessions)
     return tasks
 
 
-def _nox_commands(body: tuple[Node, ...]) -> Iterator[tuple[str, Context]]:
-    guarded = [call for node in walk(body) if node[0] == "try" and node[2] for call in calls_in(node[1])]
-    context, steps = Context(), list(steps_of(body))
-    feeding = Body("", steps).feeding
-    for node, conditions in steps:
-        shown = [show(each) for each in conditions if each[0] != "within"]
-        for call in calls_in(node) if node[0] in ("expr", "assign") else ():
-            if call[1][-1] == "skip":
-                context = context.when(f"not ({' and '.join(shown)})" if shown else NEVER)
-            elif call[1][-1] in ("cd", "chdir") and call[2]:
-                context = context.but(folder=call[2][0][1] if call[2][0][0] == "str" else "$elsewhere")
-            elif call[1][-1] in ("run", "run_always"):
-                words = [word for each in call[2] for word in _words(each, feeding)]
-                pairs = (pair for pair in walk(keyword(call, "env") or ()) if pair[0] == "pair" and pair[1])
-                own = context.when(*shown).given({str(pair[1][1]): str(pair[2][1]) for pair in pairs})
-                accepts_failure = ("int", 1) in walk(keyword(call, "success_codes") or ())
-                yield (
-                    shlex.join(words),
-                    own.excused("`success_codes`" if accepts_failure else "`try`" if call in guarded else ""),
-                )
+def _called_names(body: Block) -> Iterator[str]:
+    for step in steps_of(body):
+        for call in calls_in(step.node):
+            if isinstance(call.function, Name):
+                yield call.function.id
 
 
-def _words(argument: Node, feeding: dict[str, list[Step]]) -> list[str]:
+def _listed_sessions(module: Module) -> list[str] | None:
+    """The names last assigned to `nox.options.sessions`, if any are."""
+    listed = None
+    for statement, _conditions in module.statements():
+        match statement:
+            case Assign(targets=(target, *_), value=value) if final_name(target) == "sessions":
+                listed = [node.value for node in walk(value) if isinstance(node, Str)]
+    return listed
+
+
+def _runs_by_default(function: Definition) -> bool:
+    nodes = list(walk(function.decorators))
+    is_session = any(final_name(node) == "session" or node == Str("session") for node in nodes)
+    return is_session and Keyword("default", FALSE) not in nodes
+
+
+def _scripts(body: Block) -> Iterator[tuple[str, Context]]:
+    """Each `session.run` as a shell command, in the context that the calls before it leave."""
+    steps = list(steps_of(body))
+    assignments = Body("", steps).feeding
+    caught = _calls_with_handlers(body)
+    context = Context()
+    for step in steps:
+        if not isinstance(step.node, ExprStatement | Assign):
+            continue
+        conditions = [show(condition) for condition in step.conditions if isinstance(condition, Expr)]
+        for call in calls_in(step.node):
+            match final_name(call.function), call.args:
+                case "skip", _ if conditions:
+                    context = context.when(f"not ({' and '.join(conditions)})")
+                case "skip", _:
+                    context = context.when(NEVER)
+                case "cd" | "chdir", (Str(value=folder), *_):
+                    context = context.but(folder=folder)
+                case "cd" | "chdir", (_, *_):
+                    context = context.but(folder="$elsewhere")
+                case "run" | "run_always", _:
+                    words = [word for argument in call.args for word in _words(argument, assignments)]
+                    own = context.when(*conditions).given(_environment(call))
+                    yield shlex.join(words), own.excused(_excuse(call, caught))
+
+
+def _calls_with_handlers(body: Block) -> list[Call]:
+    """The calls inside a `try` that has an `except`."""
+    calls: list[Call] = []
+    for node in walk(body):
+        if isinstance(node, Try) and node.handlers:
+            calls += calls_in(node.body)
+    return calls
+
+
+def _excuse(run: Call, caught: list[Call]) -> str:
+    """Why the failure of a `session.run` is ignored. Empty if it counts."""
+    success_codes = keyword(run, "success_codes")
+    if success_codes is not None and Int(1) in walk(success_codes):
+        return "`success_codes`"
+    if run in caught:
+        return "`try`"
+    return ""
+
+
+def _environment(run: Call) -> dict[str, str]:
+    """The variables written out in the `env` of a `session.run`."""
+    env = keyword(run, "env")
+    if env is None:
+        return {}
+    pairs = [node for node in walk(env) if isinstance(node, Pair)]
+    return {_variable_text(pair.key): _variable_text(pair.value) for pair in pairs if pair.key is not None}
+
+
+def _variable_text(node: Node) -> str:
+    """A literal's value, or a stand-in for any other expression. It goes into fingerprints, so it must not change."""
+    _tag, first_field, *_ = node.canonical()
+    return str(first_field)
+
+
+def _words(argument: Expr, assignments: dict[str, list[Step]]) -> list[str]:
     """The words that an argument stands for when the user passes none of their own."""
     match argument:
-        case ("str", word):
+        case Str(value=word):
             return [word]
-        case ("attr", _, "posargs"):
+        case Attribute(name="posargs"):
             return []
-        case ("star", inner) | ("bool", "or", (("attr", _, "posargs"), inner)):
-            return _words(inner, feeding)
-        case ("list" | "tuple", items):
-            return [word for item in items for word in _words(item, feeding)]
-        case ("name", name):
-            match feeding.get(name):
-                case [Step(node=("assign", _, value))]:
+        case Starred(value=inner) | BoolOp(op="or", values=(Attribute(name="posargs"), inner)):
+            return _words(inner, assignments)
+        case ListDisplay(items=items) | TupleDisplay(items=items):
+            return [word for item in items for word in _words(item, assignments)]
+        case Name(id=name):
+            match assignments.get(name):
+                case [Step(node=Assign(value=value))]:
                     return _words(value, {})
     return [unknown_word(show(argument))]
