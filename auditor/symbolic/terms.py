@@ -14,45 +14,45 @@ from auditor.syntax.tree import AnyConstant, Node, canonical
 # Where values come from
 
 
-class Ref(Node, tag="ref"):
+class Ref(Node, frozen=True, tag="ref"):
     """Production code."""
 
     path: str
     qualname: str  # "" for the module itself
 
 
-class External(Node, tag="ext"):
+class External(Node, frozen=True, tag="ext"):
     """Something from a library, or a builtin."""
 
     name: str  # dotted
 
 
-class PluginFixture(Node, tag="fixture"):
+class PluginFixture(Node, frozen=True, tag="fixture"):
     """A fixture whose code is not followed."""
 
     name: str
 
 
-class Variable(Node, tag="var"):
+class Variable(Node, frozen=True, tag="var"):
     """A parameter, or a value that Hypothesis draws."""
 
     name: str
 
 
-class Each(Node, tag="each"):
+class Each(Node, frozen=True, tag="each"):
     """Any one item of an iterable."""
 
     iterable: Term
 
 
-class Changed(Node, tag="changed"):
+class Changed(Node, frozen=True, tag="changed"):
     """A value that was altered in a way that can't be followed."""
 
     old: Term
     how: Term
 
 
-class Caught(Node, tag="caught"):
+class Caught(Node, frozen=True, tag="caught"):
     """What `raises` or `warns` captured."""
 
     step: Term
@@ -61,157 +61,157 @@ class Caught(Node, tag="caught"):
 # Expressions
 
 
-class AttributeTerm(Node, tag="attr"):
+class AttributeTerm(Node, frozen=True, tag="attr"):
     value: Term
     name: str
 
 
-class SubscriptTerm(Node, tag="index"):
+class SubscriptTerm(Node, frozen=True, tag="index"):
     value: Term
     index: Term
 
 
-class SliceTerm(Node, tag="slice"):
+class SliceTerm(Node, frozen=True, tag="slice"):
     lower: Term | None
     upper: Term | None
     step: Term | None
 
 
-class FormatTerm(Node, tag="format"):
+class FormatTerm(Node, frozen=True, tag="format"):
     value: Term
     conversion: str | None
     spec: Term | None
 
 
-class FStringTerm(Node, tag="fstring"):
+class FStringTerm(Node, frozen=True, tag="fstring"):
     parts: tuple[Term, ...]  # each a Str or a FormatTerm
 
 
-class DisplayTerm(Node):
+class DisplayTerm(Node, frozen=True):
     """A list, tuple or set."""
 
     items: tuple[Term, ...]
 
 
-class ListTerm(DisplayTerm, tag="list"):
+class ListTerm(DisplayTerm, frozen=True, tag="list"):
     pass
 
 
-class TupleTerm(DisplayTerm, tag="tuple"):
+class TupleTerm(DisplayTerm, frozen=True, tag="tuple"):
     pass
 
 
-class SetTerm(DisplayTerm, tag="set"):
+class SetTerm(DisplayTerm, frozen=True, tag="set"):
     pass
 
 
-class PairTerm(Node, tag="pair"):
+class PairTerm(Node, frozen=True, tag="pair"):
     """An entry of a dict. Guards also use it to tie a variable or an option to its value."""
 
     key: Term | None  # None for `**value`
     value: Term
 
 
-class DictTerm(Node, tag="dict"):
+class DictTerm(Node, frozen=True, tag="dict"):
     pairs: tuple[PairTerm, ...]
 
 
-class StarredTerm(Node, tag="star"):
+class StarredTerm(Node, frozen=True, tag="star"):
     value: Term
 
 
-class KeywordTerm(Node, tag="kw"):
+class KeywordTerm(Node, frozen=True, tag="kw"):
     name: str | None  # an unknown `**mapping` has None, or a name that starts with "*"
     value: Term
 
 
-class CallTerm(Node, tag="call"):
+class CallTerm(Node, frozen=True, tag="call"):
     function: Term
     args: tuple[Term, ...]
     keywords: tuple[KeywordTerm, ...]  # sorted by name
 
 
-class BinaryTerm(Node, tag="binary"):
+class BinaryTerm(Node, frozen=True, tag="binary"):
     op: str
     left: Term
     right: Term
 
 
-class UnaryTerm(Node, tag="unary"):
+class UnaryTerm(Node, frozen=True, tag="unary"):
     op: str
     operand: Term
 
 
-class BoolTerm(Node, tag="bool"):
+class BoolTerm(Node, frozen=True, tag="bool"):
     op: BoolOperator
     values: tuple[Term, ...]
 
 
-class CompareTerm(Node, tag="compare"):
+class CompareTerm(Node, frozen=True, tag="compare"):
     op: str
     left: Term
     right: Term
 
 
-class IfTerm(Node, tag="ifexp"):
+class IfTerm(Node, frozen=True, tag="ifexp"):
     test: Term
     then: Term
     otherwise: Term
 
 
-class Over(Node, tag="over"):
+class Over(Node, frozen=True, tag="over"):
     """A comprehension's loop over items that aren't known."""
 
     term: Term
 
 
-class When(Node, tag="when"):
+class When(Node, frozen=True, tag="when"):
     """A comprehension's condition whose truth isn't known."""
 
     term: Term
 
 
-class ComprehensionTerm(Node, tag="comp"):
+class ComprehensionTerm(Node, frozen=True, tag="comp"):
     kind: Literal["list", "set", "dict", "generator"]
     element: Term
     clauses: tuple[Over | When, ...]
 
 
-class AwaitTerm(Node, tag="await"):
+class AwaitTerm(Node, frozen=True, tag="await"):
     value: Term
 
 
-class YieldTerm(Node, tag="yield"):
+class YieldTerm(Node, frozen=True, tag="yield"):
     value: Term
 
 
-class YieldFromTerm(Node, tag="yieldfrom"):
+class YieldFromTerm(Node, frozen=True, tag="yieldfrom"):
     value: Term
 
 
 # Test code that is handed to other code, summarised without its names
 
 
-class FunctionSummary(Node, tag="function"):
+class FunctionSummary(Node, frozen=True, tag="function"):
     parameters: tuple[KeywordTerm, ...]  # each one's kind and default
     result: Term
     effects: tuple[TupleTerm, ...]  # each a step, followed by the conditions on it
 
 
-class ClassSummary(Node, tag="type"):
+class ClassSummary(Node, frozen=True, tag="type"):
     header: tuple[Term, ...]  # bases and keywords
     members: tuple[KeywordTerm, ...]
     effects: tuple[TupleTerm, ...]
 
 
-class OpaqueFunction(Node, tag="opaque function"):
+class OpaqueFunction(Node, frozen=True, tag="opaque function"):
     """A function that was not summarised, because it refers to itself or nothing needs its summary."""
 
     def canonical(self) -> tuple[object, ...]:
         return ("function", 8)
 
 
-class OpaqueClass(Node, tag="opaque type"):
+class OpaqueClass(Node, frozen=True, tag="opaque type"):
     def canonical(self) -> tuple[object, ...]:
         return ("type", 7)
 
@@ -219,21 +219,21 @@ class OpaqueClass(Node, tag="opaque type"):
 # Steps, besides calls
 
 
-class Patched(Node, tag="patch"):
+class Patched(Node, frozen=True, tag="patch"):
     """Replacing a global, or an attribute, with a stand-in."""
 
     target: Term
     value: Term
 
 
-class Stored(Node, tag="store"):
+class Stored(Node, frozen=True, tag="store"):
     """Setting part of an object's state."""
 
     target: Term
     value: Term
 
 
-class Throws(Node, tag="throws"):
+class Throws(Node, frozen=True, tag="throws"):
     """A `raise` in a callback."""
 
     exception: Term
@@ -242,7 +242,7 @@ class Throws(Node, tag="throws"):
 # Claims, besides any term that is asserted to be true
 
 
-class Approx(Node, tag="approx"):
+class Approx(Node, frozen=True, tag="approx"):
     subject: Term
     expected: Term
     relative: Term
@@ -250,7 +250,7 @@ class Approx(Node, tag="approx"):
     is_default: bool  # neither tolerance was given
 
 
-class Expectation(Node):
+class Expectation(Node, frozen=True):
     """A block that must raise or warn. Until the block has run, it has no steps."""
 
     expected: Term
@@ -258,15 +258,15 @@ class Expectation(Node):
     steps: tuple[Term, ...]
 
 
-class Raises(Expectation, tag="raises"):
+class Raises(Expectation, frozen=True, tag="raises"):
     pass
 
 
-class Warns(Expectation, tag="warns"):
+class Warns(Expectation, frozen=True, tag="warns"):
     pass
 
 
-class Runs(Node, tag="runs"):
+class Runs(Node, frozen=True, tag="runs"):
     """The step doesn't raise."""
 
     step: Term
@@ -275,13 +275,13 @@ class Runs(Node, tag="runs"):
 # Conditions, besides any term that is tested for truth
 
 
-class Raised(Node, tag="raised"):
+class Raised(Node, frozen=True, tag="raised"):
     """The `try` block raised one of these types."""
 
     types: Term
 
 
-class Missing(Node, tag="missing"):
+class Missing(Node, frozen=True, tag="missing"):
     """A module can't be imported, or is older than a version."""
 
     module: Term
@@ -291,13 +291,13 @@ class Missing(Node, tag="missing"):
         return ("missing", *map(canonical, (self.module, *self.versions)))
 
 
-class Entered(Node, tag="entered"):
+class Entered(Node, frozen=True, tag="entered"):
     """Other code called the callback, with this condition true. For a doctest, an example that was typed in."""
 
     term: Term
 
 
-class Matches(Node, tag="matches"):
+class Matches(Node, frozen=True, tag="matches"):
     subject: Term
     pattern: Pattern
 
@@ -312,7 +312,7 @@ class TermDigest(bytes):
     size: int
 
 
-class Large(Node, tag="large"):
+class Large(Node, frozen=True, tag="large"):
     """A big part of a bigger term, condensed so that comparing, hashing and digesting never walk it again."""
 
     digest: TermDigest

@@ -1,56 +1,78 @@
-"""Cut a file into definitions, so that a version of it costs only the definitions that are new.
+"""Cut a file into definitions, so that a new version of it costs only the definitions that changed.
 
 A wrong cut, inside a string or bracket, leaves a chunk that does not parse. The caller then reads the file whole.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
-from auditor.syntax.nodes import Node
+from msgspec import Struct
+from msgspec.structs import replace
 
-# A method is parsed inside this stand-in, and later joined to the class before it.
-_STAND_IN = "_continued_class_"
+from auditor.syntax.module import Module
+from auditor.syntax.nodes import Block, ClassDef, Statement
+
+# A method is parsed inside a class of this name, and later joined to the class before it.
+CONTINUED_CLASS = "_continued_class_"
+# Strings and comments, which are skipped, and the starts of lines.
 _LANDMARK = re.compile(
     r'''"""[^"]*(?:"(?!"")[^"]*)*"""|\'\'\'[^']*(?:'(?!'')[^']*)*\'\'\''''
     r"""|"[^"\\\n]*(?:\\.[^"\\\n]*)*"|'[^'\\\n]*(?:\\.[^'\\\n]*)*'|#.*"""
     r"|\n(?:(?P<indent> {4})?(?P<opens>@|def |async def |class )|(?P<statement>[A-Za-z_])|(?P<shallow> {1,3}[^\s#]))"
 )
 
-ModuleIR = tuple[tuple[Node, ...], str | None]  # statements and doctest
+
+class Chunk(NamedTuple):
+    text: str  # valid Python by itself
+    first_line: int  # the line of the file on which the first line of `text` would stand
 
 
-def cut(text: str) -> list[str]:
+class ParsedChunk(Struct, frozen=True, array_like=True):
+    body: Block = ()
+    doctest: str | None = None
+    error: str | None = None  # why it does not parse
+
+
+def cut(text: str) -> list[Chunk]:
     text = "\n" + text
-    chunks, start, prefix = [], 1, ""
-    in_class = in_definition = decorated = False
+    chunks = []
+    start, line, opening = 1, 1, ""  # of the chunk in hand
+    in_class = in_definition = is_decorated = False
     for found in _LANDMARK.finditer(text):
-        kind, opens, member = found.lastgroup, found["opens"], found["indent"] is not None
+        kind, opens, is_member = found.lastgroup, found["opens"], found["indent"] is not None
         if kind == "shallow":
-            in_class = False  # indented by less than four, so a definition at four is no method
-        if kind in (None, "shallow") or (member and not in_class) or (kind == "statement" and not in_definition):
+            in_class = False  # Its body is indented by less than four, so a definition at four is no method.
+        if kind in (None, "shallow") or (is_member and not in_class) or (kind == "statement" and not in_definition):
             continue
-        if not decorated:
+        if not is_decorated:
             end = found.start() + 1
-            chunks.append(prefix + text[start:end] + ("    pass\n" if member else ""))
-            start, prefix = end, f"class {_STAND_IN}:\n" if member else ""
-        decorated, in_definition = opens == "@", opens is not None
-        in_class = member or opens == "class "
-    chunks.append(prefix + text[start:])
+            closing = "    pass\n" if is_member else ""  # A class's header needs a body.
+            chunks.append(Chunk(opening + text[start:end] + closing, line - bool(opening)))
+            line += text.count("\n", start, end)
+            start, opening = end, f"class {CONTINUED_CLASS}:\n" if is_member else ""
+        is_decorated, in_definition = opens == "@", opens is not None
+        in_class = is_member or opens == "class "
+    chunks.append(Chunk(opening + text[start:], line - bool(opening)))
     return chunks
 
 
-def join(chunks: Iterable[ModuleIR]) -> ModuleIR:
-    """Put the facts of a file's chunks together again."""
-    body: list[Node] = []
-    members: dict[int, list[Node]] = {}
-    doctests = []
-    for statements, doctest in chunks:
-        doctests.append(doctest)
-        if statements and statements[0][:2] == ("class", _STAND_IN) and body and body[-1][0] == "class":
-            members.setdefault(len(body) - 1, []).extend(statements[0][5])
-            statements = statements[1:]
-        body += statements
+def join(chunks: Sequence[ParsedChunk]) -> Module:
+    """Put a file's parsed chunks together again."""
+    if error := next((chunk.error for chunk in chunks if chunk.error), None):
+        return Module((), error=error)
+    return Module(_with_whole_classes(statement for chunk in chunks for statement in chunk.body), chunks[0].doctest)
+
+
+def _with_whole_classes(statements: Iterable[Statement]) -> Block:
+    body: list[Statement] = []
+    members: dict[int, list[Statement]] = {}  # by their class's place in `body`
+    for statement in statements:
+        if type(statement) is ClassDef and statement.name == CONTINUED_CLASS and body and type(body[-1]) is ClassDef:
+            members.setdefault(len(body) - 1, []).extend(statement.body)
+        else:
+            body.append(statement)
     for index, added in members.items():
-        header = body[index]
-        body[index] = (*header[:5], (*header[5], *added), header[6])
-    return tuple(body), doctests[0]
+        if isinstance(header := body[index], ClassDef):
+            body[index] = replace(header, body=(*header.body, *added))
+    return tuple(body)

@@ -10,12 +10,15 @@ from functools import cache
 from importlib.machinery import PathFinder
 from importlib.util import find_spec, module_from_spec
 from types import ModuleType, SimpleNamespace
-from typing import Any
+from typing import TYPE_CHECKING
+
+__all__ = ["ParserSyntaxError", "cst", "parse_module"]
 
 # The parser leaves out a field that it has no value for. These are the ones that we read.
 _ABSENT = dict.fromkeys(
     """annotation asname asynchronous cause comma conversion default equal exc finalbody format_spec guard inner_for_in
-    keyword lower module msg name orelse rest returns star star_arg star_kwarg step type upper value""".split()
+    keyword lower module msg name orelse pattern rest returns star star_arg star_kwarg step type upper
+    value""".split()
 )
 
 
@@ -24,19 +27,19 @@ class ParserSyntaxError(Exception):
         self.message, self.line = message, raw_line
 
 
-def parse_module(text: str) -> Any:
+def parse_module(text: str) -> "cst.Module":
     """A tree with the class and field names that libcst documents."""
     parser, real = _native(), sys.modules.get("libcst")
-    sys.modules["libcst"] = _stand_in()
+    sys.modules["libcst"] = cst
     try:
-        return parser.parse_module(text)
+        module: cst.Module = parser.parse_module(text)
+        return module
     finally:
         del sys.modules["libcst"]
         if real is not None:
             sys.modules["libcst"] = real
 
 
-@cache
 def _stand_in() -> ModuleType:
     module = ModuleType("libcst")
 
@@ -60,3 +63,10 @@ def _native() -> ModuleType:
     module = module_from_spec(spec)
     spec.loader.exec_module(module)
     return module
+
+
+# The type checker sees the real classes, so it checks every field that we read from the stand-in's.
+if TYPE_CHECKING:
+    import libcst as cst
+else:
+    cst = _stand_in()

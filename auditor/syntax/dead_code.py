@@ -1,38 +1,75 @@
-"""Conditions and statements whose outcome is plain without running them."""
+"""Conditions and statements whose outcome is known without running them."""
 
+import operator
 from collections.abc import Callable
-from operator import eq, ge, gt, le, lt, ne
-from typing import Any
 
-from auditor.syntax.nodes import LITERALS, Node
+from auditor.syntax.nodes import (
+    BoolOp,
+    Break,
+    Compare,
+    Continue,
+    DictDisplay,
+    Expr,
+    If,
+    ListDisplay,
+    Raise,
+    Return,
+    TupleDisplay,
+    UnaryOp,
+)
+from auditor.syntax.queries import final_name
+from auditor.syntax.tree import Constant, Int, Node, Str
 
-_CONTAINERS = ("list", "tuple", "dict")
-_COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {"==": eq, "!=": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
-JUMPS = frozenset({"return", "raise", "break", "continue"})
+JUMPS = (Return, Raise, Break, Continue)
+_JUMP_TYPES = frozenset(JUMPS)
+_COMPARISONS: dict[str, Callable[..., bool]] = {
+    "==": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
+}  # fmt: skip
 
 
-def fixed_truth(test: Node) -> bool | None:
-    """The value that a condition plainly has at run time, if any."""
-    tag = test[0]
-    if tag in LITERALS or (tag in _CONTAINERS and not test[1]):
-        return bool(test[1])
-    if tag == "compare" and test[1] in _COMPARISONS and test[2][0] == test[3][0] and test[2][0] in ("int", "str"):
-        return _COMPARISONS[test[1]](test[2][1], test[3][1])
-    if tag in ("name", "attr"):
-        return False if test[-1] == "TYPE_CHECKING" else None
-    if tag == "unary" and test[1] == "not":
-        inner = fixed_truth(test[2])
+def evaluate(test: Expr, leaf: Callable[[Expr], bool | None]) -> bool | None:
+    """Three-valued logic over `not`, `and` and `or`. `leaf` answers for any other expression, or gives None."""
+    if type(test) is UnaryOp and test.op == "not":
+        inner = evaluate(test.operand, leaf)
         return None if inner is None else not inner
-    if tag == "bool":
-        deciding = test[1] == "or"
-        return deciding if any(fixed_truth(value) is deciding for value in test[2]) else None
+    if type(test) is BoolOp:
+        deciding = test.op == "or"
+        answers = [evaluate(value, leaf) for value in test.values]
+        if deciding in answers:
+            return deciding
+        return None if None in answers else not deciding
+    return leaf(test)
+
+
+def fixed_truth(test: Expr) -> bool | None:
+    """The value that a condition always has at run time, if its text shows that."""
+    return evaluate(test, _fixed_leaf)
+
+
+def _fixed_leaf(test: Expr) -> bool | None:
+    if type(test) is Compare:
+        left, right = test.left, test.right
+        are_alike = (type(left) is Int and type(right) is Int) or (type(left) is Str and type(right) is Str)
+        if are_alike and test.op in _COMPARISONS and isinstance(left, Constant) and isinstance(right, Constant):
+            return _COMPARISONS[test.op](left.value, right.value)
+        return None
+    if isinstance(test, Constant):
+        return bool(test.value)
+    if test in _EMPTY or final_name(test) == "TYPE_CHECKING":
+        return False
     return None
+
+
+_EMPTY = (ListDisplay(()), TupleDisplay(()), DictDisplay(()))
 
 
 def always_jumps(statement: Node) -> bool:
     """Whether the statements after this one never run."""
-    if statement[0] != "if":
-        return statement[0] in JUMPS
-    truth = fixed_truth(statement[1])
-    arms = statement[2:4] if truth is None else (statement[2 if truth else 3],)
+    if type(statement) is not If:
+        return type(statement) in _JUMP_TYPES
+    truth = fixed_truth(statement.test)
+    if truth is None:
+        arms = [statement.body, statement.otherwise]
+    else:
+        arms = [statement.body if truth else statement.otherwise]
     return all(arm and always_jumps(arm[-1]) for arm in arms)

@@ -2,35 +2,39 @@
 
 import re
 
-from auditor.syntax.nodes import Node
+from auditor.syntax.nodes import BinaryOp, Expr, FString, Import, ImportFrom, Name
+from auditor.syntax.tree import Str
 
 IMPORTERS = frozenset({"import_module", "__import__"})
+_OWN_PACKAGE = (Name("__name__"), Name("__package__"))
 
 
-def import_target(statement: Node) -> str:
-    """The dotted name that an "import" or "from" statement binds."""
-    module: str = statement[2]
-    if statement[0] == "import":
-        return module
-    return f"{module}{statement[3]}" if module.endswith(".") else f"{module}.{statement[3]}"
+def import_target(statement: Import | ImportFrom) -> str:
+    """The dotted name that an import statement binds."""
+    if isinstance(statement, Import):
+        return statement.bound_module
+    separator = "" if statement.module.endswith(".") else "."
+    return statement.module + separator + statement.name
 
 
-def import_loaded(statement: Node) -> str:
+def import_loaded(statement: Import | ImportFrom) -> str:
     """The longest dotted name that an import statement may load as a module."""
-    return statement[3] if statement[0] == "import" else import_target(statement)
+    return statement.loaded_module if isinstance(statement, Import) else import_target(statement)
 
 
-def text_pattern(node: Node) -> str:
+def text_pattern(node: Expr) -> str:
     """A string expression's text, or as much of its start as is known and "*"."""
-    if node[0] == "str":
-        return str(node[1])
-    if node[0] == "fstring":
+    if isinstance(node, Str):
+        return node.value
+    if isinstance(node, FString):
         start = ""
-        for part in node[1]:
-            if part[0] != "str" and part[1] not in (("name", "__name__"), ("name", "__package__")):
+        for part in node.parts:
+            if isinstance(part, Str):
+                start += part.value
+            elif part.value not in _OWN_PACKAGE:
                 return start + "*"
-            start += part[1] if part[0] == "str" else ""
         return start
-    if node[0] == "binary" and node[1] in ("+", "%"):
-        return re.split(r"[%*]", text_pattern(node[2]))[0] + "*"
+    if isinstance(node, BinaryOp) and node.op in ("+", "%"):
+        start, *_ = re.split(r"[%*]", text_pattern(node.left))
+        return start + "*"
     return "*"

@@ -1,173 +1,242 @@
-"""libcst statements as tuples."""
+"""libcst's statements as our nodes."""
 
-from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
 
-from auditor.syntax.lower_expressions import arguments, each_parameter, expression, optional, parameters, symbol
-from auditor.syntax.nodes import LITERALS, Node, dotted
+from auditor.syntax.cst import cst
+from auditor.syntax.lower_expressions import arguments, each_parameter, expression, operator_sign, optional, parameters
+from auditor.syntax.lower_patterns import pattern
+from auditor.syntax.nodes import (
+    Assert,
+    Assign,
+    AugAssign,
+    Block,
+    Break,
+    ClassDef,
+    Continue,
+    Delete,
+    Expr,
+    ExprStatement,
+    Field,
+    For,
+    FunctionDef,
+    Global,
+    Handler,
+    If,
+    Import,
+    ImportFrom,
+    Keyword,
+    Match,
+    MatchCase,
+    Name,
+    Nonlocal,
+    Raise,
+    Return,
+    Statement,
+    Try,
+    TupleDisplay,
+    TypeAlias,
+    While,
+    With,
+    WithItem,
+)
+from auditor.syntax.queries import dotted
+from auditor.syntax.tree import Constant, Str
 
 
 class Place(NamedTuple):
-    in_class: bool = False
-    in_function: bool = False
+    """What encloses a statement."""
+
+    in_class: bool = False  # directly
+    in_function: bool = False  # at any depth
 
 
-def block(lines: Iterable[Any], place: Place) -> tuple[Node, ...]:
-    lowered: list[Node] = []
+def statement(node: cst.CSTNode, place: Place) -> list[Statement]:
+    """No nodes for a statement that does nothing, and one for each name of an import."""
+    return _BY_TYPE[type(node).__name__](node, place)
+
+
+def block(lines: Iterable[cst.CSTNode], place: Place) -> Block:
+    lowered: list[Statement] = []
     for line in lines:
-        kind = type(line).__name__
-        for statement in line.body if kind == "SimpleStatementLine" else (line,):
-            lowered += _BY_TYPE[type(statement).__name__](statement, place)
+        if isinstance(line, cst.SimpleStatementLine):
+            for simple in line.body:
+                lowered += statement(simple, place)
+        else:
+            lowered += statement(line, place)
     return tuple(lowered)
 
 
-def doctest(lines: Any) -> str | None:
+def doctest(lines: Sequence[cst.CSTNode]) -> str | None:
     """A body's docstring, if it holds examples. No other docstring can change what a test does."""
-    first = lines[0] if lines else None
-    if first is not None and type(first).__name__ == "SimpleStatementLine":
+    first = next(iter(lines), None)
+    if isinstance(first, cst.SimpleStatementLine):
         first = first.body[0]
-    if first is None or type(first).__name__ != "Expr" or not type(first.value).__name__.endswith("String"):
+    if not isinstance(first, cst.Expr) or not type(first.value).__name__.endswith("String"):
         return None
     text = expression(first.value)
-    return text[1] if text[0] == "str" and ">>>" in text[1] else None
+    return text.value if isinstance(text, Str) and ">>>" in text.value else None
 
 
-def _suite(owner: Any, place: Place) -> tuple[Node, ...]:
-    return () if owner is None else block(owner.body.body, place)
+def _body(suite: cst.BaseSuite, place: Place) -> Block:
+    return block(suite.body, place)
 
 
-def _decorators(node: Any) -> Node:
+def _clause(clause: cst.Else | cst.Finally | None, place: Place) -> Block:
+    return () if clause is None else _body(clause.body, place)
+
+
+def _decorators(node: cst.FunctionDef | cst.ClassDef) -> tuple[Expr, ...]:
     return tuple([expression(each.decorator) for each in node.decorators])
 
 
-def _function(node: Any, place: Place) -> list[Node]:
-    annotations = []
-    if not place.in_function:
-        named = [(each.name.value, each.annotation) for _, each in each_parameter(node.params)]
-        annotations = [("kw", name, expression(a.annotation)) for name, a in (*named, ("return", node.returns)) if a]
-    header = (node.name.value, parameters(node.params), _decorators(node))
-    body = _suite(node, Place(in_function=True))
-    return [("def", *header, body, node.asynchronous is not None, tuple(annotations), doctest(node.body.body))]
+def _annotations(node: cst.FunctionDef) -> tuple[Keyword, ...]:
+    named = [(each.name.value, each.annotation) for _, each in each_parameter(node.params)]
+    named.append(("return", node.returns))
+    return tuple([Keyword(name, expression(given.annotation)) for name, given in named if given])
 
 
-def _class(node: Any, place: Place) -> list[Node]:
+def _function(node: cst.FunctionDef, place: Place) -> list[Statement]:
+    function = FunctionDef(
+        name=node.name.value,
+        parameters=parameters(node.params),
+        decorators=_decorators(node),
+        body=_body(node.body, Place(in_function=True)),
+        is_async=node.asynchronous is not None,
+        annotations=() if place.in_function else _annotations(node),
+        doctest=doctest(node.body.body),
+    )
+    return [function]
+
+
+def _class(node: cst.ClassDef, place: Place) -> list[Statement]:
     bases, keywords = arguments((*node.bases, *node.keywords))
-    body = _suite(node, Place(in_class=True, in_function=place.in_function))
-    return [("class", node.name.value, bases, keywords, _decorators(node), body, doctest(node.body.body))]
+    body = _body(node.body, Place(in_class=True, in_function=place.in_function))
+    return [ClassDef(node.name.value, bases, keywords, _decorators(node), body, doctest(node.body.body))]
 
 
-def _expression(node: Any, place: Place) -> list[Node]:
+def _expression(node: cst.Expr, place: Place) -> list[Statement]:
     value = expression(node.value)
-    return [] if value[0] in LITERALS else [("expr", value)]
+    return [] if isinstance(value, Constant) else [ExprStatement(value)]
 
 
-def _annotated(node: Any, place: Place) -> list[Node]:
+def _assign(node: cst.Assign, place: Place) -> list[Statement]:
+    targets = tuple([expression(each.target) for each in node.targets])
+    return [Assign(targets, expression(node.value))]
+
+
+def _annotated(node: cst.AnnAssign, place: Place) -> list[Statement]:
     target, value = expression(node.target), optional(node.value)
     if place.in_class:
-        return [("field", target, expression(node.annotation.annotation), value)]
-    return [] if value is None else [("assign", (target,), value)]
+        return [Field(target, expression(node.annotation.annotation), value)]
+    return [] if value is None else [Assign((target,), value)]
 
 
-def _name(node: Any) -> str:
-    return ".".join(dotted(expression(node)) or ())
+def _augmented(node: cst.AugAssign, place: Place) -> list[Statement]:
+    return [AugAssign(operator_sign(node.operator), expression(node.target), expression(node.value))]
 
 
-def _import(node: Any, place: Place) -> list[Node]:
-    lowered: list[Node] = []
+def _raise(node: cst.Raise, place: Place) -> list[Statement]:
+    cause = expression(node.cause.item) if node.cause else None
+    return [Raise(optional(node.exc), cause)]
+
+
+def _delete(node: cst.Del, place: Place) -> list[Statement]:
+    target = expression(node.target)
+    return [Delete(target.items if isinstance(target, TupleDisplay) else (target,))]
+
+
+def _dotted_name(node: cst.BaseExpression | None) -> str:
+    return ".".join(dotted(expression(node)) or ()) if node else ""
+
+
+def _import(node: cst.Import, place: Place) -> list[Statement]:
+    lowered: list[Statement] = []
     for alias in node.names:
-        module = _name(alias.name)
-        top = module.partition(".")[0]
-        lowered.append(
-            ("import", alias.asname.name.value, module, module) if alias.asname else ("import", top, top, module)
-        )
+        module = _dotted_name(alias.name)
+        if alias.asname:
+            lowered.append(Import(_dotted_name(alias.asname.name), module, module))
+        else:
+            package, _, _ = module.partition(".")
+            lowered.append(Import(package, package, module))
     return lowered
 
 
-def _import_from(node: Any, place: Place) -> list[Node]:
-    module = "." * len(node.relative) + (_name(node.module) if node.module else "")
-    if type(node.names).__name__ == "ImportStar":
-        return [("from", "*", module, "*")]
-    return [("from", (alias.asname or alias).name.value, module, alias.name.value) for alias in node.names]
+def _import_from(node: cst.ImportFrom, place: Place) -> list[Statement]:
+    module = "." * len(node.relative) + _dotted_name(node.module)
+    if isinstance(node.names, cst.ImportStar):
+        return [ImportFrom("*", module, "*")]
+    lowered: list[Statement] = []
+    for alias in node.names:
+        name = _dotted_name(alias.name)
+        bound_name = _dotted_name(alias.asname.name) if alias.asname else name
+        lowered.append(ImportFrom(bound_name, module, name))
+    return lowered
 
 
-def _if(node: Any, place: Place) -> list[Node]:
-    otherwise = tuple(_if(node.orelse, place)) if type(node.orelse).__name__ == "If" else _suite(node.orelse, place)
-    return [("if", expression(node.test), _suite(node, place), otherwise)]
+def _declared(node: cst.Global | cst.Nonlocal) -> tuple[Name, ...]:
+    return tuple(Name(item.name.value) for item in node.names)
 
 
-def _try(node: Any, place: Place) -> list[Node]:
-    handlers = tuple(
-        ("except", optional(each.type), each.name.name.value if each.name else None, _suite(each, place))
-        for each in node.handlers
-    )
-    return [("try", _suite(node, place), handlers, _suite(node.orelse, place), _suite(node.finalbody, place))]
+def _if(node: cst.If, place: Place) -> list[Statement]:
+    otherwise = tuple(_if(node.orelse, place)) if isinstance(node.orelse, cst.If) else _clause(node.orelse, place)
+    return [If(expression(node.test), _body(node.body, place), otherwise)]
 
 
-def _with(node: Any, place: Place) -> list[Node]:
-    items = tuple(("item", expression(i.item), expression(i.asname.name) if i.asname else None) for i in node.items)
-    return [("with", items, _suite(node, place))]
+def _for(node: cst.For, place: Place) -> list[Statement]:
+    return [For(expression(node.target), expression(node.iter), _body(node.body, place), _clause(node.orelse, place))]
 
 
-def _delete(node: Any, place: Place) -> list[Node]:
-    target = expression(node.target)
-    return [("del", target[1] if target[0] == "tuple" else (target,))]
+def _while(node: cst.While, place: Place) -> list[Statement]:
+    return [While(expression(node.test), _body(node.body, place), _clause(node.orelse, place))]
 
 
-def _captures(name: Any) -> list[Node]:
-    return [] if name is None else [("capture", name.value)]
+def _try(node: cst.Try | cst.TryStar, place: Place) -> list[Statement]:
+    handlers = []
+    for each in node.handlers:
+        name = _dotted_name(each.name.name) if each.name else None
+        handlers.append(Handler(optional(each.type), name, _body(each.body, place)))
+    return [Try(_body(node.body, place), tuple(handlers), _clause(node.orelse, place), _clause(node.finalbody, place))]
 
 
-def _pattern(node: Any) -> Node:
-    kind = type(node).__name__.removeprefix("Match").lower()
-    if kind in ("value", "singleton"):
-        return ("pattern", "value", (expression(node.value),))
-    if kind == "sequenceelement":
-        return _pattern(node.value)
-    if kind == "orelement":
-        return _pattern(node.pattern)
-    if kind in ("as", "star"):
-        parts = [_pattern(node.pattern)] if getattr(node, "pattern", None) else []
-        parts += _captures(node.name)
-    elif kind == "mapping":
-        parts = [("pair", expression(each.key), _pattern(each.pattern)) for each in node.elements]
-        parts += _captures(node.rest)
-    elif kind == "class":
-        parts = [expression(node.cls), *map(_pattern, node.patterns)]
-        parts += [("kw", each.key.value, _pattern(each.pattern)) for each in node.kwds]
-    else:
-        kind, parts = "or" if kind == "or" else "sequence", list(map(_pattern, node.patterns))
-    return ("pattern", kind, tuple(parts))
+def _with(node: cst.With, place: Place) -> list[Statement]:
+    items = []
+    for each in node.items:
+        target = expression(each.asname.name) if each.asname else None
+        items.append(WithItem(expression(each.item), target))
+    return [With(tuple(items), _body(node.body, place))]
 
 
-def _match(node: Any, place: Place) -> list[Node]:
-    cases = tuple(("case", _pattern(each.pattern), optional(each.guard), _suite(each, place)) for each in node.cases)
-    return [("match", expression(node.subject), cases)]
+def _match(node: cst.Match, place: Place) -> list[Statement]:
+    cases = [MatchCase(pattern(each.pattern), optional(each.guard), _body(each.body, place)) for each in node.cases]
+    return [Match(expression(node.subject), tuple(cases))]
 
 
-_BY_TYPE: dict[str, Callable[[Any, Place], list[Node]]] = {
+# By the name of libcst's class, since not every version of it has them all.
+_BY_TYPE: dict[str, Callable[..., list[Statement]]] = {
     "FunctionDef": _function,
     "ClassDef": _class,
     "Expr": _expression,
-    "Assign": lambda n, _: [("assign", tuple([expression(t.target) for t in n.targets]), expression(n.value))],
+    "Assign": _assign,
     "AnnAssign": _annotated,
-    "AugAssign": lambda n, _: [("augassign", symbol(n.operator), expression(n.target), expression(n.value))],
-    "Assert": lambda n, _: [("assert", expression(n.test), optional(n.msg))],
-    "Return": lambda n, _: [("return", optional(n.value))],
-    "Raise": lambda n, _: [("raise", optional(n.exc), expression(n.cause.item) if n.cause else None)],
+    "AugAssign": _augmented,
+    "Assert": lambda node, _: [Assert(expression(node.test), optional(node.msg))],
+    "Return": lambda node, _: [Return(optional(node.value))],
+    "Raise": _raise,
     "Del": _delete,
-    "Pass": lambda n, _: [],
-    "Break": lambda n, _: [("break",)],
-    "Continue": lambda n, _: [("continue",)],
+    "Pass": lambda node, _: [],
+    "Break": lambda node, _: [Break()],
+    "Continue": lambda node, _: [Continue()],
     "Import": _import,
     "ImportFrom": _import_from,
     "LazyImport": _import,
     "LazyImportFrom": _import_from,
-    "Global": lambda n, _: [("global", tuple(("name", item.name.value) for item in n.names))],
-    "Nonlocal": lambda n, _: [("nonlocal", tuple(("name", item.name.value) for item in n.names))],
-    "TypeAlias": lambda n, _: [("typealias", expression(n.name), expression(n.value))],
+    "Global": lambda node, _: [Global(_declared(node))],
+    "Nonlocal": lambda node, _: [Nonlocal(_declared(node))],
+    "TypeAlias": lambda node, _: [TypeAlias(expression(node.name), expression(node.value))],
     "If": _if,
-    "For": lambda n, p: [("for", expression(n.target), expression(n.iter), _suite(n, p), _suite(n.orelse, p))],
-    "While": lambda n, p: [("while", expression(n.test), _suite(n, p), _suite(n.orelse, p))],
+    "For": _for,
+    "While": _while,
     "Try": _try,
     "TryStar": _try,
     "With": _with,

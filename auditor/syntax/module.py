@@ -38,7 +38,7 @@ from auditor.syntax.words import words_in
 Kind = Literal["function", "class", "variable", "import", "deleted"]
 
 
-class Within(Node, tag="within"):
+class Within(Node, frozen=True, tag="within"):
     """The condition on a statement in a block that may not run, other than an `if`."""
 
     block: Literal["for", "while", "try", "except", "match"]

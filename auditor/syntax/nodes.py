@@ -21,95 +21,95 @@ PatternKind = Literal["value", "as", "star", "mapping", "class", "or", "sequence
 # Expressions
 
 
-class Name(Node, tag="name"):
+class Name(Node, frozen=True, tag="name"):
     id: str
 
 
-class Attribute(Node, tag="attr"):
+class Attribute(Node, frozen=True, tag="attr"):
     value: Expr
     name: str
 
 
-class Subscript(Node, tag="index"):
+class Subscript(Node, frozen=True, tag="index"):
     value: Expr
     index: Expr
 
 
-class Slice(Node, tag="slice"):
+class Slice(Node, frozen=True, tag="slice"):
     lower: Expr | None
     upper: Expr | None
     step: Expr | None
 
 
-class FormattedValue(Node, tag="format"):
+class FormattedValue(Node, frozen=True, tag="format"):
     value: Expr
     conversion: str | None  # "r", "s", "a", or "=" for `{x=}`
     spec: Str | FString | None
 
 
-class FString(Node, tag="fstring"):
+class FString(Node, frozen=True, tag="fstring"):
     parts: tuple[Str | FormattedValue, ...]
 
 
-class Display(Node):
+class Display(Node, frozen=True):
     """A list, tuple or set that is written out."""
 
     items: tuple[Expr, ...]
 
 
-class ListDisplay(Display, tag="list"):
+class ListDisplay(Display, frozen=True, tag="list"):
     pass
 
 
-class TupleDisplay(Display, tag="tuple"):
+class TupleDisplay(Display, frozen=True, tag="tuple"):
     pass
 
 
-class SetDisplay(Display, tag="set"):
+class SetDisplay(Display, frozen=True, tag="set"):
     pass
 
 
-class Pair(Node, tag="pair"):
+class Pair(Node, frozen=True, tag="pair"):
     key: Expr | None  # None for `**value`
     value: Expr
 
 
-class DictDisplay(Node, tag="dict"):
+class DictDisplay(Node, frozen=True, tag="dict"):
     pairs: tuple[Pair, ...]
 
 
-class Starred(Node, tag="star"):
+class Starred(Node, frozen=True, tag="star"):
     value: Expr
 
 
-class Keyword(Node, tag="kw"):
+class Keyword(Node, frozen=True, tag="kw"):
     name: str | None  # None for `**value`
     value: Expr
 
 
-class Call(Node, tag="call"):
+class Call(Node, frozen=True, tag="call"):
     function: Expr
     args: tuple[Expr, ...]
     keywords: tuple[Keyword, ...]
 
 
-class BinaryOp(Node, tag="binary"):
+class BinaryOp(Node, frozen=True, tag="binary"):
     op: str
     left: Expr
     right: Expr
 
 
-class UnaryOp(Node, tag="unary"):
+class UnaryOp(Node, frozen=True, tag="unary"):
     op: str
     operand: Expr
 
 
-class BoolOp(Node, tag="bool"):
+class BoolOp(Node, frozen=True, tag="bool"):
     op: BoolOperator
     values: tuple[Expr, ...]
 
 
-class Compare(Node, tag="compare"):
+class Compare(Node, frozen=True, tag="compare"):
     """One comparison. A chain such as `a < b < c` becomes an `and` of two."""
 
     op: str
@@ -117,49 +117,49 @@ class Compare(Node, tag="compare"):
     right: Expr
 
 
-class IfExp(Node, tag="ifexp"):
+class IfExp(Node, frozen=True, tag="ifexp"):
     test: Expr
     then: Expr
     otherwise: Expr
 
 
-class Parameter(Node, tag="param"):
+class Parameter(Node, frozen=True, tag="param"):
     name: str
     kind: ParameterKind
     default: Expr | None
 
 
-class Lambda(Node, tag="lambda"):
+class Lambda(Node, frozen=True, tag="lambda"):
     parameters: tuple[Parameter, ...]
     value: Expr
 
 
-class NamedExpr(Node, tag="walrus"):
+class NamedExpr(Node, frozen=True, tag="walrus"):
     target: Expr
     value: Expr
 
 
-class ForClause(Node, tag="clause"):
+class ForClause(Node, frozen=True, tag="clause"):
     target: Expr
     iterable: Expr
     conditions: tuple[Expr, ...]
 
 
-class Comprehension(Node, tag="comp"):
+class Comprehension(Node, frozen=True, tag="comp"):
     kind: ComprehensionKind
     element: Expr | Pair
     clauses: tuple[ForClause, ...]
 
 
-class Await(Node, tag="await"):
+class Await(Node, frozen=True, tag="await"):
     value: Expr
 
 
-class Yield(Node, tag="yield"):
+class Yield(Node, frozen=True, tag="yield"):
     value: Expr | None
 
 
-class YieldFrom(Node, tag="yieldfrom"):
+class YieldFrom(Node, frozen=True, tag="yieldfrom"):
     value: Expr
 
 
@@ -172,22 +172,22 @@ Expr = (
 # Simple statements
 
 
-class ExprStatement(Node, tag="expr"):
+class ExprStatement(Node, frozen=True, tag="expr"):
     value: Expr
 
 
-class Assign(Node, tag="assign"):
+class Assign(Node, frozen=True, tag="assign"):
     targets: tuple[Expr, ...]
     value: Expr
 
 
-class AugAssign(Node, tag="augassign"):
+class AugAssign(Node, frozen=True, tag="augassign"):
     op: str  # without the "="
     target: Expr
     value: Expr
 
 
-class Field(Node, tag="field"):
+class Field(Node, frozen=True, tag="field"):
     """An annotated assignment in a class body. Anywhere else, it is an `Assign`."""
 
     target: Expr
@@ -195,38 +195,38 @@ class Field(Node, tag="field"):
     value: Expr | None
 
 
-class TypeAlias(Node, tag="typealias"):
+class TypeAlias(Node, frozen=True, tag="typealias"):
     target: Expr
     value: Expr
 
 
-class Delete(Node, tag="del"):
+class Delete(Node, frozen=True, tag="del"):
     targets: tuple[Expr, ...]
 
 
-class Assert(Node, tag="assert"):
+class Assert(Node, frozen=True, tag="assert"):
     test: Expr
     message: Expr | None
 
 
-class Return(Node, tag="return"):
+class Return(Node, frozen=True, tag="return"):
     value: Expr | None
 
 
-class Raise(Node, tag="raise"):
+class Raise(Node, frozen=True, tag="raise"):
     exception: Expr | None
     cause: Expr | None
 
 
-class Break(Node, tag="break"):
+class Break(Node, frozen=True, tag="break"):
     pass
 
 
-class Continue(Node, tag="continue"):
+class Continue(Node, frozen=True, tag="continue"):
     pass
 
 
-class Import(Node, tag="import"):
+class Import(Node, frozen=True, tag="import"):
     """One module of an `import`. `import a.b` binds the name "a" to the module "a", and loads "a.b"."""
 
     bound_name: str
@@ -234,7 +234,7 @@ class Import(Node, tag="import"):
     loaded_module: str
 
 
-class ImportFrom(Node, tag="from"):
+class ImportFrom(Node, frozen=True, tag="from"):
     """One name of a `from ... import`. Both names are "*" for a star import."""
 
     bound_name: str
@@ -242,90 +242,90 @@ class ImportFrom(Node, tag="from"):
     name: str
 
 
-class Global(Node, tag="global"):
+class Global(Node, frozen=True, tag="global"):
     names: tuple[Name, ...]
 
 
-class Nonlocal(Node, tag="nonlocal"):
+class Nonlocal(Node, frozen=True, tag="nonlocal"):
     names: tuple[Name, ...]
 
 
 # Compound statements
 
 
-class If(Node, tag="if"):
+class If(Node, frozen=True, tag="if"):
     test: Expr
     body: Block
     otherwise: Block
 
 
-class While(Node, tag="while"):
+class While(Node, frozen=True, tag="while"):
     test: Expr
     body: Block
     otherwise: Block
 
 
-class For(Node, tag="for"):
+class For(Node, frozen=True, tag="for"):
     target: Expr
     iterable: Expr
     body: Block
     otherwise: Block
 
 
-class Handler(Node, tag="except"):
+class Handler(Node, frozen=True, tag="except"):
     types: Expr | None
     name: str | None
     body: Block
 
 
-class Try(Node, tag="try"):
+class Try(Node, frozen=True, tag="try"):
     body: Block
     handlers: tuple[Handler, ...]
     otherwise: Block
     final: Block
 
 
-class WithItem(Node, tag="item"):
+class WithItem(Node, frozen=True, tag="item"):
     manager: Expr
     target: Expr | None
 
 
-class With(Node, tag="with"):
+class With(Node, frozen=True, tag="with"):
     items: tuple[WithItem, ...]
     body: Block
 
 
-class Capture(Node, tag="capture"):
+class Capture(Node, frozen=True, tag="capture"):
     name: str
 
 
-class KeyPattern(Node, tag="pair"):
+class KeyPattern(Node, frozen=True, tag="pair"):
     key: Expr
     pattern: Pattern
 
 
-class AttributePattern(Node, tag="kw"):
+class AttributePattern(Node, frozen=True, tag="kw"):
     name: str
     pattern: Pattern
 
 
-class Pattern(Node, tag="pattern"):
+class Pattern(Node, frozen=True, tag="pattern"):
     kind: PatternKind
     parts: tuple[Expr | Pattern | Capture | KeyPattern | AttributePattern, ...]
 
 
-class MatchCase(Node, tag="case"):
+class MatchCase(Node, frozen=True, tag="case"):
     pattern: Pattern
     guard: Expr | None
     body: Block
 
 
-class Match(Node, tag="match"):
+class Match(Node, frozen=True, tag="match"):
     subject: Expr
     cases: tuple[MatchCase, ...]
 
 
-class ClassDef(Node, tag="class"):
+class ClassDef(Node, frozen=True, tag="class"):
     name: str
     bases: tuple[Expr, ...]
     keywords: tuple[Keyword, ...]
@@ -334,7 +334,7 @@ class ClassDef(Node, tag="class"):
     doctest: str | None  # the docstring, if it holds examples
 
 
-class PackedBody(Node, tag="packed", array_like=False):
+class PackedBody(Node, frozen=True, tag="packed", array_like=False):
     """The body of a function that no other function encloses. It stays encoded until it is needed."""
 
     data: bytes
@@ -348,7 +348,7 @@ class PackedBody(Node, tag="packed", array_like=False):
         return ("packed", canonical_bytes(self.unpack()), astuple(self.uses))
 
 
-class FunctionDef(Node, tag="def"):
+class FunctionDef(Node, frozen=True, tag="def"):
     name: str
     parameters: tuple[Parameter, ...]
     decorators: tuple[Expr, ...]

@@ -1,62 +1,92 @@
-"""Source text to facts."""
+"""Source text to syntax nodes."""
 
-import marshal
 import sys
 import warnings
 
+from msgspec.structs import astuple, replace
+
 from auditor.syntax import lower_statements
+from auditor.syntax.chunks import ParsedChunk, join
 from auditor.syntax.cst import ParserSyntaxError, parse_module
+from auditor.syntax.encoding import encode
 from auditor.syntax.module import Module
-from auditor.syntax.nodes import Node, pack
-from auditor.syntax.uses import uses_of
+from auditor.syntax.nodes import (
+    Block,
+    ClassDef,
+    For,
+    FunctionDef,
+    Handler,
+    If,
+    Match,
+    MatchCase,
+    PackedBody,
+    Try,
+    While,
+    With,
+)
+from auditor.syntax.queries import body_of
+from auditor.syntax.tree import SCALARS, Node, SomeNode, map_children
+from auditor.syntax.use_finder import uses_of
+from auditor.syntax.words import words_in
 
 MAX_DEPTH = 400
 TOO_DEEP = f"its syntax is nested more than {MAX_DEPTH} levels deep"
 _TOO_MANY_STRINGS = "it joins more than 3,000 adjacent string literals"  # libcst's limit
+_MAY_HOLD_FUNCTIONS = frozenset({ClassDef, If, For, While, Try, Handler, With, Match, MatchCase})
 
-# Every walk over facts recurses a few frames for each level.
+# Every walk over syntax recurses a few frames for each level.
 sys.setrecursionlimit(max(sys.getrecursionlimit(), 20 * MAX_DEPTH))
 
 
 def parse_source(text: str) -> Module:
-    facts = marshal.loads(parse_chunk(text))
-    return Module((), error=facts) if isinstance(facts, str) else Module(*facts)
+    return join([parse_chunk(text)])
 
 
-def parse_chunk(text: str) -> bytes:
-    """Marshalled statements and doctest, or a marshalled sentence that says why there are none."""
+def parse_chunk(text: str) -> ParsedChunk:
     try:
         with warnings.catch_warnings(action="ignore"):
             lines = parse_module(text).body
             body = lower_statements.block(lines, lower_statements.Place())
             if _is_too_deep(body):
-                return marshal.dumps(TOO_DEEP)
-            return marshal.dumps((_packed(body), lower_statements.doctest(lines)))
+                return ParsedChunk(error=TOO_DEEP)
+            return ParsedChunk(_with_packed_bodies(body), lower_statements.doctest(lines))
     except ParserSyntaxError as error:
-        is_too_long = "shorter concatenated string" in error.message
-        return marshal.dumps(_TOO_MANY_STRINGS if is_too_long else f"syntax error on line {error.line}")
+        if "shorter concatenated string" in error.message:
+            return ParsedChunk(error=_TOO_MANY_STRINGS)
+        return ParsedChunk(error=f"syntax error on line {error.line}")
     except RecursionError:
-        return marshal.dumps(TOO_DEEP)
+        return ParsedChunk(error=TOO_DEEP)
     except (SyntaxError, ValueError, TypeError) as error:
-        return marshal.dumps(f"syntax error: {error}")
+        return ParsedChunk(error=f"syntax error: {error}")
 
 
-def _is_too_deep(body: Node) -> bool:
-    level = [body]
-    for _ in range(MAX_DEPTH):
-        level = [part for item in level for part in item if type(part) is tuple]
+def _is_too_deep(body: Block) -> bool:
+    """Each node is a level, and so is each tuple of nodes."""
+    level: list[object] = list(body)
+    for _ in range(MAX_DEPTH - 1):
+        parts: list[object] = []
+        for item in level:
+            if type(item) is tuple:
+                parts += item
+            elif isinstance(item, Node):
+                parts += astuple(item)
+        level = [part for part in parts if type(part) not in SCALARS]
         if not level:
             return False
     return True
 
 
-def _packed(item: Node) -> Node:
-    """Close the body of each outermost function."""
-    if item and item[0] == "def":
-        return (*item[:4], ("packed", pack(item[4]), uses_of(item)), *item[5:])
-    if item and type(item[0]) is str and item[0] not in _BLOCKS:
-        return item
-    return tuple([_packed(part) if type(part) is tuple else part for part in item])
+def _with_packed_bodies(body: Block) -> Block:
+    return tuple([_packed(each) if type(each) is FunctionDef else _with_packed_functions(each) for each in body])
 
 
-_BLOCKS = frozenset({"class", "if", "for", "while", "try", "except", "with", "match", "case"})
+def _with_packed_functions(node: SomeNode) -> SomeNode:
+    if type(node) not in _MAY_HOLD_FUNCTIONS:
+        return node
+    return map_children(node, lambda part: _packed(part) if type(part) is FunctionDef else _with_packed_functions(part))
+
+
+def _packed(function: FunctionDef) -> FunctionDef:
+    """Encode a function's body, along with what it uses and the words in it."""
+    body = body_of(function)
+    return replace(function, body=PackedBody(encode(body), uses_of(function), words_in(body)))

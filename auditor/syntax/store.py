@@ -1,19 +1,22 @@
-"""The facts of any blob, each distinct definition parsed at most once."""
+"""The syntax of any blob, with each distinct definition parsed at most once."""
 
 import hashlib
-import marshal
 from collections.abc import Iterable, Mapping, Set
 from importlib.util import decode_source
 
 from auditor.cache import FACTS, Cache
 from auditor.errors import AuditError
 from auditor.git.repository import Repository
-from auditor.syntax.chunks import ModuleIR, cut, join
+from auditor.syntax.chunks import Chunk, ParsedChunk, cut, join
+from auditor.syntax.encoding import Decoder
 from auditor.syntax.module import Module
+from auditor.syntax.source_map import SourceMap
+from auditor.syntax.workers import parse_all
 
 MAX_FILE_BYTES = 4 << 20
 _CHUNKS = FACTS + "-chunk"
 _FILES = FACTS + "-file"
+_DECODER = Decoder(ParsedChunk)
 
 
 class SyntaxStore:
@@ -21,8 +24,9 @@ class SyntaxStore:
         self.repo = repo
         self.cache = Cache(repo.root)
         self._modules: dict[str, Module] = {}
-        self._recipes: dict[str, list[str]] = {}  # blob -> the keys of its chunks
-        self._chunks: dict[str, ModuleIR | str] = {}  # a str says why it does not parse
+        self._chunk_keys: dict[str, list[str]] = {}  # by blob
+        self._chunks: dict[str, ParsedChunk] = {}  # by key
+        self._source_maps: dict[str, SourceMap] = {}
 
     @property
     def size(self) -> int:
@@ -33,34 +37,46 @@ class SyntaxStore:
         if blob not in self._modules:
             self.load([blob])
         if blob not in self._modules:
-            chunks = [self._chunks[key] for key in self._recipes[blob]]
-            error = next((chunk for chunk in chunks if isinstance(chunk, str)), None)
-            facts = (chunk for chunk in chunks if not isinstance(chunk, str))
-            self._modules[blob] = Module((), error=error) if error else Module(*join(facts))
+            self._modules[blob] = join(self._parsed(blob))
         return self._modules[blob]
+
+    def source_map(self, blob: str) -> SourceMap:
+        """The lines on which a blob's statements stand."""
+        if blob not in self._source_maps:
+            module = self.module(blob)
+            text = None if module.error else self._read(blob)
+            if text is None:
+                return SourceMap(module, [])
+            parsed = self._parsed(blob)
+            chunks = cut(text) if len(parsed) > 1 else [Chunk(text, first_line=1)]
+            self._source_maps[blob] = SourceMap(module, zip(chunks, parsed, strict=True))
+        return self._source_maps[blob]
 
     def load(self, blobs: Iterable[str]) -> None:
         """Read many blobs at once, which lets them be parsed in parallel."""
-        wanted = [blob for blob in dict.fromkeys(blobs) if blob not in self._recipes and blob not in self._modules]
+        wanted = [blob for blob in dict.fromkeys(blobs) if blob not in self._chunk_keys and blob not in self._modules]
         if not wanted:
             return
-        cached = {blob: recipe.decode().split() for blob, recipe in self.cache.get(_FILES, wanted).items()}
-        self._recall(key for recipe in cached.values() for key in recipe)
-        self._recipes |= {blob: keys for blob, keys in cached.items() if all(key in self._chunks for key in keys)}
-        texts = {blob: text for blob in wanted if blob not in self._recipes and (text := self._read(blob)) is not None}
-        self._parse({blob: cut(text) for blob, text in texts.items()})
-        self._parse({blob: [text] for blob, text in texts.items() if not self._parses(blob)})
-        self.cache.put(_FILES, {blob: " ".join(self._recipes[blob]).encode() for blob in texts if self._parses(blob)})
+        self._recall_files(wanted)
+        texts = {}
+        for blob in wanted:
+            if blob not in self._chunk_keys and (text := self._read(blob)) is not None:
+                texts[blob] = text
+        self._parse({blob: [chunk.text for chunk in cut(text)] for blob, text in texts.items()})
+        self._parse({blob: [text] for blob, text in texts.items() if not self._parses(blob)})  # It was cut wrongly.
+        listings = {blob: " ".join(self._chunk_keys[blob]).encode() for blob in texts if self._parses(blob)}
+        self.cache.put(_FILES, listings)
 
     def has_cached(self, blobs: Iterable[str]) -> bool:
         """Whether an earlier run read any of these."""
         return bool(self.cache.get(_FILES, blobs))
 
     def keep_only(self, blobs: Set[str]) -> None:
-        """Let go of other blobs' facts, so that a long walk through history stays small."""
+        """Let go of other blobs' syntax, so that a long walk through history stays small."""
         self._modules = {blob: module for blob, module in self._modules.items() if blob in blobs}
-        self._recipes = {blob: recipe for blob, recipe in self._recipes.items() if blob in blobs}
-        self._chunks = {key: self._chunks[key] for recipe in self._recipes.values() for key in recipe}
+        self._chunk_keys = {blob: keys for blob, keys in self._chunk_keys.items() if blob in blobs}
+        self._chunks = {key: self._chunks[key] for keys in self._chunk_keys.values() for key in keys}
+        self._source_maps = {}
 
     def _read(self, blob: str) -> str | None:
         try:
@@ -74,29 +90,37 @@ class SyntaxStore:
         self._modules[blob] = Module((), error=problem)
         return None
 
-    def _parses(self, blob: str) -> bool:
-        return not any(isinstance(self._chunks[key], str) for key in self._recipes[blob])
+    def _parsed(self, blob: str) -> list[ParsedChunk]:
+        return [self._chunks[key] for key in self._chunk_keys[blob]]
 
-    def _recall(self, keys: Iterable[str]) -> None:
+    def _parses(self, blob: str) -> bool:
+        return not any(chunk.error for chunk in self._parsed(blob))
+
+    def _recall_files(self, blobs: Iterable[str]) -> None:
+        cached = {blob: listing.decode().split() for blob, listing in self.cache.get(_FILES, blobs).items()}
+        self._recall_chunks(key for keys in cached.values() for key in keys)
+        for blob, keys in cached.items():
+            if all(key in self._chunks for key in keys):
+                self._chunk_keys[blob] = keys
+
+    def _recall_chunks(self, keys: Iterable[str]) -> None:
         for key, data in self.cache.get(_CHUNKS, {key for key in keys if key not in self._chunks}).items():
-            self._chunks[key] = marshal.loads(data)
+            self._chunks[key] = _DECODER.decode(data)
 
     def _parse(self, files: Mapping[str, list[str]]) -> None:
+        """`files` has the texts of each blob's chunks."""
         texts: dict[str, str] = {}
         for blob, chunks in files.items():
-            keys = [
-                hashlib.blake2b(chunk.encode(errors="surrogatepass"), digest_size=16).hexdigest() for chunk in chunks
-            ]
-            self._recipes[blob] = keys
-            texts.update(zip(keys, chunks, strict=True))
-        self._recall(texts)
+            self._chunk_keys[blob] = [_key(chunk) for chunk in chunks]
+            texts.update(zip(self._chunk_keys[blob], chunks, strict=True))
+        self._recall_chunks(texts)
         missing = [key for key in texts if key not in self._chunks]
         if missing:
-            from auditor.syntax.workers import parse_all
-
-            parsed = dict(zip(missing, parse_all([texts[key] for key in missing]), strict=True))
-            self._chunks |= {key: marshal.loads(data) for key, data in parsed.items()}
+            encoded = dict(zip(missing, parse_all([texts[key] for key in missing]), strict=True))
+            self._chunks |= {key: _DECODER.decode(data) for key, data in encoded.items()}
             # Failures aren't kept: a newer libcst may read them.
-            self.cache.put(
-                _CHUNKS, {key: data for key, data in parsed.items() if not isinstance(self._chunks[key], str)}
-            )
+            self.cache.put(_CHUNKS, {key: data for key, data in encoded.items() if not self._chunks[key].error})
+
+
+def _key(text: str) -> str:
+    return hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=16).hexdigest()

@@ -21,37 +21,37 @@ class Node(Struct, frozen=True, array_like=True, gc=False, cache_hash=True, tag_
 Tree = Node | tuple[object, ...]  # a node, or a tuple that holds nodes at any depth
 SCALARS = frozenset({str, bytes, int, float, complex, bool, type(None), type(...)})
 
-_SomeNode = TypeVar("_SomeNode", bound=Node)
+SomeNode = TypeVar("SomeNode", bound=Node)
 
 
-class Constant(Node):
+class Constant(Node, frozen=True):
     """A literal. Literals mean the same everywhere, so they are both syntax and terms."""
 
 
-class Str(Constant, tag="str"):
+class Str(Constant, frozen=True, tag="str"):
     value: str
 
 
-class Bytes(Constant, tag="bytes"):
+class Bytes(Constant, frozen=True, tag="bytes"):
     value: bytes
 
 
-class Int(Constant, tag="int"):
+class Int(Constant, frozen=True, tag="int"):
     value: int
 
 
-class Float(Constant, tag="float"):
+class Float(Constant, frozen=True, tag="float"):
     value: float
 
 
-class Imaginary(Constant, tag="imaginary"):
+class Imaginary(Constant, frozen=True, tag="imaginary"):
     value: complex
 
     def canonical(self) -> tuple[object, ...]:
         return ("float", self.value)
 
 
-class Singleton(Constant, tag="const"):
+class Singleton(Constant, frozen=True, tag="const"):
     value: object  # None, True, False or ...
 
 
@@ -96,7 +96,7 @@ def children(tree: Tree) -> list[Node]:
     return found
 
 
-def map_children(node: _SomeNode, change: Callable[[Node], Node]) -> _SomeNode:
+def map_children(node: SomeNode, change: Callable[[Node], Node]) -> SomeNode:
     """A copy of a node with `change` applied to each node directly inside it."""
 
     def changed(part: object) -> object:

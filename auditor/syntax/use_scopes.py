@@ -1,67 +1,80 @@
-"""What has been seen while reading a function, scope by scope, so that local names can be told from global ones."""
+"""The uses seen so far in a function, kept scope by scope so that local names can be told from global ones."""
 
-from typing import Any
+from typing import Literal
 
-from auditor.syntax.nodes import Node
+from auditor.syntax.nodes import FunctionDef
+from auditor.syntax.uses import CALL, Chain, Uses
 
-Chain = tuple[str, ...]
-CALL = "()"
+ChainField = Literal["names", "types", "stores"]  # of `Uses`
 
 
-class Scope:
+class LocalScope:
     def __init__(self) -> None:
-        self.chains: set[tuple[str, Chain]] = set()  # each with the field of `Uses` that it belongs in
+        self.chains: set[tuple[ChainField, Chain]] = set()
         self.bound: dict[str, list[Chain | None]] = {}  # what each local stands for, where that is known
-        self.shared: set[str] = set()  # declared global
-        self.waiting: list[Node] = []  # nested functions, which count once something names them
+        self.declared_global: set[str] = set()
+        self.waiting: list[FunctionDef] = []  # nested functions, which count once something names them
 
-    def take_named_functions(self) -> list[Node]:
-        named = {chain[0] for _, chain in self.chains} if self.waiting else set()
-        ready = [node for node in self.waiting if node[1] in named]
-        self.waiting = [node for node in self.waiting if node[1] not in named]
+    def take_named_functions(self) -> list[FunctionDef]:
+        if not self.waiting:
+            return []
+        named = {chain[0] for _, chain in self.chains}
+        ready = [function for function in self.waiting if function.name in named]
+        self.waiting = [function for function in self.waiting if function.name not in named]
         return ready
 
 
-class Notes:
+class UseRecorder:
     def __init__(self) -> None:
-        self.scope = Scope()
+        self.scope = LocalScope()
         self.attributes: set[str] = set()
         self.own: set[str] = set()
         self.inherited: set[str] = set()
         self.imports: set[str] = set()
         self.strings: set[str] = set()
-        self.depth = 0  # of nested classes
+        self.class_depth = 0
 
-    def fields(self) -> tuple[Any, ...]:
-        """The fields of `Uses`, in order."""
-        chains: dict[str, list[Chain]] = {"names": [], "types": [], "stores": []}
+    def uses(self) -> Uses:
+        chains: dict[ChainField, list[Chain]] = {"names": [], "types": [], "stores": []}
         for field, chain in self.scope.chains:
             chains[field].append(chain)
-        self.attributes.discard(CALL)
-        fields: list[Any] = [*chains.values(), self.attributes, self.own, self.inherited, self.imports, self.strings]
-        return tuple([tuple(sorted(field)) for field in fields])
+        return Uses(
+            names=tuple(sorted(chains["names"])),
+            types=tuple(sorted(chains["types"])),
+            stores=tuple(sorted(chains["stores"])),
+            attributes=tuple(sorted(self.attributes - {CALL})),
+            own=tuple(sorted(self.own)),
+            inherited=tuple(sorted(self.inherited)),
+            imports=tuple(sorted(self.imports)),
+            strings=tuple(sorted(self.strings)),
+        )
 
     def bind(self, name: str, meaning: Chain | None = None) -> None:
         self.scope.bound.setdefault(name, []).append(meaning)
 
-    def enter(self) -> Scope:
+    def enter(self) -> LocalScope:
         """Open a scope. Returns the one around it."""
-        outer, self.scope = self.scope, Scope()
+        outer, self.scope = self.scope, LocalScope()
         return outer
 
-    def leave(self, outer: Scope, first: str | None = None) -> None:
-        """Close the current scope, handing on the chains that don't start at one of its locals."""
+    def leave(self, outer: LocalScope, receiver: str | None = None) -> None:
+        """Close the current scope, handing on the chains that don't start at one of its locals.
+
+        `receiver` is the name of a method's first parameter.
+        """
         scope, self.scope = self.scope, outer
         for field, chain in scope.chains:
-            meanings = scope.bound.get(chain[0])
-            if meanings is None or chain[0] in scope.shared:
+            start, rest = chain[0], chain[1:]
+            meanings = scope.bound.get(start)
+            if meanings is None or start in scope.declared_global:
                 outer.chains.add((field, chain))
-            elif chain[0] == first and len(chain) > 1 and len(meanings) == 1:
-                self.own.add(chain[1])
-                self.attributes.update(chain[2:])
+            elif start == receiver and rest and len(meanings) == 1:
+                member, *attributes = rest
+                self.own.add(member)
+                self.attributes.update(attributes)
             else:
                 for meaning in meanings:
                     if meaning and meaning[0] not in scope.bound:
-                        outer.chains.add((field, meaning + chain[1:]))
+                        outer.chains.add((field, meaning + rest))
                     else:
-                        self.attributes.update(chain[1:])
+                        self.attributes.update(rest)

@@ -1,12 +1,13 @@
 """Parse many chunks on every core, and survive one that crashes the native parser."""
 
 import contextlib
-import marshal
 import os
 import re
 import sys
 from collections.abc import Iterator, Sequence
 
+from auditor.syntax.chunks import ParsedChunk
+from auditor.syntax.encoding import encode
 from auditor.syntax.parse import TOO_DEEP, parse_chunk
 
 # Below this much text, starting processes costs more than it saves.
@@ -18,6 +19,7 @@ _BATCH = 40_000
 
 
 def parse_all(chunks: Sequence[str]) -> list[bytes]:
+    """Each chunk as an encoded `ParsedChunk`."""
     if sum(map(len, chunks)) < _PARALLEL_FROM and all(map(_is_safe, chunks)):
         return _parse_batch(chunks)
     return _parse_apart(chunks)
@@ -28,6 +30,7 @@ def _is_safe(chunk: str) -> bool:
 
 
 def _parse_apart(chunks: Sequence[str]) -> list[bytes]:
+    # Importing these takes longer than parsing a small patch.
     import multiprocessing
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
@@ -44,7 +47,7 @@ def _parse_apart(chunks: Sequence[str]) -> list[bytes]:
         finally:
             pool.shutdown(cancel_futures=True)
     if len(chunks) == 1:
-        return [marshal.dumps(TOO_DEEP)]
+        return [encode(ParsedChunk(error=TOO_DEEP))]
     middle = len(rest) // 2
     return parsed + parse_all(rest[:middle]) + parse_all(rest[middle:])
 
@@ -74,4 +77,4 @@ def _batches(chunks: Sequence[str]) -> list[list[str]]:
 
 
 def _parse_batch(chunks: Sequence[str]) -> list[bytes]:
-    return [parse_chunk(chunk) for chunk in chunks]
+    return [encode(parse_chunk(chunk)) for chunk in chunks]
