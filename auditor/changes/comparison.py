@@ -11,6 +11,7 @@ from auditor.project.project import Project
 from auditor.project.symbol import Resolved, Symbol, is_dunder, is_private
 from auditor.syntax.import_targets import import_loaded
 from auditor.syntax.module import Module
+from auditor.syntax.nodes import Import, ImportFrom
 
 Change = Literal["added", "changed", "deleted"]
 
@@ -39,7 +40,8 @@ class Comparison:
         """The symbols whose text or names differ, and the module-level names that are bound in another way."""
         everything = {Symbol(path, ""), *defined_in(self.base, [path]), *defined_in(self.head, [path])}
         old, new = self.base.module(path), self.head.module(path)
-        rebound = {name for name in {*old.bindings, *new.bindings} if _origin(old, name) != _origin(new, name)}
+        names = old.bindings.keys() | new.bindings.keys()
+        rebound = {name for name in names if _origin(old, name) != _origin(new, name)}
         if "*" in rebound:
             sources = (side.module(file) for side in (self.base, self.head) for file in side.imports(path))
             rebound.update(name for source in sources for name in source.bindings)
@@ -49,8 +51,7 @@ class Comparison:
         return suspects | {Symbol(path, user.qualname) for user in mentioning(new, rebound)}, rebound
 
     def _is_rewritten(self, symbol: Symbol) -> bool:
-        old, new = (side.bindings(symbol) for side in (self.base, self.head))
-        return not are_same(old, new)
+        return not are_same(self.base.bindings(symbol), self.head.bindings(symbol))
 
     def _change(self, symbol: Symbol, was_there: bool, is_there: bool) -> Change | None:
         origin = self.origins.get(symbol, symbol)
@@ -62,21 +63,27 @@ class Comparison:
             return "deleted" if before and not still_works else None
         after = self.after.of(symbol) if is_there else []
         if before == after:
-            return "added" if origin.name != symbol.name and self._is_called_by_name(origin, symbol.name) else None
-        if not symbol.qualname and was_there and is_there:
+            is_renamed = origin.name != symbol.name
+            return "added" if is_renamed and self._is_called_by_name(origin, symbol.name) else None
+        is_edited_module = not symbol.qualname and was_there and is_there
+        if is_edited_module or (before and after):
             return "changed"
         if not after:
-            return "changed" if is_there and self.head.kind(symbol) in ("function", "class") else "deleted"
-        if before:
-            return "changed"
-        is_fresh = symbol.qualname and not symbol.parent.qualname and not self.base.kind(symbol)
-        return None if is_fresh and stands_for(self.head, symbol) else "added"  # a new alias is a re-export
+            became_stub = is_there and self.head.kind(symbol) in ("function", "class")
+            return "changed" if became_stub else "deleted"
+        return None if self._is_new_reexport(symbol) else "added"
+
+    def _is_new_reexport(self, symbol: Symbol) -> bool:
+        """Whether it is a new module-level name that is only an alias of other code."""
+        is_top_level = bool(symbol.qualname) and not symbol.parent.qualname
+        return is_top_level and not self.base.kind(symbol) and stands_for(self.head, symbol) is not None
 
     def _is_called_by_name(self, old: Symbol, name: str) -> bool:
         """Whether a method's new name makes it take the place of something, so that renaming it is not harmless."""
         return is_dunder(name) or bool(old.parent.qualname and self.base.member(old.parent, name))
 
     def _still_works(self, old: Symbol) -> bool:
+        """Whether the old name of renamed code still leads to it."""
         if old.parent.qualname and old.parent in self.renames:
             return self._still_works(old.parent)
         return stands_for(self.head, old) == self.renames[old]
@@ -90,20 +97,26 @@ class Comparison:
             if not _is_bound(was) or self.before.meaning(path, (name,)) == self.after.meaning(path, (name,)):
                 continue
             if not _is_bound(now):
-                if path.endswith("__init__.py") and was.symbol and was.symbol.path != path and not is_private(name):
+                was_reexport = path.endswith("__init__.py") and was.symbol and was.symbol.path != path
+                if was_reexport and not is_private(name):
                     yield Symbol(path, name), "deleted"
             elif self.head.kind(Symbol(path, name)) in ("import", None):
                 yield from self._importers(name)
-                yield from self._new_target(path, name, was, now)
+                if self._was_exported(path, name, was) and (target := self._new_target(path, now)):
+                    yield target, "changed"
 
-    def _new_target(self, path: str, name: str, was: Resolved, now: Resolved) -> Iterator[tuple[Symbol, Change]]:
-        """Old code that now answers to a name which `path` offers to others. If it is not ours, `path` itself."""
+    def _was_exported(self, path: str, name: str, was: Resolved) -> bool:
+        """Whether a name was in `path` for other modules' sake, and not just imported for its own use."""
         was_defined_here = was.symbol is not None and was.symbol.path == path
-        if was_defined_here or path.endswith("__init__.py") or not mentioning(self.base.module(path), {name}):
-            if not now.symbol or now.rest or not is_production(self.head, now.symbol.path):
-                yield Symbol(path, ""), "changed"
-            elif now.symbol not in self.origins and (not now.symbol.qualname or self.base.kind(now.symbol)):
-                yield now.symbol, "changed"
+        return was_defined_here or path.endswith("__init__.py") or not mentioning(self.base.module(path), {name})
+
+    def _new_target(self, path: str, now: Resolved) -> Symbol | None:
+        """The older code that an exported name now leads to. If that is not production code, `path` stands in."""
+        target = now.symbol
+        if not target or now.rest or not is_production(self.head, target.path):
+            return Symbol(path, "")
+        existed = not target.qualname or self.base.kind(target)
+        return target if existed and target not in self.origins else None
 
     def _importers(self, name: str) -> Iterator[tuple[Symbol, Change]]:
         """Unedited code in any file for which `name` now means something else."""
@@ -118,20 +131,33 @@ class Comparison:
         module = project.module(path)
         found = set()
         for definition in module.ordered:
-            if definition.name in names and definition.kind == "import" and not is_dead(definition.conditions):
-                loaded, _, rest = project.resolve_import(path, import_loaded(definition.node))
-                if loaded and not loaded.qualname and not rest and not mentioning(module, {definition.name}):
-                    inside = project.module(loaded.path)
-                    if any(each.decorators for each in inside.ordered) or Behaviour(project).of(loaded):
-                        found.add(self.renames.get(loaded, loaded))
+            statement = definition.node
+            if definition.name not in names or not isinstance(statement, (Import, ImportFrom)):
+                continue
+            if is_dead(definition.conditions):
+                continue
+            loaded, _, rest = project.resolve_import(path, import_loaded(statement))
+            if loaded is None or loaded.qualname or rest or mentioning(module, {definition.name}):
+                continue
+            if _acts_on_import(project, loaded):
+                found.add(self.renames.get(loaded, loaded))
         return found
 
 
+def _acts_on_import(project: Project, module: Symbol) -> bool:
+    has_decorators = any(definition.decorators for definition in project.module(module.path).ordered)
+    return has_decorators or bool(Behaviour(project).of(module))
+
+
 def _is_bound(meaning: Resolved) -> bool:
-    return meaning.symbol is not None or not (meaning.external or "builtins.").startswith("builtins.")
+    """Whether a module binds the name itself, as it doesn't a builtin."""
+    if meaning.external:
+        return not meaning.external.startswith("builtins.")
+    return meaning.symbol is not None
 
 
 def _origin(module: Module, name: str) -> list[object]:
+    """Each binding of a name that can run: its import statement, or None for a definition of the module's own."""
     return [
         (found.node, found.conditions) if found.kind == "import" else None
         for found in module.bindings.get(name, ())

@@ -3,15 +3,20 @@
 import re
 from collections.abc import Iterator
 
-from auditor.project.bindings import is_dead
-from auditor.project.mentions import packed
+from auditor.project.bindings import assigned_value, is_dead
+from auditor.project.mentions import any_word_contains
 from auditor.project.project import Project
-from auditor.syntax.nodes import Node, dotted, walk
+from auditor.syntax.module import Module
+from auditor.syntax.nodes import Assign, Call, Name
+from auditor.syntax.queries import dotted, walk
+from auditor.syntax.tree import Node, Str, Tree
 
 _LOADERS = frozenset(
     {"import_module", "__import__", "importorskip", "run_module", "run_path", "spec_from_file_location"}
     | {"SourceFileLoader", "syspath_prepend", "addsitedir"}
 )
+_SYS_PATH = ("sys", "path")
+_PLUGINS = "pytest_plugins"
 
 
 def scratch_imports(project: Project, path: str, roots: tuple[str, ...]) -> dict[str, str]:
@@ -26,37 +31,50 @@ def is_under(root: str, path: str) -> bool:
 
 def _scratch_imports(project: Project, path: str, roots: tuple[str, ...]) -> dict[str, str]:
     project.memo.note(path)
-    data = packed(project.module(path))
-    found = {}
+    module = project.module(path)
+    loaded_texts = list(_loaded_by_string(module))
+    found: dict[str, str] = {}
     for root in roots:
-        if _slashed(root).split("/")[-2].encode() not in data:
-            continue
-        for name in project.imported_names(path):
-            is_named = _slashed(name).startswith(_slashed(root))
-            if is_named or any(is_under(root, file) for file in project.locate(path, name)[0][-1:]):
-                found[name.removesuffix(".*")] = root
-        found |= {text: root for text in _loaded_by_string(project, path) if is_under(root, text)}
+        if any_word_contains(module.words, _parts(root)[-1:]):
+            found |= dict.fromkeys(_imported_from(project, path, root), root)
+        found |= {text: root for text in loaded_texts if is_under(root, text)}
     return found
 
 
+def _imported_from(project: Project, path: str, root: str) -> Iterator[str]:
+    for name in project.imported_names(path):
+        files = project.locate(path, name).files
+        if _slashed(name).startswith(_slashed(root)) or (files and is_under(root, files[-1])):
+            yield name.removesuffix(".*")
+
+
+def _parts(name: str) -> list[str]:
+    return [part for part in re.split(r"[./\\]", name) if part]
+
+
 def _slashed(name: str) -> str:
-    return "/" + "/".join(filter(None, re.split(r"[./\\]", name))) + "/"
+    return "/" + "/".join(_parts(name)) + "/"
 
 
-def _loaded_by_string(project: Project, path: str) -> Iterator[str]:
+def _loaded_by_string(module: Module) -> Iterator[str]:
     """The strings given to `import_module` and its kin, put on `sys.path`, or listed in `pytest_plugins`."""
-    module = project.module(path)
-    code: list[Node] = [node for node, conditions in module.statements() if not is_dead(conditions)]
-    code += [found.body for found in module.definitions() if found.kind == "function"]
-    for node in walk(tuple(code)):
-        if _loads(node):
-            names = (part[1] for part in walk(node[2:]) if part[0] == "name")
-            values = tuple(found.node[2] for name in names for found in module.live(name) if found.node[0] == "assign")
-            yield from (part[1] for part in walk((node[2:], values)) if part[0] == "str")
+    words = module.words
+    if words.isdisjoint(_LOADERS) and _PLUGINS not in words and not words.issuperset(_SYS_PATH):
+        return
+    statements = tuple(statement for statement, conditions in module.statements() if not is_dead(conditions))
+    function_bodies = tuple(definition.body for definition in module.definitions())
+    for node in walk((*statements, *function_bodies)):
+        if loaded := _what_it_loads(node):
+            names = (part.id for part in walk(loaded) if isinstance(part, Name))
+            constants = tuple(assigned_value(definition) for name in names for definition in module.live(name))
+            yield from (part.value for part in walk((loaded, constants)) if isinstance(part, Str))
 
 
-def _loads(node: Node) -> bool:
-    if node[0] == "assign":
-        return ("name", "pytest_plugins") in node[1]
-    chain = dotted(node[1]) if node[0] == "call" else None
-    return chain is not None and (chain[-1] in _LOADERS or chain[:2] == ("sys", "path"))
+def _what_it_loads(node: Node) -> Tree | None:
+    if isinstance(node, Assign) and Name(_PLUGINS) in node.targets:
+        return node.value
+    if isinstance(node, Call):
+        chain = dotted(node.function)
+        if chain and (chain[-1] in _LOADERS or chain[:2] == _SYS_PATH):
+            return node.args, node.keywords
+    return None

@@ -1,34 +1,60 @@
-"""Which of a module's statements and bindings can run."""
+"""Which of a module's statements and bindings can run, and what each evaluates."""
 
 from auditor.syntax.dead_code import fixed_truth
-from auditor.syntax.module import Definition, Scope
-from auditor.syntax.nodes import Node, dotted, walk
+from auditor.syntax.module import Conditions, Definition, Scope, Within
+from auditor.syntax.nodes import (
+    Assign,
+    Attribute,
+    AugAssign,
+    Call,
+    ClassDef,
+    Compare,
+    Delete,
+    Expr,
+    ExprStatement,
+    Field,
+    For,
+    FunctionDef,
+    If,
+    Import,
+    ImportFrom,
+    ListDisplay,
+    Match,
+    Name,
+    Statement,
+    Subscript,
+    Try,
+    TupleDisplay,
+    TypeAlias,
+    While,
+    With,
+)
+from auditor.syntax.queries import dotted, walk
+from auditor.syntax.tree import Str, Tree
 
-_NAME = ("name", "__name__")
-_MAIN_GUARDS = (("compare", "==", _NAME, ("str", "__main__")), ("compare", "==", ("str", "__main__"), _NAME))
+_MAIN_GUARDS = (Compare("==", Name("__name__"), Str("__main__")), Compare("==", Str("__main__"), Name("__name__")))
+_DECLARATIONS = frozenset({FunctionDef, ClassDef, Field, TypeAlias, Import, ImportFrom})
 
 
-def is_dead(conditions: tuple[Node, ...]) -> bool:
+def is_dead(conditions: Conditions) -> bool:
     """Whether module-level code under these conditions plainly never runs."""
-    return any(fixed_truth(condition) is False for condition in conditions)
+    return any(not isinstance(condition, Within) and fixed_truth(condition) is False for condition in conditions)
 
 
-def is_main(conditions: tuple[Node, ...]) -> bool:
+def is_main(conditions: Conditions) -> bool:
+    """Whether code under these conditions runs only when its file is run as a script."""
     return any(condition in _MAIN_GUARDS for condition in conditions)
 
 
 def effective(scope: Scope, qualname: str) -> list[Definition]:
     """The live bindings of a name, and the earlier ones that a decorator or a later binding keeps hold of."""
     name, _, rest = qualname.partition(".")
-    every = scope.bindings.get(name, [])
-    if len(every) > 1 or (every and every[0].conditions):
-        every = [found for found in every if not is_dead(found.conditions) and not _is_overload(found)]
-        last = max((index for index, found in enumerate(every) if not found.conditions), default=0)
-        if not any(_builds_on_earlier(found) for found in every[last:]):
-            every = [found for found in every[:last] if _may_be_kept(found)] + every[last:]
+    bindings = scope.bindings.get(name, [])
+    if len(bindings) > 1 or (bindings and bindings[0].conditions):
+        bindings = _without_superseded(bindings)
     if not rest:
-        return every
-    return [inner for outer in every if outer.members for inner in effective(outer.members, rest)]
+        return bindings
+    return [inner for outer in bindings if outer.members for inner in effective(outer.members, rest)]
 
 
 def are_same(old: list[Definition], new: list[Definition]) -> bool:
@@ -37,46 +63,92 @@ def are_same(old: list[Definition], new: list[Definition]) -> bool:
 
 def extends_path(scope: Scope) -> bool:
     """Whether a package changes its `__path__`, so that its modules may lie in other folders."""
-    calls = (node[1][1] for node, _ in scope.statements() if node[0] == "expr" and node[1][0] == "call")
-    return "__path__" in scope.bindings or any(called[:2] == ("attr", ("name", "__path__")) for called in calls)
+    for statement, _ in scope.statements():
+        match statement:
+            case ExprStatement(value=Call(function=Attribute(value=Name(id="__path__")))):
+                return True
+    return "__path__" in scope.bindings
 
 
-def header(statement: Node) -> tuple[Node, ...]:
-    """What a statement evaluates, leaving out the blocks that it holds."""
-    tag = statement[0]
-    if tag in ("if", "while", "match"):
-        return (statement[1],)
-    if tag == "for":
-        return (statement[2],)
-    if tag == "with":
-        return tuple(item[1] for item in statement[1])
-    if tag == "field":
-        return statement[3:] if statement[3] else ()
-    return () if tag in ("try", "def", "class", "import", "from") else (statement,)
+def header(statement: Statement) -> tuple[Expr | Statement, ...]:
+    """What a statement evaluates, leaving out the blocks that it holds. A simple statement stands for itself."""
+    match statement:
+        case FunctionDef() | ClassDef() | Import() | ImportFrom() | Try():
+            return ()
+        case If() | While():
+            return (statement.test,)
+        case Match():
+            return (statement.subject,)
+        case For():
+            return (statement.iterable,)
+        case With():
+            return tuple(item.manager for item in statement.items)
+        case Field():
+            return (statement.value,) if statement.value else ()
+    return (statement,)
 
 
-def only_binds(statement: Node) -> bool:
-    """Whether a statement belongs to the name that it makes, and has no effect of its own."""
-    if statement[0] == "assign":
-        return all(target[0] in ("name", "tuple", "list") for target in statement[1])
-    if statement[0] == "augassign":
-        return bool(statement[2][0] == "name")
-    if statement[0] == "del":
-        return all(target[0] == "name" for target in statement[1])
-    return statement[0] in ("def", "class", "field", "typealias", "import", "from")
+def only_binds(statement: Statement) -> bool:
+    """Whether a statement does nothing but bind or unbind names."""
+    if type(statement) is Assign:
+        return all(isinstance(target, (Name, TupleDisplay, ListDisplay)) for target in statement.targets)
+    if type(statement) is AugAssign:
+        return isinstance(statement.target, Name)
+    if type(statement) is Delete:
+        return all(isinstance(target, Name) for target in statement.targets)
+    return type(statement) in _DECLARATIONS
+
+
+def assigned_value(definition: Definition) -> Expr | None:
+    """The right-hand side, if the definition is a plain assignment."""
+    return definition.node.value if type(definition.node) is Assign else None
+
+
+def bound_code(statement: Statement) -> Tree:
+    """The last part of a statement that binds a variable: its value, or failing that, its last block."""
+    match statement:
+        case Assign() | AugAssign() | TypeAlias() | Field():
+            return statement.value or ()
+        case For():
+            return statement.otherwise
+        case With():
+            return statement.body
+        case Delete():
+            return statement.targets
+    return ()
+
+
+def without_type_arguments(base: Expr) -> Expr:
+    """`Generic` for `Generic[T]`."""
+    return base.value if isinstance(base, Subscript) else base
+
+
+def _without_superseded(bindings: list[Definition]) -> list[Definition]:
+    running = [found for found in bindings if not is_dead(found.conditions) and not _is_overload(found)]
+    last_certain = max((index for index, found in enumerate(running) if not found.conditions), default=0)
+    earlier, live = running[:last_certain], running[last_certain:]
+    if any(map(_builds_on_earlier, live)):
+        return running
+    return [found for found in earlier if _may_be_kept(found)] + live
 
 
 def _is_overload(definition: Definition) -> bool:
-    return any((dotted(decorator) or ("",))[-1] == "overload" for decorator in definition.decorators)
+    chains = map(dotted, definition.decorators)
+    return any(chain and chain[-1] == "overload" for chain in chains)
 
 
 def _may_be_kept(definition: Definition) -> bool:
-    """A decorator may have registered it, and a statement in between may have read it."""
+    """Whether a decorator may have registered it, or a statement may have read it, before its name was rebound."""
     return (definition.kind == "variable" or bool(definition.decorators)) and not definition.name.startswith("test")
 
 
 def _builds_on_earlier(definition: Definition) -> bool:
-    node = definition.node
-    if node[0] in ("augassign", "del"):
-        return True
-    return ("name", definition.name) in walk(node[2] if node[0] in ("assign", "class") else ())
+    """Whether a binding uses the name's earlier value, as `x += 1`, `f = cached(f)` and `class A(A)` do."""
+    match definition.node:
+        case AugAssign() | Delete():
+            return True
+        case Assign(value=value):
+            return Name(definition.name) in walk(value)
+        case ClassDef(bases=bases):
+            return Name(definition.name) in walk(bases)
+    return False

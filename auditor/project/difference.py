@@ -1,91 +1,100 @@
-"""Which facts differ between two versions of a project."""
+"""Which dependencies of memoised answers differ between two revisions."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
 
-from auditor.git.tree import Tree
 from auditor.project.bindings import are_same, extends_path
-from auditor.project.layout import file_name, folders_above, shapes_layout
+from auditor.project.layout import file_name, folders_above
 from auditor.project.memo import ANY_FILE, FILE_LIST, DependencyKey, anywhere, binding, content
-from auditor.project.roles import unsettled_by
+from auditor.project.revision import Revision
 from auditor.project.symbol import Symbol
 from auditor.syntax.module import Definition, Scope
-from auditor.syntax.nodes import Node, dotted
-
-if TYPE_CHECKING:
-    from auditor.project.project import Project
+from auditor.syntax.nodes import Assign, ClassDef, ExprStatement, Subscript
+from auditor.syntax.queries import dotted
 
 
-def moves_code(old: Tree, new: Tree) -> bool:
-    """Whether a file came or went that has a bearing on what an import finds."""
-    return any(map(shapes_layout, old.files.keys() ^ new.files.keys()))
-
-
-def changed_facts(old: "Project", new: "Project") -> set[DependencyKey] | None:
+def changed_facts(old: Revision, new: Revision) -> set[DependencyKey] | None:
     """The names that may resolve differently, the symbols rewritten and the paths touched. None: assume all."""
-    if old.options != new.options or not old.layout.searches_like(new.layout):
+    if old.settings != new.settings or not old.layout.searches_like(new.layout):
         return None
-    changed = old.tree.changes(new.tree)
-    facts = {ANY_FILE, *changed, *(binding(path, "") for path in old.tree.files.keys() ^ new.tree.files.keys())}
-    modules = [path for path in changed if path.endswith(".py")]
+    paths = old.tree.changes(new.tree)
+    added_or_deleted = old.tree.files.keys() ^ new.tree.files.keys()
+    modules = [path for path in paths if path.endswith(".py")]
     new.store.load(side.tree.files[path] for side in (old, new) for path in modules if path in side.tree.files)
-    doubtful = unsettled_by(new, modules) if old.layout is new.layout else old.layout.python & new.layout.python
-    if any(old.role(path) != new.role(path) for path in doubtful):
+    if _changes_a_role(old, new, modules):
         return None
+    changed = {ANY_FILE, *paths, *(binding(path, "") for path in added_or_deleted)}
     for path in modules:
         before, after = old.module(path), new.module(path)
-        if path not in old.tree.files or path not in new.tree.files:
-            folders = (
-                at for at in folders_above(path) if (at in old.layout.holds_code) != (at in new.layout.holds_code)
-            )
-            facts.update(map(file_name, (path.removesuffix(".py"), *folders)), [FILE_LIST])
         if _star_order(before) != _star_order(after) or extends_path(before) != extends_path(after):
             return None
+        if path in added_or_deleted:
+            changed.add(FILE_LIST)
+            changed.update(_importable_names(old, new, path))
         if before.body != after.body:
-            facts.add(content(path, ""))
-            _compare(Symbol(path, ""), before, after, facts)
-    return facts
+            changed.add(content(path, ""))
+            changed.update(_changes_in(Symbol(path, ""), before, after))
+    return changed
 
 
-def _compare(holder: Symbol, before: Scope, after: Scope, facts: set[DependencyKey]) -> None:
+def _changes_a_role(old: Revision, new: Revision, modules: list[str]) -> bool:
+    doubtful = new.roles.unsettled_by(modules) if old.layout is new.layout else old.layout.python & new.layout.python
+    return any(old.role(path) != new.role(path) for path in doubtful)
+
+
+def _importable_names(old: Revision, new: Revision, path: str) -> Iterator[str]:
+    """The name of a module that came or went, and of each folder that came or went with it."""
+    yield file_name(path.removesuffix(".py"))
+    for folder in folders_above(path):
+        if (folder in old.layout.holds_code) != (folder in new.layout.holds_code):
+            yield file_name(folder)
+
+
+def _changes_in(holder: Symbol, before: Scope, after: Scope) -> Iterator[DependencyKey]:
     for name in before.bindings.keys() | after.bindings.keys():
         old, new = before.bindings.get(name, []), after.bindings.get(name, [])
         if are_same(old, new):
             continue
         symbol = holder.child(name)
-        facts.add(content(*symbol))
-        if [_shape(found) for found in old] != [_shape(found) for found in new]:
-            facts.update([binding(*symbol)] if holder.qualname else [binding(*symbol), anywhere(name)])
-        if any(found.kind == "class" for found in old + new):
-            _compare(symbol, _members(old), _members(new), facts)
+        yield content(*symbol)
+        if list(map(_shape, old)) != list(map(_shape, new)):
+            yield binding(*symbol)
+            if not holder.qualname:
+                yield anywhere(name)
+        if any(definition.kind == "class" for definition in old + new):
+            yield from _changes_in(symbol, _members(old), _members(new))
     if "__all__" in after.bindings and _calls(before) != _calls(after):  # such as `__all__.extend(...)`
-        facts.update([binding(holder.path, "__all__"), anywhere("__all__")])
+        yield binding(holder.path, "__all__")
+        yield anywhere("__all__")
 
 
-def _calls(scope: Scope) -> list[Node]:
-    return [node for node in scope.body if node[0] == "expr"]
+def _calls(scope: Scope) -> list[ExprStatement]:
+    return [statement for statement in scope.body if isinstance(statement, ExprStatement)]
 
 
 def _members(bindings: list[Definition]) -> Scope:
-    scopes = [found.members for found in bindings if found.members]
-    return scopes[0] if len(scopes) == 1 else Scope(tuple(node for scope in scopes for node in scope.body))
+    """The bodies of all the classes among some bindings, as one scope."""
+    scopes = [definition.members for definition in bindings if definition.members]
+    if len(scopes) == 1:
+        return scopes[0]
+    return Scope(tuple(statement for scope in scopes for statement in scope.body))
 
 
-def _shape(found: Definition) -> object:
+def _shape(definition: Definition) -> object:
     """As much of a binding as resolving a name can depend on."""
-    node = found.node
-    if found.kind == "import" or found.name == "__all__":
-        detail: object = node
-    elif found.kind == "class":
-        detail = node[2]
-    else:
-        is_alias = node[0] == "assign" and (node[2][0] == "index" or dotted(node[2]))
-        detail = node[2] if is_alias else None
-    return found.kind, found.conditions, detail
+    node = definition.node
+    detail: object = None
+    if definition.kind == "import" or definition.name == "__all__":
+        detail = node
+    elif isinstance(node, ClassDef):
+        detail = node.bases
+    elif isinstance(node, Assign) and (isinstance(node.value, Subscript) or dotted(node.value)):  # an alias
+        detail = node.value
+    return definition.kind, definition.conditions, detail
 
 
-def _star_order(scope: Scope) -> object:
-    """The star imports, each with the names bound before it, which it may hide."""
+def _star_order(scope: Scope) -> list[object]:
+    """The star imports, among the names bound before them, which they may hide."""
     if "*" not in scope.bindings:
         return []
     last = scope.ordered.index(scope.bindings["*"][-1])
-    return [(b.node, b.conditions) if b.name == "*" else b.name for b in scope.ordered[: last + 1]]
+    return [(each.node, each.conditions) if each.name == "*" else each.name for each in scope.ordered[: last + 1]]

@@ -4,21 +4,34 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from posixpath import normpath
+from typing import NamedTuple
 
 PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 _EXTENSIONS = (".pyx", ".c", ".cpp", ".cc", ".rs", ".so", ".pyd")
 # Folders that hold packages without being namespace packages themselves.
 _CONTAINERS = frozenset({"src", "lib", "libs", "python", "source", "packages", "backend", "services", "apps"})
 
-Located = tuple[list[str], tuple[str, ...]]
+
+class Located(NamedTuple):
+    """How far an import of a dotted name gets in the repository."""
+
+    files: list[str]  # those that it runs, outermost first
+    left: tuple[str, ...]  # the names left after the last file
+
+    @property
+    def module(self) -> str | None:
+        """The file that the whole name stands for, if there is one."""
+        return self.files[-1] if self.files and not self.left else None
 
 
 def folder_of(path: str) -> str:
-    return path.rpartition("/")[0]
+    folder, _, _ = path.rpartition("/")
+    return folder
 
 
 def file_name(path: str) -> str:
-    return path.rpartition("/")[2]
+    _, _, name = path.rpartition("/")
+    return name
 
 
 def module_stem(path: str) -> str:
@@ -42,10 +55,11 @@ def is_within(path: str, folder: str) -> bool:
 
 
 def clean_folders(folders: Iterable[str]) -> tuple[str, ...]:
-    return tuple("" if (folder := normpath(given)) == "." else folder for given in folders)
+    return tuple("" if folder == "." else folder for folder in map(normpath, folders))
 
 
 def shapes_layout(path: str) -> bool:
+    """Whether adding or deleting this file can change what an import finds."""
     return path.endswith((".py", *PROJECT_FILES, *_EXTENSIONS))
 
 
@@ -57,17 +71,16 @@ class Layout:
             self.modules_in.setdefault(folder_of(path), []).append(path)
         self.packages = {folder for folder in self.modules_in if folder and f"{folder}/__init__.py" in files}
         self.projects = {"", *(folder_of(path) for path in files if file_name(path) in PROJECT_FILES)} - self.packages
-        self.extensions = {
-            join(folder_of(path), file_name(path).partition(".")[0]): path
-            for path in sorted(path for path in files if path.endswith(_EXTENSIONS))
-        }
+        extension_files = sorted(path for path in files if path.endswith(_EXTENSIONS))
+        self.extensions = {_without_suffixes(path): path for path in extension_files}
         self.holds_code = _with_parents(self.modules_in)
         self._folders = _with_parents(set(map(folder_of, files)))
         self._pythonpath = pythonpath
+        # Import roots: those that settings or project files imply, and those that merely hold a package.
         declared = [root for project in sorted(self.projects) for root in (project, join(project, "src"))]
         self._declared = [root for root in dict.fromkeys((*pythonpath, *declared)) if root in self.holds_code]
         self._guessed = sorted({self.base_folder(package + "/") for package in self.packages} - {*self._declared})
-        self._search_paths: dict[str, tuple[str, ...]] = {}
+        self._search_paths: dict[tuple[str, bool], tuple[str, ...]] = {}
         self._located: dict[tuple[str, str, bool], Located] = {}
 
     @cached_property
@@ -79,7 +92,7 @@ class Layout:
         return found
 
     def searches_like(self, other: "Layout") -> bool:
-        """If so, a file or folder that only one of the two has affects only imports of its own name."""
+        """Whether both search the same roots. A file that only one has then affects only imports of its own name."""
         if self is other:
             return True
         shared = self._folders & other._folders
@@ -110,7 +123,6 @@ class Layout:
         return self.extensions.get(stem)
 
     def locate(self, importer: str, dotted: str, is_test: bool) -> Located:
-        """The files that importing `dotted` runs, outermost first, and the names left after the last."""
         key = folder_of(importer), dotted, is_test
         if key not in self._located:
             self._located[key] = self._locate(importer, dotted, is_test)
@@ -120,20 +132,27 @@ class Layout:
         parts = tuple(filter(None, dotted.split(".")))
         if dots := len(dotted) - len(dotted.lstrip(".")):
             above = list(folders_above(importer))
-            return self._descend(above[dots - 1], parts, inside=True) if dots <= len(above) else ([], parts)
+            if dots > len(above):
+                return Located([], parts)
+            return self._descend(above[dots - 1], parts, inside=True)
         if not parts:
-            return [], parts
-        for root in self._search_path(importer, is_test, parts[0] in sys.stdlib_module_names):
-            if (found := self._descend(root, parts))[0]:
-                return found
-        return [], parts
+            return Located([], parts)
+        is_stdlib = parts[0] in sys.stdlib_module_names
+        return self._search(self._search_path(importer, is_test, is_stdlib), parts)
 
     def locate_beyond(self, package: str, parts: tuple[str, ...]) -> Located:
         """In the folders that a package may add to its `__path__`: its namesakes, and those that hold packages."""
         roots = [*self._declared, *self._guessed]
         below_root = folder_of(package)[len(self.base_folder(package)) :].lstrip("/")
-        folders = (*(join(root, below_root) for root in roots), *roots)
-        return next((found for folder in folders if (found := self._descend(folder, parts))[0]), ([], parts))
+        namesakes = [join(root, below_root) for root in roots]
+        return self._search(namesakes + roots, parts)
+
+    def _search(self, folders: Iterable[str], parts: tuple[str, ...]) -> Located:
+        for folder in folders:
+            found = self._descend(folder, parts)
+            if found.files:
+                return found
+        return Located([], parts)
 
     def _descend(self, folder: str, parts: tuple[str, ...], inside: bool = False) -> Located:
         files = [f"{folder}/__init__.py"] if inside and folder in self.packages else []
@@ -147,24 +166,38 @@ class Layout:
                     break
             elif folder not in self.holds_code:
                 break
-        return files, left
+        return Located(files, left)
 
     def _search_path(self, importer: str, is_test: bool, is_stdlib: bool) -> tuple[str, ...]:
         if is_stdlib:  # only what is put first on `sys.path` can hide the standard library
             return (self.base_folder(importer), *self._pythonpath) if is_test else self._pythonpath
-        folder = folder_of(importer)
-        key = f"{is_test}{folder}"
+        key = folder_of(importer), is_test
         if key not in self._search_paths:
-            above = list(folders_above(importer))
-            own = [self.base_folder(importer)]
-            conftests = [self.base_folder(at + "/") for at in above if join(at, "conftest.py") in self.python]
-            near = [root for at in above if at in self.projects for root in (at, join(at, "src"))]
-            first, last = (own + conftests, [at for at in above if at not in self.packages]) if is_test else ([], own)
-            shared = [root for root in self._declared + self._guessed if not _is_aside(root)]
-            rest = [root for root in self._declared if _is_aside(root) and "test" not in root]
-            roots = (*first, *self._pythonpath, *near, *shared, *last, *rest)
-            self._search_paths[key] = tuple(root for root in dict.fromkeys(roots) if root in self.holds_code)
+            roots = dict.fromkeys(self._likely_roots(importer, is_test))
+            self._search_paths[key] = tuple(root for root in roots if root in self.holds_code)
         return self._search_paths[key]
+
+    def _likely_roots(self, importer: str, is_test: bool) -> Iterator[str]:
+        """The folders that may be on `sys.path` when a file is imported, the likeliest first."""
+        above = list(folders_above(importer))
+        if is_test:  # pytest puts these first
+            yield self.base_folder(importer)
+            yield from (self.base_folder(at + "/") for at in above if join(at, "conftest.py") in self.python)
+        yield from self._pythonpath
+        for folder in above:
+            if folder in self.projects:
+                yield from (folder, join(folder, "src"))
+        yield from (root for root in self._declared + self._guessed if not _is_aside(root))
+        if is_test:
+            yield from (folder for folder in above if folder not in self.packages)
+        else:
+            yield self.base_folder(importer)
+        yield from (root for root in self._declared if _is_aside(root) and "test" not in root)
+
+
+def _without_suffixes(path: str) -> str:
+    stem, _, _ = file_name(path).partition(".")
+    return join(folder_of(path), stem)
 
 
 def _with_parents(folders: Iterable[str]) -> set[str]:

@@ -1,15 +1,18 @@
-"""Answers that remember which facts they came from, so that those a change can't affect are kept."""
+"""A cache whose answers record what they depend on, so that the next revision keeps those that a change left alone."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from sys import intern
-from typing import Any, TypeVar
+from typing import TypeVar, TypeVarTuple, cast
 
-T = TypeVar("T")
+Result = TypeVar("Result")
+Args = TypeVarTuple("Args")
 
-DependencyKey = (
-    str  # a `content`, a `binding`, an `anywhere`, a path (that file) or a bare name (whether a module has it)
-)
+# Something about a revision that may change. It is one of the two constants or three functions below, a path (that
+# file's content), or a bare name (whether any module or package has that name).
+DependencyKey = str
+Dependencies = tuple[DependencyKey, ...]
+
 FILE_LIST = "<which modules exist>"
 ANY_FILE = "<any file>"
 
@@ -31,48 +34,55 @@ def anywhere(name: str) -> DependencyKey:
 
 class Memo:
     def __init__(self) -> None:
-        self._answers: dict[Hashable, tuple[Any, tuple[DependencyKey, ...]]] = {}
-        self._trail: set[DependencyKey] | None = None
-        # Shared with every copy, so it may list too many keys, never too few.
-        self._resting_on: defaultdict[DependencyKey, list[Hashable]] = defaultdict(list)
-        self._unindexed: list[Hashable] = []
-        self._forgotten = 0  # answers that `_resting_on` still lists
+        self._answers: dict[Hashable, tuple[object, Dependencies]] = {}
+        self._noted: set[DependencyKey] | None = None  # by the computation in progress
+        # The keys of the answers that have each dependency. Copies share it, so it may list too many, never too few.
+        self._dependents: defaultdict[DependencyKey, list[Hashable]] = defaultdict(list)
+        self._unindexed: list[Hashable] = []  # keys that `_dependents` lacks so far
+        self._stale_count = 0  # dropped answers that `_dependents` still lists
 
-    def note(self, *facts: DependencyKey) -> None:
+    def note(self, *dependencies: DependencyKey) -> None:
         """Record that the answer being worked out depends on these."""
-        if self._trail is not None:
-            self._trail.update(facts)
+        if self._noted is not None:
+            self._noted.update(dependencies)
 
-    def trace(self, compute: Callable[..., T], *args: Any) -> tuple[T, tuple[DependencyKey, ...]]:
-        """A result, and the facts noted on the way to it."""
-        outer, self._trail = self._trail, set()
+    def trace(self, compute: Callable[[*Args], Result], *args: *Args) -> tuple[Result, Dependencies]:
+        """A result, and the dependencies noted on the way to it."""
+        outer, self._noted = self._noted, set()
         try:
-            return compute(*args), tuple(self._trail)
+            return compute(*args), tuple(self._noted)
         finally:
-            self._trail = outer
+            self._noted = outer
 
-    def recall(self, key: Hashable, compute: Callable[..., T], *args: Any) -> T:
+    def recall(self, key: Hashable, compute: Callable[[*Args], Result], *args: *Args) -> Result:
+        """The answer stored under `key`, computed if there is none. No two kinds of question may share a key."""
         entry = self._answers.get(key)
         if entry is None:
             entry = self._answers[key] = self.trace(compute, *args)
             self._unindexed.append(key)
-        if self._trail is not None:
-            self._trail.update(entry[1])
-        answer: T = entry[0]
-        return answer
+        answer, dependencies = entry
+        if self._noted is not None:
+            self._noted.update(dependencies)
+        return cast(Result, answer)  # An answer's type depends on its key, which no dict type can say.
 
     def without(self, changed: Iterable[DependencyKey]) -> "Memo":
-        """A copy that has forgotten whatever rested on the changed facts."""
-        for key in self._unindexed:
-            for fact in self._answers[key][1]:
-                self._resting_on[fact].append(key)
-        self._unindexed = []
+        """A copy that lacks the answers that depend on what changed."""
+        self._index()
         kept = Memo()
-        kept._answers, kept._resting_on = self._answers.copy(), self._resting_on
-        for fact in changed:
-            for key in self._resting_on.get(fact, ()):
+        kept._answers = self._answers.copy()
+        for dependency in changed:
+            for key in self._dependents.get(dependency, ()):
                 kept._answers.pop(key, None)
-        kept._forgotten = self._forgotten + len(self._answers) - len(kept._answers)
-        if kept._forgotten > len(kept._answers):
-            kept._resting_on, kept._unindexed, kept._forgotten = defaultdict(list), list(kept._answers), 0
+        stale_count = self._stale_count + len(self._answers) - len(kept._answers)
+        if stale_count > len(kept._answers):
+            kept._unindexed = list(kept._answers)  # The index is mostly stale, so the copy builds its own.
+        else:
+            kept._dependents, kept._stale_count = self._dependents, stale_count
         return kept
+
+    def _index(self) -> None:
+        for key in self._unindexed:
+            _, dependencies = self._answers[key]
+            for dependency in dependencies:
+                self._dependents[dependency].append(key)
+        self._unindexed = []

@@ -1,66 +1,62 @@
 """Which definitions mention a name."""
 
 from collections.abc import Iterable, Iterator, Set
-from weakref import WeakKeyDictionary
 
 from auditor.project.bindings import header
 from auditor.project.project import Project
 from auditor.project.symbol import Symbol
 from auditor.syntax.module import Definition, Module
-from auditor.syntax.nodes import Node, pack
-from auditor.syntax.use_scopes import Chain
-from auditor.syntax.uses import Uses, uses_in
+from auditor.syntax.nodes import ClassDef, FunctionDef, ImportFrom
+from auditor.syntax.use_finder import uses_in
+from auditor.syntax.uses import Chain, Uses
+from auditor.syntax.words import words_in
 
-_MANY_NAMES = 100  # beyond this, searching for each costs more than it saves
-_PACKED: WeakKeyDictionary[Module, bytes] = WeakKeyDictionary()
+_MANY_NAMES = 100  # beyond this, every definition is taken to mention one
 
 
 def uses_by(definition: Definition) -> Uses:
     """What a function's body, a class's header or a variable's value uses."""
-    if definition.kind == "function":
-        return Uses(*definition.uses)
     node = definition.node
-    return uses_in(node[2] + node[3] if definition.kind == "class" else header(node))
+    if isinstance(node, FunctionDef):
+        return definition.uses
+    if isinstance(node, ClassDef):
+        return uses_in((*node.bases, *node.keywords))
+    return uses_in(header(node))
 
 
 def chains_in(definition: Definition) -> tuple[Chain, ...]:
+    """The chains of module-level names that a definition and its decorators use."""
     uses = uses_by(definition)
-    decorating = uses_in(definition.decorators).names if definition.decorators else ()
-    return uses.names + uses.types + uses.stores + decorating
+    chains = uses.names + uses.types + uses.stores
+    if definition.decorators:
+        chains += uses_in(definition.decorators).names
+    return chains
 
 
 def names_in(definition: Definition) -> set[str]:
     """Every identifier that a definition reads, whether as a name or as an attribute."""
     uses = uses_by(definition)
-    parts = {name for chain in chains_in(definition) for part in chain for name in part.lstrip(":").split(".")}
-    return parts.union(uses.attributes, uses.own, uses.inherited)
+    names = {name for chain in chains_in(definition) for part in chain for name in part.lstrip(":").split(".")}
+    return names.union(uses.attributes, uses.own, uses.inherited)
 
 
-def spells(code: Module | Node, names: Iterable[str]) -> bool:
-    """Whether a module, or any part of one, holds one of these identifiers, in closed function bodies too."""
-    data = packed(code)
-    return any(pack(name) in data for name in names)  # a packed string starts with its length, so it matches whole
-
-
-def packed(code: Module | Node) -> bytes:
-    """Facts as bytes, which are quick to search."""
-    if not isinstance(code, Module):
-        return pack(code)
-    if code not in _PACKED:
-        _PACKED[code] = pack(code.body)
-    return _PACKED[code]
+def any_word_contains(words: Iterable[str], fragments: Iterable[str]) -> bool:
+    """Like a look-up in the word index, but it also finds a name inside a dotted name or a path."""
+    text = "\n".join(words)
+    return any(fragment in text for fragment in fragments)
 
 
 def mentioning(module: Module, names: Set[str]) -> list[Definition]:
     """The definitions, other than imports, that may use one of these names, perhaps imported under another."""
-    if len(names) > _MANY_NAMES:
-        return [found for found in module.definitions() if found.kind != "import"]
-    if not names or not spells(module, names):
+    is_many = len(names) > _MANY_NAMES
+    if not names or (not is_many and module.words.isdisjoint(names)):
         return []
-    aliases = {found.name for found in module.ordered if found.node[0] == "from" and found.node[3] in names}
-    return [
-        found for found in module.definitions() if found.kind != "import" and spells(found.meaning, aliases | names)
-    ]
+    definitions = [found for found in module.definitions() if found.kind != "import"]
+    if is_many:
+        return definitions
+    aliases = {found.name for found in module.ordered if type(found.node) is ImportFrom and found.node.name in names}
+    spellings = aliases | names
+    return [found for found in definitions if not words_in(found.meaning).isdisjoint(spellings)]
 
 
 def users_of(project: Project, symbol: Symbol, paths: list[str]) -> Iterator[Symbol]:
@@ -68,8 +64,9 @@ def users_of(project: Project, symbol: Symbol, paths: list[str]) -> Iterator[Sym
     for path in paths:
         for definition in mentioning(project.module(path), {symbol.name}):
             user = Symbol(path, definition.qualname)
-            by_self = user.parent.qualname and symbol.name in uses_by(definition).own
-            if (by_self and project.member(user.parent, symbol.name) == symbol) or any(
-                meaning.symbol == symbol for chain in chains_in(definition) for meaning in project.meanings(path, chain)
-            ):
+            cls = user.parent
+            is_asked_of_self = cls.qualname and symbol.name in uses_by(definition).own
+            meanings = (meaning for chain in chains_in(definition) for meaning in project.meanings(path, chain))
+            is_member = is_asked_of_self and project.member(cls, symbol.name) == symbol
+            if is_member or any(meaning.symbol == symbol for meaning in meanings):
                 yield user

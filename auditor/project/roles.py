@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from auditor.project.layout import file_name, folder_of, folders_above, is_within
+from auditor.project.sources import Sources
 from auditor.syntax.import_targets import import_loaded
-from auditor.syntax.nodes import Node, dotted
-
-if TYPE_CHECKING:
-    from auditor.project.project import Project
+from auditor.syntax.module import Definition
+from auditor.syntax.nodes import ClassDef, Import, ImportFrom
+from auditor.syntax.queries import dotted
 
 Role = Literal["production", "test", "other"]
 
@@ -30,117 +30,154 @@ _NOT_DATA = re.compile(
     r"\..+|py\.typed|.+\.(pyi|pyc|rst)|pyproject\.toml|setup\.cfg|Makefile|Dockerfile"
     r"|(README|LICEN[CS]E|NOTICE|CHANGE|CONTRIBUTING|AGENTS|CLAUDE|AUTHORS|COPYING|TODO)[\w-]*(\.md|\.txt)?"
 ).fullmatch
+_TEST_LIBRARIES = ("pytest", "unittest", "hypothesis")
 
 
-def role_of(project: "Project", path: str) -> Role:
-    name = file_name(path)
-    if name == "conftest.py":
-        return "test"
-    by_folder = project.folder_role(folder_of(path))
-    if by_folder == "test":
-        return "test"
-    if not name.endswith(".py"):
-        return "production" if by_folder == "production" and _is_package_data(project, path) else "other"
-    if is_test_named(project, path) and not _is_shipped(project, path, by_folder):
-        return "test"
-    return "other" if name in _BUILD_SCRIPTS and folder_of(path) in project.layout.projects else by_folder
+class Roles:
+    def __init__(self, sources: Sources, test_files: tuple[str, ...], testpaths: tuple[str, ...]) -> None:
+        """`test_files` and `testpaths` are pytest's `python_files` and `testpaths`."""
+        self._sources = sources
+        self._layout = sources.layout
+        self._test_files = test_files
+        self._testpaths = testpaths
+        self._file_roles: dict[str, Role] = {}
+        self._folder_roles: dict[str, Role] = {}
+        self._imported_by_folder: dict[str, set[str]] = {}
 
+    def carry_over(self, previous: "Roles", changed: Iterable[str]) -> None:
+        """Keep the answers from a revision with the same layout and settings, unless an edit may alter them."""
+        self._file_roles = previous._file_roles.copy()
+        self._folder_roles = previous._folder_roles
+        for path in self.unsettled_by(changed):
+            self._file_roles.pop(path, None)
 
-def unsettled_by(project: "Project", changed: Iterable[str]) -> list[str]:
-    """The files whose role an edit may turn: those named like tests, beside it, outside any test folder."""
-    folders = {folder_of(path) for path in changed if path.endswith(".py")}
-    return [
-        path
-        for folder in folders
-        if project.folder_role(folder) != "test"
-        for path in project.layout.modules_in.get(folder, ())
-        if is_test_named(project, path)
-    ]
+    def of_file(self, path: str) -> Role:
+        role = self._file_roles.get(path)
+        if role is None:
+            role = self._file_roles[path] = self._find_file_role(path)
+        return role
 
+    def of_folder(self, folder: str) -> Role:
+        """The role that a folder gives to the files in it. The outermost folder with a telling name decides."""
+        role = self._folder_roles.get(folder)
+        if role is None:
+            role = self._folder_roles[folder] = self._find_folder_role(folder)
+        return role
 
-def is_test_named(project: "Project", path: str) -> bool:
-    name = file_name(path)
-    return any(
-        fnmatchcase(f"/{path}", f"*/{pattern}") if "/" in pattern else fnmatchcase(name, pattern)
-        for pattern in project.test_files
-    )
+    def is_test_named(self, path: str) -> bool:
+        name = file_name(path)
+        return any(
+            fnmatchcase(f"/{path}", f"*/{pattern}") if "/" in pattern else fnmatchcase(name, pattern)
+            for pattern in self._test_files
+        )
 
+    def unsettled_by(self, changed: Iterable[str]) -> list[str]:
+        """The files whose role these edits may alter: those beside them, named like tests, outside any test folder."""
+        folders = {folder_of(path) for path in changed if path.endswith(".py")}
+        return [
+            path
+            for folder in folders
+            if self.of_folder(folder) != "test"
+            for path in self._layout.modules_in.get(folder, ())
+            if self.is_test_named(path)
+        ]
 
-def folder_role(project: "Project", folder: str) -> Role:
-    """The role that a folder gives to the files in it, which the outermost telling name decides."""
-    if not folder:
+    def _find_file_role(self, path: str) -> Role:
+        name, folder = file_name(path), folder_of(path)
+        if name == "conftest.py":
+            return "test"
+        folder_role = self.of_folder(folder)
+        if folder_role == "test":
+            return "test"
+        if not name.endswith(".py"):
+            return "production" if folder_role == "production" and self._is_package_data(path) else "other"
+        if self.is_test_named(path) and not self._is_test_in_name_only(path, folder_role):
+            return "test"
+        if name in _BUILD_SCRIPTS and folder in self._layout.projects:
+            return "other"
+        return folder_role
+
+    def _find_folder_role(self, folder: str) -> Role:
+        if not folder:
+            return "production"
+        parent, name = folder_of(folder), file_name(folder)
+        inherited = self.of_folder(parent)
+        if inherited == "test" or name in _ALWAYS_TESTS:
+            return "test"
+        if inherited == "other":
+            return "other"
+        is_package = folder in self._layout.packages
+        if self._is_in_package(parent) or (file_name(parent) == "src" and is_package):
+            # `numpy.testing` and `django.test` are shipped; a folder of that name full of tests is not.
+            if _TEST_FOLDER(name) and self._holds_tests(folder):
+                return "test"
+            return "other" if name.startswith(".") else "production"
+        if _TEST_FOLDER(name) or (_MAYBE_TESTS(name) and self._is_mostly_tests(folder)):
+            return "test"
+        if _OTHER_FOLDER(name) or (name in _TOOL_FOLDERS and not is_package):
+            return "other"
         return "production"
-    parent, name = folder_of(folder), file_name(folder)
-    inherited = project.folder_role(parent)
-    layout = project.layout
-    if inherited == "test" or name in _ALWAYS_TESTS:
-        return "test"
-    if inherited == "other":
-        return "other"
-    if _is_in_package(project, parent) or (file_name(parent) == "src" and folder in layout.packages):
-        # `numpy.testing` and `django.test` are shipped; a folder of that name full of tests is not.
-        is_tests = _TEST_FOLDER(name) and _holds_tests(project, folder)
-        return "test" if is_tests else "other" if name.startswith(".") else "production"
-    if _TEST_FOLDER(name) or (_MAYBE_TESTS(name) and _is_mostly_tests(project, folder)):
-        return "test"
-    is_tooling = name in _TOOL_FOLDERS and folder not in layout.packages
-    return "other" if is_tooling or _OTHER_FOLDER(name) else "production"
 
+    def _is_in_package(self, folder: str) -> bool:
+        enclosing = folders_above(folder + "/")
+        return any(each in self._layout.packages or file_name(folder_of(each)) == "src" for each in enclosing)
 
-def _is_in_package(project: "Project", folder: str) -> bool:
-    return any(at in project.layout.packages or file_name(folder_of(at)) == "src" for at in folders_above(folder + "/"))
+    def _holds_tests(self, folder: str) -> bool:
+        return any(path.endswith(".py") and self.is_test_named(path) for path in self._sources.tree.under(folder))
 
+    def _is_mostly_tests(self, folder: str) -> bool:
+        modules = [path for path in self._sources.tree.under(folder) if path.endswith(".py") and "__init__" not in path]
+        tests = sum(self.is_test_named(path) or path.endswith("/conftest.py") for path in modules)
+        if folder in self._layout.packages:
+            return 2 * tests > len(modules)
+        return tests > 0 and (folder in self._testpaths or 2 * tests >= len(modules))
 
-def _holds_tests(project: "Project", folder: str) -> bool:
-    return any(path.endswith(".py") and is_test_named(project, path) for path in project.tree.under(folder))
-
-
-def _is_mostly_tests(project: "Project", folder: str) -> bool:
-    modules = [path for path in project.tree.under(folder) if path.endswith(".py") and "__init__" not in path]
-    tests = sum(is_test_named(project, path) or path.endswith("/conftest.py") for path in modules)
-    if folder in project.layout.packages:
-        return 2 * tests > len(modules)
-    return tests > 0 and (folder in project.testpaths or 2 * tests >= len(modules))
-
-
-def _is_package_data(project: "Project", path: str) -> bool:
-    if _NOT_DATA(file_name(path)):
-        return False
-    layout = project.layout
-    for folder in folders_above(path):
-        if folder in layout.projects:
+    def _is_package_data(self, path: str) -> bool:
+        if _NOT_DATA(file_name(path)):
             return False
-        if folder in layout.modules_in:
+        for folder in folders_above(path):
+            if folder in self._layout.projects:
+                return False
+            if folder in self._layout.modules_in:
+                return True
+        return False
+
+    def _is_test_in_name_only(self, path: str, folder_role: Role) -> bool:
+        """Whether a file that is named like a test, outside any test folder, is something else."""
+        folder = folder_of(path)
+        is_searched = any(is_within(path, start) or fnmatchcase(path, f"{start}*") for start in self._testpaths)
+        if self._testpaths and not is_searched:
+            return folder_role == "other" or self._is_in_package(folder)
+        if path not in self._sources.tree.files:
+            return False
+        module = self._sources.module(path)
+        if module.error:
+            return False
+        if not any(map(_is_test_like, module.ordered)):
             return True
-    return False
+        return folder_role == "production" and file_name(path).removesuffix(".py") in self._imported_in(folder)
+
+    def _imported_in(self, folder: str) -> set[str]:
+        """Each part of each dotted name that a folder's modules import, leaving out the modules named like tests."""
+        if folder not in self._imported_by_folder:
+            self._imported_by_folder[folder] = {
+                part
+                for path in self._layout.modules_in[folder]
+                if not self.is_test_named(path) and file_name(path) != "conftest.py"
+                for definition in self._sources.module(path).ordered
+                if isinstance(definition.node, (Import, ImportFrom))
+                for part in import_loaded(definition.node).split(".")
+            }
+        return self._imported_by_folder[folder]
 
 
-def _is_shipped(project: "Project", path: str, by_folder: Role) -> bool:
-    """Whether a file that is named like a test, outside any test folder, is something else."""
-    if project.testpaths and not any(is_within(path, at) or fnmatchcase(path, f"{at}*") for at in project.testpaths):
-        return by_folder == "other" or _is_in_package(project, folder_of(path))
-    if path not in project.tree.files:
-        return False
-    module = project.module(path)
-    if module.error:
-        return False
-    if not any(_is_test_like(definition.name, definition.node) for definition in module.ordered):
-        return True
-    return by_folder == "production" and file_name(path).removesuffix(".py") in project.imported_in(folder_of(path))
-
-
-def _is_test_like(name: str, node: Node) -> bool:
-    if node[0] == "class":
-        names = [name, *(parts[-1] for base in node[2] if (parts := dotted(base)))]
-        return any("Test" in name for name in names)
-    if node[0] in ("import", "from"):
-        return node[2].partition(".")[0] in ("pytest", "unittest", "hypothesis") or name.lower().startswith("test")
+def _is_test_like(definition: Definition) -> bool:
+    name = definition.name
+    match definition.node:
+        case ClassDef(bases=bases):
+            base_names = [chain[-1] for chain in map(dotted, bases) if chain]
+            return any("Test" in each for each in (name, *base_names))
+        case Import(bound_module=module) | ImportFrom(module=module):
+            package, _, _ = module.partition(".")
+            return package in _TEST_LIBRARIES or name.lower().startswith("test")
     return name.startswith("test")
-
-
-def imported_in(project: "Project", folder: str) -> set[str]:
-    """Each part of each name that a folder's modules import, leaving out those named like tests."""
-    shipped = (path for path in project.layout.modules_in[folder] if not is_test_named(project, path))
-    modules = (project.module(path) for path in shipped if file_name(path) != "conftest.py")
-    imports = (found.node for module in modules for found in module.ordered if found.kind == "import")
-    return {part for node in imports for part in import_loaded(node).split(".")}

@@ -1,69 +1,83 @@
 """Which of a module's star imports may supply a name. A package that re-exports everything has hundreds behind it."""
 
-from typing import TYPE_CHECKING
-
+from auditor.project.bindings import bound_code
 from auditor.project.memo import FILE_LIST, anywhere, binding
-from auditor.syntax.module import Definition
-from auditor.syntax.nodes import walk
+from auditor.project.revision import Revision
+from auditor.syntax.module import Definition, Module
+from auditor.syntax.nodes import BinaryOp, ExprStatement, ImportFrom, ListDisplay, Name, TupleDisplay
+from auditor.syntax.queries import walk
+from auditor.syntax.tree import Str
 
-if TYPE_CHECKING:
-    from auditor.project.project import Project
 
-
-class Stars:
-    def __init__(self, project: "Project") -> None:
-        self._project = project
-        self._by_name: dict[str, dict[str, list[Definition]]] = {}
+class StarImports:
+    def __init__(self, revision: Revision) -> None:
+        self._revision = revision
+        self._suppliers: dict[str, dict[str, list[Definition]]] = {}  # by path, then by name
 
     def supplying(self, path: str, name: str) -> list[Definition]:
-        """The answer rests on three broad facts, rather than on each module that lacks the name."""
-        stars = self._project.module(path).bindings.get("*")
+        """The star imports in `path` that may bind `name`, in source order."""
+        stars = self._revision.module(path).bindings.get("*")
         if not stars:
             return []
-        memo = self._project.memo
+        # Three broad dependencies stand in for one on every module behind the stars.
+        memo = self._revision.memo
         memo.note(anywhere(name), anywhere("__all__"), FILE_LIST)
-        if path not in self._by_name:
-            self._by_name[path] = memo.trace(self._index, path, stars)[0]
-        return self._by_name[path].get(name, [])
+        if path not in self._suppliers:
+            self._suppliers[path], _ = memo.trace(self._index, path, stars)
+        return self._suppliers[path].get(name, [])
+
+    def source_of(self, path: str, star: Definition) -> str | None:
+        """The file that a star import reads, if it is in the repository."""
+        return self._revision.locate(path, star_module(star)).module
+
+    def listed_names(self, path: str) -> set[str] | None:
+        """A module's `__all__`, where that is written out in full."""
+        return self._revision.memo.recall((path, "__all__", "listed"), self._listed_names, path)
+
+    def _listed_names(self, path: str) -> set[str] | None:
+        self._revision.memo.note(binding(path, "__all__"))
+        return _read_all(self._revision.module(path))
 
     def _index(self, path: str, stars: list[Definition]) -> dict[str, list[Definition]]:
-        found: dict[str, list[Definition]] = {}
+        suppliers: dict[str, list[Definition]] = {}
         for star in stars:
             for name in self._names_from(path, star):
-                found.setdefault(name, []).append(star)
-        return found
+                suppliers.setdefault(name, []).append(star)
+        return suppliers
 
     def _names_from(self, path: str, star: Definition) -> set[str]:
         names: set[str] = set()
-        pending, seen = [(path, star)], set()
-        for importer, each in pending:
-            source = source_of(self._project, importer, each)
-            if source and source not in seen:
-                seen.add(source)
-                bindings, listed = self._project.module(source).bindings, listed_names(self._project, source)
-                names.update(bindings if listed is None else listed)
-                pending += [(source, inner) for inner in bindings.get("*", ()) if listed is None]
+        seen: set[str] = set()
+        pending = [(path, star)]
+        for importer, statement in pending:
+            source = self.source_of(importer, statement)
+            if source is None or source in seen:
+                continue
+            seen.add(source)
+            listed = self.listed_names(source)
+            if listed is None:
+                bindings = self._revision.module(source).bindings
+                names.update(bindings)
+                pending += [(source, inner) for inner in bindings.get("*", ())]
+            else:
+                names.update(listed)
         return names
 
 
-def source_of(project: "Project", path: str, star: Definition) -> str | None:
-    files, left = project.locate(path, star.node[2])
-    return files[-1] if files and not left else None
+def star_module(star: Definition) -> str:
+    """The "a.b" of `from a.b import *`."""
+    assert isinstance(star.node, ImportFrom)
+    return star.node.module
 
 
-def listed_names(project: "Project", path: str) -> set[str] | None:
-    """A module's `__all__`, where that is written out in full."""
-    return project.memo.recall((path, "__all__", "listed"), _listed_names, project, path)
-
-
-def _listed_names(project: "Project", path: str) -> set[str] | None:
-    project.memo.note(binding(path, "__all__"))
-    module = project.module(path)
+def _read_all(module: Module) -> set[str] | None:
     bindings = module.bindings.get("__all__")
     if not bindings or any(bound.kind != "variable" for bound in bindings):
         return None
-    nodes = list(walk(tuple(bound.node[-1] for bound in bindings)))
-    extended = any(node[0] == "expr" and ("name", "__all__") in walk(node) for node in module.body)
-    if extended or any(node[0] not in ("list", "tuple", "str", "binary") for node in nodes):
+    calls = tuple(statement for statement in module.body if isinstance(statement, ExprStatement))
+    if Name("__all__") in walk(calls):  # such as `__all__.extend(...)`
         return None
-    return {node[1] for node in nodes if node[0] == "str"}
+    nodes = [node for bound in bindings for node in walk(bound_code(bound.node))]
+    if not all(isinstance(node, (ListDisplay, TupleDisplay, Str, BinaryOp)) for node in nodes):
+        return None
+    return {node.value for node in nodes if isinstance(node, Str)}

@@ -1,4 +1,4 @@
-"""How the graph names code."""
+"""How a definition is named, and what a name resolves to."""
 
 from typing import NamedTuple
 
@@ -9,12 +9,14 @@ class Symbol(NamedTuple):
 
     @property
     def name(self) -> str:
-        return self.qualname.rpartition(".")[2]
+        _, _, name = self.qualname.rpartition(".")
+        return name
 
     @property
     def parent(self) -> "Symbol":
         """The class or module that holds it."""
-        return Symbol(self.path, self.qualname.rpartition(".")[0])
+        holder, _, _ = self.qualname.rpartition(".")
+        return Symbol(self.path, holder)
 
     def child(self, name: str) -> "Symbol":
         return Symbol(self.path, f"{self.qualname}.{name}" if self.qualname else name)
@@ -26,6 +28,9 @@ class Resolved(NamedTuple):
     symbol: Symbol | None  # where it is defined, with imports and re-exports followed
     external: str | None  # or its whole name outside the repository, such as "pytest.mark.skip"
     rest: tuple[str, ...]  # the attributes left after `symbol`
+
+
+UNBOUND = Resolved(None, None, ())
 
 
 def is_dunder(name: str) -> bool:

@@ -10,7 +10,9 @@ _BIT_VALUES = bytes.maketrans(b"01", b"\0\1")
 
 
 def selected(items: Iterable[T], bits: int) -> Iterator[T]:
-    return compress(items, f"{bits:b}"[::-1].encode().translate(_BIT_VALUES))
+    """The items at the positions whose bits are set."""
+    lowest_first = f"{bits:b}"[::-1]
+    return compress(items, lowest_first.encode().translate(_BIT_VALUES))
 
 
 def members(bits: int) -> list[int]:

@@ -1,42 +1,52 @@
 """What a doctest's examples use."""
 
-import marshal
+import doctest
+
+from msgspec.structs import replace
 
 from auditor.cache import Cache
-from auditor.syntax.nodes import Node, body_of, digest, pack
+from auditor.syntax.encoding import Decoder, digest, encode
+from auditor.syntax.nodes import ClassDef, ExprStatement, FunctionDef, Name, Raise, Statement
 from auditor.syntax.parse import parse_source
-from auditor.syntax.uses import Uses, uses_of
+from auditor.syntax.queries import body_of
+from auditor.syntax.use_finder import uses_of
+from auditor.syntax.uses import Uses
 
-_KIND = "doctest-uses"
-_SHOWS_RESULTS: Node = ("expr", ("name", "repr"))
+_CACHE_KIND = "doctest-uses"
+_USES = Decoder(Uses)
+_SHOWS_RESULTS = ExprStatement(Name("repr"))  # doctest does this to each example's value
 
 
 def doctest_uses(cache: Cache, text: str) -> Uses:
-    """The examples are read as the body of one function."""
     key = digest(text)
-    data = cache.get(_KIND, [key]).get(key)
-    if data is None:
-        body = (_opened(node) for source in _examples(text) for node in parse_source(source).body)
-        data = pack(uses_of(("def", "", (), (), (_SHOWS_RESULTS, *body))))
-        cache.put(_KIND, {key: data})
-    return Uses(*marshal.loads(data))
+    if data := cache.get(_CACHE_KIND, [key]).get(key):
+        return _USES.decode(data)
+    uses = uses_of(_as_function(text))
+    cache.put(_CACHE_KIND, {key: encode(uses)})
+    return uses
+
+
+def _as_function(text: str) -> FunctionDef:
+    statements = [_as_local(statement) for source in _examples(text) for statement in parse_source(source).body]
+    body = (_SHOWS_RESULTS, *statements)
+    return FunctionDef("", parameters=(), decorators=(), body=body, is_async=False, annotations=(), doctest=None)
 
 
 def _examples(text: str) -> list[str]:
-    import doctest
-
     try:
-        return [
-            each.source for each in doctest.DocTestParser().get_examples(text) if not each.options.get(doctest.SKIP)
-        ]
+        examples = doctest.DocTestParser().get_examples(text)
     except ValueError:  # pytest reports it as an error
         return []
+    return [example.source for example in examples if not example.options.get(doctest.SKIP)]
 
 
-def _opened(node: Node) -> Node:
-    """A statement with the bodies of its functions unpacked, and a top-level `raise` no longer final."""
-    if node[0] == "def":
-        return (*node[:4], body_of(node), *node[5:])
-    if node[0] == "class":
-        return (*node[:5], tuple(map(_opened, node[5])), *node[6:])
-    return ("expr", node[1]) if node[0] == "raise" and node[1] else node
+def _as_local(statement: Statement) -> Statement:
+    """An example's statement as it would stand in a function. After a `raise`, the next example still runs."""
+    match statement:
+        case FunctionDef():
+            return replace(statement, body=body_of(statement))
+        case ClassDef():
+            return replace(statement, body=tuple(map(_as_local, statement.body)))
+        case Raise(exception=exception) if exception:
+            return ExprStatement(exception)
+    return statement

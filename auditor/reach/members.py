@@ -7,11 +7,30 @@ from auditor.project.memo import content
 from auditor.project.project import Project
 from auditor.project.symbol import Symbol, is_dunder
 from auditor.reach.protocols import FILE_METHODS, INTROSPECTS, TRIGGERS, base_may_call, is_file_like
-from auditor.reach.references import attribute, entered, family, link_nodes
+from auditor.reach.references import link_nodes
+from auditor.reach.targets import attribute, entered, family
 from auditor.reach.vertices import COMPUTED, Links, Step, Vertex
 from auditor.syntax.module import Definition
-from auditor.syntax.nodes import Node
-from auditor.syntax.uses import Uses
+from auditor.syntax.nodes import ClassDef, Expr, Field, Subscript
+from auditor.syntax.queries import final_name
+
+
+class _Member(NamedTuple):
+    owner: Symbol
+    target: Vertex
+    annotations: list[Expr]
+    is_method: bool
+    is_implicit: bool  # Python or a framework uses it unasked, whatever its class's bases
+    names: tuple[str, ...]  # by which code asks for it
+    triggers: tuple[str, ...]  # those names, and the operations that call it
+
+
+class _ClassBody(NamedTuple):
+    """What one class statement gives to every class that inherits from it."""
+
+    members: dict[str, _Member]
+    asked_of_self: set[str]  # by its methods
+    asked_of_super: set[str]
 
 
 def link_module_members(project: Project, links: Links, module: Symbol) -> None:
@@ -26,95 +45,101 @@ def link_module_members(project: Project, links: Links, module: Symbol) -> None:
             links.gates.update((trigger, member) for trigger in (name, family(name)) if trigger)
 
 
-class _Member(NamedTuple):
-    target: Vertex
-    fields: list[Node]  # its annotations
-    is_method: bool
-    is_unasked: bool  # called by Python or a framework, whatever its class's bases
-    names: tuple[str, ...]  # by which code asks for it
-    triggers: tuple[str, ...]
-
-
-class _Body(NamedTuple):
-    """What one class statement gives to every class that inherits from it."""
-
-    members: dict[str, _Member]
-    own: set[str]  # what its methods ask of `self`
-    inherited: set[str]  # and of `super()`
-
-
 def link_class_members(project: Project, links: Links, cls: Symbol) -> None:
     links.edges.add(cls)
-    order = project.mro(cls)
-    outside = [base for base in order if isinstance(base, str)]
-    bodies = {
-        base: project.memo.recall((base, "body"), _body, project, base) for base in order if not isinstance(base, str)
-    }
-    members = {name: (base, each) for base in reversed(bodies) for name, each in bodies[base].members.items()}
-    own = [definition for definition in project.bindings(cls) if definition.kind == "class"]
-    has_fields = bool(outside) or any(definition.decorators or definition.node[3] for definition in own)
-    is_typed = any(reads_annotations(project, cls, definition) for definition in own)
-    is_file = is_file_like(set(members))
-    is_test = project.role(cls.path) == "test"
-    askers = _askers(bodies)
-    for name, (base, member) in members.items():
-        for annotation in member.fields:
-            if is_typed or (annotation[0] == "index" and annotation[1][-1] == "Annotated"):
-                link_nodes(project, links, base, [annotation])
-        if member.is_method:
-            is_unasked = (is_file and name in FILE_METHODS) or any(base_may_call(each, name) for each in outside)
-        else:
-            is_unasked = has_fields
-        triggers: list[Vertex] = [step for each in member.names for step in askers.get(each, ())]
-        if not (is_test and name.startswith("test")):  # It runs for another test only if that one calls it.
-            if is_unasked or member.is_unasked:
+    lineage = (cls, *project.ancestors(cls))
+    bodies = {each: project.memo.recall((each, "body"), _read_body, project, each) for each in lineage}
+    members: dict[str, _Member] = {}
+    for body in reversed(bodies.values()):
+        members |= body.members
+    _link_annotations(project, links, cls, members)
+    _link_super_calls(links, bodies)
+    implicit = _used_implicitly(project, cls, members)
+    self_calls = _self_calls(bodies)
+    is_test_class = project.role(cls.path) == "test"
+    for name, member in members.items():
+        triggers: list[Vertex] = [step for each in member.names for step in self_calls.get(each, ())]
+        if not (is_test_class and name.startswith("test")):  # A test runs for another only if that one calls it.
+            if name in implicit:
                 links.edges.add(member.target)
                 continue
             triggers += member.triggers
         links.gates.update([(trigger, member.target) for trigger in triggers])
-    _link_super_calls(links, bodies)
 
 
-def _askers(bodies: dict[Symbol, _Body]) -> dict[str, list[Step]]:
+def _link_annotations(project: Project, links: Links, cls: Symbol, members: dict[str, _Member]) -> None:
+    statements = [definition for definition in project.bindings(cls) if definition.kind == "class"]
+    are_all_read = any(reads_annotations(project, cls, definition) for definition in statements)
+    for member in members.values():
+        for annotation in member.annotations:
+            if are_all_read or (isinstance(annotation, Subscript) and final_name(annotation.value) == "Annotated"):
+                link_nodes(project, links, member.owner, [annotation])
+
+
+def _used_implicitly(project: Project, cls: Symbol, members: dict[str, _Member]) -> set[str]:
+    """The members that Python or a library may use without any code here naming them."""
+    external_bases = project.external_bases(cls)
+    statements = [definition.node for definition in project.bindings(cls) if isinstance(definition.node, ClassDef)]
+    may_have_fields = bool(external_bases) or any(each.decorators or each.keywords for each in statements)
+    is_file = is_file_like(members.keys())
+
+    def is_used(name: str, member: _Member) -> bool:
+        if not member.is_method:
+            return may_have_fields
+        return (is_file and name in FILE_METHODS) or any(base_may_call(base, name) for base in external_bases)
+
+    return {name for name, member in members.items() if member.is_implicit or is_used(name, member)}
+
+
+def _self_calls(bodies: dict[Symbol, _ClassBody]) -> dict[str, list[Step]]:
     """By name, the calls on `self` that an instance's own methods make."""
-    found: dict[str, list[Step]] = {}
-    for base, body in bodies.items():
-        for name in body.own:
-            found.setdefault(name, []).append(Step("own", base, name))
-    return found
+    calls: dict[str, list[Step]] = {}
+    for cls, body in bodies.items():
+        for name in body.asked_of_self:
+            calls.setdefault(name, []).append(Step("own", cls, name))
+    return calls
 
 
-def _link_super_calls(links: Links, bodies: dict[Symbol, _Body]) -> None:
-    """A mixin's `super()` leads to classes that it knows nothing of."""
+def _link_super_calls(links: Links, bodies: dict[Symbol, _ClassBody]) -> None:
+    """Where a mixin's `super()` leads depends on the class that it is mixed into."""
     order = list(bodies)
-    for at, base in enumerate(order):
-        for name in bodies[base].inherited:
-            if above := next((each for each in order[at + 1 :] if name in bodies[each].members), None):
-                links.gates.add((Step("own", base, f"super.{name}"), above.child(name)))
+    for position, cls in enumerate(order):
+        for name in bodies[cls].asked_of_super:
+            providers = (later for later in order[position + 1 :] if name in bodies[later].members)
+            if provider := next(providers, None):
+                links.gates.add((Step("own", cls, f"super.{name}"), provider.child(name)))
 
 
-def _body(project: Project, cls: Symbol) -> _Body:
-    body = _Body({}, set(), set())
+def _read_body(project: Project, cls: Symbol) -> _ClassBody:
+    body = _ClassBody({}, set(), set())
     for scope in (definition.members for definition in project.bindings(cls) if definition.members):
-        body.members.update({name: _member(project, cls.child(name), each) for name, each in scope.bindings.items()})
-        for uses in (Uses(*each.uses) for each in scope.ordered if each.kind == "function"):
-            body.own.update(map(attribute, uses.own))
-            body.inherited.update(uses.inherited)
+        for name, bindings in scope.bindings.items():
+            body.members[name] = _read_member(project, cls, name, bindings)
+        for uses in (definition.uses for definition in scope.ordered if definition.kind == "function"):
+            body.asked_of_self.update(map(attribute, uses.own))
+            body.asked_of_super.update(uses.inherited)
     return body
 
 
-def _member(project: Project, symbol: Symbol, bindings: list[Definition]) -> _Member:
-    name, is_method = symbol.name, bindings[-1].kind == "function"
-    names = [name, *filter(None, [family(name)])]
-    others = list(TRIGGERS.get(name, ()))
-    is_unasked = is_dunder(name) and not (is_method and others)
-    for decorator in (each for found in bindings for each in found.decorators):
-        is_unasked |= is_method and is_from_framework(project, symbol.path, decorator)
-        chain = decorator_chain(decorator)
-        if chain[1:] == ("register",):  # singledispatchmethod
-            names.append(chain[0])
-        elif resolve_decorator(project, symbol.path, decorator).symbol:  # perhaps a label to search for
-            others += INTROSPECTS
-    target = entered(project, symbol) if bindings[-1].kind == "class" else symbol
-    fields = [found.node[2] for found in bindings if found.node[0] == "field"]
-    return _Member(target, fields, is_method, is_unasked, tuple(names), (*names, *others))
+def _read_member(project: Project, cls: Symbol, name: str, bindings: list[Definition]) -> _Member:
+    symbol, kind = cls.child(name), bindings[-1].kind
+    is_method = kind == "function"
+    names = [each for each in (name, family(name)) if each]
+    operations = list(TRIGGERS.get(name, ()))
+    is_implicit = is_dunder(name) and not (is_method and operations)
+    for decorator in (each for definition in bindings for each in definition.decorators):
+        is_implicit |= is_method and is_from_framework(project, cls.path, decorator)
+        match decorator_chain(decorator):
+            case (dispatcher, "register"):  # singledispatchmethod
+                names.append(dispatcher)
+            case _ if resolve_decorator(project, cls.path, decorator).symbol:  # perhaps a label to search for
+                operations += INTROSPECTS
+    return _Member(
+        owner=cls,
+        target=entered(project, symbol) if kind == "class" else symbol,
+        annotations=[definition.node.annotation for definition in bindings if isinstance(definition.node, Field)],
+        is_method=is_method,
+        is_implicit=is_implicit,
+        names=tuple(names),
+        triggers=(*names, *operations),
+    )

@@ -7,18 +7,23 @@ After a change only the tests that reached a vertex which lost an edge are sprea
 from collections.abc import Collection, Iterable, Set
 from functools import partial
 from itertools import compress
-from typing import TYPE_CHECKING, Any
 
-from auditor.project.memo import DependencyKey
+from auditor.project.memo import Dependencies, DependencyKey
 from auditor.project.project import Project
 from auditor.reach.bits import selected
 from auditor.reach.links import links_of
-from auditor.reach.vertices import NOWHERE, Links, Step, Vertex, flatten, unflatten
-
-if TYPE_CHECKING:
-    from auditor.reach.routes import Routes
+from auditor.reach.routes import Routes
+from auditor.reach.vertices import NOWHERE, FlatVertex, Links, Step, Vertex, flatten, unflatten, vertex_order
 
 Gate = tuple[int, int]  # the other vertex that it needs, and its target
+DumpedGraph = tuple[
+    list[FlatVertex],
+    list[tuple[int, ...]],  # each vertex's edges
+    list[Dependencies | None],  # what each vertex's links depend on
+    dict[int, tuple[Gate, ...]],  # by the vertex that they leave
+    dict[int, None],  # the order of the sweep
+    list[str],  # test ids
+]
 
 
 class NameGraph:
@@ -30,10 +35,8 @@ class NameGraph:
         self._numbers: dict[Vertex, int] = {}
         self._vertices: list[Vertex] = []
         self._edges: list[tuple[int, ...]] = []
-        self._facts: list[
-            tuple[DependencyKey, ...] | None
-        ] = []  # that a vertex's links rest on; None until it is linked
-        self._bits: list[int] = []
+        self._dependencies: list[Dependencies | None] = []  # of a vertex's links; None until it is linked
+        self._bits: list[int] = []  # of the tests that reach each vertex
         # A vertex moves to the end when its bits change. It soon follows all that feed it, so few sweeps are needed.
         self._sweep: dict[int, None] = {}
         self._owned: dict[int, set[Gate]] = {}  # gates, by the vertex that they leave
@@ -42,22 +45,22 @@ class NameGraph:
         self._positions: dict[str, int] = {}
         self._spare_positions: list[int] = []
         self._routes: Routes | None = None  # of the test last asked about, which is often the next too
-        self._pending: set[int] = set()
+        self._pending: set[int] = set()  # vertices whose bits have yet to be passed on
         self._doubted = 0  # bits that are new, or may have spread along an edge that is now gone
 
     def __len__(self) -> int:
         return len(self._vertices)
 
-    def dump(self) -> tuple[Any, ...]:
+    def dump(self) -> DumpedGraph:
         """Plain data for `load`. Bits are left out, since spreading them is as quick as reading them."""
         vertices = list(map(flatten, self._vertices))
         gates = {number: tuple(gates) for number, gates in self._owned.items()}  # marshal would sort a set
-        return vertices, self._edges, self._facts, gates, self._sweep, list(self._positions)
+        return vertices, self._edges, self._dependencies, gates, self._sweep, list(self._positions)
 
     @classmethod
-    def load(cls, project: Project, dumped: tuple[Any, ...]) -> "NameGraph":
+    def load(cls, project: Project, dumped: DumpedGraph) -> "NameGraph":
         graph = cls(project)
-        vertices, graph._edges, graph._facts, gates, graph._sweep, tests = dumped
+        vertices, graph._edges, graph._dependencies, gates, graph._sweep, tests = dumped
         graph._vertices = list(map(unflatten, vertices))
         graph._numbers = {vertex: number for number, vertex in enumerate(graph._vertices)}
         graph._bits = [0] * len(vertices)
@@ -68,14 +71,15 @@ class NameGraph:
         return graph
 
     def move_to(self, project: Project, changed: Set[DependencyKey]) -> None:
-        """Follow the code to another revision, in which these facts differ."""
+        """Follow the code to another revision, in which these dependencies differ."""
         self.project = project
-        for number in [number for number, facts in enumerate(self._facts) if facts and not changed.isdisjoint(facts)]:
+        outdated = [number for number, keys in enumerate(self._dependencies) if keys and not changed.isdisjoint(keys)]
+        for number in outdated:
             if self._bits[number]:
                 self._link(number)
-            else:
+            else:  # No test reaches it, so linking it can wait.
                 self._replace(number, Links())
-                self._facts[number] = None
+                self._dependencies[number] = None
 
     def set_test(self, test_id: str, links: Links) -> None:
         """Add a test, or change its links."""
@@ -92,7 +96,8 @@ class NameGraph:
         """Bring every vertex's bits up to date with the tests and the code."""
         self._routes = None
         if self._doubted:
-            kept = (1 << len(self._tests)) - 1 ^ self._doubted
+            every_test = (1 << len(self._tests)) - 1
+            kept = every_test ^ self._doubted
             self._bits = [bits and bits & kept for bits in self._bits]
             for test_id in selected(self._tests, self._doubted):
                 if (position := self._positions.get(test_id)) is not None:
@@ -117,60 +122,69 @@ class NameGraph:
         return list(compress(self._vertices, reached))
 
     def route(self, test_id: str, ends: Set[Vertex]) -> list[Vertex]:
-        """A shortest way from a test to one of `ends`, if any."""
+        """A shortest route from a test to one of `ends`, if any."""
         bit = self._bits_at(_start_of(test_id))
         goals = {self._numbers[end] for end in ends if self._bits_at(end) & bit}
         if not goals:
             return []
-        from auditor.reach.routes import Routes  # networkx is slow to import
-
         start = self._numbers[_start_of(test_id)]
         if self._routes is None or self._routes.start != start:
             self._routes = Routes(start, partial(_successors, self._edges, self._triggered, self._bits, bit))
         return [self._vertices[number] for number in self._routes.to(goals, self._order)]
 
-    def _order(self, number: int) -> tuple[int, Vertex]:
-        """Ties between ways of equal length must not depend on hashing, or on the order of earlier updates."""
-        vertex = self._vertices[number]
-        return (4 if isinstance(vertex, str) else len(vertex)), vertex
+    def _order(self, number: int) -> tuple[int, tuple[str, ...]]:
+        """Ties between routes of equal length must not depend on hashing, or on the order of earlier updates."""
+        return vertex_order(self._vertices[number])
 
     def _bits_at(self, vertex: Vertex) -> int:
         number = self._numbers.get(vertex)
         return 0 if number is None else self._bits[number]
 
     def _give_bit(self, test_id: str) -> None:
-        position = self._spare_positions.pop() if self._spare_positions else len(self._tests)
-        self._tests[position : position + 1] = [test_id]
+        if self._spare_positions:
+            position = self._spare_positions.pop()
+            self._tests[position] = test_id
+        else:
+            position = len(self._tests)
+            self._tests.append(test_id)
         self._positions[test_id] = position
         self._doubted |= 1 << position
 
     def _set_start(self, test_id: str, links: Links) -> int:
         number = self._number(_start_of(test_id))
-        self._facts[number] = ()
+        self._dependencies[number] = ()
         self._replace(number, links)
         return number
 
     def _spread(self, bits: list[int], pending: set[int]) -> None:
-        edges, facts, owned, triggered, sweep = self._edges, self._facts, self._owned, self._triggered, self._sweep
+        """Pass bits along edges and gates until none changes, linking each vertex when it is first reached."""
+        dependencies, sweep = self._dependencies, self._sweep
         while pending:
-            unlinked = [number for number in pending if facts[number] is None]
+            unlinked = [number for number in pending if dependencies[number] is None]
             for number in unlinked or filter(pending.__contains__, list(sweep)):
-                mine = bits[number]
-                if mine and facts[number] is None:
+                if bits[number] and dependencies[number] is None:
                     self._link(number)
-                    bits += [0] * (len(edges) - len(bits))
+                    bits += [0] * (len(self) - len(bits))
                 pending.discard(number)
                 sweep[number] = sweep.pop(number)
-                for target in edges[number]:
-                    old = bits[target]
-                    if old is not mine and (new := old | mine if old else mine) != old:  # Sharing `mine` saves memory.
-                        bits[target] = new
-                        pending.add(target)
-                for gates in (owned.get(number), triggered.get(number)):
-                    for other, target in gates or ():
-                        if (both := mine & bits[other]) and (new := bits[target] | both) != bits[target]:
-                            bits[target] = new
-                            pending.add(target)
+                self._pass_on(number, bits, pending)
+
+    def _pass_on(self, number: int, bits: list[int], pending: set[int]) -> None:
+        mine = bits[number]
+        for target in self._edges[number]:
+            old = bits[target]
+            if old is mine:
+                continue
+            new = old | mine if old else mine  # Sharing one large integer saves memory.
+            if new != old:
+                bits[target] = new
+                pending.add(target)
+        for gates in (self._owned.get(number, ()), self._triggered.get(number, ())):
+            for other, target in gates:
+                both = mine & bits[other]
+                if both and (new := bits[target] | both) != bits[target]:
+                    bits[target] = new
+                    pending.add(target)
 
     def _number(self, vertex: Vertex) -> int:
         number = self._numbers.get(vertex)
@@ -178,13 +192,13 @@ class NameGraph:
             number = self._numbers[vertex] = len(self._vertices)
             self._vertices.append(vertex)
             self._edges.append(())
-            self._facts.append(None)
+            self._dependencies.append(None)
             self._bits.append(0)
             self._sweep[number] = None
         return number
 
     def _link(self, number: int) -> None:
-        links, self._facts[number] = self.project.memo.trace(links_of, self.project, self._vertices[number])
+        links, self._dependencies[number] = self.project.memo.trace(links_of, self.project, self._vertices[number])
         self._replace(number, links)
         self.links_made += 1
 

@@ -1,9 +1,8 @@
 """Methods that Python or a library calls without the code naming them, and what makes it do so."""
 
-from collections.abc import Iterable
+from collections.abc import Set
 
 from auditor.reach.vertices import COMPUTED, LOADS_PLUGINS, SHOWS, SPAWNS, word
-from auditor.syntax.nodes import Node
 from auditor.syntax.uses import DERIVES, operator_name
 
 _ORDERS = ("<", "<=", ">", ">=", "sorted", "sort", "min", "max", "heappush", "insort", "assertLess", "assertGreater")
@@ -76,22 +75,23 @@ _QUIET_BASES = (
     *("pydantic.BaseModel", "pydantic.RootModel", "pydantic_settings.BaseSettings", "msgspec.Struct"),
 )
 _HOOK_PREFIXES = ("model_", "_missing_", "_generate_next_value_")
+_MAX_COMMAND_WORDS = 8
+
+# These leave no trace in a test's normal form, so any test is taken to use them.
+UNTRACED_TRIGGERS = frozenset({"with", "for", "==", "[]=", "format", SHOWS, DERIVES})
 
 
-def operations_in(terms: Iterable[Node]) -> frozenset[str]:
-    """The triggers that some expressions use, given every node of them with outside names as ("ext", dotted)."""
-    found = {"with", "for", "==", "[]=", "format", SHOWS, DERIVES}  # these leave no trace in a test's normal form
-    for term in terms:
-        if term[0] in ("binary", "unary", "compare"):
-            found.add(operator_name(term[1]))
-        elif term[0] == "ext":
-            found.update(SIGNALS[part] for part in term[1].split(".") if part in SIGNALS)
-            found.update([COMPUTED] if term[1] == "builtins.getattr" else ())
-        elif term[0] == "index":
-            found.add("[]")
-        elif term[0] == "str":  # it may name a subcommand or a module
-            found.update(map(word, term[1].split()[:8]))
-    return frozenset(found)
+def triggers_of_external(dotted: str) -> list[str]:
+    """What using a name from outside the repository may set off inside it."""
+    triggers = [SIGNALS[part] for part in dotted.split(".") if part in SIGNALS]
+    if dotted == "builtins.getattr":
+        triggers.append(COMPUTED)
+    return triggers
+
+
+def triggers_of_string(text: str) -> list[str]:
+    """A string's first few words may each name a subcommand or a module."""
+    return [word(each) for each in text.split()[:_MAX_COMMAND_WORDS]]
 
 
 def base_may_call(base: str, method: str) -> bool:
@@ -101,5 +101,5 @@ def base_may_call(base: str, method: str) -> bool:
     return method.startswith(_HOOK_PREFIXES) or not base.startswith(_QUIET_BASES)
 
 
-def is_file_like(members: set[str]) -> bool:
-    return len(FILE_METHODS & members - {"close", "closed"}) > 1
+def is_file_like(members: Set[str]) -> bool:
+    return len(FILE_METHODS.intersection(members) - {"close", "closed"}) > 1

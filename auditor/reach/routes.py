@@ -1,44 +1,37 @@
-"""Shortest ways from one vertex of the name graph, searched no further than the questions need."""
+"""Shortest routes from one vertex of the name graph, searched no further than the questions need."""
 
 from collections.abc import Callable, Collection, Set
 from functools import cache
-from typing import Any
 
-import networkx as nx
-
-
-class _View(nx.DiGraph):  # type: ignore[type-arg]
-    """Numbered vertices whose successors are worked out on demand, since copying them all would cost far more."""
-
-    def __init__(self, successors: Callable[[int], Collection[int]]) -> None:
-        super().__init__()
-        self._successors = cache(successors)
-
-    def __contains__(self, vertex: object) -> bool:
-        return isinstance(vertex, int)
-
-    def __getitem__(self, vertex: int) -> Any:
-        return self._successors(vertex)
+SortKey = Callable[[int], tuple[int, tuple[str, ...]]]
 
 
 class Routes:
+    """A breadth-first search over numbered vertices, which resumes where the last question left it."""
+
     def __init__(self, start: int, successors: Callable[[int], Collection[int]]) -> None:
         self.start = start
-        self._graph = _View(successors)
-        self._farther = nx.bfs_layers(self._graph, start)
-        self._layers: list[list[int]] = []
+        self._successors = cache(successors)
+        self._layers = [{start}]  # by distance from the start
+        self._seen = {start}
 
-    def to(self, goals: Set[int], order: Callable[[int], Any]) -> list[int]:
-        """The way to the nearest goal, which must be within reach. `order` breaks ties."""
+    def to(self, goals: Set[int], order: SortKey) -> list[int]:
+        """The route to the nearest goal, or none if all are out of reach. `order` breaks ties."""
         distance = 0
-        while goals.isdisjoint(self._layer(distance)):
+        while (layer := self._layer(distance)).isdisjoint(goals):
+            if not layer:
+                return []
             distance += 1
-        way = [min(goals & set(self._layers[distance]), key=order)]
-        for layer in reversed(self._layers[:distance]):
-            way.append(min((source for source in layer if way[-1] in self._graph[source]), key=order))
-        return way[::-1]
+        vertex = min(layer & goals, key=order)
+        backwards = [vertex]
+        for nearer in reversed(self._layers[:distance]):
+            vertex = min([source for source in nearer if vertex in self._successors(source)], key=order)
+            backwards.append(vertex)
+        return backwards[::-1]
 
-    def _layer(self, distance: int) -> list[int]:
+    def _layer(self, distance: int) -> set[int]:
         if distance == len(self._layers):
-            self._layers.append(next(self._farther))
+            farther = set[int]().union(*map(self._successors, self._layers[-1])) - self._seen
+            self._seen |= farther
+            self._layers.append(farther)
         return self._layers[distance]

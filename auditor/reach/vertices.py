@@ -5,32 +5,44 @@ name is used) or a Step. A gate is an edge that needs a second vertex, its trigg
 a method is reached when its class is in use and its name is.
 """
 
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from auditor.project.symbol import Symbol
 
 NOWHERE = Symbol("", "")
 
+Way = Literal[
+    "held",  # the class or module is in use as an object, so its members can be called by name
+    "own",  # a method of the class asks `self` for the attribute `name`
+    "name",  # `name` is looked up in the module
+    "command",  # the function is registered as a subcommand
+    "decorator",  # the variable is used only to decorate, as `app` is in `@app.route(...)`
+    "main",  # the module is run as a script
+    "doctest",  # the examples in the text `name` run in the module
+    "test",  # the start of the test whose id is `name`
+]
+
 
 class Step(NamedTuple):
-    kind: Literal["held", "own", "name", "command", "decorator", "main", "doctest", "test"]
+    """A vertex for one particular way of using a symbol."""
+
+    kind: Way
     symbol: Symbol
     name: str = ""
 
 
 Vertex = Symbol | Step | str
-Flat = tuple[Any, ...] | str
+FlatVertex = tuple[str, str] | tuple[Way, str, str, str] | str
 
 # Attribute vertices that no Python name can equal.
 COMPUTED = "*"  # `getattr` with a name that is worked out at run time
 SHOWS = "<shown>"  # a test, or a `__repr__`, turns something into text
-QUOTE = "'"
+QUOTE = "'"  # starts the vertex for a string
 SPAWNS = "<subprocess>"
 LOADS_PLUGINS = "<entry points>"
 
 
 def held(symbol: Symbol) -> Step:
-    """A class or module that is in use as an object, so that its members can be called by name."""
     return Step("held", symbol)
 
 
@@ -39,17 +51,31 @@ def word(text: str) -> str:
     return QUOTE + text
 
 
-def flatten(vertex: Vertex) -> Flat:
+def flatten(vertex: Vertex) -> FlatVertex:
     """A vertex as plain data, which can be stored."""
     if isinstance(vertex, Step):
-        return vertex.kind, *vertex.symbol, vertex.name
-    return vertex if isinstance(vertex, str) else tuple(vertex)
+        return vertex.kind, vertex.symbol.path, vertex.symbol.qualname, vertex.name
+    if isinstance(vertex, Symbol):
+        return vertex.path, vertex.qualname
+    return vertex
 
 
-def unflatten(flat: Flat) -> Vertex:
+def unflatten(flat: FlatVertex) -> Vertex:
     if isinstance(flat, str):
         return flat
-    return Symbol(*flat) if len(flat) == 2 else Step(flat[0], Symbol(flat[1], flat[2]), flat[3])
+    if len(flat) == 2:
+        return Symbol(*flat)
+    kind, path, qualname, name = flat
+    return Step(kind, Symbol(path, qualname), name)
+
+
+def vertex_order(vertex: Vertex) -> tuple[int, tuple[str, ...]]:
+    """Symbols first, then steps, then attributes, each in alphabetical order."""
+    if isinstance(vertex, Symbol):
+        return 0, vertex
+    if isinstance(vertex, Step):
+        return 1, (vertex.kind, *vertex.symbol, vertex.name)
+    return 2, (vertex,)
 
 
 class Links:
@@ -66,5 +92,6 @@ class Links:
         self.gates |= other.gates
 
     def gate(self, trigger: Vertex, behind: "Links") -> None:
+        """Add other links, making their edges wait for a trigger."""
         self.gates.update((trigger, target) for target in behind.edges)
         self.gates |= behind.gates
