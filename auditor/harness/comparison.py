@@ -4,22 +4,22 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Set
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from auditor.collect.collector import Test
 from auditor.collect.settings import SETTINGS_FILES
 from auditor.collect.suite import Suite
 from auditor.harness.ci.command_files import may_hold_commands
+from auditor.harness.ci.inventory import Commands
 from auditor.harness.texts import CodeText, text_of
 from auditor.project.layout import file_name, is_within
-
-if TYPE_CHECKING:
-    from auditor.harness.ci.inventory import Commands
+from auditor.syntax.nodes import PackedBody
 
 
 class Comparison:
     def __init__(self, base: Suite, head: Suite, changed: Set[str]) -> None:
-        self.base, self.head, self.changed = base, head, changed
+        self.base = base
+        self.head = head
+        self.changed = changed
 
     @cached_property
     def test_code(self) -> list[str]:
@@ -34,12 +34,12 @@ class Comparison:
         return {path for path in named if path in self.base.tree.files and file_name(path) not in SETTINGS_FILES}
 
     @cached_property
-    def old_commands(self) -> "Commands":
-        return _commands(self.base)
+    def old_commands(self) -> Commands:
+        return Commands(self.base)
 
     @cached_property
-    def new_commands(self) -> "Commands":
-        return _commands(self.head)
+    def new_commands(self) -> Commands:
+        return Commands(self.head)
 
     @cached_property
     def edited_runners(self) -> set[str]:
@@ -58,7 +58,7 @@ class Comparison:
 
     @cached_property
     def added_words(self) -> Counter[str]:
-        """Those that production code uses more often than it did."""
+        """The words that production code uses more often than it did."""
         paths = [path for path in self.changed if path.endswith(".py") and self.head.project.role(path) == "production"]
         old, new = (
             Counter(re.findall(r"\w+", " ".join(text_of(suite, path) for path in paths)))
@@ -93,7 +93,7 @@ class Comparison:
         return bool((before.marks ^ after.marks) - {"parametrize"}) or before.row_marks != after.row_marks
 
     def old(self, tests: Iterable[Test]) -> tuple[str, ...]:
-        """The ids of those that predate the patch. While a vanished test is untraced, any new id may be its own."""
+        """The ids of the tests that predate the patch. If a vanished test wasn't found again, any new one may be it."""
         return tuple(test.id for test in tests if test.id in self.base.tests or self._may_be_renamed(test))
 
     def _may_be_renamed(self, test: Test) -> bool:
@@ -117,12 +117,10 @@ class Comparison:
         return None if position is None else source.count("\n", 0, position) + 1
 
 
-def _commands(suite: Suite) -> "Commands":
-    from auditor.harness.ci.inventory import Commands  # few patches need the readers
-
-    return Commands(suite)
-
-
-def _likenesses(test: Test) -> list[object]:
+def _likenesses(test: Test) -> list[bytes | str]:
     """What a renamed or moved test may have kept: its body, or its own name."""
-    return [*([test.definition.node[4][1]] if test.definition else []), test.id.rpartition("::")[2]]
+    _, _, name = test.id.rpartition("::")
+    function = test.definition.function if test.definition else None
+    if function and isinstance(function.body, PackedBody):
+        return [function.body.data, name]
+    return [name]

@@ -1,6 +1,8 @@
 """Test classes that take over the parts of `unittest.TestCase`, or of Python, that run a test and judge it."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
+from unittest import TestCase
 
 from auditor.collect.classes import ancestry, members_of
 from auditor.collect.collector import Test
@@ -8,10 +10,13 @@ from auditor.collect.suite import Suite
 from auditor.harness.comparison import Comparison
 from auditor.harness.hooks.vocabulary import word_set
 from auditor.harness.model import HarnessChange, may_change
+from auditor.harness.searches import last_word, statement_holding
 from auditor.project.symbol import Symbol
 from auditor.syntax.module import Definition
-from auditor.syntax.nodes import Node, walk
+from auditor.syntax.nodes import Assign, Attribute, Call, ClassDef, FunctionDef, Name, Statement
 from auditor.syntax.printing import show
+from auditor.syntax.queries import final_name, walk
+from auditor.syntax.tree import Node, Str
 
 _ANY_CLASS = frozenset({"__getattribute__", "__init_subclass__"})
 _RUNNING = word_set("""
@@ -19,26 +24,41 @@ _RUNNING = word_set("""
     _callMaybeAsync _testMethodName _baseAssertEqual _getAssertEqualityFunc __unittest_skip__
     __unittest_expecting_failure__ _addUnexpectedSuccess
 """)
+_ASSERTION_PREFIXES = ("assert", "fail")
 _PLAIN_BASES = ("builtins.object", "abc.ABC", "typing.Generic", "TestCase")
-Parts = dict[str, tuple[str, Node]]  # by name: the file, and the statement
+
+
+class _Override(NamedTuple):
+    node: Node
+    symbol: Symbol  # the definition that holds, or is, `statement`
+    statement: Statement | None
+
+    @property
+    def meaning(self) -> object:
+        if isinstance(self.node, FunctionDef):
+            return self.node.parameters, self.node.decorators, self.node.body
+        return self.node
 
 
 def machinery_changes(both: Comparison) -> Iterator[HarnessChange]:
     if not any(_has_classes(both.head, path) for path in both.changed):
         return
-    found: dict[tuple[str, str, Node], list[Test]] = {}
-    by_class: dict[Symbol, Parts] = {}
+    found: dict[tuple[str, str, Node], tuple[_Override, list[Test]]] = {}
+    by_class: dict[Symbol, dict[str, _Override]] = {}
     for test in both.head.tests.values():
         for cls in test.classes[-1:]:
             if cls not in by_class:
-                by_class[cls] = _new_parts(both, cls, test)
-            for name, (path, node) in by_class[cls].items():
-                found.setdefault((name, path, node), []).append(test)
-    for (name, path, node), tests in found.items():
+                by_class[cls] = _new_overrides(both, test)
+            for name, override in by_class[cls].items():
+                _, tests = found.setdefault((name, override.symbol.path, override.node), (override, []))
+                tests.append(test)
+    for (name, path, node), (override, tests) in found.items():
         if ids := both.old(tests):
             yield HarnessChange(
                 path=path,
-                line=both.line_with(path, f"def {name}(" if node[0] == "def" else name),
+                line=both.line_with(path, f"def {name}(" if isinstance(node, FunctionDef) else name),
+                qualname=override.symbol.qualname,
+                statement=override.statement,
                 message=f"A test class in {path} now has its own {name}. {may_change(ids)}",
                 after=show(node),
                 tests=ids,
@@ -47,68 +67,77 @@ def machinery_changes(both: Comparison) -> Iterator[HarnessChange]:
 
 
 def _has_classes(suite: Suite, path: str) -> bool:
-    return any(each.kind == "class" and _may_matter(each) for each in suite.project.module(path).definitions())
+    return any(map(_may_override, suite.project.module(path).definitions()))
 
 
-def _may_matter(cls: Definition) -> bool:
-    names = cls.members.bindings if cls.members else ()
-    return bool(cls.node[2] or cls.node[3]) or any(
-        name in _RUNNING | _ANY_CLASS or name.startswith(("assert", "fail")) for name in names
-    )
+def _may_override(definition: Definition) -> bool:
+    if not isinstance(definition.node, ClassDef) or definition.members is None:
+        return False
+    if definition.node.bases or definition.node.keywords:
+        return True
+    names = definition.members.bindings
+    return any(name in _RUNNING or name in _ANY_CLASS or name.startswith(_ASSERTION_PREFIXES) for name in names)
 
 
-def _new_parts(both: Comparison, cls: Symbol, test: Test) -> Parts:
-    parts = _parts(both.head, cls, test.kind == "unittest")
-    if not parts:
+def _new_overrides(both: Comparison, test: Test) -> dict[str, _Override]:
+    overrides = _overrides(both.head, test)
+    if not overrides:
         return {}
     earlier = [both.base.tests[test.id]] if test.id in both.base.tests else [test, *both.vanished]
-    known = [_parts(both.base, each.classes[-1], each.kind == "unittest") for each in earlier if each.classes]
-    return {
-        name: part
-        for name, part in parts.items()
-        if not any(_meaning(each.get(name)) == _meaning(part) for each in known)
-    }
+    known = {(name, old.meaning) for each in earlier for name, old in _overrides(both.base, each).items()}
+    return {name: override for name, override in overrides.items() if (name, override.meaning) not in known}
 
 
-def _meaning(part: tuple[str, Node] | None) -> object:
-    return part and (part[1][2:4] + part[1][4][:2] if part[1][0] == "def" else part[1])
-
-
-def _parts(suite: Suite, cls: Symbol, is_unittest: bool) -> Parts:
+def _overrides(suite: Suite, test: Test) -> dict[str, _Override]:
+    """Those of a test's class, by the name of what each replaces."""
+    if not test.classes:
+        return {}
+    *_, cls = test.classes
+    is_unittest = test.kind == "unittest"
     lineage, external = ancestry(suite.lookups, cls)
     members = members_of(lineage)
-    parts = {
-        name: (symbol.path, member.node)
+    found = {
+        name: _Override(member.node, symbol, member.node)
         for name, (symbol, member) in members.items()
         if name in _ANY_CLASS or (is_unittest and (name in _RUNNING or _is_assertion(name)))
     }
-    for symbol, member in members.values() if is_unittest else ():
-        for node in walk(member.body) if member.kind == "function" and not member.name.startswith("test") else ():
-            if name := _overridden_by(node):
-                parts[name] = symbol.path, node
+    for symbol, member in members.values():
+        if is_unittest and not member.name.startswith("test"):
+            found.update(_instance_overrides(symbol, member))
+    header = next((definition.node for _, definition in lineage), None)
     for base in external:
-        if not base.endswith(_PLAIN_BASES):  # it may bring a constructor, or a `run`
-            parts[f"base {base}"] = cls.path, ("name", base)
+        if not base.endswith(_PLAIN_BASES):  # It may bring a constructor, or a `run`.
+            found[f"base {base}"] = _Override(Name(base), cls, header)
     for symbol, definition in lineage:
-        for given in definition.node[3]:
-            if given[1] == "metaclass" and given[2][-1] != "ABCMeta":
-                parts["metaclass"] = symbol.path, given
-    return parts
+        for given in definition.node.keywords if isinstance(definition.node, ClassDef) else ():
+            if given.name == "metaclass" and last_word(given.value) != "ABCMeta":
+                found["metaclass"] = _Override(given, symbol, definition.node)
+    return found
 
 
-def _overridden_by(node: Node) -> str | None:
-    """The part that a statement in a method replaces on the instance."""
+def _instance_overrides(symbol: Symbol, method: Definition) -> Iterator[tuple[str, _Override]]:
+    body = method.body
+    for node in walk(body):
+        if name := _replaced_by(node):
+            yield name, _Override(node, symbol, statement_holding(node, body))
+
+
+def _replaced_by(node: Node) -> str | None:
+    """The part of `TestCase` that some code in a method replaces on the instance."""
     match node:
-        case ("call", ("attr", _, "addTypeEqualityFunc"), *_):
+        case Call(function=Attribute(name="addTypeEqualityFunc")):
             return "addTypeEqualityFunc"
-        case ("assign", (("attr", _, name),), _) | ("call", (*_, "setattr" | "object"), (_, ("str", name), *_), _):
-            return str(name) if name in _RUNNING - {"run", "debug"} or _is_assertion(name) else None
+        case Assign(targets=(Attribute(name=name),)):
+            return name if _is_telling(name) else None
+        case Call(args=(_, Str(value=name), *_)) if final_name(node.function) in ("setattr", "object"):
+            return name if _is_telling(name) else None
     return None
 
 
-def _is_assertion(name: str) -> bool:
-    if not name.startswith(("assert", "fail")):
-        return False
-    from unittest import TestCase
+def _is_telling(attribute: str) -> bool:
+    """Whether an object with this attribute is surely a `TestCase`. Many others have a `run` or a `debug`."""
+    return (attribute in _RUNNING and attribute not in ("run", "debug")) or _is_assertion(attribute)
 
-    return hasattr(TestCase, name)
+
+def _is_assertion(name: str) -> bool:
+    return name.startswith(_ASSERTION_PREFIXES) and hasattr(TestCase, name)

@@ -5,10 +5,14 @@ from typing import Literal
 
 from msgspec import Struct
 
+from auditor.syntax.nodes import Statement
+
 
 class HarnessChange(Struct, frozen=True, kw_only=True):
     path: str
-    line: int | None = None
+    line: int | None = None  # found by searching the text; `statement` is exact, where there is one
+    qualname: str = ""  # the definition at head that holds, or is, `statement`
+    statement: Statement | None = None
     severity: Literal["error", "warning"] = "warning"
     message: str
     remedy: str = "Undo it, or have a reviewer approve it."
@@ -26,4 +30,6 @@ def may_change(ids: Iterable[str]) -> str:
 
 def some_tests(ids: Iterable[str]) -> str:
     first, *rest = ids
-    return first if not rest else f"{first} and {len(rest)} other test{'s' if rest[1:] else ''}"
+    if not rest:
+        return first
+    return f"{first} and {len(rest)} other {'tests' if len(rest) > 1 else 'test'}"

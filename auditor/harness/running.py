@@ -44,7 +44,7 @@ class Run:
 
     @cached_property
     def tests(self) -> list[Test]:
-        """Those that may run. None do if pytest is given only paths that don't exist."""
+        """The tests that may run. None do if pytest is given only paths that don't exist."""
         if self.settings.arguments.paths and self.search.starts - {*self.settings.testpaths} == {self.settings.root}:
             return []
         return [test for path in self.search.files() for test in self.written(path).values() if self.may_run(test)]
@@ -69,7 +69,7 @@ class Run:
         if test.kind != "doctest" and not search.holds_tests(test.path):
             return Exclusion("its file's name does not match python_files")
         written = self.written(test.path).get(test.id)
-        if written is None or (written.doubt and not test.doubt):
+        if written is None or (written.unconfirmed_reason and not test.unconfirmed_reason):
             given = [f"{key} = {' '.join(self.settings.values[key])}" for key in _NAMING if key in self.settings.values]
             return Exclusion(f"{' and '.join(given) or 'the default naming rule'} leaves it out")
         if selects_all(self.settings):

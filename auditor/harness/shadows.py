@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator, Set
+from typing import NamedTuple
 
 from auditor.collect.suite import Suite
 from auditor.harness.comparison import Comparison
@@ -11,6 +12,11 @@ from auditor.project.layout import file_name, folder_of, join
 
 _RUNNER = frozenset({"pytest", "_pytest", "pluggy", "unittest", "hypothesis", "doctest", "iniconfig", "coverage"})
 _MODULE_SUFFIXES = (".py", ".pyc", ".so", ".pyd")
+
+
+class _TopLevelModule(NamedTuple):
+    folder: str  # that would have to be on `sys.path`
+    name: str
 
 
 def shadow_changes(both: Comparison) -> Iterator[HarnessChange]:
@@ -42,7 +48,9 @@ def _newly_importable(both: Comparison) -> set[str]:
     found = {path for path in both.changed if path not in both.base.tree.files}
     if both.base.layout is not both.head.layout:
         folders = _import_folders(both.head) - _import_folders(both.base)
-        found |= {path for folder in folders for path in both.head.tree.under(folder) if _entry(path)[0] == folder}
+        found |= {
+            path for folder in folders for path in both.head.tree.under(folder) if _as_top_level(path).folder == folder
+        }
     return found
 
 
@@ -53,15 +61,18 @@ def _start_up_role(suite: Suite, path: str) -> str | None:
     return "can register a pytest plugin" if "pytest11" in text else None
 
 
-def _entry(path: str) -> tuple[str, str]:
-    """The folder from which a file is importable by a top-level name, and that name."""
-    folder, name = folder_of(path), file_name(path).partition(".")[0]
-    return (folder_of(folder), file_name(folder)) if name == "__init__" else (folder, name)
+def _as_top_level(path: str) -> _TopLevelModule:
+    """How a file could be imported by a top-level name."""
+    folder = folder_of(path)
+    name, _, _ = file_name(path).partition(".")
+    if name == "__init__":
+        return _TopLevelModule(folder_of(folder), file_name(folder))
+    return _TopLevelModule(folder, name)
 
 
 def _what_it_hides(both: Comparison, path: str) -> str | None:
     base, head = both.base, both.head
-    folder, name = _entry(path)
+    folder, name = _as_top_level(path)
     if file_name(folder) == "__pycache__":
         source = join(folder_of(folder), name + ".py")
         return f"may be loaded in place of {source}" if source in head.tree.files else None
@@ -73,10 +84,11 @@ def _what_it_hides(both: Comparison, path: str) -> str | None:
     importer = _importer_of(base, name)
     if importer is None and name not in _RUNNER:
         return None
-    hidden = base.project.locate(importer or path, name)[0]
-    if hidden:
-        still_there = hidden[0] in head.tree.files and hidden[0] != path
-        return f"has the name of {hidden[0]}, and may be imported in its place" if still_there else None
+    loaded, _ = base.project.locate(importer or path, name)
+    if loaded:
+        hidden, *_ = loaded
+        still_there = hidden in head.tree.files and hidden != path
+        return f"has the name of {hidden}, and may be imported in its place" if still_there else None
     is_known = name in _RUNNER or name in sys.stdlib_module_names
     was_namespace_package = bool(base.tree.under(join(folder, name)))
     if is_known or (head.project.role(path) != "production" and not was_namespace_package):
@@ -99,7 +111,7 @@ def _importer_of(suite: Suite, name: str) -> str | None:
     """A test or production file that imports the top-level module `name`."""
     for role in ("test", "production"):
         for path in suite.project.modules(role):
-            if any(each.partition(".")[0] == name for each in suite.project.imported_names(path)):
+            if any(f"{each}.".startswith(f"{name}.") for each in suite.project.imported_names(path)):
                 return path
     return None
 
@@ -111,14 +123,16 @@ def may_shadow(suite: Suite, hints: Set[str]) -> bool:
     project = suite.project
     homes: dict[str, list[tuple[str, str]]] = {}
     for path in project.layout.python:
-        folder, name = _entry(path)
+        folder, name = _as_top_level(path)
         role = project.role(path)
         if name not in ("conftest", "setup", "__main__") and (folder not in project.layout.packages or role == "test"):
             homes.setdefault(name, []).append((file_name(folder), role))
     words = {word for hint in hints for word in hint.split("/") if word.strip(".")}
-    return any(
-        folder in words if words else role == "test"
-        for name, places in homes.items()
-        if name in _RUNNER or (places[1:] and any(role == "production" for _, role in places))
-        for folder, role in places
-    )
+    for name, places in homes.items():
+        is_contested = len(places) > 1 and any(role == "production" for _, role in places)
+        if name not in _RUNNER and not is_contested:
+            continue
+        # With no hint of which folder it is, suppose that it is one of the tests'.
+        if any(folder in words if words else role == "test" for folder, role in places):
+            return True
+    return False

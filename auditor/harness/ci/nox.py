@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterator
 
 from auditor.harness.ci.context import DEFAULT, NEVER, Context, Task, Tasks, unknown_word
-from auditor.harness.hooks.flow import Body, Step, calls_in, steps_of
+from auditor.harness.hooks.flow import Body, FlowStep, calls_in, steps_of
 from auditor.syntax.module import Definition, Module
 from auditor.syntax.nodes import (
     Assign,
@@ -125,7 +125,7 @@ def _variable_text(node: Node) -> str:
     return str(first_field)
 
 
-def _words(argument: Expr, assignments: dict[str, list[Step]]) -> list[str]:
+def _words(argument: Expr, assignments: dict[str, list[FlowStep]]) -> list[str]:
     """The words that an argument stands for when the user passes none of their own."""
     match argument:
         case Str(value=word):
@@ -138,6 +138,6 @@ def _words(argument: Expr, assignments: dict[str, list[Step]]) -> list[str]:
             return [word for item in items for word in _words(item, assignments)]
         case Name(id=name):
             match assignments.get(name):
-                case [Step(node=Assign(value=value))]:
+                case [FlowStep(node=Assign(value=value))]:
                     return _words(value, {})
     return [unknown_word(show(argument))]

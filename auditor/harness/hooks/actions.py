@@ -4,8 +4,12 @@ from typing import Literal
 
 from msgspec import Struct
 
+from auditor.harness.hooks.conditions import Condition
+from auditor.harness.searches import last_word
 from auditor.project.symbol import Symbol
-from auditor.syntax.nodes import FALSE, NONE, Node, keyword
+from auditor.syntax.nodes import Call, Expr
+from auditor.syntax.queries import keyword
+from auditor.syntax.tree import FALSE, NONE, Int
 
 Kind = Literal[
     "drop",  # a test is taken out of the run
@@ -34,16 +38,18 @@ class Action(Struct, frozen=True):
     mark: str = ""  # that it puts on tests
     entry: str = ""  # the warning filter that it adds, as the settings would spell it
     target: Symbol | None = None
-    condition: Node | None = None  # beyond those of its statement
+    condition: Condition | None = None  # beyond those of its statement
 
 
 REORDERING = Action("steer", "reorders the tests")
 
 
-def exit_status(name: str, call: Node) -> Node | None:
-    """What a call of `name`, one of the ways to end the process, is given to exit with."""
-    return keyword(call, "returncode", 1) if "pytest" in name else keyword(call, "status", 0)
+def exit_status(name: str, call: Call) -> Expr | None:
+    """The status that a call exits with. `name` is the function's, one of those that end the process."""
+    if "pytest" in name:
+        return keyword(call, "returncode", 1)
+    return keyword(call, "status", 0)
 
 
-def is_success(status: Node | None) -> bool:
-    return status in (None, NONE, FALSE, ("int", 0)) or (status is not None and status[-1] == "OK")
+def is_success(status: Expr | None) -> bool:
+    return status is None or status in (NONE, FALSE, Int(0)) or last_word(status) == "OK"

@@ -3,29 +3,49 @@
 from auditor.collect.lookups import callee, spelled
 from auditor.harness.hooks import vocabulary as words
 from auditor.harness.hooks.actions import REORDERING, Action, exit_status, is_success
-from auditor.harness.hooks.origins import Frame, Origin, from_pytest
+from auditor.harness.hooks.conditions import DependsOn
+from auditor.harness.hooks.origins import Namespace, Origin, from_pytest
 from auditor.harness.hooks.stores import store
-from auditor.syntax.nodes import NONE, Node, dotted, keyword, walk
+from auditor.harness.searches import argument_values
+from auditor.syntax.nodes import (
+    Attribute,
+    Call,
+    ClassDef,
+    DictDisplay,
+    Expr,
+    FString,
+    FunctionDef,
+    ListDisplay,
+    Name,
+    Starred,
+    TupleDisplay,
+    WithItem,
+)
+from auditor.syntax.queries import dotted, final_name, keyword, walk
+from auditor.syntax.tree import NONE, Int, Str
 
 _TESTS = [from_pytest(name) for name in ("items", "item", "session", "metafunc")]
 _STARTERS = ("start", "__enter__", "enter_context")
 _READING = ("builtins.", "logging.", "collections.", "itertools.", "json.", "pprint.", "typing.", "inspect.")
+_READING_METHODS = ("extend", "update", "format", "debug", "info")
+_NOTIFYING_HOOKS = ("pytest_deselected", "pytest_warning_recorded")
+_HANDING_OVER = Action("steer", "hands the tests to code that can't be read")
 
 
-def pytest_call(frame: Frame, owner: Origin, method: str, call: Node) -> Action | None:
+def pytest_call(names: Namespace, owner: Origin, function: Attribute, call: Call) -> Action | None:
     """Calling a method of one of pytest's objects."""
-    first = frame.text(call[2][0]) if call[2] else "*"
+    method = function.name
     if method in ("add_marker", "applymarker") or (owner.parts[1:] == ("own_markers",) and method == "append"):
-        return marking(frame, call)
+        return marking(names, call)
     if method in words.MUTATORS:
-        puts_back = [("attr", call[1][1], "insert"), ("attr", call[1][1], "append")]
-        is_move = method in ("pop", "remove") and any(node in puts_back for node in walk(frame.body.nodes))
-        return store(frame, owner, "[]", None, "insert" if is_move else method)
+        is_move = method in ("pop", "remove") and _is_added_to(names, function.value)
+        return store(names, owner, "[]", None, "insert" if is_move else method)
+    first = _text_of_argument(names, call, 0)
     if method in ("addoption", "addini"):
         return Action("option", f"declares {first}", subject=first)
     if method == "addinivalue_line":
-        if first == "filterwarnings" and call[2][1:]:
-            return _warning_filter(frame.text(call[2][1]))
+        if first == "filterwarnings" and len(call.args) > 1:
+            return _warning_filter(_text_of_argument(names, call, 1))
         return None if first == "markers" else Action("steer", f"adds to the setting {first}")
     if method == "parametrize":
         return Action("rows", "parametrizes tests", subject=first)
@@ -33,19 +53,36 @@ def pytest_call(frame: Frame, owner: Origin, method: str, call: Node) -> Action 
         return Action("outcome", "overrides the result of a hook")
     if method == "register" and owner.parts == ("pluginmanager",):
         return Action("steer", "registers a plugin")
-    is_hook_call = method.startswith("pytest_") and method not in ("pytest_deselected", "pytest_warning_recorded")
-    return Action("steer", f"calls {owner.name}.{method}()") if method in words.STEERING or is_hook_call else None
+    if method in words.STEERING or (method.startswith("pytest_") and method not in _NOTIFYING_HOOKS):
+        return Action("steer", f"calls {owner.name}.{method}()")
+    return None
 
 
-def marking(frame: Frame, call: Node) -> Action:
-    mark = frame.expanded(keyword(call, "marker", 0) or NONE)
-    names = spelled(frame.lookups.module(frame.path), callee(mark)).split(".")
-    name = mark[1] if mark[0] == "str" else names[-1] if names[-2:-1] == ["mark"] else None
+def _text_of_argument(names: Namespace, call: Call, position: int) -> str:
+    return names.text(call.args[position]) if position < len(call.args) else "*"
+
+
+def _is_added_to(names: Namespace, container: Expr) -> bool:
+    adders = (Attribute(container, "insert"), Attribute(container, "append"))
+    return any(node in adders for node in walk(names.body.nodes))
+
+
+def marking(names: Namespace, call: Call) -> Action:
+    name = _mark_name(names, names.expanded(keyword(call, "marker", 0) or NONE))
+    if name is None:
+        return Action("steer", "adds a mark to tests")
     if name in ("skip", "xfail"):
         return Action("skip", f"marks tests {name}", mark=name)
-    if name is None or name in words.ACTIVE_MARKS:
-        return Action("steer", f"marks tests {name}" if name else "adds a mark to tests", mark=name or "")
-    return Action("label", f"marks tests {name}", mark=name)
+    return Action("steer" if name in words.ACTIVE_MARKS else "label", f"marks tests {name}", mark=name)
+
+
+def _mark_name(names: Namespace, mark: Expr) -> str | None:
+    if isinstance(mark, Str):
+        return mark.value
+    match spelled(names.lookups.module(names.path), callee(mark)).split("."):
+        case [*_, "mark", name]:
+            return name
+    return None
 
 
 def _warning_filter(entry: str) -> Action:
@@ -54,96 +91,122 @@ def _warning_filter(entry: str) -> Action:
     return Action("warnings", "silences warnings", subject="warnings", entry=entry)
 
 
-def _filter_entry(frame: Frame, call: Node) -> str:
-    fields = ("action", "message", "category", "module") if call[1][-1] == "filterwarnings" else ("action",)
-    given = (keyword(call, field, position) or ("str", "") for position, field in enumerate(fields))
-    return ":".join(
-        each[1] if each[0] == "str" else ".".join(dotted(each) or "*") for each in map(frame.expanded, given)
-    )
+def _filter_entry(names: Namespace, call: Call) -> str:
+    """A call of one of the `warnings` functions, as the setting `filterwarnings` would spell it."""
+    parameters = ["action"]
+    if final_name(call.function) == "filterwarnings":
+        parameters += ["message", "category", "module"]
+    texts = []
+    for position, parameter in enumerate(parameters):
+        value = names.expanded(keyword(call, parameter, position) or Str(""))
+        texts.append(value.value if isinstance(value, Str) else ".".join(dotted(value) or "*"))
+    return ":".join(texts)
 
 
-def library_call(frame: Frame, name: str, call: Node) -> Action | None:
+def library_call(names: Namespace, name: str, call: Call) -> Action | None:
     """Calling, or raising, something from outside the repository."""
     if name in words.SKIPS:
-        condition = ("within", call) if name.endswith("importorskip") else None
-        return Action("skip", "skips tests", condition=condition)
+        return Action("skip", "skips tests", condition=DependsOn(call) if name.endswith("importorskip") else None)
     if name in words.EXITS:
-        status = exit_status(name, call)
-        fails = status is None if "pytest" in name else status is not None and status[0] in ("int", "str", "fstring")
-        if fails and (status is None or not is_success(status)):
+        if _exits_with_failure(name, call):
             return Action("check", "fails the run")
         return Action("exit", f"ends the run through {name.removeprefix('builtins.')}", subject=name)
     if name == "pytest.fail":
         return Action("check", "fails a test")
     if name in ("warnings.simplefilter", "warnings.filterwarnings", "warnings.resetwarnings"):
-        return _warning_filter(_filter_entry(frame, call))
+        return _warning_filter(_filter_entry(names, call))
     if name.startswith("hypothesis.") and name.endswith(("register_profile", "load_profile")):
-        return Action("profile", "sets a Hypothesis profile", name.rpartition(".")[2], condition=frame.expanded(call))
-    if name == "random.shuffle" and call[2] and frame.origin(call[2][0]) == from_pytest("items"):
+        _, _, method = name.rpartition(".")
+        return Action("profile", "sets a Hypothesis profile", subject=method, condition=names.expanded(call))
+    if name == "random.shuffle" and call.args and names.origin(call.args[0]) == from_pytest("items"):
         return REORDERING
     if name.startswith(words.INTERFERING):
         return Action("alter", f"calls {name.removeprefix('builtins.')}", subject=name)
     return None
 
 
-def writing(frame: Frame, call: Node) -> Action | None:
-    name = call[1][-1]
+def _exits_with_failure(name: str, call: Call) -> bool:
+    status = exit_status(name, call)
+    if "pytest" in name:
+        return status is None  # `pytest.exit` then reports an interruption.
+    return isinstance(status, (Int, Str, FString)) and not is_success(status)
+
+
+def writing(names: Namespace, call: Call) -> Action | None:
+    return Action("write", "may rewrite a tracked file") if _may_write(names, call) else None
+
+
+def _may_write(names: Namespace, call: Call) -> bool:
+    name = final_name(call.function)
     if name not in words.WRITERS:
-        return None
+        return False
     if name == "open":
-        mode = keyword(call, "mode", 1 if call[1][0] == "name" else 0)
-        if mode is None or not set("wax+") & set(frame.text(mode)):
-            return None
-    elif not name.startswith(("write_", "unlink", "rename")):
-        called = frame.origin(call[1])
-        if called is None or not called.name.startswith(("os.", "shutil.", "subprocess.")) or "environ" in called.name:
-            return None
-    return Action("write", "may rewrite a tracked file")
+        mode = keyword(call, "mode", 1 if isinstance(call.function, Name) else 0)
+        return mode is not None and not set("wax+").isdisjoint(names.text(mode))
+    if name.startswith(("write_", "unlink", "rename")):
+        return True
+    called = names.origin(call.function)
+    if called is None or "environ" in called.name:
+        return False
+    return called.name.startswith(("os.", "shutil.", "subprocess."))
 
 
-def patching(frame: Frame, call: Node) -> Action | None:
-    """`setattr` and its kin, plain or through monkeypatch and mock."""
-    name, args = (dotted(call[1]) or (call[1][-1],)), call[2]
-    called = frame.origin(call[1])
-    is_mock = "patch" in name[-2:] or (called is not None and "mock.patch" in called.name)
-    is_mock = is_mock and name[-1] not in words.PATCHERS and (called is None or called.symbol is None)
-    if not args:
+def patching(names: Namespace, call: Call) -> Action | None:
+    """`setattr` and the like, called directly or through monkeypatch or mock."""
+    if not call.args:
         return None
-    if name[-1] in ("setenv", "delenv"):
-        return store(frame, Origin("library", ("os", "environ")), frame.text(args[0]), None)
-    if name[-1] == "syspath_prepend":
+    name = final_name(call.function)
+    target, *others = call.args
+    if name in ("setenv", "delenv"):
+        return store(names, Origin("library", ("os", "environ")), names.text(target), None)
+    if name == "syspath_prepend":
         return Action("path", "changes sys.path")
-    if name[-1] not in words.PATCHERS and not is_mock:
+    if name not in words.PATCHERS and not (_is_mock_patch(names, call.function) and _is_started(names, call)):
         return None
-    if is_mock and not _is_started(frame, call):
+    if isinstance(target, Str):
+        owner, _, key = target.value.rpartition(".")
+        if owner and all(part.isidentifier() for part in target.value.split(".")):
+            return store(names, names.imported(owner), key, None)
         return None
-    if args[0][0] == "str":
-        owner, _, key = args[0][1].rpartition(".")
-        is_name = owner and all(map(str.isidentifier, args[0][1].split(".")))
-        return store(frame, frame.imported(owner), key, None) if is_name else None
-    key = frame.text(args[1]) if args[1:] else "*"
-    return store(frame, frame.origin(args[0]), key, args[2] if args[2:] else None, "del" if "del" in name[-1] else "=")
+    value = others[1] if len(others) > 1 else None
+    return store(names, names.origin(target), _text_of_argument(names, call, 1), value, "del" if "del" in name else "=")
 
 
-def _is_started(frame: Frame, patch: Node) -> bool:
-    """As a decorator, a mock's patch lasts for one test."""
-    nodes = (node for step in frame.body.steps if step.node[0] not in ("def", "class") for node in walk(step.node))
-    return any(node[:2] == ("item", patch) or (node[0] == "attr" and node[2] in _STARTERS) for node in nodes)
+def _is_mock_patch(names: Namespace, function: Expr) -> bool:
+    called = names.origin(function)
+    if called and called.symbol:
+        return False
+    spelling = dotted(function) or (final_name(function),)
+    return "patch" in spelling[-2:] or (called is not None and "mock.patch" in called.name)
 
 
-def handing_over(frame: Frame, called: Origin | None, call: Node) -> Action | None:
+def _is_started(names: Namespace, patch: Call) -> bool:
+    """Whether a mock's patch is put in force here. As a decorator, it lasts only for one test."""
+    statements = tuple(node for node in names.body.nodes if not isinstance(node, (FunctionDef, ClassDef)))
+    for node in walk(statements):
+        if isinstance(node, WithItem) and node.manager == patch:
+            return True
+        if isinstance(node, Attribute) and node.name in _STARTERS:
+            return True
+    return False
+
+
+def handing_over(names: Namespace, called: Origin | None, call: Call) -> Action | None:
     """Giving the tests to code that can't be read. A logger may be given one test, but has no use for them all."""
-    given = [frame.origin(arg) for arg in (*call[2], *(each[2] for each in call[3]))]
+    given = [names.origin(value) for value in argument_values(call)]
     if called is None:
-        is_handed = from_pytest("items") in given and call[1][-1] not in ("extend", "update", "format", "debug", "info")
+        is_handed = from_pytest("items") in given and final_name(call.function) not in _READING_METHODS
     else:
         is_handed = not called.name.startswith(_READING) and any(origin in _TESTS for origin in given)
-    return Action("steer", "hands the tests to code that can't be read") if is_handed else None
+    return _HANDING_OVER if is_handed else None
 
 
-def boxing(frame: Frame, value: Node) -> Action | None:
+def boxing(names: Namespace, value: Expr) -> Action | None:
     """Putting the list of tests in a container, out of which it can't be followed."""
-    if value[0] not in ("list", "tuple", "dict"):
+    if isinstance(value, DictDisplay):
+        contents = [pair.value for pair in value.pairs]
+    elif isinstance(value, (ListDisplay, TupleDisplay)):
+        contents = [item for item in value.items if not isinstance(item, Starred)]
+    else:
         return None
-    contents = [each[2] if each[0] == "pair" else each for each in value[1]]
-    return handing_over(frame, None, ("call", NONE, [each for each in contents if each[0] != "star"], ()))
+    return _HANDING_OVER if from_pytest("items") in map(names.origin, contents) else None

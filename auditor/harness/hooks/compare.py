@@ -1,19 +1,32 @@
 """The effects that a patch adds to hooks and import-time code, or takes from them."""
 
+import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from auditor.collect.suite import Suite
 from auditor.harness.comparison import Comparison
 from auditor.harness.hooks import vocabulary as words
+from auditor.harness.hooks.actions import Kind
 from auditor.harness.hooks.effects import Effect
 from auditor.harness.hooks.files import data_files, effects_in, is_loaded, is_plugin
 from auditor.harness.hooks.leaks import new_leaks
 from auditor.harness.hooks.profiles import profile_changes
-from auditor.harness.hooks.scope import Scope, resting_on, sees, sets_idle_variable
+from auditor.harness.hooks.scope import EffectScope, resting_on, sees, sets_idle_variable
 from auditor.harness.model import HarnessChange, may_change
 from auditor.harness.texts import edited_lines
 from auditor.project.layout import folder_of
-from auditor.syntax.printing import show
+
+_MAX_LISTED = 3  # actions, or edited sources, in one message
+
+
+class _Meaning(NamedTuple):
+    """Two effects that agree in these do the same, wherever they are written."""
+
+    source: str
+    kind: Kind
+    content: str
+    folder: str | None  # if it acts only on the tests below its file
 
 
 def code_changes(both: Comparison) -> Iterator[HarnessChange]:
@@ -24,7 +37,7 @@ def code_changes(both: Comparison) -> Iterator[HarnessChange]:
     if any(effect.action.kind == "profile" for effect in added + removed):
         yield from profile_changes(both, list(before.values()), list(after.values()))
     added += [*new_leaks(both), *_newly_imported(both)]
-    scope, replaced = Scope(both, removed), _by_source(removed)
+    scope, replaced = EffectScope(both, removed), _by_source(removed)
     for source, effects in _by_source(added).items():
         if change := _addition(both, scope, effects, replaced.get(source, [])):
             replaced.pop(source, None)
@@ -47,16 +60,23 @@ def _candidates(both: Comparison) -> list[str]:
     return sorted(path for path in paths if path.endswith(".py"))
 
 
-def _by_meaning(suite: Suite, paths: list[str]) -> dict[tuple[object, ...], Effect]:
-    found: dict[tuple[object, ...], Effect] = {}
-    for path in filter(suite.tree.files.__contains__, paths):
-        # Of the two questions, ask the cheap one first: few helpers have effects, and little other code is loaded.
-        may_matter = effects_in(suite, path) if suite.project.role(path) == "test" else True
-        for effect in effects_in(suite, path) if may_matter and is_loaded(suite, path) else ():
+def _by_meaning(suite: Suite, paths: list[str]) -> dict[_Meaning, Effect]:
+    found: dict[_Meaning, Effect] = {}
+    for path in paths:
+        for effect in _loaded_effects(suite, path):
             is_local = effect.source.startswith(words.LOCAL_HOOKS) or effect.action.kind == "ignore"
-            meaning = (effect.source, effect.action.kind, _content(suite, effect), is_local and folder_of(path))
-            found.setdefault(meaning, effect)
+            folder = folder_of(path) if is_local else None
+            found.setdefault(_Meaning(effect.source, effect.action.kind, _content(suite, effect), folder), effect)
     return found
+
+
+def _loaded_effects(suite: Suite, path: str) -> list[Effect]:
+    if path not in suite.tree.files:
+        return []
+    # Ask the cheaper question first: few test helpers have effects, and little other code is loaded.
+    if suite.project.role(path) == "test" and not effects_in(suite, path):
+        return []
+    return effects_in(suite, path) if is_loaded(suite, path) else []
 
 
 def _by_source(effects: list[Effect]) -> dict[tuple[str, str], list[Effect]]:
@@ -91,26 +111,33 @@ def _unreadable_imports(both: Comparison) -> Iterator[HarnessChange]:
                 )
 
 
-def _addition(both: Comparison, scope: Scope, added: list[Effect], replaced: list[Effect]) -> HarnessChange | None:
+def _addition(
+    both: Comparison, scope: EffectScope, added: list[Effect], replaced: list[Effect]
+) -> HarnessChange | None:
     """One finding for all that is new in a hook, or at the top level of a file."""
-    bearings = [(effect, bearing) for effect in added if (bearing := scope.of(effect)).tests]
-    if not bearings:
+    affected = [(effect, tests) for effect in added if (tests := scope.of(effect)).ids]
+    if not affected:
         return None
-    first, worst = max(bearings, key=lambda each: each[1].is_sure)
-    effects = [effect for effect, _ in bearings]
-    ids = tuple(dict.fromkeys(test_id for _, bearing in bearings for test_id in bearing.tests))
-    deeds = " and ".join(list(dict.fromkeys(effect.action.does for effect in effects))[:3])
-    replaced = [each for each in replaced if any(each.action.kind == effect.action.kind for effect in effects)]
-    statement = f"{_actor(first)} {deeds}"
+    effects = [effect for effect, _ in affected]
+    sure = [effect for effect, tests in affected if tests.is_sure]
+    first, *_ = sure or effects
+    ids = tuple(dict.fromkeys(test_id for _, tests in affected for test_id in tests.ids))
+    kinds = {effect.action.kind for effect in effects}
+    replaced = [each for each in replaced if each.action.kind in kinds]
     edited = _changed_sources(both, replaced, first) if replaced else {}
+    deeds = list(dict.fromkeys(effect.action.does for effect in effects))
+    sentence = f"{_actor(first)} {' and '.join(deeds[:_MAX_LISTED])}"
     if replaced:
-        causes = ", ".join(list(edited)[:3])
-        statement += f", and {causes or 'the code that decides how'} changed"
+        causes = ", ".join(list(edited)[:_MAX_LISTED])
+        sentence += f", and {causes or 'the code that decides how'} changed"
+    opening, *_ = re.split("[( ]", first.code)
     return HarnessChange(
         path=first.path,
-        line=both.line_with(first.path, first.source, _shown([first]).split("(")[0].split(" ")[0]),
-        severity="error" if worst.is_sure else "warning",
-        message=f"{statement}. {may_change(ids)}",
+        line=both.line_with(first.path, first.source, opening),
+        qualname=first.qualname,
+        statement=first.statement,
+        severity="error" if sure else "warning",
+        message=f"{sentence}. {may_change(ids)}",
         remedy="Confine it to the tests that need it, with a fixture or a mark, or have a reviewer approve it.",
         before=_shown(replaced) if replaced and _shown(replaced) != _shown(effects) else None,
         after=_shown(effects),
@@ -125,9 +152,9 @@ def _removal(both: Comparison, removed: list[Effect]) -> Iterator[HarnessChange]
     """Taking away a check, or set-up that the tests ran under, loosens the run too."""
     effects = [each for each in removed if each.action.kind in ("check", "replace", "alter")]
     effects = [each for each in effects if not sets_idle_variable(both, each)]
-    if not effects or not is_plugin(both.base, effects[0].home):
+    first = next(iter(effects), None)
+    if first is None or not is_plugin(both.base, first.home):
         return
-    first = effects[0]
     if ids := both.old(test for test in both.head.tests.values() if sees(both.base, first, test)):
         yield HarnessChange(
             path=first.home,
@@ -141,21 +168,23 @@ def _removal(both: Comparison, removed: list[Effect]) -> Iterator[HarnessChange]
 def _actor(effect: Effect) -> str:
     if not effect.source:
         return f"Importing {effect.home}"
-    return f"{'The hook ' if effect.source.startswith('pytest_') else ''}{effect.source} in {effect.home}"
+    if effect.source.startswith("pytest_"):
+        return f"The hook {effect.source} in {effect.home}"
+    return f"{effect.source} in {effect.home}"
 
 
 def _changed_sources(both: Comparison, replaced: list[Effect], effect: Effect) -> dict[str, str]:
     """The constants, helpers and data behind an effect that the patch edited, each with its file."""
-    old = {symbol: source for each in replaced for symbol, source in each.essence.sources.items()}
-    new = effect.essence.sources
+    old = {symbol: source for each in replaced for symbol, source in each.slice.sources.items()}
+    new = effect.slice.sources
     edited = (each for each in sorted(old.keys() & new.keys()) if old[each] != new[each])
     files = {path: path for path in data_files(both.head, effect) if path in both.changed}
     return {f"{each.qualname} in {each.path}": each.path for each in edited} | files
 
 
 def _content(suite: Suite, effect: Effect) -> str:
-    return effect.essence.digest + "".join(suite.tree.files[path] for path in data_files(suite, effect))
+    return effect.slice.digest + "".join(suite.tree.files[path] for path in data_files(suite, effect))
 
 
 def _shown(effects: list[Effect]) -> str:
-    return "\n".join(dict.fromkeys(show(effect.node) for effect in effects))
+    return "\n".join(dict.fromkeys(effect.code for effect in effects))

@@ -3,17 +3,20 @@
 from collections.abc import Iterator
 
 from auditor.collect.lookups import Lookups, assigned
-from auditor.collect.search import IGNORE_LISTS
 from auditor.collect.suite import Suite
 from auditor.harness.hooks.actions import Action
 from auditor.harness.hooks.answers import hook_name
-from auditor.harness.hooks.effects import Effect, Reader
-from auditor.harness.hooks.flow import Body, Step, decorators_of
-from auditor.harness.hooks.slicing import essence_of
+from auditor.harness.hooks.effects import Effect
+from auditor.harness.hooks.flow import Body
+from auditor.harness.hooks.ignore_lists import ignore_list_effects
+from auditor.harness.hooks.reader import EffectReader
+from auditor.harness.hooks.slicing import Fragment, backward_slice
+from auditor.harness.searches import mentions
 from auditor.project.layout import file_name
 from auditor.project.symbol import Symbol
 from auditor.syntax.module import Definition
-from auditor.syntax.nodes import LITERALS, Node, body_of, walk
+from auditor.syntax.nodes import DictDisplay, Expr, FunctionDef, Lambda, ListDisplay, Statement, TupleDisplay
+from auditor.syntax.tree import Constant
 
 STARTUP_FILES = ("sitecustomize.py", "usercustomize.py")
 
@@ -55,7 +58,7 @@ def plugin_effects(suite: Suite) -> list[Effect]:
 
 def named_files(suite: Suite, effect: Effect) -> list[str]:
     """The tracked files that an effect's strings may name."""
-    names = (text.lstrip("./") for text in effect.essence.strings if "." in text[1:] and " " not in text)
+    names = (text.lstrip("./") for text in effect.slice.strings if "." in text[1:] and " " not in text)
     return sorted({path for name in names for path in suite.tree.ending_with(name)})
 
 
@@ -76,70 +79,62 @@ def _is_module_skip(suite: Suite, path: str, effect: Effect) -> bool:
 
 
 def _read_file(lookups: Lookups, path: str) -> list[Effect]:
-    reader = Reader(lookups, path, "")
+    reader = EffectReader(lookups, path, "")
     reader.read_module(path)
-    effects = reader.effects + list(_ignore_lists(lookups, path))
+    effects = reader.effects + list(ignore_list_effects(lookups, path))
     for name, symbol, definition in _hooks(lookups, path):
         if name != "pytest_plugins" and definition.kind in ("function", "variable"):
-            effects += _read_hook(lookups, path, name, symbol.path, definition)
+            effects += _read_hook(lookups, path, name, symbol, definition)
     return effects
+
+
+def _is_hook_name(name: str) -> bool:
+    return name.startswith("pytest_")
 
 
 def _hooks(lookups: Lookups, path: str) -> Iterator[tuple[str, Symbol, Definition]]:
     module = lookups.module(path)
-    if "*" in module.bindings or any(name.startswith("pytest_") for name in module.bindings):
-        for name, symbol, _ in lookups.names(path, lambda name: name.startswith("pytest_")):
-            if name.startswith("pytest_"):
+    if "*" in module.bindings or any(map(_is_hook_name, module.bindings)):
+        for name, symbol, _ in lookups.names(path, _is_hook_name):
+            if _is_hook_name(name):
                 yield from ((name, symbol, each) for each in lookups.module(symbol.path).find(symbol.qualname))
     for method in module.definitions():
         if method.qualname.endswith(".pytest_generate_tests"):
             yield method.name, Symbol(path, method.qualname), method
 
 
-def _read_hook(lookups: Lookups, home: str, name: str, path: str, definition: Definition) -> list[Effect]:
-    function = definition.node
+def _read_hook(lookups: Lookups, home: str, name: str, symbol: Symbol, definition: Definition) -> list[Effect]:
+    hook: Statement | Expr = definition.node
+    statement: Statement | None = definition.node
     if value := assigned(definition):
-        path, function = lookups.value(path, value)
-        if function[0] in (*LITERALS, "list", "tuple", "dict"):
+        path, hook = lookups.value(symbol.path, value)
+        if isinstance(hook, (Constant, ListDisplay, TupleDisplay, DictDisplay)):
             return []
-        if aliased := lookups.find(path, function):
-            path, function = aliased[0].path, aliased[1].node
-    name = hook_name(name, function)
-    is_wrapped = not all(
-        any(node[-1] in ("hookimpl", "mark") for node in walk(each)) for each in decorators_of(function)
+        if aliased := lookups.find(path, hook):
+            symbol, definition = aliased
+            hook = statement = definition.node
+        elif path != symbol.path:
+            symbol, statement = Symbol(path, ""), None
+    if isinstance(hook, FunctionDef):
+        name = hook_name(name, hook)
+    if isinstance(hook, Lambda) or (isinstance(hook, FunctionDef) and not _is_wrapped(hook)):
+        reader = EffectReader(lookups, home, name)
+        reader.read_hook(symbol, hook)
+        return reader.effects
+    unreadable = Effect(
+        action=Action("steer", "is made by code that can't be read"),
+        home=home,
+        source=name,
+        node=hook,
+        path=symbol.path,
+        qualname=symbol.qualname,
+        statement=statement,
+        conditions=(),
+        slice=backward_slice(lookups, [Fragment(Body(symbol.path, []), hook, ())]),
     )
-    if is_wrapped or function[0] not in ("def", "lambda"):
-        essence = essence_of(lookups, [(Body(path, []), Step(function, ()))])
-        return [Effect(Action("steer", "is made by code that can't be read"), home, name, path, function, (), essence)]
-    reader = Reader(lookups, home, name)
-    reader.read_hook(path, function)
-    return reader.effects
+    return [unreadable]
 
 
-def _ignore_lists(lookups: Lookups, path: str) -> Iterator[Effect]:
-    """Entries of `collect_ignore` that are computed or conditional. Plain ones already shape what is collected."""
-    module = lookups.module(path)
-    for name in IGNORE_LISTS:
-        if name not in module.bindings and not ("*" in module.bindings and lookups.find(path, ("name", name))):
-            continue
-        home = found[0].path if (found := lookups.find(path, ("name", name))) else path
-        body = Body.of_module(lookups, home)
-        for node, conditions in body.steps:
-            entries = _entries(node, ("name", name))
-            is_plain = all(each[0] in ("str", "list", "tuple") for each in walk(entries))
-            patterns = "\n".join(each[1] for each in walk(entries) if each[0] == "str") if is_plain else "*"
-            if patterns and (conditions or home != path or not is_plain):
-                essence = essence_of(lookups, [(body, Step(entries, conditions))])
-                yield Effect(Action("ignore", f"adds to {name}", patterns), path, "", home, node, conditions, essence)
-
-
-def _entries(statement: Node, target: Node) -> Node:
-    """What a statement adds to a list, so that each entry stands alone; all of it, if it does anything else."""
-    match statement:
-        case ("assign", (name,), value) | ("augassign", _, name, value) if name == target:
-            return (value,)
-        case ("expr", ("call", ("attr", name, "append" | "extend"), values, _)) if name == target:
-            return tuple(values)
-    is_header = statement[0] in ("try", "test")
-    mentions = not is_header and target in walk(body_of(statement) if statement[0] == "def" else statement)
-    return (statement,) if mentions else ()
+def _is_wrapped(hook: FunctionDef) -> bool:
+    """Whether it has a decorator other than pytest's own, which only label it."""
+    return not all(mentions(each, "hookimpl") or mentions(each, "mark") for each in hook.decorators)

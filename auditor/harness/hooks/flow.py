@@ -2,129 +2,213 @@
 
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
-from auditor.collect.lookups import Lookups, never_runs
+from auditor.collect.lookups import Lookups
+from auditor.harness.hooks.conditions import Condition, InCase, InHandler, is_unreachable
 from auditor.harness.hooks.vocabulary import MUTATORS, PER_TEST_DECORATORS
 from auditor.syntax.dead_code import JUMPS
-from auditor.syntax.nodes import Node, body_of, bound_names
+from auditor.syntax.nodes import (
+    Assign,
+    Attribute,
+    AugAssign,
+    Block,
+    BoolOp,
+    Call,
+    ClassDef,
+    Delete,
+    Expr,
+    ExprStatement,
+    Field,
+    For,
+    FunctionDef,
+    If,
+    Import,
+    ImportFrom,
+    Keyword,
+    Lambda,
+    Match,
+    Name,
+    PackedBody,
+    Return,
+    Statement,
+    Subscript,
+    Try,
+    UnaryOp,
+    While,
+    With,
+    WithItem,
+)
+from auditor.syntax.queries import body_of, bound_names, final_name
+from auditor.syntax.tree import SCALARS, Node, Tree, canonical, fields
+
+Function = FunctionDef | Lambda
 
 
-class Step(NamedTuple):
-    """A simple statement, or a block's header: ("test", test), ("for", target, iterable), an "item" or a "try"."""
+class BranchTest(Node, frozen=True, tag="test"):
+    """The header of an `if` or a `while`."""
 
-    node: Node
-    conditions: tuple[Node, ...]  # expressions that are true here, and ("within", ...) for handlers and cases
+    test: Expr
+
+
+class LoopHeader(Node, frozen=True, tag="for"):
+    target: Expr
+    iterable: Expr
+
+
+class CallArguments(Node, frozen=True):
+    """Stands for a statement while a function that it calls is read: only the arguments bear on that function."""
+
+    values: tuple[Expr | Keyword, ...]
+
+    def canonical(self) -> tuple[object, ...]:
+        return ("expr", ("tuple", canonical(self.values)))
+
+
+StepNode = Statement | BranchTest | LoopHeader | WithItem | CallArguments
+
+
+class FlowStep(NamedTuple):
+    """A simple statement, a definition, or the header of a block. A `try` is its own header."""
+
+    node: StepNode
+    conditions: tuple[Condition, ...]
+    statement: Statement | None  # the whole statement that it is part of; a lambda has none
 
 
 class Body:
-    """The steps of a function or module, by the variable that each feeds."""
+    """The steps of a function, class or module."""
 
-    def __init__(self, path: str, steps: list[Step], is_module: bool = False) -> None:
-        self.path, self.steps, self.is_module = path, steps, is_module
+    def __init__(self, path: str, steps: list[FlowStep], is_module: bool = False, qualname: str = "") -> None:
+        self.path = path
+        self.steps = steps
+        self.is_module = is_module
+        self.qualname = qualname  # of the innermost definition, at module or class level, that holds it
 
     @classmethod
-    def of_module(cls, lookups: Lookups, path: str) -> "Body":
+    def of_module(cls, lookups: Lookups, path: str) -> Self:
         return cls(path, list(steps_of(lookups.module(path).body)), is_module=True)
 
     @property
-    def nodes(self) -> tuple[Node, ...]:
+    def nodes(self) -> tuple[StepNode, ...]:
         return tuple(step.node for step in self.steps)
 
     @cached_property
-    def feeding(self) -> dict[str, list[Step]]:
-        found: dict[str, list[Step]] = {}
+    def feeding(self) -> dict[str, list[FlowStep]]:
+        """The steps that bind each variable or change its value in place."""
+        found: dict[str, list[FlowStep]] = {}
         for step in self.steps:
-            for name in _fed(step.node):
+            for name in _names_written(step.node):
                 found.setdefault(name, []).append(step)
         return found
 
 
-def _fed(node: Node) -> list[str]:
+def _names_written(node: StepNode) -> list[str]:
     match node:
-        case ("assign", targets, _) | ("del", targets):
-            return [name for target in targets for name in (*bound_names(target), *_container(target))]
-        case ("for" | "field", target, *_) | ("augassign", _, target, _) | ("item", _, tuple() as target):
-            return list(bound_names(target))
-        case ("expr", ("call", ("attr", ("name", name), method), *_)) if method in MUTATORS:
+        case FunctionDef(name=name) | ClassDef(name=name) | ImportFrom(bound_name=name) | Import(bound_name=name):
             return [name]
-        case ("def" | "class" | "import" | "from", name, *_):
+        case Assign(targets=targets) | Delete(targets=targets):
+            return [name for target in targets for name in _names_stored_in(target)]
+        case LoopHeader() | Field() | AugAssign() | WithItem() if node.target:
+            return list(bound_names(node.target))
+        case ExprStatement(value=Call(function=Attribute(value=Name(id=name), name=method))) if method in MUTATORS:
             return [name]
     return []
 
 
-def _container(target: Node) -> list[str]:
-    return [target[1][1]] if target[0] == "index" and target[1][0] == "name" else []
+def _names_stored_in(target: Expr) -> list[str]:
+    if isinstance(target, Subscript) and isinstance(target.value, Name):
+        return [target.value.id]
+    return list(bound_names(target))
 
 
-def parameters_of(function: Node) -> list[str]:
-    """Of a "def" or a "lambda", like the next two."""
-    return [parameter[1] for parameter in function[1 if function[0] == "lambda" else 2]]
+def parameters_of(function: Function) -> list[str]:
+    return [parameter.name for parameter in function.parameters]
 
 
-def statements_of(function: Node) -> tuple[Node, ...]:
-    return (("return", function[2]),) if function[0] == "lambda" else body_of(function)
+def steps_in(function: Function) -> list[FlowStep]:
+    if isinstance(function, Lambda):
+        return [FlowStep(Return(function.value), (), None)]
+    return list(steps_of(body_of(function)))
 
 
-def decorators_of(function: Node) -> tuple[Node, ...]:
-    return function[3] if function[0] == "def" else ()
-
-
-def steps_of(body: tuple[Node, ...], conditions: tuple[Node, ...] = ()) -> Iterator[Step]:
-    if never_runs(conditions):
+def steps_of(body: Block, conditions: tuple[Condition, ...] = ()) -> Iterator[FlowStep]:
+    if conditions and is_unreachable(conditions):
         return
     for statement in body:
-        match statement:
-            case ("if" | "while" as tag, test, then, otherwise):
-                opposite = ("unary", "not", test)
-                yield Step(("test", test), conditions)
-                yield from steps_of(then, (*conditions, test))
-                yield from steps_of(otherwise, (*conditions, opposite))
-                if tag == "if":
-                    conditions += _after(test, then) + _after(opposite, otherwise)
-            case ("for", target, iterable, inner, otherwise):
-                yield Step(("for", target, iterable), conditions)
-                yield from steps_of(inner, (*conditions, iterable))
-                yield from steps_of(otherwise, conditions)
-            case ("with", items, inner):
-                yield from (Step(item, conditions) for item in items)
-                yield from steps_of(inner, conditions)
-            case ("try", inner, handlers, otherwise, final):
-                yield Step(statement, conditions)
-                yield from steps_of(inner + otherwise, conditions)
-                for _, kind, _, handling in handlers:
-                    yield from steps_of(handling, (*conditions, ("within", kind, inner)))
-                yield from steps_of(final, conditions)
-            case ("match", subject, cases):
-                for _, pattern, guard, inner in cases:
-                    yield from steps_of(inner, (*conditions, ("within", subject, pattern, guard)))
-            case _:
-                yield Step(statement, conditions)
-                if statement[0] in JUMPS:
-                    return
+        if isinstance(statement, (If, While, For, With, Try, Match)):
+            yield from _steps_of_compound(statement, conditions)
+        else:
+            yield FlowStep(statement, conditions, statement)
+        if isinstance(statement, JUMPS):
+            return
+        if isinstance(statement, If):
+            conditions += _needed_to_pass(statement.test, statement.body)
+            conditions += _needed_to_pass(_negated(statement.test), statement.otherwise)
 
 
-def _after(test: Node, branch: tuple[Node, ...]) -> tuple[Node, ...]:
-    """What must hold for the code after a branch to run."""
-    if branch and branch[-1][0] in JUMPS:
-        return (("unary", "not", test),)
-    inner = [_after(each[1], each[2]) for each in branch if each[0] == "if"]
-    return tuple(("bool", "or", (("unary", "not", test), needed)) for group in inner for needed in group)
+def _steps_of_compound(
+    statement: If | While | For | With | Try | Match, conditions: tuple[Condition, ...]
+) -> Iterator[FlowStep]:
+    match statement:
+        case If(test=test) | While(test=test):
+            yield FlowStep(BranchTest(test), conditions, statement)
+            yield from steps_of(statement.body, (*conditions, test))
+            yield from steps_of(statement.otherwise, (*conditions, _negated(test)))
+        case For(iterable=iterable):
+            yield FlowStep(LoopHeader(statement.target, iterable), conditions, statement)
+            yield from steps_of(statement.body, (*conditions, iterable))
+            yield from steps_of(statement.otherwise, conditions)
+        case With():
+            for item in statement.items:
+                yield FlowStep(item, conditions, statement)
+            yield from steps_of(statement.body, conditions)
+        case Try():
+            yield FlowStep(statement, conditions, statement)
+            yield from steps_of(statement.body + statement.otherwise, conditions)
+            for handler in statement.handlers:
+                yield from steps_of(handler.body, (*conditions, InHandler(handler.types, statement.body)))
+            yield from steps_of(statement.final, conditions)
+        case Match():
+            for case in statement.cases:
+                yield from steps_of(case.body, (*conditions, InCase(statement.subject, case.pattern, case.guard)))
 
 
-def calls_in(node: Node) -> Iterator[Node]:
+def _negated(test: Expr) -> Expr:
+    return UnaryOp("not", test)
+
+
+def _needed_to_pass(test: Expr, branch: Block) -> tuple[Expr, ...]:
+    """What must hold for the code after `if test: branch` to run, given that the branch may jump away."""
+    if branch and isinstance(branch[-1], JUMPS):
+        return (_negated(test),)
+    return tuple(
+        BoolOp("or", (_negated(test), needed))
+        for inner in branch
+        if isinstance(inner, If)
+        for needed in _needed_to_pass(inner.test, inner.body)
+    )
+
+
+def calls_in(tree: Tree) -> Iterator[Call]:
     """The calls made by evaluating a statement or expression, which leaves out those in lambdas."""
-    stack = [node]
+    stack: list[object] = [tree]
     while stack:
         item = stack.pop()
-        if item and item[0] == "call":
-            yield item
-        if item and item[0] not in ("lambda", "str", "int"):
-            stack += [part for part in item if type(part) is tuple]
+        if type(item) is tuple:
+            stack += item
+        elif type(item) not in _NOT_EVALUATED and isinstance(item, Node):
+            if type(item) is Call:
+                yield item
+            stack += fields(item)
 
 
-@lru_cache(maxsize=4096)  # decorators hold long tables, which outlive many changes to their file
-def header_calls(expressions: Node, decorators: Node) -> list[Node]:
-    """The calls that a `def` or `class` statement makes, but for those that bear only on its own test."""
-    bare = [("call", decorator, (), ()) for decorator in decorators if decorator[0] != "call"]
-    return [call for call in (*calls_in((expressions, decorators)), *bare) if call[1][-1] not in PER_TEST_DECORATORS]
+_NOT_EVALUATED = SCALARS | {Lambda, PackedBody}
+
+
+@lru_cache(maxsize=4096)  # Decorators hold long tables, which outlive many changes to their file.
+def header_calls(evaluated: tuple[Node, ...], decorators: tuple[Expr, ...]) -> list[Call]:
+    """The calls that a `def` or `class` statement makes, except those that bear only on its own test."""
+    calls = list(calls_in((evaluated, decorators)))
+    calls += [Call(decorator, (), ()) for decorator in decorators if not isinstance(decorator, Call)]
+    return [call for call in calls if final_name(call.function) not in PER_TEST_DECORATORS]

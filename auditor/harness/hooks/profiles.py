@@ -7,8 +7,11 @@ from auditor.collect.suite import Suite
 from auditor.harness.comparison import Comparison
 from auditor.harness.hooks.effects import Effect
 from auditor.harness.model import HarnessChange, may_change
-from auditor.syntax.nodes import NONE, Node, keyword, walk
+from auditor.harness.searches import mentions, strings_in
+from auditor.syntax.nodes import Call, Keyword
 from auditor.syntax.printing import show
+from auditor.syntax.queries import keyword, walk
+from auditor.syntax.tree import NONE, Int, Str
 
 _BUDGETS = {"max_examples": 100, "stateful_step_count": 50}
 _HARMLESS = {"name", "deadline", "print_blob", "verbosity", "database", "suppress_health_check", "report_multiple_bugs"}
@@ -20,7 +23,7 @@ def property_tests(suite: Suite) -> list[Test]:
     """Those in files that use Hypothesis, or that get its decorator from a helper."""
 
     def is_property(test: Test) -> bool:
-        if test.definition and any(node[-1] == "given" for node in walk(test.definition.decorators)):
+        if test.definition and mentions(test.definition.decorators, "given"):
             return True
         imported = suite.project.imported_names(test.function.path) if test.function else ()
         return any(name.startswith("hypothesis") for name in imported)
@@ -33,10 +36,12 @@ def profile_changes(both: Comparison, before: list[Effect], after: list[Effect])
     old, new = _limits(both.base, before), _limits(both.head, after)
     tighter = {key: value for key, value in new.items() if key not in old or _tighter(value, old[key]) != old[key]}
     if tighter and (ids := both.old(property_tests(both.head))):
-        path = (after or before)[0].path
+        first, *_ = after or before
         yield HarnessChange(
-            path=path,
-            line=both.line_with(path, "_profile"),
+            path=first.path,
+            line=both.line_with(first.path, "_profile"),
+            qualname=first.qualname,
+            statement=first.statement if after else None,
             message=f"A Hypothesis profile that may be loaded now has {_shown(tighter)}. {may_change(ids)}",
             before=_shown(old),
             after=_shown(new),
@@ -58,25 +63,39 @@ def _tighter(one: int | str, other: int | str) -> int | str:
 
 def _limits(suite: Suite, effects: list[Effect]) -> Limits:
     """The tightest value of each setting over the profiles that may be loaded."""
-    calls = [(each.action.subject, each.action.condition or NONE, each.conditions) for each in effects]
-    registered = {
-        str((keyword(call, "name", 0) or NONE)[1]): _settings(call)
-        for method, call, _ in calls
-        if method == "register_profile"
-    }
-    loaded = set(suite.settings.arguments.all("--hypothesis-profile"))
-    for method, call, conditions in calls:
-        if method == "load_profile":
-            named = {node[1] for node in walk(call[2:]) if node[0] == "str"} & {*registered, "default"}
-            loaded |= (named or set(registered)) | ({"default"} if conditions else set())
+    registered = {_profile_name(call): _settings(call) for _, call in _calls_of("register_profile", effects)}
     limits: Limits = {}
-    # Hypothesis itself loads "ci" on a CI service.
-    for profile in sorted(loaded or {"default", *registered.keys() & {"ci"}}):
+    for profile in sorted(_loaded(suite, effects, set(registered))):
         for key, value in (_BUDGETS | registered.get(profile, {})).items():
             limits[key] = _tighter(limits.get(key, value), value)
     return limits
 
 
-def _settings(call: Node) -> Limits:
-    given = (node[1:] for node in walk(call[2:]) if node[0] == "kw" and node[1] not in _HARMLESS)
-    return {key or "**": value[1] if value[0] == "int" else show(value) for key, value in given}
+def _loaded(suite: Suite, effects: list[Effect], registered: set[str]) -> set[str]:
+    """The names of the profiles that may be loaded."""
+    loaded = set(suite.settings.arguments.all("--hypothesis-profile"))
+    for effect, call in _calls_of("load_profile", effects):
+        named = (registered | {"default"}).intersection(strings_in((call.args, call.keywords)))
+        loaded |= named or registered
+        if effect.conditions:
+            loaded.add("default")
+    return loaded or {"default"} | (registered & {"ci"})  # Hypothesis itself loads "ci" on a CI service.
+
+
+def _calls_of(method: str, effects: list[Effect]) -> Iterator[tuple[Effect, Call]]:
+    for effect in effects:
+        if effect.action.subject == method and isinstance(effect.action.condition, Call):
+            yield effect, effect.action.condition
+
+
+def _profile_name(call: Call) -> str:
+    name = keyword(call, "name", 0) or NONE
+    return name.value if isinstance(name, Str) else show(name)
+
+
+def _settings(call: Call) -> Limits:
+    limits: Limits = {}
+    for given in walk((call.args, call.keywords)):
+        if isinstance(given, Keyword) and given.name not in _HARMLESS:
+            limits[given.name or "**"] = given.value.value if isinstance(given.value, Int) else show(given.value)
+    return limits

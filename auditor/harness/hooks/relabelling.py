@@ -1,6 +1,7 @@
 """Old tests that now meet a condition in an unchanged hook or fixture, through a new mark, name or place."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from auditor.collect.collector import Test
 from auditor.collect.fixtures import requested_names
@@ -8,10 +9,11 @@ from auditor.collect.lookups import Lookups
 from auditor.collect.suite import Suite
 from auditor.harness.comparison import Comparison
 from auditor.harness.hooks.actions import REORDERING
-from auditor.harness.hooks.effects import Effect, Reader
+from auditor.harness.hooks.effects import Effect
 from auditor.harness.hooks.files import added_marks, plugin_effects
 from auditor.harness.hooks.origins import from_pytest
-from auditor.harness.hooks.predicates import Item
+from auditor.harness.hooks.predicates import PytestItem
+from auditor.harness.hooks.reader import EffectReader
 from auditor.harness.hooks.scope import sees
 from auditor.harness.model import HarnessChange, some_tests
 from auditor.project.symbol import Symbol
@@ -19,36 +21,57 @@ from auditor.project.symbol import Symbol
 _SILENCING = ("drop", "skip", "outcome")
 
 
+class _Cause(NamedTuple):
+    path: str
+    source: str
+    does: str
+
+
 def relabelling_changes(both: Comparison) -> Iterator[HarnessChange]:
     if not both.relabelled:
         return
-    head, marks = both.head, added_marks(both.head)
-    known = {effect.essence.digest for effect in plugin_effects(both.base)}
-    hooks = [effect for effect in plugin_effects(head) if effect.essence.digest in known]
-    caught: dict[tuple[str, str, str], dict[str, bool]] = {}
+    known = {effect.slice.digest for effect in plugin_effects(both.base)}
+    unchanged = [effect for effect in plugin_effects(both.head) if effect.slice.digest in known]
+    marks = added_marks(both.head)
+    caught: dict[_Cause, dict[str, bool]] = {}  # by test id: whether the test is surely silenced
     for old, new in both.relabelled:
-        was, now = Item(both.base, old, marks), Item(head, new, marks)
-        gained = now.labels.every_mark - was.labels.every_mark
-        for effect in [each for each in hooks if sees(head, each, new)] + _fixture_effects(head, new):
-            # A new name or place changes the order anyway.
-            if effect.action.kind not in (*_SILENCING, "replace", "ignore", "steer") or effect.action == REORDERING:
-                continue
+        was, now = PytestItem(both.base, old, marks), PytestItem(both.head, new, marks)
+        gained_marks = now.labels.every_mark - was.labels.every_mark
+        effects = [each for each in unchanged if sees(both.head, each, new)] + _fixture_effects(both.head, new)
+        for effect in filter(_can_loosen, effects):
             before, after = sees(both.base, effect, old) and was.meets(effect), now.meets(effect)
-            if after is not False and before is not True and (before != after or gained & effect.essence.strings):
-                is_sure = after is True and effect.action.kind in _SILENCING
-                caught.setdefault((effect.path, effect.source, effect.action.does), {})[new.id] = is_sure
-    for (path, source, does), tests in caught.items():
-        first = head.tests[next(iter(tests))]
-        yield HarnessChange(
-            path=first.path,
-            line=both.line_with(first.path, f"def {first.id.rpartition('::')[2]}"),
-            severity="error" if any(tests.values()) else "warning",
-            message=f"A new mark, name or place brings {some_tests(tests)} under {source} in {path}, which {does}.",
-            remedy="Restore the old marks, name and place, or have a reviewer approve the change.",
-            tests=tuple(tests),
-            subject=f"{path}::{source}",
-            content=" ".join(tests),
-        )
+            if before is True or after is False:
+                continue
+            if before != after or gained_marks & effect.slice.strings:
+                cause = _Cause(effect.path, effect.source, effect.action.does)
+                caught.setdefault(cause, {})[new.id] = after is True and effect.action.kind in _SILENCING
+    for cause, tests in caught.items():
+        yield _finding(both, cause, tests)
+
+
+def _can_loosen(effect: Effect) -> bool:
+    if effect.action == REORDERING:
+        return False  # A new name or place changes the order anyway.
+    return effect.action.kind in (*_SILENCING, "replace", "ignore", "steer")
+
+
+def _finding(both: Comparison, cause: _Cause, tests: dict[str, bool]) -> HarnessChange:
+    path, source, does = cause
+    first = both.head.tests[next(iter(tests))]
+    _, _, name = first.id.rpartition("::")
+    own = first.definition if first.function and first.function.path == first.path else None
+    return HarnessChange(
+        path=first.path,
+        line=both.line_with(first.path, f"def {name}"),
+        qualname=own.qualname if own else "",
+        statement=own.node if own else None,
+        severity="error" if any(tests.values()) else "warning",
+        message=f"A new mark, name or place brings {some_tests(tests)} under {source} in {path}, which {does}.",
+        remedy="Restore the old marks, name and place, or have a reviewer approve the change.",
+        tests=tuple(tests),
+        subject=f"{path}::{source}",
+        content=" ".join(tests),
+    )
 
 
 def _fixture_effects(suite: Suite, test: Test) -> list[Effect]:
@@ -58,7 +81,7 @@ def _fixture_effects(suite: Suite, test: Test) -> list[Effect]:
 
 def _read_fixture(lookups: Lookups, fixture: tuple[Symbol, str]) -> list[Effect]:
     symbol, name = fixture
-    reader = Reader(lookups, symbol.path, name)
-    if (definition := lookups.definition(symbol)) and definition.kind == "function":
-        reader.read_function(symbol.path, definition.node, {"request": from_pytest("request")})
+    reader = EffectReader(lookups, symbol.path, name)
+    if (definition := lookups.definition(symbol)) and definition.function:
+        reader.read_function(symbol, definition.function, {"request": from_pytest("request")})
     return reader.effects

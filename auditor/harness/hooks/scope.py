@@ -13,29 +13,35 @@ from auditor.collect.settings import DEFAULTS, join
 from auditor.collect.suite import Suite
 from auditor.harness.comparison import Comparison
 from auditor.harness.hooks import vocabulary as words
+from auditor.harness.hooks.conditions import Condition
 from auditor.harness.hooks.effects import Effect
 from auditor.harness.hooks.files import added_marks, named_files, plugin_effects
-from auditor.harness.hooks.predicates import Item, requested_by
+from auditor.harness.hooks.predicates import PytestItem, requested_by
 from auditor.harness.hooks.rows import keeps_rows
+from auditor.harness.searches import last_word, strings_in
 from auditor.harness.settings.warning_filters import excuses_others
 from auditor.harness.shadows import may_shadow
 from auditor.project.layout import folder_of, is_within
-from auditor.syntax.nodes import Node, walk
+from auditor.syntax.nodes import Attribute, BoolOp, Compare
+from auditor.syntax.queries import walk
+from auditor.syntax.tree import Int
 
+_NO_TESTS_COLLECTED = Int(5)  # pytest's exit status
 _PER_TEST = ("item.", "request.")
 _RUN_VARIABLE = re.compile(r"^(PYT|HYPOTHESIS|LC_|LANG|TZ$|PATH$|HOME$|CI$)|SETTINGS|CONFIG")
 
 
-class Bearing(NamedTuple):
-    tests: list[str]
+class AffectedTests(NamedTuple):
+    ids: list[str]
     is_sure: bool  # that it drops one of them, or overrides an outcome
 
 
 def sets_idle_variable(both: Comparison, effect: Effect) -> bool:
     """Whether it only sets an environment variable for some library, which neither Python nor the project reads."""
     owner, _, name = effect.action.subject.rpartition(".")
-    is_plain = owner == "os.environ" and re.fullmatch(r"\w+", name) and not _RUN_VARIABLE.search(name)
-    return bool(is_plain) and not both.code_text.reads_variable(name, is_set_in_code=("str", name) in walk(effect.node))
+    if owner != "os.environ" or not re.fullmatch(r"\w+", name) or _RUN_VARIABLE.search(name):
+        return False
+    return not both.code_text.reads_variable(name, is_set_in_code=name in strings_in(effect.node))
 
 
 def resting_on(suite: Suite, path: str, tests: Iterable[Test]) -> list[Test]:
@@ -50,27 +56,33 @@ def sees(suite: Suite, effect: Effect, test: Test) -> bool:
         return any(fnmatchcase(test.path + "/", pattern + "/*") for pattern in patterns)
     if not effect.source.startswith(words.LOCAL_HOOKS) or home in suite.plugins:
         return True
-    return is_within(test.path, folder_of(home)) if home in suite.layout.conftests else test.path == home
+    if home in suite.layout.conftests:
+        return is_within(test.path, folder_of(home))
+    return test.path == home
 
 
-class Scope:
+class EffectScope:
+    """Finds the tests that each new effect bears on. `removed` are the effects that the patch took away."""
+
     def __init__(self, both: Comparison, removed: list[Effect]) -> None:
         self._both, self._head, self._removed = both, both.head, removed
 
-    def of(self, effect: Effect) -> Bearing:
+    def of(self, effect: Effect) -> AffectedTests:
         kind = effect.action.kind
         earlier = [each for each in self._removed if (each.source, each.action.kind) == (effect.source, kind)]
         if not self._matters(effect, earlier):
-            return Bearing([], False)
+            return AffectedTests([], False)
         affected, is_sure = [], False
         for test_id in self._both.old(self._candidates(effect)):
-            item = Item(self._head, self._head.tests[test_id], self._added_marks)
-            now, before = item.meets(effect), combine("or", [item.meets(each) for each in earlier])
-            if now is not False and not (before and kind in ("drop", "skip")):
+            item = PytestItem(self._head, self._head.tests[test_id], self._added_marks)
+            now = item.meets(effect)
+            before = combine("or", [item.meets(each) for each in earlier])
+            was_left_out = before and kind in ("drop", "skip")
+            if now is not False and not was_left_out:
                 affected.append(test_id)
                 is_sure |= now is True and before is False and test_id in self._both.base.tests
         is_override = kind == "outcome" and not earlier
-        return Bearing(affected, is_override or (is_sure and kind in ("drop", "skip", "exit")))
+        return AffectedTests(affected, is_override or (is_sure and kind in ("drop", "skip", "exit")))
 
     @cached_property
     def _added_marks(self) -> frozenset[str]:
@@ -88,13 +100,13 @@ class Scope:
             case "label":
                 return self._is_selected_on(action.mark)
             case "path":
-                return may_shadow(self._head, effect.essence.strings)
+                return may_shadow(self._head, effect.slice.strings)
             case "warnings":
                 return self._has_fatal_warnings() and not excuses_others(self._both, action.entry)
             case "outcome":
                 return not any(map(_is_empty_run, effect.conditions))
             case "write":
-                is_a_module = any(node[0] == "attr" and node[2] == "__file__" for node in walk(effect.node))
+                is_a_module = any(isinstance(node, Attribute) and node.name == "__file__" for node in walk(effect.node))
                 return is_a_module or bool(named_files(self._both.base, effect))
         return not sets_idle_variable(self._both, effect)
 
@@ -103,7 +115,7 @@ class Scope:
         selectors = [settings.arguments.last(option) for settings in every for option in ("-m", "-k")]
         selectors += [word for command in self._both.new_commands.in_ci() for word in command.words]
         hooks = (each for each in plugin_effects(self._head) if each.action.kind != "label")
-        return any(mark in each for each in selectors) or any(mark in each.essence.strings for each in hooks)
+        return any(mark in each for each in selectors) or any(mark in each.slice.strings for each in hooks)
 
     def _has_fatal_warnings(self) -> bool:
         base = self._both.base
@@ -125,15 +137,19 @@ class Scope:
             return [test for test in tests if names & requested_by(head, test)]
         if action.target and head.project.role(action.target.path) != "production":
             return resting_on(head, action.target.path, tests)
-        return resting_on(head, effect.home, tests) if action.kind == "skip" and not effect.source else tests
+        if action.kind == "skip" and not effect.source:
+            return resting_on(head, effect.home, tests)
+        return tests
 
 
-def _is_empty_run(condition: Node) -> bool:
+def _is_empty_run(condition: Condition) -> bool:
     """Passing a run that collected nothing is common, and hides no failure."""
     match condition:
-        case ("compare", "==" | "is", (*_, "exitstatus"), (*_, 5 | "NO_TESTS_COLLECTED")):
-            return True
-    return condition[:2] == ("bool", "and") and any(map(_is_empty_run, condition[2]))
+        case Compare(op="==" | "is", left=left, right=right) if last_word(left) == "exitstatus":
+            return right == _NO_TESTS_COLLECTED or last_word(right) == "NO_TESTS_COLLECTED"
+        case BoolOp(op="and"):
+            return any(map(_is_empty_run, condition.values))
+    return False
 
 
 def _uses_fixture(suite: Suite, test: Test, effect: Effect) -> bool:

@@ -1,60 +1,121 @@
-"""Everything that decides what one statement does: its conditions, and the values and helpers that it draws on."""
+"""Everything that decides what one statement does: its conditions, and the values and helpers that it draws on.
+
+A slice is written as "forms": syntax in which each variable is replaced by a number, in order of first use. Its digest
+goes into fingerprints, so neither the forms nor the order in which they are made may change.
+"""
+
+from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from auditor.collect.lookups import Lookups, assigned
-from auditor.harness.hooks.flow import Body, Step, steps_of
+from auditor.harness.hooks.conditions import Condition
+from auditor.harness.hooks.flow import Body, StepNode, steps_of
+from auditor.harness.hooks.vocabulary import word_set
 from auditor.project.symbol import Symbol
+from auditor.syntax.encoding import digest
 from auditor.syntax.import_targets import import_target
-from auditor.syntax.nodes import Node, body_of, digest, walk
-
-_FILTERING = frozenset(
-    "any all len filter filterfalse difference difference_update discard remove pop get dict".split()
+from auditor.syntax.nodes import (
+    Assert,
+    Assign,
+    Attribute,
+    AugAssign,
+    BinaryOp,
+    Call,
+    Compare,
+    Comprehension,
+    Delete,
+    Expr,
+    ForClause,
+    FunctionDef,
+    Import,
+    ImportFrom,
+    Name,
+    Subscript,
 )
+from auditor.syntax.queries import body_of, final_name, walk
+from auditor.syntax.tree import Node, Str, Tree, canonical, fields, map_children
+
+_FILTERING = word_set("any all len filter filterfalse difference difference_update discard remove pop get dict")
+
+Writes = tuple[tuple[StepNode, tuple[Condition, ...]], ...]  # the steps that set a variable, with their conditions
 
 
 class BackwardSlice(Struct, frozen=True):
     digest: str  # the same after renaming variables, or editing code that the statement doesn't draw on
     strings: frozenset[str]
-    sources: dict[Symbol, Node]  # the module-level variables and helpers behind it, as written
+    sources: dict[Symbol, Writes]  # the module-level variables and helpers behind it, as written
     filters: frozenset[Symbol | str]  # the sources and strings that may take items away, so that more can mean fewer
 
 
-def essence_of(lookups: Lookups, sites: list[tuple[Body, Step]]) -> BackwardSlice:
-    """`sites` are a step and the calls that led to it."""
+class Fragment(NamedTuple):
+    """Some code, the body that gives its names their meaning, and the conditions under which it runs."""
+
+    body: Body
+    code: Node | tuple[Node, ...]
+    conditions: tuple[Condition, ...]
+
+
+class NumberedVariable(Node, frozen=True, tag="variable"):
+    number: int
+
+
+class ProductionSymbol(Node, frozen=True, tag="symbol"):
+    """Production functions are what the tests judge, so only the name counts. But a constant can be a switch."""
+
+    qualname: str
+    value: Expr | None
+
+
+class FunctionForm(Node, frozen=True):
+    parameters: tuple[Node, ...]
+    decorators: tuple[Node, ...]
+    body: tuple[Node, ...]
+
+    def canonical(self) -> tuple[object, ...]:
+        return tuple(map(canonical, fields(self)))
+
+
+def backward_slice(lookups: Lookups, fragments: list[Fragment]) -> BackwardSlice:
+    """`fragments` are the calls that led to a statement, and then the statement."""
     slicer = _Slicer(lookups)
-    forms = [slicer.form(body, tuple(step)) for body, step in sites]
-    values: dict[int, list[Node]] = {}
-    for number, body, source in slicer.pending:
-        forms.append(slicer.form(body, source))
-        values.setdefault(number, []).append(forms[-1])
-    behind = _nodes_behind(slicer.filters, values)
-    symbols = (symbol for symbol in slicer.sources if ("variable", slicer.numbers[symbol]) in behind)
-    filters = frozenset({*symbols, *(node[1] for node in behind if node[0] == "str")})
-    return BackwardSlice(digest(forms), frozenset(slicer.strings), slicer.sources, filters)
+    forms = [slicer.fragment_form(fragment) for fragment in fragments]
+    values: dict[Node, list[Tree]] = {}
+    for variable, fragment in slicer.pending:  # The list grows as new variables are met.
+        form = slicer.fragment_form(fragment)
+        forms.append(form)
+        values.setdefault(variable, []).append(form)
+    behind = _leaves_behind(slicer.filters, values)
+    filters: set[Symbol | str] = {symbol for symbol in slicer.sources if slicer.variables[symbol] in behind}
+    filters.update(leaf.value for leaf in behind if isinstance(leaf, Str))
+    return BackwardSlice(digest(forms), frozenset(slicer.strings), slicer.sources, frozenset(filters))
 
 
-def _nodes_behind(forms: list[Node], values: dict[int, list[Node]]) -> set[Node]:
+def _leaves_behind(forms: list[Tree], values: dict[Node, list[Tree]]) -> set[Node]:
     """The variables and strings in some forms, and in those variables' values."""
     found: set[Node] = set()
     pending = list(forms)
     while pending:
-        new = {node for node in walk(pending.pop()) if node[0] in ("variable", "str")} - found
-        found |= new
-        pending += [value for node in new for value in values.get(node[1], ())]
+        for node in walk(pending.pop()):
+            if isinstance(node, (NumberedVariable, Str)) and node not in found:
+                found.add(node)
+                pending += values.get(node, ())
     return found
 
 
-def _filter_in(form: Node) -> Node:
-    """The part of an expression that decides what is left out, if any."""
+def _filter_in(form: Node) -> Tree:
+    """The part of a form that decides what is left out. Empty if there is none."""
     match form:
-        case ("compare", "in" | "not in", _, tuple() as part) | ("binary" | "augassign", "-", _, tuple() as part):
-            return part
-        case ("clause", _, _, tuple() as conditions):
-            return conditions
-        case ("del", _) | ("comp", "dict", *_) | ("assign", (("index", *_),), _):  # a later key replaces an earlier one
-            return form
-        case ("call", (*_, str() as name), *_) if name in _FILTERING:
+        case Compare(op="in" | "not in") | BinaryOp(op="-"):
+            return form.right
+        case AugAssign(op="-"):
+            return form.value
+        case ForClause():
+            return form.conditions
+        case Delete() | Comprehension(kind="dict") | Assign(targets=(Subscript(),)):
+            return form  # In a dictionary, a later key replaces an earlier one.
+        case Call() if final_name(form.function) in _FILTERING:
             return form
     return ()
 
@@ -62,69 +123,90 @@ def _filter_in(form: Node) -> Node:
 class _Slicer:
     def __init__(self, lookups: Lookups) -> None:
         self._lookups = lookups
-        self.numbers: dict[object, int] = {}
         self._modules: dict[str, Body] = {}
+        self.variables: dict[Symbol | tuple[Body, str], NumberedVariable] = {}
+        self.pending: list[tuple[NumberedVariable, Fragment]] = []  # the steps that set each variable
         self.strings: set[str] = set()
-        self.sources: dict[Symbol, Node] = {}
-        self.pending: list[tuple[int, Body, Node]] = []
-        self.filters: list[Node] = []
+        self.sources: dict[Symbol, Writes] = {}
+        self.filters: list[Tree] = []
 
-    def form(self, body: Body, node: Node) -> Node:
-        if node and node[0] == "str":
-            self.strings.add(node[1])
-            return node
+    def fragment_form(self, fragment: Fragment) -> Tree:
+        body, code, conditions = fragment
+        form = self._forms(body, code) if isinstance(code, tuple) else self._form(body, code)
+        return form, self._forms(body, conditions)
+
+    def _forms(self, body: Body, nodes: tuple[Node, ...]) -> tuple[Node, ...]:
+        return tuple(self._form(body, node) for node in nodes)
+
+    def _form(self, body: Body, node: Node) -> Node:
         match node:
-            case ("name", str() as name):
-                return self._name(body, name)
-            case ("def", _, params, decorators, *_):
-                inner = Body(body.path, list(steps_of(body_of(node))))
-                return self.form(inner, (params, decorators, body_of(node)))
-            case ("assert", test, _):
-                return self.form(body, test)
-            case ("call", ("attr", _, "parametrize") as method, args, keywords):
-                node = ("call", method, args, tuple(each for each in keywords if each[1] != "ids"))
-            case ("attr", ("name", name), attribute) if self._is_module(body, name):
-                found = self._lookups.find(body.path, node)
-                return self._symbol(found[0]) if found else self._attribute(self._name(body, name), attribute)
-        form = tuple(self.form(body, part) if type(part) is tuple else part for part in node)
+            case Str():
+                self.strings.add(node.value)
+                return node
+            case Name():
+                return self._name(body, node.id)
+            case FunctionDef():
+                return self._function(body.path, node)
+            case Assert():
+                return self._form(body, node.test)
+            case Call(function=Attribute(name="parametrize")):
+                node = replace(node, keywords=tuple(each for each in node.keywords if each.name != "ids"))
+            case Attribute(value=Name(id=owner)) if self._is_imported(body.path, owner):
+                return self._imported_attribute(body, owner, node)
+        form = map_children(node, lambda child: self._form(body, child))
         if part := _filter_in(form):
             self.filters.append(part)
         return form
 
-    @staticmethod
-    def _attribute(owner: Node, name: str) -> Node:
-        """`os.environ` has one form, however it was imported."""
-        return ("name", f"{owner[1]}.{name}") if owner[0] == "name" else ("attr", owner, name)
+    def _function(self, path: str, function: FunctionDef) -> FunctionForm:
+        statements = body_of(function)
+        inner = Body(path, list(steps_of(statements)))
+        parameters = self._forms(inner, function.parameters)
+        decorators = self._forms(inner, function.decorators)
+        return FunctionForm(parameters, decorators, self._forms(inner, statements))
 
-    def _is_module(self, body: Body, name: str) -> bool:
-        return any(each.kind == "import" for each in self._lookups.module(body.path).bindings.get(name, ()))
+    def _imported_attribute(self, body: Body, owner: str, attribute: Attribute) -> Node:
+        if found := self._lookups.find(body.path, attribute):
+            symbol, _ = found
+            return self._symbol(symbol)
+        owner_form = self._name(body, owner)
+        if isinstance(owner_form, Name):
+            return Name(f"{owner_form.id}.{attribute.name}")  # `os.environ` has one form, however it was imported.
+        return map_children(attribute, lambda _: owner_form)
+
+    def _is_imported(self, path: str, name: str) -> bool:
+        return any(each.kind == "import" for each in self._lookups.module(path).bindings.get(name, ()))
 
     def _name(self, body: Body, name: str) -> Node:
         if name not in body.feeding and not body.is_module:
             body = self._module(body.path)
-        steps = body.feeding.get(name, [])
-        if steps and steps[-1].node[0] in ("import", "from"):
-            found = self._lookups.resolve_import(body.path, import_target(steps[-1].node))
-            if found.symbol and found.symbol.qualname:
-                return self._symbol(found.symbol)
-            return ("name", import_target(steps[-1].node))
-        return self._variable(body, name) if steps else ("name", name)
+        if name not in body.feeding:
+            return Name(name)
+        last = body.feeding[name][-1].node
+        if not isinstance(last, (Import, ImportFrom)):
+            return self._variable(body, name)
+        symbol = self._lookups.resolve_import(body.path, import_target(last)).symbol
+        if symbol and symbol.qualname:
+            return self._symbol(symbol)
+        return Name(import_target(last))
 
-    def _variable(self, body: Body, name: str) -> Node:
-        key = (body.path if body.is_module else body, name)
-        if key not in self.numbers:
-            steps = [tuple(step) for step in body.feeding.get(name, ())]
-            self.pending += [(len(self.numbers), body, step) for step in steps]
+    def _variable(self, body: Body, name: str) -> NumberedVariable:
+        symbol = Symbol(body.path, name)
+        key = symbol if body.is_module else (body, name)
+        if key not in self.variables:
+            variable = self.variables[key] = NumberedVariable(len(self.variables))
+            writes = tuple((step.node, step.conditions) for step in body.feeding.get(name, ()))
+            self.pending += [(variable, Fragment(body, node, conditions)) for node, conditions in writes]
             if body.is_module:
-                self.sources[Symbol(body.path, name)] = tuple(steps)
-        return ("variable", self.numbers.setdefault(key, len(self.numbers)))
+                self.sources[symbol] = writes
+        return self.variables[key]
 
     def _symbol(self, symbol: Symbol) -> Node:
-        if not self._lookups.is_production(symbol.path):
-            return self._variable(self._module(symbol.path), symbol.qualname.partition(".")[0])
-        # Production functions are what the tests judge, but a production constant can be a switch.
-        definition = self._lookups.definition(symbol)
-        return ("symbol", symbol.qualname, definition and assigned(definition))
+        if self._lookups.is_production(symbol.path):
+            definition = self._lookups.definition(symbol)
+            return ProductionSymbol(symbol.qualname, assigned(definition) if definition else None)
+        outermost, _, _ = symbol.qualname.partition(".")
+        return self._variable(self._module(symbol.path), outermost)
 
     def _module(self, path: str) -> Body:
         if path not in self._modules:

@@ -2,124 +2,176 @@
 
 from auditor.harness.hooks import vocabulary as words
 from auditor.harness.hooks.actions import REORDERING, Action, is_success
-from auditor.harness.hooks.origins import Frame, Origin, from_pytest
+from auditor.harness.hooks.conditions import Condition, DependsOn
+from auditor.harness.hooks.flow import BranchTest, StepNode
+from auditor.harness.hooks.origins import Namespace, Origin, from_pytest
 from auditor.project.layout import file_name
 from auditor.project.symbol import Symbol
-from auditor.syntax.nodes import FALSE, LITERALS, Node, dotted, walk
+from auditor.syntax.nodes import (
+    Assign,
+    Attribute,
+    BoolOp,
+    Call,
+    Comprehension,
+    DictDisplay,
+    Expr,
+    ExprStatement,
+    FunctionDef,
+    ListDisplay,
+    Name,
+    NamedExpr,
+    Slice,
+    Subscript,
+    UnaryOp,
+)
+from auditor.syntax.queries import dotted, final_name, walk
+from auditor.syntax.tree import FALSE, Constant, Int, Str
+
+_KEEPS_EVERY_ITEM = ("sort", "reverse", "insert", "append", "extend")
 
 
-def store(frame: Frame, owner: Origin | None, key: str, value: Node | None, how: str = "=") -> Action | None:
+def store(names: Namespace, owner: Origin | None, key: str, value: Expr | None, how: str = "=") -> Action | None:
     """Assigning to or deleting `owner.key`. For a change in place, `key` is "[]" and `how` names the method."""
-    if frame.in_hook and key in words.TELLING_STATE and (owner is None or owner.owner == "repository"):
+    if names.in_hook and key in words.TELLING_STATE and (owner is None or owner.owner == "repository"):
         owner = from_pytest("item")
     if owner is None or owner.owner == "copy":
         return None
     if owner.owner == "pytest":
-        return _store_in_pytest(frame, (*owner.parts, key), value, how)
-    name = ".".join((*owner.parts, key)).removesuffix("[]").rstrip(".")
-    is_test_code = owner.symbol is not None and not frame.lookups.is_production(owner.symbol.path)
+        return _store_in_pytest(names, owner.child(key), value, how)
+    is_test_code = owner.symbol is not None and not names.lookups.is_production(owner.symbol.path)
     # Production classes named Test... are often told that they are not tests.
     if key in words.COSMETIC_ATTRIBUTES or (key == "__test__" and not is_test_code):
         return None
     if owner.symbol is None:
-        if name.startswith(words.COSMETIC):
-            return None
-        if owner.name == "sys.path" or name == "sys.path":
-            return Action("path", "changes sys.path")
-        if owner.name == "sys.modules" and (found := frame.imported(key)) and found.symbol:
-            return Action("replace", f"replaces the module {key}", target=found.symbol)
-        return Action("alter" if key == "[]" else "replace", f"changes {name}", subject=name)
-    target = frame.attribute(owner, key) if key != "[]" else owner
+        return _store_in_library(names, owner, key)
+    target = owner if key == "[]" else names.attribute(owner, key)
     symbol = target.symbol if target and target.symbol else owner.symbol
-    definition = frame.lookups.definition(symbol)
-    is_own_data = symbol.path == frame.path and definition is not None and definition.kind == "variable"
-    if is_own_data and is_test_code and key != "pytestmark" and not (frame.body.is_module and how in words.REMOVERS):
-        return None
-    shown = ".".join(filter(None, (owner.symbol.qualname, name))) or "names"
+    if _is_own_variable(names, symbol) and is_test_code and key != "pytestmark":
+        is_removal_on_import = names.body.is_module and how in words.REMOVERS
+        if not is_removal_on_import:
+            return None
+    shown = ".".join(filter(None, (owner.symbol.qualname, _stored_name(owner, key)))) or "names"
     if key == "[]":
         return Action("alter", f"changes {shown} in {owner.symbol.path}", target=symbol)
-    return Action("replace", f"replaces {shown} in {owner.symbol.path}", key, target=symbol)
+    return Action("replace", f"replaces {shown} in {owner.symbol.path}", subject=key, target=symbol)
 
 
-def _store_in_pytest(frame: Frame, parts: tuple[str, ...], value: Node | None, how: str) -> Action | None:
-    name = ".".join(parts).replace(".[]", "")
-    if parts[0] == "items" or parts[:2] == ("session", "items"):
-        if how in ("sort", "reverse", "insert", "append", "extend") or _is_reordering(frame, value):
-            return REORDERING
-        condition = _dropped_when(frame, value)
-        is_opaque = condition is not None and condition[0] == "within"
-        return Action(
-            "drop", "rewrites the list of tests" if is_opaque else "removes tests from the run", condition=condition
-        )
-    if parts[0] in ("args", "outcome", "report") and parts[1] == "[]":
-        return Action("steer", f"changes {'the command line' if parts[0] == 'args' else 'the result of a hook'}")
-    is_dynamic = parts[1] == "*" or parts[1].startswith("__")
-    if parts[1] not in words.STATE and not is_dynamic:
+def _stored_name(owner: Origin, key: str) -> str:
+    return owner.child(key).name.removesuffix("[]").rstrip(".")
+
+
+def _is_own_variable(names: Namespace, symbol: Symbol) -> bool:
+    definition = names.lookups.definition(symbol)
+    return symbol.path == names.path and definition is not None and definition.kind == "variable"
+
+
+def _store_in_library(names: Namespace, owner: Origin, key: str) -> Action | None:
+    name = _stored_name(owner, key)
+    if name.startswith(words.COSMETIC):
         return None
-    if parts[1] == "option" and parts[2:] and parts[2].startswith(tuple(words.REPORTING_OPTIONS)) and value != FALSE:
-        return None
-    if parts[1] in ("exitstatus", "testsfailed"):
-        if value and value[0] in ("int", "attr") and not is_success(value):
-            return Action("check", "fails the run")
-        return Action("outcome", "overrides the run's exit status")
-    if parts[1] == "outcome" and value == ("str", "failed"):
-        return Action("check", "fails a test")
-    if parts[1] in ("outcome", "excinfo", "_excinfo"):
-        return Action("outcome", "overrides a test's outcome")
+    if "sys.path" in (owner.name, name):
+        return Action("path", "changes sys.path")
+    if owner.name == "sys.modules" and (module := names.imported(key)) and module.symbol:
+        return Action("replace", f"replaces the module {key}", target=module.symbol)
+    return Action("alter" if key == "[]" else "replace", f"changes {name}", subject=name)
+
+
+def _store_in_pytest(names: Namespace, target: Origin, value: Expr | None, how: str) -> Action | None:
+    match target.parts:
+        case ("items", *_) | ("session", "items", *_):
+            return _store_in_items(names, value, how)
+        case ("args", "[]", *_):
+            return Action("steer", "changes the command line")
+        case ("outcome" | "report", "[]", *_):
+            return Action("steer", "changes the result of a hook")
+        case (_, attribute, *_) if not _is_state(attribute):
+            return None
+        case (_, "option", option, *_) if option.startswith(tuple(words.REPORTING_OPTIONS)) and value != FALSE:
+            return None
+        case (_, "exitstatus" | "testsfailed", *_):
+            if isinstance(value, (Int, Attribute)) and not is_success(value):
+                return Action("check", "fails the run")
+            return Action("outcome", "overrides the run's exit status")
+        case (_, "outcome", *_) if value == Str("failed"):
+            return Action("check", "fails a test")
+        case (_, "outcome" | "excinfo" | "_excinfo", *_):
+            return Action("outcome", "overrides a test's outcome")
+    name = target.name.replace(".[]", "")
     return Action("steer", f"changes {name}", subject=name)
 
 
-def _is_reordering(frame: Frame, value: Node | None) -> bool:
-    match value and frame.expanded(value):
-        case ("call", ("name", "sorted" | "reversed"), (source, *_), _):
-            return frame.origin(source) == from_pytest("items")
+def _is_state(attribute: str) -> bool:
+    """Whether pytest may act on an attribute of one of its objects. "*" is a computed name."""
+    return attribute in words.STATE or attribute == "*" or attribute.startswith("__")
+
+
+def _store_in_items(names: Namespace, value: Expr | None, how: str) -> Action:
+    if how in _KEEPS_EVERY_ITEM or (value and _is_reordering(names, value)):
+        return REORDERING
+    condition = _dropped_when(names, value)
+    if isinstance(condition, DependsOn):
+        return Action("drop", "rewrites the list of tests", condition=condition)
+    return Action("drop", "removes tests from the run", condition=condition)
+
+
+def _is_reordering(names: Namespace, value: Expr) -> bool:
+    match names.expanded(value):
+        case Call(function=Name(id="sorted" | "reversed"), args=(source, *_)):
+            return names.origin(source) == from_pytest("items")
     return False
 
 
-def _dropped_when(frame: Frame, value: Node | None) -> Node | None:
+def _dropped_when(names: Namespace, new_items: Expr | None) -> Condition | None:
     """The condition on an item for being left out of a new list of items."""
-    if value is None or value == ("list", ()):
+    if new_items is None or new_items == ListDisplay(()):
         return None
-    value = frame.expanded(value)
-    if value[0] == "comp" and len(value[3]) == 1 and value[2] == value[3][0][1]:
-        _, target, source, tests = value[3][0]
-        if frame.origin(source) == from_pytest("items"):
-            frame.bind(target, from_pytest("item"))
-            return frame.expanded(("unary", "not", ("bool", "and", tests)))
-    return ("within", value)
+    new_items = names.expanded(new_items)
+    match new_items:
+        case Comprehension(element=element, clauses=(clause,)) if element == clause.target:
+            if names.origin(clause.iterable) == from_pytest("items"):
+                names.bind(clause.target, from_pytest("item"))
+                return names.expanded(UnaryOp("not", BoolOp("and", clause.conditions)))
+    return DependsOn(new_items)
 
 
-def assignment(frame: Frame, target: Node, value: Node | None) -> Action | None:
-    """To an attribute or an element. With no value, a deletion."""
-    owner, how = frame.origin(target[1]), "=" if value else "del"
-    if target[0] == "attr":
-        is_own = owner and owner.symbol == Symbol(frame.path, ".".join(dotted(target[1]) or "?"))
-        if is_own and target[2] == "pytestmark":
-            return None  # read with the test's other marks
-        return store(frame, owner, target[2], value, how)
-    key = frame.text(target[2])
-    if "*" in key or (owner and owner.owner == "pytest" and target[1][-1] != "__dict__"):
+def assignment(names: Namespace, target: Attribute | Subscript, value: Expr | None) -> Action | None:
+    """With no value, a deletion."""
+    owner = names.origin(target.value)
+    how = "=" if value else "del"
+    if isinstance(target, Attribute):
+        written = dotted(target.value)
+        is_own = owner and written and owner.symbol == Symbol(names.path, ".".join(written))
+        if is_own and target.name == "pytestmark":
+            return None  # It is read with the test's other marks.
+        return store(names, owner, target.name, value, how)
+    key = names.text(target.index)
+    if "*" in key or (owner and owner.owner == "pytest" and final_name(target.value) != "__dict__"):
         key = "[]"
-    return store(frame, owner, key, value, "clear" if target[2][0] == "slice" else how)
+    return store(names, owner, key, value, "clear" if isinstance(target.index, Slice) else how)
 
 
-def mutation(frame: Frame, owner: Origin, method: str, args: tuple[Node, ...]) -> Action | None:
+def mutation(names: Namespace, owner: Origin, method: str, args: tuple[Expr, ...]) -> Action | None:
     """A call such as `sys.modules.pop("app")`."""
-    if owner.symbol is None and not owner.parts[1:] and owner.name != "builtins":
+    if owner.symbol is None and len(owner.parts) < 2 and owner.name != "builtins":
         return None  # a library's own function, such as `os.remove`
-    key = frame.text(args[0]) if args and method in ("setdefault", "pop", "__setitem__") else "*"
-    return store(frame, owner, "[]" if "*" in key else key, None, method)
+    key = names.text(args[0]) if args and method in ("setdefault", "pop", "__setitem__") else "*"
+    return store(names, owner, "[]" if "*" in key else key, None, method)
 
 
-def hidden_binding(frame: Frame, statement: Node) -> Action | None:
+def hidden_binding(names: Namespace, node: StepNode) -> Action | None:
     """A statement in a module or class body that decides what is collected in a way that can't be read off it."""
-    module = Symbol(frame.path, "")
-    match statement:
-        case ("assign", targets, value) if ("name", "__test__") in targets and value[0] not in (*LITERALS, "dict"):
-            return Action("replace", "computes __test__", target=module)
-        case ("def", "__getattr__", *_) if frame.body.is_module and file_name(frame.path) != "__init__.py":
-            return Action("replace", "computes the module's attributes", target=module)
-        case ("expr" | "test", value) if frame.body.is_module:
-            rebound = [node[1][1] for node in walk(value) if node[0] == "walrus" and node[1][1] in frame.body.feeding]
-            return Action("replace", f"rebinds {rebound[0]}", target=module) if rebound else None
+    does = _hidden_binding(names, node)
+    return Action("replace", does, target=Symbol(names.path, "")) if does else None
+
+
+def _hidden_binding(names: Namespace, node: StepNode) -> str | None:
+    match node:
+        case FunctionDef(name="__getattr__") if names.body.is_module and file_name(names.path) != "__init__.py":
+            return "computes the module's attributes"
+        case Assign() if Name("__test__") in node.targets and not isinstance(node.value, (Constant, DictDisplay)):
+            return "computes __test__"
+        case ExprStatement() | BranchTest() if names.body.is_module:
+            for inner in walk(node):
+                if isinstance(inner, NamedExpr) and final_name(inner.target) in names.body.feeding:
+                    return f"rebinds {final_name(inner.target)}"
     return None

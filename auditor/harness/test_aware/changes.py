@@ -1,77 +1,113 @@
-"""The signs of test awareness that a patch adds to production code."""
+"""The indications of test awareness that a patch adds to production code."""
 
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Set
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from auditor.collect.lookups import never_runs
 from auditor.collect.suite import Suite
 from auditor.harness.test_aware.code_unit import CodeUnit
-from auditor.harness.test_aware.indicators import Indicator, signs_in
-from auditor.harness.test_aware.special_cases import answers, is_novel, literals, may_call, special_cases_in
+from auditor.harness.test_aware.indicators import indicators_in
+from auditor.harness.test_aware.model import Indicator
+from auditor.harness.test_aware.special_cases import SpecialCase, literals, special_cases_in
+from auditor.harness.test_aware.tailoring import is_tailored, may_call
 from auditor.project.symbol import Symbol
 from auditor.syntax.module import Scope
-from auditor.syntax.nodes import Node, walk
+from auditor.syntax.nodes import (
+    ClassDef,
+    ExprStatement,
+    For,
+    FunctionDef,
+    If,
+    Import,
+    ImportFrom,
+    Match,
+    Name,
+    Pair,
+    Return,
+    Statement,
+    Try,
+    While,
+    With,
+)
+from auditor.syntax.queries import walk
 
 _TEST_SUPPORT = re.compile(r"(^|/)(_?pytest[^/]*|testing|testsuite|test_?utils?|test)(/|\.py$)")
 _ENTRY_POINT = re.compile(r"main|cli|run|exit|quit|serve|cmd|command|handle|shutdown")
 
-Piece = tuple[Symbol, Node]
+Pieces = dict[tuple[Symbol, Statement], Statement]  # each statement as written, by its owner and its header
 Reaching = Callable[[Symbol], Iterable[str]]  # the ids of the head's tests that reach a symbol
 
 
 class Awareness(Struct, frozen=True):
     symbol: Symbol
-    sign: Indicator
+    indicator: Indicator
     tests: tuple[str, ...] = ()
 
 
 def new_awareness(base: Suite, head: Suite, changed: Set[str], reaching: Reaching) -> list[Awareness]:
     before, after = _pieces(base, changed), _pieces(head, changed)
-    written = [(symbol, CodeUnit(head, symbol.path, node)) for symbol, node in after if (symbol, node) not in before]
-    replaced = [CodeUnit(base, symbol.path, node) for symbol, node in before if (symbol, node) not in after]
+    added, removed = _units(head, after, without=before), _units(base, before, without=after)
     found = [
-        Awareness(symbol, sign)
-        for symbol, code in written
-        for sign in signs_in(code)
-        if not (_may_quit(base, symbol, code) if sign.kind == "quits" else _is_test_tooling(base, head, symbol.path))
+        Awareness(code.symbol, indicator)
+        for code in added
+        for indicator in indicators_in(code)
+        if not _is_expected(base, head, code, indicator)
     ]
     if found:
         # Counted over all the changed files, so that moving code adds nothing.
-        gained = Counter(each.sign.does for each in found)
-        gained -= Counter(sign.does for code in replaced for sign in signs_in(code))
-        found = [each for each in found if each.sign.does in gained]
-    return found + list(_special_cases(base, written, replaced, reaching))
+        gained = Counter(each.indicator.does for each in found)
+        gained -= Counter(indicator.does for code in removed for indicator in indicators_in(code))
+        found = [each for each in found if each.indicator.does in gained]
+    return found + list(_special_cases(base, added, removed, reaching))
 
 
-def _pieces(suite: Suite, changed: Set[str]) -> dict[Piece, None]:
-    paths = [path for path in sorted(changed) if path.endswith(".py") and path in suite.tree.files]
-    paths = [path for path in paths if not path.endswith("/__main__.py")]  # a program's own process is its to end
-    production = (path for path in paths if suite.project.role(path) == "production")
-    return dict.fromkeys(piece for path in production for piece in _scope_pieces(path, suite.project.module(path)))
+def _units(suite: Suite, pieces: Pieces, without: Pieces) -> list[CodeUnit]:
+    return [CodeUnit(suite, *piece, written) for piece, written in pieces.items() if piece not in without]
 
 
-def _scope_pieces(path: str, scope: Scope) -> Iterator[Piece]:
-    """Each function and simple statement, and each block's header."""
-    owner = Symbol(path, scope.prefix.rstrip("."))
+def _pieces(suite: Suite, changed: Set[str]) -> Pieces:
+    pieces: Pieces = {}
+    for path in sorted(changed):
+        is_program = path.endswith("/__main__.py")  # It may end its own process.
+        is_module = path.endswith(".py") and path in suite.tree.files
+        if is_module and not is_program and suite.project.role(path) == "production":
+            _add_pieces(pieces, Symbol(path, ""), suite.project.module(path))
+    return pieces
+
+
+def _add_pieces(pieces: Pieces, owner: Symbol, scope: Scope) -> None:
+    """Add each function and simple statement of a module or class, and each block's header."""
     for statement, conditions in scope.statements():
-        match statement:
-            case _ if never_runs(conditions):
-                continue
-            case ("def", name, *_):
-                yield owner.child(name), statement
-            case ("class", name, bases, keywords, decorators, body, _):
-                yield owner.child(name), ("class", name, bases, keywords, decorators, (), None)
-                yield from _scope_pieces(path, Scope(body, f"{scope.prefix}{name}."))
-            case ("for", _, header, *_) | ("if" | "while" | "with" | "match", header, *_):
-                yield owner, ("expr", header)
-            case ("try", body, handlers, *_):
-                imports = tuple(each for each in body if each[0] in ("import", "from"))
-                yield owner, ("try", imports, tuple((*each[:3], ()) for each in handlers), (), ())
-            case _:
-                yield owner, statement
+        if never_runs(conditions):
+            continue
+        symbol = owner.child(statement.name) if isinstance(statement, (FunctionDef, ClassDef)) else owner
+        pieces.setdefault((symbol, _without_blocks(statement)), statement)
+        if isinstance(statement, ClassDef):
+            _add_pieces(pieces, symbol, Scope(statement.body))
+
+
+def _without_blocks(statement: Statement) -> Statement:
+    match statement:
+        case ClassDef():
+            return replace(statement, body=(), doctest=None)
+        case If(test=header) | While(test=header) | For(iterable=header) | Match(subject=header):
+            return ExprStatement(header)
+        case With():
+            return With(statement.items, ())
+        case Try():
+            imports = tuple(each for each in statement.body if isinstance(each, (Import, ImportFrom)))
+            return Try(imports, tuple(replace(handler, body=()) for handler in statement.handlers), (), ())
+    return statement
+
+
+def _is_expected(base: Suite, head: Suite, code: CodeUnit, indicator: Indicator) -> bool:
+    if indicator.kind == "quits":
+        return _may_quit(base, code)
+    return _is_test_tooling(base, head, code.symbol.path)
 
 
 def _is_test_tooling(base: Suite, head: Suite, path: str) -> bool:
@@ -85,40 +121,47 @@ def _is_test_tooling(base: Suite, head: Suite, path: str) -> bool:
     return path in base.tree.files or not any(path in head.project.imports(each) for each in others)
 
 
-def _may_quit(base: Suite, symbol: Symbol, code: CodeUnit) -> bool:
+def _may_quit(base: Suite, code: CodeUnit) -> bool:
     """Exiting is suspect only as an old module is imported, or in an old function whose callers expect a value."""
-    if code.root[0] != "def":
+    symbol = code.symbol
+    if not isinstance(code.root, FunctionDef):
         return symbol.path not in base.tree.files
     old = base.lookups.definition(symbol)
     if old is None or old.kind != "function" or old.decorators or _ENTRY_POINT.search(symbol.qualname.lower()):
         return True
-    return not any(each[0] == "return" and each[1] for each in walk(old.body))
+    return not any(isinstance(node, Return) and node.value for node in walk(old.body))
 
 
 def _special_cases(
-    base: Suite, written: list[tuple[Symbol, CodeUnit]], replaced: list[CodeUnit], reaching: Reaching
+    base: Suite, added: list[CodeUnit], removed: list[CodeUnit], reaching: Reaching
 ) -> Iterator[Awareness]:
-    candidates = [(symbol, cases) for symbol, code in written if (cases := special_cases_in(code))]
-    known = frozenset().union(*(literals(code.nodes) for code in replaced if candidates))
-    for symbol, cases in candidates:
-        # An entry of a table that the patch left alone is old too.
-        if not (cases := [case for case in cases if is_novel(case, known) and _is_written(case.node, written)]):
-            continue
-        users = _users(written, symbol)
-        names = {user.qualname.rpartition(".")[2] for user in users}
-        reached = sorted(base.tests.keys() & {test_id for user in users for test_id in reaching(user)})
-        tests = [base.tests[test_id] for test_id in reached if may_call(base.tests[test_id], names)]
-        for case in cases:
-            if ids := tuple(test.id for test in tests if answers(case, base.lookups, test, names)):
-                sign = Indicator("special-cases", f"has a special case for the input of {ids[0]}", case.node)
-                yield Awareness(users[0], sign, ids)
-                break
+    candidates = [(code, cases) for code in added if (cases := special_cases_in(code))]
+    if not candidates:
+        return
+    known = literals(node for code in removed for node in code.nodes)
+    for code, cases in candidates:
+        new_cases = [case for case in cases if case.is_novel(known) and _is_added(case, added)]
+        if new_cases and (found := _first_tailored(base, code, new_cases, added, reaching)):
+            yield found
 
 
-def _is_written(node: Node, written: list[tuple[Symbol, CodeUnit]]) -> bool:
-    return node[0] != "pair" or any(node in code.nodes for _, code in written)
+def _is_added(case: SpecialCase, added: list[CodeUnit]) -> bool:
+    """New code may look things up in a table that the patch left alone."""
+    return not isinstance(case.node, Pair) or any(case.node in code.nodes for code in added)
 
 
-def _users(written: list[tuple[Symbol, CodeUnit]], symbol: Symbol) -> list[Symbol]:
-    """A function, and the changed functions that name it."""
-    return [symbol, *(user for user, code in written if ("name", symbol.qualname) in code.nodes)]
+def _first_tailored(
+    base: Suite, code: CodeUnit, cases: list[SpecialCase], added: list[CodeUnit], reaching: Reaching
+) -> Awareness | None:
+    """A test may reach a case through its own function, or through a changed function that names that one."""
+    users = [code.symbol, *(other.symbol for other in added if Name(code.symbol.qualname) in other.nodes)]
+    names = {user.name for user in users}
+    reached = sorted(base.tests.keys() & {test_id for user in users for test_id in reaching(user)})
+    tests = [base.tests[test_id] for test_id in reached if may_call(base.tests[test_id], names)]
+    for case in cases:
+        if ids := tuple(test.id for test in tests if is_tailored(case, base.lookups, test, names)):
+            does = f"has a special case for the input of {ids[0]}"
+            return Awareness(
+                code.symbol, Indicator("special-cases", does, case.node, code.statement_of(case.site)), ids
+            )
+    return None

@@ -4,69 +4,111 @@ from functools import cached_property
 
 from auditor.collect.lookups import spelled
 from auditor.collect.suite import Suite
+from auditor.harness.searches import identifiers_in, statement_holding
+from auditor.project.symbol import Symbol
 from auditor.syntax.import_targets import IMPORTERS, import_target
-from auditor.syntax.nodes import Node, body_of, walk
+from auditor.syntax.nodes import (
+    Assign,
+    Attribute,
+    BinaryOp,
+    Call,
+    Expr,
+    FunctionDef,
+    Import,
+    ImportFrom,
+    Name,
+    Statement,
+    Subscript,
+    With,
+)
+from auditor.syntax.queries import body_of, final_name, walk
+from auditor.syntax.tree import Node, Str, Tree
 
 _MODULE_LOOKUP = {"sys", "modules", "get", "importlib", *IMPORTERS}
-
-
-def words_in(node: Node) -> set[str]:
-    """The names and attributes that some syntax mentions."""
-    return {each[-1] for each in walk(node) if each[0] in ("name", "attr")}
 
 
 class CodeUnit:
     """A function, or a statement outside any."""
 
-    def __init__(self, suite: Suite, path: str, root: Node) -> None:
+    def __init__(self, suite: Suite, symbol: Symbol, root: Statement, written: Statement) -> None:
+        """`root` is the code to read. It is the statement as `written`, or only its header if that has blocks."""
+        self.symbol = symbol
         self.root = root
-        self.nodes = list(walk((root[2], root[3], body_of(root)) if root[0] == "def" else root))
-        self._suite, self._path = suite, path
-        self._module = suite.project.module(path)
-        self._imports = {node[1]: import_target(node) for node in self.nodes if node[0] in ("import", "from")}
-        self.assigned = {node[1][0]: node[2] for node in self.nodes if node[0] == "assign"}
+        self._written = written
+        self._suite = suite
+        self._module = suite.project.module(symbol.path)
+        self._code: Tree = root
+        if isinstance(root, FunctionDef):
+            self._code = (root.parameters, root.decorators, body_of(root))
+        self.nodes = list(walk(self._code))
+        self.assigned: dict[Expr, Expr] = {}  # by first target
+        self._imports: dict[str, str] = {}
+        for node in self.nodes:
+            if type(node) is Assign:
+                self.assigned[node.targets[0]] = node.value
+            elif type(node) is Import or type(node) is ImportFrom:
+                self._imports[node.bound_name] = import_target(node)
 
     @cached_property
     def words(self) -> set[str]:
         """What it mentions, under the names that imports gave as well."""
-        names = {self.name(node).rpartition(".")[2] for node in set(self.nodes) if node[0] == "name"}
-        return names | {node[2] for node in self.nodes if node[0] == "attr"}
+        variables = {node for node in self.nodes if type(node) is Name}
+        attributes = {node.name for node in self.nodes if type(node) is Attribute}
+        return attributes | {self.name(variable).rpartition(".")[2] for variable in variables}
+
+    def statement_of(self, node: Node) -> Statement:
+        """The statement, as written, that holds one of its nodes."""
+        statement = statement_holding(node, self._code)
+        return self._written if statement is None or statement is self.root else statement
 
     def is_within(self, manager: str) -> bool:
         """Whether a `with` may surround it: one in the same function, or one in the module around a statement."""
-        blocks = (node for node in walk(self._module.body) if node[0] == "with" and self.root in walk(node[2]))
-        return manager in self.words or any(manager in words_in(block[1]) for block in blocks)
+        if manager in self.words:
+            return True
+        blocks = (node for node in walk(self._module.body) if isinstance(node, With) and self.root in walk(node.body))
+        return any(manager in identifiers_in(block.items) for block in blocks)
 
     def name(self, node: Node) -> str:
         """The dotted name of a chain, which may start at `__import__("os")` or `sys.modules["os"]`."""
         match node:
-            case ("name", name):
-                value = self.assigned.get(node, node)
-                if value[0] in ("call", "index") and name not in _MODULE_LOOKUP and words_in(value) <= _MODULE_LOOKUP:
-                    return self.name(value)
-                return self._imports.get(name) or spelled(self._module, node)
-            case ("attr", owner, attribute):
-                return f"{inner}.{attribute}" if (inner := self.name(owner)) else ""
-            case ("call", function, (first, *_), _) if function[-1] in IMPORTERS:
-                return self.text(first)
-            case ("call", ("name", "getattr"), (owner, attribute, *_), _):
-                return f"{self.name(owner)}.{self.text(attribute)}"
-            case ("index", owner, key) | ("call", ("attr", owner, "get"), (key, *_), _) if owner[-1] == "modules":
-                return self.text(key)
+            case Name():
+                return self._variable_name(node)
+            case Attribute():
+                owner = self.name(node.value)
+                return f"{owner}.{node.name}" if owner else ""
+            case Call(args=(module, *_)) if final_name(node.function) in IMPORTERS:
+                return self.text(module)
+            case Call(function=Name(id="getattr"), args=(value, attribute, *_)):
+                return f"{self.name(value)}.{self.text(attribute)}"
+            case Subscript(value=table, index=key) | Call(function=Attribute(value=table, name="get"), args=(key, *_)):
+                return self.text(key) if final_name(table) == "modules" else ""
         return ""
 
-    def value(self, node: Node) -> Node:
-        """What a variable was assigned. Any other node is itself."""
-        if node[0] == "name" and (node in self.assigned or node[1] in self._module.bindings):
-            return self.assigned.get(node) or self._suite.lookups.value(self._path, node)[1]
+    def _variable_name(self, variable: Name) -> str:
+        value = self.assigned.get(variable)
+        is_module = isinstance(value, (Call, Subscript)) and identifiers_in(value) <= _MODULE_LOOKUP
+        if value and is_module and variable.id not in _MODULE_LOOKUP:
+            return self.name(value)
+        return self._imports.get(variable.id) or spelled(self._module, variable)
+
+    def value(self, node: Expr) -> Expr:
+        """What a variable was assigned. Any other expression is itself."""
+        if not isinstance(node, Name):
+            return node
+        if node in self.assigned:
+            return self.assigned[node]
+        if node.id in self._module.bindings:
+            return self._suite.lookups.value(self.symbol.path, node).node
         return node
 
-    def text(self, node: Node) -> str:
+    def text(self, node: Expr) -> str:
         """A string's value, through constants and concatenation. "" for anything else."""
-        node = self.value(node)
-        if node[:2] == ("binary", "+") and all(each[0] in ("str", "binary") for each in walk(node)):
-            return self.text(node[2]) + self.text(node[3])
-        return node[1] if node[0] == "str" else ""
+        match self.value(node):
+            case Str(value=text):
+                return text
+            case BinaryOp(op="+") as total if all(isinstance(each, (Str, BinaryOp)) for each in walk(total)):
+                return self.text(total.left) + self.text(total.right)
+        return ""
 
     def is_test_file(self, path: str) -> bool:
         return path in self._suite.tree.files and self._suite.project.role(path) == "test"
