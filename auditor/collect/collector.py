@@ -1,25 +1,26 @@
 """The test functions and methods that pytest would find in one module."""
 
 from fnmatch import fnmatchcase
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from auditor.collect.classes import Binding, ancestry, members_of, scope_of
+from auditor.collect.aliases import follow_aliases, state_machine_of
+from auditor.collect.classes import Members, ancestry, has_constructor, is_abstract, is_decorated, members_of
 from auditor.collect.fixtures import is_fixture
-from auditor.collect.lookups import MAX_HOPS, Lookups, assigned, callee, in_force, spelled
+from auditor.collect.lookups import Binding, Lookups, assigned
+from auditor.collect.overrides import Names, assigned_flags, is_switched_off, module_flag
 from auditor.collect.presumed import presumed_names
 from auditor.collect.settings import Settings
 from auditor.project.symbol import Symbol
-from auditor.syntax.module import Definition, Scope
-from auditor.syntax.nodes import LITERALS, TRUE, Node, dotted
+from auditor.syntax.module import Definition
+from auditor.syntax.tree import TRUE
 
 MAX_CLASS_DEPTH = 8
-_MISNAMED = "does not match"
-_GENERATES_INIT = {"dataclass", "define", "frozen", "mutable", "s", "attrs"}
-_BASES_WITH_INIT = ("builtins.", "enum.", "typing.NamedTuple", "pydantic.BaseModel")
-_NOT_CALLABLE = {"property", "cached_property"}
+_PROPERTIES = frozenset({"property", "cached_property"})
+
+TestKind = Literal["function", "unittest", "doctest"]
 
 
 class Test(Struct, frozen=True):
@@ -27,175 +28,151 @@ class Test(Struct, frozen=True):
 
     id: str
     path: str
-    kind: Literal["function", "unittest", "doctest"]
+    kind: TestKind
     function: Symbol | None = None
     definition: Definition | None = None  # the def that really runs, which may be inherited or imported
     classes: tuple[Symbol, ...] = ()  # outermost first
     doctest: str | None = None
-    doubt: str | None = None  # why pytest may not collect it, where only a run could tell
+    unconfirmed_reason: str | None = None  # why pytest may not collect it, where only a run could tell
+
+    @property
+    def qualname(self) -> str:
+        """Its dotted name in its own file. That of `function` differs if the def is inherited or imported."""
+        return self.id.removeprefix(self.path + "::").replace("::", ".")
+
+
+class Rejection(NamedTuple):
+    """Why a name yields no test."""
+
+    text: str
+    is_misnamed: bool = False  # It failed the naming rules, which a plugin or an unknown base class may overrule.
 
 
 class Collector:
-    """`tests` in source order, and `reasons`: why a qualname that is written in the module yields none."""
+    """Collects one module. `tests` is in source order, and `reasons` says why each other qualname yields none."""
 
     def __init__(self, lookups: Lookups, path: str, settings: Settings, hook: str | None) -> None:
         """`hook` is a file whose plugin code may collect more than the settings do."""
-        self._lookups, self._path, self._settings = lookups, path, settings
         self.tests: list[Test] = []
         self.reasons: dict[str, str] = {}
-        self._passed_over: dict[str, Binding] = {}  # for their names alone
-        self._classes: set[Symbol] = set()  # those collected, and their ancestors
+        self._lookups = lookups
+        self._path = path
+        self._settings = settings
+        self._misnamed: dict[str, Binding] = {}  # the module's own top-level functions and classes only
+        self._collected_classes: set[Symbol] = set()  # with their ancestors
+
         module = lookups.module(path)
-        if _is_false(_own_value(module, "__test__")):
+        if is_switched_off(module_flag(module)):
             self.reasons[""] = "its module sets __test__ = False"
             return
-        self._flags = _test_flags(module)
+        self._flags = assigned_flags(module)
         for name, symbol, definition in lookups.names(path, self._looks_like_test):
             if symbol.path == path or settings.flag("collect_imported_tests"):
-                self._visit((name,), (symbol, definition), (), unittest=False)
-        for name, doubt in presumed_names(lookups, path, self._passed_over, self._classes, hook).items():
-            self._presume(name, doubt)
+                self._visit((name,), Binding(symbol, definition), (), "function")
+        for name, reason in presumed_names(lookups, path, self._misnamed, self._collected_classes, hook).items():
+            self._presume(name, reason)
 
-    def _presume(self, name: str, doubt: str) -> None:
-        """Collect a class or function whatever it is called."""
-        first, reason = len(self.tests), self.reasons.pop(name)
+    def _presume(self, name: str, unconfirmed_reason: str) -> None:
+        """Collect a misnamed class or function after all, and mark its tests as unconfirmed."""
+        first_new = len(self.tests)
+        rejection = self.reasons.pop(name)
         self._flags[name,] = TRUE
-        self._visit((name,), self._passed_over[name], (), unittest=False)
-        self.tests[first:] = [replace(test, doubt=doubt) for test in self.tests[first:]]
-        if first == len(self.tests):
-            self.reasons[name] = reason
+        self._visit((name,), self._misnamed[name], (), "function")
+        new = self.tests[first_new:]
+        self.tests[first_new:] = [replace(test, unconfirmed_reason=unconfirmed_reason) for test in new]
+        if not new:
+            self.reasons[name] = rejection
 
-    def _looks_like_test(self, name: str) -> bool:
-        return self._named(name, "python_functions") or self._named(name, "python_classes")
-
-    def _named(self, name: str, key: str) -> bool:
-        patterns = self._settings.get(key)
-        return name.startswith(patterns) or any(fnmatchcase(name, pattern) for pattern in patterns)
-
-    def _visit(self, names: tuple[str, ...], binding: Binding, classes: tuple[Symbol, ...], unittest: bool) -> None:
+    def _visit(self, names: Names, written: Binding, classes: tuple[Symbol, ...], kind: TestKind) -> None:
+        """Collect one name of the module or of a class, or record why it yields no test."""
         name = names[-1]
-        wanted = name.startswith("test") or name == "runTest" if unittest else self._named(name, "python_functions")
-        flag = self._flags.get(names)
-        symbol, definition = binding
-        if definition.kind == "variable" and (wanted or self._named(name, "python_classes")):
-            symbol, definition = self._unwrap(binding)
-        reason = None
-        if _is_false(flag):
-            reason = f"{name}.__test__ is set to False"
-        elif definition.kind == "class":
-            reason = None if unittest else self._visit_class(names, symbol, classes, flag)
-        elif definition.kind != "function":
-            reason = f"{name} is later {'deleted' if definition.kind == 'deleted' else 'bound to something else'}"
-            self._visit_state_machine(names, binding)
-        elif not wanted and (unittest or flag != TRUE):
-            reason = f"the name {name} {_MISNAMED} python_functions"
-        elif is_fixture(self._lookups, symbol.path, definition):
-            reason = f"{name} is a fixture"
-        elif _decorated(definition, _NOT_CALLABLE):
-            reason = f"{name} is a property"
-        else:
-            test_id = "::".join((self._path, *names))
-            kind: Literal["function", "unittest"] = "unittest" if unittest else "function"
-            self.tests.append(Test(test_id, self._path, kind, symbol, definition, classes))
-        if reason:
-            self.reasons[".".join(names)] = reason
-            if not classes and _MISNAMED in reason and symbol == (self._path, name):
-                self._passed_over[name] = symbol, definition
+        binding = written
+        if written.definition.kind == "variable" and self._looks_like_test(name, kind):
+            binding = follow_aliases(self._lookups, written)
 
-    def _unwrap(self, binding: Binding) -> Binding:
-        """Follow `test_b = test_a` and `test_a = decorate(test_a)` to the def."""
-        symbol, definition = binding
-        for _ in range(MAX_HOPS):
-            value = assigned(definition) if definition.kind == "variable" else None
-            if value and value[0] == "call" and len(value[2]) == 1:
-                value = value[2][0]
-            if value is None or (parts := dotted(value)) is None:
-                break
-            scope = scope_of(self._lookups, symbol)
-            earlier = scope.ordered[: scope.ordered.index(definition)]
-            local = in_force([each for each in earlier if (each.name,) == parts and each.kind != "import"])
-            found = (Symbol(symbol.path, local.qualname), local) if local else self._lookups.find(symbol.path, value)
-            if found is None:
-                break
-            symbol, definition = found
-        return symbol, definition
+        rejection = None
+        if is_switched_off(self._flags.get(names)):
+            rejection = Rejection(f"{name}.__test__ is set to False")
+        elif binding.definition.kind == "function":
+            rejection = self._visit_function(names, binding, classes, kind)
+        elif binding.definition.kind == "deleted":
+            rejection = Rejection(f"{name} is later deleted")
+        elif binding.definition.kind != "class":
+            rejection = Rejection(f"{name} is later bound to something else")
+            self._visit_state_machine(names, written)
+        elif kind != "unittest":  # The classes inside a TestCase are not searched.
+            rejection = self._visit_class(names, binding.symbol, classes)
 
-    def _visit_state_machine(self, names: tuple[str, ...], binding: Binding) -> None:
-        """Hypothesis's `TestCart = CartMachine.TestCase`."""
-        value = assigned(binding[1])
-        if value and value[0] == "attr" and value[2] == "TestCase":
-            machine = self._lookups.find(binding[0].path, value[1])
-            if machine and machine[1].kind == "class":
-                test_id = "::".join((self._path, *names, "runTest"))
-                self.tests.append(Test(test_id, self._path, "unittest", machine[0], None, (machine[0],)))
+        if rejection is None:
+            return
+        self.reasons[".".join(names)] = rejection.text
+        if rejection.is_misnamed and not classes and binding.symbol == Symbol(self._path, name):
+            self._misnamed[name] = binding
 
-    def _visit_class(
-        self, names: tuple[str, ...], cls: Symbol, outer: tuple[Symbol, ...], flag: Node | None
-    ) -> str | None:
-        """Collect a class's tests, or say why it has none."""
-        lineage, external = ancestry(self._lookups, cls)
-        members = members_of(lineage)
-        unittest = any(base.endswith("TestCase") for base in external)
-        if flag is None and "__test__" in members:
-            flag = assigned(members["__test__"][1])
-        if _is_false(flag):
-            return f"class {names[-1]} has __test__ = False"
-        if not (unittest or flag == TRUE or self._named(names[-1], "python_classes")):
-            return f"the class name {names[-1]} {_MISNAMED} python_classes"
-        if self._is_abstract(lineage, external, members):
-            return f"class {names[-1]} is abstract"
-        if not unittest and _has_constructor(lineage, external, members):
-            return f"class {names[-1]} has a constructor"
-        if cls in outer or len(outer) >= MAX_CLASS_DEPTH:
-            return f"class {names[-1]} is nested too deeply to follow"
-        if unittest and any(name.startswith("test") and each[1].kind == "function" for name, each in members.items()):
-            members.pop("runTest", None)
-        self._classes.update(symbol for symbol, _ in lineage)
-        for name, binding in members.items():
-            self._visit((*names, name), binding, (*outer, cls), unittest)
+    def _visit_function(
+        self, names: Names, function: Binding, classes: tuple[Symbol, ...], kind: TestKind
+    ) -> Rejection | None:
+        name = names[-1]
+        symbol, definition = function
+        is_switched_on = kind != "unittest" and self._flags.get(names) == TRUE
+        if not is_switched_on and not self._is_function_name(name, kind):
+            return Rejection(f"the name {name} does not match python_functions", is_misnamed=True)
+        if is_fixture(self._lookups, symbol.path, definition):
+            return Rejection(f"{name} is a fixture")
+        if is_decorated(definition, _PROPERTIES):
+            return Rejection(f"{name} is a property")
+        self.tests.append(Test(self._id_of(names), self._path, kind, symbol, definition, classes))
         return None
 
-    def _is_abstract(self, lineage: list[Binding], external: list[str], members: dict[str, Binding]) -> bool:
-        if not any(_decorated(member, {"abstractmethod", "abstractproperty"}) for _, member in members.values()):
-            return False
-        return "abc.ABC" in external or any(
-            key == "metaclass" and spelled(self._lookups.module(symbol.path), value) == "abc.ABCMeta"
-            for symbol, definition in lineage
-            for _, key, value in definition.node[3]
-        )
+    def _visit_state_machine(self, names: Names, binding: Binding) -> None:
+        if machine := state_machine_of(self._lookups, binding):
+            test_id = self._id_of((*names, "runTest"))
+            self.tests.append(Test(test_id, self._path, "unittest", function=machine, classes=(machine,)))
+
+    def _visit_class(self, names: Names, cls: Symbol, outer: tuple[Symbol, ...]) -> Rejection | None:
+        name = names[-1]
+        ancestors = ancestry(self._lookups, cls)
+        members = members_of(ancestors.lineage)
+        is_test_case = any(base.endswith("TestCase") for base in ancestors.external)
+        flag = self._flags.get(names)
+        if flag is None and "__test__" in members:
+            flag = assigned(members["__test__"].definition)
+
+        if is_switched_off(flag):
+            return Rejection(f"class {name} has __test__ = False")
+        if not (is_test_case or flag == TRUE or self._matches(name, "python_classes")):
+            return Rejection(f"the class name {name} does not match python_classes", is_misnamed=True)
+        if is_abstract(self._lookups, ancestors, members):
+            return Rejection(f"class {name} is abstract")
+        if not is_test_case and has_constructor(ancestors, members):
+            return Rejection(f"class {name} has a constructor")
+        if cls in outer or len(outer) >= MAX_CLASS_DEPTH:
+            return Rejection(f"class {name} is nested too deeply to follow")
+
+        if is_test_case and _has_test_methods(members):
+            members.pop("runTest", None)  # It runs only in a TestCase that has no other test.
+        self._collected_classes.update(ancestor.symbol for ancestor in ancestors.lineage)
+        kind: TestKind = "unittest" if is_test_case else "function"
+        for member_name, member in members.items():
+            self._visit((*names, member_name), member, (*outer, cls), kind)
+        return None
+
+    def _id_of(self, names: Names) -> str:
+        return "::".join((self._path, *names))
+
+    def _looks_like_test(self, name: str, kind: TestKind = "function") -> bool:
+        return self._is_function_name(name, kind) or self._matches(name, "python_classes")
+
+    def _is_function_name(self, name: str, kind: TestKind) -> bool:
+        if kind == "unittest":  # unittest's own loader finds these, so the settings don't apply.
+            return name.startswith("test") or name == "runTest"
+        return self._matches(name, "python_functions")
+
+    def _matches(self, name: str, setting: str) -> bool:
+        """Each word of a naming setting is a prefix or a glob."""
+        patterns = self._settings.get(setting)
+        return name.startswith(patterns) or any(fnmatchcase(name, pattern) for pattern in patterns)
 
 
-def _has_constructor(lineage: list[Binding], external: list[str], members: dict[str, Binding]) -> bool:
-    return (
-        "__init__" in members
-        or "__new__" in members
-        or any(_decorated(definition, _GENERATES_INIT) for _, definition in lineage)
-        or any(base.startswith(_BASES_WITH_INIT) and base != "builtins.object" for base in external)
-    )
-
-
-def _decorated(definition: Definition, names: set[str]) -> bool:
-    chains = (dotted(callee(decorator)) for decorator in definition.decorators)
-    return any(chain and chain[-1] in names and "mark" not in chain for chain in chains)
-
-
-def _own_value(scope: Scope, name: str) -> Node | None:
-    definition = in_force(scope.bindings.get(name, []))
-    return assigned(definition) if definition else None
-
-
-def _is_false(node: Node | None) -> bool:
-    return node is not None and node[0] in LITERALS and not node[1]
-
-
-def _test_flags(scope: Scope, prefix: tuple[str, ...] = ()) -> dict[tuple[str, ...], Node]:
-    """What `name.__test__ = value` statements assign, by the names of their target."""
-    flags = {}
-    for statement, _ in scope.statements():
-        for target in statement[1] if statement[0] == "assign" else ():
-            if target[0] == "attr" and target[2] == "__test__" and (parts := dotted(target[1])):
-                flags[prefix + parts] = statement[2]
-    for definition in scope.ordered:
-        if definition.members is not None:
-            flags |= _test_flags(definition.members, (*prefix, definition.name))
-    return flags
+def _has_test_methods(members: Members) -> bool:
+    return any(name.startswith("test") and member.definition.kind == "function" for name, member in members.items())

@@ -7,19 +7,24 @@ from auditor.collect.settings import read_text
 from auditor.git.tree import Tree
 from auditor.project.project import Project
 from auditor.project.symbol import Symbol
+from auditor.syntax.nodes import ClassDef, FunctionDef
 
 
 def module_doctests(project: Project, path: str) -> list[Test]:
     module = project.module(path)
-    imported_as = path[len(project.layout.base_folder(path)) :].lstrip("/")
-    name = imported_as.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
-    tests = [Test(f"{path}::{name}", path, "doctest", doctest=module.doctest)] if module.doctest else []
+    module_id = f"{path}::{_imported_name(project, path)}"
+    tests: dict[str, Test] = {}
+    if module.doctest:
+        tests[module_id] = Test(module_id, path, "doctest", doctest=module.doctest)
     for definition in module.definitions():
-        if definition.kind in ("function", "class") and definition.node[-1]:
-            test_id, symbol = f"{path}::{name}.{definition.qualname}", Symbol(path, definition.qualname)
-            if definition in module.find(definition.qualname) or definition.decorators:  # a property and its setter
-                tests.append(Test(test_id, path, "doctest", symbol, doctest=definition.node[-1]))
-    return list({test.id: test for test in tests}.values())
+        node = definition.node
+        if not isinstance(node, (FunctionDef, ClassDef)) or not node.doctest:
+            continue
+        # A decorated def may outlive the rebinding of its name, as a property's getter does.
+        if node.decorators or definition in module.find(definition.qualname):
+            test_id = f"{module_id}.{definition.qualname}"
+            tests[test_id] = Test(test_id, path, "doctest", Symbol(path, definition.qualname), doctest=node.doctest)
+    return list(tests.values())
 
 
 def text_doctests(tree: Tree, path: str) -> list[Test]:
@@ -27,4 +32,12 @@ def text_doctests(tree: Tree, path: str) -> list[Test]:
         text = read_text(tree, path).replace("\r\n", "\n")
     except ValueError:
         return []
-    return [Test(f"{path}::{posixpath.basename(path)}", path, "doctest", doctest=text)] if ">>>" in text else []
+    if ">>>" not in text:
+        return []
+    return [Test(f"{path}::{posixpath.basename(path)}", path, "doctest", doctest=text)]
+
+
+def _imported_name(project: Project, path: str) -> str:
+    """The dotted name under which pytest imports a file."""
+    relative = path[len(project.layout.base_folder(path)) :].lstrip("/")
+    return relative.removesuffix(".py").removesuffix("/__init__").replace("/", ".")

@@ -3,93 +3,135 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-import networkx as nx
-
 from auditor.collect.collector import Test
 from auditor.collect.suite import Suite
 from auditor.project.mentions import chains_in, uses_by
 from auditor.project.project import Project
 from auditor.project.symbol import Symbol
 from auditor.syntax.import_targets import import_target
+from auditor.syntax.nodes import Import, ImportFrom
+from auditor.syntax.uses import Chain
+
+User = str | Symbol  # a test's id, or a piece of test code
+Way = tuple[Symbol, ...]  # each uses the next
 
 
 class Leak(NamedTuple):
     private: str  # its dotted name
     site: Symbol  # the test code that spells it
-    user: str | Symbol | None  # a test's id or a ledger's check. None if nothing uses the site
-    way: tuple[Symbol, ...]  # from the user to the site
+    user: User | None  # a test's id or a ledger's check. None if nothing uses the site
+    way: Way  # from the user to the site
 
 
 def find_leaks(suite: Suite, sites: dict[Symbol, set[str]], checks: Iterable[Symbol]) -> Iterator[Leak]:
+    """`sites` has the private names that each piece of test code spells. `checks` are those of the ledgers."""
     leaky = {site.path for site in sites}
     files = [path for path in suite.test_files if path in leaky or not leaky.isdisjoint(suite.support_files(path))]
-    users: dict[str | Symbol, list[Symbol]] = {check: [check] for check in checks}
-    users |= {test.id: _parts_of(suite, test) for path in files for test in suite.tests_in(path)}
-    backward = _test_side_graph(suite.project, users).reverse()
-    spelled_at: dict[str, list[Symbol]] = {}
+    roots: dict[User, list[Symbol]] = {check: [check] for check in checks}
+    roots |= {test.id: _parts_of(suite, test) for path in files for test in suite.tests_in(path)}
+    users = _reverse(_uses_graph(suite.project, roots))
+
+    sites_by_name: dict[str, list[Symbol]] = {}
     for site, names in sorted(sites.items()):
         for name in names:
-            spelled_at.setdefault(name, []).append(site)
-    for private, own in sorted(spelled_at.items()):
-        backward_sites = [site for site in own if site in backward]
-        ways = nx.multi_source_dijkstra_path(backward, backward_sites) if backward_sites else {}
-        steps = {user: [at for at in ways[user][::-1] if isinstance(at, Symbol)] for user in ways if user in users}
-        found = [Leak(private, way[-1], user, tuple(way)) for user, way in steps.items()]
-        yield from found
-        for site in {site.path: site for site in own if all(leak.site.path != site.path for leak in found)}.values():
-            # An import that nothing uses still has to succeed for the tests beside it to run.
-            is_run = not site.qualname or suite.project.kind(site) == "import"
-            beside = [test.id for test in suite.tests_in(site.path)] if is_run and site.path in files else []
-            yield from [Leak(private, site, user, (site,)) for user in beside] or [Leak(private, site, None, ())]
+            sites_by_name.setdefault(name, []).append(site)
+
+    for private, own_sites in sorted(sites_by_name.items()):
+        ways = _shortest_ways(users, own_sites)
+        leaks = [Leak(private, way[-1], user, way) for user, way in ways.items() if user in roots]
+        yield from leaks
+        reported = {leak.site.path for leak in leaks}
+        one_per_other_file = {site.path: site for site in own_sites if site.path not in reported}
+        for site in one_per_other_file.values():
+            yield from _leaks_of_unused(suite, private, site, is_in_test_file=site.path in files)
+
+
+def _leaks_of_unused(suite: Suite, private: str, site: Symbol, is_in_test_file: bool) -> list[Leak]:
+    """An import that nothing uses still has to succeed for the tests beside it to run."""
+    runs_on_import = not site.qualname or suite.project.kind(site) == "import"
+    if runs_on_import and is_in_test_file and (tests := suite.tests_in(site.path)):
+        return [Leak(private, site, test.id, (site,)) for test in tests]
+    return [Leak(private, site, None, ())]
 
 
 def _parts_of(suite: Suite, test: Test) -> list[Symbol]:
     own = [test.function] if test.function and test.kind != "doctest" else []
-    return [
-        *own,
-        *test.classes,
-        *(fixture.symbol for fixture in suite.fixtures_of(test)),
-        Symbol(test.path, "pytestmark"),
-    ]
+    fixtures = [fixture.symbol for fixture in suite.fixtures_of(test)]
+    return [*own, *test.classes, *fixtures, Symbol(test.path, "pytestmark")]
 
 
-def _test_side_graph(project: Project, users: dict[str | Symbol, list[Symbol]]) -> "nx.DiGraph[str | Symbol]":
-    """Imports are vertices here, and production code is left out: calling public code leaks nothing."""
-    graph: nx.DiGraph[str | Symbol] = nx.DiGraph()
-    graph.add_edges_from((user, part) for user, parts in users.items() for part in parts)
+def _uses_graph(project: Project, roots: dict[User, list[Symbol]]) -> dict[User, list[Symbol]]:
+    """What each root uses, and so on. Imports are vertices. Production code isn't: calling it leaks nothing."""
+    graph: dict[User, list[Symbol]] = {}
+    for root, parts in roots.items():
+        graph.setdefault(root, []).extend(parts)
+        for part in parts:
+            graph.setdefault(part, [])
     pending = [vertex for vertex in graph if isinstance(vertex, Symbol)]
     for symbol in pending:
         for used in sorted(set(_used_by(project, symbol))):
-            if project.role(used.path) != "production":
-                pending += [] if used in graph else [used]
-                graph.add_edge(symbol, used)
+            if project.role(used.path) == "production":
+                continue
+            graph[symbol].append(used)
+            if used not in graph:
+                graph[used] = []
+                pending.append(used)
     return graph
 
 
+def _reverse(graph: dict[User, list[Symbol]]) -> dict[User, list[User]]:
+    users: dict[User, list[User]] = {}
+    for user, used in graph.items():
+        for symbol in used:
+            users.setdefault(symbol, []).append(user)
+    return users
+
+
+def _shortest_ways(users: dict[User, list[User]], sites: list[Symbol]) -> dict[User, Way]:
+    """The way to the nearest site from everything that leads to one, by breadth-first search."""
+    ways: dict[User, Way] = {site: (site,) for site in sites}
+    queue = list(ways)
+    for used in queue:
+        for user in users.get(used, ()):
+            if user not in ways:
+                ways[user] = (user, *ways[used]) if isinstance(user, Symbol) else ways[used]
+                queue.append(user)
+    return ways
+
+
 def _used_by(project: Project, symbol: Symbol) -> Iterator[Symbol]:
-    path = symbol.path
     for definition in project.bindings(symbol):
-        if definition.kind == "import":
-            yield from _imported(project, path, import_target(definition.node).split("."))
+        if isinstance(definition.node, (Import, ImportFrom)):
+            yield from _imported(project, symbol.path, import_target(definition.node))
         if symbol.parent.qualname:
             yield from filter(None, (project.member(symbol.parent, name) for name in uses_by(definition).own))
-        if definition.members is not None:  # any method of a helper class may be called
+        if definition.members is not None:  # Any method of a helper class may be called.
             yield from (symbol.child(name) for name in definition.members.bindings if not _is_test(symbol, name))
-        for root, *rest in chains_in(definition):
-            yield Symbol(path, root)
-            if found := project.resolve(path, (root, *rest)).symbol:
-                yield found
-            imports = (each.node for each in project.module(path).live(root) if each.kind == "import")
-            for name in [root[1:]] if root[0] == ":" else map(import_target, imports):
-                yield from _imported(project, path, [*name.split("."), *rest])
+        for chain in chains_in(definition):
+            yield from _named_by(project, symbol.path, chain)
+
+
+def _named_by(project: Project, path: str, chain: Chain) -> Iterator[Symbol]:
+    """A chain's first name, what it finally means, and the binding in the module that it is imported from."""
+    first, *attributes = chain
+    yield Symbol(path, first)
+    if meaning := project.resolve(path, chain).symbol:
+        yield meaning
+    if first.startswith(":"):  # imported inside the function
+        sources = [first.removeprefix(":")]
+    else:
+        statements = [binding.node for binding in project.module(path).live(first)]
+        sources = [import_target(each) for each in statements if isinstance(each, (Import, ImportFrom))]
+    for source in sources:
+        yield from _imported(project, path, ".".join((source, *attributes)))
 
 
 def _is_test(cls: Symbol, member: str) -> bool:
     return member.startswith("test") or "Test" in cls.name
 
 
-def _imported(project: Project, path: str, parts: list[str]) -> Iterator[Symbol]:
+def _imported(project: Project, path: str, dotted: str) -> Iterator[Symbol]:
     """The binding that a dotted name picks out in another module, with re-exports not followed."""
-    files, left = project.locate(path, ".".join(parts))
-    if files and left:
-        yield Symbol(files[-1], left[0])
+    match project.locate(path, dotted):
+        case ([*_, module], [name, *_]):
+            yield Symbol(module, name)

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterable, Mapping, Set
 
-from auditor.collect.classes import Binding, ancestry
-from auditor.collect.lookups import Lookups
+from auditor.collect.classes import ancestry
+from auditor.collect.lookups import Binding, Lookups, body_words
 from auditor.project.symbol import Symbol
 from auditor.syntax.module import Module
-from auditor.syntax.nodes import pack, walk
-from auditor.syntax.uses import Uses
+from auditor.syntax.nodes import Name
+from auditor.syntax.queries import walk
+from auditor.syntax.tree import Str
 
 _PLAIN_BASES = ("builtins.", "typing.", "typing_extensions.", "abc.", "enum.", "collections.", "pydantic.")
-_CHECKING = (pack("assert"), pack("raises"))
+_CHECKING_WORDS = ("assert", "raises")
+_HELPER_PREFIXES = ("_", "pytest_", "setup_", "teardown_")
 
 
 def item_hook(lookups: Lookups, plugins: Iterable[str]) -> str | None:
@@ -27,40 +29,51 @@ def _may_make_items(lookups: Lookups, path: str) -> bool:
 def file_hook(lookups: Lookups, plugins: Iterable[str], path: str) -> str | None:
     """The first of some conftests and plugins whose `pytest_collect_file` spells the ending of a file's name."""
     for plugin in plugins:
-        if found := lookups.find(plugin, ("name", "pytest_collect_file")):
-            home = found[0].path
-            code = [found[1].body] if found[1].kind == "function" else []
-            code += [lookups.value(home, node)[1] for node in walk(tuple(code)) if node[0] == "name"]
-            endings = [node[1].rpartition("*")[2] for node in walk(tuple(code)) if node[0] == "str"]
-            if path.endswith(tuple(each for each in endings if "." in each)):
-                return plugin
+        hook = lookups.find(plugin, Name("pytest_collect_file"))
+        if hook and path.endswith(_file_endings(lookups, hook)):
+            return plugin
     return None
 
 
+def _file_endings(lookups: Lookups, hook: Binding) -> tuple[str, ...]:
+    """The strings such as ".yaml" and "*.yaml" in a function, and in the variables that it reads."""
+    body = hook.definition.body
+    variables = [lookups.value(hook.symbol.path, node).node for node in walk(body) if isinstance(node, Name)]
+    endings = []
+    for node in walk((body, *variables)):
+        if isinstance(node, Str):
+            _, _, ending = node.value.rpartition("*")
+            if "." in ending:
+                endings.append(ending)
+    return tuple(endings)
+
+
 def presumed_names(
-    lookups: Lookups, path: str, passed_over: Mapping[str, Binding], collected: Set[Symbol], hook: str | None
+    lookups: Lookups, path: str, misnamed: Mapping[str, Binding], collected: Set[Symbol], hook: str | None
 ) -> dict[str, str]:
-    """Of a module's classes and functions that were passed over, those that may be tests, each with the doubt."""
+    """Those of a module's misnamed classes and functions that may be tests, each with what that depends on."""
     found = {}
     used = _used_names(lookups.module(path)) if hook else set()
-    for name, (symbol, definition) in passed_over.items():
+    for name, (symbol, definition) in misnamed.items():
         if definition.kind == "function":
-            is_likely = hook and name not in used and any(each in definition.node[4][1] for each in _CHECKING)
+            is_test_like = name not in used and not body_words(definition).isdisjoint(_CHECKING_WORDS)
+        elif symbol in collected:  # It is a base of a test class.
+            continue
         else:
-            is_likely = hook and symbol not in collected and "Mixin" not in name
-        if is_likely and not name.startswith(("_", "pytest_", "setup_", "teardown_")):
+            is_test_like = "Mixin" not in name
+
+        if hook and is_test_like and not name.startswith(_HELPER_PREFIXES):
             found[name] = f"pytest collects it only if a hook in {hook} says so"
-        elif definition.kind == "class" and symbol not in collected and (base := _unknown_base(lookups, symbol)):
+        elif definition.kind == "class" and (base := _unknown_base(lookups, symbol)):
             found[name] = f"pytest collects it only if {base} is a TestCase"
     return found
 
 
 def _unknown_base(lookups: Lookups, cls: Symbol) -> str | None:
-    return next((base for base in ancestry(lookups, cls)[1] if not base.startswith(_PLAIN_BASES)), None)
+    return next((base for base in ancestry(lookups, cls).external if not base.startswith(_PLAIN_BASES)), None)
 
 
 def _used_names(module: Module) -> set[str]:
-    """A function that the module calls or hands on is a helper."""
-    functions = (each for each in module.definitions() if each.kind == "function")
-    used = {chain[0] for each in functions for chain in Uses(*each.uses).names}
-    return used | {node[1] for node in walk(module.body) if node[0] == "name"}
+    """The names that a module calls or passes around. A function among them is a helper."""
+    in_functions = {first for definition in module.definitions() for first, *_ in definition.uses.names}
+    return in_functions | {node.id for node in walk(module.body) if isinstance(node, Name)}

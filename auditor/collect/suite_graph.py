@@ -12,7 +12,7 @@ from auditor.project.layout import folder_of
 from auditor.project.memo import DependencyKey
 from auditor.project.project import Project
 from auditor.reach.name_graph import NameGraph
-from auditor.syntax.nodes import digest
+from auditor.syntax.encoding import digest
 
 _KIND = "graph"
 _WORTH_STORING = 1 / 20  # Linking this share of a graph costs as much as storing all of it.

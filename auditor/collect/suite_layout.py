@@ -1,0 +1,107 @@
+"""The folders in which pytest is run, and the test files and conftests that those runs find."""
+
+from functools import cached_property
+
+from msgspec import to_builtins
+from msgspec.structs import replace
+
+from auditor.collect.plugins import registered_plugins
+from auditor.collect.search import Search
+from auditor.collect.settings import SETTINGS_FILES, Settings, join, load_settings
+from auditor.git.tree import Tree
+from auditor.project.layout import PROJECT_FILES, file_name, folder_of, folders_above, is_within
+from auditor.syntax.encoding import digest
+from auditor.syntax.store import SyntaxStore
+
+_NO_BEARING = ("filterwarnings", "markers")  # These are edited often, and never change what is collected.
+_SHAPING_FILES = (*SETTINGS_FILES, "conftest.py", "setup.py")
+
+
+class SuiteLayout:
+    """The top-level settings, and those of each sub-project: pytest is taken to be run once in each."""
+
+    def __init__(self, tree: Tree, store: SyntaxStore, previous: "SuiteLayout | None" = None) -> None:
+        self._tree = tree
+        self._loaded: dict[str, Settings] = {}
+        # Plugin names, by the blobs of the packaging files that register them.
+        self._registered: dict[tuple[str | None, ...], list[str]] = previous._registered if previous else {}
+
+        top = Search(tree, store, self._load("", previous))
+        self.searches = {"": top}
+        self.all_settings = {"": top.settings}  # also those used only when pytest is given their folder
+        folders = {folder_of(path) for path in tree.files if path.endswith(SETTINGS_FILES)} - {""}
+        for folder in sorted(folders):
+            if any(top.why_pruned(above) for above in folders_above(folder + "/") if above):
+                continue
+            settings = self._load(folder, previous)
+            if settings.path is None:
+                continue
+            self.all_settings[folder] = settings
+            if any(join(folder, name) in tree.files for name in PROJECT_FILES):
+                self.searches[folder] = Search(tree, store, settings)
+
+    def registered_plugins(self, root: str) -> list[str]:
+        blobs = tuple(self._tree.files.get(join(root, name)) for name in PROJECT_FILES)
+        if blobs not in self._registered:
+            self._registered[blobs] = registered_plugins(self._tree, root)
+        return self._registered[blobs]
+
+    @cached_property
+    def outline(self) -> str:
+        """A digest of the settings that may affect collection, and of the folders that pytest is run in."""
+        relevant = {}
+        for folder, settings in self.all_settings.items():
+            values = {key: value for key, value in settings.values.items() if key not in _NO_BEARING}
+            relevant[folder] = replace(settings, values=values)
+        return digest((to_builtins(relevant, order="deterministic"), list(self.searches)))
+
+    def search_for(self, path: str) -> Search:
+        """The run of the innermost project that holds a file."""
+        if len(self.searches) == 1:
+            return self.searches[""]
+        return self.searches[max(folder for folder in folders_above(path) if folder in self.searches)]
+
+    @cached_property
+    def test_files(self) -> list[str]:
+        searches = self.searches.values()
+        return sorted(path for search in searches for path in search.files() if self.search_for(path) is search)
+
+    @cached_property
+    def conftests(self) -> list[str]:
+        """Every conftest that a run loads: those in the folders that it enters, and above them."""
+        return sorted(path for path in self._tree.files if path.endswith("conftest.py") and self._is_loaded(path))
+
+    def still_applies(self, before: Tree, after: Tree, changed: frozenset[str]) -> bool:
+        """Whether this layout, made for `before`, is right for `after` too."""
+        if any(settings.error for settings in self.all_settings.values()):
+            return False
+        sources = {source for settings in self.all_settings.values() for source in settings.sources}
+        for path in changed:
+            is_added_or_removed = path not in before.files or path not in after.files
+            if is_added_or_removed or path in sources or path.endswith(_SHAPING_FILES):
+                return False
+        return True
+
+    def _is_loaded(self, conftest: str) -> bool:
+        search = self.search_for(conftest)
+        folder = folder_of(conftest)
+        is_entered = not search.why_not_entered(folder) or any(is_within(start, folder) for start in search.starts)
+        # pytest looks for conftests in `test*` folders before it decides what to ignore.
+        is_read_early = file_name(folder).startswith("test") and folder_of(folder) in search.starts
+        return (is_entered or is_read_early) and conftest in search.conftests(conftest)
+
+    def _load(self, folder: str, previous: "SuiteLayout | None") -> Settings:
+        reused = previous._reusable_settings(folder, self._tree) if previous else None
+        self._loaded[folder] = reused or load_settings(self._tree, folder)
+        return self._loaded[folder]
+
+    def _reusable_settings(self, folder: str, other: Tree) -> Settings | None:
+        """A folder's settings, if reading them from another tree would give the same."""
+        settings = self._loaded.get(folder)
+        # Whether an argument is a path depends on which files exist.
+        if settings is None or settings.error or settings.arguments.paths:
+            return None
+        files_read = [*settings.sources, *(join(folder, name) for name in SETTINGS_FILES)]
+        if any(self._tree.files.get(path) != other.files.get(path) for path in files_read):
+            return None
+        return settings

@@ -1,0 +1,69 @@
+"""The files that pytest loads around a test file: plugins, conftests, packages and the helpers that they import."""
+
+from functools import cached_property
+
+from auditor.collect.lookups import Lookups
+from auditor.collect.plugins import declared_plugins, plugin_files
+from auditor.collect.settings import join
+from auditor.collect.suite_layout import SuiteLayout
+from auditor.project.layout import folders_above
+from auditor.project.project import Project
+
+
+class SupportFiles:
+    def __init__(self, project: Project, lookups: Lookups, layout: SuiteLayout) -> None:
+        self._project = project
+        self._lookups = lookups
+        self._layout = layout
+        self._by_path: dict[str, frozenset[str]] = {}
+
+    @cached_property
+    def plugins(self) -> tuple[str, ...]:
+        """The repository's files that pytest loads as plugins for every test."""
+        found = []
+        for root, search in self._layout.searches.items():
+            names = [*search.settings.arguments.all("-p"), *self._layout.registered_plugins(root)]
+            enabled = [name for name in names if ":" not in name]  # `-p no:name` disables one.
+            found += plugin_files(self._lookups, join(root, "conftest.py"), enabled)
+        modules = [path for path in self._layout.test_files if path.endswith(".py")]
+        self._project.store.load(self._project.tree.files[path] for path in modules)
+        # A plugin that a test module declares serves the whole run too.
+        for path in (*self._layout.conftests, *modules):
+            if "pytest_plugins" in self._project.module(path).bindings:
+                found += plugin_files(self._lookups, path, declared_plugins(self._lookups, path))
+        return tuple(dict.fromkeys(found))
+
+    def plugins_for(self, path: str) -> list[str]:
+        """The plugins and conftests that apply to a file, outermost first."""
+        return [*self.plugins, *self._layout.search_for(path).conftests(path)]
+
+    def fixture_providers(self, path: str) -> list[str]:
+        """The modules whose fixtures a test file sees, outermost first."""
+        self._project.memo.note(path)
+        providers = self.plugins_for(path)
+        if path.endswith(".py"):
+            providers.append(path)
+        return providers
+
+    def packages_above(self, path: str) -> list[str]:
+        """The `__init__.py` of each package around a file, outermost first."""
+        packages = [folder for folder in folders_above(path) if folder in self._project.layout.packages]
+        return [f"{folder}/__init__.py" for folder in reversed(packages)]
+
+    def of(self, path: str) -> frozenset[str]:
+        """Every module outside production code that a test file depends on."""
+        if path not in self._by_path:
+            self._by_path[path] = self._project.memo.recall((path, self.plugins, "support"), self._find, path)
+        return self._by_path[path]
+
+    def _find(self, path: str) -> frozenset[str]:
+        pending = [*self.fixture_providers(path), *filter(self._is_test_code, self.packages_above(path))]
+        seen = set(pending)
+        while pending:
+            helpers = set(filter(self._is_test_code, self._project.imports(pending.pop()))) - seen
+            seen |= helpers
+            pending += helpers
+        return frozenset(seen - {path})
+
+    def _is_test_code(self, path: str) -> bool:
+        return path.endswith(".py") and self._project.role(path) != "production"
