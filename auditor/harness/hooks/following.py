@@ -9,7 +9,8 @@ from auditor.harness.hooks import vocabulary as words
 from auditor.harness.hooks.actions import Action
 from auditor.harness.hooks.effects import EffectLog
 from auditor.harness.hooks.flow import CallArguments, Function, parameters_of
-from auditor.harness.hooks.origins import Bindings, Namespace, Origin, from_pytest
+from auditor.harness.hooks.namespace import Namespace
+from auditor.harness.hooks.origins import Bindings, Origin, from_pytest
 from auditor.harness.searches import argument_values
 from auditor.project.symbol import Symbol
 from auditor.syntax.module import Definition

@@ -10,7 +10,7 @@ from auditor.collect.selection import Labels, combine
 from auditor.collect.suite import Suite
 from auditor.harness.hooks.conditions import Condition, Opaque
 from auditor.harness.hooks.effects import Effect
-from auditor.harness.hooks.origins import ITEM
+from auditor.harness.hooks.namespace import ITEM
 from auditor.syntax.dead_code import evaluate
 from auditor.syntax.nodes import (
     Attribute,

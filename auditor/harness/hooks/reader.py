@@ -18,7 +18,8 @@ from auditor.harness.hooks.flow import (
     steps_of,
 )
 from auditor.harness.hooks.following import CallFollower
-from auditor.harness.hooks.origins import Bindings, Namespace, Origin, from_pytest, module_origin
+from auditor.harness.hooks.namespace import Namespace
+from auditor.harness.hooks.origins import Bindings, Origin, from_pytest, module_origin
 from auditor.project.symbol import Symbol
 from auditor.syntax.nodes import (
     Assert,
