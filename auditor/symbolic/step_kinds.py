@@ -2,35 +2,48 @@
 
 import re
 
-from auditor.symbolic.terms import callee_name, library_call, root, words
-from auditor.syntax.nodes import Node
+from auditor.symbolic.queries import callee_name, library_call, root, words
+from auditor.symbolic.terms import AwaitTerm, CallTerm, Patched, Raises, Stored, Term
+from auditor.syntax.tree import fields
 
+# Fixtures of pytest and its plugins
 GLOBAL_FIXTURES = frozenset({"monkeypatch", "mocker", "request", "freezer", "time_machine", "settings"})
-_OPENNESS = re.compile(r"clos|clean|dispos|shut|open|active|alive|connected|running", re.IGNORECASE)
-_ASKING = re.compile(r"_*(get|find|lookup|search|match|fetch|read|load|parse|resolve|select|first|next)")
-_ALTERING = re.compile(
+CAPTURING_OUTPUT = frozenset({"capsys", "capsysbinary", "capfd", "capfdbinary", "capteesys"})
+CAPTURING = CAPTURING_OUTPUT | {"caplog", "recwarn"}
+
+_ABOUT_BEING_OPEN = re.compile(r"clos|clean|dispos|shut|open|active|alive|connected|running", re.IGNORECASE)
+_QUERY_NAME = re.compile(r"_*(get|find|lookup|search|match|fetch|read|load|parse|resolve|select|first|next)")
+_ACTION_NAME = re.compile(
     r"(set|add|clear|pop|reset|update|append|remove|delete|insert|write|register|patch|configure|enable|disable|install"
     r"|refresh|reload|flush|next|readouterr)(_|attr|$)"
 )
 
 
-def is_action(step: Node, returns_nothing: bool = False) -> bool:
+def is_action(step: Term, returns_nothing: bool = False) -> bool:
     """Whether a step alters something, even if its result is checked too."""
     name = callee_name(step)
-    if _ALTERING.match(name) or (returns_nothing and not _ASKING.match(name)):
+    if _ACTION_NAME.match(name) or (returns_nothing and not _QUERY_NAME.match(name)):
         return True
     return bool(name) and not name.startswith("assert") and is_mock(owner_of(step))  # A mock counts its calls.
 
 
-def may_see_tidying(claim: Node) -> bool:
-    return claim[0] == "raises" or any(map(_OPENNESS.search, words(claim)))
+def may_see_cleanup(claim: Term) -> bool:
+    """Whether a claim may depend on a resource having been released."""
+    return type(claim) is Raises or any(map(_ABOUT_BEING_OPEN.search, words(claim)))
 
 
-def is_mock(step: Node) -> bool:
-    return step[0] in ("patch", "store") or library_call(step).startswith("unittest.mock.")
+def is_mock(step: Term) -> bool:
+    """Whether a step makes or installs a stand-in."""
+    return isinstance(step, (Patched, Stored)) or library_call(step).startswith("unittest.mock.")
 
 
-def owner_of(step: Node) -> Node:
-    """The object that a step acts on."""
-    step = step[1] if step[0] == "await" and step[1][0] == "call" else step
-    return root(step[1]) if type(step[1]) is tuple and step[1] else step
+def owner_of(step: Term) -> Term:
+    """The object that a step acts on: `a` for `a.b.c()` or `a.b = c`. If there is none, the step itself."""
+    if type(step) is AwaitTerm and type(step.value) is CallTerm:
+        step = step.value
+    if type(step) is CallTerm:
+        return root(step.function)
+    if isinstance(step, (Patched, Stored)):
+        return root(step.target)
+    operand = next(iter(fields(step)), None)
+    return root(operand) if isinstance(operand, Term) else step

@@ -7,120 +7,160 @@ from collections.abc import Callable, Mapping, Set
 from functools import partial
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from auditor.project.project import Project
 from auditor.project.symbol import Symbol, is_dunder
-from auditor.symbolic.normalise.fakes import attributes_in, is_plain, members_of, rewritten, undecorated, unpacked
+from auditor.symbolic.normalise.fakes import SELF, is_plain, members_of, rewritten, undecorated, unpacked
 from auditor.symbolic.normalise.outside_uses import OutsideUses
-from auditor.symbolic.terms import CONTAINERS
-from auditor.syntax.nodes import LITERALS, Node, pack, walk
-from auditor.syntax.uses import GROWING
+from auditor.syntax.nodes import (
+    Assign,
+    Attribute,
+    AugAssign,
+    Block,
+    BoolOp,
+    Call,
+    ClassDef,
+    DictDisplay,
+    Display,
+    Expr,
+    ExprStatement,
+    FunctionDef,
+    Name,
+    Subscript,
+    TupleDisplay,
+)
+from auditor.syntax.queries import body_of, walk
+from auditor.syntax.tree import Constant, Node
+from auditor.syntax.use_finder import GROWING
+from auditor.syntax.words import words_in
 
-_PLAIN_BASES = ("builtins.object", "abc.ABC", "typing.Generic", "typing.Protocol")
+_PLAIN_BASES = frozenset({"builtins.object", "abc.ABC", "typing.Generic", "typing.Protocol"})
+_CONTAINER_TYPES = frozenset({"list", "tuple", "set", "dict"})
 
 
 class Versions(NamedTuple):
-    to_call: Node
-    to_sum_up: Node  # also without new optional parameters, which a test that calls the method may pass
+    to_call: ClassDef
+    to_sum_up: ClassDef  # also without new optional parameters, which a test that calls the method may pass
 
 
-def without_additions(symbol: Symbol, cls: Node, project: Project, other_side: Project, used: OutsideUses) -> Versions:
+def without_additions(
+    symbol: Symbol, cls: ClassDef, project: Project, other_side: Project, used: OutsideUses
+) -> Versions:
     """A name that production code or a base class uses is never left out, and a library's base may use any."""
-    others = [each.node for each in other_side.definitions(symbol) if each.kind == "class"]
-    if len(others) != 1 or others[0] == cls:
+    others = [each.node for each in other_side.definitions(symbol) if type(each.node) is ClassDef]
+    if len(others) != 1 or cls in others:
         return Versions(cls, cls)
-    other = others[0]
+    (other,) = others
     if is_plain(cls) or is_plain(other):
         cls, other = undecorated(cls), undecorated(other)
-    if cls[4]:
+    if cls.decorators or not _PLAIN_BASES.issuperset(project.external_bases(symbol)):
         return Versions(cls, cls)
-    ancestors = [each for each in project.mro(symbol)[1:] if each not in _PLAIN_BASES]
-    if any(isinstance(each, str) for each in ancestors):
-        return Versions(cls, cls)
-    inherited = pack(
-        [each.node for base in ancestors if not isinstance(base, str) for each in project.definitions(base)]
-    )
+    inherited = words_in(tuple(each.node for base in project.ancestors(symbol) for each in project.definitions(base)))
 
     def is_private_to_tests(name: str) -> bool:
-        return (name == "__repr__" or not is_dunder(name)) and pack(name) not in inherited and name not in used
+        return (name == "__repr__" or not is_dunder(name)) and name not in inherited and name not in used
 
     cls, other = unpacked(cls), unpacked(other)
-    extra = set(filter(is_private_to_tests, members_of(cls) - members_of(other)))
-    to_call = _without(extra, _with_defaults(cls, other, "__init__".__eq__))
-    return Versions(to_call, _with_defaults(to_call, other, is_private_to_tests))
+    added = {name for name in members_of(cls) - members_of(other) if is_private_to_tests(name)}
+    to_call = _without_members(_without_new_parameters(cls, other, lambda name: name == "__init__"), added)
+    return Versions(to_call, _without_new_parameters(to_call, other, is_private_to_tests))
 
 
-def _without(extra: Set[str], cls: Node) -> Node:
-    body = cls[5]
-    called = attributes_in(tuple(each for each in body if each[0] != "def" or each[1] not in extra))
-    if any(each[0] == "def" and each[1] in extra & called for each in body):
+def _without_members(cls: ClassDef, added: Set[str]) -> ClassDef:
+    """Drop the added methods, unless the others call one. Then drop each added attribute that is unread or constant."""
+    added_methods = {each.name for each in cls.body if type(each) is FunctionDef and each.name in added}
+    body = tuple(each for each in cls.body if not (type(each) is FunctionDef and each.name in added))
+    if not added_methods.isdisjoint(_attributes_in(body)):
         return cls
-    body = tuple(each for each in body if each[0] != "def" or each[1] not in extra)
-    for name in sorted(extra):
-        unwritten = rewritten(body, partial(_without_write, name))
-        if name not in attributes_in(unwritten):
+    for name in sorted(added):
+        attribute = Attribute(SELF, name)
+        unwritten = rewritten(body, partial(_without_write, attribute))
+        if name not in _attributes_in(unwritten):
             body = unwritten
-        elif value := _constant(body, name):
-            body = _substituted(unwritten, {_own(name): value})
-    return (*cls[:5], body, cls[6])
+        elif value := _constant_value(attribute, body):
+            body = _substituted(unwritten, {attribute: value})
+    return replace(cls, body=body)
 
 
-def _with_defaults(cls: Node, other: Node, is_wanted: Callable[[str], bool]) -> Node:
-    known = {each[1]: {parameter[1] for parameter in each[2]} for each in other[5] if each[0] == "def"}
-    body = (
-        _as_first_called(each, known[each[1]]) if each[0] == "def" and each[1] in known and is_wanted(each[1]) else each
-        for each in cls[5]
-    )
-    return (*cls[:5], tuple(body), cls[6])
+def _without_new_parameters(cls: ClassDef, other: ClassDef, is_wanted: Callable[[str], bool]) -> ClassDef:
+    """Drop, from the methods whose names are wanted, the optional parameters that `other` lacks."""
+    other_methods = {each.name: each for each in other.body if type(each) is FunctionDef}
+    body = []
+    for statement in cls.body:
+        if type(statement) is FunctionDef and statement.name in other_methods and is_wanted(statement.name):
+            statement = _with_defaults_filled_in(statement, other_methods[statement.name])
+        body.append(statement)
+    return replace(cls, body=tuple(body))
 
 
-def _as_first_called(method: Node, known: Set[str]) -> Node:
-    """A method as it runs for callers that know nothing of its last, optional parameters."""
-    parameters = list(method[2])
-    defaults: dict[Node, Node] = {}
-    while parameters and parameters[-1][1] not in known and parameters[-1][3]:
-        _, name, _, default = parameters.pop()
-        defaults["name", name] = default
-    if not defaults or _rebinds(method[4], defaults.keys()):
+def _with_defaults_filled_in(method: FunctionDef, other: FunctionDef) -> FunctionDef:
+    """A method as it runs for callers of `other`, which know nothing of its last, optional parameters."""
+    known = {parameter.name for parameter in other.parameters}
+    defaults: dict[Node, Expr] = {}
+    kept = list(method.parameters)
+    for parameter in reversed(method.parameters):
+        if parameter.name in known or parameter.default is None:
+            break
+        defaults[Name(parameter.name)] = parameter.default
+        kept.pop()
+    body = body_of(method)
+    if not defaults or _assigns_to(body, defaults.keys()):
         return method
-    return (*method[:2], tuple(parameters), method[3], _substituted(method[4], defaults), *method[5:])
+    return replace(method, parameters=tuple(kept), body=_substituted(body, defaults))
 
 
-def _rebinds(body: Node, names: Set[Node]) -> bool:
-    return any(node[0] == "assign" and not names.isdisjoint(node[1]) for node in walk(body))
+def _attributes_in(body: Block) -> set[str]:
+    return {node.name for node in walk(body) if type(node) is Attribute}
 
 
-def _substituted(body: Node, values: Mapping[Node, Node]) -> Node:
-    return rewritten(body, lambda node: values.get(node, node) if node[0] in ("name", "attr") else node)
+def _assigns_to(body: Block, targets: Set[Node]) -> bool:
+    return any(type(node) is Assign and not targets.isdisjoint(node.targets) for node in walk(body))
 
 
-def _own(name: str) -> Node:
-    return ("attr", ("name", "self"), name)
+def _substituted(body: Block, values: Mapping[Node, Expr]) -> Block:
+    """Replace some names and attributes by values."""
+    return rewritten(body, lambda node: values.get(node, node))
 
 
-def _without_write(name: str, node: Node) -> Node:
+def _without_write(attribute: Attribute, node: Node) -> Node:
     """A statement that writes an attribute, as one that only works out what it would write."""
+    operands = _written_to(attribute, node)
+    if operands is None:
+        return node
+    return ExprStatement(TupleDisplay(operands))
+
+
+def _written_to(attribute: Attribute, node: Node) -> tuple[Expr, ...] | None:
+    """What a statement puts in an attribute, or None if it doesn't write there."""
     match node:
-        case ("assign", (target,), value) | ("augassign", _, target, value) if target == _own(name):
-            return ("expr", ("tuple", (value,)))
-        case ("assign", (("index", target, key),), value) if target == _own(name):
-            return ("expr", ("tuple", (key, value)))
-        case ("expr", ("call", ("attr", target, method), args, ())) if target == _own(name) and method in GROWING:
-            return ("expr", ("tuple", args))
-    return node
+        case Assign(targets=(target,), value=value) | AugAssign(target=target, value=value) if target == attribute:
+            return (value,)
+        case Assign(targets=(Subscript(value=target, index=key),), value=value) if target == attribute:
+            return (key, value)
+        case ExprStatement(value=Call(function=Attribute(value=target, name=method), args=args, keywords=())):
+            if target == attribute and method in GROWING:
+                return args
+    return None
 
 
-def _constant(body: Node, name: str) -> Node | None:
-    """The value of an attribute that only `__init__` writes, if that is a literal or empty."""
-    writes = [node for node in walk(body) if _without_write(name, node) is not node]
-    at_start = [each for method in body if method[:2] == ("def", "__init__") for each in method[4] if each in writes]
-    if len(writes) != 1 or writes != at_start or writes[0][0] != "assign":
-        return None
-    value: Node = writes[0][2]
-    return value if all(map(_is_empty, walk(value))) else None
+def _constant_value(attribute: Attribute, body: Block) -> Expr | None:
+    """The value of an attribute that is written once, by `__init__`, if that is a literal or empty."""
+    writes = [node for node in walk(body) if _written_to(attribute, node) is not None]
+    inits = [each for each in body if type(each) is FunctionDef and each.name == "__init__"]
+    match writes:
+        case [Assign(value=value) as write] if any(write in body_of(init) for init in inits):
+            if all(map(_may_be_in_constant, walk(value))):
+                return value
+    return None
 
 
-def _is_empty(node: Node) -> bool:
-    """Part of a value such as `False`, `[]` or `list(None or [])`."""
-    if node[0] in CONTAINERS:
-        return not node[1]
-    return node[0] in (*LITERALS, "bool", "call") or (node[0] == "name" and node[1] in CONTAINERS)
+def _may_be_in_constant(node: Node) -> bool:
+    """Whether a node may be part of a value such as `False`, `[]` or `list(None or [])`."""
+    if isinstance(node, Display):
+        return not node.items
+    if type(node) is DictDisplay:
+        return not node.pairs
+    if type(node) is Name:
+        return node.id in _CONTAINER_TYPES
+    return isinstance(node, (Constant, BoolOp, Call))

@@ -1,95 +1,143 @@
-"""The test code's own classes as syntax: their members, and two ways of writing the same one."""
+"""The test code's own classes, such as fakes, as syntax: their members, and one way of writing each."""
 
 from collections.abc import Callable, Iterator, Set
+
+from msgspec.structs import replace
 
 from auditor.project.project import Project
 from auditor.project.symbol import is_dunder
 from auditor.symbolic.normalise.outside_uses import OutsideUses
-from auditor.syntax.nodes import Node, body_of, dotted, keyword, walk
+from auditor.syntax.nodes import (
+    Assign,
+    Attribute,
+    Block,
+    Call,
+    ClassDef,
+    DictDisplay,
+    Expr,
+    Field,
+    FunctionDef,
+    ListDisplay,
+    Name,
+    Parameter,
+    Statement,
+)
+from auditor.syntax.queries import body_of, dotted, final_name, keyword, walk
+from auditor.syntax.tree import Node, map_children
 
-_EMPTY = {("name", kind): (kind, ()) for kind in ("list", "dict")}
+SELF = Name("self")
+_EMPTY_CONTAINERS: dict[Expr, Expr] = {Name("list"): ListDisplay(()), Name("dict"): DictDisplay(())}
 
 
 def renamed_members(base: Project, head: Project, changed: Set[str]) -> dict[str, str]:
     """Old names and new, where a plain class is the same but for members that production code never names."""
-    before, after = ({_shape(cls): _names(cls) for cls in _plain_classes(side, changed)} for side in (base, head))
-    renames = {
-        old: new
-        for shape in before
-        if shape in after
-        for old, new in zip(before[shape], after[shape], strict=True)
-        if old not in after[shape] and new not in before[shape]
-    }
-    used = OutsideUses(base, head), OutsideUses(head, base)
-    return {old: new for old, new in renames.items() if old not in used[0] and new not in used[1]}
+    before, after = _members_by_shape(base, changed), _members_by_shape(head, changed)
+    renames: dict[str, str] = {}
+    for shape, old_names in before.items():
+        if (new_names := after.get(shape)) is None:
+            continue
+        for old, new in zip(old_names, new_names, strict=True):
+            if old not in new_names and new not in old_names:
+                renames[old] = new
+    used_at_base, used_at_head = OutsideUses(base, head), OutsideUses(head, base)
+    return {old: new for old, new in renames.items() if old not in used_at_base and new not in used_at_head}
 
 
-def is_plain(cls: Node) -> bool:
-    return cls[2] in ((), (("name", "object"),)) and not cls[4]
+def _members_by_shape(project: Project, paths: Set[str]) -> dict[Block, list[str]]:
+    """The members of each plain class. Its shape is its body, with a number in place of each member's name."""
+    found = {}
+    for cls in _plain_classes(project, paths):
+        names = _ordered_members(cls)
+        found[_numbered(cls.body, names)] = names
+    return found
 
 
-def _plain_classes(project: Project, paths: Set[str]) -> Iterator[Node]:
+def _plain_classes(project: Project, paths: Set[str]) -> Iterator[ClassDef]:
     for path in sorted(paths & project.layout.python):
-        for each in project.module(path).body if project.role(path) == "test" else ():
-            if each[0] == "class" and is_plain(each) and not each[1].startswith("Test"):
-                yield unpacked(each)
+        if project.role(path) != "test":
+            continue
+        for statement in project.module(path).body:
+            if type(statement) is ClassDef and is_plain(statement) and not statement.name.startswith("Test"):
+                yield unpacked(statement)
 
 
-def _names(cls: Node) -> list[str]:
+def _ordered_members(cls: ClassDef) -> list[str]:
     """Its members, in an order that doesn't depend on what they are called."""
-    own = {name for name in members_of(cls) if not is_dunder(name)}
-    spelled = (node[2] if node[0] == "attr" else node[1] for node in walk(cls[5]) if node[0] in ("attr", "def"))
-    return list(dict.fromkeys(name for name in spelled if name in own))
+    members = {name for name in members_of(cls) if not is_dunder(name)}
+    mentions = (node.name for node in walk(cls.body) if isinstance(node, (Attribute, FunctionDef)))
+    return list(dict.fromkeys(name for name in mentions if name in members))
 
 
-def _shape(cls: Node) -> Node:
-    numbers = {name: str(at) for at, name in enumerate(_names(cls))}
+def _numbered(body: Block, names: list[str]) -> Block:
+    numbers = {name: str(position) for position, name in enumerate(names)}
 
-    def numbered(node: Node) -> Node:
-        if node[0] == "attr":
-            return (*node[:2], numbers.get(node[2], node[2]))
-        return ("def", numbers.get(node[1], node[1]), *node[2:]) if node[0] == "def" else node
+    def number(node: Node) -> Node:
+        if isinstance(node, (Attribute, FunctionDef)) and node.name in numbers:
+            return replace(node, name=numbers[node.name])
+        return node
 
-    return rewritten(cls[5], numbered)
+    return rewritten(body, number)
 
 
-def undecorated(cls: Node) -> Node:
+def is_plain(cls: ClassDef) -> bool:
+    """Whether it has no base class and no decorator."""
+    return cls.bases in ((), (Name("object"),)) and not cls.decorators
+
+
+def undecorated(cls: ClassDef) -> ClassDef:
     """A bare `@dataclass` as the plain class with that `__init__`. Any other class stays as it is."""
-    decorators = [(dotted(each) or ("",))[-1] for each in cls[4]]
-    if decorators != ["dataclass"] or cls[2] or "__post_init__" in members_of(cls):
+    if not _is_bare_dataclass(cls):
         return cls
-    fields = {each[1][1]: _default(each[3]) for each in cls[5] if each[0] == "field"}
-    parameters = tuple(("param", name, "either", default) for name, default in {"self": None, **fields}.items())
-    body = tuple(("assign", (("attr", ("name", "self"), name),), ("name", name)) for name in fields)
-    start = ("def", "__init__", parameters, (), body, False, (), None)
-    return (*cls[:4], (), (start, *(each for each in cls[5] if each[0] != "field")), cls[6])
+    defaults = {final_name(each.target): _default(each.value) for each in cls.body if type(each) is Field}
+    parameters = tuple(Parameter(name, "either", default) for name, default in {"self": None, **defaults}.items())
+    assignments = tuple(Assign((Attribute(SELF, name),), Name(name)) for name in defaults)
+    init = FunctionDef("__init__", parameters, (), assignments, is_async=False, annotations=(), doctest=None)
+    others = [statement for statement in cls.body if type(statement) is not Field]
+    return replace(cls, decorators=(), body=(init, *others))
 
 
-def _default(value: Node | None) -> Node | None:
-    factory = keyword(value, "default_factory") if value and value[0] == "call" else None
-    return _EMPTY.get(factory, ("call", factory, (), ())) if factory else value
+def _is_bare_dataclass(cls: ClassDef) -> bool:
+    match cls.decorators:
+        case (decorator,) if dotted(decorator) and final_name(decorator) == "dataclass":
+            return not cls.bases and "__post_init__" not in members_of(cls)
+    return False
 
 
-def unpacked(cls: Node) -> Node:
-    """Without annotations, which mean nothing in a plain class."""
-    body: list[Node] = []
-    for each in cls[5]:
-        if each[0] == "field":
-            body += [("assign", (each[1],), each[3])] if each[3] else []
-        else:
-            body.append((*each[:4], body_of(each), each[5], (), None) if each[0] == "def" else each)
-    return (*cls[:5], tuple(body), None)
+def _default(value: Expr | None) -> Expr | None:
+    """What a field's default comes to, given what is assigned to it."""
+    if type(value) is Call and (factory := keyword(value, "default_factory")):
+        return _EMPTY_CONTAINERS.get(factory) or Call(factory, (), ())
+    return value
 
 
-def members_of(cls: Node) -> set[str]:
-    variables = {target[1] for each in cls[5] if each[0] == "assign" for target in each[1] if target[0] == "name"}
-    return {each[1] for each in cls[5] if each[0] == "def"} | variables | attributes_in(cls[5], of_self=True)
+def unpacked(cls: ClassDef) -> ClassDef:
+    """A class with its methods' bodies decoded, and without annotations, which mean nothing in a plain class."""
+    body: list[Statement] = []
+    for statement in cls.body:
+        if type(statement) is FunctionDef:
+            body.append(replace(statement, body=body_of(statement), annotations=(), doctest=None))
+        elif type(statement) is not Field:
+            body.append(statement)
+        elif statement.value is not None:
+            body.append(Assign((statement.target,), statement.value))
+    return replace(cls, body=tuple(body), doctest=None)
 
 
-def attributes_in(body: Node, of_self: bool = False) -> set[str]:
-    return {node[2] for node in walk(body) if node[0] == "attr" and (not of_self or node[1] == ("name", "self"))}
+def members_of(cls: ClassDef) -> set[str]:
+    """Its methods, its class variables, and the attributes of `self` that it mentions."""
+    members = {node.name for node in walk(cls.body) if type(node) is Attribute and node.value == SELF}
+    for statement in cls.body:
+        if type(statement) is FunctionDef:
+            members.add(statement.name)
+        elif type(statement) is Assign:
+            members.update(target.id for target in statement.targets if type(target) is Name)
+    return members
 
 
-def rewritten(item: Node, rewrite: Callable[[Node], Node]) -> Node:
-    parts = tuple(rewritten(part, rewrite) if type(part) is tuple else part for part in item)
-    return rewrite(parts) if parts and type(parts[0]) is str else parts
+def rewritten(body: Block, rewrite: Callable[[Node], Node]) -> Block:
+    """Apply `rewrite` to every node, children first. It must turn a statement into a statement."""
+
+    def visit(node: Node) -> Node:
+        return rewrite(map_children(node, visit))
+
+    return tuple(statement for statement in map(visit, body) if isinstance(statement, Statement))

@@ -3,65 +3,93 @@
 import itertools
 import re
 import string
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
-from auditor.symbolic.terms import library_call
-from auditor.syntax.nodes import LITERALS, Node
+from auditor.symbolic.terms import CallTerm, DictTerm, External, FormatTerm, FStringTerm, StarredTerm, Term, TupleTerm
+from auditor.syntax.tree import Bytes, Constant, Str
 
+_EMPTY = Str("")
+_CONVERSIONS = {"str": "s", "repr": "r"}
 _PERCENT_FIELD = re.compile(r"%(?:\((\w+)\))?([%sdr]|\.\d+f|0\d+d)")
+_BRACE_SUFFIXES = {"s": "", "d": "", "r": "!r"}  # by the letter of a `%` field
 
 
-def text(parts: Sequence[Node]) -> Node:
+def text(parts: Iterable[Term]) -> Term:
     """A string put together from parts, whether by an f-string, `format`, `%` or `+`."""
-    merged: list[Node] = []
-    for given in map(_with_conversion, parts):
-        plain = given[1] if given[0] == "format" and given[2] in (None, "s") and given[3] is None else given
-        for part in plain[1] if plain[0] == "fstring" else (plain,):
-            piece = ("str", str(part[1])) if part[0] in LITERALS and part[0] != "bytes" else part
-            if piece[0] == "str" and merged and merged[-1][0] == "str":
-                merged[-1] = ("str", merged[-1][1] + piece[1])
-            elif piece != ("str", ""):
-                merged.append(piece if piece[0] in ("str", "format") else ("format", piece, None, None))
-    if all(part[0] == "str" for part in merged):
-        return merged[0] if merged else ("str", "")
-    return ("fstring", tuple(merged))
+    merged: list[Str | FormatTerm] = []
+    for part in parts:
+        for piece in map(_as_piece, _flatten(part)):
+            if type(piece) is Str and merged and type(previous := merged[-1]) is Str:
+                merged[-1] = Str(previous.value + piece.value)
+            elif piece != _EMPTY:
+                merged.append(piece)
+    match merged:
+        case []:
+            return _EMPTY
+        case [Str() as literal]:
+            return literal
+    return FStringTerm(tuple(merged))
 
 
-def _with_conversion(part: Node) -> Node:
-    """`{x!r}` for `repr(x)`."""
-    value = part[1] if part[0] == "format" and part[2:] == (None, None) else part
-    name = library_call(value)
-    return (
-        ("format", value[2][0], name[0], None)
-        if name in ("str", "repr") and len(value[2]) == 1 and not value[3]
-        else part
-    )
+def _flatten(part: Term) -> tuple[Term, ...]:
+    """The terms that a part puts in a string. `{x}` and `{x!s}` both give `x`, and an f-string gives its own parts."""
+    part = _with_conversion(part)
+    if type(part) is FormatTerm and part.conversion in (None, "s") and part.spec is None:
+        part = part.value
+    return part.parts if type(part) is FStringTerm else (part,)
 
 
-def brace_format(template: str, args: Sequence[Node], keywords: dict[str, Node]) -> Node | None:
-    parts: list[Node] = []
-    position = itertools.count()
+def _with_conversion(part: Term) -> Term:
+    """`{x!r}` for `repr(x)`, and `{x!s}` for `str(x)`."""
+    value = part
+    if type(part) is FormatTerm and part.conversion is None and part.spec is None:
+        value = part.value
+    match value:
+        case CallTerm(function=External(name=name), args=(shown,), keywords=()) if name in _CONVERSIONS:
+            return FormatTerm(shown, _CONVERSIONS[name], None)
+    return part
+
+
+def _as_piece(term: Term) -> Str | FormatTerm:
+    if isinstance(term, Constant) and type(term) is not Bytes:
+        return Str(str(term.value))
+    if type(term) is FormatTerm:
+        return term
+    return FormatTerm(term, None, None)
+
+
+def brace_format(template: str, args: Sequence[Term], keywords: Mapping[str, Term]) -> Term | None:
+    """`template.format(*args, **keywords)`, or None if a field's value can't be told."""
+    if StarredTerm in map(type, args):
+        return None
+    parts: list[Term] = []
+    positions = itertools.count()
     try:
         for literal, field, spec, conversion in string.Formatter().parse(template):
-            parts.append(("str", literal))
-            if field is not None:
-                value = keywords[field] if field.isidentifier() else args[int(field or next(position))]
-                parts.append(("format", value, conversion, ("str", spec) if spec else None))
+            parts.append(Str(literal))
+            if field is None:
+                continue
+            value = keywords[field] if field.isidentifier() else args[int(field or next(positions))]
+            parts.append(FormatTerm(value, conversion, Str(spec) if spec else None))
     except (ValueError, LookupError):
         return None
-    return None if any(each[0] == "star" for each in args) else text(parts)
+    return text(parts)
 
 
-def percent_format(template: str, values: Node) -> Node | None:
+def percent_format(template: str, values: Term) -> Term | None:
+    """`template % values`, or None unless every field is of a common kind."""
     if "%" in _PERCENT_FIELD.sub("", template):
         return None
-    braces = _PERCENT_FIELD.sub(_brace_field, template.replace("{", "{{").replace("}", "}}"))
+    escaped = template.replace("{", "{{").replace("}", "}}")
+    braces = _PERCENT_FIELD.sub(_brace_field, escaped)
     if "%(" not in template:
-        return brace_format(braces, values[1] if values[0] == "tuple" else [values], {})
-    pairs = values[1] if values[0] == "dict" else ()
-    return brace_format(braces, (), {key[1]: value for _, key, value in pairs if key and key[0] == "str"})
+        return brace_format(braces, values.items if type(values) is TupleTerm else [values], {})
+    pairs = values.pairs if type(values) is DictTerm else ()
+    return brace_format(braces, (), {pair.key.value: pair.value for pair in pairs if type(pair.key) is Str})
 
 
 def _brace_field(field: re.Match[str]) -> str:
     name, kind = field.groups("")
-    return "%" if kind == "%" else "{" + name + {"s": "", "d": "", "r": "!r"}.get(kind, f":{kind}") + "}"
+    if kind == "%":
+        return "%"
+    return "{" + name + _BRACE_SUFFIXES.get(kind, f":{kind}") + "}"

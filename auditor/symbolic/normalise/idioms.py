@@ -1,61 +1,106 @@
-"""One way to write each idiom that linters rewrite. These work on syntax, before anything is followed."""
+"""One way to write each idiom that linters rewrite. These work on syntax, before it is interpreted."""
 
-from auditor.syntax.nodes import NONE, Node
+from auditor.syntax.nodes import (
+    Attribute,
+    BoolOp,
+    Call,
+    Comprehension,
+    DictDisplay,
+    Expr,
+    ExprStatement,
+    For,
+    ForClause,
+    If,
+    ListDisplay,
+    Name,
+    Pair,
+    Starred,
+    Subscript,
+    TupleDisplay,
+)
+from auditor.syntax.tree import NONE, Int, Str
 
 CALLS = frozenset({"next", "map", "set", "dict", "get", "encode", "decode", "startswith", "endswith"})
-_ITEM: Node = ("name", "<item>")
+_ITEM = Name("<item>")
 
 
-def plain_call(node: Node) -> Node:
-    """For a call without keywords, of a function or method named in `CALLS`."""
-    _, callee, args, _ = node
-    match callee, args:
-        case ("name", "next"), (("call", ("name", "iter"), (source,), ()),):
-            return _first_of(source)
-        case ("name", "next"), (("comp", *_),):
-            return _first_of(args[0])
-        case ("name", "map"), (function, source) if source[0] != "star":
-            return ("comp", "generator", ("call", function, (_ITEM,), ()), (("clause", _ITEM, source, ()),))
-        case ("name", "set"), (("comp", "list" | "generator", element, clauses),):
-            return ("comp", "set", element, clauses)
-        case ("name", "dict"), (("comp", "list" | "generator", ("tuple", (key, value)), clauses),):
-            return ("comp", "dict", ("pair", key, value), clauses)
-        case ("name", "dict"), (("list" | "tuple", pairs),) if all(map(_is_pair, pairs)):
-            return ("dict", tuple(("pair", *each[1]) for each in pairs))
-        case ("attr", _, "get"), (key, default) if default == NONE:
-            return ("call", callee, (key,), ())
-        case ("attr", _, "encode" | "decode"), (("str", codec),) if codec.lower() in ("utf-8", "utf8"):
-            return ("call", callee, (), ())
-        case ("attr", ("name", _), "startswith" | "endswith"), (("tuple", options),) if options:
-            return ("bool", "or", tuple(("call", callee, (each,), ()) for each in options))
+def plain_call(node: Call) -> Expr:
+    """The usual spelling of a call without keywords, of a name in `CALLS`. It may be the node itself."""
+    if type(node.function) is Name:
+        return _plain_function_call(node.function.id, node.args) or node
+    if type(node.function) is Attribute:
+        return _plain_method_call(node.function, node.args) or node
     return node
 
 
-def without_keys(container: Node) -> Node:
-    """`mapping` for `mapping.keys()`, where it is looped over or looked in."""
-    match container:
-        case ("call", ("attr", mapping, "keys"), (), ()):
-            plain: Node = mapping
-            return plain
-    return container
-
-
-def as_comprehension(loop: Node) -> tuple[Node, Node] | None:
-    """The list and the comprehension to extend it by, for a `for` that only appends."""
-    _, target, source, body, otherwise = loop
-    conditions = []
-    while len(body) == 1 and body[0][0] == "if" and not body[0][3]:
-        conditions.append(body[0][1])
-        body = body[0][2]
-    match body, otherwise:
-        case (("expr", ("call", ("attr", ("name", _) as owner, "append"), (element,), ())),), ():
-            return owner, ("comp", "list", element, (("clause", target, source, tuple(conditions)),))
+def _plain_function_call(name: str, args: tuple[Expr, ...]) -> Expr | None:
+    match name, args:
+        case "next", (Call(function=Name(id="iter"), args=(source,), keywords=()),):
+            return _first_of(source)
+        case "next", (Comprehension() as source,):
+            return _first_of(source)
+        case "map", (function, source) if type(source) is not Starred:
+            return Comprehension("generator", Call(function, (_ITEM,), ()), (ForClause(_ITEM, source, ()),))
+        case "set", (Comprehension(kind="list" | "generator", element=element, clauses=clauses),):
+            return Comprehension("set", element, clauses)
+        case "dict", (Comprehension(kind="list" | "generator", element=TupleDisplay(items=(key, value))) as pairs,):
+            return Comprehension("dict", Pair(key, value), pairs.clauses)
+        case "dict", (ListDisplay(items=entries) | TupleDisplay(items=entries),):
+            return _dict_of(entries)
     return None
 
 
-def _first_of(source: Node) -> Node:
-    return ("index", ("call", ("name", "list"), (source,), ()), ("int", 0))
+def _plain_method_call(method: Attribute, args: tuple[Expr, ...]) -> Expr | None:
+    match method.name, args:
+        case "get", (key, default) if default == NONE:
+            return Call(method, (key,), ())
+        case "encode" | "decode", (Str(value=codec),) if codec.lower() in ("utf-8", "utf8"):
+            return Call(method, (), ())
+        case "startswith" | "endswith", (TupleDisplay(items=options),) if options and type(method.value) is Name:
+            return BoolOp("or", tuple(Call(method, (option,), ()) for option in options))
+    return None
 
 
-def _is_pair(node: Node) -> bool:
-    return node[0] in ("tuple", "list") and len(node[1]) == 2 and all(each[0] != "star" for each in node[1])
+def without_keys(container: Expr) -> Expr:
+    """`mapping` for `mapping.keys()`, where it is looped over or looked in."""
+    match container:
+        case Call(function=Attribute(value=mapping, name="keys"), args=(), keywords=()):
+            return mapping
+    return container
+
+
+def as_comprehension(loop: For) -> tuple[Name, Comprehension] | None:
+    """The list and the comprehension to extend it by, for a `for` that only appends."""
+    if loop.otherwise:
+        return None
+    body = loop.body
+    conditions: list[Expr] = []
+    while True:
+        match body:
+            case (If(test=test, body=inner, otherwise=()),):
+                conditions.append(test)
+                body = inner
+            case (ExprStatement(value=Call(function=Attribute(value=Name() as owner, name="append")) as append),):
+                break
+            case _:
+                return None
+    if len(append.args) != 1 or append.keywords:
+        return None
+    (element,) = append.args
+    return owner, Comprehension("list", element, (ForClause(loop.target, loop.iterable, tuple(conditions)),))
+
+
+def _first_of(source: Expr) -> Expr:
+    return Subscript(Call(Name("list"), (source,), ()), Int(0))
+
+
+def _dict_of(entries: tuple[Expr, ...]) -> DictDisplay | None:
+    """`{a: b}` for the entries of `dict([(a, b)])`."""
+    pairs = []
+    for entry in entries:
+        if not isinstance(entry, (TupleDisplay, ListDisplay)) or len(entry.items) != 2:
+            return None
+        if Starred in map(type, entry.items):
+            return None
+        pairs.append(Pair(*entry.items))
+    return DictDisplay(tuple(pairs))
