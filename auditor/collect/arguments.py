@@ -1,6 +1,7 @@
-"""pytest's command line, read into one spelling."""
+"""pytest's command line, parsed so that each option has one spelling."""
 
 import shlex
+from collections import deque
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 
@@ -23,7 +24,7 @@ _ALIASES = {
     "--sw": "--stepwise",
     "--sw-skip": "--stepwise-skip",
 }
-_SHORT_WITH_VALUE = "ckmnoprW"
+_SHORT_WITH_VALUE = frozenset({"-c", "-k", "-m", "-n", "-o", "-p", "-r", "-W"})
 # Options whose value may name a file, and so could be mistaken for a test path.
 _WITH_PATH = {
     *("--basetemp", "--confcutdir", "--config-file", "--cov", "--cov-config", "--deselect", "--doctest-glob"),
@@ -39,12 +40,15 @@ class Arguments(Struct, frozen=True):
         return self.options.get(option, ())
 
     def last(self, option: str) -> str:
-        return self.options.get(option, ("",))[-1]
+        values = self.all(option)
+        return values[-1] if values else ""
 
 
 def split_words(text: str) -> list[str]:
     """Split as a shell would. Raises ValueError on an unclosed quote."""
-    return list(_split_quoted(text)) if any(mark in text for mark in "'\"\\") else text.split()
+    if any(mark in text for mark in "'\"\\"):
+        return list(_split_quoted(text))
+    return text.split()
 
 
 @lru_cache(maxsize=4096)
@@ -54,32 +58,52 @@ def _split_quoted(text: str) -> tuple[str, ...]:
 
 
 def parse_arguments(words: Iterable[str], is_path: Callable[[str], bool]) -> Arguments:
-    """Plugins add options that we can't know, so a word after one is its value unless it names a path."""
     options: dict[str, tuple[str, ...]] = {}
-    paths = []
-    pending = list(words)[::-1]
+    paths: list[str] = []
+    pending = deque(words)
     while pending:
-        word = pending.pop()
+        word = pending.popleft()
         if word == "--":
-            paths += pending[::-1]
+            paths += pending
             break
         if not word.startswith("-") or word == "-":
             paths.append(word)
             continue
         if word.startswith("--"):
-            name, equals, value = word.partition("=")
-            name = _ALIASES.get(name, name)
-            if not equals and pending and _is_value(name, pending[-1], is_path):
-                value = pending.pop()
+            name, value = _long_option(word, pending, is_path)
         else:
-            name, value = _ALIASES.get(word[:2], word[:2]), ""
-            if word[1] in _SHORT_WITH_VALUE:
-                value = word[2:].removeprefix("=") or (pending.pop() if pending else "")
-            elif word[2:]:
-                pending.append("-" + word[2:])
+            name, value = _short_option(word, pending)
         options[name] = (*options.get(name, ()), value)
     return Arguments(options, tuple(paths))
 
 
-def _is_value(option: str, word: str, is_path: Callable[[str], bool]) -> bool:
-    return not word.startswith("-") and (option in _WITH_PATH or not is_path(word.partition("::")[0]))
+def _long_option(word: str, pending: deque[str], is_path: Callable[[str], bool]) -> tuple[str, str]:
+    """Plugins add options that we can't know, so a word after one is its value unless it names a path."""
+    spelling, equals, value = word.partition("=")
+    name = _ALIASES.get(spelling, spelling)
+    if equals or not pending:
+        return name, value
+    following = pending[0]
+    if following.startswith("-") or (name not in _WITH_PATH and is_path(without_test_name(following))):
+        return name, ""
+    return name, pending.popleft()
+
+
+def _short_option(word: str, pending: deque[str]) -> tuple[str, str]:
+    """`-kslow`, `-k slow`, or the first of several flags such as `-xq`, whose others are put back."""
+    spelling, rest = word[:2], word[2:]
+    name = _ALIASES.get(spelling, spelling)
+    if spelling not in _SHORT_WITH_VALUE:
+        if rest:
+            pending.appendleft("-" + rest)
+        return name, ""
+    value = rest.removeprefix("=")
+    if not value and pending:
+        value = pending.popleft()
+    return name, value
+
+
+def without_test_name(node_id: str) -> str:
+    """The path in "tests/test_a.py::test_one"."""
+    path, _, _ = node_id.partition("::")
+    return path

@@ -27,11 +27,9 @@ class Reach:
         if not way:
             return []
         test = self.suite.tests[test_id]
-        named = [each for each in (*(_symbol_at(vertex, "held") for vertex in way), symbol) if each]
-        return [
-            test_id,
-            *dict.fromkeys(self.suite.project.dotted_name(each) for each in named if each != test.function),
-        ]
+        symbols = [*filter(None, (_symbol_at(vertex, "held") for vertex in way)), symbol]
+        names = [self.suite.project.dotted_name(each) for each in symbols if each != test.function]
+        return [test_id, *dict.fromkeys(names)]
 
     def reached_from(self, symbols: Iterable[Symbol], attributes: Iterable[str] = ()) -> Set[Symbol]:
         """What code reaches if it uses these symbols, and these operators and attributes of unknown objects."""
@@ -50,16 +48,18 @@ class Reach:
 
 
 def _symbol_at(vertex: Vertex, step_kind: str) -> Symbol | None:
+    """The symbol that a vertex stands for. Of the steps, only those of one kind stand for theirs."""
     if isinstance(vertex, Step):
         return vertex.symbol if vertex.kind == step_kind else None
     return None if isinstance(vertex, str) else vertex
 
 
 class _Reached(Set[Symbol]):
-    """Lists only code, but answers for data files too."""
+    """Iterating gives only code, but `in` also works for data files."""
 
     def __init__(self, code: set[Symbol], carriers: Callable[[Symbol], list[Symbol]]) -> None:
-        self._code, self._carriers = code, carriers
+        self._code = code
+        self._carriers = carriers
 
     def __contains__(self, symbol: object) -> bool:
         return isinstance(symbol, Symbol) and not self._code.isdisjoint(self._carriers(symbol))

@@ -3,13 +3,15 @@
 import ast
 import re
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, partial
 
 from msgspec import Struct
 
+from auditor.collect.arguments import Arguments, without_test_name
 from auditor.collect.settings import Settings
 
 _WORD = re.compile(r"[\w:+\-.\[\]\\/]+(\([^()]*=[^()]*\))?")
+_MAX_EXPRESSION = 2000  # characters
 
 
 class Labels(Struct, frozen=True):
@@ -43,28 +45,41 @@ def deselection(settings: Settings, test_id: str, labels: Labels) -> Exclusion |
 def _exclusions(settings: Settings, test_id: str, labels: Labels) -> Iterator[Exclusion]:
     arguments = settings.arguments
     local_id = test_id.removeprefix(settings.root + "/") if settings.root else test_id
+    yield from _exclusions_by_id(arguments, local_id)
+    for option, lookup in (("-m", partial(_has_mark, labels)), ("-k", partial(_has_keyword, local_id, labels))):
+        expression = arguments.last(option)
+        is_selected = evaluate(expression, lookup)
+        if is_selected is not True:
+            yield Exclusion(f"{option} '{expression}' leaves it out", certain=is_selected is False)
+
+
+def _exclusions_by_id(arguments: Arguments, test_id: str) -> Iterator[Exclusion]:
+    """`test_id` is relative to the folder that pytest is run in. The ids of its parameter sets go on with "["."""
     for prefix in arguments.all("--deselect"):
-        if local_id.startswith(prefix) or prefix.startswith(local_id + "["):
-            yield Exclusion(f"--deselect {prefix} leaves it out", local_id.startswith(prefix))
+        covers_test = test_id.startswith(prefix)
+        if covers_test or prefix.startswith(test_id + "["):
+            yield Exclusion(f"--deselect {prefix} leaves it out", certain=covers_test)
     named = [path.removeprefix("./") for path in arguments.paths]
-    in_its_file = [path for path in named if path.partition("::")[0] == local_id.partition("::")[0]]
-    if in_its_file and not any(f"{local_id}::".startswith(path + "::") for path in in_its_file):
-        some_rows = any(path.startswith(local_id + "[") for path in in_its_file)
-        yield Exclusion("its file's tests are selected by id", not some_rows)
+    in_its_file = [node_id for node_id in named if without_test_name(node_id) == without_test_name(test_id)]
+    if in_its_file and not any(f"{test_id}::".startswith(node_id + "::") for node_id in in_its_file):
+        keeps_some_rows = any(node_id.startswith(test_id + "[") for node_id in in_its_file)
+        yield Exclusion("its file's tests are selected by id", certain=not keeps_some_rows)
 
-    def has_mark(name: str) -> bool | None:
-        if name.partition("(")[0] in labels.row_marks or ("(" in name and name.partition("(")[0] in labels.marks):
-            return None
-        return name in labels.marks
 
-    def has_keyword(word: str) -> bool | None:
-        if any(word.lower() in name.lower() for name in (*re.split("/|::", local_id), *labels.marks)):
-            return True
-        return None if labels.parametrized else False
+def _has_mark(labels: Labels, word: str) -> bool | None:
+    """Unknown if only some parameter sets have the mark, or if its arguments matter, as in `device(serial="1")`."""
+    name, has_arguments, _ = word.partition("(")
+    if name in labels.row_marks or (has_arguments and name in labels.marks):
+        return None
+    return word in labels.marks
 
-    for option, lookup in (("-m", has_mark), ("-k", has_keyword)):
-        if (selected := evaluate(arguments.last(option), lookup)) is not True:
-            yield Exclusion(f"{option} '{arguments.last(option)}' leaves it out", selected is False)
+
+def _has_keyword(test_id: str, labels: Labels, word: str) -> bool | None:
+    """Unknown if the word could be in the id of a parameter set."""
+    names = (*re.split("/|::", test_id), *labels.marks)
+    if any(word.lower() in name.lower() for name in names):
+        return True
+    return None if labels.parametrized else False
 
 
 def negate(truth: bool | None) -> bool | None:
@@ -74,38 +89,47 @@ def negate(truth: bool | None) -> bool | None:
 def combine(operator: str, truths: list[bool | None]) -> bool | None:
     """`and` or `or`, where None is unknown."""
     deciding = operator == "or"
-    return deciding if deciding in truths else None if None in truths else not deciding
+    if deciding in truths:
+        return deciding
+    if None in truths:
+        return None
+    return not deciding
 
 
 def evaluate(expression: str, lookup: Callable[[str], bool | None]) -> bool | None:
     """A `-k` or `-m` expression's truth, or None if that is unknown."""
+    if not expression.strip():
+        return True
     tree, words = _parse(expression)
 
     def truth(node: ast.expr | None) -> bool | None:
         match node:
             case ast.Name(id=name):
-                return lookup(words[int(name[1:])])
+                return lookup(words[name])
             case ast.UnaryOp(op=ast.Not(), operand=operand):
                 return negate(truth(operand))
             case ast.BoolOp(op=operator, values=values):
                 return combine("or" if isinstance(operator, ast.Or) else "and", [truth(value) for value in values])
         return None
 
-    return truth(tree) if expression.strip() else True
+    return truth(tree)
 
 
 @cache
-def _parse(expression: str) -> tuple[ast.expr | None, list[str]]:
-    """The grammar is Python's, once each word is swapped for a plain name."""
-    words: list[str] = []
+def _parse(expression: str) -> tuple[ast.expr | None, dict[str, str]]:
+    """An expression's tree, and the word behind each name. With plain names for words, the grammar is Python's."""
+    words: dict[str, str] = {}
 
     def placeholder(match: re.Match[str]) -> str:
-        if match[0] in ("and", "or", "not"):
-            return match[0]
-        words.append(match[0])
-        return f"_{len(words) - 1}"
+        word = match.group()
+        if word in ("and", "or", "not"):
+            return word
+        name = f"_{len(words)}"
+        words[name] = word
+        return name
 
+    one_line = " ".join(expression[:_MAX_EXPRESSION].split())
     try:
-        return ast.parse(_WORD.sub(placeholder, " ".join(expression[:2000].split())), mode="eval").body, words
+        return ast.parse(_WORD.sub(placeholder, one_line), mode="eval").body, words
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None, words

@@ -4,18 +4,18 @@ import posixpath
 import tomllib
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from typing import Any
 
 import iniconfig
 from msgspec import Struct
 
-from auditor.collect.arguments import Arguments, parse_arguments, split_words
+from auditor.collect.arguments import Arguments, parse_arguments, split_words, without_test_name
 from auditor.errors import AuditError
 from auditor.git.tree import SYMLINK, Tree
 from auditor.project.documents import table
 
-# In order of precedence. The first four win even when empty.
-SETTINGS_FILES = ("pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
+_OWN_TOML_FILES = ("pytest.toml", ".pytest.toml")
+_OWN_FILES = (*_OWN_TOML_FILES, "pytest.ini", ".pytest.ini")  # These win even when empty.
+SETTINGS_FILES = (*_OWN_FILES, "pyproject.toml", "tox.ini", "setup.cfg")  # in order of precedence
 MAX_TEXT_BYTES = 2 << 20
 MAX_ARGUMENT_FILES = 20
 
@@ -60,7 +60,7 @@ class Settings(Struct, frozen=True):
     def testpaths(self) -> tuple[str, ...]:
         """Where collection starts: files, folders or globs. Empty means `root`."""
         named = self.arguments.paths or self.get("testpaths")
-        return tuple(self.locate(path.partition("::")[0]) for path in named)
+        return tuple(self.locate(without_test_name(path)) for path in named)
 
 
 def join(folder: str, relative: str) -> str:
@@ -83,13 +83,13 @@ def read_text(tree: Tree, path: str) -> str:
         raise ValueError(error.problem) from error
 
 
-def read_document(tree: Tree, path: str) -> dict[str, Any]:
+def read_document(tree: Tree, path: str) -> dict[str, object]:
     """A TOML or INI file as nested tables. Raises ValueError if it can't be read."""
     return _parse_document(path, read_text(tree, path))
 
 
 @lru_cache(maxsize=32)
-def _parse_document(path: str, text: str) -> dict[str, Any]:
+def _parse_document(path: str, text: str) -> dict[str, object]:
     try:
         if path.endswith(".toml"):
             return tomllib.loads(text)
@@ -122,7 +122,8 @@ def with_arguments(tree: Tree, settings: Settings, words: Iterable[str]) -> Sett
     sources = set(settings.sources)
     words = list(_expand_files(tree, settings.root, words, sources))
     added = parse_arguments(words, is_path)
-    values, earlier = dict(settings.values), settings.arguments
+    values = dict(settings.values)
+    earlier = settings.arguments
     if named := added.last("--config-file"):
         sources.add(settings.locate(named))
         values = _pytest_values(tree, settings.locate(named)) or {}
@@ -140,39 +141,48 @@ def with_arguments(tree: Tree, settings: Settings, words: Iterable[str]) -> Sett
 
 def _expand_files(tree: Tree, root: str, words: Iterable[str], sources: set[str]) -> Iterator[str]:
     """Replace each `@file` with its lines."""
-    pending, opened = list(words)[::-1], 0
+    pending = list(words)[::-1]
+    opened = 0
     while pending:
         word = pending.pop()
         if not word.startswith("@"):
             yield word
             continue
-        if (opened := opened + 1) > MAX_ARGUMENT_FILES:
+        opened += 1
+        if opened > MAX_ARGUMENT_FILES:
             raise ValueError(f"more than {MAX_ARGUMENT_FILES} argument files are included")
-        sources.add(join(root, word[1:]))
-        pending += filter(None, reversed(read_text(tree, join(root, word[1:])).splitlines()))
+        path = join(root, word.removeprefix("@"))
+        sources.add(path)
+        pending += filter(None, reversed(read_text(tree, path).splitlines()))
 
 
 def _pytest_values(tree: Tree, path: str) -> Values | None:
     """None when the file has nothing for pytest, which then tries the next."""
     name = posixpath.basename(path)
-    if name not in SETTINGS_FILES[:4] and "pytest" not in read_text(tree, path):
+    if name not in _OWN_FILES and "pytest" not in read_text(tree, path):
         return None
-    document = read_document(tree, path)
-    if name.endswith(".toml") and name not in SETTINGS_FILES[:2] and "pytest" not in document:
-        found = dict(table(document, "tool", "pytest"))
-        if not found:
+    section = _pytest_section(name, read_document(tree, path))
+    if section is None:
+        return None
+    return {_RENAMED.get(key, key): _split(key, value) for key, value in section.items()}
+
+
+def _pytest_section(file_name: str, document: dict[str, object]) -> dict[str, object] | None:
+    is_like_pyproject = file_name.endswith(".toml") and file_name not in _OWN_TOML_FILES and "pytest" not in document
+    if is_like_pyproject:
+        native = table(document, "tool", "pytest")
+        if not native:
             return None
-        found |= table(found, "ini_options")
-        found.pop("ini_options", None)
-    else:
-        section = "tool:pytest" if name.endswith(".cfg") else "pytest"
-        if section not in document and name not in SETTINGS_FILES[:4]:
-            return None
-        found = table(document, section)
-    return {_RENAMED.get(key, key): _split(key, value) for key, value in found.items()}
+        merged = native | table(native, "ini_options")
+        return {key: value for key, value in merged.items() if key != "ini_options"}
+    heading = "tool:pytest" if file_name.endswith(".cfg") else "pytest"
+    if heading not in document and file_name not in _OWN_FILES:
+        return None
+    return table(document, heading)
 
 
 def _split(key: str, value: object) -> tuple[str, ...]:
+    """A setting's value as words or as lines, whichever pytest takes for that key."""
     if isinstance(value, list):
         return tuple(map(str, value))
     text = str(value)

@@ -9,18 +9,24 @@ _BY_LINE = (".csv", ".tsv", ".jsonl", ".txt")
 
 
 def read_table(tree: Tree, path: str) -> object:
-    """A file's values, or its lines if it has some other format. None if it can't be read."""
+    """A TOML or JSON file's values, or the lines of a file that has a row on each. None if it can't be read."""
     try:
         if path.endswith(".toml"):
             return read_document(tree, path)
-        text = read_text(tree, path)
-        return json.loads(text) if path.endswith(".json") else text.splitlines() if path.endswith(_BY_LINE) else None
+        if path.endswith(".json"):
+            return json.loads(read_text(tree, path))
+        if path.endswith(_BY_LINE):
+            return read_text(tree, path).splitlines()
     except (ValueError, RecursionError):
         return None
+    return None
 
 
 def gained_entries(before: object, after: object) -> bool:
-    """A list may gain items, and a table may gain tables. A new value in an old record could mean anything."""
+    """Whether the only change is new items in a list, or new records in a table.
+
+    A new field in an old record doesn't count, since it could change what the record means.
+    """
     if isinstance(before, list) and isinstance(after, list):
         return {*map(repr, before)} <= {*map(repr, after)}
     if not (isinstance(before, dict) and isinstance(after, dict)):
