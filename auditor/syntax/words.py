@@ -1,11 +1,11 @@
 """An index of the words in some code, which says what the code may mention without opening a function's body.
 
-Its words are its identifiers, operators and short strings, and the keywords `assert`, `yield` and `import`.
+Its words are its identifiers, operators and short strings, and the keywords `assert`, `global`, `import` and `yield`.
 """
 
 from msgspec.structs import astuple
 
-from auditor.syntax.nodes import Assert, Import, ImportFrom, PackedBody, Yield, YieldFrom
+from auditor.syntax.nodes import Assert, Global, Import, ImportFrom, PackedBody, Yield, YieldFrom
 from auditor.syntax.tree import SCALARS, Node, Tree
 
 MAX_WORD = 255  # characters
@@ -15,6 +15,7 @@ _KEYWORDS: dict[type, str] = {
     YieldFrom: "yield",
     Import: "import",
     ImportFrom: "import",
+    Global: "global",
 }
 
 
