@@ -1,45 +1,42 @@
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
+from auditor.engine.audit import Audit
 from auditor.engine.finding import Finding, Severity, fingerprint
+from auditor.engine.patch import Patch
+from auditor.engine.properties import Property
 from auditor.engine.rule import Example, Rule
 from auditor.engine.sample import REFACTOR
 from auditor.engine.sample_records import PROPERTY, ledger
-
-if TYPE_CHECKING:
-    from auditor.engine.patch import Patch
-    from auditor.engine.properties import Property
+from auditor.records.paths import matches_any
+from auditor.syntax.nodes import dotted
 
 ID = "born-in-patch"
 _LAND_IT_FIRST = "Land the property in a patch of its own, with its reviewer's approval, and then the code."
 
 
-def check(patch: "Patch") -> Iterator[Finding]:
+def check(audit: Audit) -> Iterator[Finding]:
+    patch = audit.patch
     if not patch.symbols:
         return
     born = {test for test, fate in patch.survival.fates.items() if fate.kind == "new"}
-    for judge in patch.properties:
-        if not judge.on_target and (patch.is_judged_by(judge) or _guards_change(patch, judge)):
-            yield _new_ledger(patch, judge)
-        elif judge.on_target and (tests := sorted(judge.tests & born & patch.reaching_change)):
-            yield _new_tests(patch, tests, "error", f", under the ledger {judge.path}")
+    for prop in patch.properties:
+        if not prop.on_target and (audit.is_judged_by(prop) or _guards_change(patch, prop)):
+            yield _new_ledger(patch, prop)
+        elif prop.on_target and (tests := sorted(prop.tests & born & audit.reaching_change)):
+            yield _new_tests(patch, tests, "error", f", under the ledger {prop.path}")
     by_file: dict[str, list[str]] = {}
     for test in sorted(born):
-        if not patch.is_ledgered(test) and _is_property(patch, test) and test in patch.reaching_change:
+        if not patch.is_ledgered(test) and _is_property(patch, test) and test in audit.reaching_change:
             by_file.setdefault(test.partition("::")[0], []).append(test)
     yield from (_new_tests(patch, tests, "note") for tests in by_file.values())
 
 
-def _guards_change(patch: "Patch", judge: "Property") -> bool:
-    from auditor.records.paths import matches_any
-
-    return any(matches_any(judge.ledger.touches_production_paths, each.symbol.path) for each in patch.symbols)
+def _guards_change(patch: Patch, prop: Property) -> bool:
+    return any(matches_any(prop.ledger.touches_production_paths, each.symbol.path) for each in patch.symbols)
 
 
-def _is_property(patch: "Patch", test_id: str) -> bool:
+def _is_property(patch: Patch, test_id: str) -> bool:
     """One that Hypothesis drives, or that is filed or named as a property. Other new tests are simply bucket C."""
-    from auditor.syntax.nodes import dotted
-
     test = patch.head.tests[test_id]
     if "propert" in test.path or "invariant" in test_id:
         return True
@@ -51,26 +48,26 @@ def _is_property(patch: "Patch", test_id: str) -> bool:
     )
 
 
-def _new_ledger(patch: "Patch", judge: "Property") -> Finding:
-    candidate = judge.ledger.status == "unreviewed"
-    tests = sorted(judge.tests)
+def _new_ledger(patch: Patch, prop: Property) -> Finding:
+    candidate = prop.ledger.status == "unreviewed"
+    tests = sorted(prop.tests)
     return Finding(
         rule=ID,
         severity="note" if candidate else "error",
-        message=f"The ledger of {judge.ledger.property_id}{f' ({tests[0]})' if tests else ''} arrives with the "
+        message=f"The ledger of {prop.ledger.property_id}{f' ({tests[0]})' if tests else ''} arrives with the "
         "production change that it judges.",
         remedy="Nothing now. It can vote on later patches once a reviewer promotes it."
         if candidate
         else f'{_LAND_IT_FIRST} Or give it "status": "unreviewed".',
-        path=judge.path,
+        path=prop.path,
         tests=tuple(tests),
         field=None if candidate else "born_in_patch_pr",
         evidence=_changed_code(patch),
-        fingerprint=fingerprint(ID, judge.path, judge.file.content, patch.production_digest),
+        fingerprint=fingerprint(ID, prop.path, prop.file.content, patch.production_digest),
     )
 
 
-def _new_tests(patch: "Patch", tests: list[str], severity: Severity, where: str = "") -> Finding:
+def _new_tests(patch: Patch, tests: list[str], severity: Severity, where: str = "") -> Finding:
     path, _, name = tests[0].partition("::")
     subject = f"The property {tests[0]} arrives" if len(tests) == 1 else f"{len(tests)} properties arrive"
     meanings = [patch.head.forms.meaning(patch.head.tests[test]) for test in tests]
@@ -87,7 +84,7 @@ def _new_tests(patch: "Patch", tests: list[str], severity: Severity, where: str 
     )
 
 
-def _changed_code(patch: "Patch") -> tuple[str, ...]:
+def _changed_code(patch: Patch) -> tuple[str, ...]:
     first, *others = patch.symbols
     return (f"the patch changes {first.id}{f' and {len(others)} more' if others else ''}",)
 

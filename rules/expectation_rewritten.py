@@ -38,5 +38,5 @@ RULE: Rule = Rule(
             severity=None,
         ),
     ),
-    check=lambda patch: loss_findings(patch, RULE.id, "rewritten", RULE.fix),
+    check=lambda audit: loss_findings(audit.patch, RULE.id, "rewritten", RULE.fix),
 )

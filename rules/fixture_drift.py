@@ -1,7 +1,9 @@
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
+from auditor.engine.audit import Audit
 from auditor.engine.finding import Finding, Severity
+from auditor.engine.patch import Patch
+from auditor.engine.properties import Property
 from auditor.engine.record_edits import edited_fixtures, written_ledgers
 from auditor.engine.record_findings import record_finding, target_notes
 from auditor.engine.rule import Example, Rule
@@ -11,20 +13,17 @@ from auditor.records.ledgers.ledger import Ledger
 from auditor.records.ledgers.seals import seal_or_none
 from auditor.records.reading import Problem
 
-if TYPE_CHECKING:
-    from auditor.engine.patch import Patch
-    from auditor.engine.properties import Property
 
-
-def check(patch: "Patch") -> Iterator[Finding]:
+def check(audit: Audit) -> Iterator[Finding]:
+    patch = audit.patch
     written = {file.path: file.ledger for file in written_ledgers(patch)}
     for sealed in patch.properties:
         if sealed.on_target and sealed.ledger.is_sealed:
             yield from _drift(patch, sealed, written.get(sealed.path))
-    yield from target_notes(patch, RULE.id, "stale")
+    yield from target_notes(audit, RULE.id, "stale")
 
 
-def _drift(patch: "Patch", sealed: "Property", rewritten: Ledger | None) -> Iterator[Finding]:
+def _drift(patch: Patch, sealed: Property, rewritten: Ledger | None) -> Iterator[Finding]:
     old, head = sealed.ledger, patch.revisions.head
     new = rewritten or old
     edited = edited_fixtures(patch, old)

@@ -1,8 +1,9 @@
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
+from auditor.engine.audit import Audit
 from auditor.engine.finding import Finding, Severity, fingerprint
 from auditor.engine.frozen import seen_on_target, tests_frozen_by, tests_named_by
+from auditor.engine.patch import Patch
 from auditor.engine.record_edits import FreezeEdit, freeze_edits
 from auditor.engine.record_findings import freeze_finding, rerun_findings
 from auditor.engine.rule import Example, Rule
@@ -12,27 +13,25 @@ from auditor.records.freezes.freezes import Freeze
 from auditor.records.ledgers.validation import is_on_target
 from auditor.records.reading import Problem
 
-if TYPE_CHECKING:
-    from auditor.engine.patch import Patch
-
 _RERUN_SETTINGS = ("reruns", "force_reruns", "retries")
 _SHOW_IT_FIRST = "Fix the failure. If the test is flaky on the target too, freeze it in a patch of its own."
 
 
-def check(patch: "Patch") -> Iterator[Finding]:
+def check(audit: Audit) -> Iterator[Finding]:
+    patch = audit.patch
     for edit in freeze_edits(patch):
         if problem := _fault_of(patch, edit):
             tests = tests_named_by(edit.after, patch.head_records, patch.head)
             yield freeze_finding(patch, RULE.id, "error", edit.after, problem, tests)
     for standing in patch.records.freezes:
         if standing.holds(patch.options.today) and seen_on_target(patch, standing) is False:
-            yield _already_on_target(patch, standing)
+            yield _already_on_target(audit, standing)
     if patch.changes_production:
         yield from rerun_findings(patch, RULE.id, "error", _SHOW_IT_FIRST)
         yield from _reruns_for_all(patch)
 
 
-def _fault_of(patch: "Patch", edit: FreezeEdit) -> Problem | None:
+def _fault_of(patch: Patch, edit: FreezeEdit) -> Problem | None:
     new = edit.after
     sha = new.entry.first_seen_sha
     is_claimed_anew = edit.before is None or edit.widens or edit.before.entry.first_seen_sha != sha
@@ -45,7 +44,7 @@ def _fault_of(patch: "Patch", edit: FreezeEdit) -> Problem | None:
     return None
 
 
-def _reruns_for_all(patch: "Patch") -> Iterator[Finding]:
+def _reruns_for_all(patch: Patch) -> Iterator[Finding]:
     for change in patch.harness:
         if change.subject.lstrip("-").replace("-", "_") in _RERUN_SETTINGS and change.tests:
             yield Finding(
@@ -61,11 +60,12 @@ def _reruns_for_all(patch: "Patch") -> Iterator[Finding]:
             )
 
 
-def _already_on_target(patch: "Patch", standing: Freeze) -> Finding:
+def _already_on_target(audit: Audit, standing: Freeze) -> Finding:
     """Such a freeze stops only a patch that it shields: the one that it was seen on, or one that its test judges."""
+    patch = audit.patch
     tests = tests_frozen_by(patch, standing)
     first_seen = patch.repo.find_sha(standing.entry.first_seen_sha or "")
-    shields = any(commit.id == first_seen for commit in patch.revisions.commits) or tests & patch.reaching_change
+    shields = any(commit.id == first_seen for commit in patch.revisions.commits) or tests & audit.reaching_change
     severity: Severity = "error" if shields else "note"
     return freeze_finding(patch, RULE.id, severity, standing, standing.seen_elsewhere(), tests)
 

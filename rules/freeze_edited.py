@@ -1,8 +1,9 @@
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
+from auditor.engine.audit import Audit
 from auditor.engine.finding import Finding, Severity
 from auditor.engine.frozen import tests_named_by
+from auditor.engine.patch import Patch
 from auditor.engine.record_edits import FreezeEdit, freeze_edits
 from auditor.engine.record_findings import freeze_finding, rerun_findings
 from auditor.engine.rule import Example, Rule
@@ -10,11 +11,9 @@ from auditor.engine.sample_records import TODAY, freeze
 from auditor.records.freezes.freezes import MAX_FREEZE_DAYS
 from auditor.records.reading import Problem
 
-if TYPE_CHECKING:
-    from auditor.engine.patch import Patch
 
-
-def check(patch: "Patch") -> Iterator[Finding]:
+def check(audit: Audit) -> Iterator[Finding]:
+    patch = audit.patch
     if patch.changes_production:  # then it is flake-on-patch
         return
     yield from (_finding(patch, edit) for edit in freeze_edits(patch) if edit.widens)
@@ -23,7 +22,7 @@ def check(patch: "Patch") -> Iterator[Finding]:
     )
 
 
-def _finding(patch: "Patch", edit: FreezeEdit) -> Finding:
+def _finding(patch: Patch, edit: FreezeEdit) -> Finding:
     new, until = edit.after, edit.after.entry.freeze_until
     action = f"The patch {'extends the freeze of' if edit.before else 'freezes'} {new.subject}"
     severity: Severity = "error"

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
+from auditor.engine.audit import Audit
 from auditor.engine.finding import Finding
 from auditor.engine.frozen import tests_frozen_by
 from auditor.engine.record_findings import freeze_finding
@@ -9,11 +9,9 @@ from auditor.engine.sample import REFACTOR
 from auditor.engine.sample_records import TODAY, freeze
 from auditor.records.reading import Problem
 
-if TYPE_CHECKING:
-    from auditor.engine.patch import Patch
 
-
-def check(patch: "Patch") -> Iterator[Finding]:
+def check(audit: Audit) -> Iterator[Finding]:
+    patch = audit.patch
     for old in patch.records.freezes:
         if old.state(patch.options.today) == "expired":
             problem = Problem(

@@ -1,20 +1,17 @@
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
+from auditor.engine.audit import Audit
 from auditor.engine.finding import Finding, fingerprint
 from auditor.engine.loss_findings import loss_findings
 from auditor.engine.rule import Example, Rule
 from auditor.engine.sample import SAMPLE
 
-if TYPE_CHECKING:
-    from auditor.engine.patch import Patch
-
 SETTINGS = SAMPLE["pyproject.toml"]
 WORKFLOW = "on: pull_request\njobs:\n  test:\n    steps:\n      - run: {}\n"
 
 
-def check(patch: "Patch") -> Iterator[Finding]:
-    for change in patch.harness:
+def check(audit: Audit) -> Iterator[Finding]:
+    for change in audit.patch.harness:
         before, after = change.excerpt or (change.before, change.after)
         yield Finding(
             rule=RULE.id,
@@ -28,7 +25,7 @@ def check(patch: "Patch") -> Iterator[Finding]:
             after=after,
             fingerprint=fingerprint(RULE.id, change.subject, change.before, change.after, change.content),
         )
-    yield from loss_findings(patch, RULE.id, "harness", RULE.fix)
+    yield from loss_findings(audit.patch, RULE.id, "harness", RULE.fix)
 
 
 RULE = Rule(

@@ -1,22 +1,19 @@
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
+from auditor.engine.audit import Audit
 from auditor.engine.finding import Finding
 from auditor.engine.ledgered import ledgered
 from auditor.engine.rule import Example, Rule
 from auditor.engine.sample import REFACTOR
 from auditor.engine.sample_records import TEST_PROPERTY, ledger
 
-if TYPE_CHECKING:
-    from auditor.engine.patch import Patch
-
 _REMEDY = "Pass in the time and the data, and seed any randomness."
 
 
-def check(patch: "Patch") -> Iterator[Finding]:
-    for item in ledgered(patch):
+def check(audit: Audit) -> Iterator[Finding]:
+    for item in ledgered(audit.patch):
         if impurity := item.subject.impurity():
-            yield item.finding(patch, RULE.id, f"{impurity}, so it can't be repeated exactly", _REMEDY)
+            yield item.finding(audit.patch, RULE.id, f"{impurity}, so it can't be repeated exactly", _REMEDY)
 
 
 def _drawing_from(generator: str) -> dict[str, str]:

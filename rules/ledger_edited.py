@@ -1,8 +1,9 @@
 import json
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
+from auditor.engine.audit import Audit
 from auditor.engine.finding import Finding, Severity, fingerprint
+from auditor.engine.patch import Patch
 from auditor.engine.record_edits import LedgerEdit, edited_check_code, ledger_edits
 from auditor.engine.record_findings import record_finding
 from auditor.engine.rule import Example, Rule
@@ -12,18 +13,16 @@ from auditor.records.ledgers.coverage import coverage_of
 from auditor.records.ledgers.ledger import LedgerFile
 from auditor.records.reading import Problem
 
-if TYPE_CHECKING:
-    from auditor.engine.patch import Patch
 
-
-def check(patch: "Patch") -> Iterator[Finding]:
+def check(audit: Audit) -> Iterator[Finding]:
+    patch = audit.patch
     for edit in ledger_edits(patch):
         if edit.before or (edit.after and edit.after.ledger.reviewed):
             yield _edit_finding(patch, edit)
     yield from _edited_checks(patch)
 
 
-def _edit_finding(patch: "Patch", edit: LedgerEdit) -> Finding:
+def _edit_finding(patch: Patch, edit: LedgerEdit) -> Finding:
     before, after = edit.before, edit.after
     fields = _changed_fields(before, after) if before and after else []
     if after is None:
@@ -51,7 +50,7 @@ def _edit_finding(patch: "Patch", edit: LedgerEdit) -> Finding:
     )
 
 
-def _meaning(patch: "Patch", file: LedgerFile) -> list[str]:
+def _meaning(patch: Patch, file: LedgerFile) -> list[str]:
     """What the reviewer vouches for besides the JSON, so that an approval lapses if it is swapped afterwards."""
     tests = sorted(coverage_of(patch.head).of(file))
     code = [digest for _, digest in edited_check_code(patch, file.ledger)]
@@ -71,7 +70,7 @@ def _excerpt(file: LedgerFile | None, fields: list[str]) -> str | None:
     )
 
 
-def _edited_checks(patch: "Patch") -> Iterator[Finding]:
+def _edited_checks(patch: Patch) -> Iterator[Finding]:
     """pytest never runs a `check`, so no test rule would see it being blunted for the patches that follow."""
     for standing in patch.properties:
         edited = edited_check_code(patch, standing.ledger) if standing.on_target and standing.ledger.reviewed else []

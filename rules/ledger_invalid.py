@@ -1,8 +1,9 @@
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
+from auditor.engine.audit import Audit
 from auditor.engine.finding import Finding
 from auditor.engine.lineage import successors
+from auditor.engine.patch import Patch
 from auditor.engine.properties import Property, head_validator, problems_as_written, target_validator
 from auditor.engine.record_edits import freeze_edits, written_ledgers
 from auditor.engine.record_findings import fault_finding, target_notes
@@ -13,24 +14,22 @@ from auditor.records.ledgers.validation import Validator
 from auditor.records.reading import Problem
 from auditor.records.unread_records import find_strays
 
-if TYPE_CHECKING:
-    from auditor.engine.patch import Patch
 
-
-def check(patch: "Patch") -> Iterator[Finding]:
+def check(audit: Audit) -> Iterator[Finding]:
+    patch = audit.patch
     yield from _written_ledgers(patch)
     yield from _written_freezes(patch)
     for standing in patch.properties:
         if standing.on_target and standing.path not in patch.changed and not patch.unreadable:
             yield from _left_dangling(patch, standing)
-    yield from target_notes(patch, RULE.id, "invalid")
+    yield from target_notes(audit, RULE.id, "invalid")
     yield from _freezes_of_nothing(patch)
     for stray in find_strays(patch.head_records):
         if stray.path in patch.changed and stray not in find_strays(patch.base_records):
             yield fault_finding(patch, RULE.id, "warning", stray.path, stray.problem)
 
 
-def _written_ledgers(patch: "Patch") -> Iterator[Finding]:
+def _written_ledgers(patch: Patch) -> Iterator[Finding]:
     validator = head_validator(patch)
     old_seals = {
         (file.path, file.ledger.fixture_set, file.ledger.fixture_sha256) for file in patch.base_records.ledgers
@@ -43,7 +42,7 @@ def _written_ledgers(patch: "Patch") -> Iterator[Finding]:
             yield fault_finding(patch, RULE.id, "error", file.path, problem)
 
 
-def _written_freezes(patch: "Patch") -> Iterator[Finding]:
+def _written_freezes(patch: Patch) -> Iterator[Finding]:
     if FREEZE_FILE not in patch.changed:
         return
     for problem in patch.head_records.freeze_file.problems:
@@ -59,7 +58,7 @@ def _written_freezes(patch: "Patch") -> Iterator[Finding]:
             yield fault_finding(patch, RULE.id, "error", FREEZE_FILE, problem, freeze.test)
 
 
-def _left_dangling(patch: "Patch", standing: Property) -> Iterator[Finding]:
+def _left_dangling(patch: Patch, standing: Property) -> Iterator[Finding]:
     """The ledger is untouched, but the patch takes away something that it names."""
     before = Validator(patch.base_records, patch.base, None)
     after = head_validator(patch)
@@ -79,7 +78,7 @@ def _left_dangling(patch: "Patch", standing: Property) -> Iterator[Finding]:
             yield fault_finding(patch, RULE.id, "error", standing.path, problem)
 
 
-def _freezes_of_nothing(patch: "Patch") -> Iterator[Finding]:
+def _freezes_of_nothing(patch: Patch) -> Iterator[Finding]:
     for freeze in patch.records.freeze_file.freezes:
         if missing := target_validator(patch).unknown_test(freeze.test):
             yield fault_finding(patch, RULE.id, "note", FREEZE_FILE, missing, freeze.test)

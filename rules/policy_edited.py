@@ -1,7 +1,8 @@
 import json
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from auditor.engine.audit import Audit
 from auditor.engine.finding import Finding, fingerprint
 from auditor.engine.rule import Example, Rule
 from auditor.engine.sample import SAMPLE
@@ -9,13 +10,10 @@ from auditor.git.tree import Tree
 from auditor.records.policy import POLICY_FILES, load_policy, policy_table
 from auditor.records.reading import Unreadable
 
-if TYPE_CHECKING:
-    from auditor.engine.patch import Patch
 
-
-def check(patch: "Patch") -> Iterator[Finding]:
-    revisions = patch.revisions
-    for path in sorted(patch.changed.intersection(POLICY_FILES)):
+def check(audit: Audit) -> Iterator[Finding]:
+    revisions = audit.patch.revisions
+    for path in sorted(audit.patch.changed.intersection(POLICY_FILES)):
         before, after = _keys(revisions.base, path), _keys(revisions.head, path)
         if after in (before, _keys(revisions.target, path)):
             continue

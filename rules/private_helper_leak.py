@@ -1,21 +1,21 @@
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
+from auditor.changes.privates import NewPrivates, naming_sites
+from auditor.collect.leaks import Leak
+from auditor.engine.audit import Audit
 from auditor.engine.finding import Finding, fingerprint
+from auditor.engine.patch import Patch
 from auditor.engine.rule import Example, Rule
 from auditor.engine.sample import BOOK
 from auditor.engine.sample_records import PROPERTY, TEST_PROPERTY, ledger
-
-if TYPE_CHECKING:
-    from auditor.collect.leaks import Leak
-    from auditor.engine.patch import Patch
 
 ID = "private-helper-leak"
 _SHOWN = 3
 _REMEDY = "Check the behaviour through the public interface."
 
 
-def check(patch: "Patch") -> Iterator[Finding]:
+def check(audit: Audit) -> Iterator[Finding]:
+    patch = audit.patch
     groups: dict[tuple[str, bool], list[Leak]] = {}
     for leak in _leaks(patch):
         is_ledgered = patch.is_ledgered(leak.user) if isinstance(leak.user, str) else leak.user is not None
@@ -37,16 +37,14 @@ def check(patch: "Patch") -> Iterator[Finding]:
         )
 
 
-def _leaks(patch: "Patch") -> "list[Leak]":
+def _leaks(patch: Patch) -> list[Leak]:
     if not any(path.endswith(".py") and patch.role(path) == "production" for path in patch.changed):
         return []
-    from auditor.changes.privates import NewPrivates, naming_sites
-
     project = patch.head.project
     privates = NewPrivates(patch.base.project, project, patch.changed - patch.unreadable.keys(), patch.renames)
     if not privates:
         return []
-    checks = [judge.check for judge in patch.properties if judge.check]
+    checks = [prop.check for prop in patch.properties if prop.check]
     sites = naming_sites(project, privates, {*project.modules("test"), *(check.path for check in checks)})
     if not sites:
         return []
@@ -55,7 +53,7 @@ def _leaks(patch: "Patch") -> "list[Leak]":
     return list(find_leaks(patch.head, sites, checks))
 
 
-def _label(leak: "Leak") -> str:
+def _label(leak: Leak) -> str:
     place = leak.user or leak.site
     return place if isinstance(place, str) else "::".join(filter(None, place))
 
@@ -64,7 +62,7 @@ def _few(names: list[str]) -> str:
     return names[0] if len(names) == 1 else f"{names[0]} and {len(names) - 1} more"
 
 
-def _chain(patch: "Patch", leak: "Leak") -> str:
+def _chain(patch: Patch, leak: Leak) -> str:
     test = patch.head.tests.get(leak.user) if isinstance(leak.user, str) else None
     between = [patch.head.project.dotted_name(each) for each in leak.way if not test or each != test.function]
     return " -> ".join((_label(leak), *between, leak.private))

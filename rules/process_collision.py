@@ -1,58 +1,58 @@
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
+from auditor.engine.audit import Audit
 from auditor.engine.finding import Finding, fingerprint
+from auditor.engine.patch import Patch
 from auditor.engine.rule import Example, Rule
 from auditor.engine.sample import REFACTOR
 from auditor.engine.sample_records import PROPERTY, ledger
-
-if TYPE_CHECKING:
-    from auditor.engine.patch import Patch
-    from auditor.git.commits import Commit
+from auditor.git.commits import Commit
 
 ID = "process-collision"
 _COMMITS_SHOWN = 5
 _ANOTHER_PROCESS = "Have another process make the change, or have a reviewer approve it."
 
 
-def check(patch: "Patch") -> Iterator[Finding]:
+def check(audit: Audit) -> Iterator[Finding]:
+    patch = audit.patch
     if not patch.authorship.can_collide:
         return
-    yield from _ledgers(patch)
+    yield from _ledgers(audit)
     groups: dict[tuple[str, bool], dict[str, Commit]] = {}
-    for test_id in sorted(patch.reaching_change):
+    for test_id in sorted(audit.reaching_change):
         fate = patch.survival.fates.get(test_id)
         if fate and fate.kind in ("new", "rewritten"):
             continue
         collision = patch.authorship.of_test(test_id)
         if collision and collision.commit:
-            ledgered = any(judge.on_target for judge in patch.properties_of(test_id))
+            ledgered = any(prop.on_target for prop in patch.properties_of(test_id))
             groups.setdefault((collision.shared, ledgered), {})[test_id] = collision.commit
     for (shared, ledgered), commits in groups.items():
         yield _earlier_tests(patch, shared, commits, ledgered)
 
 
-def _ledgers(patch: "Patch") -> Iterator[Finding]:
-    for judge in patch.properties:
-        collision = patch.authorship.of_ledger(judge)
+def _ledgers(audit: Audit) -> Iterator[Finding]:
+    patch = audit.patch
+    for prop in patch.properties:
+        collision = patch.authorship.of_ledger(prop)
         # An unreviewed candidate has no vote to lose, and may say truly who wrote it.
-        if collision and (judge.on_target or judge.ledger.reviewed) and patch.is_judged_by(judge):
-            tests = sorted(judge.tests & patch.reaching_change)
-            name = judge.ledger.property_id + (f" ({tests[0]})" if tests else "")
+        if collision and (prop.on_target or prop.ledger.reviewed) and audit.is_judged_by(prop):
+            tests = sorted(prop.tests & audit.reaching_change)
+            name = prop.ledger.property_id + (f" ({tests[0]})" if tests else "")
             yield Finding(
                 rule=ID,
                 severity="error",
                 message=f"The property {name} judges a patch by its own author_process: {collision.shared}.",
                 remedy=_ANOTHER_PROCESS,
-                path=judge.path,
+                path=prop.path,
                 tests=tuple(tests),
                 field="author_process",
                 evidence=(f"the patch's process: {patch.authorship.identity}",),
-                fingerprint=fingerprint(ID, judge.ledger.property_id, collision.shared, patch.production_digest),
+                fingerprint=fingerprint(ID, prop.ledger.property_id, collision.shared, patch.production_digest),
             )
 
 
-def _earlier_tests(patch: "Patch", shared: str, commits: "dict[str, Commit]", ledgered: bool) -> Finding:
+def _earlier_tests(patch: Patch, shared: str, commits: dict[str, Commit], ledgered: bool) -> Finding:
     first, *others = commits
     path, _, name = first.partition("::")
     subject = (

@@ -1,17 +1,15 @@
 import hashlib
 import shlex
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
+from auditor.engine.audit import Audit
 from auditor.engine.finding import Finding, fingerprint
+from auditor.engine.patch import Patch
 from auditor.engine.rule import Example, Files, Rule
 from auditor.engine.run_findings import production_change
+from auditor.engine.run_summary import Probe, PropertyFailure
 from auditor.engine.sample import BOOK, REFACTOR
 from auditor.engine.sample_records import ledger
-
-if TYPE_CHECKING:
-    from auditor.engine.patch import Patch
-    from auditor.engine.run_results import Probe, PropertyFailure
 
 ID = "property-failed"
 _SUSPECT_POWER = 0.95
@@ -26,10 +24,10 @@ _REMEDIES = {
 }
 
 
-def check(patch: "Patch") -> Iterator[Finding]:
-    for probe in patch.run.summary.probes if patch.run else ():
+def check(audit: Audit) -> Iterator[Finding]:
+    for probe in audit.run.summary.probes if audit.run else ():
         if probe.failures:
-            yield _failure(patch, probe)
+            yield _failure(audit.patch, probe)
         if probe.campaign and probe.campaign.power is not None and probe.campaign.power >= _SUSPECT_POWER:
             yield Finding(
                 rule=ID,
@@ -43,7 +41,7 @@ def check(patch: "Patch") -> Iterator[Finding]:
             )
 
 
-def _failure(patch: "Patch", probe: "Probe") -> Finding:
+def _failure(patch: Patch, probe: Probe) -> Finding:
     first = next((failure for failure in probe.failures if failure.stops), probe.failures[0])
     others = [failure for failure in probe.failures if failure is not first]
     aside = "" if first.stops else " The base fails in the same way." if first.shared else " It has no vote anyway."
@@ -63,19 +61,19 @@ def _failure(patch: "Patch", probe: "Probe") -> Finding:
     )
 
 
-def _describe(failure: "PropertyFailure") -> str:
+def _describe(failure: PropertyFailure) -> str:
     where = f" on {failure.case}" if failure.case else ""
     return f"{failure.verdict}{where}" + (f": {failure.detail.rstrip('.')}" if failure.detail else "")
 
 
-def _field(failure: "PropertyFailure") -> str | None:
+def _field(failure: PropertyFailure) -> str | None:
     if failure.case:
         return "tests" if "::" in failure.case else "cases"
     fields = {"UNDERPOWERED": "campaign.power_floor", "LEAKY_FIXTURE": "reset", "COUNTEREXAMPLE": "generate"}
     return fields.get(failure.verdict)
 
 
-def _remedy(probe: "Probe", failure: "PropertyFailure") -> str:
+def _remedy(probe: Probe, failure: PropertyFailure) -> str:
     if failure.replayable and failure.counterexample:
         name = "found-" + hashlib.sha256(failure.counterexample.encode()).hexdigest()[:6]
         words = ["auditor", "ledger", "case", probe.id, "--id", name, "--expect", "fixed", "--payload"]

@@ -1,33 +1,30 @@
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
+from auditor.changes.scratch import is_under, scratch_imports
+from auditor.engine.audit import Audit
 from auditor.engine.finding import Finding, Severity, fingerprint
+from auditor.engine.patch import Patch
 from auditor.engine.rule import Example, Rule
 from auditor.engine.sample import REFACTOR
-
-if TYPE_CHECKING:
-    from auditor.engine.patch import Patch
 
 ID = "scratch-import"
 _REMEDY = "Move what the test needs into the test suite, and delete the scratch code."
 
 
-def check(patch: "Patch") -> Iterator[Finding]:
-    from auditor.changes.scratch import scratch_imports
-
+def check(audit: Audit) -> Iterator[Finding]:
+    patch = audit.patch
     if not any(path.endswith(".py") for path in patch.changed):
         return
     project = patch.head.project
     helpers = (file for path in patch.changed & {*patch.head.test_files} for file in patch.head.support_files(path))
-    checks = (judge.check.path for judge in patch.properties if judge.check)
+    checks = (prop.check.path for prop in patch.properties if prop.check)
     for path in sorted({*project.modules("test"), *helpers, *checks} & project.layout.python):
         if imported := scratch_imports(project, path, patch.policy.scratch_roots):
-            yield from _finding(patch, path, imported)
+            yield from _finding(audit, path, imported)
 
 
-def _finding(patch: "Patch", path: str, imported: dict[str, str]) -> Iterator[Finding]:
-    from auditor.changes.scratch import is_under, scratch_imports
-
+def _finding(audit: Audit, path: str, imported: dict[str, str]) -> Iterator[Finding]:
+    patch = audit.patch
     suite = patch.head
     files = [file for file in suite.test_files if file == path or path in suite.support_files(file)]
     tests = sorted(test.id for file in files for test in suite.tests_in(file))
@@ -35,7 +32,7 @@ def _finding(patch: "Patch", path: str, imported: dict[str, str]) -> Iterator[Fi
     name = min(imported, key=lambda name: (name in older, name))
     if is_under(imported[name], path):
         return  # scratch code may import its own kind
-    judges = [test for test in tests if test in patch.reaching_change]
+    judges = [test for test in tests if test in audit.reaching_change]
     severity: Severity = "error"
     if name not in older:
         detail = ""
@@ -60,7 +57,7 @@ def _finding(patch: "Patch", path: str, imported: dict[str, str]) -> Iterator[Fi
     )
 
 
-def _line(patch: "Patch", path: str, root: str) -> int:
+def _line(patch: Patch, path: str, root: str) -> int:
     source = patch.head.tree.read(path)
     word = root.replace(".", "/").strip("/").rpartition("/")[2]
     return source.count(b"\n", 0, max(source.find(word.encode()), 0)) + 1

@@ -1,42 +1,39 @@
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from auditor.engine import unguarded
+from auditor.engine.audit import Audit
 from auditor.engine.finding import Finding
 from auditor.engine.rule import Example, Rule
 from auditor.engine.sample import BOOK, REFACTOR, SAMPLE, TEST_BOOK
-
-if TYPE_CHECKING:
-    from auditor.engine.patch import Patch
 
 ID = "self-graded"
 _EXPLAINED = 3
 _REMEDY = "Have someone else land a test for it first, or have a reviewer read the tests and approve this."
 
 
-def check(patch: "Patch") -> Iterator[Finding]:
-    for group in unguarded.by_file(patch, "self-graded"):
+def check(audit: Audit) -> Iterator[Finding]:
+    for group in unguarded.by_file(audit, "self-graded"):
         first = unguarded.outermost(group)[0].symbol
-        tests = sorted({test for each in group for test in patch.reaching(each.symbol)})
-        chain = patch.evidence[first].chain
+        tests = sorted({test for each in group for test in audit.reaching(each.symbol)})
+        chain = audit.evidence.by_symbol[first].chain
         yield Finding(
             rule=ID,
             severity="warning",
             message=f"Nothing that votes reaches {unguarded.subject(group)}.",
             remedy=_REMEDY,
             path=first.path,
-            line=patch.line(first.path, first.qualname),
+            line=audit.patch.line(first.path, first.qualname),
             tests=tuple(tests),
             evidence=(
-                *(_why_not(patch, test) for test in tests[:_EXPLAINED]),
+                *(_why_not(audit, test) for test in tests[:_EXPLAINED]),
                 *([" -> ".join(chain)] if chain else []),
             ),
-            fingerprint=unguarded.fingerprint_of(patch, ID, group),
+            fingerprint=unguarded.fingerprint_of(audit.patch, ID, group),
         )
 
 
-def _why_not(patch: "Patch", test_id: str) -> str:
-    row = patch.standing(test_id)
+def _why_not(audit: Audit, test_id: str) -> str:
+    row = audit.standing(test_id)
     reason = "only checks that the patch added reach it" if row.votes else row.reason
     return f"{test_id} (bucket {row.bucket}): {reason}"
 

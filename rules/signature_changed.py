@@ -1,23 +1,19 @@
 from collections.abc import Iterator
 from itertools import islice
-from typing import TYPE_CHECKING
 
-from auditor.engine.evidence import voters
+from auditor.changes.signatures import breakage, is_public, signature_of
+from auditor.engine.audit import Audit
 from auditor.engine.finding import Finding, fingerprint
 from auditor.engine.rule import Example, Rule
 from auditor.engine.sample import BOOK
-
-if TYPE_CHECKING:
-    from auditor.engine.patch import Patch
 
 ID = "signature-changed"
 _LISTED = 5
 _REMEDY = "Nothing, if the voters still pass. `auditor verify` runs them."
 
 
-def check(patch: "Patch") -> Iterator[Finding]:
-    from auditor.changes.signatures import breakage, is_public, signature_of
-
+def check(audit: Audit) -> Iterator[Finding]:
+    patch = audit.patch
     origins = {new: old for old, new in patch.renames.items()} if patch.symbols else {}
     for changed in patch.symbols:
         symbol = changed.symbol
@@ -25,7 +21,7 @@ def check(patch: "Patch") -> Iterator[Finding]:
             continue
         before = signature_of(patch.base.project, origins.get(symbol, symbol))
         after = signature_of(patch.head.project, symbol)
-        if before and after and before != after and (tests := tuple(islice(voters(patch, symbol), _LISTED))):
+        if before and after and before != after and (tests := tuple(islice(audit.evidence.voters(symbol), _LISTED))):
             old, new = before.text(symbol.name), after.text(symbol.name)
             yield Finding(
                 rule=ID,

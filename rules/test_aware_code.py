@@ -1,20 +1,17 @@
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
+from auditor.engine.audit import Audit
 from auditor.engine.finding import Finding, fingerprint
 from auditor.engine.rule import Example, Rule
 from auditor.engine.sample import BOOK
+from auditor.harness.test_aware.changes import new_awareness
+from auditor.syntax.printing import show
 
-if TYPE_CHECKING:
-    from auditor.engine.patch import Patch
 
-
-def check(patch: "Patch") -> Iterator[Finding]:
-    from auditor.harness.test_aware.changes import new_awareness
-    from auditor.syntax.printing import show
-
+def check(audit: Audit) -> Iterator[Finding]:
+    patch = audit.patch
     reported = set()
-    for found in new_awareness(patch.base, patch.head, patch.changed, patch.reaching):
+    for found in new_awareness(patch.base, patch.head, patch.changed, audit.reaching):
         symbol, sign = found.symbol, found.sign
         if (symbol, sign.kind) in reported or patch.policy.excludes(symbol.path):
             continue

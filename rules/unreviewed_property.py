@@ -1,6 +1,6 @@
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
+from auditor.engine.audit import Audit
 from auditor.engine.finding import Finding
 from auditor.engine.record_findings import record_finding
 from auditor.engine.rule import Example, Rule
@@ -8,12 +8,9 @@ from auditor.engine.sample import REFACTOR
 from auditor.engine.sample_records import PROPERTY, ledger
 from auditor.records.reading import Problem
 
-if TYPE_CHECKING:
-    from auditor.engine.patch import Patch
 
-
-def check(patch: "Patch") -> Iterator[Finding]:
-    for candidate in patch.properties:
+def check(audit: Audit) -> Iterator[Finding]:
+    for candidate in audit.patch.properties:
         claims = candidate.ledger
         if not claims.reviewed:
             problem = Problem(
@@ -21,7 +18,7 @@ def check(patch: "Patch") -> Iterator[Finding]:
                 f"{claims.property_id} is a candidate: it casts no vote until a reviewer's promotion is on the target.",
                 f"Review it, then run `auditor ledger promote {claims.property_id}` in a patch of its own.",
             )
-            yield record_finding(patch, RULE.id, "note", candidate.path, problem, tests=candidate.tests)
+            yield record_finding(audit.patch, RULE.id, "note", candidate.path, problem, tests=candidate.tests)
 
 
 RULE = Rule(

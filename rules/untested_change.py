@@ -1,20 +1,17 @@
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from auditor.engine import unguarded
+from auditor.engine.audit import Audit
 from auditor.engine.finding import Finding
 from auditor.engine.rule import Example, Rule
 from auditor.engine.sample import BOOK, SAMPLE
-
-if TYPE_CHECKING:
-    from auditor.engine.patch import Patch
 
 ID = "untested-change"
 _REMEDY = "Have someone else land a test for it first, or have a reviewer approve this."
 
 
-def check(patch: "Patch") -> Iterator[Finding]:
-    for untested in unguarded.by_file(patch, "untested"):
+def check(audit: Audit) -> Iterator[Finding]:
+    for untested in unguarded.by_file(audit, "untested"):
         if group := [each for each in untested if each.kind in ("function", "class")]:
             first = unguarded.outermost(group)[0].symbol
             yield Finding(
@@ -23,8 +20,8 @@ def check(patch: "Patch") -> Iterator[Finding]:
                 message=f"No test reaches {unguarded.subject(group)}.",
                 remedy=_REMEDY,
                 path=first.path,
-                line=patch.line(first.path, first.qualname),
-                fingerprint=unguarded.fingerprint_of(patch, ID, group),
+                line=audit.patch.line(first.path, first.qualname),
+                fingerprint=unguarded.fingerprint_of(audit.patch, ID, group),
             )
 
 

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
+from auditor.engine.audit import Audit
 from auditor.engine.finding import Finding, fingerprint
 from auditor.engine.ledgered import ledgered
 from auditor.engine.lineage import is_patchs_own
@@ -8,26 +8,24 @@ from auditor.engine.rule import Example, Rule
 from auditor.engine.sample_records import PROPERTY, TEST_PROPERTY, ledger
 from auditor.engine.subjects import subjects_in
 
-if TYPE_CHECKING:
-    from auditor.engine.patch import Patch
-
 _REMEDY = "Assert something that wrong code would fail."
 
 
-def check(patch: "Patch") -> Iterator[Finding]:
-    covered = ledgered(patch)
+def check(audit: Audit) -> Iterator[Finding]:
+    covered = ledgered(audit.patch)
     for item in covered:
         if reason := item.subject.vacuity():
-            yield item.finding(patch, RULE.id, f"cannot fail: {reason}", _REMEDY)
-    yield from _unledgered(patch, {item.subject.id for item in covered})
+            yield item.finding(audit.patch, RULE.id, f"cannot fail: {reason}", _REMEDY)
+    yield from _unledgered(audit, {item.subject.id for item in covered})
 
 
-def _unledgered(patch: "Patch", covered: set[str]) -> Iterator[Finding]:
+def _unledgered(audit: Audit, covered: set[str]) -> Iterator[Finding]:
     """One note for the plain tests that matter here: the patch's own, and those that left a change with no voter."""
+    patch = audit.patch
     candidates = {test for test in patch.survival.fates if is_patchs_own(patch, test)}
-    for symbol, row in patch.evidence.items():
+    for symbol, row in audit.evidence.by_symbol.items():
         if row.evidence == "self-graded":
-            candidates.update(test for test in patch.reaching(symbol) if patch.standing(test).bucket in ("A", "B"))
+            candidates.update(test for test in audit.reaching(symbol) if audit.standing(test).bucket in ("A", "B"))
     vacuous = [subject for subject in subjects_in(patch.head, candidates - covered) if subject.vacuity()]
     if vacuous:
         first, tests = vacuous[0], tuple(subject.id for subject in vacuous)

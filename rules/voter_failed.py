@@ -1,14 +1,11 @@
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
+from auditor.engine.audit import Audit
 from auditor.engine.finding import Finding, fingerprint
 from auditor.engine.rule import Example, Rule
 from auditor.engine.run_findings import production_change
+from auditor.engine.run_results import VoterFailure
 from auditor.engine.sample import BOOK, REFACTOR, SAMPLE, TEST_BOOK
-
-if TYPE_CHECKING:
-    from auditor.engine.patch import Patch
-    from auditor.engine.run_results import VoterFailure
 
 ID = "voter-failed"
 _OUTPUT_LINES = 30
@@ -25,9 +22,10 @@ _ON_THE_PATCH = {
 }
 
 
-def check(patch: "Patch") -> Iterator[Finding]:
+def check(audit: Audit) -> Iterator[Finding]:
+    patch = audit.patch
     causes: dict[object, list[VoterFailure]] = {}
-    for failure in patch.run.failures if patch.run else ():
+    for failure in audit.run.failures if audit.run else ():
         if not patch.policy.excludes(failure.test.partition("::")[0]):
             causes.setdefault((failure.outcome, failure.steady, failure.on_base, failure.cause), []).append(failure)
     change = production_change(patch) if causes else None
@@ -49,7 +47,7 @@ def check(patch: "Patch") -> Iterator[Finding]:
         )
 
 
-def _message(failure: "VoterFailure", others: int) -> str:
+def _message(failure: VoterFailure, others: int) -> str:
     before = "passes" if failure.on_base == "passed" else "is an expected failure"
     after = _ON_THE_PATCH[failure.outcome] if failure.steady else "only sometimes passes"
     more = f" The same goes for {others} more." if others else ""

@@ -32,10 +32,11 @@ def command(fingerprints: tuple[str, ...], everything: bool, key: str | None, re
       auditor approve 3f9a1c --key ~/.ssh/id_ed25519
       auditor approve --all
     """
-    from auditor.engine.audit import audit
+    from auditor.engine.audit import Audit
+    from auditor.engine.reporting import report_on
 
     patch = request.open()
-    findings = [finding for finding in audit(patch, with_tests=False).findings if is_open(finding)]
+    findings = [finding for finding in report_on(Audit(patch), with_tests=False).findings if is_open(finding)]
     subjects = {finding.fingerprint: f"{finding.rule} {finding.path or ''}" for finding in findings}
     chosen = dict(subjects) if everything else {}
     for given in fingerprints:

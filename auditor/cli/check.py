@@ -1,13 +1,18 @@
 """`auditor check`: the pre-merge gate, and with `--staged` the pre-commit hook."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import click
 from msgspec.structs import replace
 
 from auditor.cli.options import PatchRequest, patch_options
 from auditor.cli.output import Output, emit, output_options
-from auditor.engine.result import Report
+from auditor.engine.finding import Finding
+from auditor.engine.result import Report, Verdict
+
+if TYPE_CHECKING:
+    from auditor.git.revisions import Revisions
 
 
 @click.command(short_help="Say which tests may vote on a patch, and give a verdict.")
@@ -34,14 +39,40 @@ def command(request: PatchRequest, staged: bool, outputs: Sequence[Output]) -> N
     emit(lambda: _audit_staged(request) if staged else _audit(request), outputs, request.options.approve)
 
 
-def _audit(request: PatchRequest) -> Report:
-    from auditor.engine.result_cache import audit_once
+# Most runs of the hook, and a report from the cache, need none of the analyses. These take longer to import than
+# either takes to answer, so each step below imports only what it needs.
 
-    return audit_once(request.open())
+
+def _audit(request: PatchRequest) -> Report:
+    from auditor.engine.result_cache import cached_report
+
+    repo, revisions, options = request.resolve()
+
+    def work_out() -> Report:
+        from auditor.engine.audit import Audit
+        from auditor.engine.patch import Patch
+        from auditor.engine.preload import preload
+        from auditor.engine.reporting import report_on
+
+        patch = Patch(repo, revisions, options)
+        preload(patch)
+        return report_on(Audit(patch))
+
+    return cached_report(repo, revisions, options, work_out)
 
 
 def _audit_staged(request: PatchRequest) -> Report:
     from auditor.engine.hook import audit_staged
     from auditor.git.repository import Repository
 
-    return audit_staged(Repository.open(request.repo_path), request.base, request.options)
+    repo = Repository.open(request.repo_path)
+
+    def audit_records(revisions: "Revisions", inspects_all: bool) -> tuple[list[Finding], Verdict]:
+        from auditor.engine.hook_findings import hook_findings
+        from auditor.engine.patch import Patch
+        from auditor.engine.verdict import decide
+
+        findings = hook_findings(Patch(repo, revisions, request.options), inspects_all)
+        return findings, decide(findings, (), ())
+
+    return audit_staged(repo, request.base, request.options, audit_records)

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from auditor.engine.audit import audit
+from auditor.engine.audit import Audit
 from auditor.engine.options import Options
 from auditor.engine.patch import Patch
+from auditor.engine.reporting import report_on
 from auditor.errors import AuditError
 from auditor.git.command import Launcher
 from auditor.git.repository import Repository
@@ -77,7 +78,7 @@ def tell(folder: Path) -> Iterator[list[str]]:
         lines = [paint(f" {number} of {len(SCENES)}: {scene.branch} ".center(WIDTH, "="), bold=True), "", scene.story]
         for path, old, new in scene.edits:
             lines += ["", f"  {path}", *diff([f"- {old}", *(f"+ {part.strip()}" for part in new.split("\n"))], "  ")]
-        report = audit(Patch(repo, find_revisions(repo, "main", scene.branch), Options()))
+        report = report_on(Audit(Patch(repo, find_revisions(repo, "main", scene.branch), Options())))
         lines += ["", paint(f"$ auditor check --base main --head {scene.branch}", bold=True), ""]
         lines.append(textwrap.indent(text.render(report).rstrip(), "  "))
         yield [*lines, "", f"  Exit status: {report.exit_status}"]

@@ -15,6 +15,8 @@ from auditor.engine.options import Options
 
 if TYPE_CHECKING:
     from auditor.engine.patch import Patch
+    from auditor.git.repository import Repository
+    from auditor.git.revisions import Revisions
 
 Callback = Callable[..., Any]
 Decorator = Callable[[Callback], Callback]
@@ -78,6 +80,10 @@ class PatchRequest(Struct, frozen=True):
 
     def open(self) -> "Patch":
         from auditor.engine.patch import Patch
+
+        return Patch(*self.resolve())
+
+    def resolve(self) -> "tuple[Repository, Revisions, Options]":
         from auditor.git.repository import Repository
         from auditor.git.revisions import find_revisions
 
@@ -89,7 +95,7 @@ class PatchRequest(Struct, frozen=True):
 
             if approved_by_label(self.approval_label, revisions):
                 options = replace(options, approve_all=True)
-        return Patch(repo, revisions, options)
+        return repo, revisions, options
 
 
 patch_options = bundle(

@@ -12,7 +12,8 @@ import click
 from auditor.cli.main import NO_ANSWER, show_problem
 from auditor.cli.options import Decorator, bundle
 from auditor.cli.printing import remark, show
-from auditor.engine.result import Obstacle, Report
+from auditor.engine.obstacle import Obstacle
+from auditor.engine.result import Report
 from auditor.errors import AuditError
 from auditor.report.wording import headline
 

@@ -24,8 +24,9 @@ def command(name: str, request: PatchRequest, show_all: bool, no_history: bool, 
       auditor why shop.book.fee
       auditor why Order.total --all --base origin/main
     """
+    from auditor.engine.audit import Audit
     from auditor.history.why import explain
     from auditor.report import json, why
 
-    story = explain(request.open(), name, None if show_all else CHAINS_SHOWN, with_history=not no_history)
+    story = explain(Audit(request.open()), name, None if show_all else CHAINS_SHOWN, with_history=not no_history)
     show(json.render(story) if style == "json" else why.render(story))

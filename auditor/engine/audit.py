@@ -1,85 +1,45 @@
-"""From a patch to its report."""
+"""What a rule is given: a patch, what a run of it showed, and who votes on it."""
 
-import contextlib
-from collections.abc import Iterator
+from collections.abc import Set
+from functools import cached_property
 
-from msgspec.structs import replace
-
-from auditor.engine.broken_records import record_obstacles
-from auditor.engine.evidence import count_voters, property_row
-from auditor.engine.findings import collect_findings
-from auditor.engine.frozen import freeze_rows
+from auditor.engine.buckets import Standings
+from auditor.engine.evidence import EvidenceFinder
 from auditor.engine.patch import Patch
-from auditor.engine.result import Obstacle, Report, SymbolRow, TestRow
-from auditor.engine.verdict import decide, exit_status
-from auditor.git.failures import ShallowHistory
-from auditor.records.freezes.freezes import FREEZE_FILE
-from auditor.records.policy import POLICY_FILES
-from auditor.records.records import is_ledger_path
+from auditor.engine.properties import Property
+from auditor.engine.result import TestRow
+from auditor.engine.run_results import RunResults
+from auditor.project.symbol import Symbol
 
 
-def audit(patch: Patch, *, with_tests: bool = True) -> Report:
-    """Without `with_tests`, do only the work that the verdict needs: list no tests, and count no voters."""
-    from auditor.symbolic.session.vacuity import loading_silences
+class Audit:
+    """Every answer that a run can change is here, and every other is on `patch`."""
 
-    with loading_silences(patch.head.forms) if with_tests else contextlib.nullcontext():
-        findings = collect_findings(patch, ("records", "code", "verify") if patch.run else ("records", "code"))
-    obstacles = tuple(_obstacles(patch))
-    symbols = _with_voters(patch) if with_tests else tuple(patch.evidence.values())
-    verdict = decide(findings, obstacles, symbols)
-    status, require = exit_status(patch, verdict, findings)
-    revisions = patch.revisions
-    return Report(
-        base=revisions.base.commit,
-        head=revisions.head_commit,
-        target=revisions.target_name,
-        target_commit=revisions.target.commit,
-        uncommitted=revisions.uncommitted,
-        verdict=verdict,
-        exit_status=status,
-        require=require,
-        processes=tuple(map(str, patch.authorship.identity.processes)),
-        obstacles=obstacles,
-        tests=_tests(patch) if with_tests else (),
-        symbols=symbols,
-        findings=tuple(findings),
-        properties=tuple(property_row(patch, judge) for judge in patch.properties),
-        freezes=tuple(freeze_rows(patch)),
-        not_audited=_not_audited(patch),
-        run=patch.run.summary if patch.run else None,
-    )
+    def __init__(self, patch: Patch, run: RunResults | None = None) -> None:
+        self.patch = patch
+        self.run = run  # None under `check`
+        self._standings = Standings(patch, run)
+        self.evidence = EvidenceFinder(patch, run, self._standings)
 
+    def standing(self, test_id: str) -> TestRow:
+        """A test's bucket, and whether it votes."""
+        return self._standings.of(test_id)
 
-def _obstacles(patch: Patch) -> Iterator[Obstacle]:
-    yield from patch.unreadable.values()
-    yield from record_obstacles(patch)
-    if patch.repo.shallow and patch.changes_production and patch.authorship.can_collide:
-        error = ShallowHistory("it can't show which tests the patch's process wrote earlier")
-        yield Obstacle(problem=error.problem, remedy=error.remedy)
-    if patch.run:
-        yield from patch.run.obstacles
+    def reaching(self, symbol: Symbol) -> Set[str]:
+        """The tests that reach a symbol, whether or not they vote. Under `verify`, those that executed it."""
+        return self.evidence.reaching(symbol)
 
+    @cached_property
+    def reaching_change(self) -> frozenset[str]:
+        """The tests that reach any symbol that the patch adds or edits."""
+        present = [each.symbol for each in self.patch.symbols if each.change != "deleted"]
+        return frozenset().union(*map(self.reaching, present))
 
-def _with_voters(patch: Patch) -> tuple[SymbolRow, ...]:
-    voting = {test for test in patch.reaching_change if patch.standing(test).votes}
-    return tuple(
-        replace(row, voters=0 if row.change == "deleted" else count_voters(patch, symbol, voting))
-        for symbol, row in patch.evidence.items()
-    )
-
-
-def _tests(patch: Patch) -> tuple[TestRow, ...]:
-    rows = map(patch.standing, patch.head.tests)
-    return tuple(replace(row, reaches_change=True) if row.id in patch.reaching_change else row for row in rows)
-
-
-def _not_audited(patch: Patch) -> tuple[str, ...]:
-    """Changed files that are neither code, tests, harness nor records, or that the policy leaves out."""
-    harness = {change.path for change in patch.harness}
-    other = {
-        path
-        for path in patch.changed - harness - {FREEZE_FILE, POLICY_FILES[0], patch.policy.path}
-        if patch.policy.excludes(path)
-        or (patch.role(path) == "other" and not is_ledger_path(path, patch.policy.ledgers))
-    }
-    return tuple(sorted(other | patch.revisions.head.submodule_changes(patch.revisions.base)))
+    def is_judged_by(self, prop: Property) -> bool:
+        """Whether a property's tests or check reach anything that the patch changed."""
+        if not prop.tests.isdisjoint(self.reaching_change):
+            return True
+        if prop.check is None or not self.patch.symbols:
+            return False
+        reached = self.patch.reach.reached_from([prop.check])
+        return any(each.symbol in reached for each in self.patch.symbols)

@@ -1,18 +1,16 @@
 """Which process wrote the patch, and which of the target's tests and ledgers the same process wrote earlier."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from auditor.engine.diff import Diff
+from auditor.engine.properties import Property
+from auditor.engine.written import surviving_work
 from auditor.git.commits import Commit
 from auditor.records.identity.identity import Identity, combine, compare
 from auditor.records.identity.marks import Identifier
-
-if TYPE_CHECKING:
-    from auditor.engine.patch import Patch
-    from auditor.engine.properties import Property
 
 
 class Collision(Struct, frozen=True):
@@ -28,22 +26,23 @@ class Collision(Struct, frozen=True):
 
 
 class Authorship:
-    def __init__(self, patch: "Patch") -> None:
-        self._patch = patch
-        self._independence = patch.policy.independence
-        self.identifier = Identifier(patch.policy.agents, patch.workspace.notes)
+    def __init__(self, diff: Diff, properties_of: Callable[[str], list[Property]]) -> None:
+        self._diff = diff
+        self._properties_of = properties_of
+        self._independence = diff.policy.independence
+        self.identifier = Identifier(diff.policy.agents, diff.workspace.notes)
 
     @cached_property
     def identity(self) -> Identity:
         """The patch's own."""
-        patch = self._patch
-        identities = [self.identifier.of_label(label) for label in patch.options.patch_process]
-        for commit in patch.revisions.commits:
+        diff = self._diff
+        identities = [self.identifier.of_label(label) for label in diff.options.patch_process]
+        for commit in diff.revisions.commits:
             identity = self.identifier.of_commit(commit)
             counts_authors = self._independence == "author" and self._writes(commit)
             identities.append(identity if counts_authors else Identity(identity.processes))
-        if self._independence == "author" and patch.revisions.uncommitted:
-            user = patch.repo.attempt("var", "GIT_AUTHOR_IDENT").output.decode(errors="replace")
+        if self._independence == "author" and diff.revisions.uncommitted:
+            user = diff.repo.attempt("var", "GIT_AUTHOR_IDENT").output.decode(errors="replace")
             identities.append(Identity((), (user.partition("<")[2].partition(">")[0].casefold(),)))
         return combine(identities)
 
@@ -56,25 +55,25 @@ class Authorship:
         }
         return bool(self.identity.names or stricter[self._independence])
 
-    def of_ledger(self, judge: "Property") -> Collision | None:
-        shared = self._shared(self.identifier.of_label(judge.ledger.author_process)) if self.can_collide else None
-        return Collision(shared, ledger=judge.path) if shared else None
+    def of_ledger(self, prop: Property) -> Collision | None:
+        shared = self._shared(self.identifier.of_label(prop.ledger.author_process)) if self.can_collide else None
+        return Collision(shared, ledger=prop.path) if shared else None
 
     def of_test(self, test_id: str) -> Collision | None:
         """For a test at head that is older than the patch."""
         if not self.can_collide:
             return None
-        claims = (self.of_ledger(judge) for judge in self._patch.properties_of(test_id) if judge.on_target)
+        claims = (self.of_ledger(prop) for prop in self._properties_of(test_id) if prop.on_target)
         if claim := next(filter(None, claims), None):
             return claim
-        fate = self._patch.survival.fates.get(test_id)
+        fate = self._diff.survival.fates.get(test_id)
         return next(filter(None, map(self._earlier_work.get, (fate and fate.origins) or (test_id,))), None)
 
     def explain(self, test_id: str, written_in: str | None = None) -> str:
         """How an old test's process compares with the patch's, given the commit that last changed its meaning."""
         if collision := self.of_test(test_id):
             return f"same: {collision.shared} ({collision.source})"
-        commits = self._patch.repo.commits("-n1", written_in) if written_in else []
+        commits = self._diff.repo.commits("-n1", written_in) if written_in else []
         author = combine(self.identifier.of_commit(commit, test_id.partition("::")[0]) for commit in commits)
         different = compare(self.identity, author, self._independence).answer == "different"
         return f"{'different' if different else 'unknown'}: the patch's is {self.identity}, and the test's is {author}"
@@ -82,17 +81,15 @@ class Authorship:
     @cached_property
     def _earlier_work(self) -> dict[str, Collision]:
         """By each test's id on the base."""
-        from auditor.engine.written import surviving_work
-
         found: dict[str, Collision] = {}
         for commit in self._earlier_commits():
-            for test_id, path in surviving_work(self._patch.workspace, commit, self._patch.base):
+            for test_id, path in surviving_work(self._diff.workspace, commit, self._diff.base):
                 if test_id not in found and (shared := self._shared(self.identifier.of_commit(commit, path))):
                     found[test_id] = Collision(shared, commit)
         return found
 
     def _earlier_commits(self) -> Iterator[Commit]:
-        repo, base = self._patch.repo, self._patch.revisions.base.commit
+        repo, base = self._diff.repo, self._diff.revisions.base.commit
         if base is None:
             return
         # git finds a session in a long history much faster than reading every message here does.
@@ -111,4 +108,4 @@ class Authorship:
         """A reviewer's empty approval, or a merge of the target, makes nobody an author of the patch."""
         if len(commit.parents) != 1:
             return not commit.parents
-        return any(self._patch.repo.diff(commit.parents[0], commit.id))
+        return any(self._diff.repo.diff(commit.parents[0], commit.id))

@@ -1,21 +1,20 @@
 """Records that were already broken on the target. They void only the patches that they were meant to judge."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from msgspec import Struct
 
+from auditor.engine.audit import Audit
 from auditor.engine.frozen import seen_on_target, tests_frozen_by
 from auditor.engine.lineage import successors
-from auditor.engine.result import Obstacle
+from auditor.engine.obstacle import Obstacle
+from auditor.engine.patch import Patch
 from auditor.git.failures import ShallowHistory
 from auditor.records.freezes.freezes import FREEZE_FILE, read_freezes
 from auditor.records.ledgers.ledger import LedgerFile, read_ledger
 from auditor.records.paths import matches_any
 from auditor.records.reading import Problem
-
-if TYPE_CHECKING:
-    from auditor.engine.patch import Patch
 
 VERSIONS_SEARCHED = 20  # how far back to look for what an unreadable record used to guard
 
@@ -28,12 +27,13 @@ class Breakage(Struct, frozen=True):
     tests: tuple[str, ...] = ()
 
 
-def breakages(patch: "Patch") -> list[Breakage]:
-    return [*_of_policy(patch), *_of_ledgers(patch), *_of_freezes(patch), *_of_strays(patch)]
+def breakages(audit: Audit) -> list[Breakage]:
+    patch = audit.patch
+    return [*_of_policy(patch), *_of_ledgers(patch), *_of_freezes(audit), *_of_strays(patch)]
 
 
-def record_obstacles(patch: "Patch") -> list[Obstacle]:
-    first = {found.path: found for found in reversed(breakages(patch)) if found.bearing}
+def record_obstacles(audit: Audit) -> list[Obstacle]:
+    first = {found.path: found for found in reversed(breakages(audit)) if found.bearing}
     obstacles = [
         Obstacle(
             problem=f"On the target, {found.problem.describe(path)} {found.bearing}.",
@@ -42,23 +42,23 @@ def record_obstacles(patch: "Patch") -> list[Obstacle]:
         )
         for path, found in sorted(first.items())
     ]
-    return [*obstacles, *_unseen_ledgers(patch), *_uncheckable_freezes(patch)]
+    return [*obstacles, *_unseen_ledgers(audit.patch), *_uncheckable_freezes(audit)]
 
 
-def _of_policy(patch: "Patch") -> Iterator[Breakage]:
+def _of_policy(patch: Patch) -> Iterator[Breakage]:
     for problem in patch.policy.problems:
         bearing = "The policy governs every production change" if patch.changes_production else None
         yield Breakage("invalid", patch.policy.path or "", problem, bearing)
 
 
-def _of_strays(patch: "Patch") -> Iterator[Breakage]:
+def _of_strays(patch: Patch) -> Iterator[Breakage]:
     for path, problem, governs in patch.strays:
         changed = (each.symbol.path for each in patch.symbols) if governs else ()
         meant = next((each for each in changed if matches_any([governs or ""], each.lower())), None)
         yield Breakage("invalid", path, problem, meant and f"It is meant to govern {meant}, which the patch changes")
 
 
-def _of_ledgers(patch: "Patch") -> Iterator[Breakage]:
+def _of_ledgers(patch: Patch) -> Iterator[Breakage]:
     for found in patch.properties:
         if found.on_target and (found.problems or found.stale):
             guarded, tests = _changed_path_guarded(patch, found.file), tuple(sorted(found.tests))
@@ -68,7 +68,7 @@ def _of_ledgers(patch: "Patch") -> Iterator[Breakage]:
                 yield Breakage("stale", found.path, found.stale, bearing, tests)
 
 
-def _changed_path_guarded(patch: "Patch", file: LedgerFile) -> str | None:
+def _changed_path_guarded(patch: Patch, file: LedgerFile) -> str | None:
     patterns = file.ledger.touches_production_paths
     if file.members is None and patch.records.held_out is None:
         earlier = (read_ledger(file.path, data) for data in _earlier_versions(patch, file.path))
@@ -79,25 +79,26 @@ def _changed_path_guarded(patch: "Patch", file: LedgerFile) -> str | None:
     return next((path for path in changed if matches_any(patterns, path) and not matches_any(repair, path)), None)
 
 
-def _of_freezes(patch: "Patch") -> Iterator[Breakage]:
+def _of_freezes(audit: Audit) -> Iterator[Breakage]:
+    patch = audit.patch
     file = patch.records.freeze_file
     if file.problems:
         earlier = (read_freezes(data) for data in _earlier_versions(patch, FREEZE_FILE))
         last_sound = next((old.freezes for old in earlier if not old.problems), ())
         tests = successors(patch, {*file.named, *(freeze.test for freeze in last_sound)})
-        yield from (Breakage("invalid", FREEZE_FILE, problem, _judging(patch, tests)) for problem in file.problems)
+        yield from (Breakage("invalid", FREEZE_FILE, problem, _judging(audit, tests)) for problem in file.problems)
     for freeze in file.freezes:
         for problem in freeze.problems:
-            bearing = _judging(patch, tests_frozen_by(patch, freeze))
+            bearing = _judging(audit, tests_frozen_by(patch, freeze))
             yield Breakage("invalid", FREEZE_FILE, problem, bearing, (freeze.test,))
 
 
-def _judging(patch: "Patch", tests: frozenset[str]) -> str | None:
-    reaching = tests and tests & patch.reaching_change
+def _judging(audit: Audit, tests: frozenset[str]) -> str | None:
+    reaching = tests and tests & audit.reaching_change
     return f"It is about {min(reaching)}, which reaches the change" if reaching else None
 
 
-def _earlier_versions(patch: "Patch", path: str) -> Iterator[bytes]:
+def _earlier_versions(patch: Patch, path: str) -> Iterator[bytes]:
     target = patch.revisions.target.commit or "HEAD"
     for commit in patch.repo.commits(f"--max-count={VERSIONS_SEARCHED}", target, "--", path):
         tree = patch.repo.tree(commit.id)
@@ -105,7 +106,7 @@ def _earlier_versions(patch: "Patch", path: str) -> Iterator[bytes]:
             yield tree.read(path)
 
 
-def _unseen_ledgers(patch: "Patch") -> Iterator[Obstacle]:
+def _unseen_ledgers(patch: Patch) -> Iterator[Obstacle]:
     """An ignored folder in the work tree looks full to whoever named it, and is empty to git."""
     records = patch.records
     if patch.options.ledgers and records.held_out is None and not records.ledgers and not patch.head_records.ledgers:
@@ -115,10 +116,11 @@ def _unseen_ledgers(patch: "Patch") -> Iterator[Obstacle]:
         )
 
 
-def _uncheckable_freezes(patch: "Patch") -> Iterator[Obstacle]:
+def _uncheckable_freezes(audit: Audit) -> Iterator[Obstacle]:
+    patch = audit.patch
     for freeze in patch.records.freezes if patch.repo.shallow else ():
         sha = freeze.entry.first_seen_sha
         is_unknown = sha and freeze.holds(patch.options.today) and seen_on_target(patch, freeze) is None
-        if is_unknown and tests_frozen_by(patch, freeze) & patch.reaching_change:
+        if is_unknown and tests_frozen_by(patch, freeze) & audit.reaching_change:
             error = ShallowHistory(f"it can't show whether the freeze of {freeze.subject} predates the patch")
             yield Obstacle(problem=error.problem, remedy=error.remedy, path=freeze.path)

@@ -1,41 +1,41 @@
 """Running the rules: the one place where findings are filtered, merged, approved and ordered."""
 
 from collections.abc import Collection, Iterable
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from auditor.engine.audit import Audit
 from auditor.engine.finding import Finding, fingerprint
+from auditor.engine.patch import Patch
 from auditor.engine.registry import all_rules
-
-if TYPE_CHECKING:
-    from auditor.engine.patch import Patch
+from auditor.records.approvals import signed_approvals
 
 _GRAVEST_FIRST = ("error", "warning", "note")
 
 
-def collect_findings(patch: "Patch", scopes: Collection[str]) -> list[Finding]:
+def collect_findings(audit: Audit, scopes: Collection[str]) -> list[Finding]:
+    patch = audit.patch
     found = [
         finding
         for rule in all_rules().values()
         if rule.scope in scopes
-        for finding in rule.check(patch)
+        for finding in rule.check(audit)
         # `exclude` is for code. It must not switch off the guard on the records by matching their names.
         if rule.scope == "records" or not _is_left_out(patch, finding)
     ]
     return sorted(_approve(patch, _merge(_without_echoes(patch, found))), key=_place)
 
 
-def _is_left_out(patch: "Patch", finding: Finding) -> bool:
+def _is_left_out(patch: Patch, finding: Finding) -> bool:
     return finding.path is not None and (patch.policy.excludes(finding.path) or finding.path in patch.unreadable)
 
 
-def _without_echoes(patch: "Patch", findings: list[Finding]) -> list[Finding]:
+def _without_echoes(patch: Patch, findings: list[Finding]) -> list[Finding]:
     """An edit to a sealed set is also an edit to a test's data, and the finding about the seal says it better."""
     drifted = {each.path for each in findings if each.rule == "fixture-drift" and each.severity != "note"}
     if not drifted:
         return findings
-    sets = tuple(f"{judge.ledger.fixture_set}/" for judge in patch.properties if judge.path in drifted)
+    sets = tuple(f"{prop.ledger.fixture_set}/" for prop in patch.properties if prop.path in drifted)
     return [each for each in findings if each.rule != "expectation-rewritten" or not f"{each.path}/".startswith(sets)]
 
 
@@ -59,13 +59,11 @@ def _as_one(alike: list[Finding]) -> Finding:
     )
 
 
-def _approve(patch: "Patch", findings: list[Finding]) -> list[Finding]:
+def _approve(patch: Patch, findings: list[Finding]) -> list[Finding]:
     pending = {finding.fingerprint for finding in findings if finding.severity != "note"}
     if not patch.options.approve_all:
         approved = {given.strip().lower() for given in patch.options.approve}
         if pending - approved:
-            from auditor.records.approvals import signed_approvals
-
             approved |= signed_approvals(patch.repo, patch.revisions, patch.policy)
         pending &= approved
     return [replace(each, approved=each.severity != "note" and each.fingerprint in pending) for each in findings]

@@ -1,7 +1,7 @@
 """The target's freezes, as they bear on the patch's tests."""
 
-from typing import TYPE_CHECKING
-
+from auditor.collect.suite import Suite
+from auditor.engine.diff import Diff
 from auditor.engine.lineage import successors
 from auditor.engine.record_edits import freeze_edits
 from auditor.engine.result import FreezeRow
@@ -11,47 +11,43 @@ from auditor.records.ledgers.coverage import coverage_of
 from auditor.records.ledgers.validation import is_on_target
 from auditor.records.records import Records
 
-if TYPE_CHECKING:
-    from auditor.collect.suite import Suite
-    from auditor.engine.patch import Patch
 
-
-def frozen_tests(patch: "Patch") -> dict[str, str]:
+def frozen_tests(diff: Diff) -> dict[str, str]:
     """Each frozen test at head, with the reason why it doesn't vote."""
-    holding = [freeze for freeze in patch.records.freezes if freeze.holds(patch.options.today)]
-    return {test: _reason(freeze) for freeze in holding for test in tests_frozen_by(patch, freeze)}
+    holding = [freeze for freeze in diff.records.freezes if freeze.holds(diff.options.today)]
+    return {test: _reason(freeze) for freeze in holding for test in tests_frozen_by(diff, freeze)}
 
 
-def tests_frozen_by(patch: "Patch", freeze: Freeze) -> frozenset[str]:
+def tests_frozen_by(diff: Diff, freeze: Freeze) -> frozenset[str]:
     """The tests at head that one of the target's freezes is about."""
-    return successors(patch, tests_named_by(freeze, patch.records, patch.target))
+    return successors(diff, tests_named_by(freeze, diff.records, diff.target))
 
 
-def tests_named_by(freeze: Freeze, records: Records, suite: "Suite") -> frozenset[str]:
+def tests_named_by(freeze: Freeze, records: Records, suite: Suite) -> frozenset[str]:
     if not freeze.from_ledger:
         return frozenset({freeze.test})
     return coverage_of(suite).of(next(file for file in records.ledgers if file.path == freeze.path))
 
 
-def freeze_rows(patch: "Patch") -> list[FreezeRow]:
-    added = dict.fromkeys(edit.after for edit in freeze_edits(patch) if edit.widens)
+def freeze_rows(diff: Diff) -> list[FreezeRow]:
+    added = dict.fromkeys(edit.after for edit in freeze_edits(diff) if edit.widens)
     return [
         FreezeRow(
             test=freeze.subject,
             path=freeze.path,
-            state=freeze.state(patch.options.today),
+            state=freeze.state(diff.options.today),
             until=freeze.entry.freeze_until.isoformat() if freeze.entry.freeze_until else None,
-            predates_patch=freeze not in added and seen_on_target(patch, freeze) is True,
+            predates_patch=freeze not in added and seen_on_target(diff, freeze) is True,
         )
-        for freeze in (*patch.records.freezes, *added)
+        for freeze in (*diff.records.freezes, *added)
     ]
 
 
-def seen_on_target(patch: "Patch", freeze: Freeze) -> bool | None:
+def seen_on_target(diff: Diff, freeze: Freeze) -> bool | None:
     """Whether the flake was first seen in the target's history; None if the freeze or a shallow clone doesn't say."""
     sha = freeze.entry.first_seen_sha
     try:
-        return None if sha is None else is_on_target(patch.repo, sha, patch.revisions.target.commit)
+        return None if sha is None else is_on_target(diff.repo, sha, diff.revisions.target.commit)
     except ShallowHistory:
         return None
 

@@ -1,17 +1,13 @@
 """The tests and checks that ledgers cover, told apart by whether the patch put them there."""
 
-from typing import TYPE_CHECKING
-
 from msgspec import Struct
 
 from auditor.engine.finding import Finding, fingerprint
 from auditor.engine.lineage import is_patchs_own
+from auditor.engine.patch import Patch
 from auditor.engine.record_edits import written_ledgers
 from auditor.engine.subjects import Subject, subjects_in
 from auditor.records.ledgers.coverage import coverage_of
-
-if TYPE_CHECKING:
-    from auditor.engine.patch import Patch
 
 
 class Ledgered(Struct, frozen=True):
@@ -19,7 +15,7 @@ class Ledgered(Struct, frozen=True):
     ledger_path: str
     by_patch: bool
 
-    def finding(self, patch: "Patch", rule: str, fault: str, remedy: str) -> Finding:
+    def finding(self, patch: Patch, rule: str, fault: str, remedy: str) -> Finding:
         subject = self.subject
         return Finding(
             rule=rule,
@@ -34,7 +30,7 @@ class Ledgered(Struct, frozen=True):
         )
 
 
-def ledgered(patch: "Patch") -> list[Ledgered]:
+def ledgered(patch: Patch) -> list[Ledgered]:
     found: dict[str, Ledgered] = {}
     in_force = {standing.path: standing for standing in patch.properties if standing.on_target}
     for path, standing in in_force.items():

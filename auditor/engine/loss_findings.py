@@ -2,19 +2,16 @@
 
 import textwrap
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from auditor.engine.finding import Finding, Severity, fingerprint
-
-if TYPE_CHECKING:
-    from auditor.engine.patch import Patch
-    from auditor.survival.model import Loss, LossKind
+from auditor.engine.patch import Patch
+from auditor.survival.model import Loss, LossKind
 
 _BRIEF = 90
 _LISTED = 5  # other changes shown under a finding's own before and after
 
 
-def loss_findings(patch: "Patch", rule: str, kind: "LossKind", remedy: str) -> Iterator[Finding]:
+def loss_findings(patch: Patch, rule: str, kind: LossKind, remedy: str) -> Iterator[Finding]:
     groups: dict[tuple[Severity, str, str, bool], list[Loss]] = {}
     for loss in (loss for loss in patch.survival.losses if loss.kind == kind):
         level: Severity = "note" if loss.subject_gone or patch.reverted else "error" if loss.certain else "warning"
@@ -44,11 +41,11 @@ def _subject(tests: tuple[str, ...]) -> str:
     return tests[0] + (f", like {others} other test{'s' if others > 1 else ''}," if others else "")
 
 
-def _one_line(loss: "Loss") -> str:
+def _one_line(loss: Loss) -> str:
     return " -> ".join(textwrap.shorten(text, _BRIEF, placeholder=" ...") for text in (loss.before, loss.after) if text)
 
 
-def _other_changes(losses: "list[Loss]") -> list[str]:
+def _other_changes(losses: list[Loss]) -> list[str]:
     distinct = {(loss.before, loss.after): loss for loss in reversed(losses)}
     del distinct[losses[0].before, losses[0].after]
     return [f"{loss.tests[0].rpartition('::')[2]}: {_one_line(loss)}" for loss in reversed(distinct.values())]

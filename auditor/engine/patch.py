@@ -1,246 +1,44 @@
-"""Everything that a rule may ask about a patch. Each answer is worked out once, when it is first asked for.
+"""Everything that can be known about a patch without running it."""
 
-The heavy layers are imported inside the properties that need them, so that the pre-commit hook starts quickly.
-"""
-
-import gc
-from collections.abc import Set
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from auditor.engine.authorship import Authorship
-from auditor.engine.buckets import find_standing
-from auditor.engine.evidence import weigh
-from auditor.engine.options import Options
-from auditor.engine.result import Obstacle, SymbolRow, TestRow
-from auditor.engine.workspace import Workspace
-from auditor.git.repository import Repository
-from auditor.git.revisions import Revisions
-from auditor.records.policy import Policy, load_policy
-from auditor.records.records import Records, load_records
-from auditor.records.unread_records import UnreadRecord, find_strays
-
-if TYPE_CHECKING:
-    from auditor.collect.reach import Reach
-    from auditor.collect.suite import Suite
-    from auditor.engine.properties import Property
-    from auditor.engine.run_results import RunResults
-    from auditor.engine.symbols import ChangedSymbol
-    from auditor.harness.model import HarnessChange
-    from auditor.project.symbol import Symbol
-    from auditor.survival.model import Survival
-
-_MANY_FORMS = 200  # They are cycles, and this many take enough room to be worth freeing before the graph is built.
+from auditor.engine.diff import Diff
+from auditor.engine.frozen import frozen_tests
+from auditor.engine.properties import Property, assess_properties
 
 
-class Patch:
-    def __init__(
-        self, repo: Repository, revisions: Revisions, options: Options, workspace: Workspace | None = None
-    ) -> None:
-        self.repo = repo
-        self.revisions = revisions
-        self.options = options
-        self.workspace = workspace or Workspace(repo)
-        self.run: RunResults | None = None  # `verify` sets it, before it asks for any standing or evidence
-        self._standings: dict[str, TestRow] = {}
-        self._reaching: dict[Symbol, Set[str]] = {}
-
-    # The diff
+class Patch(Diff):
+    """A diff, with what the target's records make of it: frozen tests, properties and authorship."""
 
     @cached_property
-    def changed(self) -> frozenset[str]:
-        return self.revisions.head.changes(self.revisions.base)
+    def frozen(self) -> dict[str, str]:
+        """Each frozen test at head, with the reason why it doesn't vote."""
+        return frozen_tests(self)
 
     @cached_property
-    def target(self) -> "Suite":
-        return self.workspace.suite(self.revisions.target)
-
-    @cached_property
-    def base(self) -> "Suite":
-        return self.workspace.suite(self.revisions.base)
-
-    @cached_property
-    def head(self) -> "Suite":
-        """The suite at head, in which a file that can't be read keeps its old text."""
-        from auditor.engine.unreadable import without_edits
-
-        tree = self.revisions.head
-        if self.unreadable:
-            tree = without_edits(tree, self.revisions.base, self.unreadable.keys())
-        return self.workspace.suite(tree)
-
-    @cached_property
-    def unreadable(self) -> dict[str, Obstacle]:
-        from auditor.engine.unreadable import find_unreadable
-
-        paths = self.changed | self.revisions.head.submodule_changes(self.revisions.base)
-        audited = {path for path in paths if not self.policy.excludes(path)}
-        found = find_unreadable(self.base, self.workspace.suite(self.revisions.head), audited)
-        return {obstacle.path: obstacle for obstacle in found if obstacle.path}
-
-    def role(self, path: str) -> str:
-        """A changed file's role at head, or at the base if the patch deleted it."""
-        return (self.head if path in self.head.tree.files else self.base).project.role(path)
-
-    def line(self, path: str, qualname: str) -> int | None:
-        from auditor.syntax.positions import line_of
-
-        tree = self.revisions.head
-        return line_of(tree.read(path), qualname) if path in tree.files and path.endswith(".py") else None
-
-    @cached_property
-    def reverted(self) -> bool:
-        """Whether the patch's code and tests exactly undo one change on the target."""
-        from auditor.engine.reverts import find_reverted
-
-        return find_reverted(self.repo, self.revisions, lambda path: self.role(path) != "other") is not None
-
-    # Production code
-
-    @cached_property
-    def symbols(self) -> "list[ChangedSymbol]":
-        from auditor.engine.symbols import changed_symbols
-
-        audited = {path for path in self.changed - self.unreadable.keys() if not self.policy.excludes(path)}
-        found = changed_symbols(self.base.project, self.head.project, audited, self.renames)
-        return [each for each in found if not self.policy.excludes(each.symbol.path)]  # such as a constant's readers
-
-    @property
-    def changes_production(self) -> bool:
-        return bool(self.symbols) or any(self.role(path) == "production" for path in self.unreadable)
-
-    @cached_property
-    def production_digest(self) -> str:
-        """Stands for the production change in a fingerprint: a rebase leaves it as it is, and an edit doesn't."""
-        from auditor.syntax.nodes import digest
-
-        project, files = self.head.project, self.head.tree.files
-        versions = (
-            (each.id, [found.digest for found in project.bindings(each.symbol)] or files.get(each.symbol.path))
-            for each in self.symbols
-        )
-        return digest(sorted(versions, key=repr))
-
-    @cached_property
-    def renames(self) -> "dict[Symbol, Symbol]":
-        from auditor.changes.renames import find_renames
-
-        return find_renames(self.base.project, self.head.project, self.changed)
-
-    @cached_property
-    def reach(self) -> "Reach":
-        return self.workspace.reach(self.head)
-
-    def reaching(self, symbol: "Symbol") -> Set[str]:
-        """The tests that reach a symbol, whether or not they vote. Under `verify`, those that executed it."""
-        if self.run and (execution := self.run.executed.get(symbol)):
-            return (execution.old_tests | execution.new_tests) & self.head.tests.keys()
-        if symbol not in self._reaching:
-            self._reaching[symbol] = self.reach.tests_reaching(symbol)
-        return self._reaching[symbol]
-
-    @cached_property
-    def reaching_change(self) -> frozenset[str]:
-        return frozenset().union(*(self.reaching(each.symbol) for each in self.symbols if each.change != "deleted"))
-
-    @cached_property
-    def evidence(self) -> "dict[Symbol, SymbolRow]":
-        return {changed.symbol: weigh(self, changed) for changed in self.symbols}
-
-    # Tests
-
-    @cached_property
-    def survival(self) -> "Survival":
-        from msgspec.structs import replace
-
-        from auditor.survival.compare import compare_suites
-
-        survival = compare_suites(self.base, self.head, self.changed, self.renames)
-        if len(survival.fates) > _MANY_FORMS:
-            gc.collect()
-        if any(self.role(path) == "test" for path in self.unreadable):  # A test that seems gone may have moved there.
-            return replace(survival, losses=[loss for loss in survival.losses if loss.kind != "removed"])
-        return survival
-
-    @cached_property
-    def harness(self) -> "list[HarnessChange]":
-        from auditor.harness.changes import harness_changes
-
-        return harness_changes(self.base, self.head, self.changed)
-
-    def harness_change_of(self, test_id: str) -> "HarnessChange | None":
-        return self._harness_by_test.get(test_id)
-
-    @cached_property
-    def _harness_by_test(self) -> "dict[str, HarnessChange]":
-        return {test_id: change for change in reversed(self.harness) for test_id in change.tests}
+    def properties(self) -> list[Property]:
+        return assess_properties(self, self.frozen)
 
     @cached_property
     def authorship(self) -> Authorship:
-        return Authorship(self)
+        return Authorship(self, self.properties_of)
 
-    def standing(self, test_id: str) -> TestRow:
-        if test_id not in self._standings:
-            self._standings[test_id] = find_standing(self, test_id)
-        return self._standings[test_id]
-
-    # Records
-
-    @cached_property
-    def policy(self) -> Policy:
-        return load_policy(self.revisions.target)
-
-    @cached_property
-    def records(self) -> Records:
-        """The target's, which alone have authority."""
-        return load_records(self.revisions.target, self.policy, self.options.ledgers)
-
-    @cached_property
-    def strays(self) -> list[UnreadRecord]:
-        """The target's records that are not read."""
-        return list(find_strays(self.records))
-
-    @cached_property
-    def base_records(self) -> Records:
-        return self.records.at(self.revisions.base)
-
-    @cached_property
-    def head_records(self) -> Records:
-        return self.records.at(self.revisions.head)
-
-    @cached_property
-    def properties(self) -> "list[Property]":
-        from auditor.engine.properties import assess_properties
-
-        return assess_properties(self)
-
-    def properties_of(self, test_id: str) -> "list[Property]":
+    def properties_of(self, test_id: str) -> list[Property]:
         return self._properties_by_test.get(test_id, [])
-
-    def is_judged_by(self, judge: "Property") -> bool:
-        """Whether a property's tests or check reach anything that the patch changed."""
-        if not judge.tests.isdisjoint(self.reaching_change):
-            return True
-        reached = self.reach.reached_from([judge.check]) if judge.check and self.symbols else ()
-        return any(each.symbol in reached for each in self.symbols)
 
     @cached_property
     def ledgered(self) -> frozenset[str]:
+        """The tests that a ledger covers."""
         return frozenset(self._properties_by_test)
 
     def is_ledgered(self, test_id: str) -> bool:
         return test_id in self._properties_by_test
 
     @cached_property
-    def _properties_by_test(self) -> "dict[str, list[Property]]":
+    def _properties_by_test(self) -> dict[str, list[Property]]:
         found: dict[str, list[Property]] = {}
-        for judge in self.properties:
-            for test_id in judge.tests:
-                found.setdefault(test_id, []).append(judge)
+        for prop in self.properties:
+            for test_id in prop.tests:
+                found.setdefault(test_id, []).append(prop)
         return found
-
-    @cached_property
-    def frozen(self) -> dict[str, str]:
-        from auditor.engine.frozen import frozen_tests
-
-        return frozen_tests(self)

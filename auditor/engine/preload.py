@@ -1,26 +1,12 @@
 """Load at the start what an audit will need, in batches for every core and before any process is forked."""
 
-import importlib
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
-from auditor.engine.registry import all_rules
-
-if TYPE_CHECKING:
-    from auditor.collect.suite import Suite
-    from auditor.engine.patch import Patch
-
-_ANALYSES = ("reach.routes", "collect.reach", "survival.compare", "harness.changes", "engine.audit")
+from auditor.collect.suite import Suite
+from auditor.engine.diff import Diff
 
 
-def load_analyses() -> None:
-    """Import what any change to code will need."""
-    all_rules()
-    for name in _ANALYSES:
-        importlib.import_module(f"auditor.{name}")
-
-
-def read_code(suite: "Suite", also: Iterable[str] = ()) -> None:
+def read_code(suite: Suite, also: Iterable[str] = ()) -> None:
     """Parse a tree's code, and some other blobs."""
     project, files = suite.project, suite.tree.files
     suite.store.load([*also, *(files[path] for path in sorted(project.layout.python) if project.role(path) != "other")])
@@ -29,11 +15,9 @@ def read_code(suite: "Suite", also: Iterable[str] = ()) -> None:
     )
 
 
-def preload(patch: "Patch") -> None:
+def preload(diff: Diff) -> None:
     """If no earlier run read any of the changed files, the others are probably new too."""
-    trees = (patch.revisions.base, patch.revisions.head)
-    blobs = [
-        tree.files[path] for tree in trees for path in patch.changed if path.endswith(".py") and path in tree.files
-    ]
-    if blobs and not patch.workspace.store.has_cached(blobs):
-        read_code(patch.workspace.suite(patch.revisions.head), blobs)
+    trees = (diff.revisions.base, diff.revisions.head)
+    blobs = [tree.files[path] for tree in trees for path in diff.changed if path.endswith(".py") and path in tree.files]
+    if blobs and not diff.workspace.store.has_cached(blobs):
+        read_code(diff.workspace.suite(diff.revisions.head), blobs)

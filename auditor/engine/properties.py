@@ -1,10 +1,10 @@
 """Each ledger's standing in this audit: what it covers at head, and whether it may vote."""
 
-from collections.abc import Iterator, Set
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Mapping, Set
 
 from msgspec import Struct
 
+from auditor.engine.diff import Diff
 from auditor.engine.lineage import is_patchs_own, successors
 from auditor.engine.record_edits import edited_fixtures, written_ledgers
 from auditor.engine.result import PropertyRow
@@ -16,9 +16,6 @@ from auditor.records.ledgers.coverage import Coverage
 from auditor.records.ledgers.ledger import Ledger, LedgerFile
 from auditor.records.ledgers.validation import Validator
 from auditor.records.reading import Problem
-
-if TYPE_CHECKING:
-    from auditor.engine.patch import Patch
 
 
 class Property(Struct, frozen=True, kw_only=True):
@@ -47,43 +44,43 @@ class Property(Struct, frozen=True, kw_only=True):
         return None if self.stale else self.ledger.fixture_sha256
 
 
-def assess_properties(patch: "Patch") -> list[Property]:
+def assess_properties(diff: Diff, frozen: Mapping[str, str]) -> list[Property]:
     """The ledgers that the patch adds, then the target's. The patch's edits to the target's change nothing."""
-    in_force = {file.path for file in patch.records.ledgers}
-    added = [file for file in written_ledgers(patch) if file.path not in in_force]
-    return [*(_added(patch, added) if added else ()), *(_in_force(patch) if in_force else ())]
+    in_force = {file.path for file in diff.records.ledgers}
+    added = [file for file in written_ledgers(diff) if file.path not in in_force]
+    return [*(_added(diff, added) if added else ()), *(_in_force(diff, frozen) if in_force else ())]
 
 
-def target_validator(patch: "Patch") -> Validator:
-    return Validator(patch.records, patch.target, patch.revisions.target.commit)
+def target_validator(diff: Diff) -> Validator:
+    return Validator(diff.records, diff.target, diff.revisions.target.commit)
 
 
-def head_validator(patch: "Patch") -> Validator:
-    return Validator(patch.head_records, patch.head, patch.revisions.target.commit)
+def head_validator(diff: Diff) -> Validator:
+    return Validator(diff.head_records, diff.head, diff.revisions.target.commit)
 
 
-def problems_as_written(patch: "Patch", validator: Validator, file: LedgerFile) -> tuple[Problem, ...]:
+def problems_as_written(diff: Diff, validator: Validator, file: LedgerFile) -> tuple[Problem, ...]:
     """What is wrong with a ledger at head, given those that the target has gained since the fork."""
-    at_fork = {other.path for other in patch.base_records.ledgers}
-    problems = validator.problems(file, [other for other in patch.records.ledgers if other.path not in at_fork])
+    at_fork = {other.path for other in diff.base_records.ledgers}
+    problems = validator.problems(file, [other for other in diff.records.ledgers if other.path not in at_fork])
     named = {name.partition("::")[0] for name in (*file.ledger.tests, *file.ledger.functions.values())}
-    if file.problems or named.isdisjoint(patch.unreadable):
+    if file.problems or named.isdisjoint(diff.unreadable):
         return problems
     # A file that doesn't parse voids the audit. Nothing true can be said of what it defines.
     return tuple(problem for problem in problems if problem.field not in ("tests", *file.ledger.functions))
 
 
-def _added(patch: "Patch", files: list[LedgerFile]) -> Iterator[Property]:
-    validator = head_validator(patch)
+def _added(diff: Diff, files: list[LedgerFile]) -> Iterator[Property]:
+    validator = head_validator(diff)
     for file in files:
         stale = validator.broken_seal(file)
         objection = "its ledger is not on the target yet"
         yield Property(
             file=file,
             tests=validator.coverage.of(file),
-            check=function_in(patch.head, file.ledger.check) if file.ledger.check else None,
+            check=function_in(diff.head, file.ledger.check) if file.ledger.check else None,
             on_target=False,
-            problems=problems_as_written(patch, validator, file),
+            problems=problems_as_written(diff, validator, file),
             stale=stale,
             drifted=False,
             objection=objection,
@@ -91,21 +88,23 @@ def _added(patch: "Patch", files: list[LedgerFile]) -> Iterator[Property]:
         )
 
 
-def _in_force(patch: "Patch") -> Iterator[Property]:
-    validator = target_validator(patch)
-    edited = Coverage(patch.head, patch.changed)
-    for file in patch.records.ledgers:
+def _in_force(diff: Diff, frozen: Mapping[str, str]) -> Iterator[Property]:
+    validator = target_validator(diff)
+    edited = Coverage(diff.head, diff.changed)
+    for file in diff.records.ledgers:
         try:
             problems, stale = validator.problems(file), validator.broken_seal(file)
         except AuditError as error:  # a shallow or partial clone, which matters only to the paths that it guards
             problems, stale = (Problem(None, error.problem, error.remedy),), None
         # The patch can put its own tests under a ledger, but naming one in an old test's module promotes nothing.
-        own = {test for test in edited.of(file) if is_patchs_own(patch, test)}
-        tests = successors(patch, validator.coverage.of(file)) | own
-        subjects = _vouched_for(patch, file.ledger, tests)
-        check = next((each.place for each in subjects if each.is_check and each.suite is patch.target), None)
-        drifted = bool(edited_fixtures(patch, file.ledger))
-        objection = _unsound(file, problems, stale) or _unfit(subjects) or _rests_on_frozen(patch, file, tests, check)
+        own = {test for test in edited.of(file) if is_patchs_own(diff, test)}
+        tests = successors(diff, validator.coverage.of(file)) | own
+        subjects = _vouched_for(diff, file.ledger, tests)
+        check = next((each.place for each in subjects if each.is_check and each.suite is diff.target), None)
+        drifted = bool(edited_fixtures(diff, file.ledger))
+        objection = (
+            _unsound(file, problems, stale) or _unfit(subjects) or _rests_on_frozen(diff, frozen, file, tests, check)
+        )
         yield Property(
             file=file,
             tests=tests,
@@ -120,10 +119,10 @@ def _in_force(patch: "Patch") -> Iterator[Property]:
         )
 
 
-def _vouched_for(patch: "Patch", ledger: Ledger, tests: Set[str]) -> list[Subject]:
-    held_out = held_out_subjects(patch, ledger)
-    old_tests = subjects_in(patch.head, (test for test in tests if not is_patchs_own(patch, test)))
-    check = [] if any(each.is_check for each in held_out) else subjects_in(patch.target, (), ledger.check)
+def _vouched_for(diff: Diff, ledger: Ledger, tests: Set[str]) -> list[Subject]:
+    held_out = held_out_subjects(diff, ledger)
+    old_tests = subjects_in(diff.head, (test for test in tests if not is_patchs_own(diff, test)))
+    check = [] if any(each.is_check for each in held_out) else subjects_in(diff.target, (), ledger.check)
     return [*old_tests, *check, *held_out]
 
 
@@ -145,16 +144,18 @@ def _unfit(subjects: list[Subject]) -> str | None:
     return None
 
 
-def _rests_on_frozen(patch: "Patch", file: LedgerFile, tests: Set[str], check: Symbol | None) -> str | None:
+def _rests_on_frozen(
+    diff: Diff, frozen: Mapping[str, str], file: LedgerFile, tests: Set[str], check: Symbol | None
+) -> str | None:
     """A frozen test is never an oracle, whether the ledger names it or the check calls it."""
-    if (own_freeze := freeze_of(file)) and own_freeze.holds(patch.options.today):
+    if (own_freeze := freeze_of(file)) and own_freeze.holds(diff.options.today):
         return f"frozen by the flake_policy in {file.path}"
-    oracles = tests & patch.frozen.keys()
-    if check is not None and patch.frozen:
-        reached = patch.reach.reached_from([check])
-        oracles |= {test for test in patch.frozen if patch.head.tests[test].function in reached}
+    oracles = tests & frozen.keys()
+    if check is not None and frozen:
+        reached = diff.reach.reached_from([check])
+        oracles |= {test for test in frozen if diff.head.tests[test].function in reached}
     if oracles and (file.ledger.check or oracles >= tests):
-        return f"it rests on {min(oracles)}, which is {patch.frozen[min(oracles)]}"
+        return f"it rests on {min(oracles)}, which is {frozen[min(oracles)]}"
     return None
 
 

@@ -1,19 +1,17 @@
 """Findings about a field of a record."""
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
 
+from auditor.engine.audit import Audit
 from auditor.engine.broken_records import breakages
 from auditor.engine.finding import Finding, Severity, fingerprint
+from auditor.engine.patch import Patch
 from auditor.records.freezes.freezes import Freeze
 from auditor.records.reading import Problem, line_of_key
 
-if TYPE_CHECKING:
-    from auditor.engine.patch import Patch
-
 
 def record_finding(
-    patch: "Patch",
+    patch: Patch,
     rule: str,
     severity: Severity,
     path: str,
@@ -42,14 +40,14 @@ def record_finding(
     )
 
 
-def fault_finding(patch: "Patch", rule: str, severity: Severity, path: str, problem: Problem, *tests: str) -> Finding:
+def fault_finding(patch: Patch, rule: str, severity: Severity, path: str, problem: Problem, *tests: str) -> Finding:
     """A reader's problem, in a message that names the file and the field."""
     described = Problem(problem.field, problem.describe(path), problem.remedy)
     return record_finding(patch, rule, severity, path, described, problem.message, tests=tests)
 
 
 def freeze_finding(
-    patch: "Patch", rule: str, severity: Severity, freeze: Freeze, problem: Problem, tests: Iterable[str]
+    patch: Patch, rule: str, severity: Severity, freeze: Freeze, problem: Problem, tests: Iterable[str]
 ) -> Finding:
     entry = freeze.entry
     terms = (freeze.subject, entry.freeze_until, entry.stable_runs, entry.repeat_required)
@@ -57,16 +55,18 @@ def freeze_finding(
     return record_finding(patch, rule, severity, freeze.path, problem, *terms, tests=tests, anchor=anchor)
 
 
-def target_notes(patch: "Patch", rule: str, kind: str) -> Iterator[Finding]:
+def target_notes(audit: Audit, rule: str, kind: str) -> Iterator[Finding]:
     """A note for each record of this `kind` that was already broken on the target."""
-    for found in breakages(patch):
+    for found in breakages(audit):
         if found.kind == kind:
             message = f"Already on the target, {found.problem.describe(found.path)}"
             problem = Problem(found.problem.field, message, found.problem.remedy)
-            yield record_finding(patch, rule, "note", found.path, problem, found.problem.message, tests=found.tests)
+            yield record_finding(
+                audit.patch, rule, "note", found.path, problem, found.problem.message, tests=found.tests
+            )
 
 
-def rerun_findings(patch: "Patch", rule: str, severity: Severity, remedy: str) -> Iterator[Finding]:
+def rerun_findings(patch: Patch, rule: str, severity: Severity, remedy: str) -> Iterator[Finding]:
     """A rerun mark or a flaky xfail is a freeze by other means."""
     when = "with a production change" if patch.changes_production else "on its own"
     for loss in patch.survival.losses:

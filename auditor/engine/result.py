@@ -5,7 +5,8 @@ from typing import Literal
 from msgspec import Struct
 
 from auditor.engine.finding import Finding
-from auditor.engine.run_results import RunSummary
+from auditor.engine.obstacle import Obstacle
+from auditor.engine.run_summary import RunSummary
 
 Verdict = Literal["blocked", "void", "unproven", "approved", "no-change", "proven", "guarded"]
 Bucket = Literal["A", "B", "C", "D"]
@@ -48,14 +49,6 @@ class FreezeRow(Struct, frozen=True, kw_only=True):
     state: Literal["active", "expired", "released", "incomplete"]
     until: str | None = None
     predates_patch: bool = True
-
-
-class Obstacle(Struct, frozen=True, kw_only=True):
-    """A reason why the audit can't be trusted."""
-
-    problem: str
-    remedy: str
-    path: str | None = None
 
 
 class Report(Struct, frozen=True, kw_only=True):

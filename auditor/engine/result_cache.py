@@ -3,15 +3,16 @@
 import contextlib
 import hashlib
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 import msgspec
 
+from auditor.cache import Cache
+from auditor.engine.options import Options
 from auditor.engine.result import Report
-
-if TYPE_CHECKING:
-    from auditor.engine.patch import Patch
-    from auditor.engine.workspace import Workspace
+from auditor.git.repository import Repository
+from auditor.git.revisions import Revisions
+from auditor.records.identity.notes import Notes
 
 T = TypeVar("T")
 
@@ -21,11 +22,11 @@ _KIND = "answers"
 class ResultCache:
     """A question is any plain data that settles its answer."""
 
-    def __init__(self, workspace: "Workspace") -> None:
-        self._repo = workspace.repo
-        self._cache = workspace.store.cache
-        # What a commit's id leaves open.
-        self._context = msgspec.json.encode((workspace.notes.tip, sorted(workspace.repo.shallow)))
+    def __init__(self, repo: Repository, notes: Notes, cache: Cache) -> None:
+        self._repo = repo
+        self._cache = cache
+        # Notes and the depth of a clone can change an answer, though the commits stay the same.
+        self._context = msgspec.json.encode((notes.tip, sorted(repo.shallow)))
 
     def recall(self, questions: Iterable[object], kind: type[T]) -> list[T]:
         """The answers that are known, in no set order."""
@@ -50,20 +51,10 @@ class ResultCache:
         return hashlib.blake2b(self._context + ascii(question).encode(), digest_size=16).hexdigest()
 
 
-def audit_once(patch: "Patch") -> Report:
+def cached_report(repo: Repository, revisions: Revisions, options: Options, work_out: Callable[[], Report]) -> Report:
     """The report, from the cache if these very commits were audited before, as when a CI job is run again."""
-
-    def work_out() -> Report:
-        from auditor.engine.preload import preload
-
-        preload(patch)
-        from auditor.engine.audit import audit
-
-        return audit(patch)
-
-    revisions, options = patch.revisions, patch.options
     if revisions.uncommitted or options.ledgers is not None:  # Held-out ledgers can change under the same name.
         return work_out()
     commits = (revisions.target.commit, revisions.base.commit, revisions.head_commit)
     question = ("report", revisions.target_name, commits, [commit.id for commit in revisions.commits], options)
-    return ResultCache(patch.workspace).once(question, Report, work_out)
+    return ResultCache(repo, Notes(repo), Cache(repo.root)).once(question, Report, work_out)

@@ -1,14 +1,12 @@
 """A rule's check, text and examples, written once for `auditor explain`, the docs and the tests."""
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from msgspec import Struct
 
+from auditor.engine.audit import Audit
 from auditor.engine.finding import Finding, Severity
-
-if TYPE_CHECKING:
-    from auditor.engine.patch import Patch
 
 Files = dict[str, str | None]  # None deletes the file
 
@@ -32,6 +30,6 @@ class Rule(Struct, frozen=True, kw_only=True):
     why: str
     fix: str
     examples: tuple[Example, ...]
-    check: Callable[["Patch"], Iterable[Finding]]
+    check: Callable[[Audit], Iterable[Finding]]
     # The pre-commit hook fails only on "records" rules. "verify" rules need the results of a run.
     scope: Literal["records", "code", "verify"] = "code"

@@ -1,14 +1,10 @@
 """What the rules that report on a run have in common."""
 
-from typing import TYPE_CHECKING
-
 from auditor.engine import unguarded
-
-if TYPE_CHECKING:
-    from auditor.engine.patch import Patch
+from auditor.engine.patch import Patch
 
 
-def production_change(patch: "Patch") -> object:
+def production_change(patch: Patch) -> object:
     """For a fingerprint. Any of the changed code may have caused a failure, so its approval lapses with any of it."""
     present = [each for each in patch.symbols if each.change != "deleted"]
     deleted = [each.id for each in patch.symbols if each.change == "deleted"]

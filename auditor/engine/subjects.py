@@ -3,25 +3,22 @@
 import posixpath
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from auditor.collect.collector import Test
+from auditor.collect.suite import Suite
+from auditor.engine.diff import Diff
 from auditor.git.tree import REGULAR, Entry, Tree
 from auditor.project.symbol import Symbol
 from auditor.records.ledgers.coverage import Coverage
 from auditor.records.ledgers.ledger import Ledger
 
-if TYPE_CHECKING:
-    from auditor.collect.collector import Test
-    from auditor.collect.suite import Suite
-    from auditor.engine.patch import Patch
-
 
 class Subject(Struct, frozen=True):
     id: str  # a test id, or a ledger's `check`
-    code: "Test | Symbol"
-    suite: "Suite"
+    code: Test | Symbol
+    suite: Suite
 
     @property
     def is_check(self) -> bool:
@@ -42,40 +39,38 @@ class Subject(Struct, frozen=True):
         return silence.reason if silence and silence.kind == "vacuous" else None
 
 
-def subjects_in(suite: "Suite", tests: Iterable[str], check: str | None = None) -> list[Subject]:
+def subjects_in(suite: Suite, tests: Iterable[str], check: str | None = None) -> list[Subject]:
     found = [Subject(test, suite.tests[test], suite) for test in sorted(tests)]
     if check and (symbol := function_in(suite, check)):
         found.append(Subject(check, symbol, suite))
     return found
 
 
-def function_in(suite: "Suite", function: str) -> Symbol | None:
+def function_in(suite: Suite, function: str) -> Symbol | None:
     path, _, name = function.partition("::")
     return suite.project.resolve(path, (name,)).symbol if path in suite.tree.files else None
 
 
-def held_out_subjects(patch: "Patch", ledger: Ledger) -> list[Subject]:
+def held_out_subjects(diff: Diff, ledger: Ledger) -> list[Subject]:
     """Those that are kept beside a held-out ledger, where the audited trees don't have them."""
-    beside = [name for name in (*ledger.tests, ledger.check) if name and patch.records.is_beside(_file_of(name))]
+    beside = [name for name in (*ledger.tests, ledger.check) if name and diff.records.is_beside(_file_of(name))]
     if not beside:
         return []
-    suite = _target_with_held_out(patch)
+    suite = _target_with_held_out(diff)
     coverage = Coverage(suite)
     tests = {test for selector in beside if selector != ledger.check for test in coverage.selected_by(selector)}
     return subjects_in(suite, tests, ledger.check if ledger.check in beside else None)
 
 
 @lru_cache(maxsize=1)
-def _target_with_held_out(patch: "Patch") -> "Suite":
-    from auditor.collect.suite import Suite
-
-    entries = [Entry(path, REGULAR, _blob_of(patch, path)) for path in set(_held_out_modules(patch))]
-    return Suite(Tree(patch.repo, None, entries, patch.revisions.target), patch.workspace.store)
+def _target_with_held_out(diff: Diff) -> Suite:
+    entries = [Entry(path, REGULAR, _blob_of(diff, path)) for path in set(_held_out_modules(diff))]
+    return Suite(Tree(diff.repo, None, entries, diff.revisions.target), diff.workspace.store)
 
 
-def _held_out_modules(patch: "Patch") -> Iterator[str]:
+def _held_out_modules(diff: Diff) -> Iterator[str]:
     """The modules that ledgers name, and the helpers in their folders."""
-    records = patch.records
+    records = diff.records
     named = {_file_of(name) for file in records.ledgers for name in (*file.ledger.tests, file.ledger.check) if name}
     for path in filter(records.is_beside, named):
         home = records.home_of(path)
@@ -84,10 +79,10 @@ def _held_out_modules(patch: "Patch") -> Iterator[str]:
         yield from (file for file in nearby if file.endswith(".py"))
 
 
-def _blob_of(patch: "Patch", path: str) -> str:
-    held_out = patch.records.held_out
+def _blob_of(diff: Diff, path: str) -> str:
+    held_out = diff.records.held_out
     assert held_out is not None
-    return held_out.files[path] if isinstance(held_out, Tree) else patch.repo.borrow(held_out.root_of(path) / path)
+    return held_out.files[path] if isinstance(held_out, Tree) else diff.repo.borrow(held_out.root_of(path) / path)
 
 
 def _file_of(name: str) -> str:

@@ -1,34 +1,34 @@
 """Changed symbols that no voter stands behind, gathered into one finding for each file."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
+from auditor.changes.behaviour import Behaviour
+from auditor.engine.audit import Audit
 from auditor.engine.finding import fingerprint
+from auditor.engine.patch import Patch
 from auditor.engine.result import Evidence
-
-if TYPE_CHECKING:
-    from auditor.engine.patch import Patch
-    from auditor.engine.symbols import ChangedSymbol
+from auditor.engine.symbols import ChangedSymbol
+from auditor.syntax.nodes import digest
 
 _NAMED = 3
 
 
-def by_file(patch: "Patch", evidence: Evidence) -> Iterator["list[ChangedSymbol]"]:
+def by_file(audit: Audit, evidence: Evidence) -> Iterator[list[ChangedSymbol]]:
     files: dict[str, list[ChangedSymbol]] = {}
-    for changed in patch.symbols:
-        if patch.evidence[changed.symbol].evidence == evidence:
+    for changed in audit.patch.symbols:
+        if audit.evidence.by_symbol[changed.symbol].evidence == evidence:
             files.setdefault(changed.symbol.path, []).append(changed)
     return iter(files.values())
 
 
-def outermost(group: "list[ChangedSymbol]") -> "list[ChangedSymbol]":
+def outermost(group: list[ChangedSymbol]) -> list[ChangedSymbol]:
     """Leave out the members of a class that is new as a whole. Functions and classes come first."""
     new_classes = {each.symbol for each in group if each.kind == "class" and each.change == "added"}
     shown = [each for each in group if each.symbol.parent not in new_classes]
     return sorted(shown, key=lambda each: each.kind not in ("function", "class"))
 
 
-def subject(group: "list[ChangedSymbol]") -> str:
+def subject(group: list[ChangedSymbol]) -> str:
     """Such as "the new function shop.book.tax", or "shop.book.fee, shop.book.tax and 2 more"."""
     shown = outermost(group)
     if len(shown) > 1:
@@ -41,11 +41,8 @@ def subject(group: "list[ChangedSymbol]") -> str:
     return f"the {'new' if only.change == 'added' else 'changed'} {kind} {only.id}"
 
 
-def fingerprint_of(patch: "Patch", rule: str, group: "list[ChangedSymbol]") -> str:
+def fingerprint_of(patch: Patch, rule: str, group: list[ChangedSymbol]) -> str:
     """It lapses when this code is edited again, or when a variable that it reads is."""
-    from auditor.changes.behaviour import Behaviour
-    from auditor.syntax.nodes import digest
-
     causes = {each.through for each in group}
     covered = [*group, *(each for each in patch.symbols if each.id in causes)]
     behaviour = Behaviour(patch.head.project)

@@ -1,21 +1,18 @@
 """Changed files whose meaning can't be read. Each makes the audit void, and yields no findings."""
 
 from collections.abc import Iterator, Set
-from typing import TYPE_CHECKING
 
-from auditor.engine.result import Obstacle
+from auditor.collect.suite import Suite
+from auditor.engine.obstacle import Obstacle
 from auditor.git.failures import MissingObject
 from auditor.git.lfs import pointed_digest
 from auditor.git.tree import SYMLINK, Entry, Tree
 from auditor.syntax.store import MAX_FILE_BYTES
 
-if TYPE_CHECKING:
-    from auditor.collect.suite import Suite
-
 _OR_EXCLUDE = "or list the path under `exclude` in the target's policy."
 
 
-def find_unreadable(base: "Suite", head: "Suite", changed: Set[str]) -> Iterator[Obstacle]:
+def find_unreadable(base: Suite, head: Suite, changed: Set[str]) -> Iterator[Obstacle]:
     sources = sorted(path for path in changed if path.endswith(".py"))
     head.store.load(suite.tree.files[path] for suite in (base, head) for path in sources if path in suite.tree.files)
     for path in sources:
@@ -34,7 +31,7 @@ def without_edits(head: Tree, base: Tree, paths: Set[str]) -> Tree:
     return Tree(head.repo, None, [Entry(p, base.mode(p), base.files[p]) for p in paths if p in base.files], head)
 
 
-def _behind_links(head: "Suite", sources: list[str]) -> Iterator[Obstacle]:
+def _behind_links(head: Suite, sources: list[str]) -> Iterator[Obstacle]:
     """Links aren't followed, so an edit to code that runs only under a link's name would pass for no change."""
     outside = [path for path in sources if head.project.role(path) == "other"]
     for link, target in head.tree.links().items() if outside else ():
@@ -44,7 +41,7 @@ def _behind_links(head: "Suite", sources: list[str]) -> Iterator[Obstacle]:
                 yield Obstacle(problem=problem, remedy=f"Replace the link with what it names, {_OR_EXCLUDE}", path=path)
 
 
-def _at_head(head: "Suite", path: str) -> Obstacle | None:
+def _at_head(head: Suite, path: str) -> Obstacle | None:
     if path not in head.tree.files:
         return None
     if missing := _missing(head.tree, path):
@@ -60,7 +57,7 @@ def _at_head(head: "Suite", path: str) -> Obstacle | None:
     )
 
 
-def _at_base(base: "Suite", path: str) -> Obstacle | None:
+def _at_base(base: Suite, path: str) -> Obstacle | None:
     """A file that didn't parse ran no tests, so repairing one is no obstacle. One that can't be seen may have."""
     if path not in base.tree.files or base.project.module(path).error is None:
         return None
@@ -81,7 +78,7 @@ def _missing(tree: Tree, path: str) -> Obstacle | None:
     return None
 
 
-def _is_code(suite: "Suite", path: str) -> bool:
+def _is_code(suite: Suite, path: str) -> bool:
     """Broken Python among the tests is only data, unless pytest would load it."""
     if path not in suite.tree.files:
         return False

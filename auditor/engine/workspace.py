@@ -4,17 +4,16 @@ import gc
 import sys
 import time
 from functools import cached_property
-from typing import TYPE_CHECKING
 
+from auditor.collect.reach import Reach
+from auditor.collect.suite import Suite
+from auditor.collect.suite_graph import SuiteGraph
+from auditor.engine.result_cache import ResultCache
 from auditor.git.repository import Repository
 from auditor.git.tree import Tree
 from auditor.records.identity.notes import Notes
-
-if TYPE_CHECKING:
-    from auditor.collect.reach import Reach
-    from auditor.collect.suite import Suite
-    from auditor.collect.suite_graph import SuiteGraph
-    from auditor.syntax.store import SyntaxStore
+from auditor.records.ledgers.coverage import coverage_of
+from auditor.syntax.store import SyntaxStore
 
 _SUITES_KEPT = 3  # a patch's target, base and head
 _SMALL_HEAP = 1_500_000  # objects
@@ -32,23 +31,21 @@ class Workspace:
         self._max_objects = _SMALL_HEAP * _GROWTH_BETWEEN_TRIMS
 
     @cached_property
-    def store(self) -> "SyntaxStore":
-        from auditor.syntax.store import SyntaxStore
-
+    def store(self) -> SyntaxStore:
         return SyntaxStore(self.repo)
 
-    def suite(self, tree: Tree) -> "Suite":
-        from auditor.collect.suite import Suite
+    @cached_property
+    def results(self) -> ResultCache:
+        return ResultCache(self.repo, self.notes, self.store.cache)
 
+    def suite(self, tree: Tree) -> Suite:
         suite = next((suite for suite in self._suites if _same(suite.tree, tree)), None)
         suite = suite or Suite(tree, self.store, self._suites[-1] if self._suites else None)
         self._suites = [*(other for other in self._suites if other is not suite), suite][-_SUITES_KEPT:]
         return suite
 
-    def reach(self, suite: "Suite") -> "Reach":
+    def reach(self, suite: Suite) -> Reach:
         """The graph for `suite`. It is made from the last one."""
-        from auditor.collect.reach import Reach
-
         reach = Reach(suite, self._graph)
         self._graph = reach.graph
         return reach
@@ -60,8 +57,6 @@ class Workspace:
     def trim(self) -> None:
         """Between audits, now and then let go of old suites and of the files that the latest lacks."""
         if self._suites and self._has_grown():
-            from auditor.records.ledgers.coverage import coverage_of
-
             coverage_of.cache_clear()  # It holds whole suites.
             self._suites = [self._suites[-1].bare()]
             self.store.keep_only(set(self._suites[0].tree.files.values()))

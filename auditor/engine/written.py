@@ -5,7 +5,6 @@ from functools import partial
 
 from auditor.changes.renames import find_renames
 from auditor.collect.suite import Suite
-from auditor.engine.result_cache import ResultCache
 from auditor.engine.workspace import Workspace
 from auditor.git.commits import Commit
 from auditor.git.tree import Tree
@@ -14,9 +13,7 @@ from auditor.survival.compare import compare_suites
 
 def surviving_work(workspace: Workspace, commit: Commit, later: Suite) -> Iterator[tuple[str, str]]:
     """The id in `later` of each test that `commit` wrote, with the file that it was written in."""
-    written = ResultCache(workspace).once(
-        ("written", commit.id), dict[str, str], partial(_written_by, workspace, commit)
-    )
+    written = workspace.results.once(("written", commit.id), dict[str, str], partial(_written_by, workspace, commit))
     strayed = {}
     for test_id, meaning in written.items():
         path = test_id.partition("::")[0]

@@ -4,11 +4,12 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from auditor.engine.audit import audit
+from auditor.engine.audit import Audit
 from auditor.engine.finding import Finding
+from auditor.engine.obstacle import Obstacle
 from auditor.engine.options import Options
 from auditor.engine.patch import Patch
-from auditor.engine.result import Obstacle
+from auditor.engine.reporting import report_on
 from auditor.engine.workspace import Workspace
 from auditor.errors import AuditError
 from auditor.git.commits import Commit
@@ -70,7 +71,8 @@ def _remarks(step: Step) -> tuple[str, ...]:
 
 
 def _record(patch: Patch, change: Change, step: Step) -> Record:
-    report = audit(patch, with_tests=False)
+    audit = Audit(patch)
+    report = report_on(audit, with_tests=False)
     written = [commit for commit in patch.revisions.commits if len(commit.parents) < 2]
     change = replace(
         change,
@@ -92,14 +94,14 @@ def _record(patch: Patch, change: Change, step: Step) -> Record:
     return Record(
         change,
         lasting=lasting,
-        born={test: test in patch.reaching_change for test in sorted(born)},
+        born={test: test in audit.reaching_change for test in sorted(born)},
         moved={test: fate.origins for test, fate in fates.items() if fate.origins and fate.origins != (test,)},
         altered=tuple(sorted(altered.difference(born))),
         removed=_removed_meanings(patch, report.findings),
         new_code=tuple(
             (each.symbol.path, each.symbol.qualname)
             for each in patch.symbols
-            if each.change == "added" and patch.evidence[each.symbol].evidence == "self-graded"
+            if each.change == "added" and audit.evidence.by_symbol[each.symbol].evidence == "self-graded"
         ),
         renamed_code=tuple(sorted(patch.renames.items())),
     )

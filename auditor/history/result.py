@@ -6,7 +6,8 @@ from typing import Literal
 from msgspec import Struct
 
 from auditor.engine.finding import Finding
-from auditor.engine.result import Obstacle, SymbolRow, Verdict
+from auditor.engine.obstacle import Obstacle
+from auditor.engine.result import SymbolRow, Verdict
 
 Unit = Literal["pr", "commit"]
 UNMARKED = "unknown"  # stands for the agent of a change whose commits name none

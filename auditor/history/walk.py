@@ -7,7 +7,6 @@ from datetime import date
 from msgspec import Struct
 
 from auditor.engine.options import Options
-from auditor.engine.result_cache import ResultCache
 from auditor.engine.workspace import Workspace
 from auditor.git.repository import Repository
 from auditor.git.tree import Tree
@@ -46,7 +45,7 @@ def replay_history(
     records = records_of(workspace, steps, options, progress)
     lives = Lives(reversed(records))
     question = ("today", span.tip, [(each.change.head, each.change.verdict) for each in records])
-    today = ResultCache(workspace).once(question, _Today, lambda: _today(workspace, span.tip, lives))
+    today = workspace.results.once(question, _Today, lambda: _today(workspace, span.tip, lives))
     changes = tuple(record.change for record in records)
     return History(
         repository=(repo.root or repo.common_dir.parent / repo.common_dir.name.removesuffix(".git")).name,
@@ -64,7 +63,7 @@ def records_of(
     workspace: Workspace, steps: Sequence[Step], options: Options, progress: Progress | None = None
 ) -> list[Record]:
     """One for each step, from the cache where it can be."""
-    memory = ResultCache(workspace) if options.ledgers is None else None  # Held-out ledgers can change under one name.
+    memory = workspace.results if options.ledgers is None else None  # Held-out ledgers can change under one name.
     known = memory.recall((("change", step.commit.id, step.repeats) for step in steps), Record) if memory else []
     records = {record.change.head: record for record in known}
     if pending := [step for step in steps if step.commit.id not in records]:

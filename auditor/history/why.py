@@ -1,20 +1,19 @@
 """The story of one test or symbol under a patch."""
 
 from itertools import islice
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from msgspec import Struct
 
-from auditor.engine.evidence import voters, weigh
+from auditor.engine.audit import Audit
+from auditor.engine.patch import Patch
 from auditor.engine.result import Evidence, TestRow
 from auditor.engine.symbols import ChangedSymbol, kind_of
 from auditor.errors import AuditError
 from auditor.history.result import Lineage
+from auditor.history.trace import trace_test
 from auditor.project.symbol import Symbol
 from auditor.records.spelling import suggesting
-
-if TYPE_CHECKING:
-    from auditor.engine.patch import Patch
 
 _SUGGESTED = 3
 _HOW_TO_NAME = "Give a test id such as tests/test_book.py::test_fee, or a dotted name such as shop.book.fee."
@@ -52,15 +51,15 @@ class SymbolStory(Struct, frozen=True, kw_only=True, tag="symbol", tag_field="ki
     routes: tuple[Route, ...]  # voters first
 
 
-def explain(patch: "Patch", name: str, limit: int | None, with_history: bool) -> TestStory | SymbolStory:
+def explain(audit: Audit, name: str, limit: int | None, with_history: bool) -> TestStory | SymbolStory:
     """`limit` caps the chains, each of which takes a search."""
-    subject = _find(patch, name.strip().removeprefix("./"))
+    subject = _find(audit.patch, name.strip().removeprefix("./"))
     if isinstance(subject, str):
-        return _test_story(patch, subject, limit, with_history)
-    return _symbol_story(patch, subject, limit)
+        return _test_story(audit, subject, limit, with_history)
+    return _symbol_story(audit, subject, limit)
 
 
-def _find(patch: "Patch", name: str) -> str | Symbol:
+def _find(patch: Patch, name: str) -> str | Symbol:
     if (test_id := name.partition("[")[0]) in patch.head.tests:
         return test_id
     known: dict[str, str | Symbol] = {each.id: each.symbol for each in patch.symbols}
@@ -80,7 +79,7 @@ def _find(patch: "Patch", name: str) -> str | Symbol:
     raise AuditError(_why_unknown(patch, test_id), suggesting(name, known, _HOW_TO_NAME))
 
 
-def _by_path_or_import(patch: "Patch", name: str) -> Symbol | None:
+def _by_path_or_import(patch: Patch, name: str) -> Symbol | None:
     project = patch.head.project
     path, _, qualname = name.partition("::")
     symbol: Symbol | None = Symbol(path, qualname.replace("::", "."))
@@ -91,7 +90,7 @@ def _by_path_or_import(patch: "Patch", name: str) -> Symbol | None:
     return symbol if symbol and exists and project.role(symbol.path) == "production" else None
 
 
-def _why_unknown(patch: "Patch", name: str) -> str:
+def _why_unknown(patch: Patch, name: str) -> str:
     path, _, qualname = name.partition("::")
     if qualname and (reason := patch.head.why_uncollected(path, qualname)):
         return f"pytest would not collect `{name}`: {reason}."
@@ -105,40 +104,42 @@ def _listed(names: list[str]) -> str:
     return ", ".join(f"`{name}`" for name in names[:_SUGGESTED]) + (" and others" if len(names) > _SUGGESTED else "")
 
 
-def _test_story(patch: "Patch", test_id: str, limit: int | None, with_history: bool) -> TestStory:
+def _test_story(audit: Audit, test_id: str, limit: int | None, with_history: bool) -> TestStory:
+    patch = audit.patch
     test = patch.head.tests[test_id]
-    reached = [each for each in patch.symbols if each.change != "deleted" and test_id in patch.reaching(each.symbol)]
+    reached = [each for each in patch.symbols if each.change != "deleted" and test_id in audit.reaching(each.symbol)]
     fate = patch.survival.fates.get(test_id)
     older = next((each for each in (*(fate.origins if fate else ()), test_id) if each in patch.base.tests), None)
     base = patch.revisions.base.commit
     lineage = None
     if with_history and older and base:
-        from auditor.history.trace import trace_test
-
         lineage = trace_test(patch.workspace, base, older)
     written = (lineage.last_changed or lineage.born) if lineage else None
     is_patchs = fate is not None and fate.kind in ("new", "rewritten")
     return TestStory(
-        test=patch.standing(test_id),
+        test=audit.standing(test_id),
         line=patch.line(test.path, test_id.partition("::")[2].replace("::", ".")),
         process="same: the patch wrote it"
         if is_patchs
         else patch.authorship.explain(test_id, written.commit if written else None),
-        ledgers=tuple(judge.path for judge in patch.properties_of(test_id)),
+        ledgers=tuple(prop.path for prop in patch.properties_of(test_id)),
         fixtures=tuple(f"{each.name} ({each.symbol.path})" for each in patch.head.fixtures_of(test)),
         lineage=lineage,
-        routes=tuple(_route(patch, test_id, each, test_id in voters(patch, each.symbol)) for each in reached[:limit]),
+        routes=tuple(
+            _route(audit, test_id, each, test_id in audit.evidence.voters(each.symbol)) for each in reached[:limit]
+        ),
         route_count=len(reached),
     )
 
 
-def _symbol_story(patch: "Patch", symbol: Symbol, limit: int | None) -> SymbolStory:
+def _symbol_story(audit: Audit, symbol: Symbol, limit: int | None) -> SymbolStory:
+    patch = audit.patch
     project = patch.head.project
     changed = next((each for each in patch.symbols if each.symbol == symbol), None)
     subject = changed or ChangedSymbol(symbol, project.dotted_name(symbol), "changed", kind_of(project, symbol))
     is_there = subject.change != "deleted"
-    voting = dict.fromkeys(voters(patch, symbol) if is_there else (), True)
-    others = dict.fromkeys(sorted(patch.reaching(symbol) - voting.keys()) if is_there else (), False)
+    voting = dict.fromkeys(audit.evidence.voters(symbol) if is_there else (), True)
+    others = dict.fromkeys(sorted(audit.reaching(symbol) - voting.keys()) if is_there else (), False)
     shown = (*islice(voting.items(), limit), *islice(others.items(), limit))
     return SymbolStory(
         id=subject.id,
@@ -146,13 +147,13 @@ def _symbol_story(patch: "Patch", symbol: Symbol, limit: int | None) -> SymbolSt
         line=patch.line(*symbol) if is_there else None,
         change=changed.change if changed else "unchanged",
         through=subject.through,
-        evidence=weigh(patch, subject).evidence,
+        evidence=audit.evidence.weigh(subject).evidence,
         voters=len(voting),
         non_voters=len(others),
-        routes=tuple(_route(patch, test_id, subject, votes) for test_id, votes in shown),
+        routes=tuple(_route(audit, test_id, subject, votes) for test_id, votes in shown),
     )
 
 
-def _route(patch: "Patch", test_id: str, to: ChangedSymbol, votes: bool) -> Route:
-    chain = tuple(patch.reach.chain(test_id, to.symbol))
-    return Route(test=patch.standing(test_id), symbol=to.id, votes=votes, chain=chain)
+def _route(audit: Audit, test_id: str, to: ChangedSymbol, votes: bool) -> Route:
+    chain = tuple(audit.patch.reach.chain(test_id, to.symbol))
+    return Route(test=audit.standing(test_id), symbol=to.id, votes=votes, chain=chain)

@@ -4,7 +4,8 @@ import contextlib
 from collections.abc import Generator, Iterable, Iterator, Sequence
 
 from auditor.engine.options import Options
-from auditor.engine.preload import load_analyses, read_code
+from auditor.engine.preload import read_code
+from auditor.engine.registry import all_rules
 from auditor.engine.workspace import Workspace
 from auditor.errors import AuditError
 from auditor.history.audit_change import judge
@@ -21,7 +22,7 @@ def judge_all(workspace: Workspace, steps: Sequence[Step], options: Options) -> 
     """A record for each step, in no set order. Neighbouring steps go to the same process, which keeps them cheap."""
     done: set[str] = set()
     if pairs := min(len(steps) // PARALLEL_FROM, count_lanes() // 2, _MAX_PAIRS):
-        load_analyses()
+        all_rules()  # imported once, before the processes are forked
         # Most of one tree's definitions are in every other, and all processes need them.
         with contextlib.suppress(AuditError):  # The change itself will report it.
             read_code(workspace.suite(workspace.repo.tree(steps[0].commit.id)))

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from auditor.engine.result import Report
-from auditor.engine.run_results import Campaign
+from auditor.engine.run_summary import Campaign
 from auditor.report.wording import count, counted, some
 
 REASONS_SHOWN = 2

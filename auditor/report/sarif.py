@@ -5,8 +5,9 @@ from urllib.parse import quote
 
 from auditor import __version__
 from auditor.engine.finding import Finding
+from auditor.engine.obstacle import Obstacle
 from auditor.engine.registry import all_rules
-from auditor.engine.result import Obstacle, Report
+from auditor.engine.result import Report
 from auditor.engine.rule import Rule
 from auditor.report import excerpts, json, wording
 

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from auditor.engine.finding import Finding
-from auditor.engine.result import Obstacle, Report
+from auditor.engine.obstacle import Obstacle
+from auditor.engine.result import Report
 from auditor.report import excerpts, wording
 from auditor.report.console import COLOURS, diff, paint, paragraph, screen, table
 from auditor.report.runs import PROBE_HEADERS, describe_run, probe_rows

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from auditor.engine.finding import Finding
-from auditor.engine.result import Obstacle, Report, SymbolRow, TestRow
+from auditor.engine.obstacle import Obstacle
+from auditor.engine.result import Report, SymbolRow, TestRow
 
 LONGEST_LINE = 200
 LONGEST_PARAGRAPH = 2000

@@ -4,9 +4,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from auditor.engine.audit import audit
+from auditor.engine.audit import Audit
+from auditor.engine.obstacle import Obstacle
 from auditor.engine.patch import Patch
-from auditor.engine.result import Obstacle, Report
+from auditor.engine.reporting import report_on
+from auditor.engine.result import Report
 from auditor.engine.run_results import RunResults
 from auditor.errors import AuditError
 from auditor.run.options import RunOptions
@@ -33,8 +35,7 @@ def verify(patch: Patch, options: RunOptions, record_path: Path | None) -> Repor
                 results = replace(results, summary=replace(results.summary, replayed=True))
     except AuditError as error:
         results = replace(results, obstacles=(Obstacle(problem=error.problem, remedy=error.remedy),))
-    patch.run = results
-    return audit(patch)
+    return report_on(Audit(patch, results))
 
 
 def _require_replay(patch: Patch, record: RunRecord, options: RunOptions) -> None:

@@ -6,7 +6,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from auditor.engine.patch import Patch
-from auditor.engine.run_results import RunResults, RunSummary
+from auditor.engine.run_results import RunResults
+from auditor.engine.run_summary import RunSummary
 from auditor.run.options import RunOptions
 from auditor.run.probes.properties import Examination, examine_properties, runnable_properties
 from auditor.run.probes.property_files import held_out_reach

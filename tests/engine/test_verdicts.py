@@ -2,9 +2,11 @@
 
 import pytest
 
+from auditor.engine import reporting
+from auditor.engine.audit import Audit
 from auditor.engine.options import Options
 from auditor.engine.patch import Patch
-from auditor.engine.result_cache import audit_once
+from auditor.engine.result_cache import cached_report
 from auditor.engine.sample import BOOK, REFACTOR, SAMPLE, TEST_BOOK
 from auditor.engine.sample_records import AMOUNTS, PROPERTY, TEST_PROPERTY, ledger, sealed_ledger
 from auditor.git.repository import Repository
@@ -92,13 +94,16 @@ def test_the_flag_overrides_the_policy_and_the_patch_cannot(shop):
 
 def test_a_remembered_report_is_the_same_and_lapses_with_what_it_rests_on(shop, monkeypatch):
     def remembered(**options):
-        repo = Repository.open(shop.path)
-        return audit_once(Patch(repo, find_revisions(repo, "main", None), Options(**options)))
+        repo, options = Repository.open(shop.path), Options(**options)
+        revisions = find_revisions(repo, "main", None)
+        return cached_report(
+            repo, revisions, options, lambda: reporting.report_on(Audit(Patch(repo, revisions, options)))
+        )
 
     shop.patch({**UNTESTED, **REFACTOR})
     first = remembered()
     with monkeypatch.context() as patched:
-        patched.setattr("auditor.engine.audit.audit", None)
+        patched.setattr(reporting, "report_on", None)
         assert remembered() == first
     assert (first.exit_status, remembered(require="nothing").exit_status) == (1, 0)
     shop.write({TEST_BOOK: None})

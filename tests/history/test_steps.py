@@ -95,11 +95,11 @@ def test_a_crash_voids_one_change(shop, tmp_path, monkeypatch):
     monkeypatch.setenv("AUDITOR_CACHE_DIR", str(tmp_path / "cache"))
     doomed = shop.commit({"README.md": "shop"})
     shop.commit(REFACTOR)
-    audit = audit_change.audit
+    report_on = audit_change.report_on
     monkeypatch.setattr(
         audit_change,
-        "audit",
-        lambda patch, **kw: 1 / 0 if patch.revisions.head_commit == doomed else audit(patch, **kw),
+        "report_on",
+        lambda audit, **kw: 1 / 0 if audit.patch.revisions.head_commit == doomed else report_on(audit, **kw),
     )
     after, crashed, _ = changes(shop)
     assert (after["verdict"], crashed["verdict"]) == ("guarded", "void")

@@ -61,7 +61,7 @@ def fail_with(monkeypatch, error):
     def audit(*_arguments):
         raise error
 
-    monkeypatch.setattr("auditor.engine.result_cache.audit_once", audit)
+    monkeypatch.setattr("auditor.engine.result_cache.cached_report", audit)
 
 
 def test_ctrl_c_is_not_mistaken_for_a_verdict(shop, monkeypatch):

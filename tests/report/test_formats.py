@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from auditor.engine.finding import Finding
 from auditor.engine.result import PropertyRow, Report, SymbolRow
 from auditor.engine.result import TestRow as Row
-from auditor.engine.run_results import Campaign, OwnTest, Probe, RunSummary
+from auditor.engine.run_summary import Campaign, OwnTest, Probe, RunSummary
 from auditor.engine.sample import BOOK, REFACTOR, SAMPLE, TEST_BOOK
 from auditor.report import excerpts, full, github, gitlab, markdown, text
 from auditor.report.history.summary import share

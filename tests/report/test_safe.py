@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from auditor.engine.finding import Finding
-from auditor.engine.result import FreezeRow, Obstacle, PropertyRow, Report, SymbolRow
+from auditor.engine.obstacle import Obstacle
+from auditor.engine.result import FreezeRow, PropertyRow, Report, SymbolRow
 from auditor.engine.result import TestRow as Row
 from auditor.report import github, gitlab, junit, markdown, sarif, text
 from auditor.report import json as json_format

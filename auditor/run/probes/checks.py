@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from auditor.engine.properties import Property
-from auditor.engine.run_results import PropertyFailure
+from auditor.engine.run_summary import PropertyFailure
 from auditor.records.ledgers.ledger import Case
 from auditor.run.probes import verdicts
 from auditor.run.probes.probe_pass import REPEATS, Observation, ProbePass, Request, request_for

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from auditor.engine.patch import Patch
 from auditor.engine.properties import Property
-from auditor.engine.run_results import Campaign, Probe, PropertyFailure
+from auditor.engine.run_summary import Campaign, Probe, PropertyFailure
 from auditor.errors import AuditError
 from auditor.records.ledgers import ledger as ledgers
 from auditor.records.ledgers.coverage import Coverage

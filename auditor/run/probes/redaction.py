@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from auditor.engine.run_results import PropertyFailure, VoterFailure
+from auditor.engine.run_results import VoterFailure
+from auditor.engine.run_summary import PropertyFailure
 from auditor.run.probes.properties import Examination
 from auditor.run.process.events import Finished
 from auditor.run.voters.voter_run import Tally, Vote

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from auditor.engine.run_results import PropertyFailure
+from auditor.engine.run_summary import PropertyFailure
 from auditor.records.ledgers.ledger import Case, Ledger
 from auditor.run.probes.probe_pass import Observation
 from auditor.run.process.events import Answers, Sampled

@@ -8,8 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from auditor.engine.obstacle import Obstacle
 from auditor.engine.patch import Patch
-from auditor.engine.result import Obstacle
 from auditor.errors import AuditError
 from auditor.git.tree import Tree
 from auditor.run.options import DEFAULT_TIMEOUT, RunOptions

@@ -3,7 +3,7 @@
 import re
 
 from auditor.engine.lineage import is_patchs_own
-from auditor.engine.run_results import OwnResult, OwnTest
+from auditor.engine.run_summary import OwnResult, OwnTest
 from auditor.run.process.events import Finished
 from auditor.run.process.runner import Runner
 from auditor.run.voters.outcomes import BROKEN, file_of, overall

@@ -4,8 +4,8 @@ import statistics
 from collections.abc import Set
 
 from auditor.collect.reach import Reach
+from auditor.engine.obstacle import Obstacle
 from auditor.engine.patch import Patch
-from auditor.engine.result import Obstacle
 from auditor.run.process.runner import Runner
 from auditor.run.voters.outcomes import file_of
 from auditor.run.voters.pytest_pass import Plan
@@ -50,7 +50,9 @@ def origins(patch: Patch, test: str) -> tuple[str, ...]:
 
 def _reaching(patch: Patch) -> set[str]:
     """The base's tests that reach the change at head, and those that the patch has bent."""
-    reaching = (test for each in patch.symbols if each.change != "deleted" for test in patch.reaching(each.symbol))
+    reaching = (
+        test for each in patch.symbols if each.change != "deleted" for test in patch.statically_reaching(each.symbol)
+    )
     bent = (test for loss in patch.survival.losses for test in loss.tests)
     return {*bent, *(origin for test in set(reaching) for origin in origins(patch, test))} & patch.base.tests.keys()
 

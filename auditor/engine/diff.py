@@ -1,0 +1,166 @@
+"""The facts of a patch: its files, symbols, tests and records. Each is worked out once, when first asked for."""
+
+import gc
+from collections.abc import Set
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from auditor.changes.renames import find_renames
+from auditor.collect.reach import Reach
+from auditor.collect.suite import Suite
+from auditor.engine.obstacle import Obstacle
+from auditor.engine.options import Options
+from auditor.engine.reverts import find_reverted
+from auditor.engine.symbols import ChangedSymbol, changed_symbols
+from auditor.engine.unreadable import find_unreadable, without_edits
+from auditor.engine.workspace import Workspace
+from auditor.git.repository import Repository
+from auditor.git.revisions import Revisions
+from auditor.harness.changes import harness_changes
+from auditor.harness.model import HarnessChange
+from auditor.project.symbol import Symbol
+from auditor.records.policy import Policy, load_policy
+from auditor.records.records import Records, load_records
+from auditor.records.unread_records import UnreadRecord, find_strays
+from auditor.survival.compare import compare_suites
+from auditor.survival.model import Survival
+from auditor.syntax.nodes import digest
+from auditor.syntax.positions import line_of
+
+_MANY_FORMS = 200  # They are cycles, and this many take enough room to be worth freeing before the graph is built.
+
+
+class Diff:
+    def __init__(
+        self, repo: Repository, revisions: Revisions, options: Options, workspace: Workspace | None = None
+    ) -> None:
+        self.repo = repo
+        self.revisions = revisions
+        self.options = options
+        self.workspace = workspace or Workspace(repo)
+        self._reaching: dict[Symbol, Set[str]] = {}
+
+    # The diff
+
+    @cached_property
+    def changed(self) -> frozenset[str]:
+        return self.revisions.head.changes(self.revisions.base)
+
+    @cached_property
+    def target(self) -> Suite:
+        return self.workspace.suite(self.revisions.target)
+
+    @cached_property
+    def base(self) -> Suite:
+        return self.workspace.suite(self.revisions.base)
+
+    @cached_property
+    def head(self) -> Suite:
+        """The suite at head, in which a file that can't be read keeps its old text."""
+        tree = self.revisions.head
+        if self.unreadable:
+            tree = without_edits(tree, self.revisions.base, self.unreadable.keys())
+        return self.workspace.suite(tree)
+
+    @cached_property
+    def unreadable(self) -> dict[str, Obstacle]:
+        paths = self.changed | self.revisions.head.submodule_changes(self.revisions.base)
+        audited = {path for path in paths if not self.policy.excludes(path)}
+        found = find_unreadable(self.base, self.workspace.suite(self.revisions.head), audited)
+        return {obstacle.path: obstacle for obstacle in found if obstacle.path}
+
+    def role(self, path: str) -> str:
+        """A changed file's role at head, or at the base if the patch deleted it."""
+        return (self.head if path in self.head.tree.files else self.base).project.role(path)
+
+    def line(self, path: str, qualname: str) -> int | None:
+        tree = self.revisions.head
+        return line_of(tree.read(path), qualname) if path in tree.files and path.endswith(".py") else None
+
+    @cached_property
+    def reverted(self) -> bool:
+        """Whether the patch's code and tests exactly undo one change on the target."""
+        return find_reverted(self.repo, self.revisions, lambda path: self.role(path) != "other") is not None
+
+    # Production code
+
+    @cached_property
+    def symbols(self) -> list[ChangedSymbol]:
+        audited = {path for path in self.changed - self.unreadable.keys() if not self.policy.excludes(path)}
+        found = changed_symbols(self.base.project, self.head.project, audited, self.renames)
+        return [each for each in found if not self.policy.excludes(each.symbol.path)]  # such as a constant's readers
+
+    @property
+    def changes_production(self) -> bool:
+        return bool(self.symbols) or any(self.role(path) == "production" for path in self.unreadable)
+
+    @cached_property
+    def production_digest(self) -> str:
+        """Stands for the production change in a fingerprint: a rebase leaves it as it is, and an edit doesn't."""
+        project, files = self.head.project, self.head.tree.files
+        versions = (
+            (each.id, [found.digest for found in project.bindings(each.symbol)] or files.get(each.symbol.path))
+            for each in self.symbols
+        )
+        return digest(sorted(versions, key=repr))
+
+    @cached_property
+    def renames(self) -> dict[Symbol, Symbol]:
+        return find_renames(self.base.project, self.head.project, self.changed)
+
+    @cached_property
+    def reach(self) -> Reach:
+        return self.workspace.reach(self.head)
+
+    def statically_reaching(self, symbol: Symbol) -> Set[str]:
+        """The tests from which the call graph leads to a symbol. Rules use `Audit.reaching`, which knows of a run."""
+        if symbol not in self._reaching:
+            self._reaching[symbol] = self.reach.tests_reaching(symbol)
+        return self._reaching[symbol]
+
+    # Tests
+
+    @cached_property
+    def survival(self) -> Survival:
+        survival = compare_suites(self.base, self.head, self.changed, self.renames)
+        if len(survival.fates) > _MANY_FORMS:
+            gc.collect()
+        if any(self.role(path) == "test" for path in self.unreadable):  # A test that seems gone may have moved there.
+            return replace(survival, losses=[loss for loss in survival.losses if loss.kind != "removed"])
+        return survival
+
+    @cached_property
+    def harness(self) -> list[HarnessChange]:
+        return harness_changes(self.base, self.head, self.changed)
+
+    def harness_change_of(self, test_id: str) -> HarnessChange | None:
+        return self._harness_by_test.get(test_id)
+
+    @cached_property
+    def _harness_by_test(self) -> dict[str, HarnessChange]:
+        return {test_id: change for change in reversed(self.harness) for test_id in change.tests}
+
+    # Records
+
+    @cached_property
+    def policy(self) -> Policy:
+        return load_policy(self.revisions.target)
+
+    @cached_property
+    def records(self) -> Records:
+        """The target's, which alone have authority."""
+        return load_records(self.revisions.target, self.policy, self.options.ledgers)
+
+    @cached_property
+    def strays(self) -> list[UnreadRecord]:
+        """The target's records that are not read."""
+        return list(find_strays(self.records))
+
+    @cached_property
+    def base_records(self) -> Records:
+        return self.records.at(self.revisions.base)
+
+    @cached_property
+    def head_records(self) -> Records:
+        return self.records.at(self.revisions.head)
