@@ -1,4 +1,4 @@
-"""Work through a list on pairs of processes. Each pair starts at the two ends of a stretch, and meets where it may."""
+"""Map over a list in forked processes. Each pair takes items from the two ends of one slice until they meet."""
 
 import contextlib
 import gc
@@ -10,35 +10,41 @@ from collections.abc import Callable, Iterator, Sequence
 from multiprocessing.connection import Connection, wait
 from typing import Any, TypeVar
 
+if sys.platform == "linux":  # Nowhere else is a process forked.
+    import fcntl
+
 _PIPE_BYTES = 1 << 20
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-def count_lanes() -> int:
+def count_cores() -> int:
+    """How many processes are worth running at once."""
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1
 
 
 def has_second_lane() -> bool:
-    return count_lanes() > 1
+    return count_cores() > 1
 
 
 @contextlib.contextmanager
 def map_from_both_ends(
-    items: Sequence[Item], lane: Callable[[Iterator[Item]], Iterator[Result]], stretches: int = 1
+    items: Sequence[Item], worker: Callable[[Iterator[Item]], Iterator[Result]], pairs: int = 1
 ) -> Iterator[Iterator[Result]]:
-    """Forked processes start at once, at each end of each stretch. This one takes the very back, once it is asked.
+    """Cut `items` into `pairs` slices, and run `worker` from both ends of each. Results come in no set order.
+
+    The forked processes start at once. This process works from the very end, as the results are consumed.
 
     If a process can't start, or dies, there may be no results for the items that it would have done.
     """
-    parts = [items[len(items) * at // stretches : len(items) * (at + 1) // stretches] for at in range(stretches)]
-    with contextlib.ExitStack() as helpers:
+    parts = [items[len(items) * at // pairs : len(items) * (at + 1) // pairs] for at in range(pairs)]
+    with contextlib.ExitStack() as children:
         gc.freeze()  # A collection writes to every object, which would give each process its own copy of the heap.
-        helpers.callback(gc.unfreeze)
+        children.callback(gc.unfreeze)
         try:
-            *others, own = [lane(claims) for part in parts for claims in _ends_of(part)]
-            receivers = [helpers.enter_context(_helper(results)) for results in others]
+            *others, own = [worker(share) for part in parts for share in _ends_of(part)]
+            receivers = [children.enter_context(_child(results)) for results in others]
         except OSError:
             own, receivers = iter(()), []
         yield _merged(own, receivers)
@@ -50,29 +56,27 @@ def _ends_of(items: Sequence[Item]) -> list[Iterator[Item]]:
 
 
 @contextlib.contextmanager
-def _helper(results: Iterator[object]) -> Iterator[Connection]:
-    import fcntl  # not on Windows, which has no second lane
-
+def _child(results: Iterator[object]) -> Iterator[Connection]:
     context = multiprocessing.get_context("fork")
     receiver, sender = context.Pipe(duplex=False)
-    with contextlib.suppress(OSError):  # A roomy pipe lets the helper go on while this process is busy.
+    with contextlib.suppress(OSError):  # A roomy pipe lets the child go on while this process is busy.
         fcntl.fcntl(sender.fileno(), fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
-    helper = context.Process(target=_send_all, args=(results, sender, receiver))
+    child = context.Process(target=_send_all, args=(results, sender, receiver))
     with receiver:
         with sender:
-            helper.start()
+            child.start()
         try:
             yield receiver
         finally:
-            helper.terminate()
-            helper.join()
+            child.terminate()
+            child.join()
 
 
 def _merged(own: Iterator[Result], receivers: list[Connection]) -> Iterator[Result]:
     for result in own:
         yield result
-        yield from _arrived(receivers, patience=0)
-    yield from _arrived(receivers, patience=None)
+        yield from _arrived(receivers, timeout=0)
+    yield from _arrived(receivers, timeout=None)
 
 
 def _send_all(results: Iterator[object], sender: Connection, receiver: Connection) -> None:
@@ -85,8 +89,8 @@ def _send_all(results: Iterator[object], sender: Connection, receiver: Connectio
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
-def _arrived(receivers: list[Connection], patience: float | None) -> Iterator[Any]:
-    while receivers and (ready := wait(receivers, patience)):
+def _arrived(receivers: list[Connection], timeout: float | None) -> Iterator[Any]:
+    while receivers and (ready := wait(receivers, timeout)):
         for receiver in [each for each in receivers if each in ready]:
             try:
                 yield receiver.recv()

@@ -18,7 +18,7 @@ def check(audit: Audit) -> Iterator[Finding]:
     patch = audit.patch
     if not patch.symbols:
         return
-    born = {test for test, fate in patch.survival.fates.items() if fate.kind == "new"}
+    born = {test for test, test_change in patch.test_changes.items() if test_change.kind == "new"}
     for prop in patch.properties:
         if not prop.on_target and (audit.is_judged_by(prop) or _guards_change(patch, prop)):
             yield _new_ledger(patch, prop)

@@ -2,7 +2,13 @@ from collections.abc import Iterator
 
 from auditor.engine.audit import Audit
 from auditor.engine.finding import Finding, Severity, fingerprint
-from auditor.engine.frozen import seen_on_target, tests_frozen_by, tests_named_by
+from auditor.engine.frozen import (
+    names_commit_off_target,
+    seen_in_patch,
+    seen_on_target,
+    tests_frozen_by,
+    tests_named_by,
+)
 from auditor.engine.patch import Patch
 from auditor.engine.record_edits import FreezeEdit, freeze_edits
 from auditor.engine.record_findings import freeze_finding, rerun_findings
@@ -10,7 +16,6 @@ from auditor.engine.rule import Example, Rule
 from auditor.engine.sample import REFACTOR, SAMPLE, TEST_BOOK
 from auditor.engine.sample_records import TODAY, freeze
 from auditor.records.freezes.freezes import Freeze
-from auditor.records.ledgers.validation import is_on_target
 from auditor.records.reading import Problem
 
 _RERUN_SETTINGS = ("reruns", "force_reruns", "retries")
@@ -23,9 +28,9 @@ def check(audit: Audit) -> Iterator[Finding]:
         if problem := _fault_of(patch, edit):
             tests = tests_named_by(edit.after, patch.head_records, patch.head)
             yield freeze_finding(patch, RULE.id, "error", edit.after, problem, tests)
-    for standing in patch.records.freezes:
-        if standing.holds(patch.options.today) and seen_on_target(patch, standing) is False:
-            yield _already_on_target(audit, standing)
+    for in_force in patch.records.freezes:
+        if in_force.holds(patch.options.today) and seen_on_target(patch, in_force) is False:
+            yield _already_on_target(audit, in_force)
     if patch.changes_production:
         yield from rerun_findings(patch, RULE.id, "error", _SHOW_IT_FIRST)
         yield from _reruns_for_all(patch)
@@ -35,7 +40,7 @@ def _fault_of(patch: Patch, edit: FreezeEdit) -> Problem | None:
     new = edit.after
     sha = new.entry.first_seen_sha
     is_claimed_anew = edit.before is None or edit.widens or edit.before.entry.first_seen_sha != sha
-    if sha and is_claimed_anew and not is_on_target(patch.repo, sha, patch.revisions.target.commit):
+    if is_claimed_anew and names_commit_off_target(patch, new):
         return new.seen_elsewhere()
     if edit.widens and patch.changes_production:
         verb = "extends the freeze of" if edit.before else "freezes"
@@ -60,14 +65,13 @@ def _reruns_for_all(patch: Patch) -> Iterator[Finding]:
             )
 
 
-def _already_on_target(audit: Audit, standing: Freeze) -> Finding:
-    """Such a freeze stops only a patch that it shields: the one that it was seen on, or one that its test judges."""
+def _already_on_target(audit: Audit, in_force: Freeze) -> Finding:
+    """A freeze that was not seen on the target. It is an error only if it could hide a failure of this patch."""
     patch = audit.patch
-    tests = tests_frozen_by(patch, standing)
-    first_seen = patch.repo.find_sha(standing.entry.first_seen_sha or "")
-    shields = any(commit.id == first_seen for commit in patch.revisions.commits) or tests & audit.reaching_change
+    tests = tests_frozen_by(patch, in_force)
+    shields = seen_in_patch(patch, in_force) or tests & audit.reaching_change
     severity: Severity = "error" if shields else "note"
-    return freeze_finding(patch, RULE.id, severity, standing, standing.seen_elsewhere(), tests)
+    return freeze_finding(patch, RULE.id, severity, in_force, in_force.seen_elsewhere(), tests)
 
 
 _RERUN = "import pytest\n" + SAMPLE[TEST_BOOK].replace("def ", "@pytest.mark.flaky(reruns=3)\ndef ")

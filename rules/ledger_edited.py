@@ -72,19 +72,19 @@ def _excerpt(file: LedgerFile | None, fields: list[str]) -> str | None:
 
 def _edited_checks(patch: Patch) -> Iterator[Finding]:
     """pytest never runs a `check`, so no test rule would see it being blunted for the patches that follow."""
-    for standing in patch.properties:
-        edited = edited_check_code(patch, standing.ledger) if standing.on_target and standing.ledger.reviewed else []
+    for prop in patch.properties:
+        edited = edited_check_code(patch, prop.ledger) if prop.on_target and prop.ledger.reviewed else []
         if edited:
             symbol = edited[0][0]
             yield Finding(
                 rule=RULE.id,
                 severity="warning",
-                message=f"The patch changes {symbol.path}::{symbol.qualname}, which {standing.path} rests on.",
+                message=f"The patch changes {symbol.path}::{symbol.qualname}, which {prop.path} rests on.",
                 remedy="Have a reviewer read the change and approve it. Until it lands, the target's version is used.",
                 path=symbol.path,
                 line=patch.line(symbol.path, symbol.qualname),
                 field="check",
-                fingerprint=fingerprint(RULE.id, standing.path, edited),
+                fingerprint=fingerprint(RULE.id, prop.path, edited),
             )
 
 

@@ -12,21 +12,21 @@ from auditor.engine.sample_records import PROPERTY, TEST_PROPERTY, ledger
 from auditor.records.freezes.freezes import FREEZE_FILE
 from auditor.records.ledgers.validation import Validator
 from auditor.records.reading import Problem
-from auditor.records.unread_records import find_strays
+from auditor.records.unread_records import find_unread_records
 
 
 def check(audit: Audit) -> Iterator[Finding]:
     patch = audit.patch
     yield from _written_ledgers(patch)
     yield from _written_freezes(patch)
-    for standing in patch.properties:
-        if standing.on_target and standing.path not in patch.changed and not patch.unreadable:
-            yield from _left_dangling(patch, standing)
+    for prop in patch.properties:
+        if prop.on_target and prop.path not in patch.changed and not patch.unreadable:
+            yield from _left_dangling(patch, prop)
     yield from target_notes(audit, RULE.id, "invalid")
     yield from _freezes_of_nothing(patch)
-    for stray in find_strays(patch.head_records):
-        if stray.path in patch.changed and stray not in find_strays(patch.base_records):
-            yield fault_finding(patch, RULE.id, "warning", stray.path, stray.problem)
+    for unread in find_unread_records(patch.head_records):
+        if unread.path in patch.changed and unread not in find_unread_records(patch.base_records):
+            yield fault_finding(patch, RULE.id, "warning", unread.path, unread.problem)
 
 
 def _written_ledgers(patch: Patch) -> Iterator[Finding]:
@@ -58,11 +58,11 @@ def _written_freezes(patch: Patch) -> Iterator[Finding]:
             yield fault_finding(patch, RULE.id, "error", FREEZE_FILE, problem, freeze.test)
 
 
-def _left_dangling(patch: Patch, standing: Property) -> Iterator[Finding]:
+def _left_dangling(patch: Patch, prop: Property) -> Iterator[Finding]:
     """The ledger is untouched, but the patch takes away something that it names."""
     before = Validator(patch.base_records, patch.base, None)
     after = head_validator(patch)
-    for selector in standing.ledger.tests:
+    for selector in prop.ledger.tests:
         named = before.coverage.selected_by(selector)
         if named and not after.has_test(selector):
             heirs = sorted(successors(patch, set(named)))
@@ -71,11 +71,11 @@ def _left_dangling(patch: Patch, standing: Property) -> Iterator[Finding]:
                 problem = Problem("tests", f"the patch renames or moves {selector}.", remedy)
             else:
                 problem = Problem("tests", f"the patch leaves no test {selector}.", "Restore it, or retire the ledger.")
-            yield fault_finding(patch, RULE.id, "note" if heirs else "error", standing.path, problem, *named)
-    for field, function in standing.ledger.functions.items():
+            yield fault_finding(patch, RULE.id, "note" if heirs else "error", prop.path, problem, *named)
+    for field, function in prop.ledger.functions.items():
         if function.partition("::")[0] in patch.changed and before.defines(function) and not after.defines(function):
             problem = Problem(field, f"the patch leaves no function {function}.", "Restore it, or retire the ledger.")
-            yield fault_finding(patch, RULE.id, "error", standing.path, problem)
+            yield fault_finding(patch, RULE.id, "error", prop.path, problem)
 
 
 def _freezes_of_nothing(patch: Patch) -> Iterator[Finding]:

@@ -1,13 +1,16 @@
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from auditor.changes.privates import NewPrivates, naming_sites
-from auditor.collect.leaks import Leak
 from auditor.engine.audit import Audit
 from auditor.engine.finding import Finding, fingerprint
 from auditor.engine.patch import Patch
 from auditor.engine.rule import Example, Rule
 from auditor.engine.sample import BOOK
 from auditor.engine.sample_records import PROPERTY, TEST_PROPERTY, ledger
+
+if TYPE_CHECKING:
+    from auditor.collect.leaks import Leak
 
 ID = "private-helper-leak"
 _SHOWN = 3
@@ -37,7 +40,7 @@ def check(audit: Audit) -> Iterator[Finding]:
         )
 
 
-def _leaks(patch: Patch) -> list[Leak]:
+def _leaks(patch: Patch) -> "list[Leak]":
     if not any(path.endswith(".py") and patch.role(path) == "production" for path in patch.changed):
         return []
     project = patch.head.project
@@ -48,12 +51,13 @@ def _leaks(patch: Patch) -> list[Leak]:
     sites = naming_sites(project, privates, {*project.modules("test"), *(check.path for check in checks)})
     if not sites:
         return []
-    from auditor.collect.leaks import find_leaks  # networkx is slow to import
+    # It loads networkx, which is slow to import, and few patches get this far.
+    from auditor.collect.leaks import find_leaks  # noqa: PLC0415
 
     return list(find_leaks(patch.head, sites, checks))
 
 
-def _label(leak: Leak) -> str:
+def _label(leak: "Leak") -> str:
     place = leak.user or leak.site
     return place if isinstance(place, str) else "::".join(filter(None, place))
 
@@ -62,7 +66,7 @@ def _few(names: list[str]) -> str:
     return names[0] if len(names) == 1 else f"{names[0]} and {len(names) - 1} more"
 
 
-def _chain(patch: Patch, leak: Leak) -> str:
+def _chain(patch: Patch, leak: "Leak") -> str:
     test = patch.head.tests.get(leak.user) if isinstance(leak.user, str) else None
     between = [patch.head.project.dotted_name(each) for each in leak.way if not test or each != test.function]
     return " -> ".join((_label(leak), *between, leak.private))

@@ -20,8 +20,8 @@ def check(audit: Audit) -> Iterator[Finding]:
     yield from _ledgers(audit)
     groups: dict[tuple[str, bool], dict[str, Commit]] = {}
     for test_id in sorted(audit.reaching_change):
-        fate = patch.survival.fates.get(test_id)
-        if fate and fate.kind in ("new", "rewritten"):
+        test_change = patch.test_changes.get(test_id)
+        if test_change and test_change.kind in ("new", "rewritten"):
             continue
         collision = patch.authorship.of_test(test_id)
         if collision and collision.commit:

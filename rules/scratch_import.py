@@ -32,15 +32,15 @@ def _finding(audit: Audit, path: str, imported: dict[str, str]) -> Iterator[Find
     name = min(imported, key=lambda name: (name in older, name))
     if is_under(imported[name], path):
         return  # scratch code may import its own kind
-    judges = [test for test in tests if test in audit.reaching_change]
+    reaching = [test for test in tests if test in audit.reaching_change]
     severity: Severity = "error"
     if name not in older:
         detail = ""
     elif any(is_under(root, changed) for root in imported.values() for changed in patch.changed):
         detail = ", which this patch changes"
-    elif any(patch.is_ledgered(test) or test in patch.survival.fates for test in judges):
+    elif any(patch.is_ledgered(test) or test in patch.test_changes for test in reaching):
         detail = ", and it judges this patch"
-    elif judges:
+    elif reaching:
         severity, detail = "note", ". It did so before this patch"
     else:
         return

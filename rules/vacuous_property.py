@@ -22,7 +22,7 @@ def check(audit: Audit) -> Iterator[Finding]:
 def _unledgered(audit: Audit, covered: set[str]) -> Iterator[Finding]:
     """One note for the plain tests that matter here: the patch's own, and those that left a change with no voter."""
     patch = audit.patch
-    candidates = {test for test in patch.survival.fates if is_patchs_own(patch, test)}
+    candidates = {test for test in patch.test_changes if is_patchs_own(patch, test)}
     for symbol, row in audit.evidence.by_symbol.items():
         if row.evidence == "self-graded":
             candidates.update(test for test in audit.reaching(symbol) if audit.standing(test).bucket in ("A", "B"))

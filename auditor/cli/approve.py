@@ -14,7 +14,7 @@ from auditor.report.wording import count, is_open, short
 SHORTEST_PREFIX = 6
 
 
-@click.command(short_help="Approve findings with a signed commit.")
+@click.command()
 @click.argument("fingerprints", metavar="[FINGERPRINT]...", nargs=-1)
 @click.option("--all", "everything", is_flag=True, help="Approve every open error and warning that `check` finds.")
 @click.option("--key", metavar="FILE", help="The SSH key to sign with. Default: git's user.signingKey.")

@@ -1,7 +1,6 @@
 """`auditor check`: the pre-merge gate, and with `--staged` the pre-commit hook."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import click
 from msgspec.structs import replace
@@ -10,12 +9,11 @@ from auditor.cli.options import PatchRequest, patch_options
 from auditor.cli.output import Output, emit, output_options
 from auditor.engine.finding import Finding
 from auditor.engine.result import Report, Verdict
+from auditor.git.repository import Repository
+from auditor.git.revisions import Revisions
 
-if TYPE_CHECKING:
-    from auditor.git.revisions import Revisions
 
-
-@click.command(short_help="Say which tests may vote on a patch, and give a verdict.")
+@click.command()
 @patch_options
 @click.option("--staged", is_flag=True, help="Audit the index, and fail only on errors about records.")
 @output_options()
@@ -63,11 +61,10 @@ def _audit(request: PatchRequest) -> Report:
 
 def _audit_staged(request: PatchRequest) -> Report:
     from auditor.engine.hook import audit_staged
-    from auditor.git.repository import Repository
 
     repo = Repository.open(request.repo_path)
 
-    def audit_records(revisions: "Revisions", inspects_all: bool) -> tuple[list[Finding], Verdict]:
+    def audit_records(revisions: Revisions, inspects_all: bool) -> tuple[list[Finding], Verdict]:
         from auditor.engine.hook_findings import hook_findings
         from auditor.engine.patch import Patch
         from auditor.engine.verdict import decide

@@ -10,7 +10,7 @@ from auditor.cli.printing import show
 from auditor.errors import AuditError
 
 
-@click.command(short_help="Watch a self-graded patch being caught.")
+@click.command()
 @click.option(
     "--keep",
     type=click.Path(file_okay=False, path_type=Path),

@@ -18,7 +18,7 @@ def _complete(_context: click.Context, _argument: click.Parameter, typed: str) -
     return [name for name in _rules() if name.startswith(typed)]
 
 
-@click.command(short_help="Say what a rule finds, why it matters and what to do.")
+@click.command()
 @click.argument("name", metavar="[RULE]", required=False, shell_complete=_complete)
 @click.option("--markdown", is_flag=True, help="Print Markdown. With no RULE, this is the page of all rules.")
 def command(name: str | None, markdown: bool) -> None:

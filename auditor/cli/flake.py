@@ -11,8 +11,8 @@ from auditor.cli.printing import say, show, show_lines
 from auditor.errors import AuditError
 from auditor.records.freezes.freezes import FREEZE_FILE, MAX_FREEZE_DAYS
 from auditor.records.freezes.freezing import FlakeRow, Freezer
-from auditor.records.freezes.junit import Outcomes, parse_outcomes, read_report
-from auditor.records.freezes.runs import RUNS_REF, Run, add_run, fetch_runs, push_runs
+from auditor.records.freezes.junit import JUnitOutcomes, parse_outcomes, read_report
+from auditor.records.freezes.runs import RUNS_REF, RecordedRun, add_run, fetch_runs, push_runs
 from auditor.records.worktree import Checkout
 from auditor.report import json
 from auditor.report.console import table
@@ -37,7 +37,7 @@ _fetch_option = click.option("--remote", metavar="NAME", help="First fetch the r
 freezer_options = bundle("freezer", _open_freezer, repo_option, base_option, _fetch_option, today_option)
 
 
-@click.group(short_help="Record test runs; freeze and release flaky tests.")
+@click.group()
 def command() -> None:
     """Record test runs, and freeze or release flaky tests on their evidence. Only runs on the target count.
 
@@ -64,7 +64,9 @@ def record(reports: tuple[Path, ...], revision: str, run_id: str, remote: str | 
     contents = [(path, read_report(path)) for path in reports]
     for path, data, outcomes in [(path, data, _outcomes(path, data, list(tests), commit)) for path, data in contents]:
         now = datetime.now(UTC)
-        run = Run(commit=commit, recorded=now, passed=outcomes.passed, failed=outcomes.failed, retried=outcomes.retried)
+        run = RecordedRun(
+            commit=commit, recorded=now, passed=outcomes.passed, failed=outcomes.failed, retried=outcomes.retried
+        )
         if add_run(checkout.repo, run, hashlib.sha256(ascii((commit, run_id)).encode() + data).hexdigest()[:24]):
             tally = f"{len(run.passed)} passed, {len(run.failed)} failed, {len(run.retried)} passed on a rerun"
             say(f"Recorded {path} against {short(commit)}: {tally}.")
@@ -122,7 +124,7 @@ def release(tests: tuple[str, ...], force: bool, freezer: Freezer) -> None:
         say("No freeze has had its clean runs yet. `auditor flake list` shows how far each has come.")
 
 
-def _outcomes(path: Path, data: bytes, tests: list[str], commit: str) -> Outcomes:
+def _outcomes(path: Path, data: bytes, tests: list[str], commit: str) -> JUnitOutcomes:
     outcomes = parse_outcomes(str(path), data, tests)
     if not (outcomes.passed or outcomes.failed or outcomes.retried):
         problem = f"{path} has no result for any test that {short(commit)} holds."

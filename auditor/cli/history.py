@@ -1,8 +1,10 @@
 """`auditor history`: the gate, replayed over past changes."""
 
+import contextlib
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,16 +13,21 @@ import click
 from auditor.cli.options import bundle, ledgers_option, repo_option, today_option
 from auditor.cli.output import HISTORY_FORMATS, Output, announce, output_options, write
 from auditor.engine.options import Options
+from auditor.git.repository import Repository
+from auditor.history.lives import Lives
+from auditor.history.record import Record, TipState
 from auditor.history.result import Unit
+from auditor.history.steps import WalkStep
+from auditor.history.walk import HistoryRequest, replay_history
 from auditor.report.history.summary import headline
 
 if TYPE_CHECKING:
-    from auditor.history.record import Record
+    from auditor.engine.workspace import Workspace
 
 _SECONDS_BETWEEN_LOG_LINES = 30
 
 
-@click.command(short_help="Replay the audit over past changes.")
+@click.command()
 @click.argument("revisions", metavar="[RANGE]", default="HEAD")
 @repo_option
 @click.option("--limit", "-n", type=click.IntRange(min=1), metavar="N", help="Only the newest N changes.")
@@ -51,16 +58,40 @@ def command(
       auditor history v1.0..main --unit commit
       auditor history --since 2026-01-01 --output history.html
     """
-    from auditor.git.repository import Repository
-    from auditor.history.walk import Selection, replay_history
-
-    selection = Selection(range=revisions, unit=unit, limit=limit, since=since.date() if since else None)
-    history = replay_history(Repository.open(repo_path), selection, options, _progress)
+    request = HistoryRequest(range=revisions, unit=unit, limit=limit, since=since.date() if since else None)
+    repo = Repository.open(repo_path)
+    analyses = _Analyses(repo, options)
+    history = replay_history(repo, request, options, analyses.audit_steps, analyses.inspect_tip)
     write(history, outputs, "auditor.report.history")
     announce(headline(history), outputs)
 
 
-def _progress(records: "Iterator[Record]", total: int) -> "Iterator[Record]":
+class _Analyses:
+    """Imports the engine on first use. A history that is wholly in the cache never needs it."""
+
+    def __init__(self, repo: Repository, options: Options) -> None:
+        self._repo = repo
+        self._options = options
+
+    @cached_property
+    def _workspace(self) -> "Workspace":
+        from auditor.engine.workspace import Workspace
+
+        return Workspace(self._repo)
+
+    def audit_steps(self, steps: Sequence[WalkStep]) -> Generator[Record, None, None]:
+        from auditor.history.workers import audit_changes
+
+        with contextlib.closing(audit_changes(self._workspace, steps, self._options)) as records:
+            yield from _progress(records, len(steps))
+
+    def inspect_tip(self, tip: str, lives: Lives) -> TipState:
+        from auditor.history.still_open import inspect_tip
+
+        return inspect_tip(self._workspace, tip, lives)
+
+
+def _progress(records: Iterator[Record], total: int) -> Iterator[Record]:
     """A bar on a terminal. A CI log gets a line now and then, and a short run none."""
     from tqdm import tqdm
 

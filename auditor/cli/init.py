@@ -23,7 +23,7 @@ _MEANINGS = {
 _SERVICES = click.Choice(["github", "gitlab", "none"])
 
 
-@click.command(short_help="Adopt the auditor in a repository.")
+@click.command()
 @bundle("checkout", Checkout, repo_option, base_option)
 @require_option
 @click.option(

@@ -13,7 +13,7 @@ from auditor.records.ledgers.ledger import LedgerFile, read_ledger
 from auditor.records.paths import plain_path
 from auditor.records.reading import Unreadable, parse_json
 from auditor.records.schemas import SHAPES, schema_of
-from auditor.records.unread_records import find_strays
+from auditor.records.unread_records import find_unread_records
 from auditor.records.worktree import Checkout, editable, refusal
 from auditor.records.writing import record_bytes
 from auditor.report import json
@@ -23,7 +23,7 @@ from auditor.report.wording import count, some
 checkout_options = bundle("checkout", Checkout, repo_option, base_option, ledgers_option)
 
 
-@click.group(short_help="Create, seal, promote and validate ledgers.")
+@click.group()
 def command() -> None:
     """Create, seal, promote and validate the ledgers in the work tree. Nothing is staged or committed.
 
@@ -155,7 +155,10 @@ def validate(checkout: Checkout) -> None:
     """Check the policy, ledgers, seals and freezes. Exits 1 if one is wrong."""
     faults = list(find_faults(checkout.validator, checkout.policy))
     errors = [("error", fault.path, fault.problem) for fault in faults]
-    for severity, path, problem in (*errors, *(("note", *stray[:2]) for stray in find_strays(checkout.records))):
+    for severity, path, problem in (
+        *errors,
+        *(("note", *unread[:2]) for unread in find_unread_records(checkout.records)),
+    ):
         show_lines(paragraph(problem.describe(path), label=f"{severity:>5}: ", colour=COLOURS[severity]))
         show_lines(paragraph(problem.remedy, label=" help: ", colour="cyan"))
     records = checkout.records

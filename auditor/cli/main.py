@@ -13,8 +13,20 @@ from auditor import __version__
 from auditor.errors import AuditError
 from auditor.report.safe import terminal_block
 
-# Each is `command` in auditor/cli/NAME.py, imported only when it is asked for.
-COMMANDS = ("check", "verify", "history", "why", "explain", "init", "ledger", "flake", "approve", "replay", "demo")
+# Each is `command` in auditor/cli/NAME.py, imported only when it is run. Listing them imports none.
+COMMANDS = {
+    "check": "Say which tests may vote on a patch, and give a verdict.",
+    "verify": "Run the tests that may vote on the patch's code.",
+    "history": "Replay the audit over past changes.",
+    "why": "Explain a test's bucket and history, or a symbol's voters.",
+    "explain": "Say what a rule finds, why it matters and what to do.",
+    "init": "Adopt the auditor in a repository.",
+    "ledger": "Create, seal, promote and validate ledgers.",
+    "flake": "Record test runs; freeze and release flaky tests.",
+    "approve": "Approve findings with a signed commit.",
+    "replay": "Repeat a recorded run, and compare the two exactly.",
+    "demo": "Watch a self-graded patch being caught.",
+}
 
 NO_ANSWER = 2
 INTERRUPTED = 130  # what a shell reports for SIGINT
@@ -25,12 +37,16 @@ class LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        command: click.Command = importlib.import_module(f"auditor.cli.{cmd_name}").command
-        command.name = cmd_name
-        return command
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        """Swap the entry in the list of commands for the real one."""
+        name, listed, rest = super().resolve_command(ctx, args)
+        if listed is None:
+            return name, None, rest
+        command: click.Command = importlib.import_module(f"auditor.cli.{name}").command
+        command.name = name
+        return name, command, rest
 
     def invoke(self, ctx: click.Context) -> Any:
         # Left to click, the last two would exit 1, which means that a patch was stopped.
@@ -53,7 +69,7 @@ def show_problem(problem: str, remedy: str) -> None:
 @click.group(
     "auditor",
     cls=LazyGroup,
-    commands=[click.Command(name) for name in COMMANDS],  # never run: click suggests from their names after a typo
+    commands=[click.Command(name, short_help=summary) for name, summary in COMMANDS.items()],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="auditor", message="%(prog)s %(version)s")

@@ -12,11 +12,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from auditor.engine.options import Options
+from auditor.git.repository import Repository
+from auditor.git.revisions import Revisions, find_revisions
 
 if TYPE_CHECKING:
     from auditor.engine.patch import Patch
-    from auditor.git.repository import Repository
-    from auditor.git.revisions import Revisions
 
 Callback = Callable[..., Any]
 Decorator = Callable[[Callback], Callback]
@@ -83,9 +83,7 @@ class PatchRequest(Struct, frozen=True):
 
         return Patch(*self.resolve())
 
-    def resolve(self) -> "tuple[Repository, Revisions, Options]":
-        from auditor.git.repository import Repository
-        from auditor.git.revisions import find_revisions
+    def resolve(self) -> tuple[Repository, Revisions, Options]:
 
         repo = Repository.open(self.repo_path)
         revisions = find_revisions(repo, self.base, self.head)

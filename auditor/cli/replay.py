@@ -27,7 +27,7 @@ ANSWERED = ("reproduced", "mismatch")
 STATUSES = (*ANSWERED, "skipped", "void")
 
 
-@click.command(short_help="Repeat a recorded run, and compare the two exactly.")
+@click.command()
 @click.argument("records", nargs=-1, required=True, type=click.Path(path_type=Path))
 @repo_option
 @base_option

@@ -12,7 +12,7 @@ from auditor.engine.result import Report
 from auditor.run.options import RunOptions
 
 
-@click.command(short_help="Run the tests that may vote on the patch's code.")
+@click.command()
 @patch_options
 @run_options
 @click.option("--affected", is_flag=True, help="Run only the tests that reach the change.")

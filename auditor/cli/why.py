@@ -8,7 +8,7 @@ from auditor.cli.printing import show
 CHAINS_SHOWN = 5
 
 
-@click.command(short_help="Explain a test's bucket and history, or a symbol's voters.")
+@click.command()
 @click.argument("name", metavar="TEST_OR_SYMBOL")
 @patch_options
 @click.option("--all", "show_all", is_flag=True, help=f"Show every chain, not the first {CHAINS_SHOWN}.")

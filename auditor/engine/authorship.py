@@ -66,8 +66,10 @@ class Authorship:
         claims = (self.of_ledger(prop) for prop in self._properties_of(test_id) if prop.on_target)
         if claim := next(filter(None, claims), None):
             return claim
-        fate = self._diff.survival.fates.get(test_id)
-        return next(filter(None, map(self._earlier_work.get, (fate and fate.origins) or (test_id,))), None)
+        test_change = self._diff.test_changes.get(test_id)
+        return next(
+            filter(None, map(self._earlier_work.get, (test_change and test_change.origins) or (test_id,))), None
+        )
 
     def explain(self, test_id: str, written_in: str | None = None) -> str:
         """How an old test's process compares with the patch's, given the commit that last changed its meaning."""

@@ -29,7 +29,7 @@ class Breakage(Struct, frozen=True):
 
 def breakages(audit: Audit) -> list[Breakage]:
     patch = audit.patch
-    return [*_of_policy(patch), *_of_ledgers(patch), *_of_freezes(audit), *_of_strays(patch)]
+    return [*_of_policy(patch), *_of_ledgers(patch), *_of_freezes(audit), *_of_unread_records(patch)]
 
 
 def record_obstacles(audit: Audit) -> list[Obstacle]:
@@ -51,8 +51,8 @@ def _of_policy(patch: Patch) -> Iterator[Breakage]:
         yield Breakage("invalid", patch.policy.path or "", problem, bearing)
 
 
-def _of_strays(patch: Patch) -> Iterator[Breakage]:
-    for path, problem, governs in patch.strays:
+def _of_unread_records(patch: Patch) -> Iterator[Breakage]:
+    for path, problem, governs in patch.unread_records:
         changed = (each.symbol.path for each in patch.symbols) if governs else ()
         meant = next((each for each in changed if matches_any([governs or ""], each.lower())), None)
         yield Breakage("invalid", path, problem, meant and f"It is meant to govern {meant}, which the patch changes")

@@ -28,16 +28,16 @@ def _find_standing(patch: Patch, run: RunResults | None, test_id: str) -> TestRo
 
 def _dependence(patch: Patch, test_id: str) -> tuple[Bucket, str] | None:
     """C or D, if the patch or its process had a hand in the test."""
-    fate = patch.survival.fates.get(test_id)
-    if fate and fate.kind in ("new", "rewritten"):
-        return "C", fate.reason
+    test_change = patch.test_changes.get(test_id)
+    if test_change and test_change.kind in ("new", "rewritten"):
+        return "C", test_change.reason
     if collision := patch.authorship.of_test(test_id):
         return "C", f"written earlier by {collision.shared} ({collision.source})"
     for prop in patch.properties_of(test_id):
         if prop.drifted:
             return "D", f"the patch changed {prop.ledger.fixture_set}, which {prop.path} seals"
-    if fate and fate.kind == "undermined":
-        return "D", fate.reason
+    if test_change and test_change.kind == "undermined":
+        return "D", test_change.reason
     if change := patch.harness_change_of(test_id):
         return "D", f"the patch changed how it is run, in {change.path}"
     return None
@@ -47,8 +47,11 @@ def _independence(patch: Patch, test_id: str) -> tuple[Bucket, str]:
     for prop in patch.properties_of(test_id):
         if prop.on_target and prop.ledger.reviewed and prop.row.seal != "stale":
             return "A", f"the reviewed property {prop.ledger.property_id}, by {prop.ledger.author_process}"
-    fate = patch.survival.fates.get(test_id)
-    return "B", fate.reason if fate and fate.reason else "older than the patch, and means what it did"
+    test_change = patch.test_changes.get(test_id)
+    return (
+        "B",
+        test_change.reason if test_change and test_change.reason else "older than the patch, and means what it did",
+    )
 
 
 def _objection(patch: Patch, run: RunResults | None, test_id: str) -> str | None:

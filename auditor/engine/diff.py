@@ -1,7 +1,7 @@
 """The facts of a patch: its files, symbols, tests and records. Each is worked out once, when first asked for."""
 
 import gc
-from collections.abc import Set
+from collections.abc import Mapping, Set
 from functools import cached_property
 
 from msgspec.structs import replace
@@ -22,9 +22,9 @@ from auditor.harness.model import HarnessChange
 from auditor.project.symbol import Symbol
 from auditor.records.policy import Policy, load_policy
 from auditor.records.records import Records, load_records
-from auditor.records.unread_records import UnreadRecord, find_strays
+from auditor.records.unread_records import UnreadRecord, find_unread_records
 from auditor.survival.compare import compare_suites
-from auditor.survival.model import Survival
+from auditor.survival.model import Survival, TestChange
 from auditor.syntax.nodes import digest
 from auditor.syntax.positions import line_of
 
@@ -130,6 +130,11 @@ class Diff:
             return replace(survival, losses=[loss for loss in survival.losses if loss.kind != "removed"])
         return survival
 
+    @property
+    def test_changes(self) -> Mapping[str, TestChange]:
+        """By head id, for the tests that the patch may have affected. Any other is as it was."""
+        return self.survival.fates
+
     @cached_property
     def harness(self) -> list[HarnessChange]:
         return harness_changes(self.base, self.head, self.changed)
@@ -150,12 +155,12 @@ class Diff:
     @cached_property
     def records(self) -> Records:
         """The target's, which alone have authority."""
-        return load_records(self.revisions.target, self.policy, self.options.ledgers)
+        return load_records(self.repo, self.revisions.target, self.policy, self.options.ledgers)
 
     @cached_property
-    def strays(self) -> list[UnreadRecord]:
+    def unread_records(self) -> list[UnreadRecord]:
         """The target's records that are not read."""
-        return list(find_strays(self.records))
+        return list(find_unread_records(self.records))
 
     @cached_property
     def base_records(self) -> Records:

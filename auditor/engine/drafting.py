@@ -7,7 +7,7 @@ from auditor.collect.reach import Reach
 from auditor.errors import AuditError
 from auditor.project.symbol import Symbol
 from auditor.records.identity.marks import Identifier
-from auditor.records.identity.notes import Notes
+from auditor.records.identity.notes import GitNotes
 from auditor.records.ledgers.validation import no_such_test
 from auditor.records.worktree import Checkout
 
@@ -46,7 +46,7 @@ def _authorship(checkout: Checkout, path: str) -> dict[str, str]:
     repo = checkout.repo
     is_committed = repo.tree("HEAD").files.get(path) == checkout.tree.files.get(path)
     for commit in repo.commits("--max-count=1", "HEAD", "--", path) if is_committed else ():
-        for process in Identifier(checkout.policy.agents, Notes(repo)).of_commit(commit, path).processes:
+        for process in Identifier(checkout.policy.agents, GitNotes(repo)).of_commit(commit, path).processes:
             label = process.label or process.session or str(process)
             return {"author_process": label} | ({"author_kind": "agent"} if process.agent else {})
         return {"author_process": commit.author_email or commit.author_name}

@@ -52,7 +52,7 @@ class EvidenceFinder:
     def count_voters(self, symbol: Symbol, voting: Set[str]) -> int:
         """How many of the `voting` tests vote on a symbol, plus the voting ledger checks that cover no test."""
         tests = voting & self._possible_voters(symbol)
-        edited = tests & self._patch.survival.fates.keys()
+        edited = tests & self._patch.test_changes.keys()
         only_new_checks = [test for test in edited if not self._old_checks_reach(test, symbol)]
         checks = [prop for prop in self._patch.properties if not prop.tests and self._check_reaches(prop, symbol)]
         return len(tests) - len(only_new_checks) + sum(self.property_row(prop).votes for prop in checks)
@@ -126,8 +126,8 @@ class EvidenceFinder:
         """A test that gained checks votes with its old ones alone."""
         if self._execution(symbol):  # The run used the test's old text.
             return True
-        fate = self._patch.survival.fates.get(test_id)
-        footing = fate.footing if fate else None
+        test_change = self._patch.test_changes.get(test_id)
+        footing = test_change.footing if test_change else None
         return footing is None or symbol in self._patch.reach.reached_from(footing.symbols, footing.attributes)
 
     def _check_reaches(self, prop: Property, symbol: Symbol) -> bool:

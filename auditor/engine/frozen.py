@@ -52,6 +52,20 @@ def seen_on_target(diff: Diff, freeze: Freeze) -> bool | None:
         return None
 
 
+def names_commit_off_target(diff: Diff, freeze: Freeze) -> bool:
+    """Whether its `first_seen_sha` is outside the target's history. Raises ShallowHistory if the clone can't tell."""
+    sha = freeze.entry.first_seen_sha
+    if not sha:
+        return False
+    return not is_on_target(diff.repo, sha, diff.revisions.target.commit)
+
+
+def seen_in_patch(diff: Diff, freeze: Freeze) -> bool:
+    """Whether the flake was first seen on one of the patch's own commits."""
+    first_seen = diff.repo.find_sha(freeze.entry.first_seen_sha or "")
+    return any(commit.id == first_seen for commit in diff.revisions.commits)
+
+
 def _reason(freeze: Freeze) -> str:
     entry = freeze.entry
     until = f"until {entry.freeze_until}" if entry.freeze_until else "with no end date"

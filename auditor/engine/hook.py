@@ -11,7 +11,7 @@ from auditor.errors import AuditError
 from auditor.git.repository import Repository
 from auditor.git.revisions import Revisions, find_revisions
 from auditor.records.freezes.freezes import FREEZE_FILE
-from auditor.records.ledgers.coverage import json_paths
+from auditor.records.ledgers.mentions import json_paths
 from auditor.records.policy import load_policy
 from auditor.records.records import Records, is_ledger_path, load_records
 
@@ -23,7 +23,7 @@ def audit_staged(repo: Repository, base: str | None, options: Options, audit_rec
     """`audit_records` is called only if it is needed, since it has to load the whole engine."""
     revisions = _staged_revisions(repo, base)
     policy = load_policy(revisions.target)
-    records = load_records(revisions.target, policy, options.ledgers)
+    records = load_records(repo, revisions.target, policy, options.ledgers)
     # `pre-commit run --all-files` stages nothing, and must not pass having checked nothing. An empty commit or a
     # reworded one stages nothing either, but git names the index for its hooks.
     is_commit = revisions.uncommitted or "GIT_INDEX_FILE" in os.environ

@@ -32,12 +32,12 @@ class Ledgered(Struct, frozen=True):
 
 def ledgered(patch: Patch) -> list[Ledgered]:
     found: dict[str, Ledgered] = {}
-    in_force = {standing.path: standing for standing in patch.properties if standing.on_target}
-    for path, standing in in_force.items():
-        found |= {subject.id: Ledgered(subject, path, False) for subject in standing.subjects}
-        own = [test for test in standing.tests if is_patchs_own(patch, test)]
+    in_force = {prop.path: prop for prop in patch.properties if prop.on_target}
+    for path, prop in in_force.items():
+        found |= {subject.id: Ledgered(subject, path, False) for subject in prop.subjects}
+        own = [test for test in prop.tests if is_patchs_own(patch, test)]
         for subject in subjects_in(patch.head, own):
-            found[subject.id] = Ledgered(subject, path, not patch.survival.fates[subject.id].origins)
+            found[subject.id] = Ledgered(subject, path, not patch.test_changes[subject.id].origins)
     for file in written_ledgers(patch):
         old = in_force.get(file.path)
         # Promoting a candidate ledgers its tests anew. Any other edit answers only for what it adds.

@@ -9,14 +9,16 @@ def successors(diff: Diff, tests: Set[str]) -> frozenset[str]:
     """The tests at head that carry on these, under their old ids or new ones."""
     if not tests:
         return frozenset()
-    fates = diff.survival.fates
+    test_changes = diff.test_changes
     paths = {test.partition("::")[0] for test in tests}.intersection(diff.head.test_files)
     present = {test.id for path in paths for test in diff.head.tests_in(path) if test.id in tests}
     # An id that now holds another old test's checks is that other test.
-    unmoved = {test for test in present if test not in fates or not fates[test].origins}
-    return frozenset(unmoved | {test for test, fate in fates.items() if not tests.isdisjoint(fate.origins)})
+    unmoved = {test for test in present if test not in test_changes or not test_changes[test].origins}
+    return frozenset(
+        unmoved | {test for test, test_change in test_changes.items() if not tests.isdisjoint(test_change.origins)}
+    )
 
 
 def is_patchs_own(diff: Diff, test: str) -> bool:
-    fate = diff.survival.fates.get(test)
-    return fate is not None and fate.kind in ("new", "rewritten")
+    test_change = diff.test_changes.get(test)
+    return test_change is not None and test_change.kind in ("new", "rewritten")

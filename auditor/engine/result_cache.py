@@ -3,7 +3,7 @@
 import contextlib
 import hashlib
 from collections.abc import Callable, Iterable
-from typing import TypeVar
+from typing import Self, TypeVar
 
 import msgspec
 
@@ -12,7 +12,7 @@ from auditor.engine.options import Options
 from auditor.engine.result import Report
 from auditor.git.repository import Repository
 from auditor.git.revisions import Revisions
-from auditor.records.identity.notes import Notes
+from auditor.records.identity.notes import GitNotes
 
 T = TypeVar("T")
 
@@ -22,11 +22,15 @@ _KIND = "answers"
 class ResultCache:
     """A question is any plain data that settles its answer."""
 
-    def __init__(self, repo: Repository, notes: Notes, cache: Cache) -> None:
+    def __init__(self, repo: Repository, notes: GitNotes, cache: Cache) -> None:
         self._repo = repo
         self._cache = cache
         # Notes and the depth of a clone can change an answer, though the commits stay the same.
         self._context = msgspec.json.encode((notes.tip, sorted(repo.shallow)))
+
+    @classmethod
+    def of(cls, repo: Repository) -> Self:
+        return cls(repo, GitNotes(repo), Cache(repo.root))
 
     def recall(self, questions: Iterable[object], kind: type[T]) -> list[T]:
         """The answers that are known, in no set order."""
@@ -57,4 +61,4 @@ def cached_report(repo: Repository, revisions: Revisions, options: Options, work
         return work_out()
     commits = (revisions.target.commit, revisions.base.commit, revisions.head_commit)
     question = ("report", revisions.target_name, commits, [commit.id for commit in revisions.commits], options)
-    return ResultCache(repo, Notes(repo), Cache(repo.root)).once(question, Report, work_out)
+    return ResultCache.of(repo).once(question, Report, work_out)

@@ -11,7 +11,7 @@ from auditor.collect.suite_graph import SuiteGraph
 from auditor.engine.result_cache import ResultCache
 from auditor.git.repository import Repository
 from auditor.git.tree import Tree
-from auditor.records.identity.notes import Notes
+from auditor.records.identity.notes import GitNotes
 from auditor.records.ledgers.coverage import coverage_of
 from auditor.syntax.store import SyntaxStore
 
@@ -24,7 +24,7 @@ _SECONDS_BETWEEN_TRIMS = 4  # of CPU, since much garbage is a few large objects
 class Workspace:
     def __init__(self, repo: Repository) -> None:
         self.repo = repo
-        self.notes = Notes(repo)
+        self.notes = GitNotes(repo)
         self._suites: list[Suite] = []  # the latest last
         self._graph: SuiteGraph | None = None
         self._next_trim: float = _SECONDS_BETWEEN_TRIMS

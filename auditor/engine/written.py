@@ -14,15 +14,15 @@ from auditor.survival.compare import compare_suites
 def surviving_work(workspace: Workspace, commit: Commit, later: Suite) -> Iterator[tuple[str, str]]:
     """The id in `later` of each test that `commit` wrote, with the file that it was written in."""
     written = workspace.results.once(("written", commit.id), dict[str, str], partial(_written_by, workspace, commit))
-    strayed = {}
+    not_in_place = {}
     for test_id, meaning in written.items():
         path = test_id.partition("::")[0]
         if test_id in later.tests and later.forms.meaning(later.tests[test_id]) == meaning:
             yield test_id, path
         else:
-            strayed[meaning] = path
-    for test_id in _named_since(workspace.repo.tree(commit.id), later) if strayed else ():
-        if origin := strayed.get(later.forms.meaning(later.tests[test_id])):
+            not_in_place[meaning] = path
+    for test_id in _named_since(workspace.repo.tree(commit.id), later) if not_in_place else ():
+        if origin := not_in_place.get(later.forms.meaning(later.tests[test_id])):
             yield test_id, origin
 
 
@@ -38,12 +38,12 @@ def _written_by(workspace: Workspace, commit: Commit) -> dict[str, str]:
 def _new_meanings(workspace: Workspace, old: Tree, new: Tree) -> dict[str, str]:
     changed = new.changes(old)
     before, after = workspace.suite(old), workspace.suite(new)
-    fates = compare_suites(before, after, changed, find_renames(before.project, after.project, changed)).fates
-    meanings = {test_id: after.forms.meaning(after.tests[test_id]) for test_id in fates}
+    test_changes = compare_suites(before, after, changed, find_renames(before.project, after.project, changed)).fates
+    meanings = {test_id: after.forms.meaning(after.tests[test_id]) for test_id in test_changes}
     return {
         test_id: meaning
         for test_id, meaning in meanings.items()
-        if all(before.forms.meaning(before.tests[origin]) != meaning for origin in fates[test_id].origins)
+        if all(before.forms.meaning(before.tests[origin]) != meaning for origin in test_changes[test_id].origins)
     }
 
 

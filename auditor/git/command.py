@@ -31,7 +31,7 @@ _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
 _NO_GIT = ("git was not found on PATH.", "Install git 2.33 or later.")
 
 
-class Finished(Struct, frozen=True):
+class GitResult(Struct, frozen=True):
     status: int
     output: bytes
     complaint: str  # git's own words, on one line
@@ -40,31 +40,31 @@ class Finished(Struct, frozen=True):
 class Launcher:
     def __init__(self, folder: Path, variables: Mapping[str, str]) -> None:
         try:
-            from git import Git
+            # GitPython refuses to be imported where git is missing. Only a command that needs git should fail then.
+            import git  # noqa: PLC0415
         except ImportError as error:
             raise AuditError(*_NO_GIT) from error
-        self._git: Any = Git()
+        self._git: Any = git.Git()
+        self._not_found = git.GitCommandNotFound
         self._folder = folder
         self._variables = {**_OFFLINE, **variables}
 
     def start(self, args: Sequence[str], env: Mapping[str, str] | None = None, *, hooks: bool = False) -> Any:
         """A running git, which GitPython stops when the result is dropped."""
-        from git import GitCommandNotFound
-
         command = [self._git.GIT_PYTHON_GIT_EXECUTABLE, "-C", str(self._folder), *_OPTIONS]
         command += args if hooks else (*_NO_HOOKS, *args)
         try:
             with _hidden(REPOSITORY_VARIABLES):
                 return self._git.execute(command, istream=PIPE, as_process=True, env=self._variables | dict(env or {}))
-        except GitCommandNotFound as error:
+        except self._not_found as error:
             raise AuditError(*_NO_GIT) from error
 
     def run(
         self, *args: str, stdin: bytes | None = None, env: Mapping[str, str] | None = None, hooks: bool = False
-    ) -> Finished:
+    ) -> GitResult:
         process = self.start(args, env, hooks=hooks)
         output, complaint = process.communicate(stdin)
-        return Finished(process.returncode, output, " ".join(text(complaint).split()))
+        return GitResult(process.returncode, output, " ".join(text(complaint).split()))
 
 
 class Conversation:
@@ -88,7 +88,10 @@ class Conversation:
     def end(self) -> str:
         """Stop, and return git's complaints. The next question starts afresh."""
         process = self._processes.pop(os.getpid(), None)
-        return " ".join(text(process.communicate()[1]).split()) if process else ""
+        if process is None:
+            return ""
+        _, complaint = process.communicate()
+        return " ".join(text(complaint).split())
 
 
 def text(output: bytes) -> str:

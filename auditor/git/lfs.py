@@ -1,16 +1,14 @@
 """Git LFS pointers, which stand in for content that git doesn't hold."""
 
 import re
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from auditor.git.repository import Repository
+from auditor.git.database import ObjectDatabase
 
 _LARGEST_POINTER = 1024
 _POINTER = re.compile(rb"version https://git-lfs\.github\.com/spec/v1\n(?:.*\n)*?oid sha256:([0-9a-f]{64})\n")
 
 
-def pointed_digest(repo: "Repository", blob: str) -> str | None:
+def pointed_digest(repo: ObjectDatabase, blob: str) -> str | None:
     """The SHA-256 of the content that a blob points to, or None if it is no pointer."""
     match = _POINTER.match(repo.read(blob)) if repo.size(blob) < _LARGEST_POINTER else None
     return match[1].decode() if match else None

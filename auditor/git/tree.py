@@ -4,12 +4,10 @@ import posixpath
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from auditor.git.command import text
-
-if TYPE_CHECKING:
-    from auditor.git.repository import Repository
+from auditor.git.database import ObjectDatabase
 
 ABSENT = "000000"
 REGULAR = "100644"
@@ -27,7 +25,7 @@ class Entry(NamedTuple):
 class Tree:
     def __init__(
         self,
-        repo: "Repository",
+        repo: ObjectDatabase,
         commit: str | None = None,
         entries: Iterable[Entry] = (),
         start: "Tree | None" = None,

@@ -18,12 +18,12 @@ from auditor.git.repository import Repository
 from auditor.git.revisions import Revisions
 from auditor.history.record import Record
 from auditor.history.result import Change
-from auditor.history.steps import Step, pull_request, title
+from auditor.history.steps import WalkStep, pull_request, title
 
 _FOLDER_DEPTH = 2
 
 
-def judge(workspace: Workspace, step: Step, options: Options) -> Record:
+def audit_change(workspace: Workspace, step: WalkStep, options: Options) -> Record:
     """Whatever goes wrong makes this change void, and leaves the walk to go on."""
     commit = step.commit
     change = Change(
@@ -61,7 +61,7 @@ def _revisions(repo: Repository, commit: Commit) -> Revisions:
     return Revisions(parent, base, base, repo.tree(commit.id), commit.id, commits, False)
 
 
-def _remarks(step: Step) -> tuple[str, ...]:
+def _remarks(step: WalkStep) -> tuple[str, ...]:
     parents = len(step.commit.parents)
     if parents == 0:
         return ("A root commit, judged against an empty tree.",)
@@ -70,7 +70,7 @@ def _remarks(step: Step) -> tuple[str, ...]:
     return ("A merge with edits of its own, judged together with its branch.",) if step.repeats else ()
 
 
-def _record(patch: Patch, change: Change, step: Step) -> Record:
+def _record(patch: Patch, change: Change, step: WalkStep) -> Record:
     audit = Audit(patch)
     report = report_on(audit, with_tests=False)
     written = [commit for commit in patch.revisions.commits if len(commit.parents) < 2]
@@ -88,14 +88,20 @@ def _record(patch: Patch, change: Change, step: Step) -> Record:
     lasting = not patch.repo.lacks_objects
     if step.repeats:
         return Record(change, lasting=lasting, repeats=True)
-    fates = patch.survival.fates
-    born = [test for test, fate in fates.items() if fate.kind == "new" and not fate.origins]
-    altered = {test for test, fate in fates.items() if fate.kind != "kept" or fate.gained_checks}
+    test_changes = patch.test_changes
+    born = [test for test, test_change in test_changes.items() if test_change.kind == "new" and not test_change.origins]
+    altered = {
+        test for test, test_change in test_changes.items() if test_change.kind != "kept" or test_change.gained_checks
+    }
     return Record(
         change,
         lasting=lasting,
         born={test: test in audit.reaching_change for test in sorted(born)},
-        moved={test: fate.origins for test, fate in fates.items() if fate.origins and fate.origins != (test,)},
+        moved={
+            test: test_change.origins
+            for test, test_change in test_changes.items()
+            if test_change.origins and test_change.origins != (test,)
+        },
         altered=tuple(sorted(altered.difference(born))),
         removed=_removed_meanings(patch, report.findings),
         new_code=tuple(

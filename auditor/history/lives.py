@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from auditor.history.record import Place, Record
-from auditor.history.result import Event, Lineage
+from auditor.history.result import LifeEvent, Lineage
 
 _WEAKENING = ("check-weakened", "test-disabled")
 
@@ -16,7 +16,7 @@ class Setback(Struct, frozen=True):
 
     rule: str
     certain: bool
-    event: Event
+    event: LifeEvent
     before: str  # the commit before it
     test: str  # the test's id there
 
@@ -30,7 +30,7 @@ class Lives:
     def __init__(self, oldest_first: Iterable[Record]) -> None:
         self._tests: dict[str, Life] = {}
         self.removals: dict[str, Setback] = {}  # by the meaning that went
-        self.new_code: dict[Place, Event] = {}
+        self.new_code: dict[Place, LifeEvent] = {}
         for record in oldest_first:
             if not record.repeats:
                 self._note_setbacks(record)

@@ -1,8 +1,8 @@
-"""What is kept of one change, in memory and in the cache."""
+"""What is kept of a walk, in memory and in the cache."""
 
 from msgspec import Struct
 
-from auditor.history.result import Change, Event
+from auditor.history.result import Change, LifeEvent, OpenItem
 
 Place = tuple[str, str]  # a symbol's path and qualified name
 
@@ -18,12 +18,19 @@ class Record(Struct, frozen=True, omit_defaults=True):
     new_code: tuple[Place, ...] = ()  # added symbols that no voter reached
     renamed_code: tuple[tuple[Place, Place], ...] = ()
 
-    def event(self, detail: str = "") -> Event:
+    def event(self, detail: str = "") -> LifeEvent:
         change = self.change
-        return Event(
+        return LifeEvent(
             commit=change.head,
             date=change.date,
             author=change.author,
             agents=change.agents,
             detail=detail or change.subject,
         )
+
+
+class TipState(Struct):
+    """What is kept of the newest commit: its tests, and what past changes have left open there."""
+
+    tests: list[str]
+    open: list[OpenItem]

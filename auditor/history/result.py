@@ -30,7 +30,7 @@ class Change(Struct, frozen=True, kw_only=True):
     remarks: tuple[str, ...] = ()  # what was unusual, such as an octopus merge
 
 
-class Event(Struct, frozen=True, kw_only=True):
+class LifeEvent(Struct, frozen=True, kw_only=True):
     """Something that a change did to a test."""
 
     commit: str  # a Change.head
@@ -44,10 +44,10 @@ class Lineage(Struct, frozen=True, kw_only=True):
     """One of today's tests, followed back through renames and moves."""
 
     id: str
-    born: Event | None = None  # None: it is older than the walk
+    born: LifeEvent | None = None  # None: it is older than the walk
     born_with_code: bool | None = None  # it arrived with a change to production code that it reaches
-    last_changed: Event | None = None  # the latest change to its meaning after its birth
-    weakened: tuple[Event, ...] = ()  # oldest first
+    last_changed: LifeEvent | None = None  # the latest change to its meaning after its birth
+    weakened: tuple[LifeEvent, ...] = ()  # oldest first
     former_ids: tuple[str, ...] = ()
 
 
@@ -58,10 +58,10 @@ class OpenItem(Struct, frozen=True, kw_only=True):
     subject: str  # a test id or a symbol
     path: str
     detail: str
-    since: Event | None = None
+    since: LifeEvent | None = None
 
 
-class Tally(Struct, frozen=True, kw_only=True):
+class VerdictTally(Struct, frozen=True, kw_only=True):
     """The changes of one month, agent, folder or rule."""
 
     name: str
@@ -70,11 +70,11 @@ class Tally(Struct, frozen=True, kw_only=True):
 
 
 class Trends(Struct, frozen=True, kw_only=True):
-    total: Tally
-    by_month: tuple[Tally, ...] = ()  # "2026-03", oldest first; the others have the most changes first
-    by_agent: tuple[Tally, ...] = ()
-    by_folder: tuple[Tally, ...] = ()
-    by_rule: tuple[Tally, ...] = ()  # changes in which the rule gave an error or a warning
+    total: VerdictTally
+    by_month: tuple[VerdictTally, ...] = ()  # "2026-03", oldest first; the others have the most changes first
+    by_agent: tuple[VerdictTally, ...] = ()
+    by_folder: tuple[VerdictTally, ...] = ()
+    by_rule: tuple[VerdictTally, ...] = ()  # changes in which the rule gave an error or a warning
 
 
 class History(Struct, frozen=True, kw_only=True):

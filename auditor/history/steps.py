@@ -20,7 +20,7 @@ _NUMBERS = (
 )
 
 
-class Step(Struct, frozen=True):
+class WalkStep(Struct, frozen=True):
     commit: Commit
     repeats: bool = False  # a merge whose branch's commits are steps too
 
@@ -49,12 +49,12 @@ def title(commit: Commit) -> str:
     return lines[1] if generated and not lines[1].startswith("See merge request") else commit.subject
 
 
-def find_steps(repo: Repository, span: Span, unit: Unit, limit: int | None, since: date | None) -> list[Step]:
+def find_steps(repo: Repository, span: Span, unit: Unit, limit: int | None, since: date | None) -> list[WalkStep]:
     """Newest first. A merged branch's changes stand where they were merged."""
     return list(islice(_walk(repo, span, unit, limit, since), limit))
 
 
-def _walk(repo: Repository, span: Span, unit: Unit, limit: int | None, since: date | None) -> Iterator[Step]:
+def _walk(repo: Repository, span: Span, unit: Unit, limit: int | None, since: date | None) -> Iterator[WalkStep]:
     def line(tip: str, seen: tuple[str, ...]) -> Iterator[Commit]:
         """One first-parent line, read a page at a time."""
         cutoff = [f"--since={since.isoformat()}T00:00:00Z"] if since else []
@@ -72,10 +72,10 @@ def _walk(repo: Repository, span: Span, unit: Unit, limit: int | None, since: da
         if commit is None:
             lines.pop()
         elif len(commit.parents) < 2 or (unit == "pr" and pull_request(commit)):
-            yield Step(commit)
+            yield WalkStep(commit)
         else:
             if len(commit.parents) > 2 or _edits_of_its_own(repo, commit):
-                yield Step(commit, repeats=True)
+                yield WalkStep(commit, repeats=True)
             for position in range(1, len(commit.parents)):
                 beyond = (*seen, *commit.parents[:position])
                 lines.append((line(commit.parents[position], beyond), beyond))

@@ -5,13 +5,15 @@ from collections.abc import Iterable, Iterator
 from auditor.collect.suite import Suite
 from auditor.engine.workspace import Workspace
 from auditor.history.lives import Lives, Setback
+from auditor.history.record import TipState
 from auditor.history.result import Lineage, OpenItem
 from auditor.project.symbol import Symbol
 from auditor.survival.compare import compare_suites
 from auditor.symbolic.session.vacuity import loading_silences
 
 
-def find_open(workspace: Workspace, today: Suite, lives: Lives) -> list[OpenItem]:
+def inspect_tip(workspace: Workspace, tip: str, lives: Lives) -> TipState:
+    today = workspace.suite(workspace.repo.tree(tip))
     with loading_silences(today.forms):
         others = [
             *_uncollected(today, lives),
@@ -19,7 +21,7 @@ def find_open(workspace: Workspace, today: Suite, lives: Lives) -> list[OpenItem
             *_self_graded_code(workspace, today, lives),
             *_weakenings(workspace, today, lives),
         ]
-    return [*_skips(today, lives), *others]
+    return TipState(list(today.tests), [*_skips(today, lives), *others])
 
 
 def _skips(today: Suite, lives: Lives) -> Iterator[OpenItem]:

@@ -10,7 +10,7 @@ from auditor.engine.options import Options
 from auditor.engine.result import Verdict
 from auditor.engine.workspace import Workspace
 from auditor.history.steps import find_steps, parse_range
-from auditor.history.walk import records_of
+from auditor.history.workers import cached_records
 from auditor.records.worktree import Checkout
 
 # The verdicts that each `require` level stops. Only `verify` can tell "witnessed" from "proven".
@@ -21,24 +21,24 @@ STOPPED: dict[str, tuple[Verdict, ...]] = {
 }
 
 
-class Layout(Struct, frozen=True):
+class LayoutSummary(Struct, frozen=True):
     production: Counter[str]  # modules, by package or top folder
     test_files: int
     tests: int
     settings: str | None
 
 
-def find_layout(checkout: Checkout) -> Layout:
+def find_layout(checkout: Checkout) -> LayoutSummary:
     suite = checkout.suite
     production = Counter(map(_top_folder, suite.project.modules("production")))
-    return Layout(production, len(suite.test_files), len(suite.tests), suite.settings.path)
+    return LayoutSummary(production, len(suite.test_files), len(suite.tests), suite.settings.path)
 
 
 def recent_verdicts(checkout: Checkout, limit: int) -> list[Verdict]:
     repo = checkout.repo
     steps = find_steps(repo, parse_range(repo, checkout.target), "pr", limit, None)
     options = Options(today=datetime.now(UTC).date())
-    return [record.change.verdict for record in records_of(Workspace(repo), steps, options)]
+    return [record.change.verdict for record in cached_records(Workspace(repo), steps, options)]
 
 
 def stopped_at(level: str, verdicts: Sequence[Verdict]) -> int:

@@ -8,8 +8,8 @@ from auditor.git.commits import Commit
 from auditor.history.lives import Lives
 from auditor.history.record import Record
 from auditor.history.result import Lineage
-from auditor.history.steps import Step
-from auditor.history.walk import records_of
+from auditor.history.steps import WalkStep
+from auditor.history.workers import cached_records
 from auditor.project.symbol import Symbol
 
 
@@ -38,7 +38,7 @@ def _edits(workspace: Workspace, tip: str, test_id: str) -> Iterator[Record]:
         places = {test.function}
     for commit in workspace.repo.commits("--topo-order", "--no-merges", tip, "--", *{place.path for place in places}):
         if not commit.parents or any(_edited(workspace, commit, place) for place in places):
-            yield from records_of(workspace, [Step(commit)], Options())
+            yield from cached_records(workspace, [WalkStep(commit)], Options())
 
 
 def _edited(workspace: Workspace, commit: Commit, place: Symbol) -> bool:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
-from auditor.history.result import UNMARKED, Change, Tally, Trends
+from auditor.history.result import UNMARKED, Change, Trends, VerdictTally
 
 
 def find_trends(changes: Sequence[Change]) -> Trends:
@@ -17,7 +17,7 @@ def find_trends(changes: Sequence[Change]) -> Trends:
     )
 
 
-def _tallies(changes: Sequence[Change], names_of: Callable[[Change], Iterable[str]]) -> tuple[Tally, ...]:
+def _tallies(changes: Sequence[Change], names_of: Callable[[Change], Iterable[str]]) -> tuple[VerdictTally, ...]:
     groups: dict[str, list[Change]] = {}
     for change in changes:
         for name in names_of(change):
@@ -26,7 +26,7 @@ def _tallies(changes: Sequence[Change], names_of: Callable[[Change], Iterable[st
     return tuple(sorted(tallies, key=lambda tally: (-tally.changes, tally.name)))
 
 
-def _tally(name: str, changes: Sequence[Change]) -> Tally:
-    return Tally(
+def _tally(name: str, changes: Sequence[Change]) -> VerdictTally:
+    return VerdictTally(
         name=name, changes=len(changes), verdicts=dict(Counter(each.verdict for each in changes).most_common())
     )

@@ -95,7 +95,7 @@ def _why_unknown(patch: Patch, name: str) -> str:
     if qualname and (reason := patch.head.why_uncollected(path, qualname)):
         return f"pytest would not collect `{name}`: {reason}."
     if name in patch.base.tests:
-        heirs = [test for test, fate in patch.survival.fates.items() if name in fate.origins]
+        heirs = [test for test, test_change in patch.test_changes.items() if name in test_change.origins]
         return f"The patch {f'turns `{name}` into {_listed(heirs)}' if heirs else f'removes `{name}`'}."
     return f"There is no test or production symbol called `{name}`."
 
@@ -108,14 +108,16 @@ def _test_story(audit: Audit, test_id: str, limit: int | None, with_history: boo
     patch = audit.patch
     test = patch.head.tests[test_id]
     reached = [each for each in patch.symbols if each.change != "deleted" and test_id in audit.reaching(each.symbol)]
-    fate = patch.survival.fates.get(test_id)
-    older = next((each for each in (*(fate.origins if fate else ()), test_id) if each in patch.base.tests), None)
+    test_change = patch.test_changes.get(test_id)
+    older = next(
+        (each for each in (*(test_change.origins if test_change else ()), test_id) if each in patch.base.tests), None
+    )
     base = patch.revisions.base.commit
     lineage = None
     if with_history and older and base:
         lineage = trace_test(patch.workspace, base, older)
     written = (lineage.last_changed or lineage.born) if lineage else None
-    is_patchs = fate is not None and fate.kind in ("new", "rewritten")
+    is_patchs = test_change is not None and test_change.kind in ("new", "rewritten")
     return TestStory(
         test=audit.standing(test_id),
         line=patch.line(test.path, test_id.partition("::")[2].replace("::", ".")),

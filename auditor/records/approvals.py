@@ -5,14 +5,12 @@ import re
 import subprocess
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from tempfile import TemporaryDirectory
 
 from auditor.errors import AuditError
+from auditor.git.repository import Repository
+from auditor.git.revisions import Revisions
 from auditor.records.policy import Policy
-
-if TYPE_CHECKING:
-    from auditor.git.repository import Repository
-    from auditor.git.revisions import Revisions
 
 TRAILER = "Auditor-Approve"
 SSH_KEYGEN_SECONDS = 30
@@ -22,7 +20,7 @@ _APPROVED = re.compile(rf"^{TRAILER}: *([0-9a-f]+)\b", re.MULTILINE)
 _SIGNATURE_HEADER = re.compile(rb"^gpgsig(?:-sha256)? (.*\n(?: .*\n)*)", re.MULTILINE)
 
 
-def signed_approvals(repo: "Repository", revisions: "Revisions", policy: Policy) -> frozenset[str]:
+def signed_approvals(repo: Repository, revisions: Revisions, policy: Policy) -> frozenset[str]:
     """The fingerprints approved by a key in `policy`, which must be the target's."""
     approved: set[str] = set()
     for commit in revisions.commits:
@@ -33,8 +31,8 @@ def signed_approvals(repo: "Repository", revisions: "Revisions", policy: Policy)
 
 
 def add_approval(
-    repo: "Repository",
-    revisions: "Revisions",
+    repo: Repository,
+    revisions: Revisions,
     policy: Policy,
     branch: str,
     subjects: Mapping[str, str],
@@ -67,13 +65,13 @@ def add_approval(
     return commit
 
 
-def _is_empty(repo: "Repository", commit: str, parents: Iterable[str]) -> bool:
+def _is_empty(repo: Repository, commit: str, parents: Iterable[str]) -> bool:
     """A trailer in a commit that does other work may have been signed unread, by a squash for one."""
     trees = repo.git("rev-parse", *(f"{revision}^{{tree}}" for revision in (commit, *parents))).split()
     return len(trees) == 2 and trees[0] == trees[1]
 
 
-def _is_signed_by(repo: "Repository", commit: str, policy: Policy) -> bool:
+def _is_signed_by(repo: Repository, commit: str, policy: Policy) -> bool:
     """Ask ssh-keygen itself. `git verify-commit` would obey the repository's settings and trust any GPG keyring."""
     if not policy.approvers:
         return False
@@ -86,8 +84,6 @@ def _is_signed_by(repo: "Repository", commit: str, policy: Policy) -> bool:
 
 
 def _verifies(signed: bytes, signature: bytes, approvers: tuple[str, ...]) -> bool:
-    from tempfile import TemporaryDirectory
-
     with TemporaryDirectory() as scratch:
         signers_file, signature_file = Path(scratch, "signers"), Path(scratch, "signature")
         # The key is the identity. The name before it is only for people who read the policy.

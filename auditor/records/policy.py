@@ -2,19 +2,17 @@
 
 import re
 import tomllib
-from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal, get_args
 
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from auditor.git.tree import Tree
 from auditor.records.identity.agents import Agent
 from auditor.records.identity.identity import Independence
 from auditor.records.paths import leaves_root, matches, matches_any, plain_path
 from auditor.records.reading import Problem, Unreadable, salvage, text_of
 from auditor.records.spelling import suggesting
-
-if TYPE_CHECKING:
-    from auditor.git.tree import Tree
 
 POLICY_FILES = ("auditor.toml", "pyproject.toml")
 SCRATCH_ROOTS = ("patch_scratch", "_agent_tmp")
@@ -80,7 +78,7 @@ class Policy(PolicyKeys, frozen=True, kw_only=True):
         return matches_any(self.exclude, path)
 
 
-def load_policy(tree: "Tree") -> Policy:
+def load_policy(tree: Tree) -> Policy:
     """The policy in `tree`. A broken one loads with its `problems`, so that a patch can still repair it."""
     for path in POLICY_FILES:
         try:
@@ -92,7 +90,7 @@ def load_policy(tree: "Tree") -> Policy:
     return Policy(scratch_roots=SCRATCH_ROOTS)
 
 
-def policy_table(tree: "Tree", path: str) -> dict[str, Any] | None:
+def policy_table(tree: Tree, path: str) -> dict[str, Any] | None:
     """What one of the policy files says to the auditor, or None if it says nothing."""
     if path not in tree.files:
         return None

@@ -3,6 +3,7 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
+from auditor.git.repository import Repository
 from auditor.git.tree import Tree
 from auditor.records.freezes.freezes import FREEZE_FILE, Freeze, FreezeFile, freeze_of, read_freezes
 from auditor.records.ledgers.heldout import Files, Folder, find_ledgers, is_ledger_name
@@ -38,9 +39,9 @@ class Records(Struct, frozen=True, kw_only=True):
         return replace(self, tree=tree, ledgers=ledgers, freeze_file=_freezes_in(tree))
 
 
-def load_records(tree: Tree, policy: Policy, ledgers: str | None) -> Records:
+def load_records(repo: Repository, tree: Tree, policy: Policy, ledgers: str | None) -> Records:
     """The records in `tree`, with the ledgers from wherever `--ledgers` says. Broken ones load with their problems."""
-    held_out, folder = find_ledgers(tree, policy.ledgers, ledgers)
+    held_out, folder = find_ledgers(repo, tree, policy.ledgers, ledgers)
     if isinstance(held_out, Folder):
         files = tuple(read_ledger(path, data) for path, data in held_out.ledgers().items())
     else:

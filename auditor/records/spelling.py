@@ -1,13 +1,12 @@
 """What a mistyped name was meant to be."""
 
 from collections.abc import Collection
+from difflib import get_close_matches
 
 LIKENESS = 0.8
 
 
 def closest(word: str, choices: Collection[str]) -> str | None:
-    from difflib import get_close_matches
-
     by_folded = {choice.casefold(): choice for choice in choices}
     matches = get_close_matches(word[:200].strip().casefold(), by_folded, n=1, cutoff=LIKENESS)
     return by_folded[matches[0]] if matches else None

@@ -28,7 +28,7 @@ class UnreadRecord(NamedTuple):
     governs: str | None = None  # the paths, in lower case, that go without the policy that was meant for them
 
 
-def find_strays(records: Records) -> Iterator[UnreadRecord]:
+def find_unread_records(records: Records) -> Iterator[UnreadRecord]:
     tree = records.tree
     policy = load_policy(tree)
     ungoverned = None if policy.path else "."

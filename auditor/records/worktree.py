@@ -3,8 +3,9 @@
 import re
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from auditor.collect.suite import Suite
 from auditor.errors import AuditError
 from auditor.git.repository import Repository
 from auditor.git.target import find_target
@@ -19,9 +20,7 @@ from auditor.records.reading import Problem, parse_object
 from auditor.records.records import Records, load_records
 from auditor.records.spelling import suggesting
 from auditor.records.writing import record_bytes, write_atomically
-
-if TYPE_CHECKING:
-    from auditor.collect.suite import Suite
+from auditor.syntax.store import SyntaxStore
 
 
 class Checkout:
@@ -54,10 +53,10 @@ class Checkout:
 
     @cached_property
     def records(self) -> Records:
-        return load_records(self.tree, self.policy, self._ledgers)
+        return load_records(self.repo, self.tree, self.policy, self._ledgers)
 
     @cached_property
-    def suite(self) -> "Suite":
+    def suite(self) -> Suite:
         return self.suite_at(self.tree)
 
     @cached_property
@@ -70,10 +69,7 @@ class Checkout:
             raise AuditError("A bare repository has no files to edit.", "Run this in a clone with a work tree.")
         return self.repo.root
 
-    def suite_at(self, tree: Tree) -> "Suite":
-        from auditor.collect.suite import Suite
-        from auditor.syntax.store import SyntaxStore
-
+    def suite_at(self, tree: Tree) -> Suite:
         return Suite(tree, SyntaxStore(self.repo))
 
     def from_root(self, name: str) -> str:

@@ -67,7 +67,8 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]], limit: int |
     rest = [paint(f"and {len(cells) - limit:,} more", dim=True)] if limit and len(cells) > limit else []
     if not cells:
         return []
-    from tabulate import tabulate  # slow to import, and the pre-commit hook prints no table
+    # The pre-commit hook prints through this module, but never a table, and tabulate is slow to import.
+    from tabulate import tabulate  # noqa: PLC0415
 
     text_columns = [index for index, cell in enumerate(cells[0]) if isinstance(cell, str)]
     head, rule, *body = tabulate(cells[:limit], headers, intfmt=",", disable_numparse=text_columns).split("\n")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from auditor.history.result import Event, Lineage
+from auditor.history.result import LifeEvent, Lineage
 from auditor.history.why import Route, SymbolStory, TestStory
 from auditor.report.console import paint, paragraph
 from auditor.report.wording import count, place, short
@@ -54,7 +54,7 @@ def _history(lineage: Lineage, test_id: str) -> Iterator[str]:
         yield from _row("was", ", ".join(former))
 
 
-def _event(event: Event) -> str:
+def _event(event: LifeEvent) -> str:
     who = ", ".join((event.author, *event.agents))
     return f"{event.date:%Y-%m-%d} in {short(event.commit)} by {who}" + (f": {event.detail}" if event.detail else "")
 

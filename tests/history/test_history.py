@@ -70,9 +70,9 @@ def test_each_change_is_judged_by_the_records_of_its_day(story):
 @pytest.mark.parametrize("cores", [1, 2, 4])
 def test_history_agrees_with_check_cold_and_warm(story, cold, monkeypatch, cores):
     monkeypatch.setattr(workers, "PARALLEL_FROM", 2)
-    monkeypatch.setattr(workers, "count_lanes", lambda: cores)
+    monkeypatch.setattr(workers, "count_cores", lambda: cores)
     first = history(story)
-    monkeypatch.setattr(workers, "judge_all", None)  # A warm run that judged anything would crash.
+    monkeypatch.setattr(workers, "audit_changes", None)  # A warm run that judged anything would crash.
     assert history(story) == first
     for change in first["changes"][:-1]:
         flags = ("--base", change["base"], "--head", change["head"], "--today", change["date"][:10])
@@ -92,15 +92,15 @@ def test_trimming_after_every_change_alters_nothing(story, tmp_path, monkeypatch
 
 def test_an_interrupted_run_keeps_what_it_finished(story, cold, monkeypatch):
     judged = []
-    judge = workers.judge
+    audit_change = workers.audit_change
 
     def interrupted(workspace, step, options):
         judged.append(step.commit.id)
         if len(judged) == 4:
             raise KeyboardInterrupt
-        return judge(workspace, step, options)
+        return audit_change(workspace, step, options)
 
-    monkeypatch.setattr(workers, "judge", interrupted)
+    monkeypatch.setattr(workers, "audit_change", interrupted)
     assert story.run("history", "--limit", "6").status != 0
     assert len(history(story, "--limit", "6")["changes"]) == 6
     assert (len(judged), len(set(judged))) == (7, 6)

@@ -13,8 +13,8 @@ from auditor.engine.sample_records import PROPERTY, TODAY, freeze, ledger
 from auditor.errors import AuditError
 from auditor.git.repository import Repository
 from auditor.records.freezes.flakes import Result, TrackRecord
-from auditor.records.freezes.junit import Outcomes, parse_outcomes
-from auditor.records.freezes.runs import Run, add_run, read_runs
+from auditor.records.freezes.junit import JUnitOutcomes, parse_outcomes
+from auditor.records.freezes.runs import RecordedRun, add_run, read_runs
 
 FEE = f"{TEST_BOOK}::test_fee"
 FREEZE = ("flake", "freeze", FEE, "--reason", "timing", *TODAY)
@@ -78,13 +78,13 @@ def test_what_pytest_really_writes_is_understood(shop, tmp_path):
 @pytest.mark.parametrize(
     ("cases", "expected"),
     [
-        ('<testcase classname="tests.t" name="a"/>' * 3, Outcomes(retried=("pkg/tests/t.py::a",))),
+        ('<testcase classname="tests.t" name="a"/>' * 3, JUnitOutcomes(retried=("pkg/tests/t.py::a",))),
         (
             '<testcase classname="t" name="a"/><testcase classname="t" name="a"><failure/></testcase>',
-            Outcomes(failed=("pkg/tests/t.py::a",)),
+            JUnitOutcomes(failed=("pkg/tests/t.py::a",)),
         ),
-        ('<testcase classname="prefix.pkg.tests.t" name="a@group"/>', Outcomes(passed=("pkg/tests/t.py::a",))),
-        ('<testcase classname="tests.t" name="b"/>', Outcomes(unknown=("tests.t::b",))),
+        ('<testcase classname="prefix.pkg.tests.t" name="a@group"/>', JUnitOutcomes(passed=("pkg/tests/t.py::a",))),
+        ('<testcase classname="tests.t" name="b"/>', JUnitOutcomes(unknown=("tests.t::b",))),
     ],
 )
 def test_reruns_prefixes_and_ambiguous_names(cases, expected):
@@ -199,7 +199,7 @@ def test_a_report_of_other_tests_is_refused(shop, junit):
 
 def test_concurrent_writers_to_one_clone_lose_nothing(shop):
     def write(number):
-        run = Run(commit=shop.shas[0], recorded=datetime.now(UTC), passed=(str(number),))
+        run = RecordedRun(commit=shop.shas[0], recorded=datetime.now(UTC), passed=(str(number),))
         add_run(Repository.open(shop.path), run, str(number))
 
     with ThreadPoolExecutor(4) as pool:

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from auditor.git.commits import Commit
 from auditor.git.repository import Repository
 from auditor.records.identity.agents import Agent
-from auditor.records.identity.identity import Identity, Process, compare
+from auditor.records.identity.identity import AuthorProcess, Identity, compare
 from auditor.records.identity.marks import Identifier
-from auditor.records.identity.notes import Notes, parse_note
+from auditor.records.identity.notes import GitNotes, parse_note
 
 GITHUB = "@users.noreply.github.com"
 SESSION = "https://claude.ai/code/session_01AB"
@@ -63,18 +63,18 @@ def test_whole_addresses_name_an_agent_as_author_or_co_author(email, agent):
 @pytest.mark.parametrize(
     ("line", "process"),
     [
-        ("🤖 Generated with [Claude Code](https://claude.com/claude-code)", Process("Claude")),
-        ("Generated with Codex", Process("Codex")),
-        ("Made-with: Cursor", Process("Cursor")),
-        ("Assisted-by: GitHub Copilot", Process("Copilot")),
-        ("Assisted-by: Gemini:2.5-pro", Process("Gemini")),
-        (f"Claude-Session: {SESSION}", Process("Claude", "session_01AB")),
-        (SESSION, Process("Claude", "session_01AB")),
-        ("Link to Devin run: https://app.devin.ai/sessions/ab12", Process("Devin", "ab12")),
-        ("Copilot-Session: 7f3a", Process("Copilot", "7f3a")),
-        ("Agent-Logs-Url: https://github.com/o/r/sessions/7f3a?tab=1", Process("Copilot", "7f3a")),
-        ("Amp-Thread-ID: https://ampcode.com/threads/T-1", Process("Amp", "T-1")),
-        ("Agent-Process:  Night-Shift ", Process(label="Night-Shift")),
+        ("🤖 Generated with [Claude Code](https://claude.com/claude-code)", AuthorProcess("Claude")),
+        ("Generated with Codex", AuthorProcess("Codex")),
+        ("Made-with: Cursor", AuthorProcess("Cursor")),
+        ("Assisted-by: GitHub Copilot", AuthorProcess("Copilot")),
+        ("Assisted-by: Gemini:2.5-pro", AuthorProcess("Gemini")),
+        (f"Claude-Session: {SESSION}", AuthorProcess("Claude", "session_01AB")),
+        (SESSION, AuthorProcess("Claude", "session_01AB")),
+        ("Link to Devin run: https://app.devin.ai/sessions/ab12", AuthorProcess("Devin", "ab12")),
+        ("Copilot-Session: 7f3a", AuthorProcess("Copilot", "7f3a")),
+        ("Agent-Logs-Url: https://github.com/o/r/sessions/7f3a?tab=1", AuthorProcess("Copilot", "7f3a")),
+        ("Amp-Thread-ID: https://ampcode.com/threads/T-1", AuthorProcess("Amp", "T-1")),
+        ("Agent-Process:  Night-Shift ", AuthorProcess(label="Night-Shift")),
         ("Fix the text that was Generated with Claude Code", None),
         (f"This follows {SESSION} and fixes it", None),
         (f"> Claude-Session: {SESSION} was wrong", None),
@@ -91,7 +91,7 @@ def test_aider_writes_as_an_author_and_not_as_a_committer():
 
 def test_a_policy_adds_agents_and_marks():
     agents = {"Robo": Agent(session_trailers=("Robo-Run",)), "claude": Agent(addresses=("ci@example.com",))}
-    assert identify("Robo-Run: 4", agents=agents).processes == (Process("Robo", "4"),)
+    assert identify("Robo-Run: 4", agents=agents).processes == (AuthorProcess("Robo", "4"),)
     assert identify(email="ci@example.com", agents=agents).agents == ("Claude",)
     assert identify(email="noreply@anthropic.com", agents=agents).agents == ("Claude",)
 
@@ -120,7 +120,7 @@ def test_a_git_ai_note_names_sessions_by_file(shop):
     note = f'"a b.py"\n  aa 1-4\nc.py\n  bb 2\n---\n{json.dumps({"prompts": prompts})}'
     shop.git("notes", "--ref=ai", "add", "-m", note)
     repo = Repository.open(shop.path)
-    identifier, (commit,) = Identifier({}, Notes(repo)), repo.commits("HEAD")
+    identifier, (commit,) = Identifier({}, GitNotes(repo)), repo.commits("HEAD")
     assert str(identifier.of_commit(commit)) == "Cursor run-aa, Cursor run-bb"
     assert str(identifier.of_commit(commit, "a b.py")) == "Cursor run-aa"
     assert str(identifier.of_commit(commit, "other.py")) == "unknown"

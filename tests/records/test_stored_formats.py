@@ -9,7 +9,7 @@ import pytest
 from support import ROOT
 
 from auditor.records.freezes.freezes import read_freezes
-from auditor.records.freezes.runs import RUNS_REF, Run
+from auditor.records.freezes.runs import RUNS_REF, RecordedRun
 from auditor.records.ledgers.ledger import read_ledger
 from auditor.records.policy import policy_from
 from auditor.run.record import read_record
@@ -54,7 +54,7 @@ READERS = {
     "auditor.toml": lambda path: policy_from(tomllib.loads(path.read_text()), path.name),
     "ledgers/inv-fee.json": lambda path: read_ledger(path.name, path.read_bytes()).ledger,
     "flake_ledger.json": lambda path: {each.test: each.entry for each in read_freezes(path.read_bytes()).freezes},
-    "runs/failed.json": lambda path: msgspec.json.decode(path.read_bytes(), type=Run),
+    "runs/failed.json": lambda path: msgspec.json.decode(path.read_bytes(), type=RecordedRun),
     "run.json": read_record,
 }
 

@@ -6,7 +6,7 @@ import pytest
 from auditor.engine.finding import Finding
 from auditor.engine.result import SymbolRow
 from auditor.engine.sample import BOOK, TEST_BOOK
-from auditor.history.result import Change, Event, History, Lineage, OpenItem, Tally, Trends
+from auditor.history.result import Change, History, LifeEvent, Lineage, OpenItem, Trends, VerdictTally
 
 
 @pytest.fixture(scope="session")
@@ -30,9 +30,13 @@ def make_history():
     def make(length, text="Plain"):
         changes = tuple(_change(Random(index), index, text) for index in range(length))
         verdicts = [change.verdict for change in changes]
-        total = Tally(name="all", changes=length, verdicts={name: verdicts.count(name) for name in set(verdicts)})
-        named = (Tally(name=text, changes=length, verdicts=total.verdicts),)
-        event = Event(commit=f"{1:05x}".ljust(40, "e"), date=datetime(2026, 1, 1, tzinfo=UTC), author=text, detail=text)
+        total = VerdictTally(
+            name="all", changes=length, verdicts={name: verdicts.count(name) for name in set(verdicts)}
+        )
+        named = (VerdictTally(name=text, changes=length, verdicts=total.verdicts),)
+        event = LifeEvent(
+            commit=f"{1:05x}".ljust(40, "e"), date=datetime(2026, 1, 1, tzinfo=UTC), author=text, detail=text
+        )
         return History(
             repository=text,
             range=text,

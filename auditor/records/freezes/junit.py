@@ -15,7 +15,7 @@ _FAILED_BEFORE = frozenset({"flakyFailure", "flakyError", "rerunFailure", "rerun
 _REMEDY = "Give the file that `pytest --junitxml=FILE` wrote."
 
 
-class Outcomes(Struct, frozen=True):
+class JUnitOutcomes(Struct, frozen=True):
     """By test id, without parameters. Skipped and xfailed tests say nothing, and are left out."""
 
     passed: tuple[str, ...] = ()
@@ -35,7 +35,7 @@ def read_report(path: Path) -> bytes:
     return data
 
 
-def parse_outcomes(name: str, data: bytes, test_ids: Iterable[str]) -> Outcomes:
+def parse_outcomes(name: str, data: bytes, test_ids: Iterable[str]) -> JUnitOutcomes:
     known = _ids_by_junit_name(test_ids)
     attempts: dict[tuple[str, str], list[set[str]]] = {}
     for case in _test_cases(name, data):
@@ -51,7 +51,7 @@ def parse_outcomes(name: str, data: bytes, test_ids: Iterable[str]) -> Outcomes:
     # One failing parameter fails the test.
     found["retried"] -= found["failed"]
     found["passed"] -= found["failed"] | found["retried"]
-    return Outcomes(**{outcome: tuple(sorted(tests)) for outcome, tests in found.items()})
+    return JUnitOutcomes(**{outcome: tuple(sorted(tests)) for outcome, tests in found.items()})
 
 
 def _test_cases(name: str, data: bytes) -> Iterator[ElementTree.Element]:

@@ -15,7 +15,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from auditor.errors import AuditError
-from auditor.git.command import Finished
+from auditor.git.command import GitResult
 from auditor.git.repository import Repository
 
 RUNS_REF = "refs/auditor/runs"
@@ -32,7 +32,7 @@ _IDENTITY = {
 }
 
 
-class Run(Struct, frozen=True, kw_only=True):
+class RecordedRun(Struct, frozen=True, kw_only=True):
     schema: Literal["provenance-auditor/test-run/v1"] = "provenance-auditor/test-run/v1"
     commit: str
     recorded: Annotated[datetime, Meta(tz=True)]
@@ -41,20 +41,20 @@ class Run(Struct, frozen=True, kw_only=True):
     retried: tuple[str, ...] = ()
 
 
-def read_runs(repo: Repository) -> list[Run]:
+def read_runs(repo: Repository) -> list[RecordedRun]:
     """Oldest first."""
     files = _files(repo, repo.find(RUNS_REF))
     runs = []
     for name in sorted(files)[-RUNS_READ:]:
         try:
-            runs.append(msgspec.json.decode(repo.read(files[name]), type=Run))
+            runs.append(msgspec.json.decode(repo.read(files[name]), type=RecordedRun))
         except (msgspec.DecodeError, ValueError, RecursionError) as error:
             remedy = "Upgrade the auditor if a newer one wrote it; otherwise remove that file from the ref."
             raise AuditError(f"{RUNS_REF}:{name} is not a recorded run: {error}.", remedy) from error
     return runs
 
 
-def add_run(repo: Repository, run: Run, key: str) -> bool:
+def add_run(repo: Repository, run: RecordedRun, key: str) -> bool:
     """Record a run, unless one with the same `key` is there: counting it twice would hasten a release."""
     suffix = f"-{key}.json"
     if any(name.endswith(suffix) for name in _files(repo, repo.find(RUNS_REF))):
@@ -79,7 +79,7 @@ def fetch_runs(repo: Repository, remote: str) -> None:
 
 
 def push_runs(repo: Repository, remote: str) -> None:
-    def attempt() -> Finished:
+    def attempt() -> GitResult:
         fetch_runs(repo, remote)
         options = ("--porcelain", "--no-follow-tags", "--no-recurse-submodules")
         done = repo.attempt("push", *options, "--end-of-options", remote, f"{RUNS_REF}:{RUNS_REF}", env=_NETWORK)
@@ -91,7 +91,7 @@ def push_runs(repo: Repository, remote: str) -> None:
     _retry(f"push {RUNS_REF}", attempt)
 
 
-def _merge(repo: Repository, files: dict[str, str], theirs: str | None) -> Finished:
+def _merge(repo: Repository, files: dict[str, str], theirs: str | None) -> GitResult:
     """Add `files`, and move the ref only if nobody else has moved it meanwhile."""
     ours = repo.find(RUNS_REF)
     # Two jobs may have recorded the same run, at different times. The earlier copy stays.
@@ -114,7 +114,7 @@ def _files(repo: Repository, commit: str | None) -> dict[str, str]:
     return {name: blob for name, blob in repo.tree(commit).files.items() if "/" not in name} if commit else {}
 
 
-def _retry(action: str, attempt: Callable[[], Finished]) -> None:
+def _retry(action: str, attempt: Callable[[], GitResult]) -> None:
     for failures in range(ATTEMPTS):
         done = attempt()
         if done.status == 0:

@@ -8,7 +8,7 @@ from msgspec import Struct
 Independence = Literal["session", "agent", "author"]
 
 
-class Process(Struct, frozen=True):
+class AuthorProcess(Struct, frozen=True):
     """An agent product, one session of it, or a label that somebody chose. Any part may be unknown."""
 
     agent: str | None = None
@@ -27,7 +27,7 @@ class Process(Struct, frozen=True):
 class Identity(Struct, frozen=True):
     """Who did some work. With no processes it is unknown, which is not to say human."""
 
-    processes: tuple[Process, ...] = ()
+    processes: tuple[AuthorProcess, ...] = ()
     authors: tuple[str, ...] = ()  # addresses, in lower case
 
     @property
@@ -42,7 +42,7 @@ class Identity(Struct, frozen=True):
         return ", ".join(map(str, self.processes)) or "unknown"
 
 
-class Comparison(Struct, frozen=True):
+class IdentityMatch(Struct, frozen=True):
     answer: Literal["same", "different", "unknown"]
     evidence: str
 
@@ -51,19 +51,19 @@ def combine(identities: Iterable[Identity]) -> Identity:
     """One identity for all the work. A product is not listed again beside its own session."""
     every = list(identities)
     processes = {process for identity in every for process in identity.processes}
-    processes -= {Process(process.agent) for process in processes if process.session}
+    processes -= {AuthorProcess(process.agent) for process in processes if process.session}
     authors = {author for identity in every for author in identity.authors}
     return Identity(tuple(sorted(processes, key=lambda process: (str(process), repr(process)))), tuple(sorted(authors)))
 
 
-def compare(ours: Identity, theirs: Identity, independence: Independence) -> Comparison:
+def compare(ours: Identity, theirs: Identity, independence: Independence) -> IdentityMatch:
     if shared := _shared(ours, theirs, independence):
-        return Comparison("same", shared)
+        return IdentityMatch("same", shared)
     if not ours.processes or not theirs.processes:
-        return Comparison("unknown", f"{ours} and {theirs}")
+        return IdentityMatch("unknown", f"{ours} and {theirs}")
     if all(_told_apart(one, other) for one in ours.processes for other in theirs.processes):
-        return Comparison("different", f"{ours} and {theirs}")
-    return Comparison("unknown", f"{ours} and {theirs}, with no session to tell them apart")
+        return IdentityMatch("different", f"{ours} and {theirs}")
+    return IdentityMatch("unknown", f"{ours} and {theirs}, with no session to tell them apart")
 
 
 def _shared(ours: Identity, theirs: Identity, independence: Independence) -> str | None:
@@ -83,9 +83,9 @@ def _people(identity: Identity) -> set[str]:
     return {*identity.authors, *(process.label.casefold() for process in identity.processes if process.label)}
 
 
-def _other_products(one: Process, other: Process) -> bool:
+def _other_products(one: AuthorProcess, other: AuthorProcess) -> bool:
     return bool(one.agent and other.agent and one.agent != other.agent)
 
 
-def _told_apart(one: Process, other: Process) -> bool:
+def _told_apart(one: AuthorProcess, other: AuthorProcess) -> bool:
     return _other_products(one, other) or bool(one.names and other.names)

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 
 from auditor.git.commits import Commit
 from auditor.records.identity.agents import AGENTS, Agent
-from auditor.records.identity.identity import Identity, Process, combine
-from auditor.records.identity.notes import Notes
+from auditor.records.identity.identity import AuthorProcess, Identity, combine
+from auditor.records.identity.notes import GitNotes
 
 # Anywhere in the message: squashing buries trailers where git's own parser doesn't look.
 _TRAILER = re.compile(r"^[ \t*-]*([A-Za-z][\w-]*)[ \t]*:[ \t]*(\S.*)", re.MULTILINE)
@@ -16,7 +16,7 @@ _URL = re.compile(r"(?:^[ \t*-]*|: +|\]\()<?(https?://[^\s)>]+)[)>_. \t\r]*$", r
 
 
 class Identifier:
-    def __init__(self, more_agents: Mapping[str, Agent], notes: Notes) -> None:
+    def __init__(self, more_agents: Mapping[str, Agent], notes: GitNotes) -> None:
         self.notes = notes
         self._products = {name.casefold(): name for name in (*more_agents, *AGENTS)}
         agents = [(self._products[name.casefold()], agent) for name, agent in (*AGENTS.items(), *more_agents.items())]
@@ -31,7 +31,7 @@ class Identifier:
         addresses = [commit.author_email.casefold(), *_co_authors(trailers)]
         processes = [*self._from_authors(commit, addresses), *self._from_message(commit.message, trailers)]
         processes += [
-            Process(self._product_in(noted.tool) or noted.tool or None, noted.id or None)
+            AuthorProcess(self._product_in(noted.tool) or noted.tool or None, noted.id or None)
             for noted in self.notes.sessions(commit.id)
             if (noted.tool or noted.id) and (path is None or path in noted.paths)
         ]
@@ -42,33 +42,33 @@ class Identifier:
         label = label.strip()
         if not label:
             return Identity()
-        return Identity((self._session_at(label) or Process(self._product_in(label), label=label),))
+        return Identity((self._session_at(label) or AuthorProcess(self._product_in(label), label=label),))
 
-    def _from_authors(self, commit: Commit, addresses: list[str]) -> Iterator[Process]:
+    def _from_authors(self, commit: Commit, addresses: list[str]) -> Iterator[AuthorProcess]:
         for address in addresses:
             login = _GITHUB_ADDRESS.fullmatch(address)
             if agent := self._addresses.get(address) or (login and self._addresses.get(login[1])):
-                yield Process(agent)
+                yield AuthorProcess(agent)
         name = commit.author_name.casefold()
-        yield from (Process(agent) for suffix, agent in self._suffixes.items() if name.endswith(suffix))
+        yield from (AuthorProcess(agent) for suffix, agent in self._suffixes.items() if name.endswith(suffix))
 
-    def _from_message(self, message: str, trailers: list[tuple[str, str]]) -> Iterator[Process]:
+    def _from_message(self, message: str, trailers: list[tuple[str, str]]) -> Iterator[AuthorProcess]:
         for key, value in trailers:
             if key in self._trailers:
-                yield Process(self._trailers[key], _session_id(value))
+                yield AuthorProcess(self._trailers[key], _session_id(value))
             elif key == "agent-process":
                 yield from self.of_label(value).processes
             elif key == "assisted-by":
-                yield Process(self._product_in(value) or re.split("[:(<]", value)[0].rstrip() or value)
+                yield AuthorProcess(self._product_in(value) or re.split("[:(<]", value)[0].rstrip() or value)
         yield from filter(None, map(self._session_at, _URL.findall(message)))
         plain = message.replace("[", "").casefold()
         for footer, agent in self._footers.items():
             if footer in plain and re.search(rf"^[^\w\n]*{re.escape(footer)}", plain, re.MULTILINE):
-                yield Process(agent)
+                yield AuthorProcess(agent)
 
-    def _session_at(self, url: str) -> Process | None:
+    def _session_at(self, url: str) -> AuthorProcess | None:
         agents = (agent for start, agent in self._urls.items() if url.casefold().startswith(start))
-        return next((Process(agent, _session_id(url)) for agent in agents), None)
+        return next((AuthorProcess(agent, _session_id(url)) for agent in agents), None)
 
     def _product_in(self, text: str) -> str | None:
         """The product that a text such as "GitHub Copilot" or "claude-code/42" names."""

@@ -32,7 +32,7 @@ class _Metadata(Struct):
     sessions: dict[str, _Record] = {}
 
 
-class Notes:
+class GitNotes:
     def __init__(self, repo: Repository) -> None:
         self._repo = repo
 

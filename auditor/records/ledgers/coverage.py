@@ -1,24 +1,20 @@
 """Which tests a ledger covers: those that it names, and those whose module names it."""
 
 import posixpath
-import re
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING
 
+from auditor.collect.suite import Suite
 from auditor.records.ledgers.ledger import LedgerFile
+from auditor.records.ledgers.mentions import json_paths
 
-if TYPE_CHECKING:
-    from auditor.collect.suite import Suite
-
-_JSON_PATH = re.compile(r"(?<![\w./-])[\w./-]+\.json\b", re.IGNORECASE)
 _CACHE_KIND = "json-paths"
 
 
 class Coverage:
     """The tests of one suite that ledgers cover, looking only at `paths` if they are given."""
 
-    def __init__(self, suite: "Suite", paths: Iterable[str] | None = None) -> None:
+    def __init__(self, suite: Suite, paths: Iterable[str] | None = None) -> None:
         self._suite = suite
         self._paths = paths
 
@@ -63,10 +59,5 @@ class Coverage:
 
 
 @lru_cache(maxsize=3)  # the target, the base and the head
-def coverage_of(suite: "Suite") -> Coverage:
+def coverage_of(suite: Suite) -> Coverage:
     return Coverage(suite)
-
-
-def json_paths(source: bytes) -> list[str]:
-    """The JSON files that a module mentions, in code, strings or comments."""
-    return sorted(set(_JSON_PATH.findall(source.decode("utf-8-sig", "replace"))))

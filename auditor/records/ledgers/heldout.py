@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Protocol
 
 from auditor.errors import AuditError
+from auditor.git.repository import Repository
 from auditor.git.tree import REGULAR, SYMLINK, Tree
 from auditor.records.paths import leaves_root, plain_path
 from auditor.records.reading import MAX_BYTES
@@ -79,7 +80,9 @@ def is_ledger_name(name: str) -> bool:
     return name.lower().endswith(".json") and "/" not in name
 
 
-def find_ledgers(target: Tree, default_folder: str, option: str | None) -> tuple[Tree | Folder | None, str]:
+def find_ledgers(
+    repo: Repository, target: Tree, default_folder: str, option: str | None
+) -> tuple[Tree | Folder | None, str]:
     """Where `--ledgers` points: the held-out place, or None for the repository itself, and the folder's name.
 
     The disk comes last, or a patch could switch off a ref's ledgers by adding a folder of the same name.
@@ -89,15 +92,15 @@ def find_ledgers(target: Tree, default_folder: str, option: str | None) -> tuple
     if not leaves_root(option) and target.under(plain_path(option)):
         return None, plain_path(option)
     revision, _, folder = option.partition(":")
-    if revision and (commit := target.repo.find(revision)):
-        held_out, folder = target.repo.tree(commit), plain_path(folder or default_folder)
+    if revision and (commit := repo.find(revision)):
+        held_out, folder = repo.tree(commit), plain_path(folder or default_folder)
         if not held_out.under(folder):
             raise AuditError(f"{revision} has no folder {folder}.", "Name its ledgers' folder: --ledgers REF:FOLDER.")
         return held_out, folder
     if not os.path.isdir(option):
         remedy = "Give a folder, or a ref that has been fetched, as REF or REF:FOLDER."
         raise AuditError(f"--ledgers {option} is neither a folder nor a git ref.", remedy)
-    root, on_disk = target.repo.root, Path(option).resolve()
+    root, on_disk = repo.root, Path(option).resolve()
     # A folder or link in the work tree is the patch's to edit, so it is read from the target like any other.
     for spelling in (Path(os.path.abspath(option)), on_disk):
         if root is not None and spelling.is_relative_to(root):

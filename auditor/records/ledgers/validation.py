@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
-from auditor.git.repository import Repository
+from auditor.collect.suite import Suite
+from auditor.git.database import ObjectDatabase
 from auditor.git.tree import Tree
 from auditor.records.ledgers.coverage import coverage_of
 from auditor.records.ledgers.ledger import LedgerFile
@@ -13,20 +13,20 @@ from auditor.records.ledgers.seals import Unsealable, members_of, seal_of
 from auditor.records.reading import Problem
 from auditor.records.records import Records
 from auditor.records.spelling import suggesting
+from auditor.syntax.module import Module
 from auditor.syntax.nodes import digest
-
-if TYPE_CHECKING:
-    from auditor.collect.suite import Suite
-    from auditor.syntax.module import Module
+from auditor.syntax.parse import parse_source
 
 _CACHE_KIND = "seals"
-_ancestry: WeakKeyDictionary[Repository, dict[tuple[str, str], bool]] = WeakKeyDictionary()  # each answer costs a git
+_ancestry: WeakKeyDictionary[ObjectDatabase, dict[tuple[str, str], bool]] = (
+    WeakKeyDictionary()
+)  # each answer costs a git
 
 
 class Validator:
     """Checks the ledgers in `records`, whose tree `suite` describes, against the history of the commit `target`."""
 
-    def __init__(self, records: Records, suite: "Suite", target: str | None) -> None:
+    def __init__(self, records: Records, suite: Suite, target: str | None) -> None:
         self.records = records
         self.suite = suite
         self.coverage = coverage_of(suite)
@@ -112,14 +112,12 @@ class Validator:
         is_known = "::" in test and (test in selected if selected else self.has_test(test))
         return None if is_known else no_such_test(self.suite, test, None)
 
-    def _module(self, path: str) -> "Module | None":
+    def _module(self, path: str) -> Module | None:
         home = self.records.home_of(path)
         if path not in home.files:
             return None
         if home is self.records.tree:
             return self.suite.project.module(path) if path in self.suite.tree.files else None
-        from auditor.syntax.parse import parse_source
-
         return parse_source(home.read(path).decode("utf-8-sig", "replace"))
 
     @cached_property
@@ -142,13 +140,13 @@ class Validator:
         return frozenset(sha for sha, commit in commits.items() if commit not in elsewhere)
 
 
-def no_such_test(suite: "Suite", selector: str, field: str | None) -> Problem:
+def no_such_test(suite: Suite, selector: str, field: str | None) -> Problem:
     nearby = coverage_of(suite).selected_by(selector.partition("::")[0]) or suite.test_files
     remedy = suggesting(selector, nearby, "Name it as `pytest --collect-only -q` prints it.")
     return Problem(field, f"pytest collects no test {selector}.", remedy)
 
 
-def is_on_target(repo: Repository, sha: str, target: str | None) -> bool:
+def is_on_target(repo: ObjectDatabase, sha: str, target: str | None) -> bool:
     """Whether a record's SHA is in the target's history. Raises ShallowHistory if the clone can't show it."""
     answers = _ancestry.setdefault(repo, {})
     if target is not None and (sha, target) not in answers:

@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader
 
 from auditor import __version__
 from auditor.engine.finding import Finding
-from auditor.history.result import UNMARKED, Change, Event, History, Lineage, OpenItem
+from auditor.history.result import UNMARKED, Change, History, LifeEvent, Lineage, OpenItem
 from auditor.report import excerpts, json, wording
 from auditor.report.history import summary
 from auditor.report.safe import printable
@@ -96,7 +96,7 @@ def _finding(finding: Finding) -> dict[str, Any]:
     }
 
 
-def _event(event: Event | None) -> dict[str, str] | None:
+def _event(event: LifeEvent | None) -> dict[str, str] | None:
     if event is None:
         return None
     who = _line(", ".join([event.author, *event.agents]))

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from auditor.engine.result import Verdict
-from auditor.history.result import Change, History, OpenItem, Tally
+from auditor.history.result import Change, History, OpenItem, VerdictTally
 from auditor.report.wording import by_urgency, count, is_open, short
 
 VERDICTS: tuple[Verdict, ...] = ("blocked", "unproven", "void", "approved", "guarded", "proven", "no-change")
@@ -24,7 +24,7 @@ def share(part: int, whole: int) -> str:
     return "<1%" if part and not percent else ">99%" if percent == 100 and part < whole else f"{percent}%"
 
 
-def stopped(tally: Tally) -> int:
+def stopped(tally: VerdictTally) -> int:
     return sum(tally.verdicts.get(verdict, 0) for verdict in STOPPED)
 
 
@@ -48,12 +48,12 @@ def verdict_rows(history: History) -> list[tuple[Verdict, int, str]]:
     return [(verdict, total.verdicts[verdict], share(total.verdicts[verdict], total.changes)) for verdict in found]
 
 
-def tally_row(tally: Tally) -> tuple[int, int, int, int, str]:
+def tally_row(tally: VerdictTally) -> tuple[int, int, int, int, str]:
     blocked, unproven, void = (tally.verdicts.get(verdict, 0) for verdict in ("blocked", "unproven", "void"))
     return tally.changes, blocked, unproven, void, share(stopped(tally), tally.changes)
 
 
-def trends(history: History) -> list[tuple[str, Sequence[Tally]]]:
+def trends(history: History) -> list[tuple[str, Sequence[VerdictTally]]]:
     """Each grouping, with the rows that matter most first."""
     found = history.trends
     return [

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from auditor.history.result import History, Tally
+from auditor.history.result import History, VerdictTally
 from auditor.report.console import COLOURS, paint, paragraph, screen, table
 from auditor.report.history import summary
 from auditor.report.wording import clip, short, some
@@ -34,7 +34,7 @@ def _verdicts(history: History) -> list[str]:
     ]
 
 
-def _trend(name: str, tallies: Sequence[Tally]) -> list[str]:
+def _trend(name: str, tallies: Sequence[VerdictTally]) -> list[str]:
     rows = [(clip(tally.name, 50), *summary.tally_row(tally)) for tally in tallies]
     return table((name, *summary.TALLY_HEADERS), rows, ROWS)
 
