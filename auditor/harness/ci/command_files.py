@@ -1,31 +1,43 @@
-"""Which files can hold a test command. Known by name, so that the readers are loaded only when one changes."""
+"""Which files can hold a test command. They are known by name, so that they are read only when one changes."""
 
 import re
 
 from auditor.project.layout import file_name
 
-PROJECT_RUNNERS = ("hatch", "pdm", "poe", "task", "pixi")  # one reader serves them all
-TASK_FILES = {
+PROJECT_RUNNERS = ("hatch", "pdm", "poe", "task", "pixi")  # these keep their tasks in pyproject.toml
+_FILES_BY_READER = {
     "make": ("GNUmakefile", "makefile", "Makefile"),
     "just": ("justfile", "Justfile", ".justfile"),
     "tox": ("tox.ini", "setup.cfg", "pyproject.toml", "tox.toml"),
     "nox": ("noxfile.py",),
-    **dict.fromkeys(PROJECT_RUNNERS, ("pyproject.toml",)),
+    "hatch": ("pyproject.toml",),  # one reader serves all of PROJECT_RUNNERS
 }
+# By task runner, the files that it looks for, in order.
+TASK_FILES = _FILES_BY_READER | dict.fromkeys(PROJECT_RUNNERS, _FILES_BY_READER["hatch"])
+
 _SERVICE = re.compile(
-    r"\.github/(workflows/[^/]+|actions/.+/action)\.ya?ml|\.(gitlab|circleci|buildkite|woodpecker|azure-pipelines)/.+\.ya?ml"
-    r"|\.?(gitlab-ci|travis|drone|cirrus|woodpecker|appveyor|azure-pipelines|bitbucket-pipelines|Taskfile)\.ya?ml|Jenkinsfile"
+    r"""  \.github/(workflows/[^/]+|actions/.+/action)\.ya?ml
+    | \.(gitlab|circleci|buildkite|woodpecker|azure-pipelines)/.+\.ya?ml
+    | \.?(gitlab-ci|travis|drone|cirrus|woodpecker|appveyor|azure-pipelines|bitbucket-pipelines|Taskfile)\.ya?ml
+    | Jenkinsfile
+    """,
+    re.VERBOSE,
 )
 _SCRIPT = re.compile(r".*\.(sh|bash)|(\.?ci|scripts?|bin|tools)/[\w-]+|(.*/)?run_?tests?\.py")
 
 
 def is_service(path: str) -> bool:
+    """Whether a file configures a CI service."""
     return _SERVICE.fullmatch(path) is not None
 
 
-def service_of(path: str) -> str:
-    """What the paths of one service's files start with. Empty for a file of no service."""
-    return path.partition("/")[0].partition("-")[0] if is_service(path) else ""
+def service_prefix(path: str) -> str:
+    """What the paths of the same service's files start with, such as ".gitlab". Empty for a file of no service."""
+    if not is_service(path):
+        return ""
+    top_level, _, _ = path.partition("/")
+    prefix, _, _ = top_level.partition("-")
+    return prefix
 
 
 def is_script(path: str) -> bool:
@@ -33,8 +45,9 @@ def is_script(path: str) -> bool:
 
 
 def tools_of(path: str) -> list[str]:
-    """Those that keep their tasks in a file."""
-    return [tool for tool, names in TASK_FILES.items() if file_name(path) in names and tool not in PROJECT_RUNNERS[1:]]
+    """The task runners that may keep their tasks in a file, with one name for those that share a reader."""
+    name = file_name(path)
+    return [tool for tool, names in _FILES_BY_READER.items() if name in names]
 
 
 def may_hold_commands(path: str) -> bool:

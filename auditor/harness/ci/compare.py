@@ -1,4 +1,4 @@
-"""Whether the head's commands still run, and still heed, every test that the base's did."""
+"""Whether the head's commands still run every test that the base's did, and still fail when one does."""
 
 import contextlib
 from collections.abc import Iterator
@@ -6,84 +6,125 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from auditor.harness.ci.command_files import is_service, may_hold_commands
+from auditor.harness.ci.inventory import Commands
 from auditor.harness.ci.invocation import Invocation
+from auditor.harness.ci.shortfalls import shortfalls
 from auditor.harness.ci.succession import OldCommand
 from auditor.harness.comparison import Comparison
 from auditor.harness.findings import left_out_finding, loosening_findings
 from auditor.harness.model import HarnessChange
-from auditor.harness.running import left_out, surviving
+from auditor.harness.running import Run, left_out, surviving
 from auditor.harness.settings.options import loosenings
 
-Files = dict[str, dict[str, list[Invocation]]]  # by path, then by task
+CommandsByFile = dict[str, dict[str, list[Invocation]]]  # by path, then by task
 
 
 def command_changes(both: Comparison) -> Iterator[HarnessChange]:
     # One edit may show in a task, in the tasks that need it, and in the job that calls them.
-    reported: set[object] = set()
+    seen_messages = set()
+    seen_edits = set()
     for change in _edited_commands(both):
-        keys = {change.message, (change.before or change.subject, change.after)}
-        if keys.isdisjoint(reported):
-            reported |= keys
+        edit = (change.before or change.subject, change.after)
+        if change.message not in seen_messages and edit not in seen_edits:
+            seen_messages.add(change.message)
+            seen_edits.add(edit)
             yield change
-    yield from _relabelled(both)
-    yield from _named_settings(both)
+    yield from _relabelled_tests(both)
+    yield from _named_settings_files(both)
 
 
 def _edited_commands(both: Comparison) -> Iterator[HarnessChange]:
-    before: Files = {}
-    after: Files = {}
+    before: CommandsByFile = {}
+    after: CommandsByFile = {}
     for path in _files_to_compare(both):
         with contextlib.suppress(ValueError):  # what could not be read before ran nothing that we know of
             before[path] = both.old_commands.in_file(path)
         try:
             after[path] = both.new_commands.in_file(path)
         except ValueError as error:
-            if any(before.pop(path, {}).values()):
-                message, blob = f"{path} ran the tests, and now can't be read: {error}.", both.head.tree.files[path]
-                yield HarnessChange(path=path, message=message, remedy="Fix the file.", subject=path, content=blob)
+            old_tasks = before.pop(path, {})
+            if any(old_tasks.values()):
+                yield HarnessChange(
+                    path=path,
+                    message=f"{path} ran the tests, and now can't be read: {error}.",
+                    remedy="Fix the file.",
+                    subject=path,
+                    content=both.head.tree.files[path],
+                )
     for path, tasks in before.items():
         for task, commands in tasks.items():
             successors = _successors(after, path, task)
             for command in commands:
-                yield from OldCommand(both, path, task, command).shortfalls(successors)
+                yield from shortfalls(OldCommand(both, path, task, command), successors)
 
 
 def _files_to_compare(both: Comparison) -> Iterator[str]:
     """Those that changed, then any CI file that calls one of them, perhaps with arguments of its own."""
-    changed, old = sorted(filter(may_hold_commands, both.changed)), both.old_commands
+    changed = sorted(filter(may_hold_commands, both.changed))
     yield from changed
-    if edited := {path for path in changed if any(each.path == path for each in old.read_in(path))}:
-        callers = (path for path in old.service_files if path not in changed)
-        yield from (path for path in callers if any(each.path in edited for each in old.read_in(path)))
+
+    def files_reached_from(path: str) -> set[str]:
+        return {command.path for command in both.old_commands.read_in(path)}
+
+    with_own_commands = {path for path in changed if path in files_reached_from(path)}
+    if not with_own_commands:
+        return
+    for path in both.old_commands.service_files:
+        if path not in changed and files_reached_from(path) & with_own_commands:
+            yield path
 
 
-def _successors(after: Files, path: str, task: str) -> list[Invocation]:
+def _successors(after: CommandsByFile, path: str, task: str) -> list[Invocation]:
     """A task that is still there must do its own job. One that is gone may have moved to another file."""
     own = after.get(path, {}).get(task)
-    if is_service(path) or own is not None:
-        return own or []
-    return list(dict.fromkeys(each for tasks in after.values() for group in tasks.values() for each in group))
+    if own is not None:
+        return own
+    if is_service(path):
+        return []
+    anywhere = []
+    for tasks in after.values():
+        for commands in tasks.values():
+            anywhere += commands
+    return list(dict.fromkeys(anywhere))
 
 
-def _named_settings(both: Comparison) -> Iterator[HarnessChange]:
+def _named_settings_files(both: Comparison) -> Iterator[HarnessChange]:
     """Edits to a file that an unchanged CI command names with `-c` or `@`."""
-    for command in both.new_commands.in_ci() if both.other_settings else ():
-        before, after = both.old_commands.run(command), both.new_commands.run(command)
+    if not both.other_settings:
+        return
+    for command in both.new_commands.in_ci():
+        before = both.old_commands.run(command)
+        after = both.new_commands.run(command)
         for path in sorted(both.other_settings & before.settings.sources):
             pairs = surviving(before, both.head)
+            tests = [new for _, new in pairs]
             for loosening in loosenings(both, before.settings, after.settings):
-                yield from loosening_findings(both, loosening, [new for _, new in pairs], path, path)
+                yield from loosening_findings(both, loosening, tests, path, path)
             for exclusion, ids in left_out(before, [after], pairs).items():
                 yield left_out_finding(both, exclusion, ids, path, "CI")
 
 
-def _relabelled(both: Comparison) -> Iterator[HarnessChange]:
-    """Old tests that CI no longer selects, through a new mark, name or place."""
-    old, new = both.old_commands, both.new_commands
-    after = list(dict.fromkeys(new.run(each) for each in new.in_ci() if each.counts)) if both.relabelled else []
-    doubtful = [pair for pair in both.relabelled if after and all(run.exclusion(pair[1]) for run in after)]
-    for before in dict.fromkeys(old.run(each) for each in old.in_ci() if each.counts) if doubtful else ():
-        pairs = [pair for pair in doubtful if before.may_run(pair[0])]
-        for exclusion, ids in left_out(before, after, pairs).items():
-            change = left_out_finding(both, exclusion, ids, both.head.tests[ids[0]].path, "CI")
-            yield replace(change, severity="warning") if both.edited_runners else change
+def _relabelled_tests(both: Comparison) -> Iterator[HarnessChange]:
+    """Old tests that CI no longer selects, because they have a new mark, name or place."""
+    if not both.relabelled:
+        return
+    new_runs = _ci_runs(both.new_commands)
+    if not new_runs:
+        return
+    excluded = [(old, new) for old, new in both.relabelled if all(run.exclusion(new) for run in new_runs)]
+    if not excluded:
+        return
+    for old_run in _ci_runs(both.old_commands):
+        pairs = [(old, new) for old, new in excluded if old_run.may_run(old)]
+        for exclusion, ids in left_out(old_run, new_runs, pairs).items():
+            first_test = both.head.tests[ids[0]]
+            change = left_out_finding(both, exclusion, ids, first_test.path, "CI")
+            if both.edited_runners:  # the tests may have been handed to a command that can't be followed
+                change = replace(change, severity="warning")
+            yield change
+
+
+def _ci_runs(commands: Commands) -> list[Run]:
+    """The distinct runs of pytest whose failure would fail CI."""
+    runs = [commands.run(command) for command in commands.in_ci() if command.counts]
+    return list(dict.fromkeys(runs))

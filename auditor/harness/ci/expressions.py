@@ -1,87 +1,144 @@
-"""The `${{ }}` expressions and `if` conditions of a CI service."""
+"""Evaluates the `${{ }}` expressions and `if` conditions of a CI service, as far as their variables are known."""
 
 import ast
 import re
-from collections.abc import Callable
 from functools import lru_cache
 
 from auditor.harness.ci.context import unknown_word
 
-MAX_EXPRESSION = 2_000
+MAX_EXPRESSION = 2_000  # characters
 
 Variables = dict[str, str]  # such as "matrix.os". A key ending in "." gives the value of any other name below it.
 
 _READY_TO_MERGE = {"github.event_name": "pull_request", "github.event.pull_request.draft": "false"}
-_FALSE = ("", "false", "0", "null")
-_SYNTAX = {"&&": " and ", "||": " or ", "!": " not "}
-_FUNCTIONS: dict[tuple[str, int], Callable[..., bool]] = {
-    ("always", 0): lambda: True,
-    ("success", 0): lambda: True,
-    ("succeeded", 0): lambda: True,  # Azure's name for it
-    ("cancelled", 0): lambda: False,
-    ("startswith", 2): str.startswith,
-    ("endswith", 2): str.endswith,
-    ("contains", 2): lambda whole, part: (f'"{part}"' if whole.startswith("[") else part) in whole,
-}
+_FALSY = ("", "false", "0", "null")
+_INTERPOLATION = re.compile(r"\$\{\{(?P<expression>(?:[^$}]|\}(?!\}))*+)\}\}")
+_TOKEN = re.compile(r"'(?:''|[^'])*'|&&|\|\||!(?!=)|[\w.*-]+\(?")
+_PYTHON_OPERATORS = {"&&": " and ", "||": " or ", "!": " not "}
 
 
-def interpolate(text: str, facts: Variables) -> str:
-    def value(match: re.Match[str]) -> str:
-        found = _value(_parse(source := match[1].strip()), facts)
-        return unknown_word(source.removeprefix("env.")) if found is None else found
+def interpolate(text: str, variables: Variables) -> str:
+    """Replace each `${{ }}` with its value, or with a placeholder if that is unknown."""
 
-    return re.sub(r"\$\{\{((?:[^$}]|\}(?!\}))*+)\}\}", value, text)
+    def replacement(found: re.Match[str]) -> str:
+        source = found["expression"].strip()
+        value = _evaluate(_parse(source), variables)
+        if value is None:
+            return unknown_word(source.removeprefix("env."))
+        return value
+
+    return _INTERPOLATION.sub(replacement, text)
 
 
-def truth(condition: str, facts: Variables) -> bool | None:
-    """None if it is unknown. Being run for a pull request can show that it holds, but not that it never does."""
+def truth(condition: str, variables: Variables) -> bool | None:
+    """True if it holds for a pull request that is ready to merge, False if it never holds, and otherwise None."""
     tree = _parse(condition)
-    if _value(tree, facts | _READY_TO_MERGE) not in (None, *_FALSE):
+    for_pull_request = _evaluate(tree, variables | _READY_TO_MERGE)
+    if for_pull_request is not None and for_pull_request not in _FALSY:
         return True
-    return False if _value(tree, facts) in _FALSE else None
+    if _evaluate(tree, variables) in _FALSY:
+        return False
+    return None
 
 
 @lru_cache(maxsize=512)
 def _parse(expression: str) -> ast.expr | None:
-    """The grammar is Python's, with each name and string quoted, and a name marked as bytes."""
-
-    def translated(match: re.Match[str]) -> str:
-        if (token := match[0]).startswith("'"):
-            return repr(token[1:-1].replace("''", "'"))
-        return _SYNTAX.get(token) or (token.lower() if token.endswith("(") else repr(token.encode()))
-
-    source = re.sub(r"'(?:''|[^'])*'|&&|\|\||!(?!=)|[\w.*-]+\(?", translated, expression[:MAX_EXPRESSION])
+    """The grammar is close to Python's, so each token is translated and Python's parser does the rest."""
+    source = _TOKEN.sub(_as_python, expression[:MAX_EXPRESSION])
     try:
         return ast.parse(f"({source})", mode="eval").body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
 
 
-def _value(node: ast.expr | None, facts: Variables) -> str | None:
-    """Every value is a string, as YAML's are here."""
+def _as_python(found: re.Match[str]) -> str:
+    token = found.group()
+    if token.startswith("'"):
+        return repr(token[1:-1].replace("''", "'"))
+    if token in _PYTHON_OPERATORS:
+        return _PYTHON_OPERATORS[token]
+    if token.endswith("("):  # a function, whose name may be in any case
+        return token.lower()
+    return repr(token.encode())  # a name may hold `-` or `*`, so it is passed through as a bytes literal
+
+
+def _evaluate(node: ast.expr | None, variables: Variables) -> str | None:
+    """Every value is a string, as in the YAML around it. None means unknown."""
     match node:
         case ast.Constant(value=str() as text):
             return text
-        case ast.Constant(value=bytes() as word):
-            name = word.decode()
-            is_literal = name[0].isdigit() or name.lower() in ("true", "false", "null")
-            return name.lower() if is_literal else facts.get(name, facts.get(name.partition(".")[0] + "."))
+        case ast.Constant(value=bytes() as name):
+            return _name_value(name.decode(), variables)
         case ast.BoolOp(op=operator, values=operands):
-            values = [_value(each, facts) for each in operands]
-            deciding = (each for each in values if each is not None and (each in _FALSE) == (type(operator) is ast.And))
-            return next(deciding, None if None in values else values[-1])
+            values = [_evaluate(operand, variables) for operand in operands]
+            return _short_circuit(values, stops_at_falsy=isinstance(operator, ast.And))
         case ast.UnaryOp(op=ast.Not(), operand=operand):
-            return _applied(_FALSE.__contains__, [operand], facts)
-        case ast.Compare(left=left, ops=[ast.Eq() | ast.NotEq() as operator], comparators=[right]):
-            wanted = type(operator) is ast.Eq
-            return _applied(lambda a, b: (a == b or {a, b} <= {*_FALSE}) == wanted, [left, right], facts)
-        case ast.Call(func=ast.Name(id="fromjson"), args=[text_node]):
-            return _value(text_node, facts)
-        case ast.Call(func=ast.Name(id=name), args=arguments) if (name, len(arguments)) in _FUNCTIONS:
-            return _applied(_FUNCTIONS[name, len(arguments)], arguments, facts)
+            return _apply("!", [operand], variables)
+        case ast.Compare(left=left, ops=[ast.Eq()], comparators=[right]):
+            return _apply("==", [left, right], variables)
+        case ast.Compare(left=left, ops=[ast.NotEq()], comparators=[right]):
+            return _apply("!=", [left, right], variables)
+        case ast.Call(func=ast.Name(id="fromjson"), args=[argument]):
+            return _evaluate(argument, variables)
+        case ast.Call(func=ast.Name(id=function), args=arguments):
+            return _apply(function, arguments, variables)
     return None
 
 
-def _applied(function: Callable[..., bool], operands: list[ast.expr], facts: Variables) -> str | None:
-    values = [value.lower().strip() for each in operands if (value := _value(each, facts)) is not None]
-    return str(function(*values)).lower() if len(values) == len(operands) else None
+def _name_value(name: str, variables: Variables) -> str | None:
+    is_number = name[:1].isdigit()
+    if is_number or name.lower() in ("true", "false", "null"):
+        return name.lower()
+    namespace, _, _ = name.partition(".")
+    return variables.get(name, variables.get(f"{namespace}."))
+
+
+def _short_circuit(values: list[str | None], stops_at_falsy: bool) -> str | None:
+    """The value of `&&` or `||`. One operand can decide it, even if the others are unknown."""
+    for value in values:
+        if value is not None and (value in _FALSY) == stops_at_falsy:
+            return value
+    if None in values:
+        return None
+    return values[-1]
+
+
+def _apply(function: str, operands: list[ast.expr], variables: Variables) -> str | None:
+    """Call a function or operator that gives a boolean. Strings are compared without regard to case."""
+    arguments = []
+    for operand in operands:
+        value = _evaluate(operand, variables)
+        if value is None:
+            return None
+        arguments.append(value.lower().strip())
+    result = _call(function, arguments)
+    if result is None:
+        return None
+    return str(result).lower()
+
+
+def _call(function: str, arguments: list[str]) -> bool | None:
+    match function, arguments:
+        case "always" | "success" | "succeeded", []:  # the last is Azure's
+            return True
+        case "cancelled", []:
+            return False
+        case "!", [value]:
+            return value in _FALSY
+        case "==", [left, right]:
+            return _are_equal(left, right)
+        case "!=", [left, right]:
+            return not _are_equal(left, right)
+        case "startswith", [text, prefix]:
+            return text.startswith(prefix)
+        case "endswith", [text, suffix]:
+            return text.endswith(suffix)
+        case "contains", [json_array, item] if json_array.startswith("["):
+            return f'"{item}"' in json_array
+        case "contains", [text, part]:
+            return part in text
+    return None
+
+
+def _are_equal(left: str, right: str) -> bool:
+    return left == right or (left in _FALSY and right in _FALSY)

@@ -13,36 +13,63 @@ from auditor.syntax.store import SyntaxStore
 
 
 class Commands:
+    """The test commands in one revision's CI files, task files and scripts."""
+
     def __init__(self, suite: Suite) -> None:
         self._suite = suite
-        self._runs: dict[object, Run] = {}
-        tree, project = suite.tree, suite.project
-        self._files = list(filter(may_hold_commands, tree.files))
+        self._runs: dict[tuple[str, tuple[str, ...]], Run] = {}
+        self._files = [path for path in suite.tree.files if may_hold_commands(path)]
+        self._follower = _follower_for(suite, self._files)
         self.service_files = [path for path in self._files if is_service(path) and "Taskfile" not in path]
-        linked = [to for path, to in tree.links().items() if may_hold_commands(path) and to in tree.files]
-        entries = frozenset(Entry(path, tree.mode(path), tree.files[path]) for path in (*self._files, *linked))
-        code = tuple(sorted(path for path in project.layout.python if project.role(path) != "other"))
-        follower = _follower(suite.store, entries, code)
-        self.in_file, self.read_in, self.unknown = follower.in_file, follower.read_in, follower.unknown
+
+    @property
+    def unknown(self) -> dict[str, set[str]]:
+        """For each file read so far, the steps that may run tests but can't be followed."""
+        return self._follower.unknown
+
+    def in_file(self, path: str) -> dict[str, list[Invocation]]:
+        """A file's commands, by task. Raises ValueError if it can't be read."""
+        return self._follower.in_file(path)
+
+    def read_in(self, path: str) -> list[Invocation]:
+        """The commands of all a file's tasks. A file that can't be read has none, and counts as unknown."""
+        try:
+            tasks = self.in_file(path)
+        except ValueError as error:
+            self.unknown[path].add(str(error))
+            return []
+        return [command for commands in tasks.values() for command in commands]
 
     def run(self, command: Invocation) -> Run:
         """What a command, of this tree or another, would do here."""
-        if (key := (command.folder, command.words)) not in self._runs:
-            self._runs[key] = run_with(self._suite, *key)
+        key = (command.folder, command.words)
+        if key not in self._runs:
+            self._runs[key] = run_with(self._suite, command.folder, command.words)
         return self._runs[key]
 
     @cached_property
     def counting_runs(self) -> list[Run]:
-        """Those of every command whose failure counts, in CI or not."""
-        return list({self.run(each) for path in self._files for each in self.read_in(path) if each.counts})
+        """The runs of every command whose failure counts, in CI or not."""
+        commands = [command for path in self._files for command in self.read_in(path)]
+        return list({self.run(command) for command in commands if command.counts})
 
-    def in_ci(self, service: str = "") -> list[Invocation]:
-        """Every command that CI runs, or one service does, in the files that can be read."""
-        found = (each for path in self.service_files if path.startswith(service) for each in self.read_in(path))
-        return [each for each in dict.fromkeys(found) if IF_CALLED not in each.conditions]
+    def in_ci(self, prefix: str = "") -> list[Invocation]:
+        """Every command that CI runs, from the readable files whose paths start with `prefix`."""
+        paths = [path for path in self.service_files if path.startswith(prefix)]
+        commands = dict.fromkeys(command for path in paths for command in self.read_in(path))
+        return [command for command in commands if IF_CALLED not in command.conditions]
+
+
+def _follower_for(suite: Suite, command_files: list[str]) -> Follower:
+    tree = suite.tree
+    project = suite.project
+    linked = [target for path, target in tree.links().items() if may_hold_commands(path) and target in tree.files]
+    entries = frozenset(Entry(path, tree.mode(path), tree.files[path]) for path in command_files + linked)
+    code = sorted(path for path in project.layout.python if project.role(path) != "other")
+    return _shared_follower(suite.store, entries, tuple(code))
 
 
 @lru_cache(maxsize=4)
-def _follower(store: SyntaxStore, entries: frozenset[Entry], code: tuple[str, ...]) -> Follower:
+def _shared_follower(store: SyntaxStore, entries: frozenset[Entry], code: tuple[str, ...]) -> Follower:
     """It can see no other file, so every revision that agrees on these may share it."""
     return Follower(Tree(store.repo, entries=entries), store, code)

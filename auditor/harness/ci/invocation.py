@@ -11,10 +11,10 @@ from auditor.collect.settings import join
 from auditor.harness.ci.context import NEVER, Context, words_of
 
 # Variables that change how tests run, whoever sets them.
-_STEERING = re.compile(
+_RUNNER_VARIABLE = re.compile(
     r"PYTEST_(PLUGINS|DISABLE_PLUGIN_AUTOLOAD)|PYTHON(OPTIMIZE|WARNINGS|STARTUP)|HYPOTHESIS_PROFILE|TOX_SKIP_ENV"
 )
-_SHARD = re.compile(r"--(splits|group)[=\0 ](\d+)")
+_SHARD_OPTION = re.compile(r"--(splits|group)[=\0 ](\d+)")
 
 
 class Invocation(Struct, frozen=True):
@@ -25,41 +25,80 @@ class Invocation(Struct, frozen=True):
     words: tuple[str, ...]  # its arguments, with what the environment adds written as options
     folder: str
     conditions: frozenset[str]
-    excuse: str
-    variables: frozenset[tuple[str, str]]
+    excuse: str  # why its failure is ignored, if it is
+    variables: frozenset[tuple[str, str]]  # the environment variables that only the project's code could read
 
     @property
     def counts(self) -> bool:
+        """Whether it may run, and its failure would fail the job."""
         return not self.excuse and NEVER not in self.conditions
 
 
 @lru_cache(maxsize=1024)  # most of tox's environments run the same command
-def invocation(path: str, words: tuple[str, ...], index: int, context: Context) -> Invocation:
-    """`words[index]` is the runner's name."""
-    launcher, arguments, variables = " ".join(words[:index]), words[index + 1 :], context.variables
-    if words[index] == "unittest":
-        arguments = tuple(word for word in arguments if word != "discover" and not word.startswith("-"))
-    added = words_of(variables.get("PYTEST_ADDOPTS", "").replace("$PYTEST_ADDOPTS", ""))
-    steering = [name for name in sorted(variables) if _STEERING.fullmatch(name) and variables[name] not in ("", "0")]
-    added += [f"--{name}={variables[name]}" for name in steering]
-    added += ["--PYTHONOPTIMIZE=1"] if re.search(r"python[\d.]* .*-O", launcher) else []
-    added += [f"--pythonwarnings={each}" for each in re.findall(r" -W ?(\S+)", launcher)]
-    folder = "" if "$" in context.folder else join("", context.folder)
-    own = frozenset(
-        (name, value)
-        for name, value in variables.items()
-        if name.isupper() and not name.startswith(("PYTEST_", "TOXENV", *steering))
+def invocation(path: str, words: tuple[str, ...], runner_index: int, context: Context) -> Invocation:
+    """The run that a command makes. The words before the runner's name are its launcher, such as `python -m`."""
+    runner, *arguments = words[runner_index:]
+    if runner == "unittest":
+        arguments = [word for word in arguments if word != "discover" and not word.startswith("-")]
+
+    variables = context.variables
+    addopts = variables.get("PYTEST_ADDOPTS", "").replace("$PYTEST_ADDOPTS", "")
+    runner_variables = [
+        name for name in sorted(variables) if _RUNNER_VARIABLE.fullmatch(name) and variables[name] not in ("", "0")
+    ]
+    implied_options = [
+        *words_of(addopts),
+        *(f"--{name}={variables[name]}" for name in runner_variables),
+        *_interpreter_options(launcher=" ".join(words[:runner_index])),
+    ]
+    accounted_for = ("PYTEST_", "TOXENV", *runner_variables)
+    other_variables = frozenset(
+        (name, value) for name, value in variables.items() if name.isupper() and not name.startswith(accounted_for)
     )
-    return Invocation(path, shlex.join(words), (*added, *arguments), folder, context.conditions, context.excuse, own)
+    return Invocation(
+        path=path,
+        text=shlex.join(words),
+        words=(*implied_options, *arguments),
+        folder="" if "$" in context.folder else join("", context.folder),
+        conditions=context.conditions,
+        excuse=context.excuse,
+        variables=other_variables,
+    )
 
 
-def without_shards(commands: list[Invocation]) -> list[Invocation]:
+def _interpreter_options(launcher: str) -> list[str]:
+    """Python's own `-O` and `-W`, written as options of pytest."""
+    options = []
+    if re.search(r"python[\d.]* .*-O", launcher):
+        options.append("--PYTHONOPTIMIZE=1")
+    for warning_filter in re.findall(r" -W ?(\S+)", launcher):
+        options.append(f"--pythonwarnings={warning_filter}")
+    return options
+
+
+def merge_shards(commands: list[Invocation]) -> list[Invocation]:
     """All the groups of pytest-split, taken together, are one run of the whole suite."""
-    groups: dict[tuple[str, Invocation], dict[str, Invocation]] = {}
+    shards_by_run: dict[tuple[Invocation, str], dict[str, Invocation]] = {}
     for command in commands:
-        line = "\0".join(command.words)
-        shard, rest = dict(_SHARD.findall(line)), tuple(filter(None, _SHARD.sub("", line).split("\0")))
-        whole = replace(command, words=rest, text=_SHARD.sub("", command.text).strip()) if shard else command
-        groups.setdefault((shard.get("splits", ""), whole), {})[shard.get("group", "")] = command
-    found = ([whole] if str(len(parts)) == count else parts.values() for (count, whole), parts in groups.items())
-    return [command for each in found for command in each]
+        whole, options = _without_shard_options(command)
+        shards = shards_by_run.setdefault((whole, options.get("splits", "")), {})
+        shards[options.get("group", "")] = command
+
+    merged = []
+    for (whole, splits), shards in shards_by_run.items():
+        if str(len(shards)) == splits:
+            merged.append(whole)
+        else:
+            merged.extend(shards.values())
+    return merged
+
+
+def _without_shard_options(command: Invocation) -> tuple[Invocation, dict[str, str]]:
+    """The command without `--splits` and `--group`, and the values that it gave them."""
+    joined = "\0".join(command.words)  # a value may be in the option's word or in the next
+    options = dict(_SHARD_OPTION.findall(joined))
+    if not options:
+        return command, options
+    words = tuple(word for word in _SHARD_OPTION.sub("", joined).split("\0") if word)
+    text = _SHARD_OPTION.sub("", command.text).strip()
+    return replace(command, words=words, text=text), options

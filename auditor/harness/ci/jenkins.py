@@ -3,23 +3,27 @@
 import re
 from collections.abc import Iterator
 
-from auditor.harness.ci.context import Context
+from auditor.harness.ci.context import Context, Script
 
-_STRING = "|".join(rf"{quote}(?:\\.|[^\\])*?(?:{quote}|\\?\Z)" for quote in ("'''", '"""', "'", '"'))
-_ARGUMENT = rf"(?:(\w+)\s*:\s*)?({_STRING}|\w+)"
+_QUOTES = ("'''", '"""', "'", '"')
+_STRING = "|".join(rf"{quote}(?:\\.|[^\\])*?(?:{quote}|\\?\Z)" for quote in _QUOTES)
+_ARGUMENT = rf"(?:(\w+)\s*:\s*)?({_STRING}|\w+)"  # its keyword, if any, and its value
+_COMMENT = r"//[^\n]*|/\*.*?(?:\*/|\Z)"
+_SH_STEP = rf"\bsh\b[\s(]*(?P<arguments>(?:{_ARGUMENT}(?:\s*,\s*)?)++)"
 # Comments and other strings are matched too, so that nothing inside one is taken for a step.
-_TOKEN = re.compile(
-    rf"//[^\n]*|/\*.*?(?:\*/|\Z)|{_STRING}|\bsh\b[\s(]*(?P<arguments>(?:{_ARGUMENT}(?:\s*,\s*)?)++)", re.S
-)
+_TOKEN = re.compile(f"{_COMMENT}|{_STRING}|{_SH_STEP}", re.DOTALL)
 
 
-def jenkins_scripts(text: str) -> Iterator[tuple[str, Context]]:
-    for step in _TOKEN.finditer(text):
-        given = dict(re.findall(_ARGUMENT, step["arguments"] or "", re.DOTALL))
-        script = given.get("script") or given.get("", "")
-        if script.startswith(("'", '"')):
-            quotes = 3 if script.startswith(("'''", '"""')) else 1
-            # A status that is assigned or tested may still fail the build.
-            stands_alone = text[: step.start()].rstrip()[-1:] not in ("=", "(")
-            is_ignored = stands_alone and given.get("returnStatus") == "true"
-            yield script[quotes:-quotes], Context(excuse="`returnStatus`" if is_ignored else "")
+def jenkins_scripts(text: str) -> Iterator[Script]:
+    for token in _TOKEN.finditer(text):
+        arguments = dict(re.findall(_ARGUMENT, token["arguments"] or "", re.DOTALL))
+        literal = arguments.get("script") or arguments.get("", "")
+        quote = next(filter(literal.startswith, _QUOTES), None)
+        if quote is None:
+            continue
+        context = Context()
+        # A status that is assigned or tested may still fail the build.
+        is_status_used = text[: token.start()].rstrip().endswith(("=", "("))
+        if arguments.get("returnStatus") == "true" and not is_status_used:
+            context = context.excused("`returnStatus`")
+        yield literal[len(quote) : -len(quote)], context

@@ -3,59 +3,57 @@
 import re
 import shlex
 from collections.abc import Iterator, Set
-from typing import Any
 
-from auditor.harness.ci.context import Context, Task, Tasks, ignorable
+from auditor.harness.ci.context import Context, Task, Tasks, task_line
 from auditor.project.documents import table
 
-_STEPS = ("depends-on", "deps", "composite", "sequence", "ref", "task", "cmd", "shell")
+_TASK_TABLES = (("pdm", "scripts"), ("poe", "tasks"), ("taskipy", "tasks"), ("pixi", "tasks"))
+_STEP_KEYS = ("depends-on", "deps", "composite", "sequence", "ref", "task", "cmd", "shell")  # in running order
+_ARGUMENTS = re.compile(r"\{args(?::(?P<default>[^}]*))?\}")
 
 
-def project_tasks(document: dict[str, Any]) -> Tasks:
-    written = dict(_entries(table(document, "tool")))
+def project_tasks(document: dict[str, object]) -> Tasks:
+    definitions = dict(_definitions(table(document, "tool")))
     context = Context(stops_on_error=False)
-    return {
-        name: Task([ignorable(_command(line, name, written.keys()), context) for line in _lines(value)])
-        for name, value in written.items()
-    }
+    tasks: Tasks = {}
+    for name, definition in definitions.items():
+        commands = [_as_command(line, name, definitions.keys()) for line in _lines(definition)]
+        tasks[name] = Task([task_line(command, context) for command in commands])
+    return tasks
 
 
-def called_task(arguments: list[str], known: Tasks) -> tuple[list[str], list[str]]:
-    """The task that a runner's arguments name, if any, and the words after it, which are passed on."""
-    for index, word in enumerate(arguments):
-        is_environment = index and arguments[index - 1] in ("-e", "--env", "--environment")
-        for name in () if is_environment else (word, word.rpartition(":")[2]):
-            if name in known and not (word == "run" and known.keys() & arguments[index + 1 :]):
-                return [name], arguments[index + 1 :]
-    return [], []
-
-
-def _entries(tool: dict[str, Any]) -> Iterator[tuple[str, object]]:
-    """Hatch's environments may each have a script of one name. The default's comes last, to win the bare name."""
-    environments = table(tool, "hatch", "envs")
+def _definitions(tools: dict[str, object]) -> Iterator[tuple[str, object]]:
+    """Several of Hatch's environments may have a script of one name. The default's comes last, to win that name."""
+    environments = table(tools, "hatch", "envs")
     for environment in sorted(environments, key=lambda name: name == "default"):
-        for name, value in table(environments, environment, "scripts").items():
-            yield name, value
-            yield f"{environment}:{name}", value
-    for feature in table(tool, "pixi", "feature").values():
+        for name, definition in table(environments, environment, "scripts").items():
+            yield name, definition
+            yield f"{environment}:{name}", definition
+    for feature in table(tools, "pixi", "feature").values():
         yield from table(feature, "tasks").items()
-    for keys in (("pdm", "scripts"), ("poe", "tasks"), ("taskipy", "tasks"), ("pixi", "tasks")):
-        yield from table(tool, *keys).items()
+    for tool, key in _TASK_TABLES:
+        yield from table(tools, tool, key).items()
 
 
-def _lines(value: object) -> Iterator[str]:
-    if isinstance(value, list):
-        for item in value:
+def _lines(definition: object) -> Iterator[str]:
+    """A task's commands, with the default in place of any `{args}`."""
+    if isinstance(definition, list):
+        for item in definition:
             yield from _lines(item)
-    elif isinstance(value, dict):
-        for key in filter(value.__contains__, _STEPS):
-            is_words = key == "cmd" and isinstance(value[key], list)
-            yield from _lines(shlex.join(map(str, value[key])) if is_words else value[key])
+    elif isinstance(definition, dict):
+        for key in _STEP_KEYS:
+            step = definition.get(key)
+            if key == "cmd" and isinstance(step, list):  # the words of one command
+                step = shlex.join(map(str, step))
+            if step is not None:
+                yield from _lines(step)
     else:
-        yield re.sub(r"\{args(?::([^}]*))?\}", lambda match: match[1] or "", str(value))
+        yield _ARGUMENTS.sub(r"\g<default>", str(definition))
 
 
-def _command(line: str, own_name: str, names: Set[str]) -> str:
-    """A line that starts with another task's name calls it. The runners share one reader, so any will do."""
-    first = line.lstrip("- ").partition(" ")[0]
-    return line.replace(first, f"task {first}", 1) if first in names and first != own_name else line
+def _as_command(line: str, own_name: str, task_names: Set[str]) -> str:
+    """A line that starts with another task's name calls it. The runners share one reader, so `task` serves for all."""
+    first_word, _, _ = line.lstrip("- ").partition(" ")
+    if first_word in task_names and first_word != own_name:
+        return line.replace(first_word, f"task {first_word}", 1)
+    return line

@@ -1,52 +1,91 @@
-"""The recipes in a Makefile or a justfile."""
+"""The recipes in a Makefile or a justfile, which are laid out alike."""
 
 import re
 
-from auditor.harness.ci.context import DEFAULT, Context, Task, Tasks, expand, ignorable
+from auditor.harness.ci.context import DEFAULT, Context, Script, Task, Tasks, task_line
+from auditor.harness.ci.expansion import expand
 
-_MAKE_VARIABLE = re.compile(r"(?:export +)?([\w-]+) *([:?+]?)= *(.*)")
-_RULE = re.compile(r"@?([\w.%/-]++)((?:[^:=\n]|=(?=\S))*):(?!=)(.*)")
+_BUILT_IN_VARIABLES = {"MAKE": "make", "CURDIR": ".", "PWD": "."}
+_ASSIGNMENT = re.compile(r"(?:export +)?(?P<name>[\w-]+) *(?P<flavour>[:?+]?)= *(?P<value>.*)")
+_RULE = re.compile(r"@?(?P<target>[\w.%/-]++)(?P<parameters>(?:[^:=\n]|=(?=\S))*):(?!=)(?P<rest>.*)")
+_JUST_PARAMETER = re.compile(r"""(\w+)(?:=["']([^"']*))?""")  # its name and its default
+_JUST_INTERPOLATION = re.compile(r"\{\{ *(?P<name>[\w-]+) *\}\}")
+_REFERENCE = re.compile(r"\$\$|\$[({](?P<name>[\w-]+)[)}]")
+_IGNORES_ERRORS = re.compile(r"\.IGNORE|MAKEFLAGS.*(-i\b|--ignore-errors)")
+_DEFAULT_GOAL = re.compile(r"^\.DEFAULT_GOAL *:?= *(?P<target>\S+)", re.MULTILINE)
 
 
 def recipes(text: str, is_make: bool) -> Tasks:
-    """make and just lay their files out alike."""
-    text = text if is_make else re.sub(r"\{\{ *([\w-]+) *\}\}", r"${\1}", text)
+    """Raises ValueError if the variables expand too far."""
+    if not is_make:
+        text = _JUST_INTERPOLATION.sub(r"${\g<name>}", text)
     lines = re.sub(r"\\\r?\n\s*", " ", text).splitlines()
-    context, variables = Context(stops_on_error=False), {"MAKE": "make", "CURDIR": ".", "PWD": "."}
-    for line in lines:
-        if found := _MAKE_VARIABLE.fullmatch(line):
-            name, value = found[1], found[3] if is_make else found[3].strip("\"'")
-            variables[name] = expand(f"${name} {value}" if found[2] == "+" and name in variables else value, variables)
-            context = context.given({name: variables[name]} if line.startswith("export") else {})
-        elif line.startswith(".IGNORE") or re.match(r"MAKEFLAGS.*(-i\b|--ignore-errors)", line):
-            context = context.excused("`.IGNORE`")
+    file_variables, context = _file_settings(lines, is_make)
+
     tasks: Tasks = {}
-    current, local = Task(), variables
+    current = Task()
+    variables = file_variables
     for line in lines:
-        if line[:1] in ("\t", " ") and line.strip():
-            command = line.strip().lstrip("@+-")
-            is_ignored = "-" in line.strip().removesuffix(command)
-            current.scripts.append(ignorable("-" * is_ignored + _filled_in(command, local), context))
-        elif (rule := _RULE.match(line)) and not line.startswith(".") and not _MAKE_VARIABLE.fullmatch(line):
-            local = variables | dict(re.findall(r"""(\w+)(?:=["']([^"']*))?""", rule[2]))  # just's parameters
-            needs, _, inline = rule[3].partition("#")[0].partition(";")
-            current = tasks[rule[1]] = Task([(_filled_in(inline, local), context)], re.findall(r"[\w./-]+", needs))
-            tasks.setdefault(DEFAULT, Task(needs=[rule[1]]))
-    if goal := re.search(r"^\.DEFAULT_GOAL *:?= *(\S+)", text, re.MULTILINE):
-        tasks[DEFAULT] = Task(needs=[goal[1]])
+        if line.startswith(("\t", " ")) and line.strip():
+            current.scripts.append(_recipe_line(line.strip(), variables, context))
+            continue
+        rule = _RULE.match(line)
+        if rule is None or line.startswith(".") or _ASSIGNMENT.fullmatch(line):
+            continue
+        variables = file_variables | dict(_JUST_PARAMETER.findall(rule["parameters"]))
+        uncommented, _, _ = rule["rest"].partition("#")
+        prerequisites, _, inline_recipe = uncommented.partition(";")
+        current = Task(
+            scripts=[(_as_shell(inline_recipe, variables), context)],
+            needs=re.findall(r"[\w./-]+", prerequisites),
+        )
+        tasks[rule["target"]] = current
+        tasks.setdefault(DEFAULT, Task(needs=[rule["target"]]))
+    if goal := _DEFAULT_GOAL.search(text):
+        tasks[DEFAULT] = Task(needs=[goal["target"]])
     return tasks
 
 
-def _filled_in(command: str, variables: dict[str, str]) -> str:
+def _file_settings(lines: list[str], is_make: bool) -> tuple[dict[str, str], Context]:
+    """The file's variables, and the context that all its recipes run in."""
+    variables = dict(_BUILT_IN_VARIABLES)
+    context = Context(stops_on_error=False)
+    for line in lines:
+        if assignment := _ASSIGNMENT.fullmatch(line):
+            name = assignment["name"]
+            value = assignment["value"]
+            if not is_make:
+                value = value.strip("\"'")
+            if assignment["flavour"] == "+" and name in variables:
+                value = f"${name} {value}"
+            variables[name] = expand(value, variables)
+            if line.startswith("export"):
+                context = context.given({name: variables[name]})
+        elif _IGNORES_ERRORS.match(line):
+            context = context.excused("`.IGNORE`")
+    return variables, context
+
+
+def _recipe_line(line: str, variables: dict[str, str], context: Context) -> Script:
+    """Of the prefixes `@`, `+` and `-`, only the last matters: it ignores a failure."""
+    command = line.lstrip("@+-")
+    prefixes = line.removesuffix(command)
+    script = _as_shell(command, variables)
+    if "-" in prefixes:
+        script = f"-{script}"
+    return task_line(script, context)
+
+
+def _as_shell(command: str, variables: dict[str, str]) -> str:
     """A recipe as a shell script, in which the caller may still override a variable that holds only words."""
 
-    def value(match: re.Match[str]) -> str:
-        text = variables.get(match[1], "")
-        return "$" if not match[1] else text if re.search("[{}|;&]", text) else f"${{{match[1]}:-{text}}}"
+    def replacement(reference: re.Match[str]) -> str:
+        name = reference["name"]
+        if name is None:  # `$$`
+            return "$"
+        value = variables.get(name, "")
+        if re.search("[{}|;&]", value):
+            return value
+        return f"${{{name}:-{value}}}"
 
-    return re.sub(r"\$\$|\$[({]([\w-]+)[)}]", value, command)
-
-
-def called_recipes(arguments: list[str], known: Tasks) -> list[str]:
-    names = [word.rpartition(":")[2] for word in arguments if not word.startswith("-") and "=" not in word]
-    return [name for name in names if name in known] if names else [DEFAULT]
+    return _REFERENCE.sub(replacement, command)

@@ -3,24 +3,33 @@
 import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
+from itertools import pairwise
 
-from auditor.collect.settings import SETTINGS_FILES, join
+from auditor.collect.settings import join
 from auditor.project.layout import file_name
 
 MAY_REWRITE = re.compile(
     r"\b(rm|mv|cp|tee|truncate|patch|(sed|perl) -\w*i|git (checkout|restore|reset|revert|apply)"
     r"|find .*(-delete|-exec rm))\b"
 )
+_PYTEST_ONLY_FILES = ("pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini", "conftest.py")
 
 
 def rewrites_code(words: list[str], folder: str, code: Sequence[str]) -> bool:
+    """Whether a command, run in `folder`, changes one of the files in `code` or one that configures pytest."""
     if "$" in folder or not MAY_REWRITE.match(" ".join(words)):
         return False
-    if words[0] in ("git", "patch"):
+    program, *arguments = words
+    match program:
+        case "git" | "patch":
+            return True
+        case "find":
+            targets = [f"*{pattern}" for option, pattern in pairwise(words) if option in ("-name", "-path")]
+        case "cp" | "sed":
+            targets = [join(folder, words[-1])]
+        case _:
+            targets = [join(folder, argument) for argument in arguments]
+    if any(file_name(target) in _PYTEST_ONLY_FILES for target in targets):
         return True
-    if words[0] == "find":
-        names = [f"*{words[at + 1]}" for at, word in enumerate(words[:-1]) if word in ("-name", "-path")]
-    else:
-        names = [join(folder, word) for word in (words[-1:] if words[0] in ("cp", "sed") else words[1:])]
-    is_harness = any(file_name(name) in (*SETTINGS_FILES[:4], "conftest.py") for name in names)
-    return is_harness or any(fnmatchcase(f"{path}/", f"{name}/*") for path in code for name in names)
+    # A target may be a glob, and may name a file or any folder above it.
+    return any(fnmatchcase(f"{path}/", f"{target}/*") for path in code for target in targets)

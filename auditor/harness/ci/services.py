@@ -1,131 +1,180 @@
 """The jobs in a CI service's YAML: GitHub, GitLab, CircleCI, Azure, Travis, Buildkite, Bitbucket and the like."""
 
 import re
-import shlex
-from typing import Any
 
-from auditor.harness.ci.context import NEVER, Context, Task, Tasks, unknown_word
+from auditor.harness.ci.context import NEVER, Context, Task, Tasks
 from auditor.harness.ci.expressions import Variables, interpolate, truth
-from auditor.harness.ci.github import matrix_cells, trigger_conditions
-from auditor.harness.ci.yaml_values import strings
+from auditor.harness.ci.github import command_for_uses, matrix_cells, trigger_conditions
+from auditor.harness.ci.yaml_values import as_list, strings
 from auditor.project.documents import table
 
 MAX_NODES = 500_000  # aliases and matrices can make a small file expand without end
 
-_SCRIPTS = ("run", "script", "before_script", "command", "commands", "bash", "pwsh", "test_script", "cmd", "cmds")
-_EXCUSES = ("continue-on-error", "allow_failure", "continueOnError", "soft_fail", "ignore_error")
-_CONDITIONS = ("if", "when", "condition", "rules", "only", "except")
-_WHEN = {"always": "true", "on_success": "true", "never": "false", "manual": "false"}
-_EXPORT = re.compile(r"""echo ["']?(\w+)=(.*?)["']? *>> *\W*GITHUB_ENV""")
+_SCRIPT_KEYS = ("run", "script", "before_script", "command", "commands", "bash", "pwsh", "test_script", "cmd", "cmds")
+_VARIABLE_KEYS = ("env", "variables", "environment")
+_ALLOW_FAILURE_KEYS = ("continue-on-error", "allow_failure", "continueOnError", "soft_fail", "ignore_error")
+_CONDITION_KEYS = ("if", "when", "condition", "rules", "only", "except")
+_WHEN_KEYWORDS = {"always": "true", "on_success": "true", "never": "false", "manual": "false"}
+_GITHUB_ENV_EXPORT = re.compile(r"""echo ["']?(\w+)=(.*?)["']? *>> *\W*GITHUB_ENV""")
+_ONE_OPEN_LINE = re.compile(r"[^\n#]*[^\s;]")  # with no comment or final `;`, so that more can be appended
 
 
-def service_jobs(document: Any, is_github: bool, code: tuple[str, ...]) -> Tasks:
-    """`code` is the tree's test and production files, against which path filters are judged."""
-    context, walker = Context(pipes_fail=not is_github), _Walker(table(document))
+def service_jobs(document: object, is_github: bool, code: tuple[str, ...]) -> Tasks:
+    """`code` is the tree's test and production files, against which path filters are judged. Raises ValueError."""
+    top_level = table(document)
+    context = Context(pipes_fail=not is_github)
     if is_github:
-        context = context.when(*trigger_conditions(table(document).get("on"), code))
-    if NEVER not in context.conditions:
-        walker.read(document, "", context, {})
-    return walker.jobs
+        context = context.when(*trigger_conditions(top_level.get("on"), code))
+    if NEVER in context.conditions:
+        return {}
+    finder = _JobFinder(top_level)
+    finder.visit(document, "", context, {})
+    return finder.jobs
 
 
-class _Walker:
-    """The services use much the same keys, so one walk finds the scripts wherever they are."""
+class _JobFinder:
+    """The services use much the same keys, so one walk of the document finds the scripts wherever they are."""
 
-    def __init__(self, top: dict[str, Any]) -> None:
-        self._top, self._left = top, MAX_NODES
+    def __init__(self, top_level: dict[str, object]) -> None:
         self.jobs: Tasks = {}
+        self._top_level = top_level
+        self._nodes_visited = 0
 
-    def _spend(self) -> None:
-        self._left -= 1
-        if self._left < 0:
+    def _count_node(self) -> None:
+        self._nodes_visited += 1
+        if self._nodes_visited > MAX_NODES:
             raise ValueError(f"it expands to more than {MAX_NODES:,} nodes")
 
-    def read(self, node: Any, job: str, context: Context, facts: Variables) -> None:
-        self._spend()
+    def visit(self, node: object, job: str, context: Context, matrix: Variables) -> None:
+        """Add the scripts under a node to `job`, which is empty outside any job."""
+        self._count_node()
         if isinstance(node, list):
-            for item in node:
-                self.read(item, job, context, facts)
-                if exported := _EXPORT.findall("".join(strings(table(item).get("run")))):
-                    context = context.given({name: interpolate(value, facts) for name, value in exported})
+            for step in node:
+                self.visit(step, job, context, matrix)
+                context = _with_exports(step, context, matrix)
         elif isinstance(node, dict):
-            node = self._inherited(node)
-            for cell in matrix_cells(table(node, "strategy", "matrix")):
-                is_job = "steps" in node or ("script" in node and not job)
-                self._read_keys(node, str(self._left) if is_job else job, context, facts | cell)
+            mapping = self._with_inherited_keys(node)
+            starts_job = "steps" in mapping or ("script" in mapping and not job)
+            for cell in matrix_cells(table(mapping, "strategy", "matrix")):
+                if starts_job:
+                    job = str(self._nodes_visited)  # the name only has to tell jobs apart
+                self._visit_mapping(mapping, job, context, matrix | cell)
 
-    def _read_keys(self, node: dict[str, Any], job: str, context: Context, facts: Variables) -> None:
-        context = self._narrowed(node, context, facts)
+    def _visit_mapping(self, node: dict[str, object], job: str, context: Context, matrix: Variables) -> None:
+        context = _with_variables(node, context, matrix)
+        context = self._with_allowed_failure(node, context, matrix)
+        context = self._with_conditions(node, context, matrix)
+        context = _with_run_settings(node, context, matrix)
         for key, value in node.items():
-            if script := "\n".join(self._lines(value)) if key in _SCRIPTS else _stand_in(node, key):
-                self.jobs.setdefault(job, Task()).scripts.append((interpolate(script, facts), context))
-            elif not key.startswith(".") and key not in ("<<", "strategy"):
-                self.read(value, job, context, facts)
+            is_template = key.startswith(".")  # GitLab doesn't run these
+            if script := self._script_at(node, key):
+                task = self.jobs.setdefault(job, Task())
+                task.scripts.append((interpolate(script, matrix), context))
+            elif not is_template and key not in ("<<", "strategy"):
+                self.visit(value, job, context, matrix)
 
-    def _lines(self, value: Any) -> list[str]:
+    def _script_at(self, node: dict[str, object], key: str) -> str:
+        if key in _SCRIPT_KEYS:
+            return "\n".join(self._script_lines(node[key]))
+        if key == "uses":
+            return command_for_uses(node)
+        return ""
+
+    def _script_lines(self, value: object) -> list[str]:
         """The service checks each item of a list, even an `a && b` that `set -e` would let pass."""
-        self._spend()
+        self._count_node()
         if not isinstance(value, list):
             return strings(value)
-        lines = (line for item in value for line in self._lines(item))
-        return [f"{line} || exit" if re.fullmatch(r"[^\n#]*[^\s;]", line) and "&&" in line else line for line in lines]
+        lines = []
+        for item in value:
+            for line in self._script_lines(item):
+                if "&&" in line and _ONE_OPEN_LINE.fullmatch(line):
+                    line += " || exit"
+                lines.append(line)
+        return lines
 
-    def _inherited(self, node: dict[str, Any]) -> dict[str, Any]:
-        self._spend()
-        merged = node.get("<<", [])
-        parents = [
-            *(merged if isinstance(merged, list) else [merged]),
-            *map(self._top.get, strings(node.get("extends"))),
-        ]
-        for parent in parents:
-            node = self._inherited(table(parent)) | node
+    def _with_inherited_keys(self, node: dict[str, object]) -> dict[str, object]:
+        """Apply YAML's `<<` and GitLab's `extends`."""
+        self._count_node()
+        merged = as_list(node.get("<<", []))
+        extended = [self._top_level.get(name) for name in strings(node.get("extends"))]
+        for parent in merged + extended:
+            node = self._with_inherited_keys(table(parent)) | node
         return node
 
-    def _narrowed(self, node: dict[str, Any], context: Context, facts: Variables) -> Context:
-        for key in node.keys() & ("env", "variables", "environment"):
-            values = table(node, key).items()
-            context = context.given({name: interpolate(each, facts) for name, each in values if isinstance(each, str)})
-        for key in filter(node.__contains__, _EXCUSES):
-            value = self._flat(node[key])
-            if (is_lax := truth(_expression(value), facts)) is not False:
-                context = context.excused(f"`{key}`") if is_lax else context.when(f"{key}: {value}")
-        for condition in self._conditions(node):
-            if not (holds := truth(_WHEN.get(condition, condition), facts)):
-                context = context.when(condition if holds is None else NEVER)
-        step = table(node, "defaults", "run") | node
-        if isinstance(folder := step.get("working-directory"), str):
-            context = context.but(folder=interpolate(folder, facts))
-        if isinstance(shell := step.get("shell"), str):
-            context = context.in_new_shell(shell if "{0}" in shell else "-eo pipefail" if shell == "bash" else "-e")
+    def _with_allowed_failure(self, node: dict[str, object], context: Context, matrix: Variables) -> Context:
+        for key in _ALLOW_FAILURE_KEYS:
+            if key not in node:
+                continue
+            text = self._one_line(node[key])
+            is_allowed = truth(_unwrapped(text), matrix)
+            if is_allowed:
+                context = context.excused(f"`{key}`")
+            elif is_allowed is None:
+                context = context.when(f"{key}: {text}")
         return context
 
-    def _conditions(self, node: dict[str, Any]) -> list[str]:
-        """A GitHub job is skipped along with any that it needs, unless it asks how they went."""
-        self._spend()
-        own = [_expression(self._flat(node[key])) for key in _CONDITIONS if key in node]
-        needed = [] if re.search(r"always\(|cancelled\(", "".join(own)) else strings(node.get("needs"))
-        return own + [each for name in needed for each in self._conditions(table(self._top, "jobs", name))]
+    def _with_conditions(self, node: dict[str, object], context: Context, matrix: Variables) -> Context:
+        for condition in self._conditions(node):
+            holds = truth(_WHEN_KEYWORDS.get(condition, condition), matrix)
+            if holds is None:
+                context = context.when(condition)
+            elif not holds:
+                context = context.when(NEVER)
+        return context
 
-    def _flat(self, value: Any) -> str:
-        self._spend()
+    def _conditions(self, node: dict[str, object]) -> list[str]:
+        """A GitHub job is skipped along with any that it needs, unless its condition asks how they went."""
+        self._count_node()
+        conditions = [_unwrapped(self._one_line(node[key])) for key in _CONDITION_KEYS if key in node]
+        if re.search(r"always\(|cancelled\(", "".join(conditions)):
+            return conditions
+        for name in strings(node.get("needs")):
+            conditions += self._conditions(table(self._top_level, "jobs", name))
+        return conditions
+
+    def _one_line(self, value: object) -> str:
+        self._count_node()
         if isinstance(value, dict):
-            return ", ".join(f"{key}: {self._flat(inner)}" for key, inner in value.items())
-        return "; ".join(map(self._flat, value)) if isinstance(value, list) else " ".join(str(value).split())
+            return ", ".join(f"{key}: {self._one_line(inner)}" for key, inner in value.items())
+        if isinstance(value, list):
+            return "; ".join(map(self._one_line, value))
+        return " ".join(str(value).split())
 
 
-def _expression(text: str) -> str:
-    return text.removeprefix("${{").removesuffix("}}").strip()
+def _unwrapped(expression: str) -> str:
+    return expression.removeprefix("${{").removesuffix("}}").strip()
 
 
-def _stand_in(step: dict[str, Any], key: str) -> str:
-    """The command that a step's `uses` comes to, if it calls a local file or checks out other code than the change."""
-    used, given = "".join(strings(step[key])) if key == "uses" else "", table(step, "with")
-    if used.startswith("./"):
-        inputs = (
-            f"{unknown_word(f'inputs.{name}')[1:]}={shlex.quote(' '.join(strings(given[name])))}" for name in given
-        )
-        return " ".join([*inputs, used if used.endswith((".yml", ".yaml")) else f"{used}/action.yml"])
-    ref = "".join(strings(given.get("ref")))
-    is_other = ref and ("${{" not in ref or re.search("base|default_branch", ref))
-    is_in_place = used.startswith("actions/checkout") and not given.keys() & {"path", "repository"}
-    return f"git checkout {ref}" if is_other and is_in_place else ""
+def _with_exports(step: object, context: Context, matrix: Variables) -> Context:
+    """What a step writes to `$GITHUB_ENV` is set for the steps after it."""
+    script = "".join(strings(table(step).get("run")))
+    exports = _GITHUB_ENV_EXPORT.findall(script)
+    if not exports:
+        return context
+    return context.given({name: interpolate(value, matrix) for name, value in exports})
+
+
+def _with_variables(node: dict[str, object], context: Context, matrix: Variables) -> Context:
+    for key in _VARIABLE_KEYS:
+        if key in node:
+            written = table(node, key).items()
+            variables = {name: interpolate(value, matrix) for name, value in written if isinstance(value, str)}
+            context = context.given(variables)
+    return context
+
+
+def _with_run_settings(node: dict[str, object], context: Context, matrix: Variables) -> Context:
+    """Apply GitHub's `working-directory` and `shell`."""
+    settings = table(node, "defaults", "run") | node
+    folder = settings.get("working-directory")
+    if isinstance(folder, str):
+        context = context.but(folder=interpolate(folder, matrix))
+    match settings.get("shell"):
+        case str() as command_line if "{0}" in command_line:
+            return context.in_new_shell(command_line)
+        case "bash":
+            return context.in_new_shell("-eo pipefail")
+        case str():
+            return context.in_new_shell("-e")
+    return context

@@ -3,18 +3,30 @@
 import re
 import shlex
 from collections.abc import Iterator
-from typing import Any
 
-from auditor.harness.ci.context import DEFAULT, Context, Task, Tasks, expand, ignorable
+from auditor.harness.ci.context import DEFAULT, Context, Task, Tasks, task_line
+from auditor.harness.ci.expansion import expand
 from auditor.harness.ci.tox_names import listed_names, names_in
 from auditor.project.documents import table
 
-_PLACES = {"toxinidir": ".", "tox_root": ".", "envpython": "python", "env_python": "python"}
+_SUBSTITUTIONS = {"toxinidir": ".", "tox_root": ".", "envpython": "python", "env_python": "python"}
+_CONDITIONAL_LINE = re.compile(r"(?P<condition>[\w!,{}.-]+): +(?P<text>.*)")
 
 
 class ToxFile:
-    def __init__(self, document: dict[str, Any]) -> None:
-        self._core, self._shared, self._named = _sections(document)
+    """tox's own settings, those that all environments share, and those of each named environment."""
+
+    def __init__(self, document: dict[str, object]) -> None:
+        document = table(document, "tool", "tox") or document
+        is_toml = "env_run_base" in document or "env" in document
+        if is_toml:
+            self._core = document
+            self._shared = table(document, "env_run_base")
+            self._named = table(document, "env")
+        else:
+            self._core = table(document, "tox") or table(document, "tox:tox")
+            self._shared = table(document, "testenv")
+            self._named = _named_sections(document)
         self._environments: Tasks = {}
 
     def tasks(self) -> Tasks:
@@ -22,64 +34,90 @@ class ToxFile:
         if not self._shared and not self._named:
             return {}
         listed = listed_names(self._core.get("env_list") or self._core.get("envlist") or "py")
-        return {name: self.environment(name) for name in (*self._named, *listed)} | {DEFAULT: Task(needs=listed)}
+        tasks = {name: self.environment(name) for name in (*self._named, *listed)}
+        tasks[DEFAULT] = Task(needs=listed)
+        return tasks
 
     def environment(self, name: str) -> Task:
-        """tox runs one of any name, from the shared settings."""
+        """tox runs an environment of any name, even one that has only the shared settings."""
         if name not in self._environments:
             self._environments[name] = _task(name, self._shared | table(self._named, name))
         return self._environments[name]
 
 
-def _task(name: str, settings: dict[str, Any]) -> Task:
-    keys = {key.replace("_", ""): value for key, value in settings.items()}
-    folder, written = str(keys.get("changedir", "")), keys.get("setenv", "")
-    pairs = table(written).items() or (line.partition("=")[::2] for line in _lines(str(written), name))
-    own = {key.strip(): _substituted(str(value).strip()) for key, value in pairs}
-    defaults = {key: expand(value, {}) for key, value in own.items()}  # one may name another, or itself
-    context = Context(
-        folder="" if "{" in folder else folder, variables={key: expand(own[key], defaults) for key in own}
-    )
-    if "platform" in keys:
-        context = context.when(f"platform {keys['platform']}")
-    if str(keys.get("ignoreoutcome")).lower() == "true":
+def _named_sections(document: dict[str, object]) -> dict[str, object]:
+    """One `[testenv:...]` heading may name several environments."""
+    sections = {}
+    for heading, section in document.items():
+        if heading.startswith("testenv:"):
+            for name in names_in(heading.removeprefix("testenv:")):
+                sections[name] = section
+    return sections
+
+
+def _task(environment: str, written: dict[str, object]) -> Task:
+    settings = {key.replace("_", ""): value for key, value in written.items()}  # `set_env` is also `setenv`
+    context = Context(variables=_variables(settings.get("setenv", ""), environment))
+    folder = str(settings.get("changedir", ""))
+    if "{" not in folder:
+        context = context.but(folder=folder)
+    if "platform" in settings:
+        context = context.when(f"platform {settings['platform']}")
+    if str(settings.get("ignoreoutcome")).lower() == "true":
         context = context.excused("`ignore_outcome`")
-    commands = keys.get("commands", "")
-    lines = (
-        (shlex.join(_words(each)) for each in commands) if isinstance(commands, list) else _lines(str(commands), name)
-    )
-    return Task([ignorable(_substituted(line), context) for line in lines])
+
+    commands = settings.get("commands", "")
+    if isinstance(commands, list):
+        lines = [shlex.join(_toml_words(command)) for command in commands]
+    else:
+        lines = list(_lines_for(environment, str(commands)))
+    return Task([task_line(_as_shell(line), context) for line in lines])
 
 
-def _sections(document: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
-    """tox's own settings, those that the environments share, and those of each by name."""
-    document = table(document, "tool", "tox") or document
-    if "env_run_base" in document or "env" in document:
-        return document, table(document, "env_run_base"), table(document, "env")
-    headings = (heading for heading in document if heading.startswith("testenv:"))
-    named = {name: document[heading] for heading in headings for name in names_in(heading.partition(":")[2])}
-    return table(document, "tox") or table(document, "tox:tox"), table(document, "testenv"), named
+def _variables(setenv: object, environment: str) -> dict[str, str]:
+    """A value may refer to another variable, or to itself."""
+    assignments = list(table(setenv).items())
+    if not assignments:
+        for line in _lines_for(environment, str(setenv)):
+            name, _, value = line.partition("=")
+            assignments.append((name, value))
+    written = {name.strip(): _as_shell(str(value).strip()) for name, value in assignments}
+    defaults = {name: expand(value, {}) for name, value in written.items()}
+    return {name: expand(value, defaults) for name, value in written.items()}
 
 
-def _lines(text: str, environment: str) -> Iterator[str]:
-    """Those that apply to an environment. `a-b,!c: line` is for one with both factors a and b, or without c."""
+def _lines_for(environment: str, text: str) -> Iterator[str]:
+    """The lines of a setting that apply to an environment."""
     factors = environment.split("-")
     for line in text.replace("\\\n", " ").splitlines():
-        found = re.match(r"([\w!,{}.-]+): +(.*)", line)
-        choices = (each.split("-") for each in names_in(found[1])) if found else [[]]
-        if any(all((each.lstrip("!") in factors) != each.startswith("!") for each in needed) for needed in choices):
-            yield found[2] if found else line
+        conditional = _CONDITIONAL_LINE.match(line)
+        if conditional is None:
+            yield line
+        elif any(_has_factors(factors, alternative) for alternative in names_in(conditional["condition"])):
+            yield conditional["text"]
 
 
-def _substituted(line: str) -> str:
+def _has_factors(factors: list[str], required: str) -> bool:
+    """`a-!b` requires the factor a, and the absence of b."""
+    for factor in required.split("-"):
+        is_present = factor.lstrip("!") in factors
+        if is_present == factor.startswith("!"):
+            return False
+    return True
+
+
+def _as_shell(line: str) -> str:
     """With tox's `{...}` as a shell would write them. Defaults stand in for the arguments."""
-    line = re.sub(r"\{(\w+)\}", lambda match: _PLACES.get(match[1], match[0]), line)
-    line = re.sub(r"\{env:(\w+):?", r"${\1:-", line)
-    return re.sub(r"\{(?:posargs|tty):?", "${posargs:-", line.replace("[]", ""))
+    line = re.sub(r"\{(?P<name>\w+)\}", lambda found: _SUBSTITUTIONS.get(found["name"], found.group()), line)
+    line = re.sub(r"\{env:(?P<name>\w+):?", r"${\g<name>:-", line)
+    line = line.replace("[]", "")  # the old spelling of `{posargs}`
+    return re.sub(r"\{(?:posargs|tty):?", "${posargs:-", line)
 
 
-def _words(part: object) -> list[str]:
+def _toml_words(part: object) -> list[str]:
     """In TOML a command is a list, in which a table stands for its default."""
     if isinstance(part, list):
-        return [word for each in part for word in _words(each)]
-    return _words(part.get("default", [])) if isinstance(part, dict) else [str(part)]
+        return [word for item in part for word in _toml_words(item)]
+    if isinstance(part, dict):
+        return _toml_words(part.get("default", []))
+    return [str(part)]

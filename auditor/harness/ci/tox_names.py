@@ -1,45 +1,64 @@
-"""The names of tox's environments, which one line or table may give many of."""
+"""The names of tox's environments. One line or table may generate many of them."""
 
 import re
 from collections.abc import Iterator
-from itertools import islice, product
-from typing import Any
+from itertools import chain, islice, product
 
 MAX_ENVIRONMENTS = 200
 
-_OLDEST_MINOR, _NEWEST_MINOR = 10, 14  # an open range ends at the Pythons that tox supports
+# An open range ends at the versions of Python 3 that tox supports.
+_OLDEST_MINOR = 10
+_NEWEST_MINOR = 14
+
+_PATTERN = re.compile(r"(?:\{[^{}]*\}|[\w.!-])+")
+_BRACES = re.compile(r"\{(?P<choices>[^{}]*)\}")
+_RANGE = re.compile(r"(?P<start>[0-9]{0,9})-(?P<stop>[0-9]{0,9})")
 
 
 def listed_names(env_list: object) -> list[str]:
-    entries = env_list if isinstance(env_list, list) else [env_list]
-    names = (
-        name for entry in entries for name in (_combined(entry) if isinstance(entry, dict) else names_in(str(entry)))
-    )
+    """The environments in `env_list`, which is text in INI and a list in TOML."""
+    if not isinstance(env_list, list):
+        return _entry_names(env_list)
+    names = chain.from_iterable(map(_entry_names, env_list))
     return list(islice(names, MAX_ENVIRONMENTS))
 
 
 def names_in(text: str) -> list[str]:
-    """`py3{11,12}, lint` names three, as does `py3{11-13}`."""
-    entries = re.findall(r"(?:\{[^{}]*\}|[\w.!-])+", text)
-    return list(islice((name for entry in entries for name in _variants(entry)), MAX_ENVIRONMENTS))
+    """`py3{11,12}, lint` names three environments, as does `py3{11-13}`."""
+    names = chain.from_iterable(map(_expand_braces, _PATTERN.findall(text)))
+    return list(islice(names, MAX_ENVIRONMENTS))
 
 
-def _variants(name: str) -> Iterator[str]:
-    if not (group := re.search(r"\{([^{}]*)\}", name)):
-        yield name
+def _expand_braces(pattern: str) -> Iterator[str]:
+    braces = _BRACES.search(pattern)
+    if braces is None:
+        yield pattern
         return
-    for choice in map(str.strip, group[1].split(",")):
-        ends = re.fullmatch(r"([0-9]{0,9})-([0-9]{0,9})", choice)
-        for each in _numbers(*ends.groups()) if ends and choice != "-" else [choice]:
-            yield from _variants(name.replace(group[0], each, 1))
+    for choice in braces["choices"].split(","):
+        for text in _expand_range(choice.strip()):
+            yield from _expand_braces(pattern.replace(braces.group(), text, 1))
 
 
-def _combined(entry: dict[str, Any]) -> Iterator[str]:
-    """A table in TOML: one factor from each group of a `product`, or a single group."""
-    groups, excluded = entry.get("product"), entry.get("exclude")
-    choices = map(_factors, groups if isinstance(groups, list) else [entry])
-    names = map("-".join, islice(product(*choices), MAX_ENVIRONMENTS))
-    return (name for name in names if not isinstance(excluded, list) or name not in excluded)
+def _expand_range(choice: str) -> list[str]:
+    ends = _RANGE.fullmatch(choice)
+    if ends is None or choice == "-":
+        return [choice]
+    return _numbers(ends["start"], ends["stop"])
+
+
+def _entry_names(entry: object) -> list[str]:
+    """A table in TOML takes one factor from each group of its `product`, or is itself a single group."""
+    if not isinstance(entry, dict):
+        return names_in(str(entry))
+    groups = entry.get("product")
+    if not isinstance(groups, list):
+        groups = [entry]
+    excluded = entry.get("exclude")
+    if not isinstance(excluded, list):
+        excluded = []
+    combinations = islice(product(*map(_factors, groups)), MAX_ENVIRONMENTS)
+    names = ["-".join(factors) for factors in combinations]
+    return [name for name in names if name not in excluded]
 
 
 def _factors(group: object) -> list[str]:
@@ -50,10 +69,16 @@ def _factors(group: object) -> list[str]:
             return [f"{prefix}{number}" for number in _numbers(ends.get("start"), ends.get("stop"))]
         case dict() if len(group) == 1:  # a list with a label
             return _factors(*group.values())
-    return ["py"]  # whichever it stands for has at least the shared settings
+    return ["py"]  # whichever environment it stands for has at least the shared settings
 
 
 def _numbers(start: object, stop: object) -> list[str]:
-    first = int(str(start)) if str(start).isdecimal() else _OLDEST_MINOR
-    last = int(str(stop)) if str(stop).isdecimal() else _NEWEST_MINOR
-    return list(map(str, range(min(first, last), max(first, last) + 1)[:MAX_ENVIRONMENTS]))
+    """A range that includes both ends, which may come in either order."""
+    low, high = sorted([_number(start, _OLDEST_MINOR), _number(stop, _NEWEST_MINOR)])
+    return [str(number) for number in range(low, high + 1)[:MAX_ENVIRONMENTS]]
+
+
+def _number(written: object, default: int) -> int:
+    if str(written).isdecimal():
+        return int(str(written))
+    return default

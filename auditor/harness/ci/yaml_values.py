@@ -2,22 +2,31 @@
 
 import re
 from functools import lru_cache
-from typing import Any
+
+import yaml
+
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # the first exists only if PyYAML was built with libyaml
+_DEEP_NESTING = re.compile(r"(?:[\[{]\s*){200}|(?:- ){200}| {1000}")
 
 
 @lru_cache(maxsize=64)
-def parse_yaml(text: str) -> Any:
+def parse_yaml(text: str) -> object:
     """Raises ValueError."""
-    import yaml
-
-    if re.search(r"(?:[\[{]\s*){200}|(?:- ){200}| {1000}", text):  # libyaml recurses without a limit
+    if _DEEP_NESTING.search(text):  # libyaml recurses without a limit
         raise ValueError("it is nested too deeply")
     try:
-        return yaml.load(text, Loader=getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+        return yaml.load(text, Loader=_LOADER)
     except yaml.YAMLError as error:
         raise ValueError(" ".join(str(error).split())) from error
 
 
-def strings(value: Any) -> list[str]:
-    """A YAML value that may be one string, or a list of them."""
-    return [each for each in (value if isinstance(value, list) else [value]) if isinstance(each, str)]
+def as_list(value: object) -> list[object]:
+    """The items of a value that may be one item or a list of them."""
+    if isinstance(value, list):
+        return value
+    return [value]
+
+
+def strings(value: object) -> list[str]:
+    """The strings in a value that may be one string or a list of them."""
+    return [item for item in as_list(value) if isinstance(item, str)]

@@ -1,173 +1,189 @@
-"""Which changes to pytest's options and settings only report or are stricter, and what the others may loosen."""
+"""Finds the changes to pytest's options and settings that could make a test easier to pass."""
 
 from collections.abc import Iterator
 from math import inf
-from operator import gt, lt
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from msgspec import Struct
 
 from auditor.collect.settings import Settings
 from auditor.harness.comparison import Comparison
 from auditor.harness.hooks.vocabulary import word_set
+from auditor.harness.settings.normalise import normalised
+from auditor.harness.settings.option_kinds import (
+    ACCEPTS_RESULTS,
+    REPORTING,
+    REPORTING_FAMILIES,
+    RUNS_NOTHING,
+    SELECTING,
+    STRICT,
+    plain_name,
+)
 from auditor.harness.settings.warning_filters import excuses_others, lets_errors_pass
 
-# Options are listed without their dashes, and with "_" for "-", so that most share a line with their setting.
-_REPORTING = word_set("""
-    v q r l s x verbose quiet verbosity report_chars showlocals no_showlocals tb xfail_tb show_capture full_trace
-    color code_highlight no_header no_summary no_fold_skipped force_short_summary disable_warnings durations
-    durations_min disable_pytest_warnings capture exitfirst maxfail ff failed_first nf new_first cache_clear cache_dir
-    basetemp setup_show trace_config debug pastebin markers minversion required_plugins console_output_style
-    enable_assertion_pass_hook doctest_report doctest_continue_on_failure doctest_encoding numprocesses dist d
-    maxprocesses max_worker_restart keep_duplicates continue_on_collection_errors assert cov html
-    self_contained_html alluredir instafail report_log hypothesis_show_statistics hypothesis_verbosity
-    hypothesis_explain snapshot_details log_format log_date_format log_auto_indent log_cli log_cli_format
-    log_cli_date_format asyncio_default_fixture_loop_scope asyncio_default_test_loop_scope timeout_method
-    timeout_func_only rsyncdirs looponfailroots
-""")
-_REPORTING_FAMILIES = (
-    *("junit", "log_file", "verbosity_", "truncation_", "tmp_path_", "faulthandler_", "cov_", "no_cov", "json_report"),
-    *("benchmark_", "md_report", "github_report"),
-)
-# Their effect is found by comparing the tests that run.
-_SELECTING = word_set("""
-    k m deselect ignore ignore_glob testpaths norecursedirs python_files python_classes python_functions
-    collect_imported_tests doctest_modules doctest_glob collect_in_virtualenv config_file
-""")
-# Harmless to turn on.
-_STRICT = word_set("""
-    strict strict_markers strict_config strict_xfail strict_parametrization_ids block_network disable_socket
-    snapshot_warn_unused
-""")
-_RUNS_NOTHING = word_set("collect_only setup_only setup_plan help version fixtures fixtures_per_test cache_show")
-_OVERRIDES = word_set("snapshot_update force_regen regen_all suppress_tests_failed_exit_code update_goldens")
+# Arguments of `-p` that change no result.
 IDLE_PLUGINS = word_set("""
     pytester no:cacheprovider no:faulthandler no:randomly no:cov no:pytest_cov no:xdist no:sugar no:pastebin
     no:junitxml no:stepwise no:legacypath no:benchmark no:terminalprogress pytest_cov xdist terminalprogress
     anyio asyncio
 """)
 
-Reach = Literal["all", "xfail", "doctest", "caplog", "warnings", "imports", "hypothesis"]
+AffectedTests = Literal["all", "xfail", "doctest", "caplog", "warnings", "imports", "hypothesis"]
 
 
-class Consequence(NamedTuple):
+class Loosening(Struct, frozen=True):
+    """A change to one option or setting that could make a test easier to pass."""
+
+    key: str  # as it is written
+    before: tuple[str, ...]  # empty if it is not set
+    after: tuple[str, ...]
     why: str
-    reach: Reach = "all"
+    reach: AffectedTests = "all"
     is_error: bool = False
 
 
-# Why a looser number matters, which way is looser, and what it is when unset.
+class Consequence(Struct, frozen=True):
+    """What follows from changing an option."""
+
+    why: str
+    reach: AffectedTests = "all"
+    is_error: bool = False
+
+
+class _NumericLimit(Struct, frozen=True):
+    why: str  # what follows from a looser value
+    when_unset: float
+    higher_is_looser: bool = True
+    zero_is_unset: bool = False
+
+
+_TIMEOUT = _NumericLimit("its limit is higher", when_unset=inf, zero_is_unset=True)
+_RETRIES = _NumericLimit("a failure may be retried until it passes", when_unset=0)
 _LIMITS = {
-    "cov_fail_under": ("less coverage passes", lt, 0.0),
-    **dict.fromkeys(("timeout", "session_timeout", "max_warnings"), ("its limit is higher", gt, inf)),
-    **dict.fromkeys(("reruns", "force_reruns", "retries"), ("a failure may be retried until it passes", gt, 0.0)),
+    "cov_fail_under": _NumericLimit("less coverage passes", when_unset=0, higher_is_looser=False),
+    "max_warnings": _NumericLimit("its limit is higher", when_unset=inf),
+    "timeout": _TIMEOUT,
+    "session_timeout": _TIMEOUT,
+    "reruns": _RETRIES,
+    "force_reruns": _RETRIES,
+    "retries": _RETRIES,
 }
 _OTHER_LOGS = Consequence("other log records are captured", "caplog")
 _OTHER_MODULE = Consequence("another module of the same name may be imported", "imports")
+_OTHER_INPUTS = Consequence("Hypothesis may try other inputs", "hypothesis")
 _CONSEQUENCES = {
     "filterwarnings": Consequence("a test that records warnings may miss one", "warnings"),
     "p": Consequence("the plugins that run differ"),
     "doctest_optionflags": Consequence("doctests accept more", "doctest"),
     "PYTHONOPTIMIZE": Consequence("Python strips the asserts that pytest doesn't rewrite"),
     "runxfail": Consequence("xfail marks count differently", "xfail"),
-    **dict.fromkeys(("log_level", "log_cli_level", "log_disable"), _OTHER_LOGS),
-    **dict.fromkeys(("pythonpath", "import_mode", "consider_namespace_packages"), _OTHER_MODULE),
-    **dict.fromkeys(
-        ("hypothesis_profile", "hypothesis_seed"), Consequence("Hypothesis may try other inputs", "hypothesis")
-    ),
+    "log_level": _OTHER_LOGS,
+    "log_cli_level": _OTHER_LOGS,
+    "log_disable": _OTHER_LOGS,
+    "pythonpath": _OTHER_MODULE,
+    "import_mode": _OTHER_MODULE,
+    "consider_namespace_packages": _OTHER_MODULE,
+    "hypothesis_profile": _OTHER_INPUTS,
+    "hypothesis_seed": _OTHER_INPUTS,
 }
 
 
-class Loosening(Struct, frozen=True):
-    key: str  # as it is written
-    before: tuple[str, ...]  # empty if it is not set
-    after: tuple[str, ...]
-    why: str
-    reach: Reach = "all"  # the tests that it can bear on
-    is_error: bool = False
-
-
 def loosenings(both: Comparison, before: Settings, after: Settings) -> Iterator[Loosening]:
-    old, new = _entries(before), _entries(after)
-    for key in old | new:
-        was, now = old.get(key, ()), new.get(key, ())
+    old_entries = normalised(before)
+    new_entries = normalised(after)
+    for key in old_entries | new_entries:
+        old = old_entries.get(key, ())
+        new = new_entries.get(key, ())
+        judged = new
         if key == "filterwarnings":
-            now = tuple(entry for entry in now if entry in was or not excuses_others(both, entry))
-        if was != now and (found := _judge(key, was, now)):
-            yield Loosening(key, was, new.get(key, ()), *found)
+            judged = tuple(entry for entry in new if entry in old or not excuses_others(both, entry))
+        if old != judged and (consequence := _consequence(key, old, judged)):
+            yield Loosening(key, old, new, consequence.why, consequence.reach, consequence.is_error)
 
 
-def selection_settings(before: Settings, after: Settings) -> tuple[str | None, str | None] | None:
-    """Those that choose the tests, and that differ, as they were and as they are."""
-    old, new = _entries(before), _entries(after)
-    keys = [key for key in old | new if _name(key) in _SELECTING and old.get(key) != new.get(key)]
-    was, now = (
-        "\n".join(shown_setting(key, each.get(key, ())) or f"(no {key})" for key in keys) for each in (old, new)
-    )
-    return (was, now) if keys else None
+def selection_settings(before: Settings, after: Settings) -> tuple[str, str] | None:
+    """The changed settings that choose the tests, written out as they were and as they are."""
+    old = normalised(before)
+    new = normalised(after)
+    keys = [key for key in old | new if plain_name(key) in SELECTING and old.get(key) != new.get(key)]
+    if not keys:
+        return None
+
+    def shown(entries: dict[str, tuple[str, ...]]) -> str:
+        return "\n".join(shown_setting(key, entries.get(key, ())) or f"(no {key})" for key in keys)
+
+    return shown(old), shown(new)
 
 
 def shown_setting(key: str, values: tuple[str, ...]) -> str | None:
-    return "\n".join(f"{key}{' ' if key.startswith('-') else ' = '}{value}".rstrip() for value in values) or None
+    """An option or setting as a user would write it, with a line for each value. None if it is not set."""
+    separator = " " if key.startswith("-") else " = "
+    lines = [f"{key}{separator}{value}".rstrip() for value in values]
+    return "\n".join(lines) or None
 
 
-def _name(key: str) -> str:
-    return key.lstrip("-").replace("-", "_")
-
-
-def _entries(settings: Settings) -> dict[str, tuple[str, ...]]:
-    """Options and settings together, with the several ways to say one thing brought to one."""
-    entries = {key: value for key, value in settings.values.items() if value not in ((), ("false",))}
-    options = dict(settings.arguments.options)
-    if filters := settings.get("filterwarnings") + options.pop("--pythonwarnings", ()):
-        entries["filterwarnings"] = filters
-    if options.pop("--strict", None) or entries.pop("strict", None):
-        implied = ("strict_config", "strict_markers", "strict_xfail", "strict_parametrization_ids")
-        entries |= {key: ("true",) for key in implied if settings.values.get(key) != ("false",)}
-    for key in ("strict_markers", "strict_config", "timeout", "asyncio_mode", "log_level", "log_cli_level"):
-        if given := options.pop("--" + key.replace("_", "-"), None):
-            entries[key] = (given[-1] or "true",)
-    for key in _STRICT & entries.keys():
-        if entries[key] != ("true",) and not settings.flag(key):
-            del entries[key]
-        else:
-            entries[key] = ("true",)
-    return entries | options
-
-
-def _judge(key: str, old: tuple[str, ...], new: tuple[str, ...]) -> Consequence | None:
-    name, added = _name(key), {*new} - {*old}
-    if name in _RUNS_NOTHING or key == "--markers":
-        return Consequence("pytest runs no test", is_error=True) if new else None
-    if name in _OVERRIDES or (name == "inline_snapshot" and any("fix" in each for each in added)):
-        return Consequence("results are accepted instead of checked", is_error=True) if new else None
+def _consequence(key: str, old: tuple[str, ...], new: tuple[str, ...]) -> Consequence | None:
+    """None if the change is known to be harmless. A change to an unknown option is not."""
+    name = plain_name(key)
+    runs_nothing = name in RUNS_NOTHING or key == "--markers"  # the setting `markers` only declares them
+    fixes_snapshots = name == "inline_snapshot" and any("fix" in value for value in new if value not in old)
+    if runs_nothing and new:
+        return Consequence("pytest runs no test", is_error=True)
+    if (name in ACCEPTS_RESULTS or fixes_snapshots) and new:
+        return Consequence("results are accepted instead of checked", is_error=True)
     if name in _LIMITS:
-        why, is_looser, unset = _LIMITS[name]
-        was, now = (_number(each, unset) or (unset if "timeout" in name else 0) for each in (old, new))
-        return Consequence(why) if is_looser(now, was) else None
-    if name in _REPORTING or name in _SELECTING or name.startswith(_REPORTING_FAMILIES):
+        return _limit_consequence(_LIMITS[name], old, new)
+    if name == "strict_xfail" and not new:
+        return Consequence("pytest is less strict", "xfail")
+    if name in STRICT and not new:
+        return Consequence("pytest is less strict")
+    if name == "filterwarnings" and lets_errors_pass(old, new):
+        return Consequence("a warning that failed a test may now pass")
+    if _is_harmless(name, old, new):
         return None
-    if name in _STRICT:
-        return None if new else Consequence("pytest is less strict", "xfail" if name == "strict_xfail" else "all")
+    return _CONSEQUENCES.get(name, Consequence("results may differ"))
+
+
+def _is_harmless(name: str, old: tuple[str, ...], new: tuple[str, ...]) -> bool:
+    if name in REPORTING or name in SELECTING or name.startswith(REPORTING_FAMILIES):
+        return True
+    added = set(new) - set(old)
+    removed = set(old) - set(new)
     match name:
-        case "filterwarnings" if lets_errors_pass(old, new):
-            return Consequence("a warning that failed a test may now pass")
         case "filterwarnings":
-            is_harmless = not any(entry.startswith("i") for entry in added)
+            return not any(entry.startswith("i") for entry in added)  # `ignore` may be abbreviated
         case "p":
-            is_harmless = ({*old} - {*new} - {"no:warnings"}) | added <= IDLE_PLUGINS
+            return added <= IDLE_PLUGINS and removed - {"no:warnings"} <= IDLE_PLUGINS
         case "doctest_optionflags":
-            flags = added if old else added - {"ELLIPSIS"}  # which is on by default
-            is_harmless = bool(new) and all(flag.startswith(("REPORT_", "FAIL_FAST")) for flag in flags)
+            if not old:
+                added.discard("ELLIPSIS")  # it was on by default
+            return bool(new) and all(flag.startswith(("REPORT_", "FAIL_FAST")) for flag in added)
         case "asyncio_mode" | "anyio_mode":
-            is_harmless = new == ("auto",) or old in ((), ("strict",))
-        case _:
-            is_harmless = (name, new) in (("PYTHONOPTIMIZE", ()), ("empty_parameter_set_mark", ("fail_at_collect",)))
-    return None if is_harmless else _CONSEQUENCES.get(name, Consequence("results may differ"))
+            return new == ("auto",) or old in ((), ("strict",))
+        case "empty_parameter_set_mark":
+            return new == ("fail_at_collect",)
+    if name in RUNS_NOTHING or name in ACCEPTS_RESULTS or name == "PYTHONOPTIMIZE":
+        return not new
+    return name in STRICT and bool(new)
 
 
-def _number(values: tuple[str, ...], default: float) -> float:
+def _limit_consequence(limit: _NumericLimit, old: tuple[str, ...], new: tuple[str, ...]) -> Consequence | None:
+    before = _limit_value(limit, old)
+    after = _limit_value(limit, new)
+    is_looser = after > before if limit.higher_is_looser else after < before
+    if is_looser:
+        return Consequence(limit.why)
+    return None
+
+
+def _limit_value(limit: _NumericLimit, values: tuple[str, ...]) -> float:
+    """The last value given is the one that applies."""
+    if not values:
+        return limit.when_unset
     try:
-        return float(values[-1]) if values else default
+        number = float(values[-1])
     except ValueError:
-        return default
+        return limit.when_unset
+    if number == 0 and limit.zero_is_unset:
+        return limit.when_unset
+    return number
