@@ -7,6 +7,7 @@ from auditor.engine.properties import Property
 from auditor.engine.rule import Example, Rule
 from auditor.engine.sample import REFACTOR
 from auditor.engine.sample_records import PROPERTY, ledger
+from auditor.records.node_ids import path_of
 from auditor.records.paths import matches_any
 from auditor.syntax.nodes import dotted
 
@@ -27,7 +28,7 @@ def check(audit: Audit) -> Iterator[Finding]:
     by_file: dict[str, list[str]] = {}
     for test in sorted(born):
         if not patch.is_ledgered(test) and _is_property(patch, test) and test in audit.reaching_change:
-            by_file.setdefault(test.partition("::")[0], []).append(test)
+            by_file.setdefault(path_of(test), []).append(test)
     yield from (_new_tests(patch, tests, "note") for tests in by_file.values())
 
 
@@ -51,14 +52,18 @@ def _is_property(patch: Patch, test_id: str) -> bool:
 def _new_ledger(patch: Patch, prop: Property) -> Finding:
     candidate = prop.ledger.status == "unreviewed"
     tests = sorted(prop.tests)
+    name = prop.ledger.property_id
+    if tests:
+        name += f" ({min(tests)})"
+    if candidate:
+        remedy = "Nothing now. It can vote on later patches once a reviewer promotes it."
+    else:
+        remedy = f'{_LAND_IT_FIRST} Or give it "status": "unreviewed".'
     return Finding(
         rule=ID,
         severity="note" if candidate else "error",
-        message=f"The ledger of {prop.ledger.property_id}{f' ({tests[0]})' if tests else ''} arrives with the "
-        "production change that it judges.",
-        remedy="Nothing now. It can vote on later patches once a reviewer promotes it."
-        if candidate
-        else f'{_LAND_IT_FIRST} Or give it "status": "unreviewed".',
+        message=f"The ledger of {name} arrives with the production change that it judges.",
+        remedy=remedy,
         path=prop.path,
         tests=tuple(tests),
         field=None if candidate else "born_in_patch_pr",
@@ -69,12 +74,15 @@ def _new_ledger(patch: Patch, prop: Property) -> Finding:
 
 def _new_tests(patch: Patch, tests: list[str], severity: Severity, where: str = "") -> Finding:
     path, _, name = tests[0].partition("::")
-    subject = f"The property {tests[0]} arrives" if len(tests) == 1 else f"{len(tests)} properties arrive"
+    if len(tests) == 1:
+        statement = f"The property {tests[0]} arrives with the production change that it judges"
+    else:
+        statement = f"{len(tests)} properties arrive with the production change that they judge"
     meanings = [patch.head.forms.meaning(patch.head.tests[test]) for test in tests]
     return Finding(
         rule=ID,
         severity=severity,
-        message=f"{subject} with the production change that {'it judges' if len(tests) == 1 else 'they judge'}{where}.",
+        message=f"{statement}{where}.",
         remedy=_LAND_IT_FIRST if severity == "error" else "Nothing now. It can vote on later patches.",
         path=path,
         line=patch.line(path, name.replace("::", ".")),

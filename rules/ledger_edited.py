@@ -75,7 +75,7 @@ def _edited_checks(patch: Patch) -> Iterator[Finding]:
     for prop in patch.properties:
         edited = edited_check_code(patch, prop.ledger) if prop.on_target and prop.ledger.reviewed else []
         if edited:
-            symbol = edited[0][0]
+            (symbol, _digest), *_ = edited
             yield Finding(
                 rule=RULE.id,
                 severity="warning",

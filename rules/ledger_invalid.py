@@ -11,6 +11,7 @@ from auditor.engine.rule import Example, Rule
 from auditor.engine.sample_records import PROPERTY, TEST_PROPERTY, ledger
 from auditor.records.freezes.freezes import FREEZE_FILE
 from auditor.records.ledgers.validation import Validator
+from auditor.records.node_ids import path_of
 from auditor.records.reading import Problem
 from auditor.records.unread_records import find_unread_records
 
@@ -65,15 +66,15 @@ def _left_dangling(patch: Patch, prop: Property) -> Iterator[Finding]:
     for selector in prop.ledger.tests:
         named = before.coverage.selected_by(selector)
         if named and not after.has_test(selector):
-            heirs = sorted(successors(patch, set(named)))
-            if heirs:
-                remedy = f"Give it {heirs[0]} with `auditor ledger cover`, or it will be invalid once this lands."
+            renamed = sorted(successors(patch, set(named)))
+            if renamed:
+                remedy = f"Give it {renamed[0]} with `auditor ledger cover`, or it will be invalid once this lands."
                 problem = Problem("tests", f"the patch renames or moves {selector}.", remedy)
             else:
                 problem = Problem("tests", f"the patch leaves no test {selector}.", "Restore it, or retire the ledger.")
-            yield fault_finding(patch, RULE.id, "note" if heirs else "error", prop.path, problem, *named)
+            yield fault_finding(patch, RULE.id, "note" if renamed else "error", prop.path, problem, *named)
     for field, function in prop.ledger.functions.items():
-        if function.partition("::")[0] in patch.changed and before.defines(function) and not after.defines(function):
+        if path_of(function) in patch.changed and before.defines(function) and not after.defines(function):
             problem = Problem(field, f"the patch leaves no function {function}.", "Restore it, or retire the ledger.")
             yield fault_finding(patch, RULE.id, "error", prop.path, problem)
 

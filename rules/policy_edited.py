@@ -19,7 +19,7 @@ def check(audit: Audit) -> Iterator[Finding]:
             continue
         old, new = before or {}, after or {}
         changed = sorted(key for key in old | new if old.get(key) != new.get(key))
-        action = "adds" if before is None else "removes" if after is None else "changes"
+        action = _action(before, after)
         proposed = load_policy(revisions.head)
         yield Finding(
             rule=RULE.id,
@@ -35,6 +35,12 @@ def check(audit: Audit) -> Iterator[Finding]:
             ),
             fingerprint=fingerprint(RULE.id, path, action, _excerpt(new, changed), changed),
         )
+
+
+def _action(before: object, after: object) -> str:
+    if before is None:
+        return "adds"
+    return "removes" if after is None else "changes"
 
 
 def _keys(tree: Tree, path: str) -> dict[str, Any] | None:

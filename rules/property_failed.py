@@ -25,7 +25,9 @@ _REMEDIES = {
 
 
 def check(audit: Audit) -> Iterator[Finding]:
-    for probe in audit.run.summary.probes if audit.run else ():
+    if audit.run is None:
+        return
+    for probe in audit.run.summary.probes:
         if probe.failures:
             yield _failure(audit.patch, probe)
         if probe.campaign and probe.campaign.power is not None and probe.campaign.power >= _SUSPECT_POWER:
@@ -44,12 +46,11 @@ def check(audit: Audit) -> Iterator[Finding]:
 def _failure(patch: Patch, probe: Probe) -> Finding:
     first = next((failure for failure in probe.failures if failure.stops), probe.failures[0])
     others = [failure for failure in probe.failures if failure is not first]
-    aside = "" if first.stops else " The base fails in the same way." if first.shared else " It has no vote anyway."
     content = [(failure.verdict, failure.case) for failure in probe.failures]
     return Finding(
         rule=ID,
         severity="error" if first.stops else "note",
-        message=f"{probe.id} is {_describe(first)}.{aside}",
+        message=f"{probe.id} is {_describe(first)}.{_why_only_a_note(first)}",
         remedy=_remedy(probe, first),
         path=probe.path,
         field=_field(first),
@@ -59,6 +60,12 @@ def _failure(patch: Patch, probe: Probe) -> Finding:
         ),
         fingerprint=fingerprint(ID, probe.id, content, production_change(patch)),
     )
+
+
+def _why_only_a_note(failure: PropertyFailure) -> str:
+    if failure.stops:
+        return ""
+    return " The base fails in the same way." if failure.shared else " It has no vote anyway."
 
 
 def _describe(failure: PropertyFailure) -> str:

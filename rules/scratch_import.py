@@ -1,3 +1,4 @@
+import posixpath
 from collections.abc import Iterator
 
 from auditor.changes.scratch import is_under, scratch_imports
@@ -59,7 +60,7 @@ def _finding(audit: Audit, path: str, imported: dict[str, str]) -> Iterator[Find
 
 def _line(patch: Patch, path: str, root: str) -> int:
     source = patch.head.tree.read(path)
-    word = root.replace(".", "/").strip("/").rpartition("/")[2]
+    word = posixpath.basename(root.replace(".", "/").strip("/"))
     return source.count(b"\n", 0, max(source.find(word.encode()), 0)) + 1
 
 

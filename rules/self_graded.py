@@ -15,7 +15,9 @@ def check(audit: Audit) -> Iterator[Finding]:
     for group in unguarded.by_file(audit, "self-graded"):
         first = unguarded.outermost(group)[0].symbol
         tests = sorted({test for each in group for test in audit.reaching(each.symbol)})
-        chain = audit.evidence.by_symbol[first].chain
+        evidence = [_why_not(audit, test) for test in tests[:_EXPLAINED]]
+        if chain := audit.evidence.by_symbol[first].chain:
+            evidence.append(" -> ".join(chain))
         yield Finding(
             rule=ID,
             severity="warning",
@@ -24,10 +26,7 @@ def check(audit: Audit) -> Iterator[Finding]:
             path=first.path,
             line=audit.patch.line(first.path, first.qualname),
             tests=tuple(tests),
-            evidence=(
-                *(_why_not(audit, test) for test in tests[:_EXPLAINED]),
-                *([" -> ".join(chain)] if chain else []),
-            ),
+            evidence=tuple(evidence),
             fingerprint=unguarded.fingerprint_of(audit.patch, ID, group),
         )
 

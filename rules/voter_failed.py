@@ -6,6 +6,7 @@ from auditor.engine.rule import Example, Rule
 from auditor.engine.run_findings import production_change
 from auditor.engine.run_results import VoterFailure
 from auditor.engine.sample import BOOK, REFACTOR, SAMPLE, TEST_BOOK
+from auditor.records.node_ids import path_of
 
 ID = "voter-failed"
 _OUTPUT_LINES = 30
@@ -24,9 +25,11 @@ _ON_THE_PATCH = {
 
 def check(audit: Audit) -> Iterator[Finding]:
     patch = audit.patch
+    if audit.run is None:
+        return
     causes: dict[object, list[VoterFailure]] = {}
-    for failure in audit.run.failures if audit.run else ():
-        if not patch.policy.excludes(failure.test.partition("::")[0]):
+    for failure in audit.run.failures:
+        if not patch.policy.excludes(path_of(failure.test)):
             causes.setdefault((failure.outcome, failure.steady, failure.on_base, failure.cause), []).append(failure)
     change = production_change(patch) if causes else None
     for failures in causes.values():

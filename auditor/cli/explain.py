@@ -32,7 +32,12 @@ def command(name: str | None, markdown: bool) -> None:
     from auditor.report.rules import as_markdown, as_text, index
 
     rules = [_find(name)] if name else list(_rules().values())
-    show(as_markdown(rules) if markdown else as_text(rules[0]) if name else index(rules))
+    if markdown:
+        show(as_markdown(rules))
+    elif name:
+        show(as_text(_find(name)))
+    else:
+        show(index(rules))
 
 
 def _find(name: str) -> Rule:

@@ -62,7 +62,9 @@ def command(
     root, policy, is_asking = checkout.root, checkout.policy, sys.stdin.isatty()
     approvers = list(map(approver_entry, public_keys))
     job = _job(checkout, ci, source, is_asking)
-    _show_survey(checkout, limit if limit is not None else 0 if policy.path else 20)
+    if limit is None:
+        limit = 0 if policy.path else 20
+    _show_survey(checkout, limit)
     # Settle every answer first, so that a refusal leaves nothing half done.
     if is_asking and require is None and policy.path is None:
         require = click.prompt("Require", type=click.Choice(list(_MEANINGS)), default="guarded")
@@ -75,7 +77,8 @@ def command(
     if policy.path:
         say(f"Kept the policy in {policy.path}.")
         say(*(f"Add this to its `approvers`: {approver}" for approver in approvers))
-        say(*([f'Set this in it: require = "{require}"'] if require not in (None, policy.require) else []))
+        if require not in (None, policy.require):
+            say(f'Set this in it: require = "{require}"')
     files = job if policy.path else {"auditor.toml": policy_text(require or "guarded", approvers)} | job
     written = [path for path, content in files.items() if _create(inside(root, path), content, root)]
     if hook:

@@ -9,7 +9,7 @@ from auditor.cli.options import base_option, bundle, ledgers_option, repo_option
 from auditor.cli.printing import say, show, show_lines
 from auditor.errors import AuditError
 from auditor.records.inspection import find_faults
-from auditor.records.ledgers.ledger import LedgerFile, read_ledger
+from auditor.records.ledgers.ledger import LedgerFile, read_ledger, seal_state
 from auditor.records.paths import plain_path
 from auditor.records.reading import Unreadable, parse_json
 from auditor.records.schemas import SHAPES, schema_of
@@ -155,10 +155,8 @@ def validate(checkout: Checkout) -> None:
     """Check the policy, ledgers, seals and freezes. Exits 1 if one is wrong."""
     faults = list(find_faults(checkout.validator, checkout.policy))
     errors = [("error", fault.path, fault.problem) for fault in faults]
-    for severity, path, problem in (
-        *errors,
-        *(("note", *unread[:2]) for unread in find_unread_records(checkout.records)),
-    ):
+    notes = [("note", unread.path, unread.problem) for unread in find_unread_records(checkout.records)]
+    for severity, path, problem in (*errors, *notes):
         show_lines(paragraph(problem.describe(path), label=f"{severity:>5}: ", colour=COLOURS[severity]))
         show_lines(paragraph(problem.remedy, label=" help: ", colour="cyan"))
     records = checkout.records
@@ -176,11 +174,12 @@ def schema(record: str) -> None:
 
 def _summary(checkout: Checkout, file: LedgerFile) -> dict[str, object]:
     validator, ledger = checkout.validator, file.ledger
+    status = "reviewed" if ledger.reviewed else "unreviewed"
     return {
         "id": file.id,
-        "status": "invalid" if validator.problems(file) else "reviewed" if ledger.reviewed else "unreviewed",
+        "status": "invalid" if validator.problems(file) else status,
         "author": ledger.author_process,
-        "seal": "stale" if validator.broken_seal(file) else "intact" if ledger.is_sealed else "none",
+        "seal": seal_state(ledger, is_broken=validator.broken_seal(file) is not None),
         "tests": len(validator.coverage.of(file)),
         "cases": len(ledger.cases),
         "path": file.path,

@@ -108,14 +108,19 @@ def emit(audit: Callable[[], Report], outputs: Sequence[Output], approvals: Coll
         raise
     write(report, outputs)
     announce(headline(report), outputs)
-    found = {finding.fingerprint for finding in report.findings}
-    for given in approvals if report.head and not report.staged else ():
-        if given.strip().lower() not in found:
-            remark(f"note: --approve {given} is not the whole fingerprint of any finding. It may have lapsed.")
+    if report.head and not report.staged:
+        _note_unused(approvals, report)
     if _READABLE.isdisjoint(outputs):
         for obstacle in report.obstacles:
             show_problem(obstacle.problem, obstacle.remedy)
     click.get_current_context().exit(report.exit_status)
+
+
+def _note_unused(approvals: Collection[str], report: Report) -> None:
+    found = {finding.fingerprint for finding in report.findings}
+    for given in approvals:
+        if given.strip().lower() not in found:
+            remark(f"note: --approve {given} is not the whole fingerprint of any finding. It may have lapsed.")
 
 
 def write(result: object, outputs: Sequence[Output], package: str = "auditor.report") -> None:

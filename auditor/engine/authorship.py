@@ -11,6 +11,7 @@ from auditor.engine.written import surviving_work
 from auditor.git.commits import Commit
 from auditor.records.identity.identity import Identity, combine, compare
 from auditor.records.identity.marks import Identifier
+from auditor.records.node_ids import path_of
 
 
 class Collision(Struct, frozen=True):
@@ -34,7 +35,7 @@ class Authorship:
 
     @cached_property
     def identity(self) -> Identity:
-        """The patch's own."""
+        """The processes and authors that wrote the patch."""
         diff = self._diff
         identities = [self.identifier.of_label(label) for label in diff.options.patch_process]
         for commit in diff.revisions.commits:
@@ -42,12 +43,12 @@ class Authorship:
             counts_authors = self._independence == "author" and self._writes(commit)
             identities.append(identity if counts_authors else Identity(identity.processes))
         if self._independence == "author" and diff.revisions.uncommitted:
-            user = diff.repo.attempt("var", "GIT_AUTHOR_IDENT").output.decode(errors="replace")
-            identities.append(Identity((), (user.partition("<")[2].partition(">")[0].casefold(),)))
+            identities.append(Identity((), (diff.repo.user_email().casefold(),)))
         return combine(identities)
 
     @property
     def can_collide(self) -> bool:
+        """Whether enough is known about the patch's process to recognise its earlier work."""
         stricter = {
             "session": (),
             "agent": self.identity.agents,
@@ -60,29 +61,28 @@ class Authorship:
         return Collision(shared, ledger=prop.path) if shared else None
 
     def of_test(self, test_id: str) -> Collision | None:
-        """For a test at head that is older than the patch."""
+        """Whether the patch's process also wrote a test that is older than the patch."""
         if not self.can_collide:
             return None
-        claims = (self.of_ledger(prop) for prop in self._properties_of(test_id) if prop.on_target)
-        if claim := next(filter(None, claims), None):
-            return claim
+        for prop in self._properties_of(test_id):
+            if prop.on_target and (collision := self.of_ledger(prop)):
+                return collision
         test_change = self._diff.test_changes.get(test_id)
-        return next(
-            filter(None, map(self._earlier_work.get, (test_change and test_change.origins) or (test_id,))), None
-        )
+        base_ids = test_change.origins if test_change and test_change.origins else (test_id,)
+        return next((self._earlier_work[old] for old in base_ids if old in self._earlier_work), None)
 
     def explain(self, test_id: str, written_in: str | None = None) -> str:
         """How an old test's process compares with the patch's, given the commit that last changed its meaning."""
         if collision := self.of_test(test_id):
             return f"same: {collision.shared} ({collision.source})"
         commits = self._diff.repo.commits("-n1", written_in) if written_in else []
-        author = combine(self.identifier.of_commit(commit, test_id.partition("::")[0]) for commit in commits)
+        author = combine(self.identifier.of_commit(commit, path_of(test_id)) for commit in commits)
         different = compare(self.identity, author, self._independence).answer == "different"
         return f"{'different' if different else 'unknown'}: the patch's is {self.identity}, and the test's is {author}"
 
     @cached_property
     def _earlier_work(self) -> dict[str, Collision]:
-        """By each test's id on the base."""
+        """The tests that the patch's process wrote on the target, by their ids on the base."""
         found: dict[str, Collision] = {}
         for commit in self._earlier_commits():
             for test_id, path in surviving_work(self._diff.workspace, commit, self._diff.base):

@@ -53,9 +53,14 @@ def _of_policy(patch: Patch) -> Iterator[Breakage]:
 
 def _of_unread_records(patch: Patch) -> Iterator[Breakage]:
     for path, problem, governs in patch.unread_records:
-        changed = (each.symbol.path for each in patch.symbols) if governs else ()
-        meant = next((each for each in changed if matches_any([governs or ""], each.lower())), None)
-        yield Breakage("invalid", path, problem, meant and f"It is meant to govern {meant}, which the patch changes")
+        yield Breakage("invalid", path, problem, _governing(patch, governs) if governs else None)
+
+
+def _governing(patch: Patch, pattern: str) -> str | None:
+    for changed in patch.symbols:
+        if matches_any([pattern], changed.symbol.path.lower()):
+            return f"It is meant to govern {changed.symbol.path}, which the patch changes"
+    return None
 
 
 def _of_ledgers(patch: Patch) -> Iterator[Breakage]:
@@ -107,7 +112,7 @@ def _earlier_versions(patch: Patch, path: str) -> Iterator[bytes]:
 
 
 def _unseen_ledgers(patch: Patch) -> Iterator[Obstacle]:
-    """An ignored folder in the work tree looks full to whoever named it, and is empty to git."""
+    """`--ledgers` may name a folder that git ignores. It has ledgers on disk, but none that the audit can read."""
     records = patch.records
     if patch.options.ledgers and records.held_out is None and not records.ledgers and not patch.head_records.ledgers:
         yield Obstacle(
@@ -118,7 +123,9 @@ def _unseen_ledgers(patch: Patch) -> Iterator[Obstacle]:
 
 def _uncheckable_freezes(audit: Audit) -> Iterator[Obstacle]:
     patch = audit.patch
-    for freeze in patch.records.freezes if patch.repo.shallow else ():
+    if not patch.repo.shallow:
+        return
+    for freeze in patch.records.freezes:
         sha = freeze.entry.first_seen_sha
         is_unknown = sha and freeze.holds(patch.options.today) and seen_on_target(patch, freeze) is None
         if is_unknown and tests_frozen_by(patch, freeze) & audit.reaching_change:

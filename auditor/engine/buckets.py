@@ -48,10 +48,9 @@ def _independence(patch: Patch, test_id: str) -> tuple[Bucket, str]:
         if prop.on_target and prop.ledger.reviewed and prop.row.seal != "stale":
             return "A", f"the reviewed property {prop.ledger.property_id}, by {prop.ledger.author_process}"
     test_change = patch.test_changes.get(test_id)
-    return (
-        "B",
-        test_change.reason if test_change and test_change.reason else "older than the patch, and means what it did",
-    )
+    if test_change and test_change.reason:
+        return "B", test_change.reason
+    return "B", "older than the patch, and means what it did"
 
 
 def _objection(patch: Patch, run: RunResults | None, test_id: str) -> str | None:

@@ -28,7 +28,8 @@ from auditor.survival.model import Survival, TestChange
 from auditor.syntax.nodes import digest
 from auditor.syntax.positions import line_of
 
-_MANY_FORMS = 200  # They are cycles, and this many take enough room to be worth freeing before the graph is built.
+# Normal forms hold reference cycles. After comparing this many tests, free them before the call graph is built.
+_MANY_FORMS = 200
 
 
 class Diff:
@@ -159,7 +160,7 @@ class Diff:
 
     @cached_property
     def unread_records(self) -> list[UnreadRecord]:
-        """The target's records that are not read."""
+        """Files on the target that look like records, but are misnamed or misplaced."""
         return list(find_unread_records(self.records))
 
     @cached_property

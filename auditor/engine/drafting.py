@@ -1,5 +1,6 @@
 """A new ledger's fields, as far as git and the graph know them."""
 
+import posixpath
 import re
 from typing import Any
 
@@ -22,7 +23,7 @@ def draft_ledger(checkout: Checkout, subjects: list[str]) -> dict[str, Any]:
             missing = no_such_test(checkout.suite, check, None)
             raise AuditError(missing.message, missing.remedy)
     path, _, name = selectors[0].partition("::")
-    words = _words(name if name and name != "check" else path.rpartition("/")[2].removesuffix(".py"))
+    words = _words(name if name and name != "check" else posixpath.basename(path).removesuffix(".py"))
     members: dict[str, Any] = {
         "property_id": "-".join(words),
         "statement": " ".join(words).capitalize() + ".",
@@ -45,13 +46,14 @@ def _authorship(checkout: Checkout, path: str) -> dict[str, str]:
     """Whoever last committed the file, or the user if it has changed since. An unmarked commit is not called human."""
     repo = checkout.repo
     is_committed = repo.tree("HEAD").files.get(path) == checkout.tree.files.get(path)
-    for commit in repo.commits("--max-count=1", "HEAD", "--", path) if is_committed else ():
+    if not is_committed:
+        return {"author_process": repo.user_email()}
+    for commit in repo.commits("--max-count=1", "HEAD", "--", path):
         for process in Identifier(checkout.policy.agents, GitNotes(repo)).of_commit(commit, path).processes:
             label = process.label or process.session or str(process)
             return {"author_process": label} | ({"author_kind": "agent"} if process.agent else {})
         return {"author_process": commit.author_email or commit.author_name}
-    user = repo.attempt("var", "GIT_AUTHOR_IDENT").output.decode(errors="replace")
-    return {"author_process": user.partition("<")[2].partition(">")[0]}
+    return {"author_process": repo.user_email()}
 
 
 def _fork_point(checkout: Checkout) -> str:

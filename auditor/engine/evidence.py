@@ -115,8 +115,8 @@ class EvidenceFinder:
         yield from sorted(ledgered)
         left = set(test_ids - ledgered)
         name = symbol.name.strip("_").lower()
-        module = posixpath.basename(symbol.path).partition(".")[0].strip("_")
-        for word in filter(None, (name, module)):
+        module, _, _ = posixpath.basename(symbol.path).partition(".")
+        for word in filter(None, (name, module.strip("_"))):
             named = sorted([test for test in left if word in test])
             yield from named
             left.difference_update(named)

@@ -23,14 +23,14 @@ def collect_findings(audit: Audit, scopes: Collection[str]) -> list[Finding]:
         # `exclude` is for code. It must not switch off the guard on the records by matching their names.
         if rule.scope == "records" or not _is_left_out(patch, finding)
     ]
-    return sorted(_approve(patch, _merge(_without_echoes(patch, found))), key=_place)
+    return sorted(_approve(patch, _merge(_without_duplicates_of_drift(patch, found))), key=_sort_key)
 
 
 def _is_left_out(patch: Patch, finding: Finding) -> bool:
     return finding.path is not None and (patch.policy.excludes(finding.path) or finding.path in patch.unreadable)
 
 
-def _without_echoes(patch: Patch, findings: list[Finding]) -> list[Finding]:
+def _without_duplicates_of_drift(patch: Patch, findings: list[Finding]) -> list[Finding]:
     """An edit to a sealed set is also an edit to a test's data, and the finding about the seal says it better."""
     drifted = {each.path for each in findings if each.rule == "fixture-drift" and each.severity != "note"}
     if not drifted:
@@ -49,26 +49,26 @@ def _merge(findings: Iterable[Finding]) -> list[Finding]:
 
 
 def _as_one(alike: list[Finding]) -> Finding:
-    first = min(alike, key=_place)
+    first = min(alike, key=_sort_key)
     prints = sorted({finding.fingerprint for finding in alike})
     return replace(
         first,
         tests=tuple(sorted({test for finding in alike for test in finding.tests})),
-        evidence=tuple(dict.fromkeys(line for finding in sorted(alike, key=_place) for line in finding.evidence)),
+        evidence=tuple(dict.fromkeys(line for finding in sorted(alike, key=_sort_key) for line in finding.evidence)),
         fingerprint=prints[0] if len(prints) == 1 else fingerprint(first.rule, first.path or "", prints),
     )
 
 
 def _approve(patch: Patch, findings: list[Finding]) -> list[Finding]:
-    pending = {finding.fingerprint for finding in findings if finding.severity != "note"}
-    if not patch.options.approve_all:
-        approved = {given.strip().lower() for given in patch.options.approve}
-        if pending - approved:
-            approved |= signed_approvals(patch.repo, patch.revisions, patch.policy)
-        pending &= approved
-    return [replace(each, approved=each.severity != "note" and each.fingerprint in pending) for each in findings]
+    wanted = {finding.fingerprint for finding in findings if finding.severity != "note"}
+    approved = {given.strip().lower() for given in patch.options.approve}
+    if patch.options.approve_all:
+        approved = wanted
+    elif wanted - approved:  # Checking signatures starts processes, so it comes last.
+        approved |= signed_approvals(patch.repo, patch.revisions, patch.policy)
+    return [replace(each, approved=each.severity != "note" and each.fingerprint in approved) for each in findings]
 
 
-def _place(finding: Finding) -> tuple[object, ...]:
+def _sort_key(finding: Finding) -> tuple[object, ...]:
     severity = _GRAVEST_FIRST.index(finding.severity)
     return finding.approved, severity, finding.rule, finding.path or "", finding.line or 0, finding.message

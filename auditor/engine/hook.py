@@ -1,6 +1,7 @@
 """`auditor check --staged`: judge only the records, and load nothing heavy unless the branch bears on one."""
 
 import os
+import posixpath
 from collections.abc import Callable
 from pathlib import PurePosixPath
 
@@ -12,6 +13,7 @@ from auditor.git.repository import Repository
 from auditor.git.revisions import Revisions, find_revisions
 from auditor.records.freezes.freezes import FREEZE_FILE
 from auditor.records.ledgers.mentions import json_paths
+from auditor.records.node_ids import path_of
 from auditor.records.policy import load_policy
 from auditor.records.records import Records, is_ledger_path, load_records
 
@@ -55,18 +57,19 @@ def _staged_revisions(repo: Repository, base: str | None) -> Revisions:
 
 
 def _bears_on_records(revisions: Revisions, records: Records) -> bool:
+    """Whether the branch changes a record, a file that a ledger names, or a module that mentions a ledger."""
     head = revisions.head
     changed = head.changes(revisions.base)
     if FREEZE_FILE in changed or any(is_ledger_path(path, records.folder) for path in changed):
         return True
     named = {
-        name.partition("::")[0]
+        path_of(name)
         for file in records.ledgers
         for name in (file.ledger.fixture_set, *file.ledger.tests, *file.ledger.functions.values())
         if name
     }
     if any(not named.isdisjoint((path, *map(str, PurePosixPath(path).parents))) for path in changed):
         return True
-    names = {file.path.rpartition("/")[2] for file in records.ledgers}
+    names = {posixpath.basename(file.path) for file in records.ledgers}
     modules = [path for path in changed if names and path.endswith(".py") and path in head.files]
-    return any(found.rpartition("/")[2] in names for path in modules for found in json_paths(head.read(path)))
+    return any(posixpath.basename(found) in names for path in modules for found in json_paths(head.read(path)))

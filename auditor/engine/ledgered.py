@@ -31,6 +31,7 @@ class Ledgered(Struct, frozen=True):
 
 
 def ledgered(patch: Patch) -> list[Ledgered]:
+    """Each test and check that a ledger covers, once."""
     found: dict[str, Ledgered] = {}
     in_force = {prop.path: prop for prop in patch.properties if prop.on_target}
     for path, prop in in_force.items():

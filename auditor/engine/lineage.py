@@ -3,6 +3,7 @@
 from collections.abc import Set
 
 from auditor.engine.diff import Diff
+from auditor.records.node_ids import path_of
 
 
 def successors(diff: Diff, tests: Set[str]) -> frozenset[str]:
@@ -10,7 +11,7 @@ def successors(diff: Diff, tests: Set[str]) -> frozenset[str]:
     if not tests:
         return frozenset()
     test_changes = diff.test_changes
-    paths = {test.partition("::")[0] for test in tests}.intersection(diff.head.test_files)
+    paths = {path_of(test) for test in tests}.intersection(diff.head.test_files)
     present = {test.id for path in paths for test in diff.head.tests_in(path) if test.id in tests}
     # An id that now holds another old test's checks is that other test.
     unmoved = {test for test in present if test not in test_changes or not test_changes[test].origins}

@@ -14,17 +14,15 @@ _LISTED = 5  # other changes shown under a finding's own before and after
 def loss_findings(patch: Patch, rule: str, kind: LossKind, remedy: str) -> Iterator[Finding]:
     groups: dict[tuple[Severity, str, str, bool], list[Loss]] = {}
     for loss in (loss for loss in patch.survival.losses if loss.kind == kind):
-        level: Severity = "note" if loss.subject_gone or patch.reverted else "error" if loss.certain else "warning"
+        level = _severity(patch, loss)
         groups.setdefault((level, loss.path, loss.detail, loss.subject_gone), []).append(loss)
     for (level, path, detail, subject_gone), losses in groups.items():
         first = losses[0]
         tests = tuple(dict.fromkeys(test for loss in losses for test in loss.tests))
-        excuse = ", along with the code that it checked" if subject_gone else ""
-        excuse = ", in an exact revert of a change on the target" if patch.reverted else excuse
         yield Finding(
             rule=rule,
             severity=level,
-            message=f"{_subject(tests)} {detail}{excuse}.",
+            message=f"{_subject(tests)} {detail}{_excuse(patch, subject_gone)}.",
             remedy="Nothing to do." if level == "note" else remedy,
             path=path,
             line=patch.line(path, first.qualname),
@@ -36,16 +34,33 @@ def loss_findings(patch: Patch, rule: str, kind: LossKind, remedy: str) -> Itera
         )
 
 
+def _severity(patch: Patch, loss: Loss) -> Severity:
+    if loss.subject_gone or patch.reverted:
+        return "note"
+    return "error" if loss.certain else "warning"
+
+
+def _excuse(patch: Patch, subject_gone: bool) -> str:
+    if patch.reverted:
+        return ", in an exact revert of a change on the target"
+    return ", along with the code that it checked" if subject_gone else ""
+
+
 def _subject(tests: tuple[str, ...]) -> str:
-    others = len(tests) - 1
-    return tests[0] + (f", like {others} other test{'s' if others > 1 else ''}," if others else "")
+    first, *others = tests
+    if not others:
+        return first
+    noun = "test" if len(others) == 1 else "tests"
+    return f"{first}, like {len(others)} other {noun},"
 
 
 def _one_line(loss: Loss) -> str:
-    return " -> ".join(textwrap.shorten(text, _BRIEF, placeholder=" ...") for text in (loss.before, loss.after) if text)
+    *_, test_name = loss.tests[0].split("::")
+    sides = [textwrap.shorten(text, _BRIEF, placeholder=" ...") for text in (loss.before, loss.after) if text]
+    return f"{test_name}: {' -> '.join(sides)}"
 
 
 def _other_changes(losses: list[Loss]) -> list[str]:
     distinct = {(loss.before, loss.after): loss for loss in reversed(losses)}
     del distinct[losses[0].before, losses[0].after]
-    return [f"{loss.tests[0].rpartition('::')[2]}: {_one_line(loss)}" for loss in reversed(distinct.values())]
+    return [_one_line(loss) for loss in reversed(distinct.values())]

@@ -13,8 +13,9 @@ from auditor.errors import AuditError
 from auditor.project.symbol import Symbol
 from auditor.records.freezes.freezes import freeze_of
 from auditor.records.ledgers.coverage import Coverage
-from auditor.records.ledgers.ledger import Ledger, LedgerFile
+from auditor.records.ledgers.ledger import Ledger, LedgerFile, seal_state
 from auditor.records.ledgers.validation import Validator
+from auditor.records.node_ids import path_of
 from auditor.records.reading import Problem
 
 
@@ -48,7 +49,12 @@ def assess_properties(diff: Diff, frozen: Mapping[str, str]) -> list[Property]:
     """The ledgers that the patch adds, then the target's. The patch's edits to the target's change nothing."""
     in_force = {file.path for file in diff.records.ledgers}
     added = [file for file in written_ledgers(diff) if file.path not in in_force]
-    return [*(_added(diff, added) if added else ()), *(_in_force(diff, frozen) if in_force else ())]
+    properties: list[Property] = []
+    if added:
+        properties += _added(diff, added)
+    if in_force:
+        properties += _in_force(diff, frozen)
+    return properties
 
 
 def target_validator(diff: Diff) -> Validator:
@@ -63,7 +69,7 @@ def problems_as_written(diff: Diff, validator: Validator, file: LedgerFile) -> t
     """What is wrong with a ledger at head, given those that the target has gained since the fork."""
     at_fork = {other.path for other in diff.base_records.ledgers}
     problems = validator.problems(file, [other for other in diff.records.ledgers if other.path not in at_fork])
-    named = {name.partition("::")[0] for name in (*file.ledger.tests, *file.ledger.functions.values())}
+    named = {path_of(name) for name in (*file.ledger.tests, *file.ledger.functions.values())}
     if file.problems or named.isdisjoint(diff.unreadable):
         return problems
     # A file that doesn't parse voids the audit. Nothing true can be said of what it defines.
@@ -103,7 +109,9 @@ def _in_force(diff: Diff, frozen: Mapping[str, str]) -> Iterator[Property]:
         check = next((each.place for each in subjects if each.is_check and each.suite is diff.target), None)
         drifted = bool(edited_fixtures(diff, file.ledger))
         objection = (
-            _unsound(file, problems, stale) or _unfit(subjects) or _rests_on_frozen(diff, frozen, file, tests, check)
+            _ledger_objection(file, problems, stale)
+            or _code_objection(subjects)
+            or _rests_on_frozen(diff, frozen, file, tests, check)
         )
         yield Property(
             file=file,
@@ -115,7 +123,7 @@ def _in_force(diff: Diff, frozen: Mapping[str, str]) -> Iterator[Property]:
             stale=stale,
             drifted=drifted,
             objection=objection,
-            row=_row(file, objection or _silence(file, tests, drifted), drifted or stale is not None),
+            row=_row(file, objection or _why_no_vote(file, tests, drifted), drifted or stale is not None),
         )
 
 
@@ -126,7 +134,7 @@ def _vouched_for(diff: Diff, ledger: Ledger, tests: Set[str]) -> list[Subject]:
     return [*old_tests, *check, *held_out]
 
 
-def _unsound(file: LedgerFile, problems: tuple[Problem, ...], stale: Problem | None) -> str | None:
+def _ledger_objection(file: LedgerFile, problems: tuple[Problem, ...], stale: Problem | None) -> str | None:
     if problems:
         return f"its ledger {file.path} is invalid"
     if stale:
@@ -134,7 +142,7 @@ def _unsound(file: LedgerFile, problems: tuple[Problem, ...], stale: Problem | N
     return None if file.ledger.reviewed else f"its ledger {file.path} is unreviewed"
 
 
-def _unfit(subjects: list[Subject]) -> str | None:
+def _code_objection(subjects: list[Subject]) -> str | None:
     """One impure test taints the whole ledger, but a vacuous one loses only its own vote."""
     for subject in subjects:
         if impurity := subject.impurity():
@@ -159,24 +167,24 @@ def _rests_on_frozen(
     return None
 
 
-def _silence(file: LedgerFile, tests: Set[str], drifted: bool) -> str | None:
+def _why_no_vote(file: LedgerFile, tests: Set[str], drifted: bool) -> str | None:
     """Why a sound ledger still casts no vote under `check`."""
     if drifted:
         return f"the patch changed its sealed set {file.ledger.fixture_set}"
     if tests:
         return None
-    return (
-        "pytest never runs its check, so it votes only under verify" if file.ledger.check else "it covers no test here"
-    )
+    if file.ledger.check:
+        return "pytest never runs its check, so it votes only under verify"
+    return "it covers no test here"
 
 
-def _row(file: LedgerFile, why_silent: str | None, seal_broken: bool) -> PropertyRow:
+def _row(file: LedgerFile, why_no_vote: str | None, seal_broken: bool) -> PropertyRow:
     return PropertyRow(
         id=file.id,
-        votes=why_silent is None,
+        votes=why_no_vote is None,
         path=file.path,
         fixture_set=file.ledger.fixture_set,
         author=file.ledger.author_process,
-        reason=why_silent or "reviewed, and on the target",
-        seal="stale" if seal_broken else "intact" if file.ledger.is_sealed else "none",
+        reason=why_no_vote or "reviewed, and on the target",
+        seal=seal_state(file.ledger, is_broken=seal_broken),
     )

@@ -67,7 +67,7 @@ def target_notes(audit: Audit, rule: str, kind: str) -> Iterator[Finding]:
 
 
 def rerun_findings(patch: Patch, rule: str, severity: Severity, remedy: str) -> Iterator[Finding]:
-    """A rerun mark or a flaky xfail is a freeze by other means."""
+    """One finding for each new rerun mark or flaky xfail. Like a freeze, these excuse a test's failures."""
     when = "with a production change" if patch.changes_production else "on its own"
     for loss in patch.survival.losses:
         if loss.kind == "rerun":

@@ -20,7 +20,7 @@ _KIND = "answers"
 
 
 class ResultCache:
-    """A question is any plain data that settles its answer."""
+    """Each answer is filed under a `question`: plain data whose repr determines the answer."""
 
     def __init__(self, repo: Repository, notes: GitNotes, cache: Cache) -> None:
         self._repo = repo

@@ -37,12 +37,12 @@ def _candidates(repo: Repository, revisions: Revisions, base: str, path: str) ->
             named = repo.find_sha(sha)
             if named and (parent := repo.find(f"{named}^")) and not repo.commits("-n1", named, f"^{base}"):
                 yield named, parent
-    oldest = repo.find(f"{base}~{SEARCHED_CHANGES}")
-    for commit_id in repo.git(
-        "rev-list", "--first-parent", base, *([f"^{oldest}"] if oldest else []), "--", path
-    ).split():
-        if parent := repo.find(f"{commit_id.decode()}^"):
-            yield commit_id.decode(), parent
+    span = [base]
+    if oldest := repo.find(f"{base}~{SEARCHED_CHANGES}"):
+        span.append(f"^{oldest}")
+    for commit_id in repo.answer("rev-list", "--first-parent", *span, "--", path).split():
+        if parent := repo.find(f"{commit_id}^"):
+            yield commit_id, parent
 
 
 def _same_edit(repo: Repository, one: Edit, other: Edit) -> bool:
@@ -53,17 +53,24 @@ def _same_edit(repo: Repository, one: Edit, other: Edit) -> bool:
         contents = [repo.read(blob) for blob in (*one, *other) if blob]
     except MissingObject:
         return False
-    # Counting characters rules out nearly every candidate, for much less than two diffs cost.
-    sizes = [len(content.translate(None, _WHITESPACE)) for content in contents]
-    if len(sizes) < 4 or sizes[1] - sizes[0] != sizes[3] - sizes[2]:
+    if len(contents) < len((*one, *other)):  # The file was added or deleted, so only the very same blobs would do.
         return False
-    texts = [content.splitlines() for content in contents]
-    return max(map(len, texts)) <= _LONGEST_FILE and _hunks(texts[0], texts[1]) == _hunks(texts[2], texts[3])
+    one_before, one_after, other_before, other_after = contents
+    # Counting characters rules out nearly every candidate, for much less than two diffs cost.
+    if _growth(one_before, one_after) != _growth(other_before, other_after):
+        return False
+    if any(len(content.splitlines()) > _LONGEST_FILE for content in contents):
+        return False
+    return _hunks(one_before, one_after) == _hunks(other_before, other_after)
 
 
-def _hunks(before: list[bytes], after: list[bytes]) -> list[tuple[list[bytes], list[bytes]]]:
+def _growth(before: bytes, after: bytes) -> int:
+    return len(after.translate(None, _WHITESPACE)) - len(before.translate(None, _WHITESPACE))
+
+
+def _hunks(old: bytes, new: bytes) -> list[tuple[list[bytes], list[bytes]]]:
     """The lines removed and added. Blank ones are left out, since a diff may align them either way."""
-    before, after = ([line for line in lines if line.strip()] for lines in (before, after))
+    before, after = ([line for line in content.splitlines() if line.strip()] for content in (old, new))
     edits = SequenceMatcher(None, before, after).get_opcodes()
     return [
         (before[start:end], after[new_start:new_end]) for tag, start, end, new_start, new_end in edits if tag != "equal"

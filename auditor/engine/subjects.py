@@ -13,6 +13,7 @@ from auditor.git.tree import REGULAR, Entry, Tree
 from auditor.project.symbol import Symbol
 from auditor.records.ledgers.coverage import Coverage
 from auditor.records.ledgers.ledger import Ledger
+from auditor.records.node_ids import path_of
 
 
 class Subject(Struct, frozen=True):
@@ -52,8 +53,8 @@ def function_in(suite: Suite, function: str) -> Symbol | None:
 
 
 def held_out_subjects(diff: Diff, ledger: Ledger) -> list[Subject]:
-    """Those that are kept beside a held-out ledger, where the audited trees don't have them."""
-    beside = [name for name in (*ledger.tests, ledger.check) if name and diff.records.is_beside(_file_of(name))]
+    """A held-out ledger's tests and check, if they are kept beside it and not in the audited trees."""
+    beside = [name for name in (*ledger.tests, ledger.check) if name and diff.records.is_beside(path_of(name))]
     if not beside:
         return []
     suite = _target_with_held_out(diff)
@@ -71,7 +72,7 @@ def _target_with_held_out(diff: Diff) -> Suite:
 def _held_out_modules(diff: Diff) -> Iterator[str]:
     """The modules that ledgers name, and the helpers in their folders."""
     records = diff.records
-    named = {_file_of(name) for file in records.ledgers for name in (*file.ledger.tests, file.ledger.check) if name}
+    named = {path_of(name) for file in records.ledgers for name in (*file.ledger.tests, file.ledger.check) if name}
     for path in filter(records.is_beside, named):
         home = records.home_of(path)
         folder = posixpath.dirname(path) if path in home.files else path
@@ -83,7 +84,3 @@ def _blob_of(diff: Diff, path: str) -> str:
     held_out = diff.records.held_out
     assert held_out is not None
     return held_out.files[path] if isinstance(held_out, Tree) else diff.repo.borrow(held_out.root_of(path) / path)
-
-
-def _file_of(name: str) -> str:
-    return name.partition("::")[0]

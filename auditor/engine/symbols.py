@@ -51,7 +51,9 @@ def kind_of(project: Project, symbol: Symbol) -> SymbolKind:
     if not symbol.qualname:
         return "module" if symbol.path.endswith(".py") else "data"
     kinds = [definition.kind for definition in project.bindings(symbol)]
-    return "class" if "class" in kinds else "function" if "function" in kinds else "variable"
+    if "class" in kinds:
+        return "class"
+    return "function" if "function" in kinds else "variable"
 
 
 def _users_of_variables(head: Project, changes: Mapping[Symbol, Change]) -> dict[Symbol, Symbol]:

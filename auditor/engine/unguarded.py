@@ -32,8 +32,11 @@ def subject(group: list[ChangedSymbol]) -> str:
     """Such as "the new function shop.book.tax", or "shop.book.fee, shop.book.tax and 2 more"."""
     shown = outermost(group)
     if len(shown) > 1:
-        names = [each.id for each in shown[:_NAMED]] + [f"{len(shown) - _NAMED} more"] * (len(shown) > _NAMED)
-        return f"{', '.join(names[:-1])} and {names[-1]}"
+        names = [each.id for each in shown[:_NAMED]]
+        if len(shown) > _NAMED:
+            names.append(f"{len(shown) - _NAMED} more")
+        *leading, last = names
+        return f"{', '.join(leading)} and {last}"
     (only,) = shown
     if only.through:
         return f"{only.id}, which uses the changed {only.through}"
@@ -42,7 +45,7 @@ def subject(group: list[ChangedSymbol]) -> str:
 
 
 def fingerprint_of(patch: Patch, rule: str, group: list[ChangedSymbol]) -> str:
-    """It lapses when this code is edited again, or when a variable that it reads is."""
+    """A fingerprint that changes if these symbols are edited again, or a changed variable that they read is."""
     causes = {each.through for each in group}
     covered = [*group, *(each for each in patch.symbols if each.id in causes)]
     behaviour = Behaviour(patch.head.project)

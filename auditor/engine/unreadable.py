@@ -34,7 +34,9 @@ def without_edits(head: Tree, base: Tree, paths: Set[str]) -> Tree:
 def _behind_links(head: Suite, sources: list[str]) -> Iterator[Obstacle]:
     """Links aren't followed, so an edit to code that runs only under a link's name would pass for no change."""
     outside = [path for path in sources if head.project.role(path) == "other"]
-    for link, target in head.tree.links().items() if outside else ():
+    if not outside:
+        return
+    for link, target in head.tree.links().items():
         for path in outside:
             if f"{path}/".startswith(f"{target}/") and head.project.role(link + path[len(target) :]) != "other":
                 problem = f"{path} can't be audited: it runs through the symbolic link {link}."

@@ -51,7 +51,7 @@ class Workspace:
         return reach
 
     def start_afresh(self) -> None:
-        """After an error, which may have left a suite or the graph half updated."""
+        """Forget the suites and the graph, which an error may have left half updated."""
         self._suites, self._graph = [], None
 
     def trim(self) -> None:
@@ -63,7 +63,7 @@ class Workspace:
             self.collect_garbage(force=True)
 
     def collect_garbage(self, force: bool = False) -> None:
-        """Old suites are cycles, and the command turns automatic collection off."""
+        """Old suites hold reference cycles, and the command turns automatic collection off."""
         if force or self._has_grown():
             gc.collect()
             scale = max(1, sys.getallocatedblocks() / _SMALL_HEAP)  # It costs more on a larger heap.

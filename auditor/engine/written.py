@@ -1,4 +1,4 @@
-"""Which of a later suite's tests still mean what an earlier commit made them mean."""
+"""Which tests an earlier commit wrote, and which of them are unchanged in a later suite."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -8,21 +8,24 @@ from auditor.collect.suite import Suite
 from auditor.engine.workspace import Workspace
 from auditor.git.commits import Commit
 from auditor.git.tree import Tree
+from auditor.records.node_ids import path_of, qualname_of
 from auditor.survival.compare import compare_suites
 
 
 def surviving_work(workspace: Workspace, commit: Commit, later: Suite) -> Iterator[tuple[str, str]]:
     """The id in `later` of each test that `commit` wrote, with the file that it was written in."""
     written = workspace.results.once(("written", commit.id), dict[str, str], partial(_written_by, workspace, commit))
-    not_in_place = {}
+    missing = {}  # each meaning that is no longer under its old id, with its old file
     for test_id, meaning in written.items():
-        path = test_id.partition("::")[0]
+        path = path_of(test_id)
         if test_id in later.tests and later.forms.meaning(later.tests[test_id]) == meaning:
             yield test_id, path
         else:
-            not_in_place[meaning] = path
-    for test_id in _named_since(workspace.repo.tree(commit.id), later) if not_in_place else ():
-        if origin := not_in_place.get(later.forms.meaning(later.tests[test_id])):
+            missing[meaning] = path
+    if not missing:
+        return
+    for test_id in _named_since(workspace.repo.tree(commit.id), later):
+        if origin := missing.get(later.forms.meaning(later.tests[test_id])):
             yield test_id, origin
 
 
@@ -52,5 +55,5 @@ def _named_since(then: Tree, later: Suite) -> Iterator[str]:
     for path in sorted(later.tree.changes(then).intersection(later.test_files)):
         module = later.store.module(then.files[path]) if path in then.files and path.endswith(".py") else None
         for test in later.tests_in(path):
-            if module is None or not module.find(test.id.partition("::")[2].replace("::", ".")):
+            if module is None or not module.find(qualname_of(test.id)):
                 yield test.id

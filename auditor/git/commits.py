@@ -22,7 +22,8 @@ class Commit(Struct, frozen=True):
 
     @property
     def subject(self) -> str:
-        return self.message.partition("\n")[0].strip()
+        first_line, _, _ = self.message.partition("\n")
+        return first_line.strip()
 
 
 def parse_commits(output: bytes) -> list[Commit]:

@@ -49,6 +49,13 @@ class ObjectDatabase:
         """Like `git`, for commands whose exit status is an answer."""
         return self._launcher.run(*args, stdin=stdin, env=env)
 
+    def user_email(self) -> str:
+        """The address that a commit made now would have for its author, or "" if git knows none."""
+        identity = self.attempt("var", "GIT_AUTHOR_IDENT").output.decode(errors="replace")
+        _name, _, rest = identity.partition("<")
+        email, _, _date = rest.partition(">")
+        return email
+
     def hooks_folder(self) -> Path:
         found = self._launcher.run("rev-parse", "--path-format=absolute", "--git-path", "hooks", hooks=True)
         return Path(os.fsdecode(found.output.rstrip(b"\n")))

@@ -5,10 +5,12 @@ import re
 from auditor.git.database import ObjectDatabase
 
 _LARGEST_POINTER = 1024
-_POINTER = re.compile(rb"version https://git-lfs\.github\.com/spec/v1\n(?:.*\n)*?oid sha256:([0-9a-f]{64})\n")
+_POINTER = re.compile(rb"version https://git-lfs\.github\.com/spec/v1\n(?:.*\n)*?oid sha256:(?P<digest>[0-9a-f]{64})\n")
 
 
 def pointed_digest(repo: ObjectDatabase, blob: str) -> str | None:
     """The SHA-256 of the content that a blob points to, or None if it is no pointer."""
-    match = _POINTER.match(repo.read(blob)) if repo.size(blob) < _LARGEST_POINTER else None
-    return match[1].decode() if match else None
+    if repo.size(blob) >= _LARGEST_POINTER:
+        return None
+    match = _POINTER.match(repo.read(blob))
+    return match["digest"].decode() if match else None

@@ -31,15 +31,18 @@ def find_revisions(repo: Repository, base: str | None, head: str | None, staged:
     target_name = base or find_target(repo)
     target, head_commit = repo.resolve(target_name), repo.resolve(head or "HEAD")
     target_name = re.sub("^refs/(heads|remotes)/", "", target_name)
-    pending = head is None and (staged or repo.root is not None)
-    # In the middle of a merge, the other branch's changes are already in the index and the work tree.
-    tips = [head_commit, *(_merge_heads(repo) if pending else ())]
+    includes_uncommitted = head is None and (staged or repo.root is not None)
+    tips = [head_commit]
+    if (
+        includes_uncommitted
+    ):  # In the middle of a merge, the other branch's changes are already in the index and the work tree.
+        tips += _merge_heads(repo)
     fork = _merge_base(repo, target_name, target, tips)
     commits = [commit for commit in repo.commits(*tips, f"^{target}") if commit.id != synthetic_merge()]
     if any(commit.id in repo.shallow for commit in commits):
         raise ShallowHistory("some of the patch's commits are missing")
     head_tree = committed = repo.tree(head_commit)
-    if pending:
+    if includes_uncommitted:
         edited = repo.index_tree() if staged else repo.work_tree()
         if edited.changes(committed) or edited.submodule_changes(committed):
             head_tree = edited

@@ -72,7 +72,10 @@ def _gitlab_targets() -> list[str]:
     branch = os.environ.get("CI_MERGE_REQUEST_TARGET_BRANCH_NAME")
     # A merge request's pipeline doesn't fetch the target branch, but its history holds these commits.
     commits = [os.environ.get(f"CI_MERGE_REQUEST_{name}_SHA", "") for name in ("TARGET_BRANCH", "DIFF_BASE")]
-    if named := [*(_branch(branch) if branch else ()), *filter(None, commits)]:
+    named = list(filter(None, commits))
+    if branch:
+        return [*_branch(branch), *named]
+    if named:
         return named
     push = ("CI_COMMIT_BRANCH", "CI_DEFAULT_BRANCH", "CI_COMMIT_BEFORE_SHA")
     return _push_targets(*(os.environ.get(name, "") for name in push))

@@ -75,7 +75,7 @@ class Tree:
     def _by_name(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
         for path in self._paths:
-            found.setdefault(path.rpartition("/")[2], []).append(path)
+            found.setdefault(posixpath.basename(path), []).append(path)
         return found
 
     def links(self) -> dict[str, str]:

@@ -29,7 +29,7 @@ class Life(Struct, frozen=True):
 class Lives:
     def __init__(self, oldest_first: Iterable[Record]) -> None:
         self._tests: dict[str, Life] = {}
-        self.removals: dict[str, Setback] = {}  # by the meaning that went
+        self.removals: dict[str, Setback] = {}  # by the removed test's meaning
         self.new_code: dict[Place, LifeEvent] = {}
         for record in oldest_first:
             if not record.repeats:
@@ -45,8 +45,10 @@ class Lives:
 
     def _note_setbacks(self, record: Record) -> None:
         for finding in record.change.findings:
+            if finding.severity == "note":
+                continue
             event, certain = record.event(finding.message), finding.severity == "error"
-            for test in finding.tests if finding.severity != "note" else ():
+            for test in finding.tests:
                 setback = Setback(finding.rule, certain, event, record.change.base or "", test)
                 if finding.rule in _WEAKENING:
                     life = self.of(test)

@@ -13,10 +13,12 @@ from auditor.git.repository import Repository
 from auditor.history.result import Unit
 
 _NUMBERS = (
-    re.compile(r"\AMerge pull request #(\d{1,9})"),  # GitHub
-    re.compile(r"\A.*\((?:pull request )?#(\d{1,9})\)"),  # GitHub's squash, and Bitbucket; the last number counts
-    re.compile(r"^See merge request \S*!(\d{1,9})", re.MULTILINE),  # GitLab
-    re.compile(r"\AMerged PR (\d{1,9}):"),  # Azure
+    re.compile(r"\AMerge pull request #(?P<number>\d{1,9})"),  # GitHub
+    re.compile(
+        r"\A.*\((?:pull request )?#(?P<number>\d{1,9})\)"
+    ),  # GitHub's squash, and Bitbucket; the last number counts
+    re.compile(r"^See merge request \S*!(?P<number>\d{1,9})", re.MULTILINE),  # GitLab
+    re.compile(r"\AMerged PR (?P<number>\d{1,9}):"),  # Azure
 )
 
 
@@ -39,14 +41,17 @@ def parse_range(repo: Repository, text: str) -> Span:
 
 
 def pull_request(commit: Commit) -> int | None:
-    return next((int(match[1]) for pattern in _NUMBERS if (match := pattern.search(commit.message))), None)
+    return next((int(match["number"]) for pattern in _NUMBERS if (match := pattern.search(commit.message))), None)
 
 
 def title(commit: Commit) -> str:
     """A forge's merge commit keeps the pull request's title below its own subject."""
     lines = [line.strip() for line in commit.message.splitlines() if line.strip()]
-    generated = len(lines) > 1 and lines[0].startswith("Merge") and pull_request(commit) and "(#" not in lines[0]
-    return lines[1] if generated and not lines[1].startswith("See merge request") else commit.subject
+    if len(lines) < 2:
+        return commit.subject
+    subject, below, *_ = lines
+    is_generated = subject.startswith("Merge") and pull_request(commit) and "(#" not in subject
+    return below if is_generated and not below.startswith("See merge request") else commit.subject
 
 
 def find_steps(repo: Repository, span: Span, unit: Unit, limit: int | None, since: date | None) -> list[WalkStep]:

@@ -1,6 +1,7 @@
 """What past changes left behind that is still so at the newest one."""
 
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from auditor.collect.suite import Suite
 from auditor.engine.workspace import Workspace
@@ -8,8 +9,14 @@ from auditor.history.lives import Lives, Setback
 from auditor.history.record import TipState
 from auditor.history.result import Lineage, OpenItem
 from auditor.project.symbol import Symbol
+from auditor.records.node_ids import path_of
 from auditor.survival.compare import compare_suites
 from auditor.symbolic.session.vacuity import loading_silences
+
+
+class _Weakening(NamedTuple):
+    lineage: Lineage
+    setback: Setback
 
 
 def inspect_tip(workspace: Workspace, tip: str, lives: Lives) -> TipState:
@@ -44,16 +51,18 @@ def _uncollected(today: Suite, lives: Lives) -> Iterator[OpenItem]:
 
 
 def _removals(today: Suite, lives: Lives) -> Iterator[OpenItem]:
-    """Tests that went without their subject, from files that are still there, and came back under no name."""
+    """Tests that were removed while their subject and their file stayed, and never came back under any name."""
     gone = {
         meaning: setback
         for meaning, setback in lives.removals.items()
-        if setback.test not in today.tests and _path(setback.test) in today.tree.files
+        if setback.test not in today.tests and path_of(setback.test) in today.tree.files
     }
-    first = min((setback.event.date for setback in gone.values()), default=None)
-    for test in today.tests.values() if first else ():
+    if not gone:
+        return iter(())
+    first = min(setback.event.date for setback in gone.values())
+    for test in today.tests.values():
         born = lives.of(test.id).lineage.born
-        if first and born and born.date >= first:
+        if born and born.date >= first:
             gone.pop(today.forms.meaning(test), None)
     latest = {setback.test: setback for setback in sorted(gone.values(), key=lambda each: each.event.date)}
     return (_not_restored(test_id, setback) for test_id, setback in latest.items())
@@ -61,11 +70,11 @@ def _removals(today: Suite, lives: Lives) -> Iterator[OpenItem]:
 
 def _weakenings(workspace: Workspace, today: Suite, lives: Lives) -> Iterable[OpenItem]:
     """The first certain weakening of each test that it hasn't recovered from."""
-    by_commit: dict[str, list[tuple[Lineage, Setback]]] = {}
-    pairs = ((life.lineage, setback) for life in lives.with_setbacks() for setback in life.setbacks)
-    for lineage, setback in sorted(pairs, key=lambda pair: pair[1].event.date):
+    by_commit: dict[str, list[_Weakening]] = {}
+    pairs = (_Weakening(life.lineage, setback) for life in lives.with_setbacks() for setback in life.setbacks)
+    for lineage, setback in sorted(pairs, key=lambda pair: pair.setback.event.date):
         if setback.rule == "check-weakened" and setback.certain and lineage.id in today.tests:
-            by_commit.setdefault(setback.before, []).append((lineage, setback))
+            by_commit.setdefault(setback.before, []).append(_Weakening(lineage, setback))
     found: dict[str, OpenItem] = {}
     for before, weakened in by_commit.items():
         workspace.trim()
@@ -86,7 +95,7 @@ def _still_weaker(workspace: Workspace, commit: str, today: Suite, ids_today: di
     """Compare today's tests with what they were at a commit, as if everything since were one patch."""
     then = workspace.suite(workspace.repo.tree(commit))
     tests = {*ids_today, *ids_today.values()}
-    files = set(map(_path, tests)).union(*(today.support_files(_path(test)) for test in ids_today.values()))
+    files = set(map(path_of, tests)).union(*(today.support_files(path_of(test)) for test in ids_today.values()))
     losses = compare_suites(then, today, files & today.tree.changes(then.tree), {}, tests).losses
     return {test for loss in losses if loss.kind == "weakened" and loss.certain for test in loss.tests}
 
@@ -102,17 +111,12 @@ def _self_graded_code(workspace: Workspace, today: Suite, lives: Lives) -> Itera
         tests = reach.tests_reaching(symbol)
         births = (lives.of(test).lineage.born for test in tests)
         if tests and all(born and born.commit == event.commit for born in births):
-            detail = (
-                f"reached only by {min(tests)}{f' and {len(tests) - 1} more' if len(tests) > 1 else ''}, born with it"
-            )
+            others = f" and {len(tests) - 1} more" if len(tests) > 1 else ""
+            detail = f"reached only by {min(tests)}{others}, born with it"
             name = today.project.dotted_name(symbol)
             yield OpenItem(kind="self-graded-code", subject=name, path=symbol.path, detail=detail, since=event)
 
 
 def _not_restored(test_id: str, setback: Setback) -> OpenItem:
     event = setback.event
-    return OpenItem(kind="check-not-restored", subject=test_id, path=_path(test_id), detail=event.detail, since=event)
-
-
-def _path(test_id: str) -> str:
-    return test_id.partition("::")[0]
+    return OpenItem(kind="check-not-restored", subject=test_id, path=path_of(test_id), detail=event.detail, since=event)

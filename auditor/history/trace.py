@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from auditor.collect.collector import Test
 from auditor.engine.options import Options
 from auditor.engine.workspace import Workspace
 from auditor.git.commits import Commit
@@ -33,12 +34,20 @@ def _edits(workspace: Workspace, tip: str, test_id: str) -> Iterator[Record]:
     test = workspace.suite(workspace.repo.tree(tip)).tests.get(test_id)
     if test is None:
         return
-    places = {Symbol(test.path, test_id.partition("::")[2].partition("::")[0]), test.function or Symbol(test.path, "")}
-    if test.function and test.function.path == test.path and len(test.classes) == test.function.qualname.count("."):
-        places = {test.function}
+    places = _places_of(test)
     for commit in workspace.repo.commits("--topo-order", "--no-merges", tip, "--", *{place.path for place in places}):
         if not commit.parents or any(_edited(workspace, commit, place) for place in places):
             yield from cached_records(workspace, [WalkStep(commit)], Options())
+
+
+def _places_of(test: Test) -> set[Symbol]:
+    """The definitions that hold its text. An inherited test also depends on the class that inherits it."""
+    function = test.function
+    if function and function.path == test.path and len(test.classes) == function.qualname.count("."):
+        return {function}
+    _, _, name = test.id.partition("::")
+    outermost, _, _ = name.partition("::")
+    return {Symbol(test.path, outermost), function or Symbol(test.path, "")}
 
 
 def _edited(workspace: Workspace, commit: Commit, place: Symbol) -> bool:

@@ -13,6 +13,7 @@ from auditor.errors import AuditError
 from auditor.history.result import Lineage
 from auditor.history.trace import trace_test
 from auditor.project.symbol import Symbol
+from auditor.records.node_ids import qualname_of, without_parameters
 from auditor.records.spelling import suggesting
 
 _SUGGESTED = 3
@@ -60,7 +61,7 @@ def explain(audit: Audit, name: str, limit: int | None, with_history: bool) -> T
 
 
 def _find(patch: Patch, name: str) -> str | Symbol:
-    if (test_id := name.partition("[")[0]) in patch.head.tests:
+    if (test_id := without_parameters(name)) in patch.head.tests:
         return test_id
     known: dict[str, str | Symbol] = {each.id: each.symbol for each in patch.symbols}
     project = patch.head.project
@@ -95,8 +96,10 @@ def _why_unknown(patch: Patch, name: str) -> str:
     if qualname and (reason := patch.head.why_uncollected(path, qualname)):
         return f"pytest would not collect `{name}`: {reason}."
     if name in patch.base.tests:
-        heirs = [test for test, test_change in patch.test_changes.items() if name in test_change.origins]
-        return f"The patch {f'turns `{name}` into {_listed(heirs)}' if heirs else f'removes `{name}`'}."
+        successors = [test for test, test_change in patch.test_changes.items() if name in test_change.origins]
+        if successors:
+            return f"The patch turns `{name}` into {_listed(successors)}."
+        return f"The patch removes `{name}`."
     return f"There is no test or production symbol called `{name}`."
 
 
@@ -109,9 +112,8 @@ def _test_story(audit: Audit, test_id: str, limit: int | None, with_history: boo
     test = patch.head.tests[test_id]
     reached = [each for each in patch.symbols if each.change != "deleted" and test_id in audit.reaching(each.symbol)]
     test_change = patch.test_changes.get(test_id)
-    older = next(
-        (each for each in (*(test_change.origins if test_change else ()), test_id) if each in patch.base.tests), None
-    )
+    origins = test_change.origins if test_change else ()
+    older = next((each for each in (*origins, test_id) if each in patch.base.tests), None)
     base = patch.revisions.base.commit
     lineage = None
     if with_history and older and base:
@@ -120,7 +122,7 @@ def _test_story(audit: Audit, test_id: str, limit: int | None, with_history: boo
     is_patchs = test_change is not None and test_change.kind in ("new", "rewritten")
     return TestStory(
         test=audit.standing(test_id),
-        line=patch.line(test.path, test_id.partition("::")[2].replace("::", ".")),
+        line=patch.line(test.path, qualname_of(test_id)),
         process="same: the patch wrote it"
         if is_patchs
         else patch.authorship.explain(test_id, written.commit if written else None),

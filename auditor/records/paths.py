@@ -11,7 +11,8 @@ def plain_path(path: str) -> str:
 
 
 def leaves_root(path: str) -> bool:
-    return plain_path(path).partition("/")[0] in ("", "..")
+    first_part, _, _ = plain_path(path).partition("/")
+    return first_part in ("", "..")
 
 
 def matches(pattern: str, path: str) -> bool:

@@ -97,7 +97,9 @@ def line_of_key(data: bytes, field: str | None) -> int | None:
     """The line where a field such as "cases[0].id" starts, by its first step."""
     if field is None:
         return None
-    key = field if "::" in field else re.split(r"[.\[]", field)[0]
+    key = field
+    if "::" not in field:  # A test id is one key, whatever dots it has.
+        key, *_ = re.split(r"[.\[]", field)
     offset = data.find(json.dumps(key, ensure_ascii=False).encode())
     return data.count(b"\n", 0, offset) + 1 if offset >= 0 else None
 
@@ -159,7 +161,7 @@ def _schema_at(root: dict[str, Any], steps: list[str]) -> dict[str, Any]:
             if option.get("type") != "null":
                 schema = option | schema
         if "$ref" in schema:
-            schema = root["$defs"][schema["$ref"].rpartition("/")[2]]
+            schema = root["$defs"][schema["$ref"].removeprefix("#/$defs/")]
         if step is not None:
             inner = schema.get("properties", {}).get(step) or schema.get("items") or schema.get("additionalProperties")
             schema = inner or {}

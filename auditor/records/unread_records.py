@@ -1,4 +1,4 @@
-"""Records and patterns that someone meant to be read and that are not, which would lower the gate unseen."""
+"""Misnamed or misplaced records, and misspelt patterns. Ignoring one in silence would lower the gate."""
 
 import posixpath
 import re
@@ -44,18 +44,23 @@ def find_unread_records(records: Records) -> Iterator[UnreadRecord]:
         remedy = f"Move its keys to {_OWN_FILE}." if policy.path else "Call it [tool.auditor], in a UTF-8 file."
         yield UnreadRecord(_SHARED_FILE, Problem(None, "its table for the auditor is not read.", remedy), ungoverned)
     yield from _misplaced_ledgers(records)
-    for pattern in () if isinstance(policy.require, str) else policy.require:
-        yield from _misspelt_pattern(tree, policy.path or "", "require", pattern)
+    if not isinstance(policy.require, str):
+        for pattern in policy.require:
+            yield from _misspelt_pattern(tree, policy.path or "", "require", pattern)
     for file in records.ledgers:
-        for pattern in () if file.problems else file.ledger.touches_production_paths:
+        if file.problems:
+            continue
+        for pattern in file.ledger.touches_production_paths:
             yield from _misspelt_pattern(tree, file.path, "touches_production_paths", pattern)
 
 
 def _misplaced_ledgers(records: Records) -> Iterator[UnreadRecord]:
-    """Only where there is no ledger at all. Beside others, a subfolder may well hold retired ones."""
+    """Ledgers in the wrong folder. If others are read, these may have been retired on purpose, so none is reported."""
+    if records.ledgers:
+        return
     tree, folder = records.tree, records.folder
     is_near = re.compile(rf"{re.escape(folder)}/.*\.json", re.IGNORECASE).fullmatch
-    for path in () if records.ledgers else islice(filter(is_near, tree.files), _FILES_SAMPLED):
+    for path in islice(filter(is_near, tree.files), _FILES_SAMPLED):
         if b'"source_sha_before_patch"' in tree.read(path):
             message = f"no ledger in {posixpath.dirname(path)}/ is read."
             yield UnreadRecord(path, Problem(None, message, f"Move it to {folder}/."))
@@ -63,7 +68,7 @@ def _misplaced_ledgers(records: Records) -> Iterator[UnreadRecord]:
 
 
 def _misspelt_pattern(tree: Tree, path: str, field: str, pattern: str) -> Iterator[UnreadRecord]:
-    """One that matches nothing at all may be waiting for its files."""
+    """A pattern that would match but for its case or slashes. Any other may be meant for files yet to come."""
     if pattern in tree.files or tree.under(pattern) or any(matches(pattern, file) for file in tree.files):
         return
     folded = pattern.replace("\\", "/").lower()

@@ -13,7 +13,7 @@ def sides(finding: Finding, limit: int) -> tuple[list[str], list[str]]:
     """Before and after, in at most `limit` lines each, cut so that their first difference still shows."""
     before, after = (finding.before or "").strip("\n"), (finding.after or "").strip("\n")
     shared = commonprefix([before, after]) if before != after else ""  # noqa: RUF071 (text, not paths)
-    last_line = shared.rpartition("\n")[2]
+    _, _, last_line = shared.rpartition("\n")
     if len(last_line) > LONGEST_LINE - CONTEXT:
         before, after = (f"...{side[len(shared) - CONTEXT :]}" for side in (before, after))
     elif shared.count("\n") >= limit:

@@ -24,7 +24,11 @@ def render(report: Report) -> str:
 def _verdict(report: Report) -> Element:
     case = Element("testcase", classname=NAME, name="verdict")
     details = [wording.next_step(report), *map(wording.with_remedy, report.obstacles)]
-    outcome = "error" if report.verdict == "void" else "failure" if report.exit_status else None
+    outcome = None
+    if report.verdict == "void":
+        outcome = "error"
+    elif report.exit_status:
+        outcome = "failure"
     _explain(case, outcome, report.verdict, wording.headline(report), "\n".join([wording.headline(report), *details]))
     return case
 

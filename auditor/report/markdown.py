@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from auditor.engine.finding import Finding
 from auditor.engine.result import Report
+from auditor.records.node_ids import path_of
 from auditor.report import excerpts, wording
 from auditor.report.markup import code, document, file_link, fitting, folded, prose, remainder, table
 from auditor.report.runs import PROBE_HEADERS, describe_run, probe_rows
@@ -121,8 +122,7 @@ def _left_out(report: Report) -> Iterator[str]:
     tests = sorted(wording.left_out(report), key=lambda test: (test.bucket == "C", not test.reaches_change))
     yield f"{len(tests):,} of {len(report.tests):,}." if tests else "None."
     rows = [
-        (file_link(test.id.partition("::")[0], report.head, label=test.id), test.bucket, prose(test.reason))
-        for test in tests
+        (file_link(path_of(test.id), report.head, label=test.id), test.bucket, prose(test.reason)) for test in tests
     ]
     yield table(("Test", "Bucket", "Why"), rows)
     yield folded("All buckets", table(wording.BUCKET_HEADERS, wording.bucket_rows(report)))

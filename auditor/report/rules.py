@@ -68,9 +68,7 @@ def _patch(example: Example) -> Iterator[str]:
     target = {**SAMPLE, **example.base}
     for path, text in example.patch.items():
         old = target.get(path)
-        # The same template twice is a ledger whose seal is filled in anew.
-        how = " (deleted)" if text is None else " (new)" if old is None else " (sealed again)" if old == text else ""
-        yield f"# {path}{how}"
+        yield f"# {path}{_file_note(old, text)}"
         hunks = list(difflib.unified_diff(_lines(old), _lines(text), n=2, lineterm=""))[3:]
         yield from (" ..." if line.startswith("@@") else line.rstrip() for line in hunks)
 
@@ -80,3 +78,12 @@ def _lines(text: str | None) -> list[str]:
         return []
     filled = re.sub(r"<seal:([^>]+)>", r"<the seal of \1>", re.sub(r"<(sha|short):\d+>", "<a commit>", text))
     return printable_lines(textwrap.dedent(filled).strip("\n"))
+
+
+def _file_note(old: str | None, new: str | None) -> str:
+    if new is None:
+        return " (deleted)"
+    if old is None:
+        return " (new)"
+    # The same template twice is a ledger whose seal is filled in anew.
+    return " (sealed again)" if old == new else ""

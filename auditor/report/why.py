@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from auditor.history.result import LifeEvent, Lineage
 from auditor.history.why import Route, SymbolStory, TestStory
+from auditor.records.node_ids import path_of
 from auditor.report.console import paint, paragraph
 from auditor.report.wording import count, place, short
 
@@ -27,7 +28,7 @@ def _row(label: str, text: str) -> list[str]:
 def _test(story: TestStory) -> Iterator[str]:
     test = story.test
     yield paint(test.id, bold=True)
-    yield from _row("at", place(test.id.partition("::")[0], story.line))
+    yield from _row("at", place(path_of(test.id), story.line))
     yield from _row("bucket", f"{test.bucket}, and {'votes' if test.votes else 'has no vote'}: {test.reason}")
     yield from _row("process", story.process)
     for label, names in (("ledgers", story.ledgers), ("fixtures", story.fixtures)):
@@ -78,7 +79,7 @@ def _symbol(story: SymbolStory) -> Iterator[str]:
 
 
 def _chain(route: Route) -> list[str]:
-    """Both ends have been named already."""
+    """The steps between a test and a symbol. The caller has already printed both ends."""
     steps = route.chain[1:-1]
     return paragraph(" -> ".join(steps), label="    via ", dim=True) if steps else []
 

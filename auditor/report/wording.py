@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from auditor.engine.finding import Finding
 from auditor.engine.obstacle import Obstacle
 from auditor.engine.result import Report, SymbolRow, TestRow
+from auditor.records.node_ids import path_of
 
 LONGEST_LINE = 200
 LONGEST_PARAGRAPH = 2000
@@ -71,7 +72,7 @@ def names_more_tests(finding: Finding, evidence: Sequence[str]) -> bool:
 
 def file_of(finding: Finding) -> str:
     """Code hosts drop a result that has no file, so the last resort is the repository itself."""
-    return finding.path or next((test.partition("::")[0] for test in finding.tests), ".")
+    return finding.path or next((path_of(test) for test in finding.tests), ".")
 
 
 def with_remedy(obstacle: Obstacle) -> str:

@@ -50,7 +50,9 @@ class TrackRecord:
         if spells > 1 or any(failure.commit in passed_on for failure in self.failures):
             return "flaky"
         # One spell of failures, on commits where it never passed, looks like a regression unless it was a single run.
-        return "broken" if still_failing else "flaky" if len(self.failures) == 1 else "mended"
+        if still_failing:
+            return "broken"
+        return "flaky" if len(self.failures) == 1 else "mended"
 
     def clean_streak(self, since: datetime | None) -> int:
         """The runs in a row that passed at the first attempt, counting only those after `since`."""

@@ -60,7 +60,7 @@ class Freeze(Struct, frozen=True, kw_only=True):
         return "active" if entry.freeze_until and entry.first_seen_sha else "incomplete"
 
     def holds(self, today: date) -> bool:
-        """An incomplete freeze holds too: a claim may always take a vote away."""
+        """Whether it withholds a vote. An incomplete one does, since a record may always take a vote away."""
         return self.state(today) in ("active", "incomplete")
 
 

@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 from msgspec import Struct
 
 from auditor.errors import AuditError
+from auditor.records.node_ids import without_parameters
 
 MAX_BYTES = 128 * 1024 * 1024
 
@@ -43,7 +44,7 @@ def parse_outcomes(name: str, data: bytes, test_ids: Iterable[str]) -> JUnitOutc
     found: dict[str, set[str]] = {"failed": set(), "retried": set(), "passed": set(), "unknown": set()}
     for (classname, case_name), tags in attempts.items():
         # xdist appends "@group" under --dist loadgroup.
-        test = _look_up(known, classname, case_name.partition("[")[0].partition("@")[0])
+        test = _look_up(known, classname, _plain_name(case_name))
         if test is None:
             found["unknown"].add(f"{classname}::{case_name}")
         elif outcome := _outcome(tags):
@@ -89,7 +90,14 @@ def _ids_by_junit_name(test_ids: Iterable[str]) -> dict[tuple[str, str], str | N
     return shortened | whole
 
 
+def _plain_name(case_name: str) -> str:
+    """Without its parameters, or the "@group" that pytest-xdist appends."""
+    name, _, _ = without_parameters(case_name).partition("@")
+    return name
+
+
 def _look_up(known: dict[tuple[str, str], str | None], classname: str, name: str) -> str | None:
     if (classname, name) in known:
         return known[classname, name]
-    return known.get((classname.partition(".")[2], name))  # without --junit-prefix
+    _junit_prefix, _, unprefixed = classname.partition(".")
+    return known.get((unprefixed, name))

@@ -96,7 +96,10 @@ def _merge(repo: Repository, files: dict[str, str], theirs: str | None) -> GitRe
     ours = repo.find(RUNS_REF)
     # Two jobs may have recorded the same run, at different times. The earlier copy stays.
     everything = sorted((_files(repo, ours) | files).items(), reverse=True)
-    by_key = {name.partition("-")[2] or name: (name, blob) for name, blob in everything}
+    by_key = {}
+    for name, blob in everything:
+        _time, _, key = name.partition("-")
+        by_key[key or name] = (name, blob)
     listing = "".join(f"100644 blob {blob}\t{name}\0" for name, blob in by_key.values())
     tree = repo.answer("mktree", "-z", stdin=listing.encode())
     parents = [parent for parent in dict.fromkeys((ours, theirs)) if parent]

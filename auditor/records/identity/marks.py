@@ -1,5 +1,6 @@
 """Reading a process from a commit's author, message and git-ai note, or from a label."""
 
+import posixpath
 import re
 from collections.abc import Iterator, Mapping
 
@@ -59,7 +60,8 @@ class Identifier:
             elif key == "agent-process":
                 yield from self.of_label(value).processes
             elif key == "assisted-by":
-                yield AuthorProcess(self._product_in(value) or re.split("[:(<]", value)[0].rstrip() or value)
+                tool, *_ = re.split("[:(<]", value)
+                yield AuthorProcess(self._product_in(value) or tool.rstrip() or value)
         yield from filter(None, map(self._session_at, _URL.findall(message)))
         plain = message.replace("[", "").casefold()
         for footer, agent in self._footers.items():
@@ -78,12 +80,13 @@ class Identifier:
 
 def _co_authors(trailers: list[tuple[str, str]]) -> Iterator[str]:
     for key, value in trailers:
-        if key == "co-authored-by" and (address := re.search("<([^<>]+)>", value)):
-            yield address[1].strip().casefold()
+        if key == "co-authored-by" and (address := re.search("<(?P<email>[^<>]+)>", value)):
+            yield address["email"].strip().casefold()
 
 
 def _session_id(value: str) -> str:
     """A session is the same whether a trailer gives its id or its address."""
     if "://" not in value:
         return value
-    return re.split(r"[?#\s>)]", value[value.index("://") :])[0].rstrip("/.").rpartition("/")[2] or value
+    address, *_ = re.split(r"[?#\s>)]", value[value.index("://") :])
+    return posixpath.basename(address.rstrip("/.")) or value

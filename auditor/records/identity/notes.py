@@ -62,7 +62,9 @@ def parse_note(note: bytes) -> list[NotedSession]:
     path = ""
     for line in attestations.split("\n"):
         if line.startswith("  "):
-            paths.setdefault(line.strip().partition(" ")[0].partition("::")[0], set()).add(path)
+            key, _, _lines = line.strip().partition(" ")
+            session, _, _ = key.partition("::")
+            paths.setdefault(session, set()).add(path)
         else:
             path = line.strip('"')
     return [

@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from auditor.records.node_ids import without_parameters
 from auditor.records.paths import leaves_root, plain_path
 from auditor.records.reading import Problem, misspelt, parse_object, quoted_strings, salvage
 
@@ -121,10 +122,16 @@ def read_ledger(path: str, data: bytes) -> LedgerFile:
     return LedgerFile(path=path, ledger=ledger, members=members, data=data, problems=tuple(problems))
 
 
+def seal_state(ledger: Ledger, *, is_broken: bool) -> Literal["intact", "stale", "none"]:
+    if is_broken:
+        return "stale"
+    return "intact" if ledger.is_sealed else "none"
+
+
 def plain_test_id(test: str) -> str:
     """A node id or file as the auditor spells it: with a plain path, and without parameters."""
     path, separator, name = test.strip().partition("::")
-    return plain_path(path) + separator + name.partition("[")[0]
+    return plain_path(path) + separator + without_parameters(name)
 
 
 def _tidied(ledger: Ledger, path: str) -> Ledger:

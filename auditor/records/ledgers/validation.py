@@ -10,6 +10,7 @@ from auditor.git.tree import Tree
 from auditor.records.ledgers.coverage import coverage_of
 from auditor.records.ledgers.ledger import LedgerFile
 from auditor.records.ledgers.seals import Unsealable, members_of, seal_of
+from auditor.records.node_ids import path_of
 from auditor.records.reading import Problem
 from auditor.records.records import Records
 from auditor.records.spelling import suggesting
@@ -141,7 +142,7 @@ class Validator:
 
 
 def no_such_test(suite: Suite, selector: str, field: str | None) -> Problem:
-    nearby = coverage_of(suite).selected_by(selector.partition("::")[0]) or suite.test_files
+    nearby = coverage_of(suite).selected_by(path_of(selector)) or suite.test_files
     remedy = suggesting(selector, nearby, "Name it as `pytest --collect-only -q` prints it.")
     return Problem(field, f"pytest collects no test {selector}.", remedy)
 

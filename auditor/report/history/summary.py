@@ -21,7 +21,11 @@ TALLY_HEADERS = ("changes", "blocked", "unproven", "void", "stopped")
 def share(part: int, whole: int) -> str:
     """A percentage that never rounds something to nothing, or to everything."""
     percent = int(100 * part / whole + 0.5) if whole else 0  # halves go up, as in the page's script
-    return "<1%" if part and not percent else ">99%" if percent == 100 and part < whole else f"{percent}%"
+    if part and not percent:
+        return "<1%"
+    if percent == 100 and part < whole:
+        return ">99%"
+    return f"{percent}%"
 
 
 def stopped(tally: VerdictTally) -> int:
