@@ -6,9 +6,9 @@ from pathlib import Path
 
 import click
 
+from auditor.cli.init_ci import CiRequest, ci_options
 from auditor.cli.options import base_option, bundle, repo_option, require_option
 from auditor.cli.printing import say, show_lines
-from auditor.errors import AuditError
 from auditor.records.starter import PRE_COMMIT_ENTRY, approver_entry, hook_text, policy_text
 from auditor.records.worktree import Checkout, inside
 from auditor.records.writing import write_atomically
@@ -20,7 +20,6 @@ _MEANINGS = {
     "guarded": "an older test must reach each change",
     "proven": "a reviewed property must reach each change",
 }
-_SERVICES = click.Choice(["github", "gitlab", "none"])
 
 
 @click.command()
@@ -35,8 +34,7 @@ _SERVICES = click.Choice(["github", "gitlab", "none"])
     help="Let this SSH key sign approvals. May be repeated.",
 )
 @click.option("--hook/--no-hook", default=None, help="Install the git hook. Default: ask, on a terminal.")
-@click.option("--ci", type=_SERVICES, help="Write a job. Default: ask, on a terminal.")
-@click.option("--source", metavar="URL", help="What the job gives `pip install`. Default: where this copy came from.")
+@ci_options
 @click.option(
     "--limit", type=click.IntRange(0), metavar="N", help="Past changes to try. Default: 20, until there is a policy."
 )
@@ -45,8 +43,7 @@ def command(
     require: str | None,
     public_keys: tuple[Path, ...],
     hook: bool | None,
-    ci: str | None,
-    source: str | None,
+    ci_request: CiRequest,
     limit: int | None,
 ) -> None:
     """Show the layout and how recent changes would have fared, then write the policy, the hook and a CI job.
@@ -57,11 +54,11 @@ def command(
     Examples:
       auditor init
       auditor init --require nothing --hook --approver ~/.ssh/id_ed25519.pub
-      auditor init --ci github --source git+https://example.com/provenance-auditor.git@v0.1.0
+      auditor init --ci github --source git+https://example.com/provenance-auditor.git@COMMIT
     """
     root, policy, is_asking = checkout.root, checkout.policy, sys.stdin.isatty()
     approvers = list(map(approver_entry, public_keys))
-    job = _job(checkout, ci, source, is_asking)
+    ci = ci_request.plan(checkout, is_asking)
     if limit is None:
         limit = 0 if policy.path else 20
     _show_survey(checkout, limit)
@@ -70,25 +67,21 @@ def command(
         require = click.prompt("Require", type=click.Choice(list(_MEANINGS)), default="guarded")
     if is_asking and hook is None:
         hook = click.confirm("Install the pre-commit hook?", default=True)
-    if is_asking and ci is None:
-        ci = click.prompt("Write a CI job for", type=_SERVICES, default="none")
-        job = _job(checkout, ci, source, is_asking)
+    if ci is None:
+        ci = ci_request.ask(checkout, is_asking)
 
     if policy.path:
         say(f"Kept the policy in {policy.path}.")
         say(*(f"Add this to its `approvers`: {approver}" for approver in approvers))
         if require not in (None, policy.require):
             say(f'Set this in it: require = "{require}"')
-    files = job if policy.path else {"auditor.toml": policy_text(require or "guarded", approvers)} | job
+    files = ci.files if policy.path else {"auditor.toml": policy_text(require or "guarded", approvers)} | ci.files
     written = [path for path, content in files.items() if _create(inside(root, path), content, root)]
     if hook:
         _install_hook(checkout)
     elif hook is None:
         say("For a pre-commit hook, run `auditor init --hook`.")
-    if ci == "gitlab":
-        say(f"Add `include: {min(job)}` to .gitlab-ci.yml.")
-    elif ci is None:
-        say("For a CI job, run `auditor init --ci github --source URL`, or `--ci gitlab`.")
+    say(*ci.advice)
     if written:
         say(f"Commit {' and '.join(written)} to {checkout.target_branch} and push: only the target's copy counts.")
 
@@ -109,23 +102,6 @@ def _show_survey(checkout: Checkout, limit: int) -> None:
     if verdicts := recent_verdicts(checkout, limit) if limit else []:
         rows = [(level, stopped_at(level, verdicts), meaning) for level, meaning in _MEANINGS.items()]
         show_lines([*table(("require", f"stops, of the last {len(verdicts)}", "meaning"), rows), ""])
-
-
-def _job(checkout: Checkout, service: str | None, source: str | None, is_asking: bool) -> dict[str, str]:
-    """The file to write, if any, by its path."""
-    if service in (None, "none"):
-        return {}
-    from auditor.report import jobs
-
-    source = source or jobs.installed_from()
-    if source is None and is_asking:
-        source = click.prompt("What should the job give `pip install` to get the auditor? A git URL will do")
-    if source is None:
-        remedy = "Add `--source git+https://HOST/PATH@COMMIT`, naming a copy that patches can't write to."
-        raise AuditError("The CI job needs somewhere to install the auditor from.", remedy)
-    if service == "github":
-        return {jobs.GITHUB_PATH: jobs.github_workflow(source, checkout.target_branch)}
-    return {jobs.GITLAB_PATH: jobs.gitlab_job(source)}
 
 
 def _install_hook(checkout: Checkout) -> None:
