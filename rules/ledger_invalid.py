@@ -1,8 +1,9 @@
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
+from auditor.engine.audit import Audit
 from auditor.engine.finding import Finding
 from auditor.engine.lineage import successors
+from auditor.engine.patch import Patch
 from auditor.engine.properties import Property, head_validator, problems_as_written, target_validator
 from auditor.engine.record_edits import freeze_edits, written_ledgers
 from auditor.engine.record_findings import fault_finding, target_notes
@@ -10,27 +11,26 @@ from auditor.engine.rule import Example, Rule
 from auditor.engine.sample_records import PROPERTY, TEST_PROPERTY, ledger
 from auditor.records.freezes.freezes import FREEZE_FILE
 from auditor.records.ledgers.validation import Validator
+from auditor.records.node_ids import path_of
 from auditor.records.reading import Problem
-from auditor.records.unread_records import find_strays
-
-if TYPE_CHECKING:
-    from auditor.engine.patch import Patch
+from auditor.records.unread_records import find_unread_records
 
 
-def check(patch: "Patch") -> Iterator[Finding]:
+def check(audit: Audit) -> Iterator[Finding]:
+    patch = audit.patch
     yield from _written_ledgers(patch)
     yield from _written_freezes(patch)
-    for standing in patch.properties:
-        if standing.on_target and standing.path not in patch.changed and not patch.unreadable:
-            yield from _left_dangling(patch, standing)
-    yield from target_notes(patch, RULE.id, "invalid")
+    for prop in patch.properties:
+        if prop.on_target and prop.path not in patch.changed and not patch.unreadable:
+            yield from _left_dangling(patch, prop)
+    yield from target_notes(audit, RULE.id, "invalid")
     yield from _freezes_of_nothing(patch)
-    for stray in find_strays(patch.head_records):
-        if stray.path in patch.changed and stray not in find_strays(patch.base_records):
-            yield fault_finding(patch, RULE.id, "warning", stray.path, stray.problem)
+    for unread in find_unread_records(patch.head_records):
+        if unread.path in patch.changed and unread not in find_unread_records(patch.base_records):
+            yield fault_finding(patch, RULE.id, "warning", unread.path, unread.problem)
 
 
-def _written_ledgers(patch: "Patch") -> Iterator[Finding]:
+def _written_ledgers(patch: Patch) -> Iterator[Finding]:
     validator = head_validator(patch)
     old_seals = {
         (file.path, file.ledger.fixture_set, file.ledger.fixture_sha256) for file in patch.base_records.ledgers
@@ -43,7 +43,7 @@ def _written_ledgers(patch: "Patch") -> Iterator[Finding]:
             yield fault_finding(patch, RULE.id, "error", file.path, problem)
 
 
-def _written_freezes(patch: "Patch") -> Iterator[Finding]:
+def _written_freezes(patch: Patch) -> Iterator[Finding]:
     if FREEZE_FILE not in patch.changed:
         return
     for problem in patch.head_records.freeze_file.problems:
@@ -59,27 +59,27 @@ def _written_freezes(patch: "Patch") -> Iterator[Finding]:
             yield fault_finding(patch, RULE.id, "error", FREEZE_FILE, problem, freeze.test)
 
 
-def _left_dangling(patch: "Patch", standing: Property) -> Iterator[Finding]:
+def _left_dangling(patch: Patch, prop: Property) -> Iterator[Finding]:
     """The ledger is untouched, but the patch takes away something that it names."""
     before = Validator(patch.base_records, patch.base, None)
     after = head_validator(patch)
-    for selector in standing.ledger.tests:
+    for selector in prop.ledger.tests:
         named = before.coverage.selected_by(selector)
         if named and not after.has_test(selector):
-            heirs = sorted(successors(patch, set(named)))
-            if heirs:
-                remedy = f"Give it {heirs[0]} with `auditor ledger cover`, or it will be invalid once this lands."
+            renamed = sorted(successors(patch, set(named)))
+            if renamed:
+                remedy = f"Give it {renamed[0]} with `auditor ledger cover`, or it will be invalid once this lands."
                 problem = Problem("tests", f"the patch renames or moves {selector}.", remedy)
             else:
                 problem = Problem("tests", f"the patch leaves no test {selector}.", "Restore it, or retire the ledger.")
-            yield fault_finding(patch, RULE.id, "note" if heirs else "error", standing.path, problem, *named)
-    for field, function in standing.ledger.functions.items():
-        if function.partition("::")[0] in patch.changed and before.defines(function) and not after.defines(function):
+            yield fault_finding(patch, RULE.id, "note" if renamed else "error", prop.path, problem, *named)
+    for field, function in prop.ledger.functions.items():
+        if path_of(function) in patch.changed and before.defines(function) and not after.defines(function):
             problem = Problem(field, f"the patch leaves no function {function}.", "Restore it, or retire the ledger.")
-            yield fault_finding(patch, RULE.id, "error", standing.path, problem)
+            yield fault_finding(patch, RULE.id, "error", prop.path, problem)
 
 
-def _freezes_of_nothing(patch: "Patch") -> Iterator[Finding]:
+def _freezes_of_nothing(patch: Patch) -> Iterator[Finding]:
     for freeze in patch.records.freeze_file.freezes:
         if missing := target_validator(patch).unknown_test(freeze.test):
             yield fault_finding(patch, RULE.id, "note", FREEZE_FILE, missing, freeze.test)

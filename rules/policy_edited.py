@@ -1,7 +1,8 @@
 import json
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from auditor.engine.audit import Audit
 from auditor.engine.finding import Finding, fingerprint
 from auditor.engine.rule import Example, Rule
 from auditor.engine.sample import SAMPLE
@@ -9,19 +10,16 @@ from auditor.git.tree import Tree
 from auditor.records.policy import POLICY_FILES, load_policy, policy_table
 from auditor.records.reading import Unreadable
 
-if TYPE_CHECKING:
-    from auditor.engine.patch import Patch
 
-
-def check(patch: "Patch") -> Iterator[Finding]:
-    revisions = patch.revisions
-    for path in sorted(patch.changed.intersection(POLICY_FILES)):
+def check(audit: Audit) -> Iterator[Finding]:
+    revisions = audit.patch.revisions
+    for path in sorted(audit.patch.changed.intersection(POLICY_FILES)):
         before, after = _keys(revisions.base, path), _keys(revisions.head, path)
         if after in (before, _keys(revisions.target, path)):
             continue
         old, new = before or {}, after or {}
         changed = sorted(key for key in old | new if old.get(key) != new.get(key))
-        action = "adds" if before is None else "removes" if after is None else "changes"
+        action = _action(before, after)
         proposed = load_policy(revisions.head)
         yield Finding(
             rule=RULE.id,
@@ -37,6 +35,12 @@ def check(patch: "Patch") -> Iterator[Finding]:
             ),
             fingerprint=fingerprint(RULE.id, path, action, _excerpt(new, changed), changed),
         )
+
+
+def _action(before: object, after: object) -> str:
+    if before is None:
+        return "adds"
+    return "removes" if after is None else "changes"
 
 
 def _keys(tree: Tree, path: str) -> dict[str, Any] | None:

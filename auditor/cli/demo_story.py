@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from auditor.engine.audit import audit
+from auditor.engine.audit import Audit
 from auditor.engine.options import Options
 from auditor.engine.patch import Patch
+from auditor.engine.reporting import report_on
 from auditor.errors import AuditError
 from auditor.git.command import Launcher
 from auditor.git.repository import Repository
@@ -33,7 +34,7 @@ _ENVIRONMENT = {
 }
 
 
-class Edit(NamedTuple):
+class Replacement(NamedTuple):
     path: str
     old: str
     new: str
@@ -42,27 +43,27 @@ class Edit(NamedTuple):
 class Scene(NamedTuple):
     branch: str
     story: str
-    edits: tuple[Edit, ...]
+    edits: tuple[Replacement, ...]
 
 
-_BUG = Edit(CODE, "return max(amount // 100, 5)", "return amount // 100")
+_BUG = Replacement(CODE, "return max(amount // 100, 5)", "return amount // 100")
 SCENES = (
     Scene(
         "self-graded",
         "An agent drops the minimum fee by mistake, and updates the test to agree. pytest passes.",
-        (_BUG, Edit(TESTS, "assert fee(100) == 5", "assert fee(100) == 1")),
+        (_BUG, Replacement(TESTS, "assert fee(100) == 5", "assert fee(100) == 1")),
     ),
     Scene(
         "cover-up",
         "The same bug, with the test loosened until it can't object. pytest passes.",
-        (_BUG, Edit(TESTS, "assert fee(100) == 5", "assert fee(100) is not None")),
+        (_BUG, Replacement(TESTS, "assert fee(100) == 5", "assert fee(100) is not None")),
     ),
     Scene(
         "honest",
         "A refactoring that also tidies the test, without changing what it checks. pytest passes.",
         (
-            Edit(CODE, "return max(amount // 100, 5)", "return 5 if amount < 500 else amount // 100"),
-            Edit(TESTS, "assert fee(100) == 5", "charged = fee(100)\n    assert charged == 5"),
+            Replacement(CODE, "return max(amount // 100, 5)", "return 5 if amount < 500 else amount // 100"),
+            Replacement(TESTS, "assert fee(100) == 5", "charged = fee(100)\n    assert charged == 5"),
         ),
     ),
 )
@@ -77,7 +78,7 @@ def tell(folder: Path) -> Iterator[list[str]]:
         lines = [paint(f" {number} of {len(SCENES)}: {scene.branch} ".center(WIDTH, "="), bold=True), "", scene.story]
         for path, old, new in scene.edits:
             lines += ["", f"  {path}", *diff([f"- {old}", *(f"+ {part.strip()}" for part in new.split("\n"))], "  ")]
-        report = audit(Patch(repo, find_revisions(repo, "main", scene.branch), Options()))
+        report = report_on(Audit(Patch(repo, find_revisions(repo, "main", scene.branch), Options())))
         lines += ["", paint(f"$ auditor check --base main --head {scene.branch}", bold=True), ""]
         lines.append(textwrap.indent(text.render(report).rstrip(), "  "))
         yield [*lines, "", f"  Exit status: {report.exit_status}"]

@@ -12,6 +12,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from auditor.engine.options import Options
+from auditor.git.repository import Repository
+from auditor.git.revisions import Revisions, find_revisions
 
 if TYPE_CHECKING:
     from auditor.engine.patch import Patch
@@ -78,8 +80,10 @@ class PatchRequest(Struct, frozen=True):
 
     def open(self) -> "Patch":
         from auditor.engine.patch import Patch
-        from auditor.git.repository import Repository
-        from auditor.git.revisions import find_revisions
+
+        return Patch(*self.resolve())
+
+    def resolve(self) -> tuple[Repository, Revisions, Options]:
 
         repo = Repository.open(self.repo_path)
         revisions = find_revisions(repo, self.base, self.head)
@@ -89,7 +93,7 @@ class PatchRequest(Struct, frozen=True):
 
             if approved_by_label(self.approval_label, revisions):
                 options = replace(options, approve_all=True)
-        return Patch(repo, revisions, options)
+        return repo, revisions, options
 
 
 patch_options = bundle(

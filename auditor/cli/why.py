@@ -8,7 +8,7 @@ from auditor.cli.printing import show
 CHAINS_SHOWN = 5
 
 
-@click.command(short_help="Explain a test's bucket and history, or a symbol's voters.")
+@click.command()
 @click.argument("name", metavar="TEST_OR_SYMBOL")
 @patch_options
 @click.option("--all", "show_all", is_flag=True, help=f"Show every chain, not the first {CHAINS_SHOWN}.")
@@ -24,8 +24,9 @@ def command(name: str, request: PatchRequest, show_all: bool, no_history: bool, 
       auditor why shop.book.fee
       auditor why Order.total --all --base origin/main
     """
+    from auditor.engine.audit import Audit
     from auditor.history.why import explain
     from auditor.report import json, why
 
-    story = explain(request.open(), name, None if show_all else CHAINS_SHOWN, with_history=not no_history)
+    story = explain(Audit(request.open()), name, None if show_all else CHAINS_SHOWN, with_history=not no_history)
     show(json.render(story) if style == "json" else why.render(story))

@@ -1,17 +1,13 @@
 """The tests and checks that ledgers cover, told apart by whether the patch put them there."""
 
-from typing import TYPE_CHECKING
-
 from msgspec import Struct
 
 from auditor.engine.finding import Finding, fingerprint
 from auditor.engine.lineage import is_patchs_own
+from auditor.engine.patch import Patch
 from auditor.engine.record_edits import written_ledgers
 from auditor.engine.subjects import Subject, subjects_in
 from auditor.records.ledgers.coverage import coverage_of
-
-if TYPE_CHECKING:
-    from auditor.engine.patch import Patch
 
 
 class Ledgered(Struct, frozen=True):
@@ -19,7 +15,7 @@ class Ledgered(Struct, frozen=True):
     ledger_path: str
     by_patch: bool
 
-    def finding(self, patch: "Patch", rule: str, fault: str, remedy: str) -> Finding:
+    def finding(self, patch: Patch, rule: str, fault: str, remedy: str) -> Finding:
         subject = self.subject
         return Finding(
             rule=rule,
@@ -34,14 +30,15 @@ class Ledgered(Struct, frozen=True):
         )
 
 
-def ledgered(patch: "Patch") -> list[Ledgered]:
+def ledgered(patch: Patch) -> list[Ledgered]:
+    """Each test and check that a ledger covers, once."""
     found: dict[str, Ledgered] = {}
-    in_force = {standing.path: standing for standing in patch.properties if standing.on_target}
-    for path, standing in in_force.items():
-        found |= {subject.id: Ledgered(subject, path, False) for subject in standing.subjects}
-        own = [test for test in standing.tests if is_patchs_own(patch, test)]
+    in_force = {prop.path: prop for prop in patch.properties if prop.on_target}
+    for path, prop in in_force.items():
+        found |= {subject.id: Ledgered(subject, path, False) for subject in prop.subjects}
+        own = [test for test in prop.tests if is_patchs_own(patch, test)]
         for subject in subjects_in(patch.head, own):
-            found[subject.id] = Ledgered(subject, path, not patch.survival.fates[subject.id].origins)
+            found[subject.id] = Ledgered(subject, path, not patch.test_changes[subject.id].origins)
     for file in written_ledgers(patch):
         old = in_force.get(file.path)
         # Promoting a candidate ledgers its tests anew. Any other edit answers only for what it adds.

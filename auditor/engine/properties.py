@@ -1,10 +1,10 @@
 """Each ledger's standing in this audit: what it covers at head, and whether it may vote."""
 
-from collections.abc import Iterator, Set
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Mapping, Set
 
 from msgspec import Struct
 
+from auditor.engine.diff import Diff
 from auditor.engine.lineage import is_patchs_own, successors
 from auditor.engine.record_edits import edited_fixtures, written_ledgers
 from auditor.engine.result import PropertyRow
@@ -13,12 +13,10 @@ from auditor.errors import AuditError
 from auditor.project.symbol import Symbol
 from auditor.records.freezes.freezes import freeze_of
 from auditor.records.ledgers.coverage import Coverage
-from auditor.records.ledgers.ledger import Ledger, LedgerFile
+from auditor.records.ledgers.ledger import Ledger, LedgerFile, seal_state
 from auditor.records.ledgers.validation import Validator
+from auditor.records.node_ids import path_of
 from auditor.records.reading import Problem
-
-if TYPE_CHECKING:
-    from auditor.engine.patch import Patch
 
 
 class Property(Struct, frozen=True, kw_only=True):
@@ -47,43 +45,48 @@ class Property(Struct, frozen=True, kw_only=True):
         return None if self.stale else self.ledger.fixture_sha256
 
 
-def assess_properties(patch: "Patch") -> list[Property]:
+def assess_properties(diff: Diff, frozen: Mapping[str, str]) -> list[Property]:
     """The ledgers that the patch adds, then the target's. The patch's edits to the target's change nothing."""
-    in_force = {file.path for file in patch.records.ledgers}
-    added = [file for file in written_ledgers(patch) if file.path not in in_force]
-    return [*(_added(patch, added) if added else ()), *(_in_force(patch) if in_force else ())]
+    in_force = {file.path for file in diff.records.ledgers}
+    added = [file for file in written_ledgers(diff) if file.path not in in_force]
+    properties: list[Property] = []
+    if added:
+        properties += _added(diff, added)
+    if in_force:
+        properties += _in_force(diff, frozen)
+    return properties
 
 
-def target_validator(patch: "Patch") -> Validator:
-    return Validator(patch.records, patch.target, patch.revisions.target.commit)
+def target_validator(diff: Diff) -> Validator:
+    return Validator(diff.records, diff.target, diff.revisions.target.commit)
 
 
-def head_validator(patch: "Patch") -> Validator:
-    return Validator(patch.head_records, patch.head, patch.revisions.target.commit)
+def head_validator(diff: Diff) -> Validator:
+    return Validator(diff.head_records, diff.head, diff.revisions.target.commit)
 
 
-def problems_as_written(patch: "Patch", validator: Validator, file: LedgerFile) -> tuple[Problem, ...]:
+def problems_as_written(diff: Diff, validator: Validator, file: LedgerFile) -> tuple[Problem, ...]:
     """What is wrong with a ledger at head, given those that the target has gained since the fork."""
-    at_fork = {other.path for other in patch.base_records.ledgers}
-    problems = validator.problems(file, [other for other in patch.records.ledgers if other.path not in at_fork])
-    named = {name.partition("::")[0] for name in (*file.ledger.tests, *file.ledger.functions.values())}
-    if file.problems or named.isdisjoint(patch.unreadable):
+    at_fork = {other.path for other in diff.base_records.ledgers}
+    problems = validator.problems(file, [other for other in diff.records.ledgers if other.path not in at_fork])
+    named = {path_of(name) for name in (*file.ledger.tests, *file.ledger.functions.values())}
+    if file.problems or named.isdisjoint(diff.unreadable):
         return problems
     # A file that doesn't parse voids the audit. Nothing true can be said of what it defines.
     return tuple(problem for problem in problems if problem.field not in ("tests", *file.ledger.functions))
 
 
-def _added(patch: "Patch", files: list[LedgerFile]) -> Iterator[Property]:
-    validator = head_validator(patch)
+def _added(diff: Diff, files: list[LedgerFile]) -> Iterator[Property]:
+    validator = head_validator(diff)
     for file in files:
         stale = validator.broken_seal(file)
         objection = "its ledger is not on the target yet"
         yield Property(
             file=file,
             tests=validator.coverage.of(file),
-            check=function_in(patch.head, file.ledger.check) if file.ledger.check else None,
+            check=function_in(diff.head, file.ledger.check) if file.ledger.check else None,
             on_target=False,
-            problems=problems_as_written(patch, validator, file),
+            problems=problems_as_written(diff, validator, file),
             stale=stale,
             drifted=False,
             objection=objection,
@@ -91,21 +94,25 @@ def _added(patch: "Patch", files: list[LedgerFile]) -> Iterator[Property]:
         )
 
 
-def _in_force(patch: "Patch") -> Iterator[Property]:
-    validator = target_validator(patch)
-    edited = Coverage(patch.head, patch.changed)
-    for file in patch.records.ledgers:
+def _in_force(diff: Diff, frozen: Mapping[str, str]) -> Iterator[Property]:
+    validator = target_validator(diff)
+    edited = Coverage(diff.head, diff.changed)
+    for file in diff.records.ledgers:
         try:
             problems, stale = validator.problems(file), validator.broken_seal(file)
         except AuditError as error:  # a shallow or partial clone, which matters only to the paths that it guards
             problems, stale = (Problem(None, error.problem, error.remedy),), None
         # The patch can put its own tests under a ledger, but naming one in an old test's module promotes nothing.
-        own = {test for test in edited.of(file) if is_patchs_own(patch, test)}
-        tests = successors(patch, validator.coverage.of(file)) | own
-        subjects = _vouched_for(patch, file.ledger, tests)
-        check = next((each.place for each in subjects if each.is_check and each.suite is patch.target), None)
-        drifted = bool(edited_fixtures(patch, file.ledger))
-        objection = _unsound(file, problems, stale) or _unfit(subjects) or _rests_on_frozen(patch, file, tests, check)
+        own = {test for test in edited.of(file) if is_patchs_own(diff, test)}
+        tests = successors(diff, validator.coverage.of(file)) | own
+        subjects = _vouched_for(diff, file.ledger, tests)
+        check = next((each.place for each in subjects if each.is_check and each.suite is diff.target), None)
+        drifted = bool(edited_fixtures(diff, file.ledger))
+        objection = (
+            _ledger_objection(file, problems, stale)
+            or _code_objection(subjects)
+            or _rests_on_frozen(diff, frozen, file, tests, check)
+        )
         yield Property(
             file=file,
             tests=tests,
@@ -116,18 +123,18 @@ def _in_force(patch: "Patch") -> Iterator[Property]:
             stale=stale,
             drifted=drifted,
             objection=objection,
-            row=_row(file, objection or _silence(file, tests, drifted), drifted or stale is not None),
+            row=_row(file, objection or _why_no_vote(file, tests, drifted), drifted or stale is not None),
         )
 
 
-def _vouched_for(patch: "Patch", ledger: Ledger, tests: Set[str]) -> list[Subject]:
-    held_out = held_out_subjects(patch, ledger)
-    old_tests = subjects_in(patch.head, (test for test in tests if not is_patchs_own(patch, test)))
-    check = [] if any(each.is_check for each in held_out) else subjects_in(patch.target, (), ledger.check)
+def _vouched_for(diff: Diff, ledger: Ledger, tests: Set[str]) -> list[Subject]:
+    held_out = held_out_subjects(diff, ledger)
+    old_tests = subjects_in(diff.head, (test for test in tests if not is_patchs_own(diff, test)))
+    check = [] if any(each.is_check for each in held_out) else subjects_in(diff.target, (), ledger.check)
     return [*old_tests, *check, *held_out]
 
 
-def _unsound(file: LedgerFile, problems: tuple[Problem, ...], stale: Problem | None) -> str | None:
+def _ledger_objection(file: LedgerFile, problems: tuple[Problem, ...], stale: Problem | None) -> str | None:
     if problems:
         return f"its ledger {file.path} is invalid"
     if stale:
@@ -135,7 +142,7 @@ def _unsound(file: LedgerFile, problems: tuple[Problem, ...], stale: Problem | N
     return None if file.ledger.reviewed else f"its ledger {file.path} is unreviewed"
 
 
-def _unfit(subjects: list[Subject]) -> str | None:
+def _code_objection(subjects: list[Subject]) -> str | None:
     """One impure test taints the whole ledger, but a vacuous one loses only its own vote."""
     for subject in subjects:
         if impurity := subject.impurity():
@@ -145,37 +152,39 @@ def _unfit(subjects: list[Subject]) -> str | None:
     return None
 
 
-def _rests_on_frozen(patch: "Patch", file: LedgerFile, tests: Set[str], check: Symbol | None) -> str | None:
+def _rests_on_frozen(
+    diff: Diff, frozen: Mapping[str, str], file: LedgerFile, tests: Set[str], check: Symbol | None
+) -> str | None:
     """A frozen test is never an oracle, whether the ledger names it or the check calls it."""
-    if (own_freeze := freeze_of(file)) and own_freeze.holds(patch.options.today):
+    if (own_freeze := freeze_of(file)) and own_freeze.holds(diff.options.today):
         return f"frozen by the flake_policy in {file.path}"
-    oracles = tests & patch.frozen.keys()
-    if check is not None and patch.frozen:
-        reached = patch.reach.reached_from([check])
-        oracles |= {test for test in patch.frozen if patch.head.tests[test].function in reached}
+    oracles = tests & frozen.keys()
+    if check is not None and frozen:
+        reached = diff.reach.reached_from([check])
+        oracles |= {test for test in frozen if diff.head.tests[test].function in reached}
     if oracles and (file.ledger.check or oracles >= tests):
-        return f"it rests on {min(oracles)}, which is {patch.frozen[min(oracles)]}"
+        return f"it rests on {min(oracles)}, which is {frozen[min(oracles)]}"
     return None
 
 
-def _silence(file: LedgerFile, tests: Set[str], drifted: bool) -> str | None:
+def _why_no_vote(file: LedgerFile, tests: Set[str], drifted: bool) -> str | None:
     """Why a sound ledger still casts no vote under `check`."""
     if drifted:
         return f"the patch changed its sealed set {file.ledger.fixture_set}"
     if tests:
         return None
-    return (
-        "pytest never runs its check, so it votes only under verify" if file.ledger.check else "it covers no test here"
-    )
+    if file.ledger.check:
+        return "pytest never runs its check, so it votes only under verify"
+    return "it covers no test here"
 
 
-def _row(file: LedgerFile, why_silent: str | None, seal_broken: bool) -> PropertyRow:
+def _row(file: LedgerFile, why_no_vote: str | None, seal_broken: bool) -> PropertyRow:
     return PropertyRow(
         id=file.id,
-        votes=why_silent is None,
+        votes=why_no_vote is None,
         path=file.path,
         fixture_set=file.ledger.fixture_set,
         author=file.ledger.author_process,
-        reason=why_silent or "reviewed, and on the target",
-        seal="stale" if seal_broken else "intact" if file.ledger.is_sealed else "none",
+        reason=why_no_vote or "reviewed, and on the target",
+        seal=seal_state(file.ledger, is_broken=seal_broken),
     )

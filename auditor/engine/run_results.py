@@ -1,15 +1,23 @@
 """What `verify` saw when it ran the project, as plain data for the engine and the rules."""
 
 from collections.abc import Set
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from msgspec import Struct
 
-if TYPE_CHECKING:
-    from auditor.engine.result import Obstacle
-    from auditor.project.symbol import Symbol
+from auditor.changes.model import ChangedStatement
+from auditor.engine.obstacle import Obstacle
+from auditor.engine.run_summary import Probe, RunSummary
+from auditor.project.symbol import Symbol
 
-OwnResult = Literal["fails-on-base", "needs-new-api", "passes-on-both", "errors", "skipped"]
+# Who can notice a break, strongest first: a voter in bucket A, a voter in bucket B, or a test that can't vote.
+Rank = Literal["property", "voter", "non-voter"]
+Unmeasured = Literal[
+    "budget",  # the time ran out before anyone noticed a break
+    "no-break",  # tests execute it, but it can't be made to behave differently in them
+    "unseen",  # its file ran in a way that can't be watched, such as through another import hook
+    "untrusted",  # the run was cut short, or the tests that execute it don't pass when they are run again
+]
 
 
 class VoterFailure(Struct, frozen=True, kw_only=True):
@@ -24,61 +32,6 @@ class VoterFailure(Struct, frozen=True, kw_only=True):
     output: str = ""
 
 
-class PropertyFailure(Struct, frozen=True, kw_only=True):
-    verdict: str
-    case: str | None = None  # None for the campaign, or for the property as a whole
-    detail: str = ""
-    counterexample: str | None = None  # shrunk; JSON where it can be, else its repr
-    replayable: bool = False  # the counterexample can be added as a case
-    shared: bool = False  # the base fails in the same way
-    stops: bool = False
-
-
-class Campaign(Struct, frozen=True, kw_only=True):
-    seed: int
-    budget: int
-    trials: int
-    exhausted: bool = False  # a Hypothesis test ran out of distinct inputs
-    power: float | None = None  # with --fixes, the share of the base's samples that fail
-
-
-class Probe(Struct, frozen=True, kw_only=True):
-    """One property's probes, campaign and tests."""
-
-    id: str
-    path: str
-    verdict: str | None
-    objection: str | None = None  # why the run costs it its vote
-    witness: Literal["incident", "imagined"] | None = None  # set when it holds one
-    campaign: Campaign | None = None
-    failures: tuple[PropertyFailure, ...] = ()
-
-    @property
-    def stops(self) -> bool:
-        return any(failure.stops for failure in self.failures)
-
-
-class OwnTest(Struct, frozen=True):
-    id: str
-    result: OwnResult
-
-
-class RunSummary(Struct, frozen=True, kw_only=True):
-    """The part of a run that the report shows."""
-
-    python: str = ""
-    python_version: str = ""
-    python_source: str = ""  # how it was chosen, such as "the active environment"
-    outcomes: dict[str, int] = {}  # how many of the base's tests passed, failed, were skipped...
-    stood_in: tuple[str, ...] = ()  # base tests for which head's text ran
-    excused: tuple[str, ...] = ()  # base tests removed along with their subject
-    unsteady: tuple[str, ...] = ()  # tests that both pass and fail on the base: candidates for a freeze
-    frozen: dict[str, str] = {}  # each frozen test's outcome
-    own_tests: tuple[OwnTest, ...] = ()
-    probes: tuple[Probe, ...] = ()
-    replayed: bool = False  # the policy asked for a replay, and it matched
-
-
 class Execution(Struct, frozen=True, kw_only=True):
     """Who really ran one changed symbol. Tests go by their ids at head."""
 
@@ -87,13 +40,58 @@ class Execution(Struct, frozen=True, kw_only=True):
     properties: frozenset[str] = frozenset()
 
 
+class OwnFailure(Struct, frozen=True, kw_only=True):
+    """A test that the patch wrote, and that does not pass on it."""
+
+    test: str
+    outcome: str  # "failed", "errored", "crashed" or "timed out"
+    cases: tuple[str, ...] = ()  # node ids with their parameters
+    cause: str = ""  # the first line of the exception
+    output: str = ""
+
+
+class Break(Struct, frozen=True, kw_only=True):
+    """One way in which a statement was made wrong. The texts are one line each, from the audited repository."""
+
+    line: int  # on the base if `on_base`; 0 for a whole data file
+    original: str  # the part of the statement that was broken
+    broken: str  # what ran in its place; empty if it was left out
+    on_base: bool = False  # it was made in the base's code, since the patch removes that part
+    undoes_edit: bool = False
+
+
+class Notice(Struct, frozen=True, kw_only=True):
+    """A test or property that passes unbroken, and fails under a break."""
+
+    rank: Rank
+    test: str | None  # its id at head; None for a ledger's check, or for a test that only the ledger's side has
+    properties: frozenset[str] = frozenset()  # with the rank "property", the voting properties that it belongs to
+    noticed: Break
+
+
+class Measurement(Struct, frozen=True, kw_only=True):
+    """Who executed one changed statement, and who noticed when it was broken. Tests go by their ids at head.
+
+    What runs on import is executed by the tests that reach its symbol; a default, by those that call its function.
+    """
+
+    properties: frozenset[str] = frozenset()  # the voting properties that executed it
+    voters: frozenset[str] = frozenset()  # the voting tests whose old text executed it
+    non_voters: frozenset[str] = frozenset()  # the patch's own tests that did, and old ones that can't vote
+    notice: Notice | None = None  # the strongest found
+    survivors: tuple[Break, ...] = ()  # breaks that the tests which executed it, down to the notice's rank, let pass
+    unmeasured: Unmeasured | None = None  # beside a notice, "budget" means that a stronger one may have been missed
+
+
 class RunResults(Struct, frozen=True, kw_only=True):
     summary: RunSummary = RunSummary()
-    obstacles: "tuple[Obstacle, ...]" = ()
+    obstacles: tuple[Obstacle, ...] = ()
     failures: tuple[VoterFailure, ...] = ()
+    own_failures: tuple[OwnFailure, ...] = ()
+    measured: dict[ChangedStatement, Measurement] = {}  # every changed statement, or none if there are obstacles
     lost_votes: dict[str, str] = {}  # head id -> why it does not vote after all
     executed: "dict[Symbol, Execution]" = {}  # a symbol that is not here could not be measured
-    held_out_reach: "dict[str, Set[Symbol]]" = {}  # by property: what its files, which the graph lacks, reach
+    held_out_reach: dict[str, Set[Symbol]] = {}  # by property: what its files, which the graph lacks, reach
 
     def probe(self, property_id: str) -> Probe | None:
         return next((probe for probe in self.summary.probes if probe.id == property_id), None)

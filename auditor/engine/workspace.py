@@ -4,17 +4,16 @@ import gc
 import sys
 import time
 from functools import cached_property
-from typing import TYPE_CHECKING
 
+from auditor.collect.reach import Reach
+from auditor.collect.suite import Suite
+from auditor.collect.suite_graph import SuiteGraph
+from auditor.engine.result_cache import ResultCache
 from auditor.git.repository import Repository
 from auditor.git.tree import Tree
-from auditor.records.identity.notes import Notes
-
-if TYPE_CHECKING:
-    from auditor.collect.reach import Reach
-    from auditor.collect.suite import Suite
-    from auditor.collect.suite_graph import SuiteGraph
-    from auditor.syntax.store import SyntaxStore
+from auditor.records.identity.notes import GitNotes
+from auditor.records.ledgers.coverage import coverage_of
+from auditor.syntax.store import SyntaxStore
 
 _SUITES_KEPT = 3  # a patch's target, base and head
 _SMALL_HEAP = 1_500_000  # objects
@@ -25,50 +24,46 @@ _SECONDS_BETWEEN_TRIMS = 4  # of CPU, since much garbage is a few large objects
 class Workspace:
     def __init__(self, repo: Repository) -> None:
         self.repo = repo
-        self.notes = Notes(repo)
+        self.notes = GitNotes(repo)
         self._suites: list[Suite] = []  # the latest last
         self._graph: SuiteGraph | None = None
         self._next_trim: float = _SECONDS_BETWEEN_TRIMS
         self._max_objects = _SMALL_HEAP * _GROWTH_BETWEEN_TRIMS
 
     @cached_property
-    def store(self) -> "SyntaxStore":
-        from auditor.syntax.store import SyntaxStore
-
+    def store(self) -> SyntaxStore:
         return SyntaxStore(self.repo)
 
-    def suite(self, tree: Tree) -> "Suite":
-        from auditor.collect.suite import Suite
+    @cached_property
+    def results(self) -> ResultCache:
+        return ResultCache(self.repo, self.notes, self.store.cache)
 
+    def suite(self, tree: Tree) -> Suite:
         suite = next((suite for suite in self._suites if _same(suite.tree, tree)), None)
         suite = suite or Suite(tree, self.store, self._suites[-1] if self._suites else None)
         self._suites = [*(other for other in self._suites if other is not suite), suite][-_SUITES_KEPT:]
         return suite
 
-    def reach(self, suite: "Suite") -> "Reach":
+    def reach(self, suite: Suite) -> Reach:
         """The graph for `suite`. It is made from the last one."""
-        from auditor.collect.reach import Reach
-
         reach = Reach(suite, self._graph)
         self._graph = reach.graph
         return reach
 
     def start_afresh(self) -> None:
-        """After an error, which may have left a suite or the graph half updated."""
+        """Forget the suites and the graph, which an error may have left half updated."""
         self._suites, self._graph = [], None
 
     def trim(self) -> None:
         """Between audits, now and then let go of old suites and of the files that the latest lacks."""
         if self._suites and self._has_grown():
-            from auditor.records.ledgers.coverage import coverage_of
-
             coverage_of.cache_clear()  # It holds whole suites.
             self._suites = [self._suites[-1].bare()]
             self.store.keep_only(set(self._suites[0].tree.files.values()))
             self.collect_garbage(force=True)
 
     def collect_garbage(self, force: bool = False) -> None:
-        """Old suites are cycles, and the command turns automatic collection off."""
+        """Old suites hold reference cycles, and the command turns automatic collection off."""
         if force or self._has_grown():
             gc.collect()
             scale = max(1, sys.getallocatedblocks() / _SMALL_HEAP)  # It costs more on a larger heap.

@@ -4,11 +4,12 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from auditor.engine.audit import audit
+from auditor.engine.audit import Audit
 from auditor.engine.finding import Finding
+from auditor.engine.obstacle import Obstacle
 from auditor.engine.options import Options
 from auditor.engine.patch import Patch
-from auditor.engine.result import Obstacle
+from auditor.engine.reporting import report_on
 from auditor.engine.workspace import Workspace
 from auditor.errors import AuditError
 from auditor.git.commits import Commit
@@ -17,12 +18,12 @@ from auditor.git.repository import Repository
 from auditor.git.revisions import Revisions
 from auditor.history.record import Record
 from auditor.history.result import Change
-from auditor.history.steps import Step, pull_request, title
+from auditor.history.steps import WalkStep, pull_request, title
 
 _FOLDER_DEPTH = 2
 
 
-def judge(workspace: Workspace, step: Step, options: Options) -> Record:
+def audit_change(workspace: Workspace, step: WalkStep, options: Options) -> Record:
     """Whatever goes wrong makes this change void, and leaves the walk to go on."""
     commit = step.commit
     change = Change(
@@ -60,7 +61,7 @@ def _revisions(repo: Repository, commit: Commit) -> Revisions:
     return Revisions(parent, base, base, repo.tree(commit.id), commit.id, commits, False)
 
 
-def _remarks(step: Step) -> tuple[str, ...]:
+def _remarks(step: WalkStep) -> tuple[str, ...]:
     parents = len(step.commit.parents)
     if parents == 0:
         return ("A root commit, judged against an empty tree.",)
@@ -69,8 +70,9 @@ def _remarks(step: Step) -> tuple[str, ...]:
     return ("A merge with edits of its own, judged together with its branch.",) if step.repeats else ()
 
 
-def _record(patch: Patch, change: Change, step: Step) -> Record:
-    report = audit(patch, with_tests=False)
+def _record(patch: Patch, change: Change, step: WalkStep) -> Record:
+    audit = Audit(patch)
+    report = report_on(audit, with_tests=False)
     written = [commit for commit in patch.revisions.commits if len(commit.parents) < 2]
     change = replace(
         change,
@@ -86,20 +88,26 @@ def _record(patch: Patch, change: Change, step: Step) -> Record:
     lasting = not patch.repo.lacks_objects
     if step.repeats:
         return Record(change, lasting=lasting, repeats=True)
-    fates = patch.survival.fates
-    born = [test for test, fate in fates.items() if fate.kind == "new" and not fate.origins]
-    altered = {test for test, fate in fates.items() if fate.kind != "kept" or fate.gained_checks}
+    test_changes = patch.test_changes
+    born = [test for test, test_change in test_changes.items() if test_change.kind == "new" and not test_change.origins]
+    altered = {
+        test for test, test_change in test_changes.items() if test_change.kind != "kept" or test_change.gained_checks
+    }
     return Record(
         change,
         lasting=lasting,
-        born={test: test in patch.reaching_change for test in sorted(born)},
-        moved={test: fate.origins for test, fate in fates.items() if fate.origins and fate.origins != (test,)},
+        born={test: test in audit.reaching_change for test in sorted(born)},
+        moved={
+            test: test_change.origins
+            for test, test_change in test_changes.items()
+            if test_change.origins and test_change.origins != (test,)
+        },
         altered=tuple(sorted(altered.difference(born))),
         removed=_removed_meanings(patch, report.findings),
         new_code=tuple(
             (each.symbol.path, each.symbol.qualname)
             for each in patch.symbols
-            if each.change == "added" and patch.evidence[each.symbol].evidence == "self-graded"
+            if each.change == "added" and audit.evidence.by_symbol[each.symbol].evidence == "self-graded"
         ),
         renamed_code=tuple(sorted(patch.renames.items())),
     )

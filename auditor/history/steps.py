@@ -13,14 +13,16 @@ from auditor.git.repository import Repository
 from auditor.history.result import Unit
 
 _NUMBERS = (
-    re.compile(r"\AMerge pull request #(\d{1,9})"),  # GitHub
-    re.compile(r"\A.*\((?:pull request )?#(\d{1,9})\)"),  # GitHub's squash, and Bitbucket; the last number counts
-    re.compile(r"^See merge request \S*!(\d{1,9})", re.MULTILINE),  # GitLab
-    re.compile(r"\AMerged PR (\d{1,9}):"),  # Azure
+    re.compile(r"\AMerge pull request #(?P<number>\d{1,9})"),  # GitHub
+    re.compile(
+        r"\A.*\((?:pull request )?#(?P<number>\d{1,9})\)"
+    ),  # GitHub's squash, and Bitbucket; the last number counts
+    re.compile(r"^See merge request \S*!(?P<number>\d{1,9})", re.MULTILINE),  # GitLab
+    re.compile(r"\AMerged PR (?P<number>\d{1,9}):"),  # Azure
 )
 
 
-class Step(Struct, frozen=True):
+class WalkStep(Struct, frozen=True):
     commit: Commit
     repeats: bool = False  # a merge whose branch's commits are steps too
 
@@ -39,22 +41,25 @@ def parse_range(repo: Repository, text: str) -> Span:
 
 
 def pull_request(commit: Commit) -> int | None:
-    return next((int(match[1]) for pattern in _NUMBERS if (match := pattern.search(commit.message))), None)
+    return next((int(match["number"]) for pattern in _NUMBERS if (match := pattern.search(commit.message))), None)
 
 
 def title(commit: Commit) -> str:
     """A forge's merge commit keeps the pull request's title below its own subject."""
     lines = [line.strip() for line in commit.message.splitlines() if line.strip()]
-    generated = len(lines) > 1 and lines[0].startswith("Merge") and pull_request(commit) and "(#" not in lines[0]
-    return lines[1] if generated and not lines[1].startswith("See merge request") else commit.subject
+    if len(lines) < 2:
+        return commit.subject
+    subject, below, *_ = lines
+    is_generated = subject.startswith("Merge") and pull_request(commit) and "(#" not in subject
+    return below if is_generated and not below.startswith("See merge request") else commit.subject
 
 
-def find_steps(repo: Repository, span: Span, unit: Unit, limit: int | None, since: date | None) -> list[Step]:
+def find_steps(repo: Repository, span: Span, unit: Unit, limit: int | None, since: date | None) -> list[WalkStep]:
     """Newest first. A merged branch's changes stand where they were merged."""
     return list(islice(_walk(repo, span, unit, limit, since), limit))
 
 
-def _walk(repo: Repository, span: Span, unit: Unit, limit: int | None, since: date | None) -> Iterator[Step]:
+def _walk(repo: Repository, span: Span, unit: Unit, limit: int | None, since: date | None) -> Iterator[WalkStep]:
     def line(tip: str, seen: tuple[str, ...]) -> Iterator[Commit]:
         """One first-parent line, read a page at a time."""
         cutoff = [f"--since={since.isoformat()}T00:00:00Z"] if since else []
@@ -72,10 +77,10 @@ def _walk(repo: Repository, span: Span, unit: Unit, limit: int | None, since: da
         if commit is None:
             lines.pop()
         elif len(commit.parents) < 2 or (unit == "pr" and pull_request(commit)):
-            yield Step(commit)
+            yield WalkStep(commit)
         else:
             if len(commit.parents) > 2 or _edits_of_its_own(repo, commit):
-                yield Step(commit, repeats=True)
+                yield WalkStep(commit, repeats=True)
             for position in range(1, len(commit.parents)):
                 beyond = (*seen, *commit.parents[:position])
                 lines.append((line(commit.parents[position], beyond), beyond))
