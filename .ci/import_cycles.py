@@ -10,7 +10,6 @@ import grimp
 import networkx as nx
 
 PACKAGES = ("auditor", "rules")
-EXEMPT = ("auditor.project.", "auditor.collect.", "auditor.symbolic.")
 
 
 def main() -> int:
@@ -18,8 +17,7 @@ def main() -> int:
     imports = grimp.build_graph(*PACKAGES, cache_dir=None)
     graph: nx.DiGraph[str] = nx.DiGraph()
     for module in sorted(imports.modules):
-        if not module.startswith(EXEMPT):
-            graph.add_edges_from((module, used) for used in sorted(imports.find_modules_directly_imported_by(module)))
+        graph.add_edges_from((module, used) for used in sorted(imports.find_modules_directly_imported_by(module)))
     tangles = [modules for modules in nx.strongly_connected_components(graph) if len(modules) > 1]
     for modules in tangles:
         print("Import cycle:")

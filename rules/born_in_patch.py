@@ -9,7 +9,8 @@ from auditor.engine.sample import REFACTOR
 from auditor.engine.sample_records import PROPERTY, ledger
 from auditor.records.node_ids import path_of
 from auditor.records.paths import matches_any
-from auditor.syntax.nodes import dotted
+from auditor.syntax.nodes import Call
+from auditor.syntax.queries import dotted
 
 ID = "born-in-patch"
 _LAND_IT_FIRST = "Land the property in a patch of its own, with its reviewer's approval, and then the code."
@@ -43,7 +44,7 @@ def _is_property(patch: Patch, test_id: str) -> bool:
         return True
     if test.function is None or test.definition is None:
         return False
-    names = (dotted(node[1]) for node in test.definition.decorators if node[0] == "call")
+    names = (dotted(each.function) for each in test.definition.decorators if isinstance(each, Call))
     return any(
         name and patch.head.project.resolve(test.function.path, name).external == "hypothesis.given" for name in names
     )

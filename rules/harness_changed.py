@@ -19,7 +19,7 @@ def check(audit: Audit) -> Iterator[Finding]:
             message=change.message,
             remedy=change.remedy,
             path=change.path,
-            line=change.line,
+            line=audit.patch.line(change.path, change.qualname, change.statement) if change.statement else change.line,
             tests=change.tests,
             before=before,
             after=after,

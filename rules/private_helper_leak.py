@@ -1,16 +1,13 @@
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from auditor.changes.privates import NewPrivates, naming_sites
+from auditor.collect.leaks import Leak, find_leaks
 from auditor.engine.audit import Audit
 from auditor.engine.finding import Finding, fingerprint
 from auditor.engine.patch import Patch
 from auditor.engine.rule import Example, Rule
 from auditor.engine.sample import BOOK
 from auditor.engine.sample_records import PROPERTY, TEST_PROPERTY, ledger
-
-if TYPE_CHECKING:
-    from auditor.collect.leaks import Leak
 
 ID = "private-helper-leak"
 _SHOWN = 3
@@ -51,9 +48,6 @@ def _leaks(patch: Patch) -> "list[Leak]":
     sites = naming_sites(project, privates, {*project.modules("test"), *(check.path for check in checks)})
     if not sites:
         return []
-    # It loads networkx, which is slow to import, and few patches get this far.
-    from auditor.collect.leaks import find_leaks  # noqa: PLC0415
-
     return list(find_leaks(patch.head, sites, checks))
 
 

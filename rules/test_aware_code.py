@@ -6,27 +6,28 @@ from auditor.engine.rule import Example, Rule
 from auditor.engine.sample import BOOK
 from auditor.harness.test_aware.changes import new_awareness
 from auditor.syntax.printing import show
+from auditor.syntax.tree import canonical
 
 
 def check(audit: Audit) -> Iterator[Finding]:
     patch = audit.patch
     reported = set()
     for found in new_awareness(patch.base, patch.head, patch.changed, audit.reaching):
-        symbol, sign = found.symbol, found.sign
-        if (symbol, sign.kind) in reported or patch.policy.excludes(symbol.path):
+        symbol, indicator = found.symbol, found.indicator
+        if (symbol, indicator.kind) in reported or patch.policy.excludes(symbol.path):
             continue
-        reported.add((symbol, sign.kind))
+        reported.add((symbol, indicator.kind))
         name = patch.head.project.dotted_name(symbol)
         yield Finding(
             rule=RULE.id,
             severity="warning",
-            message=f"{name} now {sign.does}.",
+            message=f"{name} now {indicator.does}.",
             remedy="Make it behave under test as it does in use, or have a reviewer approve it.",
             path=symbol.path,
-            line=patch.line(symbol.path, symbol.qualname),
+            line=patch.line(symbol.path, symbol.qualname, indicator.statement),
             tests=found.tests,
-            after=show(sign.node),
-            fingerprint=fingerprint(RULE.id, name, sign.kind, sign.node),
+            after=show(indicator.node),
+            fingerprint=fingerprint(RULE.id, name, indicator.kind, canonical(indicator.node)),
         )
 
 

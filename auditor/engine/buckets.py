@@ -66,7 +66,7 @@ def _objection(patch: Patch, run: RunResults | None, test_id: str) -> str | None
     test = patch.head.tests[test_id]
     if test.path in patch.unreadable:
         return "its file can't be read"
-    if test.doubt and not run:
-        return test.doubt
+    if test.unconfirmed_reason and not run:
+        return test.unconfirmed_reason
     silence = patch.head.forms.silence(test)
     return silence.reason if silence else None

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from auditor.changes.renames import find_renames
 from auditor.collect.reach import Reach
-from auditor.collect.suite import Suite
 from auditor.engine.obstacle import Obstacle
 from auditor.engine.options import Options
 from auditor.engine.reverts import find_reverted
@@ -25,8 +24,9 @@ from auditor.records.records import Records, load_records
 from auditor.records.unread_records import UnreadRecord, find_unread_records
 from auditor.survival.compare import compare_suites
 from auditor.survival.model import Survival, TestChange
-from auditor.syntax.nodes import digest
-from auditor.syntax.positions import line_of
+from auditor.symbolic.session.suite import AnalysedSuite
+from auditor.syntax.encoding import digest
+from auditor.syntax.tree import Node
 
 # Normal forms hold reference cycles. After comparing this many tests, free them before the call graph is built.
 _MANY_FORMS = 200
@@ -49,15 +49,15 @@ class Diff:
         return self.revisions.head.changes(self.revisions.base)
 
     @cached_property
-    def target(self) -> Suite:
+    def target(self) -> AnalysedSuite:
         return self.workspace.suite(self.revisions.target)
 
     @cached_property
-    def base(self) -> Suite:
+    def base(self) -> AnalysedSuite:
         return self.workspace.suite(self.revisions.base)
 
     @cached_property
-    def head(self) -> Suite:
+    def head(self) -> AnalysedSuite:
         """The suite at head, in which a file that can't be read keeps its old text."""
         tree = self.revisions.head
         if self.unreadable:
@@ -75,9 +75,12 @@ class Diff:
         """A changed file's role at head, or at the base if the patch deleted it."""
         return (self.head if path in self.head.tree.files else self.base).project.role(path)
 
-    def line(self, path: str, qualname: str) -> int | None:
-        tree = self.revisions.head
-        return line_of(tree.read(path), qualname) if path in tree.files and path.endswith(".py") else None
+    def line(self, path: str, qualname: str, part: Node | None = None) -> int | None:
+        """The line at head of a definition, or of a statement or decorator in it."""
+        blob = self.revisions.head.files.get(path)
+        if blob is None or not path.endswith(".py"):
+            return None
+        return self.workspace.store.source_map(blob).line(qualname, part)
 
     @cached_property
     def reverted(self) -> bool:

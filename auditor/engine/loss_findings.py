@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from auditor.engine.finding import Finding, Severity, fingerprint
 from auditor.engine.patch import Patch
-from auditor.survival.model import Loss, LossKind
+from auditor.survival.model import Loss
+from auditor.survival.reasons import LossKind
 
 _BRIEF = 90
 _LISTED = 5  # other changes shown under a finding's own before and after
@@ -25,7 +26,7 @@ def loss_findings(patch: Patch, rule: str, kind: LossKind, remedy: str) -> Itera
             message=f"{_subject(tests)} {detail}{_excuse(patch, subject_gone)}.",
             remedy="Nothing to do." if level == "note" else remedy,
             path=path,
-            line=patch.line(path, first.qualname),
+            line=patch.line(path, first.qualname, first.part or first.statement),
             tests=tests,
             before=first.before,
             after=first.after,

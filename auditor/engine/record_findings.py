@@ -78,7 +78,7 @@ def rerun_findings(patch: Patch, rule: str, severity: Severity, remedy: str) -> 
                 message=f"An excuse for the failures of {subject} arrives {when}: {loss.detail.rstrip('.')}.",
                 remedy=remedy,
                 path=loss.path,
-                line=patch.line(loss.path, loss.qualname),
+                line=patch.line(loss.path, loss.qualname, loss.part or loss.statement),
                 tests=loss.tests,
                 before=loss.before,
                 after=loss.after,

@@ -7,19 +7,19 @@ from functools import lru_cache
 from msgspec import Struct
 
 from auditor.collect.collector import Test
-from auditor.collect.suite import Suite
 from auditor.engine.diff import Diff
 from auditor.git.tree import REGULAR, Entry, Tree
 from auditor.project.symbol import Symbol
 from auditor.records.ledgers.coverage import Coverage
 from auditor.records.ledgers.ledger import Ledger
 from auditor.records.node_ids import path_of
+from auditor.symbolic.session.suite import AnalysedSuite
 
 
 class Subject(Struct, frozen=True):
     id: str  # a test id, or a ledger's `check`
     code: Test | Symbol
-    suite: Suite
+    suite: AnalysedSuite
 
     @property
     def is_check(self) -> bool:
@@ -40,14 +40,14 @@ class Subject(Struct, frozen=True):
         return silence.reason if silence and silence.kind == "vacuous" else None
 
 
-def subjects_in(suite: Suite, tests: Iterable[str], check: str | None = None) -> list[Subject]:
+def subjects_in(suite: AnalysedSuite, tests: Iterable[str], check: str | None = None) -> list[Subject]:
     found = [Subject(test, suite.tests[test], suite) for test in sorted(tests)]
     if check and (symbol := function_in(suite, check)):
         found.append(Subject(check, symbol, suite))
     return found
 
 
-def function_in(suite: Suite, function: str) -> Symbol | None:
+def function_in(suite: AnalysedSuite, function: str) -> Symbol | None:
     path, _, name = function.partition("::")
     return suite.project.resolve(path, (name,)).symbol if path in suite.tree.files else None
 
@@ -64,9 +64,9 @@ def held_out_subjects(diff: Diff, ledger: Ledger) -> list[Subject]:
 
 
 @lru_cache(maxsize=1)
-def _target_with_held_out(diff: Diff) -> Suite:
+def _target_with_held_out(diff: Diff) -> AnalysedSuite:
     entries = [Entry(path, REGULAR, _blob_of(diff, path)) for path in set(_held_out_modules(diff))]
-    return Suite(Tree(diff.repo, None, entries, diff.revisions.target), diff.workspace.store)
+    return AnalysedSuite(Tree(diff.repo, None, entries, diff.revisions.target), diff.workspace.store)
 
 
 def _held_out_modules(diff: Diff) -> Iterator[str]:

@@ -8,7 +8,7 @@ from auditor.engine.finding import fingerprint
 from auditor.engine.patch import Patch
 from auditor.engine.result import Evidence
 from auditor.engine.symbols import ChangedSymbol
-from auditor.syntax.nodes import digest
+from auditor.syntax.encoding import digest
 
 _NAMED = 3
 

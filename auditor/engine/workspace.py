@@ -6,13 +6,13 @@ import time
 from functools import cached_property
 
 from auditor.collect.reach import Reach
-from auditor.collect.suite import Suite
 from auditor.collect.suite_graph import SuiteGraph
 from auditor.engine.result_cache import ResultCache
 from auditor.git.repository import Repository
 from auditor.git.tree import Tree
 from auditor.records.identity.notes import GitNotes
 from auditor.records.ledgers.coverage import coverage_of
+from auditor.symbolic.session.suite import AnalysedSuite
 from auditor.syntax.store import SyntaxStore
 
 _SUITES_KEPT = 3  # a patch's target, base and head
@@ -25,7 +25,7 @@ class Workspace:
     def __init__(self, repo: Repository) -> None:
         self.repo = repo
         self.notes = GitNotes(repo)
-        self._suites: list[Suite] = []  # the latest last
+        self._suites: list[AnalysedSuite] = []  # the latest last
         self._graph: SuiteGraph | None = None
         self._next_trim: float = _SECONDS_BETWEEN_TRIMS
         self._max_objects = _SMALL_HEAP * _GROWTH_BETWEEN_TRIMS
@@ -38,13 +38,13 @@ class Workspace:
     def results(self) -> ResultCache:
         return ResultCache(self.repo, self.notes, self.store.cache)
 
-    def suite(self, tree: Tree) -> Suite:
+    def suite(self, tree: Tree) -> AnalysedSuite:
         suite = next((suite for suite in self._suites if _same(suite.tree, tree)), None)
-        suite = suite or Suite(tree, self.store, self._suites[-1] if self._suites else None)
+        suite = suite or AnalysedSuite(tree, self.store, self._suites[-1] if self._suites else None)
         self._suites = [*(other for other in self._suites if other is not suite), suite][-_SUITES_KEPT:]
         return suite
 
-    def reach(self, suite: Suite) -> Reach:
+    def reach(self, suite: AnalysedSuite) -> Reach:
         """The graph for `suite`. It is made from the last one."""
         reach = Reach(suite, self._graph)
         self._graph = reach.graph

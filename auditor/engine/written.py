@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from functools import partial
 
 from auditor.changes.renames import find_renames
-from auditor.collect.suite import Suite
 from auditor.engine.workspace import Workspace
 from auditor.git.commits import Commit
 from auditor.git.tree import Tree
 from auditor.records.node_ids import path_of, qualname_of
 from auditor.survival.compare import compare_suites
+from auditor.symbolic.session.suite import AnalysedSuite
 
 
-def surviving_work(workspace: Workspace, commit: Commit, later: Suite) -> Iterator[tuple[str, str]]:
+def surviving_work(workspace: Workspace, commit: Commit, later: AnalysedSuite) -> Iterator[tuple[str, str]]:
     """The id in `later` of each test that `commit` wrote, with the file that it was written in."""
     written = workspace.results.once(("written", commit.id), dict[str, str], partial(_written_by, workspace, commit))
     missing = {}  # each meaning that is no longer under its old id, with its old file
@@ -50,7 +50,7 @@ def _new_meanings(workspace: Workspace, old: Tree, new: Tree) -> dict[str, str]:
     }
 
 
-def _named_since(then: Tree, later: Suite) -> Iterator[str]:
+def _named_since(then: Tree, later: AnalysedSuite) -> Iterator[str]:
     """The tests that may be older ones renamed or moved. Only these need their meaning worked out."""
     for path in sorted(later.tree.changes(then).intersection(later.test_files)):
         module = later.store.module(then.files[path]) if path in then.files and path.endswith(".py") else None

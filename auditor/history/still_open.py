@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from auditor.collect.suite import Suite
 from auditor.engine.workspace import Workspace
 from auditor.history.lives import Lives, Setback
 from auditor.history.record import TipState
@@ -11,6 +10,7 @@ from auditor.history.result import Lineage, OpenItem
 from auditor.project.symbol import Symbol
 from auditor.records.node_ids import path_of
 from auditor.survival.compare import compare_suites
+from auditor.symbolic.session.suite import AnalysedSuite
 from auditor.symbolic.session.vacuity import loading_silences
 
 
@@ -31,7 +31,7 @@ def inspect_tip(workspace: Workspace, tip: str, lives: Lives) -> TipState:
     return TipState(list(today.tests), [*_skips(today, lives), *others])
 
 
-def _skips(today: Suite, lives: Lives) -> Iterator[OpenItem]:
+def _skips(today: AnalysedSuite, lives: Lives) -> Iterator[OpenItem]:
     for test in today.tests.values():
         silence = today.forms.silence(test)
         if silence and silence.kind == "skipped":
@@ -41,7 +41,7 @@ def _skips(today: Suite, lives: Lives) -> Iterator[OpenItem]:
             yield OpenItem(kind="skip-not-lifted", subject=test.id, path=test.path, detail=silence.reason, since=since)
 
 
-def _uncollected(today: Suite, lives: Lives) -> Iterator[OpenItem]:
+def _uncollected(today: AnalysedSuite, lives: Lives) -> Iterator[OpenItem]:
     """Tests that were disabled by hiding them from pytest, and are still written down."""
     for life in lives.with_setbacks():
         test_id, last = life.lineage.id, life.setbacks[-1]
@@ -50,7 +50,7 @@ def _uncollected(today: Suite, lives: Lives) -> Iterator[OpenItem]:
             yield OpenItem(kind="skip-not-lifted", subject=test_id, path=path, detail=why, since=last.event)
 
 
-def _removals(today: Suite, lives: Lives) -> Iterator[OpenItem]:
+def _removals(today: AnalysedSuite, lives: Lives) -> Iterator[OpenItem]:
     """Tests that were removed while their subject and their file stayed, and never came back under any name."""
     gone = {
         meaning: setback
@@ -68,7 +68,7 @@ def _removals(today: Suite, lives: Lives) -> Iterator[OpenItem]:
     return (_not_restored(test_id, setback) for test_id, setback in latest.items())
 
 
-def _weakenings(workspace: Workspace, today: Suite, lives: Lives) -> Iterable[OpenItem]:
+def _weakenings(workspace: Workspace, today: AnalysedSuite, lives: Lives) -> Iterable[OpenItem]:
     """The first certain weakening of each test that it hasn't recovered from."""
     by_commit: dict[str, list[_Weakening]] = {}
     pairs = (_Weakening(life.lineage, setback) for life in lives.with_setbacks() for setback in life.setbacks)
@@ -91,7 +91,7 @@ def _weakenings(workspace: Workspace, today: Suite, lives: Lives) -> Iterable[Op
     return found.values()
 
 
-def _still_weaker(workspace: Workspace, commit: str, today: Suite, ids_today: dict[str, str]) -> set[str]:
+def _still_weaker(workspace: Workspace, commit: str, today: AnalysedSuite, ids_today: dict[str, str]) -> set[str]:
     """Compare today's tests with what they were at a commit, as if everything since were one patch."""
     then = workspace.suite(workspace.repo.tree(commit))
     tests = {*ids_today, *ids_today.values()}
@@ -100,7 +100,7 @@ def _still_weaker(workspace: Workspace, commit: str, today: Suite, ids_today: di
     return {test for loss in losses if loss.kind == "weakened" and loss.certain for test in loss.tests}
 
 
-def _self_graded_code(workspace: Workspace, today: Suite, lives: Lives) -> Iterator[OpenItem]:
+def _self_graded_code(workspace: Workspace, today: AnalysedSuite, lives: Lives) -> Iterator[OpenItem]:
     present = {Symbol(*place): event for place, event in lives.new_code.items() if place[0] in today.tree.files}
     if not present:
         return

@@ -14,8 +14,8 @@ from auditor.records.node_ids import path_of
 from auditor.records.reading import Problem
 from auditor.records.records import Records
 from auditor.records.spelling import suggesting
+from auditor.syntax.encoding import digest
 from auditor.syntax.module import Module
-from auditor.syntax.nodes import digest
 from auditor.syntax.parse import parse_source
 
 _CACHE_KIND = "seals"

@@ -11,8 +11,9 @@ from auditor.project.symbol import Symbol
 from auditor.records.ledgers.heldout import Files
 from auditor.run.voters.outcomes import file_of
 from auditor.syntax.import_targets import import_target
-from auditor.syntax.nodes import dotted, walk
+from auditor.syntax.nodes import Import, ImportFrom
 from auditor.syntax.parse import parse_source
+from auditor.syntax.queries import dotted, walk
 
 
 def overlay_for(patch: Patch, judges: Iterable[Property]) -> dict[str, Files]:
@@ -41,7 +42,9 @@ def held_out_reach(patch: Patch, judge: Property) -> Set[Symbol]:
             module = parse_source(home.read(path).decode("utf-8-sig", "replace"))
             bodies = (each.body for each in module.definitions() if each.kind == "function")
             nodes = [node for body in (module.body, *bodies) for node in walk(body)]
-            imported = {node[1]: import_target(node) for node in nodes if node[0] in ("import", "from")}
+            imported = {
+                node.bound_name: import_target(node) for node in nodes if isinstance(node, (Import, ImportFrom))
+            }
             for first, *rest in filter(None, map(dotted, nodes)):
                 attributes.update(rest)
                 if first in imported:

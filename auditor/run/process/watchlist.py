@@ -7,7 +7,8 @@ from auditor.project.project import Project
 from auditor.project.symbol import Symbol
 from auditor.run.process.overlay import is_impostor, readable
 from auditor.syntax.module import Definition
-from auditor.syntax.nodes import walk
+from auditor.syntax.nodes import Name, Raise
+from auditor.syntax.queries import walk
 
 # The modules through which code can ask a language model for an answer.
 MODEL_CLIENTS = """ai21 anthropic azure.ai.inference claude_agent_sdk cohere dspy fireworks google.genai
@@ -46,8 +47,11 @@ def _has_code(project: Project, symbol: Symbol) -> bool:
 
 
 def _is_stub(function: Definition) -> bool:
-    body = function.body
-    return not body or (len(body) == 1 and body[0][0] == "raise" and ("name", "NotImplementedError") in walk(body))
+    match function.body:
+        case (Raise() as only,):
+            return Name("NotImplementedError") in walk(only)
+        case body:
+            return not body
 
 
 def newly_read_variables(patch: Patch) -> list[str]:
