@@ -5,7 +5,7 @@ Fingerprints are digests of this form, so its lists and tuples must keep their s
 
 from collections.abc import Mapping
 
-from auditor.changes.canonical_code import Naming, canonical_code
+from auditor.changes.canonical_code import NameMeanings, canonical_code
 from auditor.project.bindings import header, is_dead, only_binds, without_type_arguments
 from auditor.project.decorators import decorator_name, reads_annotations
 from auditor.project.inert import external_name, has_fields, is_inert
@@ -29,7 +29,7 @@ class Behaviour:
 
     def __init__(self, project: Project, renames: Mapping[Symbol, Symbol] | None = None, is_base: bool = False) -> None:
         self.project = project
-        self._naming = Naming(project, renames or {}, is_base)
+        self._names = NameMeanings(project, renames or {}, is_base)
 
     def of(self, symbol: Symbol) -> list[object]:
         """Empty where the symbol does not exist, or has no behaviour."""
@@ -42,10 +42,10 @@ class Behaviour:
         ]
 
     def meaning(self, path: str, chain: Chain) -> object:
-        return self._naming.meaning(path, chain)
+        return self._names.meaning(path, chain)
 
     def _code(self, symbol: Symbol, code: Tree) -> object:
-        return canonical_code(self._naming, symbol.path, code)
+        return canonical_code(self._names, symbol.path, code)
 
     def _definition(self, symbol: Symbol, definition: Definition) -> object:
         match definition.node:
@@ -64,7 +64,7 @@ class Behaviour:
         are_annotations_read = decorators and reads_annotations(self.project, symbol, definition)
         outside = self._code(symbol, (decorators, function.annotations if are_annotations_read else ()))
         global_names = {first for first, *_ in chains_in(definition)}
-        inside = canonical_code(self._naming, symbol.path, (function.parameters, body_of(function)), global_names)
+        inside = canonical_code(self._names, symbol.path, (function.parameters, body_of(function)), global_names)
         return outside, inside, function.is_async
 
     def _class(self, symbol: Symbol, cls: ClassDef, members: Scope) -> object:
@@ -75,7 +75,7 @@ class Behaviour:
         )
         field_order = []
         if has_fields(self.project, symbol):
-            field_order = [self._naming.attribute(each.name) for each in members.ordered if type(each.node) is Field]
+            field_order = [self._names.attribute(each.name) for each in members.ordered if type(each.node) is Field]
         heading = self._code(symbol, (bases, cls.keywords, _without_labels(cls.decorators)))
         return heading, field_order, self._effects(symbol, members)
 

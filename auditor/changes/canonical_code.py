@@ -18,7 +18,7 @@ from auditor.syntax.uses import Chain
 _CASTS = ("typing.cast", "typing_extensions.cast")
 
 
-class Naming:
+class NameMeanings:
     """What names mean in one revision, told in head's names so that the two sides of a patch compare equal."""
 
     def __init__(self, project: Project, renames: Mapping[Symbol, Symbol], is_base: bool) -> None:
@@ -41,9 +41,9 @@ class Naming:
         return (symbol.path, symbol.qualname, *map(self.attribute, meaning.rest))
 
 
-def canonical_code(naming: Naming, path: str, code: Tree, global_names: Set[str] | None = None) -> object:
+def canonical_code(names: NameMeanings, path: str, code: Tree, global_names: Set[str] | None = None) -> object:
     """For code in a function, `global_names` are the names that are not local."""
-    return _Converter(naming, path, global_names).convert(code)
+    return _Converter(names, path, global_names).convert(code)
 
 
 def tag_of(node: Node) -> object:
@@ -51,8 +51,8 @@ def tag_of(node: Node) -> object:
 
 
 class _Converter:
-    def __init__(self, naming: Naming, path: str, global_names: Set[str] | None) -> None:
-        self._naming = naming
+    def __init__(self, names: NameMeanings, path: str, global_names: Set[str] | None) -> None:
+        self._names = names
         self._path = path
         self._global_names = global_names
 
@@ -70,21 +70,21 @@ class _Converter:
             tag, number = item.canonical()
             return tag, repr(number)  # Otherwise 1, 1.0 and True would be equal.
         if type(item) is ImportFrom or type(item) is Import:
-            return item.bound_name, self._naming.meaning(self._path, (":" + import_target(item),))
+            return item.bound_name, self._names.meaning(self._path, (":" + import_target(item),))
         return (tag_of(item), *map(self.convert, fields(item)))
 
     def _reference(self, node: Name | Attribute) -> object:
         chain = dotted(node)
         if chain and (self._global_names is None or chain[0] in self._global_names):
-            return self._naming.meaning(self._path, chain)
+            return self._names.meaning(self._path, chain)
         if isinstance(node, Name):
             return tag_of(node), node.id
-        return tag_of(node), self.convert(node.value), self._naming.attribute(node.name)
+        return tag_of(node), self.convert(node.value), self._names.attribute(node.name)
 
     def _value_cast_by(self, call: Call) -> Node | None:
         """The `x` of `typing.cast(T, x)`."""
         match call.args:
-            case (_, value) if external_name(self._naming.project, self._path, call.function) in _CASTS:
+            case (_, value) if external_name(self._names.project, self._path, call.function) in _CASTS:
                 return value
         return None
 

@@ -35,8 +35,8 @@ class NewPrivates:
         renamed = {new for old, new in renames.items() if _is_private(old) or stands_for(head, old) != new}
         new_modules = [Symbol(path, "") for path in paths if path not in base.tree.files]
         self.symbols = set(filter(_is_private, (*new_modules, *after))) - before.keys() - renamed
-        # Private members and instance attributes, each with its dotted name.
-        attributes = {each.name: head.dotted_name(each) for each in self.symbols if each.parent.qualname}
+        # Private members and instance attributes, each with its dotted name. Of several namesakes, the last is shown.
+        attributes = {each.name: head.dotted_name(each) for each in sorted(self.symbols) if each.parent.qualname}
         for symbol, definition in after.items():
             if definition.kind == "function" and (symbol not in before or before[symbol].node != definition.node):
                 owner = head.dotted_name(symbol.parent)

@@ -12,7 +12,7 @@ _EXTENSIONS = (".pyx", ".c", ".cpp", ".cc", ".rs", ".so", ".pyd")
 _CONTAINERS = frozenset({"src", "lib", "libs", "python", "source", "packages", "backend", "services", "apps"})
 
 
-class Located(NamedTuple):
+class ImportedFiles(NamedTuple):
     """How far an import of a dotted name gets in the repository."""
 
     files: list[str]  # those that it runs, outermost first
@@ -81,7 +81,7 @@ class Layout:
         self._declared = [root for root in dict.fromkeys((*pythonpath, *declared)) if root in self.holds_code]
         self._guessed = sorted({self.base_folder(package + "/") for package in self.packages} - {*self._declared})
         self._search_paths: dict[tuple[str, bool], tuple[str, ...]] = {}
-        self._located: dict[tuple[str, str, bool], Located] = {}
+        self._located: dict[tuple[str, str, bool], ImportedFiles] = {}
 
     @cached_property
     def named(self) -> dict[str, list[str]]:
@@ -122,39 +122,39 @@ class Layout:
                 return path
         return self.extensions.get(stem)
 
-    def locate(self, importer: str, dotted: str, is_test: bool) -> Located:
+    def locate(self, importer: str, dotted: str, is_test: bool) -> ImportedFiles:
         key = folder_of(importer), dotted, is_test
         if key not in self._located:
             self._located[key] = self._locate(importer, dotted, is_test)
         return self._located[key]
 
-    def _locate(self, importer: str, dotted: str, is_test: bool) -> Located:
+    def _locate(self, importer: str, dotted: str, is_test: bool) -> ImportedFiles:
         parts = tuple(filter(None, dotted.split(".")))
         if dots := len(dotted) - len(dotted.lstrip(".")):
             above = list(folders_above(importer))
             if dots > len(above):
-                return Located([], parts)
+                return ImportedFiles([], parts)
             return self._descend(above[dots - 1], parts, inside=True)
         if not parts:
-            return Located([], parts)
+            return ImportedFiles([], parts)
         is_stdlib = parts[0] in sys.stdlib_module_names
         return self._search(self._search_path(importer, is_test, is_stdlib), parts)
 
-    def locate_beyond(self, package: str, parts: tuple[str, ...]) -> Located:
+    def locate_beyond(self, package: str, parts: tuple[str, ...]) -> ImportedFiles:
         """In the folders that a package may add to its `__path__`: its namesakes, and those that hold packages."""
         roots = [*self._declared, *self._guessed]
         below_root = folder_of(package)[len(self.base_folder(package)) :].lstrip("/")
         namesakes = [join(root, below_root) for root in roots]
         return self._search(namesakes + roots, parts)
 
-    def _search(self, folders: Iterable[str], parts: tuple[str, ...]) -> Located:
+    def _search(self, folders: Iterable[str], parts: tuple[str, ...]) -> ImportedFiles:
         for folder in folders:
             found = self._descend(folder, parts)
             if found.files:
                 return found
-        return Located([], parts)
+        return ImportedFiles([], parts)
 
-    def _descend(self, folder: str, parts: tuple[str, ...], inside: bool = False) -> Located:
+    def _descend(self, folder: str, parts: tuple[str, ...], inside: bool = False) -> ImportedFiles:
         files = [f"{folder}/__init__.py"] if inside and folder in self.packages else []
         left = parts
         for index, part in enumerate(parts):
@@ -166,7 +166,7 @@ class Layout:
                     break
             elif folder not in self.holds_code:
                 break
-        return Located(files, left)
+        return ImportedFiles(files, left)
 
     def _search_path(self, importer: str, is_test: bool, is_stdlib: bool) -> tuple[str, ...]:
         if is_stdlib:  # only what is put first on `sys.path` can hide the standard library

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from auditor.git.tree import Tree
 from auditor.project.bindings import effective, extends_path, is_dead
-from auditor.project.layout import Layout, Located, clean_folders, folders_above, shapes_layout
+from auditor.project.layout import ImportedFiles, Layout, clean_folders, folders_above, shapes_layout
 from auditor.project.memo import Memo, binding, content
 from auditor.project.roles import Role, Roles
 from auditor.project.sources import Sources
@@ -90,14 +90,14 @@ class Revision:
             return "function"
         return kinds[-1] if kinds else None
 
-    def locate(self, path: str, dotted: str) -> Located:
+    def locate(self, path: str, dotted: str) -> ImportedFiles:
         """The files that run when `path` imports a dotted name, and the names left after the last."""
         self.memo.note(binding(path, ""), *dotted.split("."))
         located = self.layout.locate(path, dotted, self.role(path) == "test")
         files, left = located
         if files and left and self._may_lie_elsewhere(files[-1], left[0]):
             beyond = self.layout.locate_beyond(files[-1], left)
-            return Located(files + beyond.files, beyond.left)
+            return ImportedFiles(files + beyond.files, beyond.left)
         return located
 
     def loaded_by(self, path: str, dotted: str) -> list[str]:
