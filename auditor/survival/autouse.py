@@ -5,57 +5,76 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from auditor.collect.collector import Test
-from auditor.collect.suite import Suite
+from auditor.project.symbol import Symbol
 from auditor.survival.check_index import CheckIndex
 from auditor.survival.explain.blame import Blame
 from auditor.survival.explain.cause import Cause
 from auditor.survival.explain.diagnosis import diagnose
+from auditor.survival.explain.location import new_module_skip, pinpointed
 from auditor.survival.explain.wording import to_loss
-from auditor.survival.impact import Suspects
-from auditor.survival.located_check import held_by
+from auditor.survival.impact import Impact
+from auditor.survival.located_check import checks_in
 from auditor.survival.model import Loss
+from auditor.survival.reasons import Doubt
 from auditor.symbolic.normal_form import counts
 from auditor.symbolic.session.builder import NormalFormBuilder
 
 
-def surrounding_losses(
-    pairs: Iterable[tuple[Test, Test]],
-    suspects: Suspects,
+def autouse_losses(
+    pairs: Iterable[tuple[Test, Test]], impact: Impact, before: NormalFormBuilder, after: NormalFormBuilder
+) -> Iterator[Loss]:
+    """Tests with the same fixtures and skips fare alike, so one imaginary test is followed for them all."""
+    groups: dict[tuple[tuple[Symbol, ...], object], list[tuple[Test, Test]]] = {}
+    for old, new in pairs:
+        if old.kind == "doctest":
+            continue
+        fixtures = tuple(each.symbol for each in impact.changed_automatic(old, new))
+        old_guards, new_guards = before.module_guards(old.path), after.module_guards(new.path)
+        if fixtures or old_guards != new_guards:
+            groups.setdefault((fixtures, (old_guards, new_guards)), []).append((old, new))
+
+    blame = Blame(before.suite.project, after.suite.project)
+    for (fixtures, _), members in groups.items():
+        (old, new), *_ = members
+        cause = _probe(old, new, before, after)
+        if cause is None:
+            continue
+        loss = _loss(old, new, cause, fixtures, blame, before, after)
+        loss = replace(loss, tests=tuple(test.id for test, _ in members))
+        if not cause.disables:
+            loss = replace(loss, doubt=Doubt.AUTOUSE_FIXTURE)
+        elif all(test.unconfirmed_reason for test, _ in members):
+            loss = replace(loss, doubt=Doubt.UNCONFIRMED_TEST)
+        yield loss
+
+
+def _probe(old: Test, new: Test, before: NormalFormBuilder, after: NormalFormBuilder) -> Cause | None:
+    """Why a test with one check, standing in this one's place, would lose it."""
+    index = CheckIndex(after.suite.project)
+    index.add_old_tests({new.id: after.form(new, probe=True)})
+    checks = checks_in(old.id, before.form(old, probe=True).runs)
+    lost = [each for each in checks if counts(each.check) and not index.match(each)]
+    return next(iter(diagnose(index, lost, (), [new.id], ())), None)
+
+
+def _loss(
+    old: Test,
+    new: Test,
+    cause: Cause,
+    fixtures: tuple[Symbol, ...],
+    blame: Blame,
     before: NormalFormBuilder,
     after: NormalFormBuilder,
-    head: Suite,
-) -> Iterator[Loss]:
-    """Tests in the same surroundings fare alike, so one imaginary test is run for them all."""
-    groups: dict[object, list[tuple[Test, Test]]] = {}
-    for old, new in pairs:
-        if old.kind != "doctest":
-            fixtures = tuple(each.symbol for each in suspects.changed_automatic(old, new))
-            guards = before.module_guards(old.path), after.module_guards(new.path)
-            if fixtures or guards[0] != guards[1]:
-                groups.setdefault((fixtures, guards), []).append((old, new))
-    blame = Blame(before.suite.project, head.project)
-    for members in groups.values():
-        old, new = members[0]
-        fixtures = tuple(each.symbol for each in suspects.changed_automatic(old, new))
-        for cause in _probe(old, new, before, after, head)[:1]:
-            is_by_module = cause.kind == "disabled" and before.module_guards(old.path) != after.module_guards(new.path)
-            shared = before.form(old, probe=True).symbols & after.form(new, probe=True).symbols
-            is_edit = not is_by_module and all(each in shared for each in fixtures)
-            culprit = blame.find(old, new, shared, cause) if is_edit else None
-            loss = replace(to_loss(old, new, cause, culprit), tests=tuple(test.id for test, _ in members))
-            if not culprit:
-                path, qualname = fixtures[0] if fixtures and not is_by_module else (loss.path, "")
-                loss = replace(loss, path=path, qualname=qualname)
-            loss = replace(loss, certain=loss.certain and not all(test.doubt for test, _ in members))
-            yield loss if cause.kind in ("disabled", "rerun") else replace(loss, kind="harness", certain=False)
-
-
-def _probe(old: Test, new: Test, before: NormalFormBuilder, after: NormalFormBuilder, head: Suite) -> list[Cause]:
-    pool = CheckIndex(head.project)
-    pool.add({new.id: after.form(new, probe=True)}, are_old=True)
-    lost = [
-        held
-        for held in held_by(old.id, before.form(old, probe=True).runs)
-        if counts(held.check) and not pool.claim(held)
-    ]
-    return diagnose(pool, lost, (), [new.id], ())
+) -> Loss:
+    """It stands at the module that skips, or else at the edit, or else at the first of the changed fixtures."""
+    base, head = before.suite.project, after.suite.project
+    if cause.kind == "disabled" and before.module_guards(old.path) != after.module_guards(new.path):
+        loss = to_loss(old, new, cause)
+        return replace(loss, qualname="", statement=new_module_skip(base.module(loss.path), head.module(loss.path)))
+    shared = before.form(old, probe=True).symbols & after.form(new, probe=True).symbols
+    culprit = blame.find(old, new, shared, cause) if shared.issuperset(fixtures) else None
+    loss = to_loss(old, new, cause, culprit)
+    if culprit is None:
+        home = next(iter(fixtures), Symbol(loss.path, ""))
+        loss = replace(loss, path=home.path, qualname=home.qualname)
+    return pinpointed(loss, cause, culprit, head)

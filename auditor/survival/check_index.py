@@ -6,71 +6,76 @@ from itertools import islice
 
 from auditor.project.project import Project
 from auditor.survival.conditions import added_guards
-from auditor.survival.implication import implies, spine
-from auditor.survival.located_check import LocatedCheck, held_by, may_have_same_setup, setup_difference
+from auditor.survival.implication import implies
+from auditor.survival.located_check import LocatedCheck, checks_in, name_of
+from auditor.survival.setup_diff import may_have_same_setup, setup_difference
+from auditor.survival.subjects import subjects
 from auditor.symbolic.normal_form import CaseTrace, NormalForm
-from auditor.symbolic.trace import Check
-from auditor.syntax.nodes import Node, pack
+from auditor.symbolic.terms import Runs, Term
+from auditor.symbolic.trace import Check, Step
+from auditor.syntax.tree import fields
 
 _MAX_CANDIDATES = 16  # checks about one subject, or with one claim
 
 
-class _Shelf:
+class _CheckGroup:
     """The checks of one or more tests. Each index is built when it is first needed."""
 
-    def __init__(self, forms: Iterable[tuple[str, NormalForm]], project: Project) -> None:
-        self._runs = [(test, run) for test, form in forms for run in form.runs]
+    def __init__(self, forms: Mapping[str, NormalForm], project: Project) -> None:
+        self._runs = [(test, run) for test, form in forms.items() for run in form.runs]
         self._project = project
-        self._related: dict[int, list[LocatedCheck]] = {}
+        self._related: dict[int, list[LocatedCheck]] = {}  # by the id of a claim
         self._stronger: dict[int, list[LocatedCheck]] = {}
 
-    def same(self, claim: Node) -> list[LocatedCheck]:
+    def same(self, claim: Term) -> list[LocatedCheck]:
         checks = self._by_claim.get(claim, [])
-        if claim[0] != "runs":
+        if type(claim) is not Runs:
             return checks
-        steps = ((test, run, run.trace.steps[at]) for test, run, at in self._by_step.get(pack(claim[1]), ()))
+        # Any step must not raise, whatever is done with its result.
+        steps = self._by_step.get(claim.step, ())
         return checks + [LocatedCheck(test, run, Check(claim, step.guards, 0, step.site)) for test, run, step in steps]
 
-    def stronger(self, claim: Node) -> list[LocatedCheck]:
+    def stronger(self, claim: Term) -> list[LocatedCheck]:
         if id(claim) not in self._stronger:
-            others = (new for new in self.about(claim) if new.check.claim != claim)
-            self._stronger[id(claim)] = [new for new in others if implies(new.check.claim, claim, self._project)]
+            others = (new for new in self.about(claim) if new.claim != claim)
+            self._stronger[id(claim)] = [new for new in others if implies(new.claim, claim, self._project)]
         return self._stronger[id(claim)]
 
-    def about(self, claim: Node) -> list[LocatedCheck]:
-        if claim[0] == "runs" or not self._runs:
+    def about(self, claim: Term) -> list[LocatedCheck]:
+        """The checks that share a subject with a claim."""
+        if type(claim) is Runs or not self._runs:
             return []
         if id(claim) not in self._related:
             found: dict[int, LocatedCheck] = {}
-            for subject in spine(claim):
-                group = self._by_subject.get(subject, ())
-                # Further in lies the set-up that every row shares, which says nothing about this claim.
-                if len(group) <= _MAX_CANDIDATES or subject is claim or subject in claim:
-                    found |= {id(held.check): held for held in group}
+            for subject in subjects(claim):
+                sharing = self._by_subject.get(subject, ())
+                # A deep subject that many checks have is common set-up, which says nothing about this claim.
+                if len(sharing) <= _MAX_CANDIDATES or subject is claim or subject in fields(claim):
+                    found |= {id(each.check): each for each in sharing}
             self._related[id(claim)] = list(found.values())
         return self._related[id(claim)]
 
     @cached_property
-    def _by_claim(self) -> dict[Node, list[LocatedCheck]]:
-        index: dict[Node, list[LocatedCheck]] = {}
-        for held in self._checks:
-            index.setdefault(held.check.claim, []).append(held)
+    def _by_claim(self) -> dict[Term, list[LocatedCheck]]:
+        index: dict[Term, list[LocatedCheck]] = {}
+        for located in self._checks:
+            index.setdefault(located.check.claim, []).append(located)
         return index
 
     @cached_property
-    def _by_subject(self) -> dict[Node, list[LocatedCheck]]:
-        index: dict[Node, list[LocatedCheck]] = {}
-        for held in self._checks:
-            for subject in spine(held.check.claim):
-                index.setdefault(subject, []).append(held)
+    def _by_subject(self) -> dict[Term, list[LocatedCheck]]:
+        index: dict[Term, list[LocatedCheck]] = {}
+        for located in self._checks:
+            for subject in subjects(located.check.claim):
+                index.setdefault(subject, []).append(located)
         return index
 
     @cached_property
-    def _by_step(self) -> dict[bytes, list[tuple[str, CaseTrace, int]]]:
-        index: dict[bytes, list[tuple[str, CaseTrace, int]]] = {}
+    def _by_step(self) -> dict[Term, list[tuple[str, CaseTrace, Step]]]:
+        index: dict[Term, list[tuple[str, CaseTrace, Step]]] = {}
         for test, run in self._runs:
-            for at, key in enumerate(run.step_keys):
-                index.setdefault(key, []).append((test, run, at))
+            for step in run.trace.steps:
+                index.setdefault(step.term, []).append((test, run, step))
         return index
 
     @cached_property
@@ -81,25 +86,27 @@ class _Shelf:
 class CheckIndex:
     def __init__(self, project: Project) -> None:
         self.project = project
-        self.forms: dict[str, NormalForm] = {}
-        self.used: set[int] = set()  # the ids of the checks that carry one of the base's
-        self._own: dict[str, _Shelf] = {}
-        self._others = self._everyone = _Shelf((), project)
+        self.forms: dict[str, NormalForm] = {}  # by test id
+        self._used: set[int] = set()  # the ids of the checks that carry one of the base's
+        self._old_tests: dict[str, _CheckGroup] = {}
+        self._other_tests = self._all_tests = _CheckGroup({}, project)
 
-    def add(self, forms: Mapping[str, NormalForm], are_old: bool) -> None:
-        """Old tests keep their ids, and each is searched for its own checks first."""
+    def add_old_tests(self, forms: Mapping[str, NormalForm]) -> None:
+        """These kept their ids, so each is searched for its own checks first."""
         self.forms |= forms
-        if are_old:
-            self._own |= {test: _Shelf([(test, form)], self.project) for test, form in forms.items()}
-        else:
-            self._others = _Shelf((each for each in self.forms.items() if each[0] not in self._own), self.project)
-            self._everyone = _Shelf(self.forms.items(), self.project)
+        self._old_tests |= {test: _CheckGroup({test: form}, self.project) for test, form in forms.items()}
 
-    def claim(self, old: LocatedCheck, anywhere: bool = False) -> LocatedCheck | None:
+    def add_other_tests(self, forms: Mapping[str, NormalForm]) -> None:
+        self.forms |= forms
+        others = {test: form for test, form in self.forms.items() if test not in self._old_tests}
+        self._other_tests = _CheckGroup(others, self.project)
+        self._all_tests = _CheckGroup(self.forms, self.project)
+
+    def match(self, old: LocatedCheck, anywhere: bool = False) -> LocatedCheck | None:
         """Find a check at head that is at least as strong, runs at least as often and has the same set-up."""
         if anywhere:
-            candidates = self._at_least(old, self._everyone, self._others)
-        elif own := self._own.get(old.test):
+            candidates = self._at_least(old, self._all_tests, self._other_tests)
+        elif own := self._old_tests.get(old.test):
             candidates = self._at_least(old, own, own)
         else:
             return None
@@ -109,35 +116,43 @@ class CheckIndex:
             if may_have_same_setup(old, new) and not added_guards(old.check.guards, new.check.guards)
         )
         for new in islice(plausible, _MAX_CANDIDATES):
-            if setup_difference(old, new) == ([], []):
-                self._use(new)
+            if not setup_difference(old, new).size:
+                self._mark_with_repeats(new)
                 return new
         return None
 
     def at_least(self, old: LocatedCheck, tests: Collection[str]) -> list[LocatedCheck]:
         """The checks in these tests that claim the same or more."""
-        return [new for shelf in self._shelves(tests) for new in self._at_least(old, shelf, shelf) if new.test in tests]
+        return [new for group in self._groups(tests) for new in self._at_least(old, group, group) if new.test in tests]
 
     def about(self, old: LocatedCheck, tests: Collection[str]) -> list[LocatedCheck]:
         """The checks in these tests that share a subject with this one."""
-        return [new for shelf in self._shelves(tests) for new in shelf.about(old.check.claim) if new.test in tests]
+        return [new for group in self._groups(tests) for new in group.about(old.claim) if new.test in tests]
 
     def unused(self, tests: Iterable[str]) -> list[LocatedCheck]:
-        every = (held for test in tests for held in held_by(test, self.forms[test].runs))
-        return [held for held in every if id(held.check) not in self.used and held.check.claim[0] != "runs"]
+        """The assertions in these tests that carry none of the base's."""
+        every = (each for test in tests for each in checks_in(test, self.forms[test].runs))
+        return [each for each in every if not self.is_used(each) and not each.is_bare_call]
 
-    def _use(self, new: LocatedCheck) -> None:
-        """A run that makes one claim twice has nothing new in either."""
-        if new.check.claim[0] != "runs":
-            twins = self._own.get(new.test, self._others).same(new.check.claim)
-            self.used.update(id(each.check) for each in twins if each.run is new.run)
+    def is_used(self, new: LocatedCheck) -> bool:
+        return id(new.check) in self._used
 
-    def _shelves(self, tests: Iterable[str]) -> list[_Shelf]:
-        return list(dict.fromkeys(self._own.get(test, self._others) for test in tests))
+    def mark_used(self, checks: Iterable[Check]) -> None:
+        self._used.update(map(id, checks))
 
-    def _at_least(self, old: LocatedCheck, for_same: _Shelf, for_stronger: _Shelf) -> Iterator[LocatedCheck]:
-        same, name = for_same.same(old.check.claim), old.test.rpartition("::")[2]
+    def _mark_with_repeats(self, new: LocatedCheck) -> None:
+        """If a run makes one claim twice, neither time is a new check."""
+        if not new.is_bare_call:
+            self.mark_used(new.run.by_claim[new.claim])
+
+    def _groups(self, tests: Iterable[str]) -> list[_CheckGroup]:
+        return list(dict.fromkeys(self._old_tests.get(test, self._other_tests) for test in tests))
+
+    def _at_least(self, old: LocatedCheck, for_same: _CheckGroup, for_stronger: _CheckGroup) -> Iterator[LocatedCheck]:
+        """Equal claims come first, and among them those of a test with the same name, and then the unused."""
+        same = for_same.same(old.claim)
         if len(same) > 1:
-            same = sorted(same, key=lambda new: (not new.test.endswith(name), id(new.check) in self.used))
+            name = name_of(old.test)
+            same = sorted(same, key=lambda new: (not new.test.endswith(name), self.is_used(new)))
         yield from same
-        yield from for_stronger.stronger(old.check.claim)
+        yield from for_stronger.stronger(old.claim)

@@ -8,16 +8,66 @@ from auditor.collect.lookups import spelled
 from auditor.collect.presumed import file_hook
 from auditor.collect.suite import Suite
 from auditor.project.symbol import Symbol
-from auditor.survival.data_files import data_loss
+from auditor.survival.data_edits import data_loss
 from auditor.survival.model import Loss
+from auditor.survival.reasons import Reason, wording
 from auditor.symbolic.session.builder import NormalFormBuilder
-from auditor.symbolic.terms import CONTAINERS
+from auditor.syntax.encoding import digest
 from auditor.syntax.module import Module
-from auditor.syntax.nodes import Node, body_of, digest, walk
+from auditor.syntax.nodes import (
+    Assign,
+    Block,
+    Call,
+    ClassDef,
+    DictDisplay,
+    Display,
+    Expr,
+    ExprStatement,
+    For,
+    FunctionDef,
+    Keyword,
+    Name,
+    Pair,
+    Parameter,
+    Statement,
+    Subscript,
+)
+from auditor.syntax.queries import body_of, walk
+from auditor.syntax.tree import Node, Str
 
 _COLLECTORS = tuple(f"pytest.{name}" for name in ("Item", "Function", "Collector", "File", "Module", "Class"))
 _REPORTING = ("repr_failure", "reportinfo", "__repr__")
-_NAMESPACES = (("name", "globals"), ("name", "locals"), ("name", "vars"))
+
+
+# Definitions, cut down to what decides the tests that they make. Fingerprints rest on these tags and fields.
+
+
+class _BareFunction(Node, frozen=True, tag="def"):
+    name: str
+    parameters: tuple[Parameter, ...]
+    decorators: tuple[Expr, ...]
+    body: Block
+    is_async: bool
+
+
+class _BareLoop(Node, frozen=True, tag="for"):
+    target: Expr
+    iterable: Expr
+    body: tuple[Node, ...]
+    otherwise: Block
+
+
+class _BareClass(Node, frozen=True, tag="class"):
+    name: str
+    bases: tuple[Expr, ...]
+    keywords: tuple[Keyword, ...]
+    decorators: tuple[Expr, ...]
+    members: tuple[Node, ...]
+
+
+class _TableRow(Node, frozen=True, tag="assign"):
+    table: tuple[Expr, ...]
+    row: Expr | Pair
 
 
 def generated_losses(
@@ -25,18 +75,17 @@ def generated_losses(
 ) -> Iterator[Loss]:
     """These tests have no ids, so a file's path stands for them. They never vote."""
     base, head = before.suite, after.suite
-    yield from _case_files(base, head, changed, data)
-    kept = {digest(each) for path in _test_modules(head, changed) for each in _making_tests(after, path)}
+    yield from _case_file_losses(base, head, changed, data)
+    kept = {each for path in _test_modules(head, changed) for each in _generating_code(after, path)}
     for path in _test_modules(base, changed):
-        if lost := [each for each in _making_tests(before, path) if digest(each) not in kept]:
+        if lost := [each for each in _generating_code(before, path) if each not in kept]:
             yield Loss(
-                kind="rewritten",
+                reason=Reason.GENERATOR_CHANGED,
                 tests=(path,),
                 path=path,
-                qualname=next((each[1] for each in lost if each[0] in ("def", "class")), ""),
-                detail="makes tests as it runs, and the patch changes the code that does so",
-                certain=False,
-                content=digest((lost, _making_tests(after, path))),
+                qualname=next((each.name for each in lost if isinstance(each, (_BareFunction, _BareClass))), ""),
+                detail=wording(Reason.GENERATOR_CHANGED),
+                content=digest((lost, _generating_code(after, path))),
             )
 
 
@@ -44,71 +93,85 @@ def _test_modules(suite: Suite, paths: Set[str]) -> list[str]:
     return [path for path in sorted(paths & suite.project.layout.python) if suite.project.role(path) == "test"]
 
 
-def _case_files(base: Suite, head: Suite, changed: Set[str], data: list[str]) -> Iterator[Loss]:
-    new = changed & head.tree.files.keys()
+def _case_file_losses(base: Suite, head: Suite, changed: Set[str], data: list[str]) -> Iterator[Loss]:
+    written = changed & head.tree.files.keys()
     for path in data:
         hook = file_hook(base.lookups, base.plugins_for(path), path)
-        copies = (each for each in new if head.tree.files[each] == base.tree.files[path])
-        if hook and not any(file_hook(head.lookups, head.plugins_for(each), each) for each in copies):
-            done = "rewritten" if path in head.tree.files else "deleted"
-            detail = f"was {done}, and {hook} collects tests from such files"
-            yield replace(data_loss(base, head, path, path), detail=detail)
+        copies = (each for each in written if head.tree.files[each] == base.tree.files[path])
+        if hook and not any(file_hook(head.lookups, head.plugins_for(copy), copy) for copy in copies):
+            how = "rewritten" if path in head.tree.files else "deleted"
+            reason = Reason.CASE_FILE_CHANGED
+            yield replace(data_loss(base, head, path, path), reason=reason, detail=wording(reason, hook, how))
 
 
-def _making_tests(forms: NormalFormBuilder, path: str) -> list[Node]:
+def _generating_code(forms: NormalFormBuilder, path: str) -> list[Node]:
     """The statements that make tests, and the module's own definitions that they use."""
     module = forms.suite.project.module(path)
-    found = [_essence(each) for each in module.body if _sets_tests(module, each)]
-    found += [_collector(forms, path, each) for each in module.body if _is_collector(module, each)]
+    found = [_bare(statement) for statement in module.body if _sets_tests(module, statement)]
+    for statement in module.body:
+        if type(statement) is ClassDef and any(spelled(module, base) in _COLLECTORS for base in statement.bases):
+            found.append(_bare_collector(forms, path, statement))
     seen: set[str] = set()
-    for statement in found:
-        for name in sorted({node[1] for node in walk(statement) if node[0] == "name"} - seen):
+    for code in found:  # It grows as we go.
+        for name in sorted({node.id for node in walk(code) if type(node) is Name} - seen):
             seen.add(name)
-            used = (each.node for each in module.bindings.get(name, ()) if each.kind in ("function", "variable"))
-            found += [part for each in used for part in _rows(each) or [_essence(each)]]
+            for definition in module.bindings.get(name, ()):
+                if definition.kind in ("function", "variable"):
+                    found += _rows(definition.node) or [_bare(definition.node)]
     return found
 
 
-def _collector(forms: NormalFormBuilder, path: str, cls: Node) -> Node:
-    members = [each for each in cls[5] if each[0] != "def" or each[1] not in _REPORTING]
-    meaning = forms.meaning_of(Symbol(path, f"{cls[1]}.runtest"))
-    parts = (("str", meaning) if meaning and each[:2] == ("def", "runtest") else _essence(each) for each in members)
-    return (*cls[:5], tuple(parts))
+def _bare_collector(forms: NormalFormBuilder, path: str, cls: ClassDef) -> _BareClass:
+    """Without the methods that only word a report, and with `runtest` reduced to what it checks."""
+    meaning = forms.meaning_of(Symbol(path, f"{cls.name}.runtest"))
+    members: list[Node] = []
+    for member in cls.body:
+        method = member.name if type(member) is FunctionDef else None
+        if method == "runtest" and meaning:
+            members.append(Str(meaning))
+        elif method not in _REPORTING:
+            members.append(_bare(member))
+    return _BareClass(cls.name, cls.bases, cls.keywords, cls.decorators, tuple(members))
 
 
-def _rows(statement: Node) -> list[Node]:
-    """A table row by row, so that it may grow."""
-    is_table = statement[0] == "assign" and statement[2][0] in CONTAINERS
-    return [("assign", statement[1], row) for row in statement[2][1]] if is_table else []
-
-
-def _is_collector(module: Module, statement: Node) -> bool:
-    return statement[0] == "class" and any(spelled(module, base) in _COLLECTORS for base in statement[2])
-
-
-def _sets_tests(module: Module, statement: Node) -> bool:
-    """As with `setattr(TestCart, f"test_{name}", check)`, there or in a function that it calls."""
-    if statement[0] not in ("for", "expr", "assign"):
-        return False
-    called = {node[1][1] for node in walk(statement) if node[0] == "call" and node[1][0] == "name"}
-    helpers = [each.body for name in called for each in module.bindings.get(name, ()) if each.kind == "function"]
-    for node in walk((statement, *helpers)):
-        match node:
-            case ("call", ("name", "setattr"), (_, name, _), _) if _is_test_name(name, statement):
-                return True
-            case ("assign", (("index", ("call", namespace, _, _), name),), _) if namespace in _NAMESPACES:
-                if _is_test_name(name, statement):
-                    return True
-    return False
-
-
-def _is_test_name(name: Node, statement: Node) -> bool:
-    spelling = statement if name[0] == "name" else name
-    return any(node[0] == "str" and node[1].lower().startswith("test") for node in walk(spelling))
-
-
-def _essence(node: Node) -> Node:
+def _bare(node: Statement) -> Node:
     """With bodies unpacked, and without annotations."""
-    if node[0] == "def":
-        return (*node[:4], body_of(node), node[5])
-    return (*node[:3], tuple(map(_essence, node[3])), node[4]) if node[0] == "for" else node
+    if type(node) is FunctionDef:
+        return _BareFunction(node.name, node.parameters, node.decorators, body_of(node), node.is_async)
+    if type(node) is For:
+        return _BareLoop(node.target, node.iterable, tuple(map(_bare, node.body)), node.otherwise)
+    return node
+
+
+def _rows(statement: Statement) -> list[Node]:
+    """A table row by row, so that it may grow."""
+    match statement:
+        case Assign(value=Display(items=items)):
+            return [_TableRow(statement.targets, item) for item in items]
+        case Assign(value=DictDisplay(pairs=pairs)):
+            return [_TableRow(statement.targets, pair) for pair in pairs]
+    return []
+
+
+def _sets_tests(module: Module, statement: Statement) -> bool:
+    """As with `setattr(TestCart, f"test_{name}", check)`, there or in a function that it calls."""
+    if not isinstance(statement, (For, ExprStatement, Assign)):
+        return False
+    called = {node.function.id for node in walk(statement) if type(node) is Call and type(node.function) is Name}
+    helpers = [definition.body for name in called for definition in module.bindings.get(name, ())]
+    names = (_name_set_by(node) for node in walk((statement, *helpers)) if isinstance(node, (Call, Assign)))
+    return any(name is not None and _is_test_name(name, statement) for name in names)
+
+
+def _name_set_by(node: Call | Assign) -> Expr | None:
+    match node:
+        case Call(function=Name(id="setattr"), args=(_, name, _)):
+            return name
+        case Assign(targets=(Subscript(value=Call(function=Name(id="globals" | "locals" | "vars")), index=name),)):
+            return name
+    return None
+
+
+def _is_test_name(name: Expr, statement: Statement) -> bool:
+    spelling = statement if type(name) is Name else name
+    return any(type(node) is Str and node.value.lower().startswith("test") for node in walk(spelling))

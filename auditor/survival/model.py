@@ -5,8 +5,9 @@ from typing import Literal
 from msgspec import Struct
 
 from auditor.project.symbol import Symbol
-
-LossKind = Literal["disabled", "removed", "weakened", "rewritten", "rerun", "harness"]
+from auditor.survival.reasons import Doubt, LossKind, Reason, severity
+from auditor.syntax.nodes import Statement
+from auditor.syntax.tree import Node
 
 
 class CheckedSymbols(Struct, frozen=True):
@@ -28,16 +29,27 @@ class TestChange(Struct, frozen=True):
 class Loss(Struct, frozen=True, kw_only=True):
     """Checks that can't be shown to survive, for one reason."""
 
-    kind: LossKind
+    reason: Reason
+    doubt: Doubt | None = None
     tests: tuple[str, ...]  # ids on the base
     path: str
     qualname: str
+    statement: Statement | None = None  # at head, in that definition: where to point. None if the check simply went.
+    part: Node | None = None  # the decorator, row or handler of `statement` that was edited
     detail: str  # completes a sentence about the test
     before: str | None = None
     after: str | None = None
-    certain: bool = True  # False where the change may well be innocent, or can't be ranked
     subject_gone: bool = False  # the production code that it checked went too
-    content: str = ""  # a digest of the change
+    content: str = ""  # a digest of the change, for the fingerprint
+
+    @property
+    def kind(self) -> LossKind:
+        return severity(self.reason, self.doubt).kind
+
+    @property
+    def certain(self) -> bool:
+        """False where the change may well be innocent, or can't be ranked."""
+        return severity(self.reason, self.doubt).certain
 
 
 class Survival(Struct, frozen=True):

@@ -3,156 +3,149 @@
 from collections.abc import Iterable, Iterator, Set
 from functools import cached_property
 
-from auditor.collect.lookups import assigned
 from auditor.project.project import Project
-from auditor.project.symbol import Symbol, is_dunder
+from auditor.project.symbol import Symbol
+from auditor.survival.changed_constants import ChangedConstant, changed_constants
 from auditor.survival.located_check import LocatedCheck
+from auditor.survival.trees import walk_with_bodies
 from auditor.symbolic.naming import Naming
 from auditor.symbolic.normal_form import NormalForm
-from auditor.symbolic.terms import items, last_name, subterms, words
-from auditor.syntax.module import Definition, Module
-from auditor.syntax.nodes import LITERALS, Node, pack, walk
+from auditor.symbolic.queries import last_name, subterms, words
+from auditor.symbolic.terms import AttributeTerm, KeywordTerm, ListTerm, Ref, SubscriptTerm, Term, Warns
+from auditor.syntax.module import Definition
+from auditor.syntax.nodes import Attribute
+from auditor.syntax.queries import walk
+from auditor.syntax.tree import Node, Str, fields
+from auditor.syntax.words import words_in
 
 
 class ProductionChange:
     def __init__(self, base: Project, head: Project, changed: Set[str], naming: Naming) -> None:
         self._base, self._head, self._naming = base, head, naming
         python = sorted(path for path in changed if path.endswith(".py"))
-        self._old = [path for path in python if path in base.tree.files and base.role(path) != "test"]
-        self._new = [path for path in python if path in head.tree.files and head.role(path) != "test"]
-        self._taken: dict[Symbol, set[str]] = {}
+        self._old_files = [path for path in python if path in base.tree.files and base.role(path) != "test"]
+        self._new_files = [path for path in python if path in head.tree.files and head.role(path) != "test"]
+        self._dropped: dict[Symbol, set[str]] = {}
 
     @cached_property
-    def constants(self) -> dict[Node, tuple[Node, Node]]:
-        """Each literal constant whose value changed, with both values."""
-        found: dict[Node, tuple[Node, Node]] = {}
-        for path in self._old:
-            before, after = dict(_constants(self._base.module(path))), dict(_constants(self._head.module(path)))
-            found |= {
-                ("ref", path, name): (before[name], after[name])
-                for name in before
-                if after.get(name, before[name]) != before[name]
-            }
-        return found
+    def constants(self) -> dict[Ref, ChangedConstant]:
+        return changed_constants(self._base, self._head, self._old_files)
 
     @cached_property
     def names(self) -> set[str]:
         """What an untouched test would have to name to be affected: a changed constant, or a deleted module."""
-        deleted = [Symbol(path, "") for path in self._old if path not in self._head.tree.files]
-        constants = (term for term in self.constants if self._may_be_imported(term[1]))
+        deleted = [Symbol(path, "") for path in self._old_files if path not in self._head.tree.files]
+        constants = (constant for constant in self.constants if self._may_be_imported(constant.path))
         return {*map(last_name, constants), *map(self._base.dotted_name, deleted)}
-
-    def _may_be_imported(self, path: str) -> bool:
-        """Settings in docs and scripts have common names, which would make a suspect of every test."""
-        project = self._base
-        if project.role(path) == "production":
-            return True
-        return any(path in project.imports(each) for each in project.modules("test"))
 
     def bears_on(self, form: NormalForm) -> bool:
         """Whether a test uses a constant that changed, or code that was renamed."""
-        terms = subterms(form.terms) if self.constants or self._naming.renames else ()
-        return any(self._naming.is_renamed(term) or (term[0] == "ref" and term in self.constants) for term in terms)
-
-    def moved_expectation(self, held: LocatedCheck) -> tuple[Node, Node] | None:
-        """A changed constant that a check takes its expected value, inputs or condition from, as before and after."""
-        claim = held.check.claim
-        expected = claim[2:] if claim[0] == "approx" else claim[3:] if claim[0] == "compare" else claim[2:3]
-        if claim[:2] in (("compare", "in"), ("compare", "not in")):
-            expected = claim[2:3]
-        is_judging = claim[0] in ("approx", "compare", "raises") and not any(
-            each[0] in ("call", "index", "type") for each in subterms(expected)
-        )
-        conditions = tuple(guard.term for guard in held.check.guards)
-        for term in subterms((expected if is_judging else (), conditions)):
-            if term[0] == "ref" and term in self.constants:
-                old, new = self.constants[term]
-                only_grew = set(items(old) or [old]) <= set(items(new) or ())
-                if not only_grew or (is_judging and term in subterms(expected)):
-                    name = ("ext", term[2])
-                    return ("store", name, old), ("store", name, new)
-        return None
-
-    def is_subject_gone(self, held: LocatedCheck) -> bool:
-        """Whether a check, or its set-up, uses production code that the patch deletes."""
-        claim = held.check.claim
-        if claim[0] == "warns" and "Deprecat" in last_name(claim[1]) and self._ends_a_deprecation:
-            return True
-        if not self._old:
+        if not self.constants and not self._naming.renames:
             return False
-        terms = (
-            held.check.claim,
-            *held.run.terms_at(held.run.setup.behind(held.check)),
-            *(guard.term for guard in held.check.guards),
+        return any(
+            self._naming.is_renamed(term) or (type(term) is Ref and term in self.constants)
+            for term in subterms(form.terms)
         )
+
+    def is_subject_gone(self, located: LocatedCheck) -> bool:
+        """Whether a check, or its set-up, uses production code that the patch deletes."""
+        claim = located.claim
+        if type(claim) is Warns and "Deprecat" in last_name(claim.expected) and self._ends_a_deprecation:
+            return True
+        if not self._old_files:
+            return False
+        setup = located.run.terms_at(located.run.setup.behind(located.check))
+        terms = (claim, *setup, *(guard.term for guard in located.check.guards))
         nodes = list(subterms(terms))
-        if any(node[0] == "ref" and node[1] in self._old and self._is_deleted(Symbol(*node[1:])) for node in nodes):
+        symbols = [Symbol(node.path, node.qualname) for node in nodes if type(node) is Ref]
+        if any(map(self._is_deleted, symbols)):
             return True
-        used = {node[-1] if node[0] == "attr" else node[1] for node in nodes if node[0] in ("attr", "kw")}
-        used |= {node[2][1] for node in nodes if node[0] == "index" and last_name(node[1]) == "parameters"}
-        options = {word.partition("=")[0] for text in words(terms) for word in text.split() if word.startswith("--")}
-        commands = {node[1][0][1] for node in nodes if node[0] == "list" and node[1] and node[1][0][0] == "str"}
-        if not self._vanished.isdisjoint({*used, *options, *(each.replace("-", "_") for each in commands)}):
+        members = set(filter(None, map(_member_or_parameter, nodes)))
+        if not self._vanished.isdisjoint({*members, *_options_given(terms), *_commands_given(nodes)}):
             return True
-        refs = (Symbol(*node[1:]) for node in nodes if node[0] == "ref")
-        return any(not used.isdisjoint(self._taken_from(each)) for each in refs)
+        return any(not members.isdisjoint(self._dropped_from(symbol)) for symbol in symbols)
+
+    def _may_be_imported(self, path: str) -> bool:
+        """Settings in docs and scripts have common names, which nearly every test would seem to use."""
+        if self._base.role(path) == "production":
+            return True
+        return any(path in self._base.imports(test_file) for test_file in self._base.modules("test"))
 
     @cached_property
     def _ends_a_deprecation(self) -> bool:
-        before, after = (
-            sum(pack(project.module(path).body).count(b"DeprecationWarning") for path in paths)
-            for project, paths in ((self._base, self._old), (self._head, self._new))
-        )
-        return after < before
-
-    def _taken_from(self, symbol: Symbol) -> set[str]:
-        """The members and parameters that one class or function lost, though others may have some by those names."""
-        if symbol not in self._taken:
-            before, after = (_offered_by(project, symbol) for project in (self._base, self._head))
-            self._taken[symbol] = {name for name in before - after if self._naming.attribute(name) == name}
-        return self._taken[symbol]
+        return _deprecations(self._head, self._new_files) < _deprecations(self._base, self._old_files)
 
     def _is_deleted(self, symbol: Symbol) -> bool:
+        if symbol.path not in self._old_files:
+            return False
         if not symbol.qualname:
             return symbol.path not in self._head.tree.files
         return self._base.kind(symbol) is not None and self._head.kind(symbol) is None
 
+    def _dropped_from(self, symbol: Symbol) -> set[str]:
+        """The members and parameters that one class or function lost, though others may have some by those names."""
+        if symbol not in self._dropped:
+            gone = _offered_by(self._base, symbol) - _offered_by(self._head, symbol)
+            self._dropped[symbol] = self._not_renamed(gone)
+        return self._dropped[symbol]
+
     @cached_property
     def _vanished(self) -> set[str]:
         """The names, parameters and command-line options that no changed production file offers any more."""
-        before = {name for path in self._old for name in _offered(self._base.module(path).definitions())}
-        after = {name for path in self._new for name in _offered(self._head.module(path).definitions())}
-        return {name for name in before - after if self._naming.attribute(name) == name}
+        before = _offered(each for path in self._old_files for each in self._base.module(path).definitions())
+        after = _offered(each for path in self._new_files for each in self._head.module(path).definitions())
+        return self._not_renamed(before - after)
+
+    def _not_renamed(self, names: Set[str]) -> set[str]:
+        return {name for name in names if self._naming.attribute(name) == name}
 
 
-def _constants(module: Module) -> Iterator[tuple[str, Node]]:
-    for definition in module.definitions():
-        value = assigned(definition) if definition.kind == "variable" else None
-        is_version = is_dunder(definition.name) or "version" in definition.name.lower()
-        is_constant = "." not in definition.qualname or definition.name.isupper()
-        if value and is_constant and not is_version and (value[0] in LITERALS or items(value) is not None):
-            yield definition.qualname, value
+def _member_or_parameter(node: Node) -> str | None:
+    match node:
+        case AttributeTerm(name=name) | KeywordTerm(name=name):
+            return name
+        case SubscriptTerm(value=mapping, index=Str(value=key)) if last_name(mapping) == "parameters":
+            return key  # `signature(f).parameters["key"]`
+    return None
+
+
+def _options_given(terms: tuple[Term, ...]) -> set[str]:
+    arguments = (argument for text in words(terms) for argument in text.split())
+    return {argument.partition("=")[0] for argument in arguments if argument.startswith("--")}
+
+
+def _commands_given(nodes: Iterable[Node]) -> Iterator[str]:
+    """The functions that lists of arguments may stand for: `show_all` for `["show-all", ...]`."""
+    for node in nodes:
+        match node:
+            case ListTerm(items=(Str(value=command), *_)):
+                yield command.replace("-", "_")
+
+
+def _deprecations(project: Project, paths: Iterable[str]) -> int:
+    """How many names and strings in these files mention a DeprecationWarning."""
+    parts = (part for path in paths for node in walk_with_bodies(project.module(path).body) for part in fields(node))
+    return sum(isinstance(part, str) and "DeprecationWarning" in part for part in parts)
 
 
 def _offered_by(project: Project, symbol: Symbol) -> set[str]:
     owners = project.mro(symbol) if project.kind(symbol) == "class" else [symbol]
     found = [each for owner in owners if not isinstance(owner, str) for each in project.definitions(owner)]
-    return set(_offered([*found, *(member for each in found if each.members for member in each.members.ordered)]))
+    members = [member for each in found if each.members for member in each.members.ordered]
+    return _offered([*found, *members])
 
 
-def _offered(definitions: Iterable[Definition]) -> Iterator[str]:
+def _offered(definitions: Iterable[Definition]) -> set[str]:
+    """The names, parameters, instance attributes and command-line options that some definitions give their users."""
+    found = set()
     for definition in definitions:
         if definition.kind != "import":
-            yield definition.name
-        is_function = definition.kind == "function"
-        if is_function:
-            yield from (parameter[1] for parameter in definition.node[2])
-        if definition.name == "__init__" and is_function:
-            yield from (node[2] for node in walk(definition.body) if node[0] == "attr")
-        if b"--" in pack(definition.meaning):
-            texts = (
-                node[1]
-                for node in walk((definition.meaning, definition.body if is_function else ()))
-                if node[0] == "str"
-            )
-            yield from (option for text in texts if text.startswith("--") for option in text.split("/"))
+            found.add(definition.name)
+        if definition.function:
+            found.update(parameter.name for parameter in definition.function.parameters)
+        if definition.name == "__init__":
+            found.update(node.name for node in walk(definition.body) if type(node) is Attribute)
+        for word in words_in(definition.meaning):
+            if word.startswith("--"):
+                found.update(word.split("/"))  # as in "--color/--no-color"
+    return found

@@ -1,16 +1,15 @@
 """Which tests at head took each old test's place."""
 
 from collections.abc import Callable, Iterable, Mapping, Set
+from typing import NamedTuple
 
 from auditor.collect.collector import Test
-from auditor.survival import term_diff
-from auditor.survival.located_check import LocatedCheck
+from auditor.survival.located_check import CarriedCheck, LocatedCheck, name_of
+from auditor.survival.similarity import Tokens, production_code, similarity, tokens
 from auditor.symbolic.normal_form import NormalForm
-from auditor.syntax.nodes import Node
 
-SUCCESSOR_LIKENESS = 0.55
-
-Measure = Callable[[frozenset[Node], frozenset[Node]], float]
+SUCCESSOR_SIMILARITY = 0.55
+_SHARED_SUCCESSOR_SIMILARITY = (1 + SUCCESSOR_SIMILARITY) / 2  # for a test that already succeeds another
 
 
 class Outcome:
@@ -18,67 +17,75 @@ class Outcome:
 
     def __init__(self, test: Test, form: NormalForm) -> None:
         self.test, self.form = test, form
-        self.carried: list[tuple[LocatedCheck, LocatedCheck]] = []
+        self.carried: list[CarriedCheck] = []
         self.lost: list[LocatedCheck] = []
         self.successors: list[str] = []  # the tests that took its place
 
     @property
     def has_a_stricter_check(self) -> bool:
-        return any(old.check.claim != new.check.claim for old, new in self.carried)
+        return any(old.claim != new.claim for old, new in self.carried)
 
     @property
     def keeps_an_assertion(self) -> bool:
         """Whether a surviving check says more than that the code runs."""
-        return any(old.check.claim[0] != "runs" for old, _ in self.carried)
+        return any(not old.is_bare_call for old, _ in self.carried)
+
+
+class Lookalike(NamedTuple):
+    score: float
+    test: str
 
 
 class Lookalikes:
     def __init__(self, forms: Mapping[str, NormalForm]) -> None:
         self._forms = forms
-        self._tokens: dict[str, frozenset[Node]] = {}
+        self._tokens: dict[str, Tokens] = {}
 
     def closest(
-        self, form: NormalForm, tests: Iterable[str], measure: Measure = term_diff.similarity
-    ) -> tuple[float, str]:
-        """Of the tests that share some production code with a form, the most alike, and how much."""
-        own = term_diff.tokens(form.terms)
-        code = {token for token in own if token[0] == "ref"} or own
+        self, form: NormalForm, tests: Iterable[str], measure: Callable[[Tokens, Tokens], float] = similarity
+    ) -> Lookalike:
+        """Of the tests that share some production code with a form, the most alike."""
+        own = tokens(form.terms)
+        code = production_code(own) or own
         related = (test for test in tests if not code.isdisjoint(self._tokens_of(test)))
-        return max(((measure(own, self._tokens_of(test)), test) for test in related), default=(0, ""))
+        scored = (Lookalike(measure(own, self._tokens_of(test)), test) for test in related)
+        return max(scored, default=Lookalike(0, ""))
 
-    def _tokens_of(self, test: str) -> frozenset[Node]:
+    def _tokens_of(self, test: str) -> Tokens:
         if test not in self._tokens:
-            self._tokens[test] = term_diff.tokens(self._forms[test].terms)
+            self._tokens[test] = tokens(self._forms[test].terms)
         return self._tokens[test]
 
 
-def find_successors(outcomes: list[Outcome], kept: Set[str], born: list[str], lookalikes: Lookalikes) -> None:
-    """`kept` are the ids that are still in use, and `born` those that are new."""
-    is_born = frozenset(born).__contains__
+def find_successors(outcomes: list[Outcome], kept: Set[str], added: list[str], lookalikes: Lookalikes) -> None:
+    """`kept` are the ids that are still in use, and `added` those that are new."""
+    new_ids = frozenset(added)
     for outcome in outcomes:
-        carriers = [new.test for old, new in outcome.carried if is_born(new.test) and old.check.claim[0] != "runs"]
-        own = [outcome.test.id] if outcome.test.id in kept else []
-        outcome.successors = list(dict.fromkeys(own + carriers))
+        itself = [outcome.test.id] if outcome.test.id in kept else []
+        carriers = [new.test for old, new in outcome.carried if new.test in new_ids and not old.is_bare_call]
+        outcome.successors = list(dict.fromkeys(itself + carriers))
     taken = {test for outcome in outcomes for test in outcome.successors}
     for outcome in outcomes:
         if not outcome.successors:
-            outcome.successors = _likeliest(outcome, [test for test in born if test not in taken], born, lookalikes)
-            taken.update(outcome.successors)
+            free = [test for test in added if test not in taken]
+            if successor := _likeliest(outcome, free, added, lookalikes):
+                outcome.successors = [successor]
+                taken.add(successor)
 
 
 def namesakes(test: str, others: Iterable[str]) -> list[str]:
-    name = "::" + test.rpartition("::")[2]
-    return [other for other in others if other.endswith(name)]
+    ending = "::" + name_of(test)
+    return [other for other in others if other.endswith(ending)]
 
 
-def _likeliest(outcome: Outcome, free: list[str], born: list[str], lookalikes: Lookalikes) -> list[str]:
-    """The new test that is most plainly this one, renamed and edited."""
+def _likeliest(outcome: Outcome, free: list[str], added: list[str], lookalikes: Lookalikes) -> str | None:
+    """The new test that is most plainly this one, moved or renamed, and edited."""
     if found := namesakes(outcome.test.id, free):
-        return found[:1]
-    if not outcome.lost or not born:
-        return []
-    for candidates, floor in ((free, SUCCESSOR_LIKENESS), (born, (1 + SUCCESSOR_LIKENESS) / 2)):
-        score, best = lookalikes.closest(outcome.form, candidates)
-        if score >= floor:
-            return [best]
-    return []
+        return found[0]
+    if not outcome.lost or not added:
+        return None
+    for candidates, floor in ((free, SUCCESSOR_SIMILARITY), (added, _SHARED_SUCCESSOR_SIMILARITY)):
+        closest = lookalikes.closest(outcome.form, candidates)
+        if closest.score >= floor:
+            return closest.test
+    return None

@@ -1,96 +1,81 @@
-"""How alike two terms are, and where they differ."""
+"""Where two terms, or two pieces of syntax, differ."""
 
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from auditor.symbolic.terms import display, expand, spell, subterms
-from auditor.syntax.nodes import Node
+from auditor.survival.trees import common_length, have_same_shape, is_tree, parts_of
+from auditor.symbolic.printing import shorten, spell
+from auditor.symbolic.terms import FormatTerm, KeywordTerm, Large, Over, PairTerm, SliceTerm, StarredTerm, Term, When
+from auditor.syntax.nodes import FormattedValue, Keyword, Pair, Slice, Starred
+from auditor.syntax.printing import show
+from auditor.syntax.tree import Node, Tree
 
 _SHORT = 110  # characters, up to which a claim is shown whole
-_OUTER_LEVELS = 4
-_PARTS_OF_EXPRESSIONS = ("kw", "pair", "star", "format", "slice")
+_MAX_EXCERPT = 2 * _SHORT
+_CONTEXT = 50  # characters shown before the first difference
+# These can't be read apart from the expression that holds them.
+_FRAGMENTS = (KeywordTerm, PairTerm, StarredTerm, FormatTerm, SliceTerm, Keyword, Pair, Starred, FormattedValue, Slice)
 
 
-def tokens(term: Node) -> frozenset[Node]:
-    nodes = list(subterms(term, open_large=False))
-    large = [_tokens_of_large(node) for node in nodes if node[0] == "large"]
-    return frozenset([_token(node) for node in nodes if node[0] != "large"]).union(*large)
+class Quotes(NamedTuple):
+    before: str | None
+    after: str | None
 
 
-@lru_cache(maxsize=512)
-def _tokens_of_large(term: Node) -> frozenset[Node]:
-    return tokens(expand(term))
-
-
-def outline(term: Node) -> frozenset[Node]:
-    """The tokens near the top, which say what is checked rather than how it was set up."""
-    found, level = [], [term]
-    for _ in range(_OUTER_LEVELS):
-        found += [_token(node) for node in level if node and type(node[0]) is str]
-        level = [part for node in level for part in node if type(part) is tuple]
-    return frozenset(found)
-
-
-def similarity(first: frozenset[Node], second: frozenset[Node]) -> float:
-    return len(first & second) / len(first | second) if first or second else 1.0
-
-
-def most_like(term: Node, options: Sequence[Node]) -> Node:
-    own = tokens(term) if len(options) > 1 else frozenset()
-    return max(options, key=lambda each: similarity(own, tokens(each))) if own else options[0]
-
-
-def before_and_after(old: Node, new: Node) -> tuple[str, str]:
-    """The outermost parts of two terms that are short enough to read and show how they differ."""
-    best = display(old), display(new)
-    for parts in _differing_parts(old, new):
-        texts = spell(parts[0]), spell(parts[1])
-        if texts[0] != texts[1]:
-            best = excerpts(*texts)
-            if max(map(len, texts)) <= _SHORT:
+def before_and_after(old: Node, new: Node) -> Quotes:
+    """The outermost parts of two trees that are short enough to read and show how they differ."""
+    best = Quotes(shorten(_write(old)), shorten(_write(new)))
+    for old_part, new_part in _differing_parts(old, new):
+        before, after = _write(old_part), _write(new_part)
+        if before != after:
+            best = excerpts(before, after)
+            if max(len(before), len(after)) <= _SHORT:
                 break
     return best
 
 
 def innermost_difference(old: Node, new: Node) -> tuple[Node, Node]:
-    return [(old, new), *_differing_parts(old, new)][-1]
+    *_, innermost = (old, new), *_differing_parts(old, new)
+    return innermost
 
 
-def _differing_parts(old: Node, new: Node) -> Iterator[tuple[Node, Node]]:
+def excerpts(old: str, new: str) -> Quotes:
+    """Two texts, cut down to where they first differ if they are long."""
+    start = 0
+    if max(len(old), len(new)) > _MAX_EXCERPT:
+        start = max(common_length(old, new) - _CONTEXT, 0)
+    return Quotes(_excerpt(old, start), _excerpt(new, start))
+
+
+def _excerpt(text: str, start: int) -> str:
+    end = start + _MAX_EXCERPT
+    opening = "..." if start else ""
+    closing = "..." if len(text) > end else ""
+    return opening + text[start:end] + closing
+
+
+def _differing_parts(old: Tree, new: Tree) -> Iterator[tuple[Node, Node]]:
     """The expressions on the way down to the first difference."""
     while True:
-        old, new = expand(old), expand(new)
-        if _is_expression(old) and _is_expression(new):
+        old, new = _expanded(old), _expanded(new)
+        if isinstance(old, Node) and isinstance(new, Node) and not _is_fragment(old) and not _is_fragment(new):
             yield old, new
-        if old[:1] != new[:1] and (_is_expression(old) or _is_expression(new)):
+        if not have_same_shape(old, new):
+            return  # If an item came or went, those at one position aren't versions of each other.
+        pairs = zip(parts_of(old), parts_of(new), strict=True)
+        old_part, new_part = next(((first, second) for first, second in pairs if first != second), (None, None))
+        if not is_tree(old_part) or not is_tree(new_part):
             return
-        pair = next(((a, b) for a, b in zip(old, new, strict=False) if a != b), None)
-        if pair is None or not all(type(side) is tuple for side in pair):
-            return
-        if len(old) != len(new):
-            return  # an item came or went, so those at one position aren't versions of each other
-        old, new = pair
+        old, new = old_part, new_part
 
 
-def excerpts(old: str, new: str) -> tuple[str, str]:
-    """Two texts, cut down to where they first differ if they are long."""
-    at = next(
-        (at for at, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1]), min(len(old), len(new))
-    )
-    start = max(at - 50, 0) if max(len(old), len(new)) > 2 * _SHORT else 0
-
-    def excerpt(text: str) -> str:
-        part = text[start : start + 2 * _SHORT]
-        return ("..." if start else "") + part + ("..." if len(text) > start + len(part) else "")
-
-    return excerpt(old), excerpt(new)
+def _write(node: Node) -> str:
+    return spell(node) if isinstance(node, Term | Over | When) else show(node)
 
 
-def _is_expression(node: Node) -> bool:
-    return bool(node) and type(node[0]) is str and node[0] not in _PARTS_OF_EXPRESSIONS
+def _expanded(tree: Tree) -> Tree:
+    return tree.digest.term if type(tree) is Large else tree
 
 
-def _token(node: Node) -> Node:
-    if node[0] == "ref":  # Code that moved is the same code.
-        return ("ref", node[2] or node[1])
-    return tuple([part for part in node if type(part) is not tuple and node[0] != "large"])
+def _is_fragment(node: Node) -> bool:
+    return isinstance(node, _FRAGMENTS)

@@ -3,71 +3,66 @@
 from collections.abc import Mapping
 
 from auditor.collect.collector import Test
-from auditor.project.symbol import Symbol
-from auditor.reach.protocols import operations_in
 from auditor.survival.check_index import CheckIndex
-from auditor.survival.located_check import LocatedCheck
-from auditor.survival.model import CheckedSymbols, Loss, TestChange
+from auditor.survival.checked_symbols import checked_symbols
+from auditor.survival.model import Loss, TestChange
 from auditor.survival.successors import Outcome
+from auditor.survival.unaffected import have_same_code
 from auditor.symbolic.naming import Naming
-from auditor.symbolic.terms import subterms
+from auditor.symbolic.queries import subterms
 
 _NEW = TestChange("new", "the patch adds it")
+_MAX_ORIGINS_NAMED = 3
 
 
-def fates_of(
-    outcomes: list[Outcome], new: Mapping[str, Test], pool: CheckIndex, losses: list[Loss], naming: Naming
+def changes_by_test(
+    outcomes: list[Outcome], new: Mapping[str, Test], index: CheckIndex, losses: list[Loss], naming: Naming
 ) -> dict[str, TestChange]:
-    harmed = {test: loss for loss in reversed(losses) if not loss.subject_gone for test in loss.tests}
+    first_loss = {test: loss for loss in reversed(losses) if not loss.subject_gone for test in loss.tests}
     origins: dict[str, list[Outcome]] = {}
     for outcome in outcomes:
-        for test in outcome.successors:
-            origins.setdefault(test, []).append(outcome)
-    fates = {test: _fate(new[test], origins[test], pool, harmed, naming) if test in origins else _NEW for test in new}
-    matched = {outcome.test.id for outcome in outcomes}
-    return fates | {
-        test: TestChange("undermined", f"it {loss.detail}", (test,))
-        for test, loss in harmed.items()
-        if test not in matched
-    }
+        for successor in outcome.successors:
+            origins.setdefault(successor, []).append(outcome)
+
+    changes = dict.fromkeys(new, _NEW)
+    for test_id in new.keys() & origins.keys():
+        changes[test_id] = _change(new[test_id], origins[test_id], index, first_loss, naming)
+    compared = {outcome.test.id for outcome in outcomes}
+    for test_id, loss in first_loss.items():
+        if test_id not in compared:
+            changes[test_id] = TestChange("undermined", f"it {loss.detail}", (test_id,))
+    return changes
 
 
-def _fate(
-    test: Test, origins: list[Outcome], pool: CheckIndex, harmed: Mapping[str, Loss], naming: Naming
+def _change(
+    test: Test, origins: list[Outcome], index: CheckIndex, first_loss: Mapping[str, Loss], naming: Naming
 ) -> TestChange:
     ids = tuple(outcome.test.id for outcome in origins)
-    is_intact = any(_has_same_text(outcome.test, test) for outcome in origins)
-    if loss := next((harmed[each] for each in ids if each in harmed), None):
+    is_intact = any(have_same_code(outcome.test, test) and not outcome.test.doctest for outcome in origins)
+    if loss := next((first_loss[each] for each in ids if each in first_loss), None):
         return TestChange("undermined" if is_intact else "rewritten", f"it {loss.detail}", ids)
-    carried = [pair for outcome in origins for pair in outcome.carried if pair[1].test == test.id]
-    gained = pool.unused([test.id])
-    if gained and all(old.check.claim[0] == "runs" for old, _ in carried):
+
+    old_checks = [old for outcome in origins for old, new in outcome.carried if new.test == test.id]
+    gained_checks = bool(index.unused([test.id]))
+    if gained_checks and all(old.is_bare_call for old in old_checks):
         return TestChange("rewritten", "the patch wrote all of the checks that it makes", ids)
-    old_steps = {step.term for outcome in origins for run in outcome.form.runs for step in run.trace.steps}
-    goes_further = gained or any(
-        step.term not in old_steps for run in pool.forms[test.id].runs for step in run.trace.steps
-    )
-    reason = "it is older than the patch" if ids == (test.id,) else f"it carries the checks of {', '.join(ids[:3])}"
-    return TestChange(
-        "kept",
-        reason + (", and votes with its old checks alone" if gained else ""),
-        ids,
-        _footing([old for old, _ in carried]) if goes_further or not is_intact else None,
-        bool(naming.renames) and any(naming.is_renamed(term) for each in origins for term in subterms(each.form.terms)),
-        bool(gained),
-    )
+
+    reason = "it is older than the patch"
+    if ids != (test.id,):
+        reason = f"it carries the checks of {', '.join(ids[:_MAX_ORIGINS_NAMED])}"
+    if gained_checks:
+        reason += ", and votes with its old checks alone"
+    is_edited = not is_intact or gained_checks or _takes_new_steps(test, origins, index)
+    footing = checked_symbols(old_checks) if is_edited else None
+    return TestChange("kept", reason, ids, footing, _follows_rename(origins, naming), gained_checks)
 
 
-def _has_same_text(old: Test, new: Test) -> bool:
-    return bool(
-        old.definition and new.definition and old.definition.meaning == new.definition.meaning and not old.doctest
-    )
+def _takes_new_steps(test: Test, origins: list[Outcome], index: CheckIndex) -> bool:
+    old_steps = {step for outcome in origins for run in outcome.form.runs for step in run.distinct_steps}
+    return not all(run.distinct_steps <= old_steps for run in index.forms[test.id].runs)
 
 
-def _footing(checks: list[LocatedCheck]) -> CheckedSymbols:
-    runs = {id(held.run): held.run for held in checks}.values()
-    terms = list(
-        subterms((*(held.check.claim for held in checks), *(step.term for run in runs for step in run.trace.steps)))
-    )
-    symbols = frozenset(Symbol(*term[1:]) for term in terms if term[0] == "ref")
-    return CheckedSymbols(symbols, frozenset(term[2] for term in terms if term[0] == "attr") | operations_in(terms))
+def _follows_rename(origins: list[Outcome], naming: Naming) -> bool:
+    if not naming.renames:
+        return False
+    return any(naming.is_renamed(term) for outcome in origins for term in subterms(outcome.form.terms))

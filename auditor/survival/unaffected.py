@@ -1,4 +1,4 @@
-"""Suspects that turn out to do just what they did. An edit to a shared helper can make thousands."""
+"""Touched tests that turn out to do just what they did. An edit to a shared helper can touch thousands."""
 
 import gc
 from collections.abc import Iterable, Iterator
@@ -17,10 +17,10 @@ def unaffected(
     after: NormalFormBuilder,
     production: ProductionChange,
 ) -> Iterator[tuple[Test, Test]]:
-    """Their forms are let go at once, so that memory grows only with the tests that the patch did affect."""
+    """Their forms are dropped at once, so that memory grows only with the tests that the patch did affect."""
     steps = 0
     for old, new in pairs:
-        if not (old.definition and new.definition and old.definition.meaning == new.definition.meaning):
+        if not have_same_code(old, new):
             continue
         was, now = before.form(old), after.form(new)
         steps += sum(len(run.step_keys) + len(run.checks) for run in was.runs)
@@ -33,6 +33,13 @@ def unaffected(
             before.forget()
             after.forget()
             gc.collect(0)
+
+
+def have_same_code(old: Test, new: Test) -> bool:
+    """Whether two tests' own definitions are alike, apart from names, annotations and layout."""
+    if old.definition is None or new.definition is None:
+        return False
+    return old.definition.meaning == new.definition.meaning
 
 
 def _outline(form: NormalForm) -> list[object]:

@@ -1,38 +1,52 @@
 """Why some checks can't be shown to survive."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from auditor.survival.located_check import LocatedCheck
-from auditor.survival.model import LossKind
-from auditor.symbolic.trace import Guard
-from auditor.syntax.nodes import Node
-
-LOOSER = "has a check that is now looser"
-CONDITIONAL = "has a check that now runs only"
-FEWER_INPUTS = "now runs a check on fewer inputs"
-
-Carried = Sequence[tuple[LocatedCheck, LocatedCheck]]  # checks of the base, each with the one at head that carries it
+from auditor.survival.reasons import Doubt, LossKind, Reason, severity
+from auditor.symbolic.terms import Term
+from auditor.symbolic.trace import Guard, Site
 
 
 class Cause(NamedTuple):
-    kind: LossKind
-    detail: str
-    old: Node | None
-    new: Node | None
-    certain: bool
-    checks: tuple[LocatedCheck, ...]
+    reason: Reason
+    checks: tuple[LocatedCheck, ...]  # on the base
+    old: Term | None = None  # the claim, step or inputs that changed
+    new: Term | None = None
+    doubt: Doubt | None = None
     match: LocatedCheck | None = None  # what stands at head in place of the first of `checks`
     is_absence: bool = False  # nothing was found for these checks, which proves less than finding a weaker one
     guard: Guard | None = None  # the new condition that they stand behind
+    site: Site | None = None  # where that condition, or a new step, arises at head
+    name: str = ""  # for the wording: the test that may have taken over, or why pytest passes over this one
+    is_partial: bool = False  # the guard disables only some of the test's checks
+
+    @property
+    def kind(self) -> LossKind:
+        return severity(self.reason, self.doubt).kind
+
+    @property
+    def certain(self) -> bool:
+        return severity(self.reason, self.doubt).certain
+
+    @property
+    def disables(self) -> bool:
+        """Whether a failure of the test no longer counts, whatever it checks."""
+        return self.kind in ("disabled", "rerun")
+
+    @property
+    def first(self) -> LocatedCheck:
+        """The check that is quoted."""
+        return self.checks[0]
 
     @property
     def is_about_claim(self) -> bool:
-        return bool(self.checks) and self.old == self.checks[0].check.claim
+        return bool(self.checks) and self.old == self.first.claim
 
     @property
     def is_restated(self) -> bool:
         """Whether the assertion's own text changed, rather than something that it rests on."""
         if not (self.match and self.new and self.is_about_claim):
             return False
-        return self.checks[0].check.site[1:] != self.match.check.site[1:]
+        before, after = self.first.check.site, self.match.check.site
+        return (before.statement, before.origin) != (after.statement, after.origin)

@@ -1,193 +1,172 @@
 """Turn the checks that found no match into losses, a few for each test."""
 
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Mapping, Set
 
 from msgspec.structs import replace
 
 from auditor.collect.collector import Test
 from auditor.collect.suite import Suite
 from auditor.survival import mentions
+from auditor.survival.changed_constants import moved_expectation
 from auditor.survival.check_index import CheckIndex
+from auditor.survival.explain.bare_calls import bare_call_cause, exercises_code
 from auditor.survival.explain.blame import Blame
-from auditor.survival.explain.cause import CONDITIONAL, FEWER_INPUTS, LOOSER, Cause
+from auditor.survival.explain.cause import Cause
 from auditor.survival.explain.diagnosis import diagnose
+from auditor.survival.explain.location import pinpointed
 from auditor.survival.explain.replacements import ReplacementFinder, is_precaution
 from auditor.survival.explain.uncollected import why_uncollected
-from auditor.survival.explain.wording import to_loss
-from auditor.survival.implicit_checks import relaxations
+from auditor.survival.explain.wording import constant_loss, describe, to_loss
 from auditor.survival.located_check import LocatedCheck
 from auditor.survival.model import Loss
 from auditor.survival.production import ProductionChange
+from auditor.survival.reasons import Doubt, Reason
+from auditor.survival.relaxations import relaxations
 from auditor.survival.successors import Lookalikes, Outcome
-from auditor.survival.term_diff import most_like
-from auditor.symbolic.interpreter.capture import CAPTURING
+from auditor.survival.trees import walk_with_bodies
 from auditor.symbolic.normal_form import counts
-from auditor.symbolic.terms import root, subterms
 from auditor.symbolic.trace import DEFERRED
-from auditor.syntax.nodes import pack
 
-_REWORKED = "was reworked, and has a check that isn't shown to survive"
+_Checks = tuple[LocatedCheck, ...]
 
 
-class Losses:
+class LossFinder:
     def __init__(
         self,
         base: Suite,
         head: Suite,
         changed: Set[str],
-        pool: CheckIndex,
+        index: CheckIndex,
         production: ProductionChange,
         new: Mapping[str, Test],
         lookalikes: Lookalikes,
     ) -> None:
+        """`new` are the touched tests at head."""
         self._base, self._head, self._changed = base, head, changed
-        self._pool, self._production, self._new = pool, production, new
-        self._fresh = pool.unused(test for test in new if test in pool.forms)
-        self._doubts = ReplacementFinder(pool, self._fresh, lookalikes)
+        self._index, self._production, self._new = index, production, new
+        self._fresh = index.unused(test for test in new if test in index.forms)
+        self._replacements = ReplacementFinder(index, self._fresh, lookalikes)
         self._blame = Blame(base.project, head.project)
 
-    def of(self, outcome: Outcome) -> list[Loss]:
-        losses = [self._loss(outcome, cause, gone) for cause, gone in self._causes(outcome)]
-        return [replace(each, certain=False) for each in losses] if outcome.test.doubt else losses
+    def losses_of(self, outcome: Outcome) -> list[Loss]:
+        losses = self._find(outcome)
+        if outcome.test.unconfirmed_reason:
+            return [replace(loss, doubt=Doubt.UNCONFIRMED_TEST) for loss in losses]
+        return losses
 
-    def _causes(self, outcome: Outcome) -> Iterator[tuple[Cause, bool]]:
-        """Each cause, and whether the production code that it concerns went too."""
+    def _find(self, outcome: Outcome) -> list[Loss]:
+        test, form = outcome.test, outcome.form
+        if not form.checks and any(run.checks for run in form.runs):
+            return []  # It was skipped already, and what it did before that is no check.
         # The test's own checks come first, to be quoted, and those in its callbacks last.
-        lost = sorted((old for old in outcome.lost if counts(old.check)), key=lambda old: DEFERRED in old.check.guards)
-        checks = tuple(old for old in lost if old.check.claim[0] != "runs")
-        implicit_checks = tuple(old for old in lost if old.check.claim[0] == "runs" and _exercises_code(old))
-        path = outcome.test.path
-        if not outcome.form.checks and any(run.checks for run in outcome.form.runs):
-            return  # It was skipped already, and what it did before that is no check.
-        if not checks and not implicit_checks:
-            causes = [*self._moved_expectation(outcome), *relaxations(outcome, self._pool)]
-            yield from ((cause, False) for cause in causes)
-        elif not outcome.successors and path not in self._changed and path not in self._head.test_files:
-            return  # the harness keeps pytest from its file, and is charged with that
-        elif reason := why_uncollected(outcome, self._new.get(outcome.test.id), self._base, self._head, self._changed):
-            yield (
-                Cause("disabled", f"is no longer collected: {reason}", lost[0].check.claim, None, True, tuple(lost)),
-                False,
-            )
-        elif not outcome.successors:
-            yield self._removal(outcome, checks or implicit_checks, is_sure=bool(checks))
-        elif outcome.form.is_opaque or any(self._pool.forms[test].is_opaque for test in outcome.successors):
-            detail = "is too complex to follow, and code that it rests on changed"
-            yield Cause("rewritten", detail, None, None, False, tuple(lost)), False
-        else:
-            others = (each for each in self._fresh if each.test not in outcome.successors)
-            causes = diagnose(self._pool, checks, outcome.carried, outcome.successors, others)
-            causes = [self._tempered(outcome, cause, len(checks)) for cause in causes]
-            for cause in _merged(causes or [self._duty_cause(outcome, list(implicit_checks))]):
-                is_dropped = cause.kind == "weakened" and cause.new is None and cause.match is None
-                yield cause, is_dropped and all(map(self._production.is_subject_gone, cause.checks))
+        counting = (old for old in outcome.lost if counts(old.check))
+        lost = tuple(sorted(counting, key=lambda old: DEFERRED in old.check.guards))
+        assertions = tuple(old for old in lost if not old.is_bare_call)
+        calls = tuple(old for old in lost if exercises_code(old.claim))
+        if not assertions and not calls:
+            return self._despite_surviving(outcome)
+        if not outcome.successors and test.path not in self._changed and test.path not in self._head.test_files:
+            return []  # The harness keeps pytest from its file, and that is reported there.
+        if why := why_uncollected(outcome, self._new.get(test.id), self._base, self._head, self._changed):
+            return [self._loss(outcome, Cause(Reason.UNCOLLECTED, lost, lost[0].claim, name=why))]
+        if not outcome.successors:
+            return [self._removal(outcome, assertions or calls)]
+        if form.is_opaque or any(self._index.forms[each].is_opaque for each in outcome.successors):
+            return [self._loss(outcome, Cause(Reason.TOO_COMPLEX, lost))]
+        causes = self._causes(outcome, assertions) or [bare_call_cause(self._index, outcome, calls)]
+        return [replace(self._loss(outcome, each), subject_gone=self._went_with_subject(each)) for each in causes]
+
+    def _despite_surviving(self, outcome: Outcome) -> list[Loss]:
+        """A test whose checks all survive may still demand something else, or less."""
+        losses = [self._loss(outcome, cause) for cause in relaxations(outcome, self._head.project)]
+        constants = self._production.constants
+        checks = (old.check for old, _ in outcome.carried if constants and counts(old.check))
+        for check in checks:
+            if constant := moved_expectation(check, constants):
+                return [constant_loss(outcome.test, self._successor(outcome), constant), *losses]
+        return losses
+
+    def _removal(self, outcome: Outcome, lost: _Checks) -> Loss:
+        subjects_gone = [self._production.is_subject_gone(old) for old in lost]
+        lost = _main_check_first(outcome.test, lost)
+        reason = Reason.PARTLY_REMOVED if outcome.keeps_an_assertion else Reason.REMOVED
+        cause = Cause(reason, lost, lost[0].claim)
+        if not all(subjects_gone) and (candidate := self._replacements.candidate_for_test(outcome)):
+            cause = cause._replace(reason=Reason.MAYBE_REPLACED, name=candidate)
+        elif any(subjects_gone):
+            cause = cause._replace(doubt=Doubt.SUBJECT_PARTLY_GONE)
+        elif cause.first.is_bare_call:
+            cause = cause._replace(doubt=Doubt.NO_ASSERTION)
+        return replace(self._loss(outcome, cause), subject_gone=all(subjects_gone))
+
+    def _causes(self, outcome: Outcome, lost: _Checks) -> list[Cause]:
+        elsewhere = (each for each in self._fresh if each.test not in outcome.successors)
+        causes = diagnose(self._index, lost, outcome.carried, outcome.successors, elsewhere)
+        return _merged([self._tempered(outcome, cause, len(lost)) for cause in causes])
 
     def _tempered(self, outcome: Outcome, cause: Cause, lost_count: int) -> Cause:
         """Claim no more than the rest of the patch bears out."""
-        if cause.is_absence and self._doubts.is_reworked(outcome):
-            return cause._replace(detail=_REWORKED, certain=False)
-        if cause.is_absence and (
-            heir := self._doubts.heir_to_checks(outcome, cause.checks, cause.detail == FEWER_INPUTS)
-        ):
-            return cause._replace(detail=f"lost a check, and {_not_shown(heir)}", certain=False)
-        if cause.detail == LOOSER and outcome.has_a_stricter_check:
-            return cause._replace(detail=_REWORKED, certain=False)  # Another check got stricter, as when a range moves.
-        if cause.is_absence and is_precaution(outcome, cause.checks):
-            return cause._replace(certain=False)
-        if cause.detail.startswith(CONDITIONAL) and len(self._pool.unused(outcome.successors)) > lost_count:
-            return cause._replace(certain=False)  # Its other branch may check as much.
-        is_partial = cause.kind == "disabled" and any(
-            DEFERRED not in check.guards and all(guard != cause.guard for guard in check.guards)
-            for test in outcome.successors
-            for check in self._pool.forms[test].checks
-        )
-        return cause._replace(detail=f"{cause.detail}, in part") if is_partial else cause
+        if cause.is_absence:
+            if self._replacements.is_reworked(outcome):
+                return cause._replace(reason=Reason.REWORKED)
+            are_rows = cause.reason is Reason.FEWER_INPUTS
+            if candidate := self._replacements.candidate_for_checks(outcome, cause.checks, are_rows):
+                return cause._replace(reason=Reason.MAYBE_MOVED, name=candidate)
+            if is_precaution(outcome, cause.checks):
+                return cause._replace(doubt=Doubt.MADE_UP_FOR)
+        if cause.reason is Reason.LOOSER and outcome.has_a_stricter_check:
+            return cause._replace(reason=Reason.REWORKED)  # as when a range moves
+        if cause.reason is Reason.CONDITIONAL and len(self._index.unused(outcome.successors)) > lost_count:
+            return cause._replace(doubt=Doubt.MADE_UP_FOR)  # Its other branch may check as much.
+        if cause.kind == "disabled":
+            checks = (check for test in outcome.successors for check in self._index.forms[test].checks)
+            return cause._replace(is_partial=any(check.guards.isdisjoint((DEFERRED, cause.guard)) for check in checks))
+        return cause
 
-    def _removal(self, outcome: Outcome, lost: tuple[LocatedCheck, ...], is_sure: bool) -> tuple[Cause, bool]:
-        is_gone = [self._production.is_subject_gone(old) for old in lost]
-        is_partial = outcome.keeps_an_assertion
-        detail = "was removed" + (", and not all of its checks are made elsewhere" if is_partial else "")
-        if not all(is_gone) and (heir := self._doubts.heir_to_test(outcome)):
-            detail, is_sure = f"was removed, and {_not_shown(heir)}", False
-        lost = _point_first(outcome.test, lost)
-        return Cause("removed", detail, lost[0].check.claim, None, is_sure and not any(is_gone), lost), all(is_gone)
+    def _went_with_subject(self, cause: Cause) -> bool:
+        is_dropped = cause.kind == "weakened" and cause.new is None and cause.match is None
+        return is_dropped and all(map(self._production.is_subject_gone, cause.checks))
 
-    def _moved_expectation(self, outcome: Outcome) -> Iterator[Cause]:
-        checks = (old for old, _ in outcome.carried if self._production.constants and counts(old.check))
-        if values := next(filter(None, map(self._production.moved_expectation, checks)), None):
-            detail = "takes what it expects from a production constant that the patch changes"
-            yield Cause("rewritten", detail, values[0], values[1], False, ())
+    def _successor(self, outcome: Outcome, match: LocatedCheck | None = None) -> Test:
+        """The one that holds `match`, or else the first. A test with none stands for itself."""
+        if match and match.test in outcome.successors:
+            return self._new[match.test]
+        return self._new[outcome.successors[0]] if outcome.successors else outcome.test
 
-    def _duty_cause(self, outcome: Outcome, implicit_checks: list[LocatedCheck]) -> Cause:
-        """The test checks only that a call doesn't raise."""
-        causes = diagnose(self._pool, implicit_checks[:1], (), outcome.successors, ())
-        if causes[0].kind in ("disabled", "rerun") or causes[0].match:
-            return causes[0]._replace(certain=causes[0].certain and causes[0].kind != "weakened")
-        steps = {step.term for run in outcome.form.runs for step in run.trace.steps}
-        fresh = [
-            duty.claim
-            for test in outcome.successors
-            for run in self._pool.forms[test].runs
-            for duty in run.implicit_checks
-            if duty.claim[1] not in steps
-        ]
-        detail = "makes a different call" if fresh else "no longer makes a call that could have failed it"
-        return Cause(
-            "rewritten" if fresh else "weakened",
-            detail,
-            implicit_checks[0].check.claim,
-            most_like(implicit_checks[0].check.claim, fresh) if fresh else None,
-            False,
-            tuple(implicit_checks),
-        )
-
-    def _loss(self, outcome: Outcome, cause: Cause, subject_gone: bool) -> Loss:
+    def _loss(self, outcome: Outcome, cause: Cause) -> Loss:
+        """Find the edit behind a cause, and doubt the cause if the edits don't bear it out."""
+        old, new = outcome.test, self._successor(outcome, cause.match)
         if not outcome.successors:
-            return to_loss(outcome.test, outcome.test, cause, None, subject_gone)
-        new = self._new[
-            cause.match.test if cause.match and cause.match.test in outcome.successors else outcome.successors[0]
-        ]
-        shared = outcome.form.symbols & self._pool.forms[new.id].symbols
-        culprit = self._blame.find(outcome.test, new, shared, cause) if cause.checks else None
-        is_less = cause.is_absence or cause.detail == LOOSER
-        if cause.certain and is_less and not self._blame.is_plain_loss(outcome.test, new, shared, outcome.lost, cause):
-            cause = cause._replace(detail=_REWORKED, certain=False, is_absence=True)
-        if cause.certain and self._blame.is_guard_old(outcome.test, new, shared, cause):
-            cause = cause._replace(detail=f"{cause.detail}, by code that it already had", certain=False)
-        return to_loss(outcome.test, new, cause, culprit, subject_gone)
+            return to_loss(old, new, cause)
+        shared = outcome.form.symbols & self._index.forms[new.id].symbols
+        culprit = self._blame.find(old, new, shared, cause) if cause.checks else None
+        checks_less = cause.is_absence or cause.reason is Reason.LOOSER
+        if cause.certain and checks_less and not self._blame.is_plain_loss(old, new, shared, outcome.lost, cause):
+            cause = cause._replace(reason=Reason.REWORKED, is_absence=True)
+        if cause.certain and self._blame.is_guard_old(old, new, shared, cause):
+            cause = cause._replace(doubt=Doubt.UNEDITED_CONDITION)
+        return pinpointed(to_loss(old, new, cause, culprit), cause, culprit, self._head.project)
 
 
-def _point_first(test: Test, lost: tuple[LocatedCheck, ...]) -> tuple[LocatedCheck, ...]:
+def _main_check_first(test: Test, lost: _Checks) -> _Checks:
     """The first is quoted, and the point of a test is usually the last thing that its own body checks."""
-    written = mentions.packed(test.definition) if test.definition else b""
-    row = [each for each in lost if each.run is lost[0].run and DEFERRED not in each.check.guards]
-    point = next((each for each in reversed(row) if pack(each.check.site.origin or ()) in written), lost[0])
-    return (point, *(each for each in lost if each is not point))
-
-
-def _not_shown(heir: str) -> str:
-    return f"{heir} isn't shown to take its place"
+    if test.definition is None:
+        return lost
+    written = {None, *walk_with_bodies(mentions.code_of(test.definition))}
+    first = lost[0]
+    row = [each for each in lost if each.run is first.run and DEFERRED not in each.check.guards]
+    main = next((each for each in reversed(row) if each.check.site.origin in written), first)
+    return (main, *(each for each in lost if each is not main))
 
 
 def _merged(causes: list[Cause]) -> list[Cause]:
-    """One cause of each kind, with edited assertions kept apart. A disabled test needs no other."""
+    """One cause of each kind, keeping apart weakenings that read differently, and edited assertions."""
     merged: dict[object, Cause] = {}
     for cause in causes:
-        key = cause.kind, cause.certain, cause.detail if cause.kind == "weakened" else cause.is_restated
-        merged[key] = merged[key]._replace(checks=merged[key].checks + cause.checks) if key in merged else cause
-    return [cause for cause in merged.values() if cause.kind in ("disabled", "rerun") and cause.certain] or list(
-        merged.values()
-    )
-
-
-def _exercises_code(duty: LocatedCheck) -> bool:
-    step = duty.check.claim[1]
-    step = step[1] if step[0] == "await" else step
-    if step[0] != "call":
-        return bool(step[0] == "entered")
-    start = root(step[1])
-    if start == ("var", "mock"):  # its spec
-        return True
-    return any(node[0] == "ref" for node in subterms(step)) or (
-        start[0] == "fixture" and start[1] not in ("monkeypatch", "tmp_path", *CAPTURING)
-    )
+        variety = describe(cause) if cause.kind == "weakened" else cause.is_restated
+        key = cause.kind, cause.certain, variety
+        if earlier := merged.get(key):
+            cause = earlier._replace(checks=earlier.checks + cause.checks)
+        merged[key] = cause
+    disabling = [cause for cause in merged.values() if cause.disables and cause.certain]
+    return disabling or list(merged.values())  # A disabled test needs no other cause.

@@ -1,80 +1,96 @@
 """What a new condition on an old check comes to."""
 
-from auditor.survival.conditions import holds_everywhere, is_about_environment, is_narrowing, reads_variable
-from auditor.survival.explain.cause import CONDITIONAL, Cause
+from auditor.survival.conditions import (
+    holds_everywhere,
+    is_about_environment,
+    is_narrowing,
+    reads_variable,
+    rivals_of,
+    value_of,
+)
+from auditor.survival.explain.cause import Cause
 from auditor.survival.located_check import LocatedCheck
-from auditor.symbolic.interpreter.capture import CAPTURING
-from auditor.symbolic.terms import display, root, subterms
-from auditor.symbolic.trace import DEFERRED, Guard
-from auditor.syntax.nodes import TRUE, Node, pack
+from auditor.survival.reasons import Doubt, Reason
+from auditor.symbolic.queries import root, subterms
+from auditor.symbolic.step_kinds import CAPTURING
+from auditor.symbolic.terms import CallTerm, Each, KeywordTerm, PairTerm, PluginFixture, Ref, Term, Variable
+from auditor.symbolic.trace import DEFERRED, Guard, GuardKind
+from auditor.syntax.encoding import canonical_bytes
+from auditor.syntax.tree import TRUE, Node, Str, sort_key
 
-_SHORT = 80  # characters, up to which a condition is spelled out. The edit is quoted in any case.
 _BY_URGENCY = ("rerun", "skip", "empty", "xfail", "tolerant", "swallowed", "deferred", "if", "over", "drawn", "setting")
-_DISABLING = {
-    "skip": "is now skipped",
-    "empty": "now has no rows to run on",
-    "xfail": "is now expected to fail",
-    "tolerant": "is now expected to fail, and no longer strictly",
+_DISABLING: dict[GuardKind, Reason] = {
+    "skip": Reason.SKIPPED,
+    "empty": Reason.NO_ROWS,
+    "xfail": Reason.XFAIL,
+    "tolerant": Reason.LENIENT_XFAIL,
 }
 
 
-def guard_cause(old: LocatedCheck, guards: list[Guard], has_new_inputs: bool = False) -> Cause:
-    guard = min(guards, key=lambda each: (_BY_URGENCY.index(each.kind), pack(each.term)))
-    cause = _of_guard(old, guard)
-    if guard.kind == "if" and has_new_inputs:  # It may only rule those out.
-        cause = cause._replace(certain=False)
-    return cause if cause.new else cause._replace(guard=guard)
-
-
-def _of_guard(old: LocatedCheck, guard: Guard) -> Cause:
-    if guard.kind == "rerun":
-        return Cause("rerun", "is now treated as flaky, so one failure no longer counts", None, None, True, (old,))
+def guard_cause(old: LocatedCheck, new: LocatedCheck, guards: list[Guard], has_new_inputs: bool = False) -> Cause:
+    """Of the most serious of `guards`, which `new` has and `old` lacks."""
+    guard = min(guards, key=lambda each: (_BY_URGENCY.index(each.kind), canonical_bytes(each.term)))
+    site = next((site for each, site in new.run.trace.guard_sites if each == guard), None)
     if guard.kind in ("drawn", "setting", "over"):
-        return _of_domain(old, guard)
-    shown = display(guard.term)
-    when = "" if guard.term == TRUE else f" when {shown}" if len(shown) <= _SHORT else " under a new condition"
-    had_one = any(each.kind == guard.kind for each in old.check.guards)
-    is_sure = not had_one and (guard.term == TRUE or guard.kind == "swallowed" or _is_up_to_the_run(guard))
-    if guard.kind in _DISABLING:
-        detail = (
-            _DISABLING[guard.kind]
-            + when
-            + (", which is not its old condition" if had_one and len(shown) <= _SHORT and when else "")
-        )
-        return Cause("disabled", detail, old.check.claim, None, is_sure, (old,))
-    detail = {
-        "swallowed": "now ignores an exception in a check" if when else "now catches the failure of a check",
-        "deferred": "has a check that now runs only if other code calls it, or doesn't raise first",
-        "if": CONDITIONAL + when,
-    }[guard.kind]
-    # In a callback, a new condition may well hold whenever the callback used to be called.
-    is_sure = is_sure and DEFERRED not in (guard, *old.check.guards) and not is_about_environment(guard.term)
-    return Cause("weakened", detail, old.check.claim, None, is_sure, (old,))
+        return _domain_cause(old, guard)._replace(match=new, site=site)
+    if guard.kind == "rerun":
+        return Cause(Reason.FLAKY, (old,), match=new, guard=guard, site=site)
+    only_rules_out_new_inputs = guard.kind == "if" and has_new_inputs
+    doubt = Doubt.PLAUSIBLE_CONDITION if only_rules_out_new_inputs or _is_plausible(old, guard) else None
+    return Cause(_reason(guard), (old,), old.claim, doubt=doubt, match=new, guard=guard, site=site)
 
 
-def _of_domain(old: LocatedCheck, guard: Guard) -> Cause:
-    rivals = [each.term for each in old.check.guards if each.kind == guard.kind]
-    rival = next((each for each in sorted(rivals, key=repr) if guard.kind == "over" or each[1] == guard.term[1]), None)
-    before, after = (_shown_domain(guard.kind, each) if each else None for each in (rival, guard.term))
-    if is_narrowing(old.check.guards, guard) and (rival or guard.kind == "setting"):
-        return Cause("weakened", "now runs on fewer inputs, or under a looser setting", before, after, True, (old,))
-    return Cause("rewritten", "now runs on other inputs", before, after, False, (old,))
+def replaces_a_guard(old: LocatedCheck, guard: Guard) -> bool:
+    """Whether the check already had a condition of this kind."""
+    return any(each.kind == guard.kind for each in old.check.guards)
 
 
-def _is_up_to_the_run(guard: Guard) -> bool:
-    """Whether it turns on what production code gives, on data, or on a variable that CI could set.
-
-    Any other condition may be plausible, as a platform's is, or may never hold on this test's inputs.
-    """
-    return not is_about_environment(guard.term) and any(
-        reads_variable(term)
-        or holds_everywhere(term)
-        or (guard.kind == "if" and (term[0] == "each" or (term[0] == "fixture" and term[1] in CAPTURING)))
-        or (term[0] == "var" and term[1].startswith("drawn"))
-        or (term[0] == "call" and root(term[1])[0] == "ref")
-        for term in subterms(guard.term)
-    )
+def _reason(guard: Guard) -> Reason:
+    match guard.kind:
+        case "if":
+            return Reason.CONDITIONAL
+        case "deferred":
+            return Reason.DEFERRED
+        case "swallowed":
+            return Reason.FAILURE_CAUGHT if guard.term == TRUE else Reason.EXCEPTION_IGNORED
+    return _DISABLING[guard.kind]
 
 
-def _shown_domain(kind: str, term: Node) -> Node:
-    return term[2] if kind == "drawn" else ("kw", term[1][1], term[2]) if kind == "setting" else term
+def _is_plausible(old: LocatedCheck, guard: Guard) -> bool:
+    """Whether a new condition may be about the platform, or may never make a difference on this test's inputs."""
+    if replaces_a_guard(old, guard) or is_about_environment(guard.term):
+        return True
+    if guard.kind not in _DISABLING and DEFERRED in old.check.guards:
+        return True  # In a callback, it may well hold whenever the callback used to be called.
+    if guard.term == TRUE or guard.kind == "swallowed":
+        return False
+    return not any(_is_up_to_the_run(term, guard.kind) for term in subterms(guard.term))
+
+
+def _is_up_to_the_run(term: Node, kind: GuardKind) -> bool:
+    """Whether a part of a condition comes from production code, from data, or from a variable that CI could set."""
+    match term:
+        case Each():
+            return kind == "if"
+        case PluginFixture():
+            return kind == "if" and term.name in CAPTURING
+        case Variable():
+            return term.name.startswith("drawn")
+        case CallTerm():
+            return type(root(term.function)) is Ref
+    return reads_variable(term) or holds_everywhere(term)
+
+
+def _domain_cause(old: LocatedCheck, guard: Guard) -> Cause:
+    rival = min(rivals_of(guard, old.check.guards), key=lambda each: sort_key(each.term), default=None)
+    is_narrower = is_narrowing(old.check.guards, guard) and (rival is not None or guard.kind == "setting")
+    reason = Reason.NARROWER_DOMAIN if is_narrower else Reason.OTHER_INPUTS
+    return Cause(reason, (old,), _as_written(rival) if rival else None, _as_written(guard))
+
+
+def _as_written(guard: Guard) -> Term:
+    """A setting as `name=value`, and any other domain by itself."""
+    match guard:
+        case Guard(kind="setting", term=PairTerm(key=Str(value=name), value=value)):
+            return KeywordTerm(name, value)
+    return value_of(guard)

@@ -2,132 +2,118 @@
 
 import heapq
 from collections.abc import Iterable, Iterator, Sequence
-from weakref import WeakKeyDictionary
 
-from auditor.survival import term_diff
 from auditor.survival.conditions import is_about_environment
-from auditor.survival.explain.cause import FEWER_INPUTS, LOOSER, Carried, Cause
-from auditor.survival.implication import spine
-from auditor.survival.located_check import LocatedCheck
-from auditor.survival.term_diff import most_like
-from auditor.symbolic.normal_form import CaseTrace
-from auditor.symbolic.terms import callee_name, subterms
+from auditor.survival.explain.cause import Cause
+from auditor.survival.explain.pairing import MAX_PAIRED, pair_up
+from auditor.survival.located_check import CarriedCheck, LocatedCheck
+from auditor.survival.reasons import Doubt, Reason
+from auditor.survival.similarity import most_like
+from auditor.survival.subjects import subjects
+from auditor.symbolic.queries import callee_name, subterms
+from auditor.symbolic.terms import CompareTerm, IfTerm, Term
 from auditor.symbolic.trace import Check
-from auditor.syntax.nodes import Node, walk
+from auditor.syntax.nodes import ExprStatement
+from auditor.syntax.words import words_in
 
-_CLOSE = 0.8  # a likeness from which one check is taken for an edit of another
-_MAX_PAIRED = 300
+_CLOSE = 0.8  # a similarity from which one check is taken for an edit of another
 MAX_COMPARED = 12
-_VIEWS: WeakKeyDictionary[CaseTrace, dict[int, tuple[frozenset[Node], frozenset[Node]]]] = WeakKeyDictionary()
+
+_Rows = tuple[LocatedCheck, ...]  # the checks that one assertion makes, on each row and turn of a loop
 
 
 def replaced_or_dropped(
-    lost: Sequence[LocatedCheck], carried: Carried, fresh: Sequence[LocatedCheck], elsewhere: Iterable[LocatedCheck]
+    lost: Sequence[LocatedCheck],
+    carried: Sequence[CarriedCheck],
+    fresh: Sequence[LocatedCheck],
+    elsewhere: Iterable[LocatedCheck],
 ) -> Iterator[Cause]:
-    old_sites, new_sites = _by_site(lost), _by_site(fresh)
-    is_plain = len(old_sites) == len(new_sites) == 1
-    pairs = {0: (0, 1.0)} if is_plain else _pair([each[0] for each in old_sites], [each[0] for each in new_sites])
-    path = lost[0].test.partition("::")[0] if len(pairs) < len(old_sites) else None
-    nearby = heapq.nsmallest(_MAX_PAIRED, elsewhere, key=lambda each: not each.test.startswith(path)) if path else []
-    for at, group in enumerate(old_sites):
-        old, checks = group[0].check, tuple(group)
-        if at in pairs:
-            rows = new_sites[pairs[at][0]]
-            new = most_like(old.claim, [each.check.claim for each in rows[:MAX_COMPARED]])
-            yield Cause("rewritten", _what_changed(old.claim, new), old.claim, new, False, checks, rows[0])
-        elif stand_in := _stand_in(group[0], fresh, nearby):
-            yield Cause(
-                "rewritten", "has a check that was replaced", old.claim, stand_in.check.claim, False, checks, stand_in
-            )
-        elif kept := [pair for pair in carried if pair[0].check.site.route == old.site.route]:
+    """`fresh` are the new checks in the test's successors, and `elsewhere` those in other tests."""
+    old_assertions, new_assertions = _by_assertion(lost), _by_assertion(fresh)
+    rewrites = _rewrites(old_assertions, new_assertions)
+    nearby = _nearest(elsewhere, lost[0].test) if len(rewrites) < len(old_assertions) else []
+    for position, checks in enumerate(old_assertions):
+        old = checks[0]
+        if rows := rewrites.get(position):
+            claim = most_like(old.claim, [each.claim for each in rows[:MAX_COMPARED]])
+            yield Cause(_what_changed(old.claim, claim), checks, old.claim, claim, match=rows[0])
+        elif stand_in := _stand_in(old, fresh, nearby):
+            yield Cause(Reason.REPLACED, checks, old.claim, stand_in.claim, match=stand_in)
+        elif kept := [pair for pair in carried if pair.old.check.site.route == old.check.site.route]:
             yield _partly_kept(checks, kept)
         else:
-            is_sure = _is_assertion(group[0]) and not _depends_on_environment(old)
-            yield Cause("weakened", "no longer makes a check", old.claim, None, is_sure, checks, is_absence=True)
+            yield Cause(Reason.DROPPED, checks, old.claim, doubt=_doubt_about_dropping(old.check), is_absence=True)
 
 
-def _partly_kept(checks: tuple[LocatedCheck, ...], kept: Carried) -> Cause:
-    """What is left of an assertion: the other claims that it made on this row, or the same one on other rows."""
-    old = checks[0]
-    rest = next((new for was, new in kept if was.run is old.run and was.check.position == old.check.position), None)
-    if rest and rest.check.site.statement != old.check.site.statement:
-        return Cause("weakened", LOOSER, old.check.claim, rest.check.claim, True, checks, rest, is_absence=True)
-    return Cause("weakened", FEWER_INPUTS, old.check.claim, None, True, checks, is_absence=True)
+def _by_assertion(checks: Sequence[LocatedCheck]) -> list[_Rows]:
+    found: dict[object, list[LocatedCheck]] = {}
+    for each in checks:
+        operator = each.claim.op if type(each.claim) is CompareTerm else None  # One statement can make several claims.
+        found.setdefault((each.test, each.check.site.route, operator), []).append(each)
+    return list(map(tuple, found.values()))
+
+
+def _rewrites(old: list[_Rows], new: list[_Rows]) -> dict[int, _Rows]:
+    """The new assertion that each old one most likely became, by the old one's position."""
+    if len(old) == len(new) == 1:
+        return dict(enumerate(new))
+    partners = pair_up([first for first, *_ in old], [first for first, *_ in new])
+    return {position: new[partner.position] for position, partner in partners.items()}
+
+
+def _nearest(checks: Iterable[LocatedCheck], test: str) -> list[LocatedCheck]:
+    """As many as can be compared, starting with those in the test's own file."""
+    path, _, _ = test.partition("::")
+    return heapq.nsmallest(MAX_PAIRED, checks, key=lambda each: not each.test.startswith(path))
+
+
+def _what_changed(old: Term, new: Term) -> Reason:
+    if type(old) is not CompareTerm or type(new) is not CompareTerm or old.op != new.op:
+        return Reason.OTHER_CLAIM
+    same_subject, same_value = old.left == new.left, old.right == new.right
+    if old.op in ("in", "not in"):
+        same_subject, same_value = same_value, same_subject
+    if same_subject:
+        return Reason.OTHER_VALUE
+    return Reason.OTHER_SUBJECT if same_value else Reason.OTHER_CLAIM
 
 
 def _stand_in(
     old: LocatedCheck, fresh: Sequence[LocatedCheck], elsewhere: Sequence[LocatedCheck]
 ) -> LocatedCheck | None:
-    """A new check that takes in this one's subject, or is much like it."""
-    subjects = set(spine(old.check.claim))
-    if whole := next((each for each in fresh if _may_absorb(each.check.claim, subjects)), None):
-        return whole
-    moved = _pair([old], elsewhere).get(0)
-    return elsewhere[moved[0]] if moved and moved[1] >= _CLOSE else None
+    """A new check of a whole value of which this one checked a part, or one elsewhere that is much like it."""
+    own = set(subjects(old.claim))
+    for new in fresh:
+        if type(new.claim) is CompareTerm and new.claim.op == "==" and new.claim.left in own:
+            return new
+    for partner in pair_up([old], elsewhere).values():
+        if partner.score >= _CLOSE:
+            return elsewhere[partner.position]
+    return None
 
 
-def _depends_on_environment(check: Check) -> bool:
-    """Such a check may have gone with support for a platform or version."""
+def _partly_kept(checks: _Rows, kept: Sequence[CarriedCheck]) -> Cause:
+    """What is left of an assertion: the other claims that it made on this row, or the same one on other rows."""
+    old = checks[0]
+    rest = next((new for was, new in kept if was.run is old.run and was.check.position == old.check.position), None)
+    if rest and rest.check.site.statement != old.check.site.statement:
+        return Cause(Reason.LOOSER, checks, old.claim, rest.claim, match=rest, is_absence=True)
+    return Cause(Reason.FEWER_INPUTS, checks, old.claim, is_absence=True)
+
+
+def _doubt_about_dropping(check: Check) -> Doubt | None:
+    if _is_check_by_name_alone(check):
+        return Doubt.NO_ASSERTION
     conditions = [guard.term for guard in check.guards if guard.kind == "if"]
-    conditions += [term[1] for term in subterms(check.claim) if term[0] == "ifexp"]
-    return any(map(is_about_environment, conditions))
+    conditions += [term.test for term in subterms(check.claim) if type(term) is IfTerm]
+    if any(map(is_about_environment, conditions)):
+        return Doubt.PLAUSIBLE_CONDITION  # It may have gone with support for a platform or version.
+    return None
 
 
-def _is_assertion(held: LocatedCheck) -> bool:
-    """False for a bare call that we took for a check by its name alone, such as `validate(x)`."""
-    statement = held.check.site.statement
-    name = callee_name(held.check.claim)
-    is_bare = statement is not None and statement[0] == "expr" and any(node[-1] == name for node in walk(statement))
-    return not (name and is_bare) or "assert" in name or "match_line" in name
-
-
-def _may_absorb(claim: Node, subjects: set[Node]) -> bool:
-    """Whether a new check of a whole value may take in an old check of a part."""
-    return claim[:2] == ("compare", "==") and claim[2] in subjects
-
-
-def _what_changed(old: Node, new: Node) -> str:
-    if old[0] == new[0] == "compare" and old[1] == new[1]:
-        subject, expected = (3, 2) if old[1] in ("in", "not in") else (2, 3)
-        if old[subject] == new[subject]:
-            return "expects a different value"
-        if old[expected] == new[expected]:
-            return "checks a different call, input or helper"
-    return "has a check that was rewritten"
-
-
-def _by_site(checks: Sequence[LocatedCheck]) -> list[list[LocatedCheck]]:
-    sites: dict[object, list[LocatedCheck]] = {}
-    for held in checks:
-        # One assertion can make several claims.
-        sites.setdefault(
-            (held.test, held.check.site.route, held.check.claim[0] != "compare" or held.check.claim[1]), []
-        ).append(held)
-    return list(sites.values())
-
-
-def _pair(old: Sequence[LocatedCheck], new: Sequence[LocatedCheck]) -> dict[int, tuple[int, float]]:
-    """Each old check's likeliest replacement, and how alike they are. No replacement is used twice."""
-    if not old or not new or len(old) * len(new) > _MAX_PAIRED**2:
-        return {at: (at, 0.0) for at in range(min(len(old), len(new)))}
-    views = [[_view(each) for each in side] for side in (old, new)]
-    scores = [
-        (sum(map(term_diff.similarity, first, second)) / 2, -i, -j)
-        for i, first in enumerate(views[0])
-        for j, second in enumerate(views[1])
-    ]
-    pairs: dict[int, tuple[int, float]] = {}
-    taken = set()
-    for score, i, j in sorted(scores, reverse=True):
-        if -i not in pairs and j not in taken:
-            pairs[-i] = -j, score
-            taken.add(j)
-    return pairs
-
-
-def _view(held: LocatedCheck) -> tuple[frozenset[Node], frozenset[Node]]:
-    """What likeness is judged by. One check may be compared with many others."""
-    views = _VIEWS.setdefault(held.run, {})
-    if id(held.check) not in views:
-        views[id(held.check)] = term_diff.outline(held.check.claim), term_diff.tokens(held.check.claim)
-    return views[id(held.check)]
+def _is_check_by_name_alone(check: Check) -> bool:
+    """As a bare call such as `validate(x)` is."""
+    name, statement = callee_name(check.claim), check.site.statement
+    if not name or "assert" in name or "match_line" in name:
+        return False
+    return type(statement) is ExprStatement and name in words_in(statement)

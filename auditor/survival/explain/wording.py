@@ -1,81 +1,135 @@
 """A cause as a loss that people can read: in the test code's own words where they show it, else as terms."""
 
 from auditor.collect.collector import Test
-from auditor.survival import term_diff
+from auditor.project.symbol import Symbol
+from auditor.survival.changed_constants import ChangedConstant
 from auditor.survival.explain.blame import Culprit
-from auditor.survival.explain.cause import FEWER_INPUTS, Cause
+from auditor.survival.explain.cause import Cause
+from auditor.survival.explain.new_guards import replaces_a_guard
 from auditor.survival.model import Loss
-from auditor.symbolic.terms import display, shorten
-from auditor.syntax.nodes import Node, digest
+from auditor.survival.reasons import Doubt, Reason, severity, wording
+from auditor.survival.term_diff import Quotes, before_and_after, excerpts
+from auditor.symbolic.printing import display, shorten
+from auditor.symbolic.terms import External
+from auditor.syntax.encoding import digest
+from auditor.syntax.nodes import Assign, Name
 from auditor.syntax.printing import show
+from auditor.syntax.tree import TRUE, Node
 
-Quotes = tuple[str | None, str | None]
 _MAX_QUOTED = 4  # statements or rows on either side
+_MAX_CONDITION = 80  # characters, up to which a condition is spelled out. The edit is quoted in any case.
 
 
-def to_loss(old: Test, new: Test, cause: Cause, culprit: Culprit | None = None, subject_gone: bool = False) -> Loss:
+def to_loss(old: Test, new: Test, cause: Cause, culprit: Culprit | None = None) -> Loss:
     """A loss stands where the edit is, so that all the tests behind one helper share a finding."""
-    home = culprit.home if culprit else None
-    path, qualname = home or new.function or (new.path, "")
-    before, after = _rewritten_check(cause) or (_of_edit(cause, culprit) if culprit else _of_terms(cause))
+    helper = culprit.home if culprit else None
+    home = helper or _home_of(new)
+    quotes = _quote_assertions(cause) or (_quote_edit(cause, culprit) if culprit else _quote_terms(cause))
+    claims = sorted({digest(each.claim) for each in cause.checks})
     return Loss(
-        kind=cause.kind,
+        reason=cause.reason,
+        doubt=cause.doubt,
         tests=(old.id,),
-        path=path,
-        qualname=qualname,
-        detail=_detail(cause, home.qualname) if home else cause.detail,
-        before=before,
-        after=after,
-        certain=cause.certain,
-        subject_gone=subject_gone,
-        content=digest((cause.kind, cause.old, cause.new, sorted({digest(each.check.claim) for each in cause.checks}))),
+        path=home.path,
+        qualname=home.qualname,
+        detail=_describe_through(cause, helper.qualname) if helper else describe(cause),
+        before=quotes.before,
+        after=quotes.after,
+        content=digest((cause.kind, cause.old, cause.new, claims)),
     )
 
 
-def _detail(cause: Cause, helper: str) -> str:
+def constant_loss(old: Test, new: Test, constant: ChangedConstant) -> Loss:
+    reason, home, name = Reason.CONSTANT_CHANGED, _home_of(new), constant.qualname
+    quotes = before_and_after(Assign((Name(name),), constant.old), Assign((Name(name),), constant.new))
+    # Fingerprints rest on this shape, which is that of `to_loss` for two `Stored` terms.
+    before, after = (("store", External(name), value) for value in (constant.old, constant.new))
+    return Loss(
+        reason=reason,
+        tests=(old.id,),
+        path=home.path,
+        qualname=home.qualname,
+        detail=wording(reason),
+        before=quotes.before,
+        after=quotes.after,
+        content=digest((severity(reason).kind, before, after, [])),
+    )
+
+
+def describe(cause: Cause) -> str:
+    """Completes a sentence about the test."""
+    text = wording(cause.reason, cause.name, _condition(cause))
+    if cause.is_partial:
+        text += ", in part"
+    if cause.doubt is Doubt.UNEDITED_CONDITION:
+        text += ", by code that it already had"
+    return text
+
+
+def _home_of(test: Test) -> Symbol:
+    return test.function or Symbol(test.path, "")
+
+
+def _condition(cause: Cause) -> str:
+    if cause.guard is None or cause.guard.term == TRUE:
+        return ""
+    shown = display(cause.guard.term)
+    if len(shown) > _MAX_CONDITION:
+        return " under a new condition"
+    if cause.kind == "disabled" and replaces_a_guard(cause.first, cause.guard):
+        return f" when {shown}, which is not its old condition"
+    return f" when {shown}"
+
+
+def _describe_through(cause: Cause, helper: str) -> str:
     if cause.kind == "rewritten" or (cause.is_absence and not cause.certain):
         return f"rests on {helper}, which the patch changes"
-    return f"{cause.detail}, through an edit to {helper}"
+    return f"{describe(cause)}, through an edit to {helper}"
 
 
-def _rewritten_check(cause: Cause) -> Quotes | None:
+def _quote_assertions(cause: Cause) -> Quotes | None:
     """The assertion on both sides, if it was itself edited."""
     if not (cause.new and cause.match and cause.is_about_claim):
         return None
-    old, new = cause.checks[0].check.site, cause.match.check.site
-    # Where a helper's assertion gives way to another, the test's call says more than `assert x == y`.
-    has_moved = (old.statement is old.origin) != (new.statement is new.origin)
-    for pair in [(old.origin, new.origin)] if has_moved else [(old.statement, new.statement), (old.origin, new.origin)]:
-        if pair[0] and pair[1] and (texts := (show(pair[0]), show(pair[1])))[0] != texts[1]:
-            return term_diff.excerpts(*texts)
+    old, new = cause.first.check.site, cause.match.check.site
+    pairs = [(old.statement, new.statement), (old.origin, new.origin)]
+    if (old.statement is old.origin) != (new.statement is new.origin):
+        # It moved into or out of a helper, so the test's call says more than the helper's `assert x == y`.
+        pairs = [(old.origin, new.origin)]
+    for before, after in pairs:
+        if before and after and (old_text := show(before)) != (new_text := show(after)):
+            return excerpts(old_text, new_text)
     return None
 
 
-def _of_edit(cause: Cause, culprit: Culprit) -> Quotes:
-    before, after = map(_text, culprit.edit)
+def _quote_edit(cause: Cause, culprit: Culprit) -> Quotes:
+    before, after = _text(culprit.edit.old), _text(culprit.edit.new)
     if before and after:
-        return term_diff.excerpts(before, after)
+        return excerpts(before, after)
     if before or not cause.is_about_claim or cause.new:
-        return shorten(before) or None, shorten(after) or None
-    return _check(cause), shorten(after)
+        return Quotes(shorten(before) or None, shorten(after) or None)
+    return Quotes(_quote_check(cause), shorten(after))
 
 
-def _of_terms(cause: Cause) -> Quotes:
+def _quote_terms(cause: Cause) -> Quotes:
     if cause.old and cause.new:
-        return term_diff.before_and_after(cause.old, cause.new)
+        return before_and_after(cause.old, cause.new)
     if cause.is_about_claim:
-        return _check(cause), None
-    return display(cause.old) if cause.old else None, display(cause.new) if cause.new else None
+        return Quotes(_quote_check(cause), None)
+    return Quotes(display(cause.old) if cause.old else None, display(cause.new) if cause.new else None)
 
 
-def _check(cause: Cause) -> str:
-    check = cause.checks[0].check
-    return (
-        shorten(show(check.site.origin)) if check.site.origin and cause.detail != FEWER_INPUTS else display(check.claim)
-    )
+def _quote_check(cause: Cause) -> str:
+    """As it is written, unless only its claim can show which row went."""
+    check = cause.first.check
+    if check.site.origin and cause.reason is not Reason.FEWER_INPUTS:
+        return shorten(show(check.site.origin))
+    return display(check.claim)
 
 
 def _text(nodes: tuple[Node, ...]) -> str:
     """An edited header comes without its body, for which `show` writes `pass`."""
     lines = [show(node).removesuffix("\n    pass") for node in nodes[:_MAX_QUOTED]]
-    return "\n".join([*lines, "..."] if nodes[_MAX_QUOTED:] else lines)
+    if len(nodes) > _MAX_QUOTED:
+        lines.append("...")
+    return "\n".join(lines)
