@@ -1,37 +1,49 @@
 """What each term is directly made of, worked out once however many rows and tests share it."""
 
-from collections.abc import Container
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from auditor.symbolic.terms import expand, insides, subterms
-from auditor.syntax.nodes import Node
+from auditor.symbolic.queries import subterms
+from auditor.symbolic.terms import Changed, Large, PluginFixture, Term, Variable
+from auditor.syntax.tree import fields
 
-_NAMED = frozenset({"fixture", "var"})
-ALTERED: Node = ("var", "altered")  # stands among the names for any value that changed in an unknown way
+ALTERED = Variable("altered")  # stands among the names for any value that changed in an unknown way
 
 
 class Parts(NamedTuple):
-    term: Node  # Holding it keeps its id from being reused.
-    steps: list[Node]  # the outermost steps inside it
-    names: set[Node]  # the fixtures and variables outside those
+    term: Term  # Holding it keeps its id from being reused.
+    steps: list[Term]  # the outermost steps inside it
+    names: set[PluginFixture | Variable]  # the fixtures and variables outside those steps
 
 
 class TermDependencies:
     def __init__(self) -> None:
-        self._known: dict[int, Parts] = {}
+        self._by_id: dict[int, Parts] = {}
 
-    def parts(self, term: Node, step_ids: Container[int]) -> Parts:
-        found = self._known.get(id(term))
+    def parts(self, term: Term, step_ids: Mapping[int, Term]) -> Parts:
+        found = self._by_id.get(id(term))
         if found is None:
-            found = self._known[id(term)] = Parts(term, [], set())
-            for part in subterms(insides(term) if id(term) in step_ids else (term,), step_ids, open_large=False):
-                whole = expand(part) if part[0] == "large" else part
-                if id(whole) in step_ids:
-                    found.steps.append(whole)
-                elif whole is not part:
-                    inner = self.parts(whole, step_ids)
-                    found.steps.extend({id(each): each for each in inner.steps}.values())
-                    found.names.update(inner.names)
-                elif part[0] in _NAMED or part[0] == "changed":
-                    found.names.add(ALTERED if part[0] == "changed" else part)
+            found = self._by_id[id(term)] = self._find(term, step_ids)
         return found
+
+    def _find(self, term: Term, step_ids: Mapping[int, Term]) -> Parts:
+        found = Parts(term, [], set())
+        inside = fields(term) if id(term) in step_ids else term
+        for part in subterms(inside, closed=step_ids, open_large=False):
+            if type(part) is Large:
+                self._add_large(found, part.digest.term, step_ids)
+            elif id(part) in step_ids:
+                found.steps.append(step_ids[id(part)])
+            elif type(part) is PluginFixture or type(part) is Variable:
+                found.names.add(part)
+            elif type(part) is Changed:
+                found.names.add(ALTERED)
+        return found
+
+    def _add_large(self, found: Parts, whole: Term, step_ids: Mapping[int, Term]) -> None:
+        if id(whole) in step_ids:
+            found.steps.append(whole)
+            return
+        inner = self.parts(whole, step_ids)
+        found.steps.extend({id(step): step for step in inner.steps}.values())
+        found.names.update(inner.names)

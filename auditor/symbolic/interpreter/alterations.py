@@ -3,84 +3,136 @@
 from weakref import WeakKeyDictionary
 
 from auditor.collect.lookups import assigned, callee
-from auditor.symbolic.interpreter.storage import MUTATORS
-from auditor.symbolic.terms import root
-from auditor.syntax.module import Definition, Scope
-from auditor.syntax.nodes import Node, pack, walk
-from auditor.syntax.uses import Uses
+from auditor.symbolic.interpreter.containers import MUTATORS, root_expression
+from auditor.symbolic.interpreter.definitions import words_in_body
+from auditor.syntax.module import Scope
+from auditor.syntax.nodes import (
+    Assign,
+    Attribute,
+    AugAssign,
+    Call,
+    ClassDef,
+    Delete,
+    DictDisplay,
+    Expr,
+    ExprStatement,
+    FunctionDef,
+    Global,
+    ListDisplay,
+    Name,
+    PackedBody,
+    SetDisplay,
+    Statement,
+)
+from auditor.syntax.queries import body_of, final_name, walk
+from auditor.syntax.use_finder import uses_of
+
+Alteration = Assign | Delete | Call
 
 _SHAPING: WeakKeyDictionary[Scope, dict[str, list[int]]] = WeakKeyDictionary()
-_LATER: WeakKeyDictionary[Scope, dict[str, tuple[Node, ...]]] = WeakKeyDictionary()
+_LATER: WeakKeyDictionary[Scope, dict[str, tuple[Alteration, ...]]] = WeakKeyDictionary()
 
 
-def module_statements(scope: Scope, name: str) -> list[int]:
+def shaping_positions(scope: Scope, name: str) -> list[int]:
     """The positions of the statements in a module or class body that bind a name or may alter what it holds."""
     if scope not in _SHAPING:
-        shaping = _SHAPING[scope] = {}
-        for position, statement in enumerate(scope.body):
-            block = Scope((statement,))
-            names = {definition.name for definition in block.ordered}
-            names.update(name for inner, _ in block.statements() for name in altered_names(inner))
-            for each in names:
-                shaping.setdefault(each, []).append(position)
-        for table, positions in registrations(scope).items():
-            shaping[table] = sorted({*shaping.get(table, ()), *positions})
+        _SHAPING[scope] = _find_shaping_positions(scope)
     return _SHAPING[scope].get(name, [])
 
 
-def registrations(scope: Scope) -> dict[str, list[int]]:
-    """For each table that a module fills through a function of its own, as `@case` may: that function and its uses."""
-    users: dict[str, list[int]] = {}
-    for position, statement in enumerate(scope.body):
-        applied = statement[3] if statement[0] == "def" else statement[4] if statement[0] == "class" else ()
-        for each in map(callee, statement[1:] if statement[0] == "expr" else applied):
-            if each[0] == "name" and each[1] in scope.bindings:
-                users.setdefault(each[1], []).append(position)
+def _find_shaping_positions(scope: Scope) -> dict[str, list[int]]:
     found: dict[str, list[int]] = {}
-    for position, statement in enumerate(scope.body if users else ()):
-        if statement[0] == "def" and statement[1] in users:
-            for name in {chain[0] for chain in Uses(*statement[4][2]).stores if len(chain) == 1}:
-                found.setdefault(name, []).extend((position, *users[statement[1]]))
+    for position, statement in enumerate(scope.body):
+        block = Scope((statement,))
+        names = {definition.name for definition in block.ordered}
+        names.update(name for inner, _ in block.statements() for name in altered_names(inner))
+        for name in names:
+            found.setdefault(name, []).append(position)
+    for table, positions in registrations(scope).items():
+        found[table] = sorted({*found.get(table, ()), *positions})
     return found
 
 
-def altered_names(statement: Node) -> list[str]:
+def registrations(scope: Scope) -> dict[str, list[int]]:
+    """The tables that a module fills through a function of its own, such as a `@case` decorator.
+
+    For each, the positions of that function and of the statements that apply it.
+    """
+    users: dict[str, list[int]] = {}
+    for position, statement in enumerate(scope.body):
+        for function in map(callee, _applied_by(statement)):
+            if isinstance(function, Name) and function.id in scope.bindings:
+                users.setdefault(function.id, []).append(position)
+    found: dict[str, list[int]] = {}
+    for position, statement in enumerate(scope.body if users else ()):
+        if isinstance(statement, FunctionDef) and statement.name in users:
+            for table in _tables_filled_by(statement):
+                found.setdefault(table, []).extend((position, *users[statement.name]))
+    return found
+
+
+def _applied_by(statement: Statement) -> tuple[Expr, ...]:
+    if isinstance(statement, (FunctionDef, ClassDef)):
+        return statement.decorators
+    return (statement.value,) if isinstance(statement, ExprStatement) else ()
+
+
+def _tables_filled_by(function: FunctionDef) -> set[str]:
+    uses = function.body.uses if isinstance(function.body, PackedBody) else uses_of(function)
+    return {name for name, *attributes in uses.stores if not attributes}
+
+
+def altered_names(statement: Statement) -> list[str]:
     """The names whose values a statement may alter in place: `x.pop()`, `x[0] = 1`, `shuffle(x)`."""
-    match statement:
-        case ("assign" | "del", targets, *_):
-            touched = [target for target in targets if target[0] != "name"]
-        case ("augassign", _, target, _):
-            touched = [target]
-        case ("expr", ("call", function, args, _)):
-            touched = [*args, *([function] if function[0] == "attr" else [])]
-        case _:
-            return []
-    return [start[1] for start in map(root, touched) if start[0] == "name"]
+    if type(statement) is Assign or type(statement) is Delete:
+        touched: list[Expr] = [target for target in statement.targets if not isinstance(target, Name)]
+    elif type(statement) is AugAssign:
+        touched = [statement.target]
+    elif type(statement) is ExprStatement and type(statement.value) is Call:
+        touched = list(statement.value.args)
+        if isinstance(statement.value.function, Attribute):
+            touched.append(statement.value.function)
+    else:
+        return []
+    return [start.id for start in map(root_expression, touched) if isinstance(start, Name)]
 
 
-def later_alterations(module: Scope) -> dict[str, tuple[Node, ...]]:
+def later_alterations(module: Scope) -> dict[str, tuple[Alteration, ...]]:
     """For each table that a module writes out, the code in its functions that alters it."""
     if module not in _LATER:
-        values = ((each.name, assigned(each)) for each in module.ordered if each.kind == "variable")
-        tables = {
-            name: pack(name) for name, value in values if value and value[0] in ("list", "dict", "set") and value[1]
-        }
-        found: dict[str, tuple[Node, ...]] = {}
-        for function in (each for each in module.definitions() if tables and each.kind == "function"):
-            for name in (name for name, needle in tables.items() if needle in function.node[4][1]):
-                found[name] = found.get(name, ()) + _alterations_in(function, name)
-        _LATER[module] = {name: nodes for name, nodes in found.items() if nodes}
+        _LATER[module] = _find_later_alterations(module)
     return _LATER[module]
 
 
-def _alterations_in(function: Definition, name: str) -> tuple[Node, ...]:
-    nodes = list(walk(function.body))
-    is_assigned = any(node[0] == "assign" and ("name", name) in node[1] for node in nodes)
-    if is_assigned and ("global", (("name", name),)) not in nodes:
+def _find_later_alterations(module: Scope) -> dict[str, tuple[Alteration, ...]]:
+    variables = [definition for definition in module.ordered if definition.kind == "variable"]
+    tables = dict.fromkeys(variable.name for variable in variables if _is_table(assigned(variable)))
+    if not tables:
+        return {}
+    found: dict[str, tuple[Alteration, ...]] = {}
+    for function in filter(None, (definition.function for definition in module.definitions())):
+        words = words_in_body(function)
+        for table in tables:
+            if table in words:
+                found[table] = found.get(table, ()) + _alterations_in(function, Name(table))
+    return {table: alterations for table, alterations in found.items() if alterations}
+
+
+def _is_table(value: Expr | None) -> bool:
+    if isinstance(value, DictDisplay):
+        return bool(value.pairs)
+    return isinstance(value, (ListDisplay, SetDisplay)) and bool(value.items)
+
+
+def _alterations_in(function: FunctionDef, table: Name) -> tuple[Alteration, ...]:
+    nodes = list(walk(body_of(function)))
+    is_assigned = any(type(node) is Assign and table in node.targets for node in nodes)
+    if is_assigned and Global((table,)) not in nodes:
         return ()  # a local of the same name
-    return tuple(
-        node
-        for node in nodes
-        if (node[0] in ("assign", "del") and any(root(target) == ("name", name) for target in node[1]))
-        or (node[0] == "call" and node[1][-1] in MUTATORS and root(node[1]) == ("name", name))
-    )
+    return tuple(node for node in nodes if isinstance(node, (Assign, Delete, Call)) and _alters(node, table))
+
+
+def _alters(node: Alteration, table: Name) -> bool:
+    if isinstance(node, Call):
+        return final_name(node.function) in MUTATORS and root_expression(node.function) == table
+    return table in map(root_expression, node.targets)

@@ -1,111 +1,136 @@
 """Marks and decorators that decide whether a test's result counts."""
 
-from typing import TYPE_CHECKING
-
-from auditor.symbolic.interpreter import storage
+from auditor.symbolic.interpreter.base import BaseInterpreter
+from auditor.symbolic.interpreter.conditions import condition
 from auditor.symbolic.interpreter.values import Frame
-from auditor.symbolic.terms import call, combine, negate, truth
+from auditor.symbolic.logic import combine, negate, truth
+from auditor.symbolic.queries import argument, subterms
+from auditor.symbolic.terms import CallTerm, External, PairTerm, Term, TupleTerm, call
 from auditor.symbolic.trace import Guard
-from auditor.syntax.nodes import FALSE, NONE, TRUE, Node, keyword, walk
+from auditor.symbolic.tracer import Tracer
+from auditor.syntax.nodes import Assign
 from auditor.syntax.parse import parse_source
-
-if TYPE_CHECKING:
-    from auditor.symbolic.interpreter.interpreter import Interpreter
+from auditor.syntax.tree import FALSE, NONE, TRUE, Int, Str
 
 _RERUNNING = ("mark.flaky", "flaky.flaky", "mark.retry", "tenacity.retry", "retry.retry", "backoff.on_exception")
 _FLAKY_WORDS = ("flak", "intermittent", "sometimes", "random", "unstable", "race")
-_DEFAULT_EXAMPLES: Node = ("int", 100)
+_DEFAULT_EXAMPLES = Int(100)
 _LENIENT_SETTINGS = ("deadline", "suppress_health_check", "verbosity", "print_blob", "database", "report_multiple_bugs")
 # Marks whose arguments a plugin acts on. Any other mark is only a label.
 _ACTING = ("filterwarnings", "freeze_time", "vcr", "block_network", "override_settings", "time_machine")
 
 
-def mark_name(mark: Node) -> str:
+def mark_name(mark: Term) -> str:
     """The dotted name of a mark or decorator, with or without its arguments."""
-    while mark[0] == "call":
-        mark = mark[1]
-    name: str = mark[1] if mark[0] == "ext" else ""
-    return name.removesuffix(".with_args")
+    while type(mark) is CallTerm:
+        mark = mark.function
+    return mark.name.removesuffix(".with_args") if type(mark) is External else ""
 
 
-def apply_mark(interpreter: "Interpreter", mark: Node, frame: Frame) -> bool:
+def apply_mark(interpreter: BaseInterpreter, written: Term, frame: Frame) -> bool:
     """Put a mark's guards on the rest of the test. False if it is no mark that we know."""
-    name, trace = mark_name(mark), interpreter.trace
-    given = mark if mark[0] == "call" else call(mark)
+    trace = interpreter.trace
+    name, mark = mark_name(written), _as_call(written)
     if name in ("pytest.mark.skip", "unittest.skip"):
         trace.disable("skip")
     elif name in ("pytest.mark.skipif", "unittest.skipIf"):
-        trace.disable("skip", _condition(interpreter, given, frame))
+        trace.disable("skip", _condition_of(interpreter, mark, frame))
     elif name == "unittest.skipUnless":
-        trace.disable("skip", negate(_condition(interpreter, given, frame)))
+        trace.disable("skip", negate(_condition_of(interpreter, mark, frame)))
     elif name in ("pytest.mark.xfail", "unittest.expectedFailure"):
-        _expect_failure(interpreter, given, _condition(interpreter, given, frame), name.startswith("unittest"))
+        _expect_failure(trace, mark, _condition_of(interpreter, mark, frame))
     elif name.endswith(_RERUNNING):
-        trace.hold(Guard("rerun", ("tuple", given[2] + given[3])))
+        trace.hold(Guard("rerun", TupleTerm(mark.args + mark.keywords)))
     elif name in ("hypothesis.settings", "hypothesis.seed", "hypothesis.reproduce_failure"):
-        for guard in _settings(name, given):
+        for guard in _hypothesis_settings(mark):
             trace.hold(guard)
     elif name == "pytest.mark.timeout":
-        trace.limit_time(keyword(given, "timeout", 0))
+        trace.note_time_limit(argument(mark, "timeout", 0))
     elif name.startswith("pytest.mark."):
-        if name.endswith(_ACTING) and not _is_stricter_filter(given):
-            trace.step(given, for_effect=True)
+        if name.endswith(_ACTING) and not _is_stricter_filter(mark):
+            trace.step(mark, for_effect=True)
     else:
         return False
     return True
 
 
-def only_if(condition: Node, mark: Node) -> Node:
-    """A mark as it works when a block applies it."""
-    if condition == TRUE or mark_name(mark) not in ("pytest.mark.skip", "pytest.mark.skipif", "pytest.mark.xfail"):
-        return mark
-    given = mark if mark[0] == "call" else call(mark)
-    is_skip = mark_name(mark) == "pytest.mark.skip"
-    own = TRUE if is_skip else keyword(given, "condition", 0) or TRUE
-    options = {name: value for _, name, value in given[3] if name != "condition"}
-    return call("pytest.mark.skipif" if is_skip else given[1], combine("and", (condition, own)), **options)
+def only_if(applied_if: Term, written: Term) -> Term:
+    """A mark as it works when it is applied inside a conditional block."""
+    name = mark_name(written)
+    if applied_if == TRUE or name not in ("pytest.mark.skip", "pytest.mark.skipif", "pytest.mark.xfail"):
+        return written
+    mark = _as_call(written)
+    options = {each.name: each.value for each in mark.keywords if each.name and each.name != "condition"}
+    if name == "pytest.mark.skip":
+        return call("pytest.mark.skipif", combine("and", [applied_if]), **options)
+    own = argument(mark, "condition", 0) or TRUE
+    return call(mark.function, combine("and", [applied_if, own]), **options)
+
+
+def setting(name: str, value: Term) -> Guard:
+    """The guard for a Hypothesis or doctest option."""
+    return Guard("setting", PairTerm(Str(name), value))
 
 
 def default_settings(guards: frozenset[Guard]) -> list[Guard]:
     """Hypothesis's budget, where the test doesn't set its own."""
-    named = {guard.term[1][1] for guard in guards if guard.kind == "setting"}
-    return [] if "max_examples" in named else [_setting("max_examples", _DEFAULT_EXAMPLES)]
+    for guard in guards:
+        match guard:
+            case Guard(kind="setting", term=PairTerm(key=Str(value="max_examples"))):
+                return []
+    return [setting("max_examples", _DEFAULT_EXAMPLES)]
 
 
-def _setting(name: str, value: Node) -> Guard:
-    return Guard("setting", ("pair", ("str", name), value))
+def _as_call(mark: Term) -> CallTerm:
+    return mark if isinstance(mark, CallTerm) else call(mark)
 
 
-def _settings(name: str, given: Node) -> list[Guard]:
-    found = [_setting("parent" if name.endswith("settings") else "seed", each) for each in given[2]]
-    return found + [
-        _setting(key, value) for _, key, value in given[3] if key not in _LENIENT_SETTINGS and value != FALSE
-    ]
+def _hypothesis_settings(mark: CallTerm) -> list[Guard]:
+    positional_name = "parent" if mark_name(mark).endswith("settings") else "seed"
+    guards = [setting(positional_name, value) for value in mark.args]
+    for keyword in mark.keywords:
+        if keyword.name and keyword.name not in _LENIENT_SETTINGS and keyword.value != FALSE:
+            guards.append(setting(keyword.name, keyword.value))
+    return guards
 
 
-def _is_stricter_filter(mark: Node) -> bool:
-    return bool(mark[2]) and all(each[0] == "str" and each[1].startswith("error") for each in mark[2])
+def _is_stricter_filter(mark: CallTerm) -> bool:
+    return bool(mark.args) and all(isinstance(each, Str) and each.value.startswith("error") for each in mark.args)
 
 
-def _expect_failure(interpreter: "Interpreter", mark: Node, condition: Node, is_strict: bool) -> None:
-    reason = keyword(mark, "reason") or NONE
-    if keyword(mark, "run") == FALSE:
-        interpreter.trace.disable("skip", condition)
-    elif any(word in each[1].lower() for each in walk(reason) if each[0] == "str" for word in _FLAKY_WORDS):
-        interpreter.trace.disable("rerun", condition)
-    interpreter.trace.disable("xfail", condition)
-    if not is_strict and truth(keyword(mark, "strict") or FALSE) is not True:
-        interpreter.trace.disable("tolerant", condition)
+def _expect_failure(trace: Tracer, mark: CallTerm, when: Term) -> None:
+    if argument(mark, "run") == FALSE:
+        trace.disable("skip", when)
+    elif _speaks_of_flakiness(argument(mark, "reason") or NONE):
+        trace.disable("rerun", when)
+    trace.disable("xfail", when)
+    is_strict = mark_name(mark).startswith("unittest") or truth(argument(mark, "strict") or FALSE) is True
+    if not is_strict:
+        trace.disable("tolerant", when)
 
 
-def _condition(interpreter: "Interpreter", mark: Node, frame: Frame) -> Node:
-    """pytest takes several conditions, any of which is enough, and evaluates those that are strings."""
-    named = keyword(mark, "condition")
-    given = [named] if named else mark[2][:1] if mark_name(mark).startswith("unittest") else mark[2]
-    conditions = []
-    for each in given:
-        body = parse_source(f"_ = ({each[1]}\n)").body if each[0] == "str" else ()
-        conditions.append(
-            storage.as_condition(interpreter, interpreter.value(body[0][2], frame)) if len(body) == 1 else each
-        )
-    return combine("or", conditions) if conditions else TRUE
+def _speaks_of_flakiness(reason: Term) -> bool:
+    texts = [part.value.lower() for part in subterms(reason, open_large=False) if isinstance(part, Str)]
+    return any(word in text for text in texts for word in _FLAKY_WORDS)
+
+
+def _condition_of(interpreter: BaseInterpreter, mark: CallTerm, frame: Frame) -> Term:
+    """pytest takes several conditions, any of which is enough. unittest takes one, and then a reason."""
+    if named := argument(mark, "condition"):
+        given: tuple[Term, ...] = (named,)
+    elif mark_name(mark).startswith("unittest"):
+        given = mark.args[:1]
+    else:
+        given = mark.args
+    if not given:
+        return TRUE
+    return combine("or", [_evaluated(interpreter, each, frame) for each in given])
+
+
+def _evaluated(interpreter: BaseInterpreter, given: Term, frame: Frame) -> Term:
+    """pytest evaluates a condition that is a string."""
+    if isinstance(given, Str):
+        match parse_source(f"_ = ({given.value}\n)").body:
+            case (Assign(value=expression),):
+                return condition(interpreter, expression, frame)
+    return given

@@ -1,42 +1,70 @@
 """Which of the fixtures that run unasked do the same around every test."""
 
-from collections.abc import Iterable, Set
+from collections.abc import Hashable
+from typing import NamedTuple
 
 from auditor.collect.collector import Test
 from auditor.collect.fixtures import Fixture, requested_names
 from auditor.collect.suite import Suite
 from auditor.project.symbol import Symbol
-from auditor.symbolic.interpreter.library import may_skip
-from auditor.syntax.nodes import pack
-
-# Each automatic fixture, with all that it uses if it shares none of that with the test.
-Plan = list[tuple[Fixture, frozenset[Symbol] | None]]
+from auditor.symbolic.interpreter.definitions import words_in_body
+from auditor.symbolic.session.module_skips import may_skip
 
 
-def plan_automatic(suite: Suite, test: Test, asked: Iterable[str], given: Set[str], only_skipping: bool) -> Plan:
-    """The test asks for some fixtures by name, and its rows give other names their values."""
-    automatic = suite.automatic(test)
-    if only_skipping:
-        closures = ((each, suite.with_requested(test, [each])) for each in automatic)
-        automatic = [each for each, closure in closures if any(map(may_skip_test, closure.values()))]
-    tied = [each for each in automatic if is_tied_to_test(each, test)]
-    own = suite.with_requested(test, [*tied, *(suite.fixture(test, name) for name in asked)]) if automatic else {}
-    plan: Plan = []
-    for fixture in automatic:
-        closure = suite.with_requested(test, [fixture])
-        names = {name for each in closure.values() for name in (each.name, *requested_names(each.definition))}
-        is_alone = own.keys().isdisjoint(closure) and given.isdisjoint(names)
-        plan.append((fixture, frozenset(closure) if is_alone else None))
-    return plan
+class AutomaticFixture(NamedTuple):
+    fixture: Fixture
+    # It and all the fixtures that it uses, if it shares none of them with the test. Then one run serves every test.
+    independent_group: frozenset[Symbol] | None = None
+
+
+class Planner:
+    """Decides how to run the automatic fixtures, once for all the tests that ask for the same things."""
+
+    def __init__(self, suite: Suite, only_skipping: bool) -> None:
+        self._suite = suite
+        self._only_skipping = only_skipping  # leave out the fixtures that can't skip the test
+        self._plans: dict[Hashable, list[AutomaticFixture]] = {}
+
+    def plan(self, test: Test, asked: tuple[str, ...], given: frozenset[str]) -> list[AutomaticFixture]:
+        """The test asks for some fixtures by name, and its rows give other names their values."""
+        key = test.path, test.classes, test.kind, asked, given
+        if key not in self._plans:
+            self._plans[key] = self._make_plan(test, asked, given)
+        return self._plans[key]
+
+    def _make_plan(self, test: Test, asked: tuple[str, ...], given: frozenset[str]) -> list[AutomaticFixture]:
+        suite = self._suite
+        automatic = suite.automatic(test)
+        if self._only_skipping:
+            automatic = [each for each in automatic if any(map(may_skip_test, self._group(test, each).values()))]
+        if not automatic:
+            return []
+        tied = [fixture for fixture in automatic if is_tied_to_test(fixture, test)]
+        tests_own = suite.with_requested(test, [*tied, *[suite.fixture(test, name) for name in asked]])
+        plan = []
+        for fixture in automatic:
+            group = self._group(test, fixture)
+            names = {name for each in group.values() for name in (each.name, *requested_names(each.definition))}
+            is_independent = tests_own.keys().isdisjoint(group) and given.isdisjoint(names)
+            plan.append(AutomaticFixture(fixture, frozenset(group) if is_independent else None))
+        return plan
+
+    def _group(self, test: Test, fixture: Fixture) -> dict[Symbol, Fixture]:
+        return self._suite.with_requested(test, [fixture])
 
 
 def may_skip_test(fixture: Fixture) -> bool:
-    return may_skip(fixture.definition.node[4][1])
+    return may_skip(_words(fixture))
 
 
 def is_tied_to_test(fixture: Fixture, test: Test) -> bool:
     """Whether an automatic fixture may hand a test values, through `self` or a global."""
     if fixture.xunit or fixture.symbol.parent.qualname:
         return True
-    words = ("global", "cls", "instance") if test.classes else ("global",)
-    return any(pack(word) in fixture.definition.node[4][1] for word in words)
+    channels = ("global", "cls", "instance") if test.classes else ("global",)
+    return not _words(fixture).isdisjoint(channels)
+
+
+def _words(fixture: Fixture) -> frozenset[str]:
+    function = fixture.definition.function
+    return words_in_body(function) if function else frozenset()
