@@ -20,7 +20,7 @@ def is_production(project: Project, path: str) -> bool:
     return path in project.tree.files and project.role(path) == "production"
 
 
-class Comparison:
+class CodeComparison:
     def __init__(self, base: Project, head: Project, renames: Mapping[Symbol, Symbol]) -> None:
         self.base, self.head, self.renames = base, head, renames
         self.before, self.after = Behaviour(base, renames, is_base=True), Behaviour(head, renames)

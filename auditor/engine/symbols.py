@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from auditor.changes.comparison import Change, Comparison, is_production
+from auditor.changes.comparison import Change, CodeComparison, is_production
 from auditor.changes.renames import find_renames
 from auditor.project.inert import is_type_alias
 from auditor.project.mentions import users_of
@@ -29,7 +29,7 @@ def changed_symbols(
     """Code that was only moved or renamed appears under its old name, as deleted, unless that name still works."""
     paths = [path for path in sorted(changed) if is_production(base, path) or is_production(head, path)]
     code = [path for path in paths if path.endswith(".py") and not (base.module(path).error or head.module(path).error)]
-    comparison = Comparison(base, head, find_renames(base, head, changed) if renames is None else renames)
+    comparison = CodeComparison(base, head, find_renames(base, head, changed) if renames is None else renames)
     changes = dict(comparison.changes(code))
     causes = _users_of_variables(head, changes)
     changes |= dict.fromkeys(causes, "changed")

@@ -1,7 +1,5 @@
 """What a doctest's examples use."""
 
-import doctest
-
 from msgspec.structs import replace
 
 from auditor.cache import Cache
@@ -33,6 +31,8 @@ def _as_function(text: str) -> FunctionDef:
 
 
 def _examples(text: str) -> list[str]:
+    import doctest  # noqa: PLC0415 - it loads pdb and unittest, and most projects have no doctests
+
     try:
         examples = doctest.DocTestParser().get_examples(text)
     except ValueError:  # pytest reports it as an error
