@@ -20,7 +20,7 @@ from auditor.report.safe import terminal_block
 from auditor.run.options import RunOptions
 
 if TYPE_CHECKING:
-    from auditor.run.replay import Replay
+    from auditor.run.replay import ReplayResult
 
 SCHEMA = "provenance-auditor/replay/v1"
 ANSWERED = ("reproduced", "mismatch")
@@ -58,7 +58,7 @@ def command(
     before_running()
     from auditor.git.repository import Repository
     from auditor.run.record import read_record
-    from auditor.run.replay import Replay, recorded_patch, replay
+    from auditor.run.replay import ReplayResult, recorded_patch, replay
 
     repo = Repository.open(repo_path)
     replays = []
@@ -68,7 +68,7 @@ def command(
             patch = recorded_patch(repo, record, base, head, options)
             found = replay(patch, record, running)
         except AuditError as error:
-            found = Replay(status="void", notes=(error.problem, error.remedy))
+            found = ReplayResult(status="void", notes=(error.problem, error.remedy))
         replays.append(msgspec.structs.replace(found, record=str(path)))
     counts = Counter[str](each.status for each in replays)
     tally = {status: counts[status] for status in STATUSES} | {"passed": sum(each.passed for each in replays)}
@@ -80,14 +80,14 @@ def command(
     click.get_current_context().exit(_exit_status(replays))
 
 
-def _describe(replay: "Replay") -> str:
+def _describe(replay: "ReplayResult") -> str:
     both = f"{'' if replay.reproduced else 'NOT '}reproduced, {'' if replay.passed else 'NOT '}passed"
     answer = both if replay.status in ANSWERED else replay.status
     details = [*(f"{each.kind}: {each.message}" for each in replay.mismatches), *replay.notes]
     return "\n  ".join([f"{replay.record}: {answer}", *details])
 
 
-def _exit_status(replays: Sequence["Replay"]) -> int:
+def _exit_status(replays: Sequence["ReplayResult"]) -> int:
     answered = [each for each in replays if each.status in ANSWERED]
     if not all(each.reproduced and each.passed for each in answered):
         return 1

@@ -12,7 +12,7 @@ from auditor.records.reading import MAX_BYTES, parse_object
 from auditor.records.writing import record_bytes, write_atomically
 from auditor.run.options import RunOptions
 from auditor.run.probes.properties import Examination
-from auditor.run.vote import Run
+from auditor.run.project_run import ProjectRun
 
 SCHEMA = "provenance-auditor/run/v1"
 
@@ -53,7 +53,7 @@ class RunRecord(Struct, frozen=True, kw_only=True):
     failures: tuple[FailureRecord, ...]
 
 
-def record_of(patch: Patch, options: RunOptions, run: Run) -> RunRecord:
+def record_of(patch: Patch, options: RunOptions, run: ProjectRun) -> RunRecord:
     revisions = patch.revisions
     examinations = sorted(run.examinations, key=lambda each: each.probe.id)
     failures = [
@@ -91,12 +91,12 @@ def patch_digest(patch: Patch) -> str:
 
 
 def _property_record(examination: Examination) -> PropertyRecord:
-    ledger, campaign = examination.judge.ledger, examination.probe.campaign
+    ledger, campaign = examination.prop.ledger, examination.probe.campaign
     floor = ledger.campaign and ledger.campaign.power_floor
     return PropertyRecord(
         id=ledger.property_id,
         definition=_digest([ledger.functions, ledger.tests, ledger.cases, floor]),
-        seal=examination.judge.seal,
+        seal=examination.prop.seal,
         seed=campaign.seed if campaign else None,
         budget=campaign.budget if campaign else None,
         trials=campaign.trials if campaign else None,

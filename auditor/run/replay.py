@@ -14,8 +14,8 @@ from auditor.git.repository import Repository
 from auditor.git.revisions import find_revisions
 from auditor.run.options import RunOptions
 from auditor.run.probes.properties import runnable_properties
+from auditor.run.project_run import run_project
 from auditor.run.record import FailureRecord, PropertyRecord, RunRecord, patch_digest, record_of
-from auditor.run.vote import hold_vote
 
 Kind = Literal[
     "tree", "properties", "definition", "seal", "seed", "budget", "budget-missing", "budget-unspent", "result", "client"
@@ -27,7 +27,7 @@ class Mismatch(Struct, frozen=True):
     message: str
 
 
-class Replay(Struct, frozen=True, kw_only=True):
+class ReplayResult(Struct, frozen=True, kw_only=True):
     record: str = ""
     status: Literal["reproduced", "mismatch", "skipped", "void"]
     reproduced: bool = False
@@ -53,15 +53,15 @@ def recorded_patch(
     return ending_at(None) if may_be_uncommitted and patch_digest(patch) != trees.patch else patch
 
 
-def replay(patch: Patch, record: RunRecord, options: RunOptions) -> Replay:
+def replay(patch: Patch, record: RunRecord, options: RunOptions) -> ReplayResult:
     if wrong_trees := tuple(_compare_trees(patch, record)):
-        return Replay(status="mismatch", mismatches=wrong_trees)
-    judges = runnable_properties(patch, ())
-    if not judges and not record.properties:
-        return Replay(status="skipped", notes=("There are no properties, so there is nothing to reproduce.",))
-    fixes = tuple(judge.row.id for judge in judges if judge.ledger.check and judge.row.id in record.fixes)
+        return ReplayResult(status="mismatch", mismatches=wrong_trees)
+    props = runnable_properties(patch, ())
+    if not props and not record.properties:
+        return ReplayResult(status="skipped", notes=("There are no properties, so there is nothing to reproduce.",))
+    fixes = tuple(prop.row.id for prop in props if prop.ledger.check and prop.row.id in record.fixes)
     options = replace(options, clean=True, fixes=fixes, affected=record.affected, redact=record.redact)
-    run = hold_vote(patch, options, with_own_tests=False)
+    run = run_project(patch, options, with_own_tests=False)
     if run.results.obstacles:
         raise AuditError(run.results.obstacles[0].problem, run.results.obstacles[0].remedy)
     again = record_of(patch, options, run)
@@ -72,10 +72,10 @@ def replay(patch: Patch, record: RunRecord, options: RunOptions) -> Replay:
     ]
     stopped = any(probe.stops for probe in run.results.summary.probes)
     other_python = f"It was recorded under {record.interpreter}, and replayed under {again.interpreter}."
-    return Replay(
+    return ReplayResult(
         status="mismatch" if mismatches else "reproduced",
         reproduced=not mismatches,
-        passed=bool(judges) and not stopped and not run.results.failures,
+        passed=bool(props) and not stopped and not run.results.failures,
         mismatches=tuple(mismatches),
         notes=(other_python,) if record.interpreter != again.interpreter else (),
     )

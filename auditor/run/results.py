@@ -18,13 +18,13 @@ def lost_votes(patch: Patch, tally: Tally, examinations: Sequence[Examination]) 
         votes = [tally.votes[origin] for origin in origins(patch, test) if origin in tally.votes]
         if not votes:
             lost[test] = "it was not run"
-        elif blamed := [vote for vote in votes if vote.blame and not vote.accusation]:
+        elif blamed := [vote for vote in votes if vote.blame and not vote.failure]:
             lost[test] = _why_lost(test, blamed[0])
         elif not any(vote.counts for vote in votes):
             lost[test] = _why_lost(test, votes[0])
     for each in examinations:
-        if each.probe.objection and each.judge.on_target:
-            for test in each.judge.tests:
+        if each.probe.objection and each.prop.on_target:
+            for test in each.prop.tests:
                 lost.setdefault(test, f"its property {each.probe.id} has no vote: {each.probe.objection}")
     return lost
 
@@ -63,7 +63,7 @@ def executions(
 
     unattributed = tally.unattributed.union(*(each.checked.unattributed for each in examinations))
     # What the patch brought down may not have got as far as it would have, or had the time to say so.
-    brought_down = any(vote.accusation and vote.result.outcome != "failed" for vote in tally.votes.values())
+    brought_down = any(vote.failure and vote.result.outcome != "failed" for vote in tally.votes.values())
     brought_down |= any(each.probe.verdict == "ERROR" and each.probe.stops for each in examinations)
     return {
         symbol: Execution(

@@ -13,9 +13,9 @@ from auditor.engine.run_results import RunResults
 from auditor.errors import AuditError
 from auditor.run.options import RunOptions
 from auditor.run.probes.properties import runnable_properties
+from auditor.run.project_run import run_project
 from auditor.run.record import RunRecord, record_of, write_record
 from auditor.run.replay import replay
-from auditor.run.vote import hold_vote
 
 
 def verify(patch: Patch, options: RunOptions, record_path: Path | None) -> Report:
@@ -24,7 +24,7 @@ def verify(patch: Patch, options: RunOptions, record_path: Path | None) -> Repor
         runnable_properties(patch, options.fixes)  # A wrong name is a usage error.
     results = RunResults()
     try:
-        run = hold_vote(patch, options)
+        run = run_project(patch, options)
         results = run.results
         if not results.obstacles:
             record = record_of(patch, options, run)

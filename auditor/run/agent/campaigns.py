@@ -13,7 +13,7 @@ from typing import Any
 from .channel import emit, portable
 from .choices import Recorder, Replayer, TooManyDraws, shrink
 from .seeding import REPEATABLE
-from .subject import Answer, Subject
+from .subject import Answer, LoadedCheck
 
 HEARTBEAT_SECONDS = 1
 
@@ -22,8 +22,8 @@ class Found(Exception):
     """Tells Hypothesis that a sample is a counterexample."""
 
 
-class Campaign:
-    def __init__(self, subject: Subject, budget: int, measure: bool) -> None:
+class Sampler:
+    def __init__(self, subject: LoadedCheck, budget: int, measure: bool) -> None:
         self.subject = subject
         self.budget = budget
         self.measure = measure  # count the rejections, rather than stop at the first
@@ -66,8 +66,8 @@ class Campaign:
             self.error = f"{answer.why} on the sample {_show(payload)['text']}"
 
 
-def run_campaign(subject: Subject, seed: int, budget: int, measure: bool) -> dict[str, Any]:
-    campaign = Campaign(subject, budget, measure)
+def run_campaign(subject: LoadedCheck, seed: int, budget: int, measure: bool) -> dict[str, Any]:
+    campaign = Sampler(subject, budget, measure)
     strategy = _strategy_of(subject.generate)
     if strategy is None:
         _sample_function(campaign, subject.generate, seed)
@@ -91,7 +91,7 @@ def _strategy_of(generate: Any) -> Any:
     return generate if isinstance(generate, strategies.SearchStrategy) else None
 
 
-def _sample_function(campaign: Campaign, generate: Callable[[Any], Any], seed: int) -> None:
+def _sample_function(campaign: Sampler, generate: Callable[[Any], Any], seed: int) -> None:
     source = Recorder(seed)
     while not campaign.is_over:
         source.draws.clear()
@@ -111,7 +111,7 @@ def _sample_function(campaign: Campaign, generate: Callable[[Any], Any], seed: i
         shrink(source.draws, still_fails)
 
 
-def _sample_strategy(campaign: Campaign, strategy: Any, seed: int) -> None:
+def _sample_strategy(campaign: Sampler, strategy: Any, seed: int) -> None:
     hypothesis: Any = sys.modules["hypothesis"]
 
     def sample(payload: Any) -> None:

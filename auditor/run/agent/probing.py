@@ -13,7 +13,7 @@ from typing import Any
 from . import tracing
 from .campaigns import run_campaign
 from .channel import emit, job
-from .subject import Subject, describe
+from .subject import LoadedCheck, describe
 
 # Slow to import and free of the project's state, so all the properties can share them.
 SHARED_LIBRARIES = ("pytest", "hypothesis")
@@ -49,7 +49,7 @@ def _examine(spec: dict[str, Any]) -> None:
     tracing.act(None)
     error = None
     try:
-        subject = Subject(spec)
+        subject = LoadedCheck(spec)
         tracing.act(spec["id"])
         for payload in spec["payloads"]:
             answers = subject.probe(functools.partial(copy.deepcopy, payload))

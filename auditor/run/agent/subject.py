@@ -24,7 +24,7 @@ class Answer(NamedTuple):
     why: str = ""
 
 
-class Subject:
+class LoadedCheck:
     def __init__(self, spec: dict[str, Any]) -> None:
         self.id: str = spec["id"]
         self._repeats: int = spec["repeats"]

@@ -26,20 +26,20 @@ class Checked(Struct, frozen=True, kw_only=True):
     unattributed: frozenset[int] = frozenset()
 
 
-def run_checks(runner: Runner, judges: Sequence[Property]) -> dict[str, Checked]:
-    """`judges` are all the target's, or all the patch's own."""
-    if not judges:
+def run_checks(runner: Runner, props: Sequence[Property]) -> dict[str, Checked]:
+    """`props` are all the target's, or all the patch's own."""
+    if not props:
         return {}
     patch, fixes = runner.patch, runner.options.fixes
-    suite = patch.target if judges[0].on_target else patch.head
-    overlay = overlay_for(patch, judges)
-    ledgers = {judge.ledger.property_id: judge.ledger for judge in judges}
+    suite = patch.target if props[0].on_target else patch.head
+    overlay = overlay_for(patch, props)
+    ledgers = {prop.ledger.property_id: prop.ledger for prop in props}
     requests = {name: request_for(ledger) for name, ledger in ledgers.items()}
 
     def start_on_base(wanted: list[Request]) -> ProbePass | None:
-        return ProbePass(runner, runner.blender.on_base(suite).overlaid(overlay), wanted) if wanted else None
+        return ProbePass(runner, runner.overlays.on_base(suite).overlaid(overlay), wanted) if wanted else None
 
-    probing = ProbePass(runner, runner.blender.on_patch(suite).overlaid(overlay), list(requests.values()))
+    probing = ProbePass(runner, runner.overlays.on_patch(suite).overlaid(overlay), list(requests.values()))
     measuring = start_on_base([replace(request, measure=True) for name, request in requests.items() if name in fixes])
     on_patch = probing.observe("Probing the properties")
     on_base = measuring.observe("Measuring their power on the base") if measuring else {}

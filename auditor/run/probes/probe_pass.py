@@ -13,7 +13,7 @@ from auditor.run.process import events
 from auditor.run.process.overlay import OverlayTree
 from auditor.run.process.progress import stage
 from auditor.run.process.runner import Runner
-from auditor.run.voters.outcomes import Trace
+from auditor.run.voters.outcomes import Executed
 
 REPEATS = 3
 PATIENCE = 40  # time limits of silence, in case the code under test has switched off the agent's own alarm
@@ -55,12 +55,12 @@ class Observation(Struct, kw_only=True):
 class ProbePass:
     """Starts as soon as it is made."""
 
-    def __init__(self, runner: Runner, blend: OverlayTree, requests: Sequence[Request]) -> None:
+    def __init__(self, runner: Runner, overlay: OverlayTree, requests: Sequence[Request]) -> None:
         self._runner = runner
         self._seen = {request.id: Observation() for request in requests}
-        self.trace = Trace()
+        self.trace = Executed()
         job = {"properties": msgspec.to_builtins(requests), "call_limit": runner.options.probe_timeout}
-        self._process = runner.start(runner.tree(blend), "", ["probes"], job, runner.job_folder())
+        self._process = runner.start(runner.tree(overlay), "", ["probes"], job, runner.job_folder())
 
     def observe(self, title: str) -> dict[str, Observation]:
         heard = time.monotonic()
@@ -77,7 +77,7 @@ class ProbePass:
                 seen.breakdown = f"the probes were stopped, with status {self._process.stop()}"
         return self._seen
 
-    def _note(self, event: events.Event) -> None:
+    def _note(self, event: events.AgentEvent) -> None:
         match event:
             case events.Answered():
                 self._seen[event.property].answers.append(event.answers)

@@ -25,80 +25,78 @@ _FALSIFYING = re.compile(r"^E +(Falsifying (?:explicit )?example|Failing test ca
 
 
 class Examination(Struct, frozen=True, kw_only=True):
-    judge: Property
+    prop: Property
     probe: Probe
     checked: Checked
     votes: dict[str, Vote]  # of its tests, by their ids on the target
 
 
 def runnable_properties(patch: Patch, fixes: Iterable[str]) -> list[Property]:
-    judges = [judge for judge in patch.properties if not judge.problems and (judge.ledger.check or judge.on_target)]
-    checks = [judge.ledger.property_id for judge in judges if judge.ledger.check]
+    props = [prop for prop in patch.properties if not prop.problems and (prop.ledger.check or prop.on_target)]
+    checks = [prop.ledger.property_id for prop in props if prop.ledger.check]
     for name in fixes:
         if name not in checks:
             raise AuditError(
                 f"--fixes {name}: no valid ledger with a `check` has that id.",
                 suggesting(name, checks, "`auditor ledger list` shows the properties."),
             )
-    return judges
+    return props
 
 
-def examine_properties(runner: Runner, judges: Sequence[Property]) -> tuple[list[Examination], Tally]:
+def examine_properties(runner: Runner, props: Sequence[Property]) -> tuple[list[Examination], Tally]:
     checked: dict[str, Checked] = {}
     for on_target in (True, False):
-        with_checks = [judge for judge in judges if judge.ledger.check and judge.on_target == on_target]
+        with_checks = [prop for prop in props if prop.ledger.check and prop.on_target == on_target]
         checked |= run_checks(runner, with_checks)
-    in_force = [judge for judge in judges if judge.on_target]
+    in_force = [prop for prop in props if prop.on_target]
     coverage = Coverage(runner.patch.target)
-    covered = {judge.path: coverage.of(judge.file) for judge in in_force}
-    selectors = {judge.path: covered[judge.path] | _held_out_tests(runner.patch, judge) for judge in in_force}
-    tally = _hold_ballot(runner, in_force, selectors, frozenset().union(*covered.values()))
+    covered = {prop.path: coverage.of(prop.file) for prop in in_force}
+    selectors = {prop.path: covered[prop.path] | _held_out_tests(runner.patch, prop) for prop in in_force}
+    tally = _run_ledger_tests(runner, in_force, selectors, frozenset().union(*covered.values()))
     examinations = []
-    for judge in judges:
-        own = selectors.get(judge.path, frozenset())
+    for prop in props:
+        own = selectors.get(prop.path, frozenset())
         votes = {test: vote for test, vote in tally.votes.items() if not own.isdisjoint((test, *holders(test)))}
-        result = checked.get(judge.ledger.property_id, Checked())
-        probe = _conclude(judge, result, votes, judge.ledger.property_id in runner.options.fixes)
-        examinations.append(Examination(judge=judge, probe=probe, checked=result, votes=votes))
+        result = checked.get(prop.ledger.property_id, Checked())
+        probe = _conclude(prop, result, votes, prop.ledger.property_id in runner.options.fixes)
+        examinations.append(Examination(prop=prop, probe=probe, checked=result, votes=votes))
     return examinations, tally
 
 
-def _held_out_tests(patch: Patch, judge: Property) -> frozenset[str]:
-    return frozenset(test for test in judge.ledger.tests if patch.records.is_beside(file_of(test)))
+def _held_out_tests(patch: Patch, prop: Property) -> frozenset[str]:
+    return frozenset(test for test in prop.ledger.tests if patch.records.is_beside(file_of(test)))
 
 
-def _hold_ballot(
-    runner: Runner, judges: Sequence[Property], selectors: dict[str, frozenset[str]], expected: frozenset[str]
+def _run_ledger_tests(
+    runner: Runner, props: Sequence[Property], selectors: dict[str, frozenset[str]], expected: frozenset[str]
 ) -> Tally:
     """A ledger's tests come from the target, and run with its seed and budget."""
     only = sorted(frozenset().union(*selectors.values()))
     if not only:
         return Tally()
-    overlay = overlay_for(runner.patch, judges)
+    overlay = overlay_for(runner.patch, props)
     named = {file_of(test) for test in only}
     files = {path for path in named | overlay.keys() if path.endswith(".py") or path in runner.patch.target.test_files}
     files = {path for path in files if not named.isdisjoint((path, *holders(path)))}
-    campaigns = {
-        test: judge.ledger.campaign for judge in judges if judge.ledger.campaign for test in selectors[judge.path]
-    }
-    ballot = VoterRun(runner, runner.patch.target, files, overlay)
-    return ballot.hold(Plan(only=only, campaigns=campaigns), expected, "Running the ledgers' tests")
+    campaigns = {test: prop.ledger.campaign for prop in props if prop.ledger.campaign for test in selectors[prop.path]}
+    voter_run = VoterRun(runner, runner.patch.target, files, overlay)
+    return voter_run.hold(Plan(only=only, campaigns=campaigns), expected, "Running the ledgers' tests")
 
 
-def _conclude(judge: Property, checked: Checked, votes: dict[str, Vote], is_fix: bool) -> Probe:
+def _conclude(prop: Property, checked: Checked, votes: dict[str, Vote], is_fix: bool) -> Probe:
     # A property with no vote can't say no either, unless the patch itself puts it forward.
-    answerable = is_fix or not judge.on_target
+    answerable = is_fix or not prop.on_target
     found = [*checked.failures, *filter(None, (_of_test(test, vote) for test, vote in votes.items()))]
     failures = sorted(
-        (replace(each, stops=answerable or not (each.shared or judge.objection)) for each in found),
+        (replace(each, stops=answerable or not (each.shared or prop.objection)) for each in found),
         key=lambda failure: FAILURES.index(failure.verdict),
     )
-    campaign = _campaign(judge.ledger, checked, votes.values())
+    campaign = _campaign(prop.ledger, checked, votes.values())
     witnesses = [case for case in checked.held if case.expect == "reject" and not failures]
     shown = {"FIX_SHOWN": is_fix, "WITNESS_HELD": witnesses, "CAMPAIGN_HELD": campaign}
     return Probe(
-        id=judge.ledger.property_id,
-        path=judge.path,
+        id=prop.ledger.property_id,
+        path=prop.path,
         verdict=failures[0].verdict if failures else next((name for name in shown if shown[name]), None),
         objection=_objection(failures, checked, votes),
         witness=("incident" if any(case.origin for case in witnesses) else "imagined") if witnesses else None,
@@ -117,7 +115,7 @@ def _of_test(test: str, vote: Vote) -> PropertyFailure | None:
         case=test,
         detail=vote.result.cause,
         counterexample=example and " ".join(line.removeprefix("E").strip() for line in example[2].splitlines()),
-        shared=vote.accusation is None,
+        shared=vote.failure is None,
     )
 
 
@@ -139,7 +137,7 @@ def _objection(failures: Sequence[PropertyFailure], checked: Checked, votes: dic
     for failure in failures:
         if failure.shared:
             return f"it is {failure.verdict} on the base too"
-    if any(vote.blame and not vote.accusation for vote in votes.values()):
+    if any(vote.blame and not vote.failure for vote in votes.values()):
         return "one of its tests fails on the base too"
     if failures or checked.held or checked.sampled or any(vote.counts for vote in votes.values()):
         return None

@@ -15,13 +15,13 @@ from auditor.syntax.nodes import dotted, walk
 from auditor.syntax.parse import parse_source
 
 
-def overlay_for(patch: Patch, judges: Iterable[Property]) -> dict[str, Files]:
+def overlay_for(patch: Patch, props: Iterable[Property]) -> dict[str, Files]:
     """What to lay over a tree so that properties run as their ledgers' owners wrote them, wherever they are kept."""
-    return {path: home for judge in judges for path, home in _files_of(patch, judge).items()}
+    return {path: home for prop in props for path, home in _files_of(patch, prop).items()}
 
 
-def _files_of(patch: Patch, judge: Property) -> dict[str, Files]:
-    ledger, records = judge.ledger, patch.records if judge.on_target else patch.head_records
+def _files_of(patch: Patch, prop: Property) -> dict[str, Files]:
+    ledger, records = prop.ledger, patch.records if prop.on_target else patch.head_records
     functions = [file_of(reference) for reference in ledger.functions.values()]
     found: dict[str, Files] = {path: records.tree for path in functions if path in records.tree.files}
     named = [*functions, *map(file_of, ledger.tests), *filter(None, [ledger.fixture_set])]
@@ -31,11 +31,11 @@ def _files_of(patch: Patch, judge: Property) -> dict[str, Files]:
     return found
 
 
-def held_out_reach(patch: Patch, judge: Property) -> Set[Symbol]:
+def held_out_reach(patch: Patch, prop: Property) -> Set[Symbol]:
     """What a held-out property's imports lead to. It stands for those changes that no call can be seen to run."""
     starts: set[Symbol] = set()
     attributes: set[str] = set()
-    for path in {file_of(name) for name in (*judge.ledger.functions.values(), *judge.ledger.tests)}:
+    for path in {file_of(name) for name in (*prop.ledger.functions.values(), *prop.ledger.tests)}:
         home = patch.records.home_of(path)
         if patch.records.is_beside(path) and path in home.files:
             module = parse_source(home.read(path).decode("utf-8-sig", "replace"))

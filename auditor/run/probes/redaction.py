@@ -13,7 +13,7 @@ from auditor.run.voters.voter_run import Tally, Vote
 
 def redact(examinations: Sequence[Examination]) -> tuple[list[Examination], Tally]:
     """Verdicts and counts stay. Case ids, payloads, messages, output and the names of held-out tests go."""
-    redacted = [_examination(each) if each.judge.on_target else each for each in examinations]
+    redacted = [_examination(each) if each.prop.on_target else each for each in examinations]
     return redacted, Tally({test: vote for each in redacted for test, vote in each.votes.items()})
 
 
@@ -22,12 +22,12 @@ def _examination(examination: Examination) -> Examination:
     failures = (PropertyFailure(verdict=each.verdict, shared=each.shared, stops=each.stops) for each in probe.failures)
     votes = {}
     for number, (test, vote) in enumerate(sorted(examination.votes.items()), 1):
-        name = test if test in examination.judge.tests else f"test {number} of {probe.id}"
+        name = test if test in examination.prop.tests else f"test {number} of {probe.id}"
         votes[name] = _vote(name, vote)
     return replace(examination, probe=replace(probe, failures=tuple(dict.fromkeys(failures))), votes=votes)
 
 
 def _vote(name: str, vote: Vote) -> Vote:
-    said = vote.accusation
-    accusation = said and VoterFailure(test=name, steady=said.steady, outcome=said.outcome, on_base=said.on_base)
-    return replace(vote, result=Finished(name, vote.result.outcome), cases=(), accusation=accusation)
+    said = vote.failure
+    failure = said and VoterFailure(test=name, steady=said.steady, outcome=said.outcome, on_base=said.on_base)
+    return replace(vote, result=Finished(name, vote.result.outcome), cases=(), failure=failure)

@@ -6,41 +6,41 @@ from msgspec.json import Decoder
 Answers = list[tuple[str, str]]  # "admit", "reject" or "error", and why
 
 
-class Event(Struct, frozen=True, tag_field="kind", tag=str.lower):
+class AgentEvent(Struct, frozen=True, tag_field="kind", tag=str.lower):
     pass
 
 
-class Alive(Event, frozen=True):
+class Alive(AgentEvent, frozen=True):
     pass
 
 
-class Done(Event, frozen=True):
+class Done(AgentEvent, frozen=True):
     """The work is over, though the process may take a while to end."""
 
 
-class Imported(Event, frozen=True):
+class Imported(AgentEvent, frozen=True):
     strays: dict[str, tuple[str, bool]]  # module -> its file outside the tree, and whether its name is the project's
     clients: list[str]
 
 
-class Ran(Event, frozen=True):
+class Ran(AgentEvent, frozen=True):
     actor: str | None  # a test case or a property; None while importing or collecting
     symbols: list[int]
 
 
-class Unmeasured(Event, frozen=True):
+class Unmeasured(AgentEvent, frozen=True):
     symbols: list[int]
 
 
-class Selected(Event, frozen=True):
+class Selected(AgentEvent, frozen=True):
     cases: list[str]
 
 
-class Started(Event, frozen=True):
+class Started(AgentEvent, frozen=True):
     id: str
 
 
-class Finished(Event, frozen=True):
+class Finished(AgentEvent, frozen=True):
     id: str
     outcome: str
     seconds: float = 0
@@ -53,12 +53,12 @@ class Uncollected(Finished, frozen=True):
     """A folder, file or class that was skipped, or could not be collected."""
 
 
-class Answered(Event, frozen=True):
+class Answered(AgentEvent, frozen=True):
     property: str
     answers: Answers
 
 
-class Leak(Event, frozen=True):
+class Leak(AgentEvent, frozen=True):
     property: str
     states: tuple[str, str]
 
@@ -68,7 +68,7 @@ class Sample(Struct, frozen=True):
     is_json: bool
 
 
-class Sampled(Event, frozen=True):
+class Sampled(AgentEvent, frozen=True):
     property: str
     trials: int
     rejected: int
@@ -78,12 +78,12 @@ class Sampled(Event, frozen=True):
     answers: Answers = []  # to the smallest
 
 
-class Examined(Event, frozen=True):
+class Examined(AgentEvent, frozen=True):
     property: str
     error: str | None
 
 
-class Ended(Event, frozen=True):
+class Ended(AgentEvent, frozen=True):
     property: str
     status: int
 

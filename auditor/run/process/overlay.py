@@ -1,4 +1,4 @@
-"""Which files make up a tree to run: production code from one revision, and what judges it from another."""
+"""Which files make up a tree to run: production code from one revision, and what props it from another."""
 
 import contextlib
 import posixpath
@@ -34,12 +34,12 @@ class OverlayBuilder:
         self._patch = patch
 
     def on_patch(self, tests: Suite) -> OverlayTree:
-        return self._blend(self._patch.revisions.head, tests)
+        return self._build(self._patch.revisions.head, tests)
 
     def on_base(self, tests: Suite) -> OverlayTree:
-        return self._blend(self._patch.revisions.base, tests)
+        return self._build(self._patch.revisions.base, tests)
 
-    def _blend(self, code: Tree, tests: Suite) -> OverlayTree:
+    def _build(self, code: Tree, tests: Suite) -> OverlayTree:
         files: dict[str, Files] = dict.fromkeys(code.files, code)
         for path in sorted(code.changes(tests.tree)):
             if self._judges(path, tests):
@@ -70,7 +70,7 @@ class OverlayBuilder:
 
     @cached_property
     def _sealed(self) -> frozenset[str]:
-        sets = filter(None, (judge.ledger.fixture_set for judge in self._patch.properties))
+        sets = filter(None, (prop.ledger.fixture_set for prop in self._patch.properties))
         trees = (self._patch.revisions.base, self._patch.revisions.head, self._patch.revisions.target)
         return frozenset(path for name in sets for tree in trees for path in (name, *tree.under(name)))
 

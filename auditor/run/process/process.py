@@ -9,14 +9,14 @@ from pathlib import Path
 
 import msgspec
 
-from auditor.run.process.events import Event, decode_event
+from auditor.run.process.events import AgentEvent, decode_event
 from auditor.run.process.scratch import AGENT
 
 POLL_SECONDS = 0.05
 LOG_TAIL = 4000
 
 
-class Process:
+class SupervisedProcess:
     def __init__(self, command: Sequence[str], cwd: Path, environment: Mapping[str, str], folder: Path) -> None:
         """`folder` is this process's own, for its log and its events."""
         self._log, self._events = folder / "log", folder / "events"
@@ -35,7 +35,7 @@ class Process:
                 start_new_session=True,
             )
 
-    def watch(self) -> Iterator[list[Event]]:
+    def watch(self) -> Iterator[list[AgentEvent]]:
         """Yield the new events, or none, every moment until the command has ended."""
         while not self.has_ended(POLL_SECONDS):
             yield self.new_events()
@@ -47,7 +47,7 @@ class Process:
             self.stop()
         return self._supervisor.returncode is not None
 
-    def new_events(self) -> list[Event]:
+    def new_events(self) -> list[AgentEvent]:
         with self._events.open("rb") as file:
             file.seek(self._read)
             lines = file.readlines()

@@ -16,16 +16,16 @@ from auditor.run.options import DEFAULT_TIMEOUT, RunOptions
 from auditor.run.process import watchlist
 from auditor.run.process.environment import clean_environment, inherited_environment, search_path_in
 from auditor.run.process.events import Imported
-from auditor.run.process.interpreter import Interpreter
 from auditor.run.process.overlay import OverlayBuilder, OverlayTree
-from auditor.run.process.process import Process
+from auditor.run.process.process import SupervisedProcess
+from auditor.run.process.python import ProjectPython
 from auditor.run.process.scratch import AGENT_PACKAGE, scratch_folder, write_tree
 
 SETUP_ALLOWANCE = 10  # in time limits
 
 
 @contextlib.contextmanager
-def open_runner(patch: Patch, options: RunOptions, interpreter: Interpreter) -> Iterator["Runner"]:
+def open_runner(patch: Patch, options: RunOptions, interpreter: ProjectPython) -> Iterator["Runner"]:
     resources = contextlib.ExitStack()
     with scratch_folder(resources.close) as folder:
         yield Runner(patch, options, interpreter, folder, resources)
@@ -33,13 +33,18 @@ def open_runner(patch: Patch, options: RunOptions, interpreter: Interpreter) -> 
 
 class Runner:
     def __init__(
-        self, patch: Patch, options: RunOptions, interpreter: Interpreter, folder: Path, resources: contextlib.ExitStack
+        self,
+        patch: Patch,
+        options: RunOptions,
+        interpreter: ProjectPython,
+        folder: Path,
+        resources: contextlib.ExitStack,
     ) -> None:
         self.patch = patch
         self.options = options
         self.interpreter = interpreter
         self.resources = resources  # closed before the folder is removed
-        self.blender = OverlayBuilder(patch)
+        self.overlays = OverlayBuilder(patch)
         self.timeout = options.timeout or patch.policy.verify.timeout or DEFAULT_TIMEOUT
         self.symbols = watchlist.measurable_symbols(patch)  # the agent knows each by its position here
         self.hidden_variables = watchlist.newly_read_variables(patch)
@@ -49,15 +54,15 @@ class Runner:
         self._trees: dict[frozenset[tuple[str, object, str]], Path] = {}
         self._jobs = 0
 
-    def tree(self, blend: OverlayTree) -> Path:
+    def tree(self, overlay: OverlayTree) -> Path:
         key = frozenset(
             (path, source.files[path] if isinstance(source, Tree) else source, source.mode(path))
-            for path, source in blend.files.items()
+            for path, source in overlay.files.items()
         )
         if key not in self._trees:
             # Names of one length, so that output which wraps a path wraps alike in every tree.
             tree = self._trees[key] = self._folder / f"t{len(self._trees):02}"
-            write_tree(tree, blend.files)
+            write_tree(tree, overlay.files)
             if command := self.options.setup or self.patch.policy.verify.setup:
                 self._set_up(tree, command)
         return self._trees[key]
@@ -68,7 +73,9 @@ class Runner:
         folder.mkdir()
         return folder
 
-    def start(self, tree: Path, root: str, agent: Sequence[str], job: Mapping[str, Any], folder: Path) -> Process:
+    def start(
+        self, tree: Path, root: str, agent: Sequence[str], job: Mapping[str, Any], folder: Path
+    ) -> SupervisedProcess:
         """Run `agent`, one of the agent's modules with its arguments, in the sub-folder `root` of `tree`."""
         homes, roots = self._homes
         watched: dict[str, dict[str, int]] = {}
@@ -124,8 +131,10 @@ class Runner:
             "GIT_CEILING_DIRECTORIES": str(self._folder),
         }
 
-    def _supervise(self, command: Sequence[str], cwd: Path, environment: dict[str, str], folder: Path) -> Process:
-        process = Process(command, cwd, environment | {"PWD": str(cwd)}, folder)
+    def _supervise(
+        self, command: Sequence[str], cwd: Path, environment: dict[str, str], folder: Path
+    ) -> SupervisedProcess:
+        process = SupervisedProcess(command, cwd, environment | {"PWD": str(cwd)}, folder)
         self.resources.callback(process.stop)
         return process
 

@@ -18,7 +18,7 @@ def file_of(test: str) -> str:
     return test.partition("::")[0]
 
 
-class Trace:
+class Executed:
     """Which changed functions ran, by their numbers."""
 
     def __init__(self) -> None:
@@ -32,14 +32,14 @@ class Trace:
             self.unattributed.update(event.symbols)
 
 
-class Outcomes:
+class PassOutcomes:
     """Filled in by a pass, and only then read."""
 
     def __init__(self) -> None:
         self.cases: dict[str, Finished] = {}
         self.uncollected: dict[str, Finished] = {}  # by folder, file or class; "" is the repository
         self.selected: dict[str, None] = {}
-        self.trace = Trace()
+        self.trace = Executed()
         self.cut_short = False  # tests kept hanging or ending the process, and the rest were not run
 
     @cached_property
@@ -75,9 +75,9 @@ class Outcomes:
     def executed_by(self, results: Iterable[Finished]) -> set[int]:
         return {number for result in results for number in self.trace.by_actor.get(result.id, ())}
 
-    def with_cases_of(self, other: "Outcomes") -> "Outcomes":
+    def with_cases_of(self, other: "PassOutcomes") -> "PassOutcomes":
         """These outcomes, with the tests that `other` ran in place of their own."""
-        merged = Outcomes()
+        merged = PassOutcomes()
         merged.uncollected, merged.cut_short = self.uncollected, self.cut_short
         merged.selected = {case: None for case in self.selected if plain_test_id(case) not in other.by_test}
         merged.cases = {case: result for case, result in self.cases.items() if case in merged.selected} | other.cases

@@ -24,8 +24,8 @@ class OwnTests:
         fates = patch.survival.fates if enabled else {}
         self._tests = sorted(test for test, fate in fates.items() if is_patchs_own(patch, test) or fate.footing)
         files = {file_of(test) for test in self._tests}
-        blends = (runner.blender.on_patch, runner.blender.on_base) if files else ()
-        self._passes = [PytestPass(runner, blend(patch.head), files) for blend in blends]
+        builders = (runner.overlays.on_patch, runner.overlays.on_base) if files else ()
+        self._passes = [PytestPass(runner, overlay(patch.head), files) for overlay in builders]
 
     def run(self) -> tuple[list[OwnTest], dict[str, set[int]]]:
         """Their results, and the changed functions that each executed."""

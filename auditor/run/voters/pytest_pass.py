@@ -18,7 +18,7 @@ from auditor.run.process.events import Finished
 from auditor.run.process.overlay import OverlayTree
 from auditor.run.process.progress import stage
 from auditor.run.process.runner import Runner
-from auditor.run.voters.outcomes import Outcomes, worst
+from auditor.run.voters.outcomes import PassOutcomes, worst
 
 MAX_RESTARTS = 10
 STARTUP_SECONDS = 30  # the least that collecting a file may take, however short the limit on a test
@@ -33,14 +33,16 @@ class Plan(Struct, frozen=True, kw_only=True):
 
 
 class PytestPass:
-    def __init__(self, runner: Runner, blend: OverlayTree, files: Collection[str] | None, serial: bool = True) -> None:
+    def __init__(
+        self, runner: Runner, overlay: OverlayTree, files: Collection[str] | None, serial: bool = True
+    ) -> None:
         """`files` spares it collecting the others. Each sub-project gets a pytest of its own."""
-        self._runner, self._blend = runner, blend
-        layout = blend.tests.layout
+        self._runner, self._overlay = runner, overlay
+        layout = overlay.tests.layout
         by_root: dict[str, list[str]] = {}
-        for path in blend.tests.test_files if files is None else sorted(files):
+        for path in overlay.tests.test_files if files is None else sorted(files):
             by_root.setdefault(layout.search_for(path).settings.root, []).append(path)
-        docstrings = _docstrings(blend)
+        docstrings = _docstrings(overlay)
         self._jobs = {
             root: {
                 "files": None if files is None else paths,
@@ -52,7 +54,7 @@ class PytestPass:
             for root, paths in (by_root or {"": []}).items()
         }
         first = next(iter(self._jobs))
-        self._waiting = {first: _Pytest(runner, blend, first, self._jobs[first])}
+        self._waiting = {first: _Pytest(runner, overlay, first, self._jobs[first])}
 
     def run(
         self,
@@ -60,34 +62,34 @@ class PytestPass:
         title: str,
         on_skip: Callable[[], object] = lambda: None,
         gives_up_at: Callable[[str], bool] = lambda case: False,
-    ) -> Outcomes:
+    ) -> PassOutcomes:
         """`on_skip` hears when a test is skipped or xfails. `gives_up_at` is asked about each that runs out of time."""
-        outcomes = Outcomes()
+        outcomes = PassOutcomes()
         with stage(title) as advance:
 
-            def on_news(news: list[events.Event]) -> None:
+            def on_news(news: list[events.AgentEvent]) -> None:
                 advance(len(outcomes.cases), len(outcomes.selected))
                 if any(isinstance(event, Finished) and event.outcome in ("skipped", "xfailed") for event in news):
                     on_skip()
 
             for root, job in self._jobs.items():
-                pytest = self._waiting.pop(root, None) or _Pytest(self._runner, self._blend, root, job)
+                pytest = self._waiting.pop(root, None) or _Pytest(self._runner, self._overlay, root, job)
                 restarts = 0
                 while pytest.run(replace(plan, leave_out=[*plan.leave_out, *outcomes.cases]), outcomes, on_news):
                     restarts += 1
                     if restarts > MAX_RESTARTS or (pytest.overdue_case and gives_up_at(pytest.overdue_case)):
                         outcomes.cut_short = True
                         break
-                    pytest = _Pytest(self._runner, self._blend, root, job)
+                    pytest = _Pytest(self._runner, self._overlay, root, job)
         return outcomes
 
 
-def _docstrings(blend: OverlayTree) -> dict[str, dict[str, str]]:
+def _docstrings(overlay: OverlayTree) -> dict[str, dict[str, str]]:
     """The doctests of files whose code comes from the other revision."""
-    suite = blend.tests
+    suite = overlay.tests
     found: dict[str, dict[str, str]] = {}
     for path in suite.test_files:
-        if blend.files.get(path) is not suite.tree and suite.layout.search_for(path).holds_doctests(path):
+        if overlay.files.get(path) is not suite.tree and suite.layout.search_for(path).holds_doctests(path):
             for test in suite.tests_in(path):
                 if test.doctest:
                     found.setdefault(path, {})[test.function.qualname if test.function else ""] = test.doctest
@@ -95,9 +97,9 @@ def _docstrings(blend: OverlayTree) -> dict[str, dict[str, str]]:
 
 
 class _Pytest:
-    def __init__(self, runner: Runner, blend: OverlayTree, root: str, job: Mapping[str, object]) -> None:
+    def __init__(self, runner: Runner, overlay: OverlayTree, root: str, job: Mapping[str, object]) -> None:
         self._runner, self._root = runner, root
-        self._tree, folder = runner.tree(blend), runner.job_folder()
+        self._tree, folder = runner.tree(overlay), runner.job_folder()
         self._plan = runner.resources.enter_context((folder / "plan").open("wb"))
         fcntl.flock(self._plan, fcntl.LOCK_EX)
         place = self._tree / root
@@ -108,7 +110,7 @@ class _Pytest:
         self._is_done = False
         self.overdue_case: str | None = None
 
-    def run(self, plan: Plan, outcomes: Outcomes, on_news: Callable[[list[events.Event]], None]) -> bool:
+    def run(self, plan: Plan, outcomes: PassOutcomes, on_news: Callable[[list[events.AgentEvent]], None]) -> bool:
         """Returns whether a test ended the session early, so that another could run the rest."""
         self._plan.write(msgspec.json.encode(plan))
         self._plan.flush()
@@ -128,7 +130,7 @@ class _Pytest:
         self._account_for_the_end(outcomes, overdue)
         return len(outcomes.cases) > before and any(case not in outcomes.cases for case in self._selected or ())
 
-    def _note(self, event: events.Event, outcomes: Outcomes) -> None:
+    def _note(self, event: events.AgentEvent, outcomes: PassOutcomes) -> None:
         match event:
             case events.Uncollected():
                 outcomes.uncollected[self._root if event.id == "." else event.id] = event
@@ -148,7 +150,7 @@ class _Pytest:
             case events.Done():
                 self._is_done = True
 
-    def _account_for_the_end(self, outcomes: Outcomes, overdue: bool) -> None:
+    def _account_for_the_end(self, outcomes: PassOutcomes, overdue: bool) -> None:
         status = self._process.stop()
         log = self._process.log_tail().replace(f"{self._tree}/", "")
         for place, case in enumerate(self._running):

@@ -1,4 +1,4 @@
-"""Run some of a ballot's cases again, on either tree."""
+"""Run some of the voters' cases again, on either tree."""
 
 from collections.abc import Collection, Mapping
 from functools import cached_property
@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from auditor.run.process.events import Finished
 from auditor.run.process.overlay import OverlayTree, readable
 from auditor.run.process.runner import Runner
-from auditor.run.voters.outcomes import Outcomes, file_of
+from auditor.run.voters.outcomes import PassOutcomes, file_of
 from auditor.run.voters.pytest_pass import Plan, PytestPass
 from auditor.run.voters.stand_ins import heads_text, under_old_ids
 
@@ -46,33 +46,33 @@ class Reruns:
         is_slow = on_patch.outcome == "timed out" and on_base.seconds > self._runner.timeout / 2
         return on_base.outcome == "passed" and not is_slow
 
-    def on_base(self, cases: Collection[str], times: int) -> list[Outcomes]:
+    def on_base(self, cases: Collection[str], times: int) -> list[PassOutcomes]:
         if cases and times == 1 and self._standby and self._files_with_skips.issuperset(map(file_of, cases)):
             standby, self._standby = self._standby, None
             return [standby.run(replace(self._plan, only=sorted(cases)), _ON_BASE)]
         return [self._run(self._on_base, cases, _ON_BASE) for _ in range(times)]
 
-    def on_patch(self, cases: Collection[str], times: int) -> list[Outcomes]:
+    def on_patch(self, cases: Collection[str], times: int) -> list[PassOutcomes]:
         own_text = [case for case in cases if case not in self.stand_ins]
         trials = (self._run(self._on_patch, own_text, "Repeating it on the patch") for _ in range(times))
         return [self.with_stand_ins(trial, cases) for trial in trials]
 
-    def with_stand_ins(self, outcomes: Outcomes, tests: Collection[str]) -> Outcomes:
+    def with_stand_ins(self, outcomes: PassOutcomes, tests: Collection[str]) -> PassOutcomes:
         """Run head's text for those of `tests` that need it."""
         stand_ins = {test: heirs for test, heirs in self.stand_ins.items() if test in tests}
         if not stand_ins:
             return outcomes
         heirs = {heir for each in stand_ins.values() for heir in each}
-        blend = self._on_patch.overlaid(heads_text(self._runner.patch, heirs))
-        ran = self._run(blend, heirs, "Trying head's text of tests that no longer run")
+        overlay = self._on_patch.overlaid(heads_text(self._runner.patch, heirs))
+        ran = self._run(overlay, heirs, "Trying head's text of tests that no longer run")
         return outcomes.with_cases_of(under_old_ids(ran, stand_ins))
 
-    def whole_base(self) -> Outcomes:
+    def whole_base(self) -> PassOutcomes:
         whole = PytestPass(self._runner, self._on_base, self._files, serial=False)
         return whole.run(self._plan, "Running the same tests in the same order on the base")
 
-    def _run(self, blend: OverlayTree, cases: Collection[str], title: str) -> Outcomes:
+    def _run(self, overlay: OverlayTree, cases: Collection[str], title: str) -> PassOutcomes:
         if not cases:
-            return Outcomes()
-        alone = PytestPass(self._runner, blend, {file_of(case) for case in cases})
+            return PassOutcomes()
+        alone = PytestPass(self._runner, overlay, {file_of(case) for case in cases})
         return alone.run(replace(self._plan, only=sorted(cases)), title)

@@ -7,10 +7,10 @@ from msgspec.structs import replace
 from auditor.engine.lineage import successors
 from auditor.engine.patch import Patch
 from auditor.records.ledgers.heldout import Files
-from auditor.run.voters.outcomes import BROKEN, Outcomes, file_of, overall
+from auditor.run.voters.outcomes import BROKEN, PassOutcomes, file_of, overall
 
 
-def find_stand_ins(patch: Patch, tests: Collection[str], outcomes: Outcomes) -> dict[str, frozenset[str]]:
+def find_stand_ins(patch: Patch, tests: Collection[str], outcomes: PassOutcomes) -> dict[str, frozenset[str]]:
     """For each broken test that head is shown to have kept, the ids of those that carry it on.
 
     A file that imports a name which has gone can't be collected, so its other tests need head's text as well.
@@ -36,9 +36,9 @@ def heads_text(patch: Patch, heirs: Collection[str]) -> dict[str, Files]:
     return dict.fromkeys(sorted(paths & patch.changed), patch.revisions.head)
 
 
-def under_old_ids(outcomes: Outcomes, stand_ins: Mapping[str, Collection[str]]) -> Outcomes:
+def under_old_ids(outcomes: PassOutcomes, stand_ins: Mapping[str, Collection[str]]) -> PassOutcomes:
     """Each old test as one case, which fares as its heirs did together."""
-    renamed = Outcomes()
+    renamed = PassOutcomes()
     renamed.trace.unattributed = outcomes.trace.unattributed
     for test, heirs in stand_ins.items():
         results = [result for heir in sorted(heirs) for result in outcomes.of_test(heir)]

@@ -15,20 +15,20 @@ from auditor.records.ledgers.ledger import plain_test_id
 from auditor.run.process.events import Finished
 from auditor.run.process.runner import Runner
 from auditor.run.voters.blame import Blame, assign_blame
-from auditor.run.voters.outcomes import Outcomes, holders, overall, worst
+from auditor.run.voters.outcomes import PassOutcomes, holders, overall, worst
 from auditor.run.voters.pytest_pass import Plan, PytestPass
 from auditor.run.voters.reruns import Reruns
 from auditor.run.voters.stand_ins import find_stand_ins
 
 
 class Vote(Struct, frozen=True, kw_only=True):
-    """One test's part in a ballot."""
+    """What one test said."""
 
     result: Finished  # its most telling case
     cases: tuple[Finished, ...]
     executed: frozenset[int]
     blame: Blame | None = None
-    accusation: VoterFailure | None = None
+    failure: VoterFailure | None = None
     frozen: bool = False
     stood_in: bool = False
 
@@ -43,7 +43,7 @@ class Vote(Struct, frozen=True, kw_only=True):
     @property
     def counts(self) -> bool:
         """A test that accuses the patch has voted too."""
-        return self.passed or self.accusation is not None
+        return self.passed or self.failure is not None
 
 
 class Tally(Struct, frozen=True):
@@ -59,34 +59,34 @@ class VoterRun:
         self, runner: Runner, suite: Suite, files: Collection[str] | None, overlay: Mapping[str, Files] | None = None
     ) -> None:
         self._runner, self._files = runner, files
-        self._on_patch = runner.blender.on_patch(suite).overlaid(overlay or {})
-        self._on_base = runner.blender.on_base(suite).overlaid(overlay or {})
+        self._on_patch = runner.overlays.on_patch(suite).overlaid(overlay or {})
+        self._on_base = runner.overlays.on_base(suite).overlaid(overlay or {})
         self._first = PytestPass(runner, self._on_patch, files, serial=False)
 
     def hold(self, plan: Plan, expected: Set[str], title: str) -> Tally:
         """Each `expected` test needs a report, as does any other that pytest collects."""
-        retrials = Reruns(self._runner, self._on_patch, self._on_base, self._files, plan)
+        reruns = Reruns(self._runner, self._on_patch, self._on_base, self._files, plan)
         frozen = _frozen_tests(self._runner.patch)
 
         def only_hangs_on_patch(case: str) -> bool:
             """Then the patch is stopped anyway, and every other test could take as long."""
             if plain_test_id(case) in frozen:
                 return False
-            return retrials.passes_on_base(Finished(case, "timed out"), retrials.on_base([case], 1)[0].of_case(case))
+            return reruns.passes_on_base(Finished(case, "timed out"), reruns.on_base([case], 1)[0].of_case(case))
 
-        outcomes = self._first.run(plan, title, on_skip=retrials.warm_up, gives_up_at=only_hangs_on_patch)
+        outcomes = self._first.run(plan, title, on_skip=reruns.warm_up, gives_up_at=only_hangs_on_patch)
         tests = _roll(outcomes, plan, expected)
-        retrials.stand_ins = find_stand_ins(self._runner.patch, tests, outcomes)
-        outcomes = retrials.with_stand_ins(outcomes, retrials.stand_ins)
+        reruns.stand_ins = find_stand_ins(self._runner.patch, tests, outcomes)
+        outcomes = reruns.with_stand_ins(outcomes, reruns.stand_ins)
         suspects = _suspects(outcomes, [test for test in tests if test not in frozen])
         blames: dict[str, dict[Finished, Blame]] = {test: {} for test in tests}
-        for case, blame in assign_blame(suspects, retrials, self._runner.options.repeats).items():
+        for case, blame in assign_blame(suspects, reruns, self._runner.options.repeats).items():
             blames[plain_test_id(case)][suspects[case]] = blame
-        votes = {test: _vote(test, outcomes, blames[test], retrials, test in frozen) for test in tests}
+        votes = {test: _vote(test, outcomes, blames[test], reruns, test in frozen) for test in tests}
         return Tally(votes, frozenset(outcomes.trace.unattributed), outcomes.cut_short)
 
 
-def _roll(outcomes: Outcomes, plan: Plan, expected: Set[str]) -> list[str]:
+def _roll(outcomes: PassOutcomes, plan: Plan, expected: Set[str]) -> list[str]:
     """Tests that are generated or held out can't be expected by name, so a file that yields none answers for them."""
     tests = [*outcomes.by_test, *sorted(expected - outcomes.by_test.keys())]
     heard_of = {name for test in (*tests, *plan.leave_out) for name in (test, *holders(test))}
@@ -94,23 +94,23 @@ def _roll(outcomes: Outcomes, plan: Plan, expected: Set[str]) -> list[str]:
     return tests + [name for name in wanted if name not in heard_of]
 
 
-def _suspects(outcomes: Outcomes, tests: list[str]) -> dict[str, Finished]:
+def _suspects(outcomes: PassOutcomes, tests: list[str]) -> dict[str, Finished]:
     blameless = ("passed", "xpassed", "not run") if outcomes.cut_short else ("passed", "xpassed")
     results = (result for test in tests for result in _telling(outcomes.of_test(test)))
     return {result.id: result for result in results if result.outcome not in blameless}
 
 
-def _vote(test: str, outcomes: Outcomes, blames: Mapping[Finished, Blame], retrials: Reruns, frozen: bool) -> Vote:
+def _vote(test: str, outcomes: PassOutcomes, blames: Mapping[Finished, Blame], reruns: Reruns, frozen: bool) -> Vote:
     cases = outcomes.of_test(test)
     passing = [case for case in cases if case.outcome == "passed"]
     blame = min(blames.values(), key=get_args(Blame).index, default=None)
     blamed = [result for result in blames if blames[result] == blame]
     result = worst(blamed) if blamed else overall(cases)
-    accusation = VoterFailure(
+    failure = VoterFailure(
         test=test,
         steady=blame == "patch",
         outcome=result.outcome,
-        on_base="xfailed" if result.id in retrials.expected_failures else "passed",
+        on_base="xfailed" if result.id in reruns.expected_failures else "passed",
         cases=tuple(each.id for each in blamed),
         cause=result.cause,
         output=result.output,
@@ -120,9 +120,9 @@ def _vote(test: str, outcomes: Outcomes, blames: Mapping[Finished, Blame], retri
         cases=tuple(cases),
         executed=frozenset(outcomes.executed_by(passing or cases)),
         blame=blame,
-        accusation=accusation if blame in ("patch", "unsteady-on-patch") else None,
+        failure=failure if blame in ("patch", "unsteady-on-patch") else None,
         frozen=frozen,
-        stood_in=test in retrials.stand_ins,
+        stood_in=test in reruns.stand_ins,
     )
 
 

@@ -23,17 +23,17 @@ class Voters:
         self._only = _affected(patch) if runner.options.affected else None
         files = None if self._only is None else {file_of(test) for test in self._only}
         has_tests = patch.base.test_files if files is None else files
-        self._ballot = VoterRun(runner, patch.base, files) if has_tests else None
+        self._run = VoterRun(runner, patch.base, files) if has_tests else None
 
     def run(self, already_run: Set[str]) -> Tally:
-        if self._ballot is None:
+        if self._run is None:
             return Tally()
         left_out = already_run | excused_tests(self._patch)
         only = None if self._only is None else sorted(self._only - left_out)
         first = sorted({file_of(test) for test in _reaching(self._patch)})
         expected = (self._patch.base.tests.keys() if self._only is None else self._only) - left_out
         plan = Plan(only=only, leave_out=sorted(left_out), first=first)
-        return self._ballot.hold(plan, expected, "Running the base's tests on the patch's code")
+        return self._run.hold(plan, expected, "Running the base's tests on the patch's code")
 
 
 def excused_tests(patch: Patch) -> frozenset[str]:
@@ -67,7 +67,7 @@ def _affected(patch: Patch) -> set[str]:
 def run_obstacles(tally: Tally) -> list[Obstacle]:
     """Tests that could not be run have not passed."""
     votes = tally.votes.values()
-    if any(vote.accusation for vote in votes) or not votes:
+    if any(vote.failure for vote in votes) or not votes:
         return []
     if tally.cut_short:
         problem = "Too many tests hung or ended pytest, on the base as well, so the rest were not run."

@@ -26,7 +26,7 @@ print(json.dumps([sys.executable, sys.implementation.name, sys.version_info[:3],
 """
 
 
-class Interpreter(Struct, frozen=True):
+class ProjectPython(Struct, frozen=True):
     path: str
     implementation: str
     release: tuple[int, int, int]
@@ -38,7 +38,7 @@ class Interpreter(Struct, frozen=True):
         return ".".join(map(str, self.release))
 
 
-def find_interpreter(given: str | None, head: Tree, needs_pytest: bool) -> Interpreter:
+def find_python(given: str | None, head: Tree, needs_pytest: bool) -> ProjectPython:
     """`given`, or else the first that will do: active, local, on PATH, or the auditor's own."""
     complaints = []
     for path, source in [(_executable(given), "--python")] if given else _candidates(head):
@@ -78,7 +78,7 @@ def _candidates(head: Tree) -> Iterator[tuple[str, str]]:
     yield sys.executable, "the auditor's own"
 
 
-def _ask(path: str) -> Interpreter | None:
+def _ask(path: str) -> ProjectPython | None:
     try:
         done = subprocess.run(
             [path, "-c", _QUESTION],
@@ -93,4 +93,4 @@ def _ask(path: str) -> Interpreter | None:
         )
     except (OSError, subprocess.SubprocessError, msgspec.DecodeError):
         return None
-    return Interpreter(*fields)
+    return ProjectPython(*fields)

@@ -12,7 +12,7 @@ from auditor.run.options import RunOptions
 from auditor.run.probes.properties import Examination, examine_properties, runnable_properties
 from auditor.run.probes.property_files import held_out_reach
 from auditor.run.probes.redaction import redact
-from auditor.run.process.interpreter import Interpreter, find_interpreter
+from auditor.run.process.python import ProjectPython, find_python
 from auditor.run.process.runner import open_runner
 from auditor.run.results import executions, lost_votes
 from auditor.run.voters.own_tests import OwnTests
@@ -20,20 +20,20 @@ from auditor.run.voters.voter_run import Tally
 from auditor.run.voters.voters import Voters, excused_tests, run_obstacles
 
 
-class Run(Struct, frozen=True, kw_only=True):
+class ProjectRun(Struct, frozen=True, kw_only=True):
     results: RunResults
-    interpreter: Interpreter
+    interpreter: ProjectPython
     examinations: list[Examination]
     clients: frozenset[str]  # the model clients that were imported
 
 
-def hold_vote(patch: Patch, options: RunOptions, with_own_tests: bool = True) -> Run:
+def run_project(patch: Patch, options: RunOptions, with_own_tests: bool = True) -> ProjectRun:
     needs_pytest = bool(patch.base.test_files or patch.head.test_files)
-    interpreter = find_interpreter(options.python, patch.revisions.head, needs_pytest)
+    interpreter = find_python(options.python, patch.revisions.head, needs_pytest)
     with open_runner(patch, options, interpreter) as runner:
         voters = Voters(runner)
-        judges = runnable_properties(patch, options.fixes)
-        examinations, ledgered = examine_properties(runner, judges)
+        props = runnable_properties(patch, options.fixes)
+        examinations, ledgered = examine_properties(runner, props)
         own_tests = OwnTests(runner, enabled=with_own_tests)
         others = voters.run(already_run=ledgered.votes.keys())
         own_results, own_executions = own_tests.run()
@@ -55,13 +55,15 @@ def hold_vote(patch: Patch, options: RunOptions, with_own_tests: bool = True) ->
         own_tests=tuple(own_results),
         probes=tuple(each.probe for each in examinations),
     )
-    failures = tuple(vote.accusation for _, vote in votes if vote.accusation)
+    failures = tuple(vote.failure for _, vote in votes if vote.failure)
     results = RunResults(summary=summary, obstacles=obstacles, failures=failures)
     if not obstacles:  # A run that can't be trusted says nothing of who votes, or of what they reach.
         results = replace(
             results,
             lost_votes=lost_votes(patch, tally, examinations),
             executed=executions(patch, runner.symbols, tally, own_executions, examinations),
-            held_out_reach={judge.ledger.property_id: held_out_reach(patch, judge) for judge in judges},
+            held_out_reach={prop.ledger.property_id: held_out_reach(patch, prop) for prop in props},
         )
-    return Run(results=results, interpreter=interpreter, examinations=examinations, clients=frozenset(runner.clients))
+    return ProjectRun(
+        results=results, interpreter=interpreter, examinations=examinations, clients=frozenset(runner.clients)
+    )
