@@ -7,7 +7,7 @@ import click
 from auditor.cli.options import bundle
 from auditor.cli.printing import remark
 from auditor.errors import AuditError
-from auditor.run.options import DEFAULT_PROBE_TIMEOUT, DEFAULT_REPEATS, DEFAULT_TIMEOUT, RunOptions
+from auditor.run.options import DEFAULT_PROBE_TIMEOUT, DEFAULT_REPEATS, DEFAULT_TIMEOUT, MAX_DEFAULT_JOBS, RunOptions
 
 _SECONDS = click.FloatRange(min=0, max=10**6, min_open=True)
 
@@ -26,6 +26,12 @@ run_options = bundle(
         help=f"For each call of a ledger's check. Default: {DEFAULT_PROBE_TIMEOUT:g}.",
     ),
     click.option(
+        "--jobs",
+        type=click.IntRange(min=1, max=256),
+        metavar="N",
+        help=f"How many tests may run at once. Default: one for each core, up to {MAX_DEFAULT_JOBS}.",
+    ),
+    click.option(
         "--repeats",
         type=click.IntRange(min=0),
         default=DEFAULT_REPEATS,
@@ -39,4 +45,4 @@ def before_running() -> None:
     """Call this before importing auditor.run, which needs POSIX."""
     if os.name != "posix":
         raise AuditError("Running the project needs Linux or macOS.", "On Windows, use WSL, or `auditor check`.")
-    remark("This runs the patch's code with your rights. It is not a sandbox.")
+    remark("This runs the patch's code, and altered versions of it, with your rights. It is not a sandbox.")

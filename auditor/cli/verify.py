@@ -16,6 +16,12 @@ from auditor.run.options import RunOptions
 @patch_options
 @run_options
 @click.option("--affected", is_flag=True, help="Run only the tests that reach the change.")
+@click.option(
+    "--budget",
+    type=click.FloatRange(min=0, max=10**6),
+    metavar="SECONDS",
+    help="The time for breaking statements. Default: 60, plus twice what the tests took.",
+)
 @click.option("--fixes", multiple=True, metavar="PROPERTY", help="Its reproducer must fail on the base and pass now.")
 @click.option(
     "--redact", is_flag=True, help="Keep the properties' source, cases and counterexamples out of the report."
@@ -24,9 +30,10 @@ from auditor.run.options import RunOptions
 @output_options()
 @click.argument("pytest_args", nargs=-1, metavar="[-- PYTEST_ARGS]")
 def command(request: PatchRequest, running: RunOptions, record: Path | None, outputs: Sequence[Output]) -> None:
-    """Do all that `check` does, then run the base's tests and the ledgers' properties on the patch's code.
+    """Do all that `check` does, then run the base's tests and the ledgers' properties on the patch's code. Break each
+    changed statement, and see who notices.
 
-    This runs the patch's code with your rights. It is not a sandbox.
+    This runs the patch's code, and altered versions of it, with your rights. It is not a sandbox.
 
     \b
     Examples:

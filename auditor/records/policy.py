@@ -33,6 +33,8 @@ class Verify(Struct, frozen=True, forbid_unknown_fields=True):
 
     setup: str | None = None
     timeout: Annotated[float, Meta(gt=0)] | None = None
+    budget: Annotated[float, Meta(ge=0)] | None = None
+    jobs: Annotated[int, Meta(ge=1, le=256)] | None = None
 
 
 class Replay(Struct, frozen=True, forbid_unknown_fields=True):

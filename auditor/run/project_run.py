@@ -1,23 +1,28 @@
-"""Hold the vote: the properties first, then the base's tests, then the patch's own."""
+"""Run the project: the properties first, then the base's tests, then the patch's own, and then the breaks."""
 
+import time
 from collections import Counter
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from auditor.engine.audit import Audit
 from auditor.engine.patch import Patch
 from auditor.engine.run_results import RunResults
 from auditor.engine.run_summary import RunSummary
+from auditor.run.measure.baseline import find_baseline
+from auditor.run.measure.measure import measure
 from auditor.run.options import RunOptions
 from auditor.run.probes.properties import Examination, examine_properties, runnable_properties
 from auditor.run.probes.property_files import held_out_reach
 from auditor.run.probes.redaction import redact
 from auditor.run.process.python import ProjectPython, find_python
-from auditor.run.process.runner import open_runner
+from auditor.run.process.runner import Runner, open_runner
 from auditor.run.results import executions, lost_votes
-from auditor.run.voters.own_tests import OwnTests
+from auditor.run.voters.own_tests import OwnResults, OwnTests
 from auditor.run.voters.voter_run import Tally
 from auditor.run.voters.voters import Voters, excused_tests, run_obstacles
+from auditor.symbolic.session.vacuity import loading_silences
 
 
 class ProjectRun(Struct, frozen=True, kw_only=True):
@@ -27,43 +32,66 @@ class ProjectRun(Struct, frozen=True, kw_only=True):
     clients: frozenset[str]  # the model clients that were imported
 
 
-def run_project(patch: Patch, options: RunOptions, with_own_tests: bool = True) -> ProjectRun:
+def run_project(patch: Patch, options: RunOptions) -> ProjectRun:
     needs_pytest = bool(patch.base.test_files or patch.head.test_files)
     interpreter = find_python(options.python, patch.revisions.head, needs_pytest)
     with open_runner(patch, options, interpreter) as runner:
-        voters = Voters(runner)
-        props = runnable_properties(patch, options.fixes)
-        examinations, ledgered = examine_properties(runner, props)
-        own_tests = OwnTests(runner, enabled=with_own_tests)
-        others = voters.run(already_run=ledgered.votes.keys())
-        own_results, own_executions = own_tests.run()
+        run = _run(runner)
+        runner.finish()
+    return run
+
+
+def _run(runner: Runner) -> ProjectRun:
+    patch, options, began = runner.patch, runner.options, time.monotonic()
+    voters = Voters(runner)
+    props = runnable_properties(patch, options.fixes)
+    examinations, ledgered = examine_properties(runner, props)
+    own_tests = OwnTests(runner)
+    others = voters.run(already_run=ledgered.votes.keys(), meanwhile=lambda: _audit_statically(patch))
+    own = own_tests.run()
     obstacles = (*runner.import_obstacles(), *run_obstacles(others))
-    unattributed = ledgered.unattributed | others.unattributed
-    if options.redact:
-        examinations, ledgered = redact(examinations)
-    tally = Tally(ledgered.votes | others.votes, unattributed)
-    votes = sorted(tally.votes.items())
-    summary = RunSummary(
-        python=interpreter.path,
-        python_version=interpreter.version,
-        python_source=interpreter.source,
-        outcomes=dict(Counter(vote.summary for _, vote in votes).most_common()),
-        stood_in=tuple(test for test, vote in votes if vote.stood_in),
-        excused=tuple(sorted(excused_tests(patch))),
-        unsteady=tuple(test for test, vote in votes if vote.blame == "unsteady-on-base"),
-        frozen={test: vote.result.outcome for test, vote in votes if vote.frozen},
-        own_tests=tuple(own_results),
-        probes=tuple(each.probe for each in examinations),
+    shown, shown_votes = redact(examinations) if options.redact else (examinations, ledgered)
+    tally = Tally(shown_votes.votes | others.votes, ledgered.on_import | others.on_import, others.cut_short)
+    results = RunResults(
+        summary=_summary(runner, tally, own, shown),
+        obstacles=obstacles,
+        failures=tuple(vote.failure for _, vote in sorted(tally.votes.items()) if vote.failure),
     )
-    failures = tuple(vote.failure for _, vote in votes if vote.failure)
-    results = RunResults(summary=summary, obstacles=obstacles, failures=failures)
     if not obstacles:  # A run that can't be trusted says nothing of who votes, or of what they reach.
+        functions = {point: symbol for symbol, point in runner.watchlist.functions.items()}
         results = replace(
             results,
-            lost_votes=lost_votes(patch, tally, examinations),
-            executed=executions(patch, runner.symbols, tally, own_executions, examinations),
+            own_failures=tuple(own.failures),
+            lost_votes=lost_votes(patch, tally, shown),
+            executed=executions(patch, functions, runner.unseen["head"], tally, own.executed, shown),
             held_out_reach={prop.ledger.property_id: held_out_reach(patch, prop) for prop in props},
         )
+        if runner.watchlist.statements:
+            unredacted = replace(tally, votes=ledgered.votes | others.votes)
+            baseline = find_baseline(Audit(patch, results), unredacted, own, examinations)
+            results = replace(results, measured=measure(runner, baseline, time.monotonic() - began))
     return ProjectRun(
-        results=results, interpreter=interpreter, examinations=examinations, clients=frozenset(runner.clients)
+        results=results, interpreter=runner.interpreter, examinations=shown, clients=frozenset(runner.clients)
+    )
+
+
+def _audit_statically(patch: Patch) -> None:
+    """Work out, while the tests run, what the report will need whatever they say."""
+    with loading_silences(patch.head.forms):
+        _ = patch.harness, patch.authorship.identity
+
+
+def _summary(runner: Runner, tally: Tally, own: OwnResults, examinations: list[Examination]) -> RunSummary:
+    votes = sorted(tally.votes.items())
+    return RunSummary(
+        python=runner.interpreter.path,
+        python_version=runner.interpreter.version,
+        python_source=runner.interpreter.source,
+        outcomes=dict(Counter(vote.summary for _, vote in votes).most_common()),
+        stood_in=tuple(test for test, vote in votes if vote.stood_in),
+        excused=tuple(sorted(excused_tests(runner.patch))),
+        unsteady=tuple(test for test, vote in votes if vote.blame == "unsteady-on-base"),
+        frozen={test: vote.result.outcome for test, vote in votes if vote.frozen},
+        own_tests=tuple(own.tests),
+        probes=tuple(each.probe for each in examinations),
     )

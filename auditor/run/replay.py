@@ -60,8 +60,8 @@ def replay(patch: Patch, record: RunRecord, options: RunOptions) -> ReplayResult
     if not props and not record.properties:
         return ReplayResult(status="skipped", notes=("There are no properties, so there is nothing to reproduce.",))
     fixes = tuple(prop.row.id for prop in props if prop.ledger.check and prop.row.id in record.fixes)
-    options = replace(options, clean=True, fixes=fixes, affected=record.affected, redact=record.redact)
-    run = run_project(patch, options, with_own_tests=False)
+    options = replace(options, clean=True, fixes=fixes, affected=record.affected, redact=record.redact, measures=False)
+    run = run_project(patch, options)
     if run.results.obstacles:
         raise AuditError(run.results.obstacles[0].problem, run.results.obstacles[0].remedy)
     again = record_of(patch, options, run)

@@ -38,9 +38,10 @@ def _why_lost(test: str, vote: Vote) -> str:
 
 def executions(
     patch: Patch,
-    symbols: Sequence[Symbol],
+    functions: Mapping[str, Symbol],
+    unseen: Set[str],
     tally: Tally,
-    own_tests: Mapping[str, Set[int]],
+    own_tests: Mapping[str, Set[str]],
     examinations: Sequence[Examination],
 ) -> dict[Symbol, Execution]:
     """Who executed each changed function. One that ran only on import, or out of sight, is left to the graph."""
@@ -51,17 +52,18 @@ def executions(
     for test in patch.head.tests:
         carried_on.update(origins(patch, test))
         for vote in filter(None, map(tally.votes.get, origins(patch, test))):
-            for number in vote.executed:
-                (old if vote.counts else new)[symbols[number]].add(test)
-        for number in own_tests.get(test, ()):
-            new[symbols[number]].add(test)
+            for point in vote.executed & functions.keys():
+                (old if vote.counts else new)[functions[point]].add(test)
+        for point in functions.keys() & own_tests.get(test, set()):
+            new[functions[point]].add(test)
     for each in examinations:
         # A test that head has votes for itself. One that only the target has, or that is held out, can't.
         unlisted = [vote for test, vote in each.votes.items() if test not in carried_on]
-        for number in each.checked.executed.union(*(vote.executed for vote in unlisted if vote.counts)):
-            properties[symbols[number]].add(each.probe.id)
+        executed = each.checked.executed.union(*(vote.executed for vote in unlisted if vote.counts))
+        for point in executed & functions.keys():
+            properties[functions[point]].add(each.probe.id)
 
-    unattributed = tally.unattributed.union(*(each.checked.unattributed for each in examinations))
+    unattributed = tally.on_import.union(unseen, *(each.checked.on_import for each in examinations))
     # What the patch brought down may not have got as far as it would have, or had the time to say so.
     brought_down = any(vote.failure and vote.result.outcome != "failed" for vote in tally.votes.values())
     brought_down |= any(each.probe.verdict == "ERROR" and each.probe.stops for each in examinations)
@@ -69,6 +71,6 @@ def executions(
         symbol: Execution(
             old_tests=frozenset(old[symbol]), new_tests=frozenset(new[symbol]), properties=frozenset(properties[symbol])
         )
-        for number, symbol in enumerate(symbols)
-        if old[symbol] or properties[symbol] or not (brought_down or number in unattributed)
+        for point, symbol in functions.items()
+        if old[symbol] or properties[symbol] or not (brought_down or point in unattributed)
     }

@@ -12,8 +12,5 @@ if __name__ == "__main__":
     if sys.argv[1] == "probes":
         importlib.import_module("_auditor_agent.probing").main()
     else:
-        import pytest
-
         sys.argv[:2] = ["pytest"]
-        # Named in an argument, which xdist hands to its workers but a pytest that a test starts does not inherit.
-        sys.exit(pytest.main(["-p", "_auditor_agent.plugin", *sys.argv[1:]]))
+        sys.exit(importlib.import_module("_auditor_agent.sessions").main())

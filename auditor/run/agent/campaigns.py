@@ -23,7 +23,8 @@ class Found(Exception):
 
 
 class Sampler:
-    def __init__(self, subject: LoadedCheck, budget: int, measure: bool) -> None:
+    def __init__(self, subject: LoadedCheck, budget: int, measure: bool, enough: int | None = None) -> None:
+        self.enough = enough  # rejections
         self.subject = subject
         self.budget = budget
         self.measure = measure  # count the rejections, rather than stop at the first
@@ -39,7 +40,7 @@ class Sampler:
 
     @property
     def is_over(self) -> bool:
-        return self.trials >= self.budget or self.found or self.error is not None
+        return self.trials >= self.budget or self.rejected == self.enough or self.found or self.error is not None
 
     def stops_at(self, payload: Any) -> bool:
         """Try a sample: one of the budget's, or after a counterexample a smaller candidate."""
@@ -68,17 +69,28 @@ class Sampler:
 
 def run_campaign(subject: LoadedCheck, seed: int, budget: int, measure: bool) -> dict[str, Any]:
     campaign = Sampler(subject, budget, measure)
-    strategy = _strategy_of(subject.generate)
-    if strategy is None:
-        _sample_function(campaign, subject.generate, seed)
-    else:
-        _sample_strategy(campaign, strategy, seed)
+    _sample(campaign, seed)
     result: dict[str, Any] = {"trials": campaign.trials, "rejected": campaign.rejected, "error": campaign.error}
     if campaign.found:
         result["answers"] = subject.probe(lambda: _copy(campaign.smallest))
         result["first"] = _show(campaign.first)
         result["smallest"] = _show(campaign.smallest)
     return result
+
+
+def count_rejections(subject: LoadedCheck, seed: int, budget: int) -> int:
+    """For a trial, which needs no counterexample and so stops at the first."""
+    campaign = Sampler(subject, budget, measure=True, enough=1)
+    _sample(campaign, seed)
+    return campaign.rejected
+
+
+def _sample(campaign: Sampler, seed: int) -> None:
+    strategy = _strategy_of(campaign.subject.generate)
+    if strategy is None:
+        _sample_function(campaign, campaign.subject.generate, seed)
+    else:
+        _sample_strategy(campaign, strategy, seed)
 
 
 def _strategy_of(generate: Any) -> Any:

@@ -2,37 +2,63 @@
 
 from __future__ import annotations
 
-import fcntl
 import os
+from fcntl import LOCK_SH, flock
+from io import FileIO
 from json import dumps, loads
 from os import write
-from typing import Any
+from typing import Any, TypedDict
 
 JOB_VARIABLE = "AUDITOR_JOB"
+TRIAL_VARIABLE = "AUDITOR_TRIAL"
 
 
-def _read_job() -> dict[str, Any]:
-    with open(os.environ[JOB_VARIABLE], encoding="utf-8") as file:
-        found: dict[str, Any] = loads(file.read())
-    return found
+class Order(TypedDict):
+    """One trial: run these cases with this break on."""
+
+    folder: str
+    point: str  # empty for no break
+    cases: list[str]
+    cpu_seconds: list[float]  # the limit for each
+    judged_from: int  # earlier cases only prepare the ground
+    stops_at: str  # "failure", "check" (which passes over crashes) or "end"
+    replaces: str | None  # a data file, whose broken text is the file "data" in the folder
 
 
-job = _read_job()
-# Opened and bound now, since a test may mock `open`, `os.write` or `json.dumps`.
-_events = os.open(job["events"], os.O_WRONLY | os.O_APPEND)
+def read_when_ready(path: str) -> Any:
+    """The auditor holds a lock on a file until it has decided what the file says."""
+    with FileIO(path) as file:
+        flock(file, LOCK_SH)
+        return loads(file.readall())
 
 
-def emit(kind: str, **fields: Any) -> None:
+job: dict[str, Any] = read_when_ready(os.environ[JOB_VARIABLE])
+_order: Order | None = None
+_events = -1
+
+
+def connect(trial_folder: str | None) -> None:
+    """Report to a trial's folder or else to the job's, as will the Pythons that this process starts."""
+    global _order, _events
+    if trial_folder:
+        os.environ[TRIAL_VARIABLE] = trial_folder
+        _order = read_when_ready(f"{trial_folder}/order")
+    if _events >= 0:
+        os.close(_events)
+    # Opened and bound now, since a test may mock `open`, `os.write` or `json.dumps`.
+    _events = os.open(f"{trial_folder or job['folder']}/events", os.O_WRONLY | os.O_APPEND)
+
+
+connect(os.environ.get(TRIAL_VARIABLE))
+
+
+def order() -> Order | None:
+    return _order
+
+
+def emit(kind: str, **fields: object) -> None:
     """One appended write each, so that the lines of several processes don't mix."""
     write(_events, dumps({"kind": kind, **fields}).encode() + b"\n")
-
-
-def await_plan() -> dict[str, Any]:
-    """The auditor holds a lock on the plan until it has decided what is to run."""
-    with open(job["plan"], encoding="utf-8") as file:
-        fcntl.flock(file, fcntl.LOCK_SH)
-        plan: dict[str, Any] = loads(file.read())
-    return plan
 
 
 def portable(text: str) -> str:

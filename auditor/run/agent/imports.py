@@ -11,9 +11,11 @@ from types import ModuleType
 from .channel import emit, job
 
 _TREE = job["tree"] + "/"
+_BOOT = os.path.dirname(os.path.dirname(__file__))
 _HOMES: dict[str, list[str]] = job["homes"]  # each outermost module or regular package -> the folders that hold it
 _INSIDE = tuple(name + "." for name in _HOMES)
 _seen: set[str] = set()
+_count = 0
 
 
 def is_in_tree(path: str) -> bool:
@@ -43,13 +45,17 @@ class TreeFinder:
 def pin() -> None:
     sys.meta_path.insert(0, TreeFinder())
     # Before anything installed, and after the standard library.
-    installed = (index for index, entry in enumerate(sys.path) if "-packages" in entry)
+    installed = (index for index, entry in enumerate(sys.path) if "-packages" in entry and entry != _BOOT)
     place = next(installed, len(sys.path))
     sys.path[place:place] = job["roots"]
 
 
-def confirm() -> list[str]:
-    """Report the suspect modules among those imported since the last call. Returns the files of all of them."""
+def confirm(thorough: bool = False) -> None:
+    """Report the suspect modules among those imported since the last call."""
+    global _count
+    if len(sys.modules) == _count and not thorough:
+        return
+    _count = len(sys.modules)
     fresh = sys.modules.keys() - _seen
     _seen.update(fresh)
     files = {name: file for name in fresh if (file := _file_of(sys.modules.get(name)))}
@@ -63,7 +69,6 @@ def confirm() -> list[str]:
     clients = sorted(fresh.intersection(job["clients"]))
     if strays or clients:
         emit("imported", strays=strays, clients=clients)
-    return list(files.values())
 
 
 def _file_of(module: object) -> str | None:

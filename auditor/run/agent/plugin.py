@@ -12,8 +12,8 @@ from typing import Any
 
 import pytest
 
-from . import seeding, tracing
-from .channel import await_plan, emit, job, portable
+from . import forking, imports, seeding, sharing, tracing, trials
+from .channel import Order, emit, job, order, portable, read_when_ready
 
 Wrapper = Generator[None, Any, None]
 
@@ -24,7 +24,9 @@ _WANTED = None if job["files"] is None else {job["tree"] + "/" + path for path i
 _WANTED_FOLDERS = {str(folder) for path in _WANTED or () for folder in Path(path).parents}
 
 _reports: list[pytest.TestReport] = []
-_ran_in_fixture: dict[str, set[int]] = {}
+_ran_in_fixture: dict[str, tracing.Points] = {}
+_failed: list[bool] = []  # for each failure of the latest test: whether it came from a check, rather than a crash
+_by_case: dict[str, pytest.Item] = {}
 _root = Path()
 
 
@@ -47,9 +49,13 @@ def pytest_cmdline_main(config: pytest.Config) -> Wrapper:
     config.option.continue_on_collection_errors = True
     if job["serial"] and hasattr(config.option, "numprocesses"):
         config.option.numprocesses = 0
+    if order():
+        _report_briefly(config)
+        config.option.no_summary = True
     tracing.act(None)
     yield
     tracing.act(None)
+    imports.confirm(thorough=True)
     if not hasattr(config, "workerinput"):
         emit("done")
 
@@ -87,7 +93,9 @@ def pytest_collectreport(report: pytest.CollectReport) -> None:
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> Wrapper:
     yield
     tracing.act(None)
-    plan = await_plan()
+    plan = read_when_ready(f"{job['folder']}/plan")
+    if trial := order():
+        plan.update(only=trial["cases"], leave_out=[])
     cases = {item: case_id(item.nodeid) for item in items}
     if plan["only"] is not None:
         only, present = set(plan["only"]), set(cases.values())
@@ -100,7 +108,82 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
     items.sort(key=lambda item: cases[item].partition("::")[0] not in first)
     for item in items:
         seeding.prepare(item, next(filter(None, map(plan["campaigns"].get, _holders(cases[item]))), None))
+    _by_case.update({cases[item]: item for item in items})
     emit("selected", cases=[cases[item] for item in items])
+
+
+@pytest.hookimpl(tryfirst=True, specname="pytest_runtestloop")
+def pytest_serve_trials(session: pytest.Session) -> bool | None:
+    if trial := order():
+        _try(session, trial)
+        return True
+    if job["serves"] and _by_case and not hasattr(session.config, "workerinput"):
+        if is_warm := forking.can_fork():
+            trials.serve("warm", lambda trial: _try_in_fork(session, trial))
+        emit("serving", is_warm=is_warm)
+    return True if job["idle"] else None
+
+
+def pytest_runtestloop(session: pytest.Session) -> bool | None:
+    """Stands in for pytest's own loop. A plugin with a loop of its own, such as xdist, comes before both."""
+    lanes = forking.count_lanes(session.items)
+    if lanes == 1 or session.config.option.collectonly:
+        return None
+    emit("split")
+    forking.run_on_lanes(session, lanes)
+    return True
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True, specname="pytest_runtestloop")
+def pytest_stay_for_trials(session: pytest.Session) -> Wrapper:
+    """Ending the session would tear down what the forks still need."""
+    outcome = yield
+    if job["serves"] and not (order() or outcome.excinfo or hasattr(session.config, "workerinput")):
+        imports.confirm(thorough=True)
+        emit("paused")
+        read_when_ready(f"{job['folder']}/release")
+
+
+def _try_in_fork(session: pytest.Session, trial: Order) -> None:
+    forking.separate_output(session.config)
+    _report_briefly(session.config)
+    _try(session, trial)
+
+
+def _report_briefly(config: pytest.Config) -> None:
+    config.option.tbstyle = "native"
+    config.option.showlocals = config.option.fulltrace = False
+
+
+def _try(session: pytest.Session, trial: Order) -> None:
+    forking.separate_temporary_files(session.config)
+    queue = _items_for(trial["cases"])
+    places = iter([position for position, _ in queue])
+    latest = -1
+
+    def may_run(item: pytest.Item) -> bool:
+        nonlocal latest
+        if trials.is_decided(trial, latest, failed=bool(_failed), by_check=any(_failed)):
+            return False
+        latest = next(places)
+        seeding.stop_at_first_failure(item)
+        return trials.begin_case(trial, latest)
+
+    forking.run_items((item for _, item in queue), may_run)
+
+
+def _items_for(cases: list[str]) -> list[tuple[int, pytest.Item]]:
+    """Each with the position of its case. A break can alter a parameter's id: then the whole test stands in."""
+    wanted, found = set(cases), []
+    for position, case in enumerate(cases):
+        if case in _by_case:
+            found.append((position, _by_case[case]))
+            continue
+        test = without_parameters(case)
+        others = [other for other in _by_case if other not in wanted and without_parameters(other) == test]
+        wanted.update(others)
+        found += [(position, _by_case[other]) for other in others]
+    return found
 
 
 def _holders(case: str) -> list[str]:
@@ -118,16 +201,32 @@ def pytest_runtest_protocol(item: pytest.Item) -> Wrapper:
     case, began = case_id(item.nodeid), time.monotonic()
     emit("started", id=case)
     _reports.clear()
+    _failed.clear()
+    began -= sharing.seconds_waited()
     tracing.act(case)
     yield
     fixtures = getattr(item, "fixturenames", ())
-    tracing.act(None, {symbol for name in fixtures for symbol in _ran_in_fixture.get(name, ())})
+    tracing.act(None, {point: depth for name in fixtures for point, depth in _ran_in_fixture.get(name, {}).items()})
+    sharing.release()
     # Only a report from the test's own call is a pass. Set-up and tear-down can only make it worse.
     telling = [report for report in _reports if report.when == "call" or not report.passed]
     worst = min(telling, key=lambda report: WORST_FIRST.index(_outcome_of(report)), default=None)
     outcome = _outcome_of(worst) if worst else "not run"
     account = _account_of(worst) if worst and outcome != "passed" else {}
-    emit("finished", id=case, outcome=outcome, seconds=time.monotonic() - began, trials=seeding.spent(), **account)
+    seconds = time.monotonic() - began - sharing.seconds_waited()
+    emit(
+        "finished", id=case, outcome=outcome, seconds=seconds, trials=seeding.spent(), by_check=any(_failed), **account
+    )
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) -> Wrapper:
+    outcome = yield
+    if call.excinfo and outcome.get_result().failed:
+        is_assertion = isinstance(call.excinfo.value, (AssertionError, pytest.fail.Exception))
+        is_doctest = type(call.excinfo.value).__name__ in ("DocTestFailure", "MultipleDoctestFailures")
+        in_the_test = any(entry.path == item.path for entry in call.excinfo.traceback[-1:])
+        _failed.append(is_assertion or is_doctest or in_the_test)
 
 
 def pytest_runtest_logreport(report: pytest.TestReport) -> None:
@@ -155,8 +254,11 @@ def pytest_fixture_setup(fixturedef: Any) -> Wrapper:
     if fixturedef.scope == "function":
         yield
         return
-    earlier = tracing.take()
+    earlier, uses = tracing.take(), sharing.uses()
     yield
+    if sharing.uses() > uses:
+        sharing.hold(1)
+        fixturedef.addfinalizer(lambda: sharing.hold(-1))
     ran = _ran_in_fixture[fixturedef.argname] = tracing.take()
     tracing.restore(earlier | ran)
 

@@ -8,11 +8,12 @@ import functools
 import importlib
 import os
 import signal
+import time
 from typing import Any
 
-from . import tracing
-from .campaigns import run_campaign
-from .channel import emit, job
+from . import tracing, trials
+from .campaigns import count_rejections, run_campaign
+from .channel import Order, emit, job, read_when_ready
 from .subject import LoadedCheck, describe
 
 # Slow to import and free of the project's state, so all the properties can share them.
@@ -24,6 +25,11 @@ def main() -> None:
         if any(library.encode() in _source_of(spec) for spec in job["properties"]):
             with contextlib.suppress(ImportError):  # The property that needs it will say so.
                 importlib.import_module(library)
+    if job["idle"]:
+        trials.serve("fresh", _try)
+        emit("serving", is_warm=False)
+        read_when_ready(f"{job['folder']}/release")
+        return
     for spec in job["properties"]:
         child = os.fork()
         if child == 0:
@@ -47,7 +53,7 @@ def _source_of(spec: dict[str, Any]) -> bytes:
 def _examine(spec: dict[str, Any]) -> None:
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
     tracing.act(None)
-    error = None
+    error, began = None, time.monotonic()
     try:
         subject = LoadedCheck(spec)
         tracing.act(spec["id"])
@@ -59,4 +65,41 @@ def _examine(spec: dict[str, Any]) -> None:
     except BaseException as raised:
         error = describe(raised)
     tracing.act(None)
-    emit("examined", property=spec["id"], error=error)
+    emit("examined", property=spec["id"], error=error, seconds=time.monotonic() - began)
+
+
+def _try(order: Order) -> None:
+    """In a trial each property is one case, which fails if any answer is not the expected one."""
+    signal.signal(signal.SIGALRM, signal.SIG_DFL)
+    specs = {spec["id"]: spec for spec in job["properties"]}
+    for position, name in enumerate(order["cases"]):
+        if not trials.begin_case(order, position):
+            return
+        began = time.monotonic()
+        emit("started", id=name)
+        try:
+            word = _first_surprise(specs[name])
+        except BaseException:
+            word = "error"
+        tracing.act(None)
+        by_check = word in ("admit", "reject")
+        outcome = "failed" if word else "passed"
+        emit("finished", id=name, outcome=outcome, by_check=by_check, seconds=time.monotonic() - began)
+        if trials.is_decided(order, position, failed=bool(word), by_check=by_check):
+            return
+
+
+def _first_surprise(spec: dict[str, Any]) -> str | None:
+    subject = LoadedCheck(spec)
+    tracing.act(spec["id"])
+    surprise = None
+    for payload, expected in zip(spec["payloads"], spec["expected"]):
+        subject.reset()
+        word = subject.answer(copy.deepcopy(payload)).word
+        if word == "error":
+            surprise = word
+        elif word != expected:
+            return word
+    if spec["generate"] and count_rejections(subject, spec["seed"], spec["budget"]):
+        return "reject"
+    return surprise

@@ -38,6 +38,16 @@ def prepare(item: Any, campaign: dict[str, int] | None) -> None:
         test.hypothesis.inner_test = _counted(test.hypothesis.inner_test)
 
 
+def stop_at_first_failure(item: object) -> None:
+    """A trial only asks whether the test fails, and shrinking can take minutes."""
+    function = getattr(item, "obj", None)
+    test = getattr(function, "__func__", function)
+    if settings := getattr(test, "_hypothesis_internal_use_settings", None):
+        phases = [phase for phase in settings.phases if phase.name not in ("shrink", "explain")]
+        quick = type(settings)(settings, phases=phases, database=None, report_multiple_bugs=False)
+        vars(test)["_hypothesis_internal_use_settings"] = quick
+
+
 def _counted(inner: Any) -> Any:
     def plain(*args: Any, **keywords: Any) -> Any:
         with _trial():

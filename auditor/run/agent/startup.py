@@ -10,11 +10,14 @@ from importlib.util import module_from_spec
 
 def start() -> None:
     if "AUDITOR_JOB" in os.environ:
-        from . import imports, tracing
+        from . import imports, loading, sharing, tracing
 
+        loading.restart_if_script()
         _run_hidden_sitecustomize()
         imports.pin()
         tracing.install()
+        loading.install()
+        sharing.install()
 
 
 def _run_hidden_sitecustomize() -> None:

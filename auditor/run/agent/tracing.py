@@ -1,101 +1,133 @@
-"""See which changed functions run, by starting each with a call that notes it.
+"""The functions that a changed module calls: they note which points run, and make the one break that is on.
 
-Only the changed functions pay, so the suite keeps its speed, and coverage tools and debuggers keep their hooks.
-The files on disk and their line numbers stay as they are.
+A point is a changed function's entry, a changed statement, or one of a statement's breaks. Only changed code pays, so
+the suite keeps its speed, and coverage tools and debuggers keep their hooks.
 """
 
 from __future__ import annotations
 
-import ast
 import builtins
 import os
 import sys
-from importlib.machinery import SourceFileLoader
-from types import CodeType
+from types import FrameType
 
 from . import imports
-from .channel import emit, job
+from .channel import emit, order
+from .wrong_values import make_wrong, variants_for
 
-_MARKER = "__auditor_ran__"
 _ACTOR_VARIABLE = "AUDITOR_ACTOR"
-_WATCHED: dict[str, dict[str, int]] = job["watched"]  # file -> qualname -> the symbol's number
 
-_marked_files: set[str] = set()
-_ran: set[int] = set()
-_actor = os.environ.get(_ACTOR_VARIABLE)  # the test or property that is running
+Points = dict[str, int]  # each with the depth of the stack when it first ran
+
+
+class _State:
+    def __init__(self) -> None:
+        self.ran: Points = {}
+        self.actor = os.environ.get(_ACTOR_VARIABLE)  # the test or property that is running
+        self.reports_at_once = True  # A process that a test started may end at any moment.
+        self.site = self.variant = ""  # the break that is on
+        self.took_effect = False
+
+
+_state = _State()
 
 
 def install() -> None:
-    plain_code = SourceFileLoader.get_code
-
-    def get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
-        file = os.path.abspath(loader.path)
-        if file not in _WATCHED:
-            return plain_code(loader, name)
-        _marked_files.add(file)
-        module = ast.parse(loader.get_data(file), loader.path)
-        _mark(module, "", _WATCHED[file])
-        return compile(module, loader.path, "exec", dont_inherit=True)
-
-    SourceFileLoader.get_code = get_code  # type: ignore[method-assign, assignment]
-    _report_at_once()
-    os.register_at_fork(after_in_child=_report_at_once)
-    _report_unmarked([os.path.abspath(script) for script in sys.argv[:1]])
+    vars(builtins).update(__auditor_at__=at, __auditor_wrong__=wrong, __auditor_void__=void, __auditor_negate__=negate)
+    os.register_at_fork(after_in_child=_after_fork)
+    switch_on()
 
 
-def _mark(scope: ast.AST, prefix: str, wanted: dict[str, int]) -> None:
-    for node in ast.iter_child_nodes(scope):
-        if isinstance(node, ast.ClassDef):
-            _mark(node, f"{prefix}{node.name}.", wanted)
-        elif isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)):
-            if prefix + node.name in wanted:
-                call = ast.parse(f"{_MARKER}({wanted[prefix + node.name]})").body[0]
-                for part in ast.walk(call):
-                    ast.copy_location(part, node.body[0])
-                node.body.insert(0 if ast.get_docstring(node) is None else 1, call)
-        elif not isinstance(node, ast.expr):
-            _mark(node, prefix, wanted)
+def switch_on() -> None:
+    """Turn on the break that this process's trial orders, if any."""
+    trial = order()
+    _state.site, _, _state.variant = (trial["point"] if trial else "").partition(":")
 
 
-def _report_at_once() -> None:
-    """For a process that a test started: it may end at any moment."""
-    reported = set()
-
-    def report(number: int) -> None:
-        if number not in reported:
-            reported.add(number)
-            emit("ran", actor=_actor, symbols=[number])
-
-    setattr(builtins, _MARKER, report)
+def _after_fork() -> None:
+    _state.ran, _state.reports_at_once = {}, True
 
 
-def _report_unmarked(files: list[str]) -> None:
-    """A script, or a module that another loader compiled, runs unseen."""
-    unseen = [number for file in files if file not in _marked_files for number in _WATCHED.get(file, {}).values()]
-    if unseen:
-        emit("unmeasured", symbols=unseen)
+def at(point: str) -> bool:
+    if point not in _state.ran:
+        _note(point)
+    if point != _state.site:
+        return False
+    _took_effect("")
+    return True
 
 
-def act(actor: str | None, inherited: set[int] | None = None) -> None:
+def negate(point: str, value: object) -> object:
+    return not value if at(point) else value
+
+
+def void(point: str, value: object) -> object:
+    if point not in _state.ran:
+        _note(point)
+    if point != _state.site:
+        return value
+    _took_effect("object()" if value is None else "None")
+    return object() if value is None else None
+
+
+def wrong(point: str, value: object) -> object:
+    """Each variant is a point of its own, which counts as run where the value allows that variant."""
+    if point == _state.site:
+        return _break(value)
+    if point not in _state.ran and (variants := variants_for(value)):
+        _note(point, *(f"{point}:{number}" for number in range(len(variants))))
+    return value
+
+
+def _break(value: object) -> object:
+    variants, number = variants_for(value), int(_state.variant)
+    if number >= len(variants):
+        return value
+    result = make_wrong(value, variants[number])
+    if result is not value:
+        _took_effect(variants[number].shape)
+    return result
+
+
+def _note(*points: str) -> None:
+    depth = 0
+    frame: FrameType | None = sys._getframe()
+    while frame:
+        depth, frame = depth + 1, frame.f_back
+    fresh = dict.fromkeys(points, depth)
+    _state.ran.update(fresh)
+    if _state.reports_at_once:
+        emit("ran", actor=_state.actor, points=fresh)
+
+
+def _took_effect(shape: str) -> None:
+    if not _state.took_effect:
+        _state.took_effect = True
+        emit("broke", shape=shape)
+
+
+def actor() -> str | None:
+    return _state.actor
+
+
+def act(actor: str | None, inherited: Points | None = None) -> None:
     """Credit what has run so far, and credit `actor` from now on. None stands for imports and collection."""
-    global _actor
-    setattr(builtins, _MARKER, _ran.add)
-    if symbols := take() | (inherited or set()):
-        emit("ran", actor=_actor, symbols=sorted(symbols))
-    _report_unmarked(imports.confirm())
-    _actor = actor
+    _state.reports_at_once = False
+    if points := {**(inherited or {}), **take()}:
+        emit("ran", actor=_state.actor, points=points)
+    imports.confirm()
+    _state.actor = actor
     if actor is None:
         os.environ.pop(_ACTOR_VARIABLE, None)
     else:
         os.environ[_ACTOR_VARIABLE] = actor
 
 
-def take() -> set[int]:
+def take() -> Points:
     """What has run since the last call."""
-    symbols = _ran.copy()
-    _ran.difference_update(symbols)
-    return symbols
+    points, _state.ran = _state.ran, {}
+    return points.copy()  # A thread may still be adding to it.
 
 
-def restore(symbols: set[int]) -> None:
-    _ran.update(symbols)
+def restore(points: Points) -> None:
+    _state.ran.update(points)

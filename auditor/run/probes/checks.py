@@ -9,10 +9,12 @@ from auditor.engine.properties import Property
 from auditor.engine.run_summary import PropertyFailure
 from auditor.records.ledgers.ledger import Case
 from auditor.run.probes import verdicts
-from auditor.run.probes.probe_pass import REPEATS, Observation, ProbePass, Request, request_for
+from auditor.run.probes.probe_pass import REPEATS, Observation, ProbePass, Request, launch_for, request_for
 from auditor.run.probes.property_files import overlay_for
 from auditor.run.process.events import Sampled
 from auditor.run.process.runner import Runner
+from auditor.run.process.trial_server import TrialServer
+from auditor.run.voters.outcomes import PassedCase
 
 DOUBTING_REPEATS = 4 * REPEATS  # three tosses of a coin agree one time in four, which would not show the base stable
 
@@ -22,8 +24,9 @@ class Checked(Struct, frozen=True, kw_only=True):
     held: tuple[Case, ...] = ()
     sampled: Sampled | None = None
     power: float | None = None
-    executed: frozenset[int] = frozenset()
-    unattributed: frozenset[int] = frozenset()
+    executed: frozenset[str] = frozenset()
+    on_import: frozenset[str] = frozenset()
+    passed: PassedCase | None = None
 
 
 def run_checks(runner: Runner, props: Sequence[Property]) -> dict[str, Checked]:
@@ -57,9 +60,23 @@ def run_checks(runner: Runner, props: Sequence[Property]) -> dict[str, Checked]:
             sampled=on_patch[name].sampled,
             power=verdicts.power(on_base[name]) if name in fixes else None,
             executed=frozenset(probing.trace.by_actor.get(name, ())),
-            unattributed=frozenset(probing.trace.unattributed),
+            on_import=frozenset(probing.trace.on_import),
         )
+    sound = {name: _as_held(requests[name], checked) for name, checked in found.items() if not checked.failures}
+    launch = launch_for(runner, runner.overlays.on_patch(suite).overlaid(overlay), list(sound.values()))
+    server = TrialServer(runner, launch, None, runner.overlays.on_base(suite).overlaid(overlay))
+    server.on_import.update(probing.trace.on_import)
+    for name in sound:
+        points = probing.trace.by_actor.get(name, {})
+        passed = PassedCase(case=name, seconds=on_patch[name].seconds, points=points, server=server)
+        found[name] = replace(found[name], passed=passed)
     return found
+
+
+def _as_held(request: Request, checked: Checked) -> Request:
+    """What a trial repeats: the cases that held, each with the answer that it got."""
+    expected = ["reject" if case.expect == "reject" else "admit" for case in checked.held]
+    return replace(request, payloads=[case.payload for case in checked.held], expected=expected)
 
 
 def _retry(request: Request, seen: Observation, failures: list[PropertyFailure]) -> Request:

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from auditor.records.ledgers.ledger import Campaign, Ledger
 from auditor.run.process import events
+from auditor.run.process.agent_process import Launch
 from auditor.run.process.overlay import OverlayTree
 from auditor.run.process.progress import stage
 from auditor.run.process.runner import Runner
@@ -25,6 +26,7 @@ class Request(Struct, frozen=True, kw_only=True):
     generate: str | None
     reset: str | None
     payloads: list[Any]
+    expected: list[str] = []  # in a trial, the answer to each: "admit" or "reject"
     seed: int
     budget: int
     repeats: int = REPEATS
@@ -44,12 +46,18 @@ def request_for(ledger: Ledger) -> Request:
     )
 
 
+def launch_for(runner: Runner, overlay: OverlayTree, requests: Sequence[Request]) -> Launch:
+    job = {"properties": msgspec.to_builtins(requests), "call_limit": runner.options.probe_timeout}
+    return Launch(overlay=overlay, arguments=["probes"], job=job)
+
+
 class Observation(Struct, kw_only=True):
     answers: list[events.Answers] = []  # to each payload, as far as it got
     leak: tuple[str, str] | None = None
     sampled: events.Sampled | None = None
     breakdown: str | None = None  # why it got no further
     complete: bool = False
+    seconds: float = 0
 
 
 class ProbePass:
@@ -59,8 +67,7 @@ class ProbePass:
         self._runner = runner
         self._seen = {request.id: Observation() for request in requests}
         self.trace = Executed()
-        job = {"properties": msgspec.to_builtins(requests), "call_limit": runner.options.probe_timeout}
-        self._process = runner.start(runner.tree(overlay), "", ["probes"], job, runner.job_folder())
+        self._process = runner.start(launch_for(runner, overlay, requests))
 
     def observe(self, title: str) -> dict[str, Observation]:
         heard = time.monotonic()
@@ -87,14 +94,13 @@ class ProbePass:
                 self._seen[event.property].sampled = event
             case events.Examined():
                 self._seen[event.property].breakdown = event.error
+                self._seen[event.property].seconds = event.seconds
                 self._seen[event.property].complete = True
             case events.Ended() if not self._seen[event.property].complete:
                 self._seen[event.property].breakdown = self._describe_end(event.status)
                 self._seen[event.property].complete = True
-            case events.Ran() | events.Unmeasured():
+            case events.Ran():
                 self.trace.note(event)
-            case events.Imported():
-                self._runner.note_imports(event)
 
     def _describe_end(self, status: int) -> str:
         if status == -signal.SIGALRM:

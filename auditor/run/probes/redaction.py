@@ -30,4 +30,4 @@ def _examination(examination: Examination) -> Examination:
 def _vote(name: str, vote: Vote) -> Vote:
     said = vote.failure
     failure = said and VoterFailure(test=name, steady=said.steady, outcome=said.outcome, on_base=said.on_base)
-    return replace(vote, result=Finished(name, vote.result.outcome), cases=(), failure=failure)
+    return replace(vote, result=Finished(name, vote.result.outcome), cases=(), passed_cases=(), failure=failure)

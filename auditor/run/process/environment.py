@@ -10,7 +10,8 @@ from auditor.git.command import REPOSITORY_VARIABLES
 # Each of these can turn a failure into a pass, or point a child at the user's repository.
 _UNSAFE = frozenset(
     {"PYTEST_ADDOPTS", "PYTEST_PLUGINS", "PYTHONOPTIMIZE", "PYTHONPYCACHEPREFIX", "PYTHONINSPECT"}
-    | {"PYTEST_CURRENT_TEST", "HYPOTHESIS_STORAGE_DIRECTORY", "AUDITOR_JOB", "AUDITOR_ACTOR", *REPOSITORY_VARIABLES}
+    | {"PYTEST_CURRENT_TEST", "HYPOTHESIS_STORAGE_DIRECTORY", *REPOSITORY_VARIABLES}
+    | {"AUDITOR_JOB", "AUDITOR_ACTOR", "AUDITOR_TRIAL"}
 )
 # A list of what to keep, since credentials and prompts can have any name.
 _NEEDED = frozenset(

@@ -6,6 +6,9 @@ from msgspec.json import Decoder
 Answers = list[tuple[str, str]]  # "admit", "reject" or "error", and why
 
 
+Points = dict[str, int]  # each point that ran, with the depth of the stack when it first did
+
+
 class AgentEvent(Struct, frozen=True, tag_field="kind", tag=str.lower):
     pass
 
@@ -25,11 +28,72 @@ class Imported(AgentEvent, frozen=True):
 
 class Ran(AgentEvent, frozen=True):
     actor: str | None  # a test case or a property; None while importing or collecting
-    symbols: list[int]
+    points: Points
 
 
-class Unmeasured(AgentEvent, frozen=True):
-    symbols: list[int]
+class Unseen(AgentEvent, frozen=True):
+    """Their file ran without its switches."""
+
+    points: list[str]
+
+
+class Switch(Struct, frozen=True, kw_only=True):
+    """A break that a trial can turn on."""
+
+    point: str
+    tier: int  # A later tier is blunter, and is tried only if no break of an earlier one can be made.
+    line: int
+    original: str
+    broken: str  # for a value, a trial gives it
+    undoes_edit: bool = False
+    data: bytes | None = None  # a data file's broken text
+
+
+class Switchboard(Struct, frozen=True, kw_only=True):
+    """The breaks of one statement."""
+
+    point: str
+    on_import: bool = False  # it is in no function
+    only_removes: bool = False  # it was edited, and only lost a part
+    switches: list[Switch] = []
+
+
+class Switched(AgentEvent, frozen=True):
+    boards: list[Switchboard]
+
+
+class Serving(AgentEvent, frozen=True):
+    is_warm: bool  # the collected session can be forked
+
+
+class Paused(AgentEvent, frozen=True):
+    """The tests are over, and the process stays to serve trials."""
+
+
+class Split(AgentEvent, frozen=True):
+    """The tests run on several lanes."""
+
+
+class Waiting(AgentEvent, frozen=True):
+    """A case waits for another to finish with something that they share."""
+
+    id: str | None
+
+
+class Resumed(AgentEvent, frozen=True):
+    id: str | None
+
+
+class Placed(AgentEvent, frozen=True):
+    position: int  # of the case that a trial is about to run
+
+
+class Broke(AgentEvent, frozen=True):
+    shape: str  # how a value was altered, with {} for the original
+
+
+class Exited(AgentEvent, frozen=True):
+    status: int
 
 
 class Selected(AgentEvent, frozen=True):
@@ -47,6 +111,7 @@ class Finished(AgentEvent, frozen=True):
     trials: int = 0  # counted only for a Hypothesis test under a ledger's campaign
     output: str = ""
     cause: str = ""  # the exception's first line
+    by_check: bool = False  # it failed by an assertion, not by a crash
 
 
 class Uncollected(Finished, frozen=True):
@@ -81,6 +146,7 @@ class Sampled(AgentEvent, frozen=True):
 class Examined(AgentEvent, frozen=True):
     property: str
     error: str | None
+    seconds: float = 0
 
 
 class Ended(AgentEvent, frozen=True):
@@ -88,8 +154,9 @@ class Ended(AgentEvent, frozen=True):
     status: int
 
 
-Common = Alive | Done | Imported | Ran | Unmeasured
-FromPytest = Selected | Started | Finished | Uncollected
+Common = Alive | Done | Imported | Ran | Unseen | Switched | Serving | Waiting | Resumed
+FromTrials = Placed | Broke | Exited
+FromPytest = Selected | Started | Finished | Uncollected | Split | Paused
 FromProbes = Answered | Leak | Sampled | Examined | Ended
 
-decode_event = Decoder(Common | FromPytest | FromProbes).decode
+decode_event = Decoder(Common | FromPytest | FromProbes | FromTrials).decode

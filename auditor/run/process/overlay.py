@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from typing import Literal
 
 from msgspec import Struct
 
@@ -21,12 +22,16 @@ _STALE_BYTECODE = re.compile(r".*\.py[co]").fullmatch
 _TEST_TOOL = re.compile(r"_?pytest(_\w+)?|pluggy|xdist|hypothesis|mock|(site|user)customize").fullmatch
 
 
+Side = Literal["head", "base"]
+
+
 class OverlayTree(Struct, frozen=True):
     files: Mapping[str, Files]  # where each path is read from
     tests: Suite  # whose tests and settings it holds
+    side: Side  # whose code it holds
 
     def overlaid(self, files: Mapping[str, Files]) -> "OverlayTree":
-        return OverlayTree({**self.files, **files}, self.tests)
+        return OverlayTree({**self.files, **files}, self.tests, self.side)
 
 
 class OverlayBuilder:
@@ -34,19 +39,19 @@ class OverlayBuilder:
         self._patch = patch
 
     def on_patch(self, tests: Suite) -> OverlayTree:
-        return self._build(self._patch.revisions.head, tests)
+        return self._build(self._patch.revisions.head, tests, "head")
 
     def on_base(self, tests: Suite) -> OverlayTree:
-        return self._build(self._patch.revisions.base, tests)
+        return self._build(self._patch.revisions.base, tests, "base")
 
-    def _build(self, code: Tree, tests: Suite) -> OverlayTree:
+    def _build(self, code: Tree, tests: Suite, side: Side) -> OverlayTree:
         files: dict[str, Files] = dict.fromkeys(code.files, code)
         for path in sorted(code.changes(tests.tree)):
             if self._judges(path, tests):
                 files.pop(path, None)
                 if path in tests.tree.files:
                     files[path] = tests.tree
-        return OverlayTree({path: source for path, source in files.items() if not _STALE_BYTECODE(path)}, tests)
+        return OverlayTree({path: source for path, source in files.items() if not _STALE_BYTECODE(path)}, tests, side)
 
     def _judges(self, path: str, tests: Suite) -> bool:
         """Whether a file belongs with the tests. The base has the first say, as the patch could move the line."""

@@ -1,27 +1,33 @@
 """Start the agent in trees written for the purpose, and keep account of what it imported."""
 
 import contextlib
+import functools
 import json
 import os
-from collections.abc import Iterator, Mapping, Sequence
+import sys
+import time
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from auditor.engine.obstacle import Obstacle
 from auditor.engine.patch import Patch
 from auditor.errors import AuditError
 from auditor.git.tree import Tree
-from auditor.run.options import DEFAULT_TIMEOUT, RunOptions
+from auditor.run.options import DEFAULT_TIMEOUT, MAX_DEFAULT_JOBS, RunOptions
 from auditor.run.process import watchlist
+from auditor.run.process.agent_process import AgentProcess, LateFile, Launch
 from auditor.run.process.environment import clean_environment, inherited_environment, search_path_in
-from auditor.run.process.events import Imported
-from auditor.run.process.overlay import OverlayBuilder, OverlayTree
+from auditor.run.process.events import AgentEvent, Imported, Switchboard, Switched, Unseen
+from auditor.run.process.overlay import OverlayBuilder, OverlayTree, Side
+from auditor.run.process.points import Watchlist
 from auditor.run.process.process import SupervisedProcess
 from auditor.run.process.python import ProjectPython
-from auditor.run.process.scratch import AGENT_PACKAGE, scratch_folder, write_tree
+from auditor.run.process.scratch import AGENT_PACKAGE, BOOT, scratch_folder, write_tree
 
 SETUP_ALLOWANCE = 10  # in time limits
+STARTUP_SECONDS = 30  # the least that collecting a file may take, however short the limit on a test
+EXIT_SECONDS = 5  # for a process whose threads keep it alive after its last test
 
 
 @contextlib.contextmanager
@@ -29,6 +35,10 @@ def open_runner(patch: Patch, options: RunOptions, interpreter: ProjectPython) -
     resources = contextlib.ExitStack()
     with scratch_folder(resources.close) as folder:
         yield Runner(patch, options, interpreter, folder, resources)
+
+
+def _count_cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 class Runner:
@@ -43,16 +53,21 @@ class Runner:
         self.patch = patch
         self.options = options
         self.interpreter = interpreter
-        self.resources = resources  # closed before the folder is removed
+        self._resources = resources  # closed before the folder is removed
         self.overlays = OverlayBuilder(patch)
         self.timeout = options.timeout or patch.policy.verify.timeout or DEFAULT_TIMEOUT
-        self.symbols = watchlist.measurable_symbols(patch)  # the agent knows each by its position here
+        self.jobs = options.jobs or patch.policy.verify.jobs or min(_count_cores(), MAX_DEFAULT_JOBS)
+        self.watchlist = Watchlist(patch, options.measures)
+        self.boards: dict[Side, dict[str, Switchboard]] = {"head": {}, "base": {}}  # by the statement's point
+        self.unseen: dict[Side, set[str]] = {"head": set(), "base": set()}
         self.hidden_variables = watchlist.newly_read_variables(patch)
         self.clients: set[str] = set()
         self._strays: dict[str, str] = {}
         self._folder = folder
         self._trees: dict[frozenset[tuple[str, object, str]], Path] = {}
         self._jobs = 0
+        self._agents: list[AgentProcess] = []
+        self._watchlist_file = resources.enter_context(contextlib.closing(LateFile(folder / "watchlist")))
 
     def tree(self, overlay: OverlayTree) -> Path:
         key = frozenset(
@@ -73,31 +88,58 @@ class Runner:
         folder.mkdir()
         return folder
 
-    def start(
-        self, tree: Path, root: str, agent: Sequence[str], job: Mapping[str, Any], folder: Path
-    ) -> SupervisedProcess:
-        """Run `agent`, one of the agent's modules with its arguments, in the sub-folder `root` of `tree`."""
-        homes, roots = self._homes
-        watched: dict[str, dict[str, int]] = {}
-        for number, symbol in enumerate(self.symbols):
-            watched.setdefault(str(tree / symbol.path), {})[symbol.qualname] = number
+    def start(self, launch: Launch) -> AgentProcess:
+        tree, folder = self.tree(launch.overlay), self.job_folder()
         checkout = self.patch.repo.root
-        common = {
+        (folder / "job").write_text(json.dumps({**self._common_job(launch, tree, folder), **launch.job}))
+        search_path = os.pathsep.join([str(self._folder / BOOT), *search_path_in(tree, checkout)])
+        cwd = tree / launch.root
+        variables = {"AUDITOR_JOB": str(folder / "job"), "PYTHONPATH": search_path, "PWD": str(cwd)}
+        command = [self.interpreter.path, str(self._folder / BOOT / AGENT_PACKAGE), *launch.arguments]
+        on_event = functools.partial(self.note, launch.overlay.side)
+        process = AgentProcess(command, cwd, self._environment | variables, folder, on_event)
+        self._resources.callback(process.close)
+        self._agents.append(process)
+        if len(self._agents) == 1:  # Python and pytest start up meanwhile.
+            self._watchlist_file.write(self.watchlist.for_agent(self._folder))
+        return process
+
+    def _common_job(self, launch: Launch, tree: Path, folder: Path) -> dict[str, object]:
+        homes, roots = self._homes
+        return {
+            "scratch": str(self._folder),
+            "folder": str(folder),
             "tree": str(tree),
-            "checkout": f"{checkout or self.patch.repo.git_dir}/",
-            "events": str(folder / "events"),
+            "side": launch.overlay.side,
+            "checkout": f"{self.patch.repo.root or self.patch.repo.git_dir}/",
             "homes": {name: [str(tree / each) for each in folders] for name, folders in homes.items()},
             "roots": [str(tree / each) for each in roots],
-            "watched": watched,
+            "changed": self.watchlist.paths,
             "clients": watchlist.MODEL_CLIENTS,
+            "lanes": self.jobs,
+            "serves": False,
+            "idle": False,
         }
-        (folder / "job").write_text(json.dumps({**common, **job}))
-        search_path = os.pathsep.join([str(self._folder / "boot"), *search_path_in(tree, checkout)])
-        environment = self._environment | {"AUDITOR_JOB": str(folder / "job"), "PYTHONPATH": search_path}
-        command = [self.interpreter.path, str(self._folder / "boot" / AGENT_PACKAGE), *agent]
-        return self._supervise(command, tree / root, environment, folder)
 
-    def note_imports(self, event: Imported) -> None:
+    def finish(self) -> None:
+        """Let the sessions that stayed to serve trials run their own clean-up."""
+        paused = [process for process in self._agents if process.is_paused]
+        for process in paused:
+            process.release()
+        deadline = time.monotonic() + EXIT_SECONDS
+        for process in paused:
+            process.has_ended(max(0, deadline - time.monotonic()))
+
+    def note(self, side: Side, event: AgentEvent) -> None:
+        """Keep what any process reports about the project as a whole."""
+        if isinstance(event, Imported):
+            self._note_imports(event)
+        elif isinstance(event, Switched):
+            self.boards[side].update({board.point: board for board in event.boards})
+        elif isinstance(event, Unseen):
+            self.unseen[side].update(event.points)
+
+    def _note_imports(self, event: Imported) -> None:
         self.clients.update(event.clients)
         checkout, revisions = self.patch.repo.root, self.patch.revisions
         for module, (file, has_our_name) in event.strays.items():
@@ -127,19 +169,15 @@ class Runner:
         return start | {
             "PATH": os.pathsep.join([os.path.dirname(self.interpreter.path), start.get("PATH", os.defpath)]),
             "PYTHONHASHSEED": "0",
+            "PYTHONDONTWRITEBYTECODE": "",  # Each trial that imports the project afresh would compile it again.
             "TMPDIR": str(self._folder / "tmp"),
             "GIT_CEILING_DIRECTORIES": str(self._folder),
         }
 
-    def _supervise(
-        self, command: Sequence[str], cwd: Path, environment: dict[str, str], folder: Path
-    ) -> SupervisedProcess:
-        process = SupervisedProcess(command, cwd, environment | {"PWD": str(cwd)}, folder)
-        self.resources.callback(process.stop)
-        return process
-
     def _set_up(self, tree: Path, command: str) -> None:
-        process = self._supervise(["/bin/sh", "-c", command], tree, self._environment, self.job_folder())
+        environment = self._environment | {"PWD": str(tree)}
+        process = SupervisedProcess(["/bin/sh", "-c", command], tree, environment, self.job_folder())
+        self._resources.callback(process.stop)
         limit = self.timeout * SETUP_ALLOWANCE
         in_time = process.has_ended(limit)
         if status := process.stop():

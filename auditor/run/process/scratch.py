@@ -20,6 +20,8 @@ from auditor.records.ledgers.heldout import Files
 
 AGENT = Path(__file__).parent.with_name("agent")
 AGENT_PACKAGE = "_auditor_agent"
+# Hypothesis draws inputs from the constants of every module that is not in a folder of this name.
+BOOT = "site-packages"
 REMOVERS = 16
 _ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
@@ -55,10 +57,11 @@ def _on_signals(handler: Any) -> Iterator[None]:
 
 
 def _furnish(folder: Path) -> None:
-    shutil.copytree(AGENT, folder / "boot" / AGENT_PACKAGE)
-    shutil.copy(AGENT / "sitecustomize.py", folder / "boot")
+    shutil.copytree(AGENT, folder / BOOT / AGENT_PACKAGE)
+    shutil.copy(AGENT / "sitecustomize.py", folder / BOOT)
     for name in ("home", "tmp"):
         (folder / name).mkdir()
+    (folder / "lock").touch()
     # pytest climbs until it finds settings, and would then load the conftests up there too.
     (folder / "pytest.ini").write_text("[pytest]\n")
 

@@ -1,4 +1,4 @@
-"""What the agent watches for: the project's modules, the functions that changed, and model clients."""
+"""What the agent watches for: the project's modules, model clients and pytest's variables."""
 
 import sys
 

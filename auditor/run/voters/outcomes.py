@@ -3,8 +3,11 @@
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 
+from msgspec import Struct
+
 from auditor.records.ledgers.ledger import plain_test_id
-from auditor.run.process.events import Finished, Ran, Uncollected, Unmeasured
+from auditor.run.process.events import Finished, Points, Ran, Uncollected
+from auditor.run.process.trial_server import TrialServer
 
 BROKEN = ("timed out", "crashed", "errored", "failed")
 WORST_FIRST = (*BROKEN, "not run", "xfailed", "skipped", "xpassed", "passed")
@@ -19,17 +22,26 @@ def file_of(test: str) -> str:
 
 
 class Executed:
-    """Which changed functions ran, by their numbers."""
+    """Which points ran."""
 
     def __init__(self) -> None:
-        self.by_actor: dict[str, set[int]] = {}
-        self.unattributed: set[int] = set()  # they ran on import, or where the agent could not see
+        self.by_actor: dict[str, Points] = {}
+        self.on_import: set[str] = set()
 
-    def note(self, event: Ran | Unmeasured) -> None:
-        if isinstance(event, Ran) and event.actor is not None:
-            self.by_actor.setdefault(event.actor, set()).update(event.symbols)
+    def note(self, event: Ran) -> None:
+        if event.actor is None:
+            self.on_import.update(event.points)
         else:
-            self.unattributed.update(event.symbols)
+            self.by_actor.setdefault(event.actor, {}).update(event.points)
+
+
+class PassedCase(Struct, frozen=True, kw_only=True):
+    """A test's case, or a ledger's check, that passed and can be run again under a break."""
+
+    case: str
+    seconds: float
+    points: Points
+    server: TrialServer
 
 
 class PassOutcomes:
@@ -40,6 +52,8 @@ class PassOutcomes:
         self.uncollected: dict[str, Finished] = {}  # by folder, file or class; "" is the repository
         self.selected: dict[str, None] = {}
         self.trace = Executed()
+        self.passed: dict[str, list[PassedCase]] = {}  # by test
+        self.was_split = False  # its tests ran on several lanes
         self.cut_short = False  # tests kept hanging or ending the process, and the rest were not run
 
     @cached_property
@@ -72,8 +86,8 @@ class PassOutcomes:
             return self.cases[case]
         return overall(self.of_test(plain_test_id(case)))
 
-    def executed_by(self, results: Iterable[Finished]) -> set[int]:
-        return {number for result in results for number in self.trace.by_actor.get(result.id, ())}
+    def executed_by(self, results: Iterable[Finished]) -> set[str]:
+        return {point for result in results for point in self.trace.by_actor.get(result.id, ())}
 
     def with_cases_of(self, other: "PassOutcomes") -> "PassOutcomes":
         """These outcomes, with the tests that `other` ran in place of their own."""
@@ -82,7 +96,8 @@ class PassOutcomes:
         merged.selected = {case: None for case in self.selected if plain_test_id(case) not in other.by_test}
         merged.cases = {case: result for case, result in self.cases.items() if case in merged.selected} | other.cases
         merged.trace.by_actor = self.trace.by_actor | other.trace.by_actor
-        merged.trace.unattributed = self.trace.unattributed | other.trace.unattributed
+        merged.trace.on_import = self.trace.on_import | other.trace.on_import
+        merged.passed, merged.was_split = self.passed | other.passed, self.was_split
         return merged
 
     def why_uncollected(self, test: str) -> Finished | None:

@@ -1,28 +1,25 @@
 """One pass of pytest over a tree. It collects at once, and runs only when it is told what to run.
 
-So several passes can start up side by side, while no two ever run tests at the same time.
+So several passes can start up side by side, while no two passes ever run tests at the same time.
 """
 
-import fcntl
-import re
-import time
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Sequence
 
-import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from auditor.records.ledgers.ledger import Campaign
+from auditor.records.ledgers.ledger import Campaign, plain_test_id
 from auditor.run.process import events
+from auditor.run.process.agent_process import Launch
 from auditor.run.process.events import Finished
 from auditor.run.process.overlay import OverlayTree
 from auditor.run.process.progress import stage
 from auditor.run.process.runner import Runner
-from auditor.run.voters.outcomes import PassOutcomes, worst
+from auditor.run.process.trial_server import TrialServer
+from auditor.run.voters.outcomes import PassedCase, PassOutcomes
+from auditor.run.voters.pytest_session import PytestSession
 
 MAX_RESTARTS = 10
-STARTUP_SECONDS = 30  # the least that collecting a file may take, however short the limit on a test
-EXIT_SECONDS = 5  # for a process whose threads keep it alive after its last test
 
 
 class Plan(Struct, frozen=True, kw_only=True):
@@ -34,27 +31,49 @@ class Plan(Struct, frozen=True, kw_only=True):
 
 class PytestPass:
     def __init__(
-        self, runner: Runner, overlay: OverlayTree, files: Collection[str] | None, serial: bool = True
+        self,
+        runner: Runner,
+        overlay: OverlayTree,
+        files: Collection[str] | None,
+        *,
+        serial: bool = True,
+        splits: bool = False,
+        on_base: OverlayTree | None = None,
     ) -> None:
-        """`files` spares it collecting the others. Each sub-project gets a pytest of its own."""
-        self._runner, self._overlay = runner, overlay
+        """`files` spares it collecting the others. Each sub-project gets a pytest of its own.
+
+        Without `serial` the project's xdist options hold, and with `splits` it may use several lanes of its own.
+        Given `on_base`, the same tests over the base's code, it stays after its run to serve trials.
+        """
+        self._runner, self._on_base = runner, on_base
         layout = overlay.tests.layout
         by_root: dict[str, list[str]] = {}
         for path in overlay.tests.test_files if files is None else sorted(files):
             by_root.setdefault(layout.search_for(path).settings.root, []).append(path)
         docstrings = _docstrings(overlay)
-        self._jobs = {
-            root: {
-                "files": None if files is None else paths,
-                "other_roots": [other for other in layout.searches if len(other) > len(root)],
-                "docstrings": docstrings,
-                "hidden_variables": runner.hidden_variables,
-                "serial": serial,
-            }
+        self._launches = [
+            Launch(
+                overlay=overlay,
+                root=root,
+                arguments=["pytest", "--color=no", *runner.options.pytest_args],
+                job={
+                    "files": None if files is None else paths,
+                    "other_roots": [other for other in layout.searches if len(other) > len(root)],
+                    "docstrings": docstrings,
+                    "hidden_variables": runner.hidden_variables,
+                    "serial": serial,
+                    "splits": splits,
+                    "serves": on_base is not None and runner.options.measures,
+                },
+            )
             for root, paths in (by_root or {"": []}).items()
-        }
-        first = next(iter(self._jobs))
-        self._waiting = {first: _Pytest(runner, overlay, first, self._jobs[first])}
+        ]
+        self._waiting = [PytestSession(runner, launch) for launch in self._launches[:1]]
+
+    def begin(self, plan: Plan) -> None:
+        """Let the tests start, for a caller with other work to do before it calls `run`."""
+        for session in self._waiting:
+            session.process.plan.write(plan)
 
     def run(
         self,
@@ -72,16 +91,30 @@ class PytestPass:
                 if any(isinstance(event, Finished) and event.outcome in ("skipped", "xfailed") for event in news):
                     on_skip()
 
-            for root, job in self._jobs.items():
-                pytest = self._waiting.pop(root, None) or _Pytest(self._runner, self._overlay, root, job)
+            for launch in self._launches:
+                earlier = set(outcomes.cases)
+                session = self._waiting.pop() if self._waiting else PytestSession(self._runner, launch)
                 restarts = 0
-                while pytest.run(replace(plan, leave_out=[*plan.leave_out, *outcomes.cases]), outcomes, on_news):
+                while session.run(replace(plan, leave_out=[*plan.leave_out, *outcomes.cases]), outcomes, on_news):
                     restarts += 1
-                    if restarts > MAX_RESTARTS or (pytest.overdue_case and gives_up_at(pytest.overdue_case)):
+                    if restarts > MAX_RESTARTS or (session.overdue_case and gives_up_at(session.overdue_case)):
                         outcomes.cut_short = True
                         break
-                    pytest = _Pytest(self._runner, self._overlay, root, job)
+                    session = PytestSession(self._runner, replace(launch, job={**launch.job, "serves": False}))
+                server = TrialServer(self._runner, launch, replace(plan, leave_out=[]), self._on_base)
+                session.hand_over(server)
+                _note_passes(outcomes, [case for case in outcomes.selected if case not in earlier], server)
         return outcomes
+
+
+def _note_passes(outcomes: PassOutcomes, cases: Sequence[str], server: TrialServer) -> None:
+    server.on_import.update(outcomes.trace.on_import)
+    server.places = {case: place for place, case in enumerate(cases)}
+    for case in cases:
+        if (result := outcomes.cases.get(case)) and result.outcome == "passed":
+            points = outcomes.trace.by_actor.get(case, {})
+            passed = PassedCase(case=case, seconds=result.seconds, points=points, server=server)
+            outcomes.passed.setdefault(plain_test_id(case), []).append(passed)
 
 
 def _docstrings(overlay: OverlayTree) -> dict[str, dict[str, str]]:
@@ -94,74 +127,3 @@ def _docstrings(overlay: OverlayTree) -> dict[str, dict[str, str]]:
                 if test.doctest:
                     found.setdefault(path, {})[test.function.qualname if test.function else ""] = test.doctest
     return found
-
-
-class _Pytest:
-    def __init__(self, runner: Runner, overlay: OverlayTree, root: str, job: Mapping[str, object]) -> None:
-        self._runner, self._root = runner, root
-        self._tree, folder = runner.tree(overlay), runner.job_folder()
-        self._plan = runner.resources.enter_context((folder / "plan").open("wb"))
-        fcntl.flock(self._plan, fcntl.LOCK_EX)
-        place = self._tree / root
-        arguments = ["pytest", f"--rootdir={place}", "--color=no", *runner.options.pytest_args]
-        self._process = runner.start(self._tree, root, arguments, {**job, "plan": self._plan.name}, folder)
-        self._running: dict[str, float] = {}
-        self._selected: list[str] | None = None
-        self._is_done = False
-        self.overdue_case: str | None = None
-
-    def run(self, plan: Plan, outcomes: PassOutcomes, on_news: Callable[[list[events.AgentEvent]], None]) -> bool:
-        """Returns whether a test ended the session early, so that another could run the rest."""
-        self._plan.write(msgspec.json.encode(plan))
-        self._plan.flush()
-        fcntl.flock(self._plan, fcntl.LOCK_UN)
-        before, heard, limit = len(outcomes.cases), time.monotonic(), self._runner.timeout
-        overdue = False
-        for news in self._process.watch():
-            for event in news:
-                self._note(event, outcomes)
-            if news:
-                on_news(news)
-                heard = time.monotonic()
-            waited = time.monotonic() - min(self._running.values(), default=heard)
-            if waited > (EXIT_SECONDS if self._is_done else limit if self._running else max(limit, STARTUP_SECONDS)):
-                overdue = not self._is_done
-                self._process.stop()
-        self._account_for_the_end(outcomes, overdue)
-        return len(outcomes.cases) > before and any(case not in outcomes.cases for case in self._selected or ())
-
-    def _note(self, event: events.AgentEvent, outcomes: PassOutcomes) -> None:
-        match event:
-            case events.Uncollected():
-                outcomes.uncollected[self._root if event.id == "." else event.id] = event
-            case events.Finished():
-                self._running.pop(event.id, None)
-                earlier = outcomes.cases.get(event.id)
-                outcomes.cases[event.id] = worst([earlier, event]) if earlier else event
-            case events.Started():
-                self._running[event.id] = time.monotonic()
-            case events.Selected():
-                self._selected = event.cases
-                outcomes.selected |= dict.fromkeys(event.cases)
-            case events.Ran() | events.Unmeasured():
-                outcomes.trace.note(event)
-            case events.Imported():
-                self._runner.note_imports(event)
-            case events.Done():
-                self._is_done = True
-
-    def _account_for_the_end(self, outcomes: PassOutcomes, overdue: bool) -> None:
-        status = self._process.stop()
-        log = self._process.log_tail().replace(f"{self._tree}/", "")
-        for place, case in enumerate(self._running):
-            if not overdue:
-                outcomes.cases[case] = Finished(case, "crashed", output=f"pytest ended with status {status}.\n{log}")
-            elif place == 0:  # The others, on xdist's other workers, did nothing wrong.
-                output = f"It ran for over {self._runner.timeout:g} s."
-                outcomes.cases[case] = Finished(case, "timed out", output=output)
-                self.overdue_case = case
-        if self._selected is None:
-            how = "stopped answering" if overdue else f"ended with status {status}"
-            output = f"pytest {how} before it had collected the tests.\n{log}"
-            outcome, cause = "timed out" if overdue else "errored", re.findall(r"^E   (.*)", log, re.MULTILINE)
-            outcomes.uncollected[self._root] = Finished(self._root, outcome, output=output, cause="".join(cause[-1:]))

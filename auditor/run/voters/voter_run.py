@@ -15,7 +15,7 @@ from auditor.records.ledgers.ledger import plain_test_id
 from auditor.run.process.events import Finished
 from auditor.run.process.runner import Runner
 from auditor.run.voters.blame import Blame, assign_blame
-from auditor.run.voters.outcomes import PassOutcomes, holders, overall, worst
+from auditor.run.voters.outcomes import PassedCase, PassOutcomes, holders, overall, worst
 from auditor.run.voters.pytest_pass import Plan, PytestPass
 from auditor.run.voters.reruns import Reruns
 from auditor.run.voters.stand_ins import find_stand_ins
@@ -26,7 +26,8 @@ class Vote(Struct, frozen=True, kw_only=True):
 
     result: Finished  # its most telling case
     cases: tuple[Finished, ...]
-    executed: frozenset[int]
+    executed: frozenset[str]
+    passed_cases: tuple[PassedCase, ...] = ()
     blame: Blame | None = None
     failure: VoterFailure | None = None
     frozen: bool = False
@@ -48,7 +49,7 @@ class Vote(Struct, frozen=True, kw_only=True):
 
 class Tally(Struct, frozen=True):
     votes: dict[str, Vote] = {}
-    unattributed: frozenset[int] = frozenset()
+    on_import: frozenset[str] = frozenset()
     cut_short: bool = False
 
 
@@ -61,10 +62,22 @@ class VoterRun:
         self._runner, self._files = runner, files
         self._on_patch = runner.overlays.on_patch(suite).overlaid(overlay or {})
         self._on_base = runner.overlays.on_base(suite).overlaid(overlay or {})
-        self._first = PytestPass(runner, self._on_patch, files, serial=False)
+        self._first = self._start(splits=True)
+
+    def _start(self, splits: bool) -> PytestPass:
+        return PytestPass(self._runner, self._on_patch, self._files, serial=False, splits=splits, on_base=self._on_base)
+
+    def begin(self, plan: Plan) -> None:
+        self._first.begin(plan)
 
     def hold(self, plan: Plan, expected: Set[str], title: str) -> Tally:
         """Each `expected` test needs a report, as does any other that pytest collects."""
+        tally, was_split = self._count(self._first, plan, expected, title)
+        if was_split and any(map(_may_be_due_to_lanes, tally.votes.values())):
+            tally, _ = self._count(self._start(splits=False), plan, expected, f"{title}, one at a time")
+        return tally
+
+    def _count(self, first: PytestPass, plan: Plan, expected: Set[str], title: str) -> tuple[Tally, bool]:
         reruns = Reruns(self._runner, self._on_patch, self._on_base, self._files, plan)
         frozen = _frozen_tests(self._runner.patch)
 
@@ -74,7 +87,7 @@ class VoterRun:
                 return False
             return reruns.passes_on_base(Finished(case, "timed out"), reruns.on_base([case], 1)[0].of_case(case))
 
-        outcomes = self._first.run(plan, title, on_skip=reruns.warm_up, gives_up_at=only_hangs_on_patch)
+        outcomes = first.run(plan, title, on_skip=reruns.warm_up, gives_up_at=only_hangs_on_patch)
         tests = _roll(outcomes, plan, expected)
         reruns.stand_ins = find_stand_ins(self._runner.patch, tests, outcomes)
         outcomes = reruns.with_stand_ins(outcomes, reruns.stand_ins)
@@ -83,7 +96,14 @@ class VoterRun:
         for case, blame in assign_blame(suspects, reruns, self._runner.options.repeats).items():
             blames[plain_test_id(case)][suspects[case]] = blame
         votes = {test: _vote(test, outcomes, blames[test], reruns, test in frozen) for test in tests}
-        return Tally(votes, frozenset(outcomes.trace.unattributed), outcomes.cut_short)
+        return Tally(votes, frozenset(outcomes.trace.on_import), outcomes.cut_short), outcomes.was_split
+
+
+def _may_be_due_to_lanes(vote: Vote) -> bool:
+    """It did not pass beside other tests, and has not been seen to fail alone."""
+    if vote.blame is None:
+        return False
+    return vote.blame in ("unsteady-on-patch", "unsteady-on-base") or vote.result.outcome == "timed out"
 
 
 def _roll(outcomes: PassOutcomes, plan: Plan, expected: Set[str]) -> list[str]:
@@ -119,6 +139,7 @@ def _vote(test: str, outcomes: PassOutcomes, blames: Mapping[Finished, Blame], r
         result=result,
         cases=tuple(cases),
         executed=frozenset(outcomes.executed_by(passing or cases)),
+        passed_cases=tuple(outcomes.passed.get(test, ())),
         blame=blame,
         failure=failure if blame in ("patch", "unsteady-on-patch") else None,
         frozen=frozen,

@@ -1,7 +1,7 @@
 """Which of the base's tests run, in what order, and when their run tells nothing."""
 
 import statistics
-from collections.abc import Set
+from collections.abc import Callable, Set
 
 from auditor.collect.reach import Reach
 from auditor.engine.obstacle import Obstacle
@@ -25,7 +25,7 @@ class Voters:
         has_tests = patch.base.test_files if files is None else files
         self._run = VoterRun(runner, patch.base, files) if has_tests else None
 
-    def run(self, already_run: Set[str]) -> Tally:
+    def run(self, already_run: Set[str], meanwhile: Callable[[], None]) -> Tally:
         if self._run is None:
             return Tally()
         left_out = already_run | excused_tests(self._patch)
@@ -33,6 +33,8 @@ class Voters:
         first = sorted({file_of(test) for test in _reaching(self._patch)})
         expected = (self._patch.base.tests.keys() if self._only is None else self._only) - left_out
         plan = Plan(only=only, leave_out=sorted(left_out), first=first)
+        self._run.begin(plan)
+        meanwhile()
         return self._run.hold(plan, expected, "Running the base's tests on the patch's code")
 
 

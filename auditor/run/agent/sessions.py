@@ -1,0 +1,27 @@
+"""Start pytest, and serve the trials that need the project imported afresh."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+import pytest
+
+from . import trials
+from .channel import Order, job
+
+
+def main() -> int:
+    if job["serves"]:
+        trials.serve("fresh", _collect_and_try)
+    return _run_pytest()
+
+
+def _collect_and_try(order: Order) -> None:
+    job.update(files=sorted({case.partition("::")[0] for case in order["cases"]}), serial=True)
+    _run_pytest()
+
+
+def _run_pytest() -> int:
+    # Named in an argument, which xdist hands to its workers but a pytest that a test starts does not inherit.
+    return pytest.main(["-p", "_auditor_agent.plugin", f"--rootdir={os.getcwd()}", *sys.argv[1:]])

@@ -1,0 +1,1 @@
+"""Break each changed statement, and see who notices."""
