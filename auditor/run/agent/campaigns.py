@@ -13,7 +13,7 @@ from typing import Any
 from .channel import emit, portable
 from .choices import Recorder, Replayer, TooManyDraws, shrink
 from .seeding import REPEATABLE
-from .subject import Answer, Subject
+from .subject import Answer, LoadedCheck
 
 HEARTBEAT_SECONDS = 1
 
@@ -22,8 +22,9 @@ class Found(Exception):
     """Tells Hypothesis that a sample is a counterexample."""
 
 
-class Campaign:
-    def __init__(self, subject: Subject, budget: int, measure: bool) -> None:
+class Sampler:
+    def __init__(self, subject: LoadedCheck, budget: int, measure: bool, enough: int | None = None) -> None:
+        self.enough = enough  # rejections
         self.subject = subject
         self.budget = budget
         self.measure = measure  # count the rejections, rather than stop at the first
@@ -39,7 +40,7 @@ class Campaign:
 
     @property
     def is_over(self) -> bool:
-        return self.trials >= self.budget or self.found or self.error is not None
+        return self.trials >= self.budget or self.rejected == self.enough or self.found or self.error is not None
 
     def stops_at(self, payload: Any) -> bool:
         """Try a sample: one of the budget's, or after a counterexample a smaller candidate."""
@@ -66,19 +67,30 @@ class Campaign:
             self.error = f"{answer.why} on the sample {_show(payload)['text']}"
 
 
-def run_campaign(subject: Subject, seed: int, budget: int, measure: bool) -> dict[str, Any]:
-    campaign = Campaign(subject, budget, measure)
-    strategy = _strategy_of(subject.generate)
-    if strategy is None:
-        _sample_function(campaign, subject.generate, seed)
-    else:
-        _sample_strategy(campaign, strategy, seed)
+def run_campaign(subject: LoadedCheck, seed: int, budget: int, measure: bool) -> dict[str, Any]:
+    campaign = Sampler(subject, budget, measure)
+    _sample(campaign, seed)
     result: dict[str, Any] = {"trials": campaign.trials, "rejected": campaign.rejected, "error": campaign.error}
     if campaign.found:
         result["answers"] = subject.probe(lambda: _copy(campaign.smallest))
         result["first"] = _show(campaign.first)
         result["smallest"] = _show(campaign.smallest)
     return result
+
+
+def count_rejections(subject: LoadedCheck, seed: int, budget: int) -> int:
+    """For a trial, which needs no counterexample and so stops at the first."""
+    campaign = Sampler(subject, budget, measure=True, enough=1)
+    _sample(campaign, seed)
+    return campaign.rejected
+
+
+def _sample(campaign: Sampler, seed: int) -> None:
+    strategy = _strategy_of(campaign.subject.generate)
+    if strategy is None:
+        _sample_function(campaign, campaign.subject.generate, seed)
+    else:
+        _sample_strategy(campaign, strategy, seed)
 
 
 def _strategy_of(generate: Any) -> Any:
@@ -91,7 +103,7 @@ def _strategy_of(generate: Any) -> Any:
     return generate if isinstance(generate, strategies.SearchStrategy) else None
 
 
-def _sample_function(campaign: Campaign, generate: Callable[[Any], Any], seed: int) -> None:
+def _sample_function(campaign: Sampler, generate: Callable[[Any], Any], seed: int) -> None:
     source = Recorder(seed)
     while not campaign.is_over:
         source.draws.clear()
@@ -111,7 +123,7 @@ def _sample_function(campaign: Campaign, generate: Callable[[Any], Any], seed: i
         shrink(source.draws, still_fails)
 
 
-def _sample_strategy(campaign: Campaign, strategy: Any, seed: int) -> None:
+def _sample_strategy(campaign: Sampler, strategy: Any, seed: int) -> None:
     hypothesis: Any = sys.modules["hypothesis"]
 
     def sample(payload: Any) -> None:

@@ -9,10 +9,12 @@ from auditor.engine.properties import Property
 from auditor.engine.run_summary import PropertyFailure
 from auditor.records.ledgers.ledger import Case
 from auditor.run.probes import verdicts
-from auditor.run.probes.probe_pass import REPEATS, Observation, ProbePass, Request, request_for
+from auditor.run.probes.probe_pass import REPEATS, Observation, ProbePass, Request, launch_for, request_for
 from auditor.run.probes.property_files import overlay_for
 from auditor.run.process.events import Sampled
 from auditor.run.process.runner import Runner
+from auditor.run.process.trial_server import TrialServer
+from auditor.run.voters.outcomes import PassedCase
 
 DOUBTING_REPEATS = 4 * REPEATS  # three tosses of a coin agree one time in four, which would not show the base stable
 
@@ -22,24 +24,25 @@ class Checked(Struct, frozen=True, kw_only=True):
     held: tuple[Case, ...] = ()
     sampled: Sampled | None = None
     power: float | None = None
-    executed: frozenset[int] = frozenset()
-    unattributed: frozenset[int] = frozenset()
+    executed: frozenset[str] = frozenset()
+    on_import: frozenset[str] = frozenset()
+    passed: PassedCase | None = None
 
 
-def run_checks(runner: Runner, judges: Sequence[Property]) -> dict[str, Checked]:
-    """`judges` are all the target's, or all the patch's own."""
-    if not judges:
+def run_checks(runner: Runner, props: Sequence[Property]) -> dict[str, Checked]:
+    """`props` are all the target's, or all the patch's own."""
+    if not props:
         return {}
     patch, fixes = runner.patch, runner.options.fixes
-    suite = patch.target if judges[0].on_target else patch.head
-    overlay = overlay_for(patch, judges)
-    ledgers = {judge.ledger.property_id: judge.ledger for judge in judges}
+    suite = patch.target if props[0].on_target else patch.head
+    overlay = overlay_for(patch, props)
+    ledgers = {prop.ledger.property_id: prop.ledger for prop in props}
     requests = {name: request_for(ledger) for name, ledger in ledgers.items()}
 
     def start_on_base(wanted: list[Request]) -> ProbePass | None:
-        return ProbePass(runner, runner.blender.on_base(suite).overlaid(overlay), wanted) if wanted else None
+        return ProbePass(runner, runner.overlays.on_base(suite).overlaid(overlay), wanted) if wanted else None
 
-    probing = ProbePass(runner, runner.blender.on_patch(suite).overlaid(overlay), list(requests.values()))
+    probing = ProbePass(runner, runner.overlays.on_patch(suite).overlaid(overlay), list(requests.values()))
     measuring = start_on_base([replace(request, measure=True) for name, request in requests.items() if name in fixes])
     on_patch = probing.observe("Probing the properties")
     on_base = measuring.observe("Measuring their power on the base") if measuring else {}
@@ -57,9 +60,23 @@ def run_checks(runner: Runner, judges: Sequence[Property]) -> dict[str, Checked]
             sampled=on_patch[name].sampled,
             power=verdicts.power(on_base[name]) if name in fixes else None,
             executed=frozenset(probing.trace.by_actor.get(name, ())),
-            unattributed=frozenset(probing.trace.unattributed),
+            on_import=frozenset(probing.trace.on_import),
         )
+    sound = {name: _as_held(requests[name], checked) for name, checked in found.items() if not checked.failures}
+    launch = launch_for(runner, runner.overlays.on_patch(suite).overlaid(overlay), list(sound.values()))
+    server = TrialServer(runner, launch, None, runner.overlays.on_base(suite).overlaid(overlay))
+    server.on_import.update(probing.trace.on_import)
+    for name in sound:
+        points = probing.trace.by_actor.get(name, {})
+        passed = PassedCase(case=name, seconds=on_patch[name].seconds, points=points, server=server)
+        found[name] = replace(found[name], passed=passed)
     return found
+
+
+def _as_held(request: Request, checked: Checked) -> Request:
+    """What a trial repeats: the cases that held, each with the answer that it got."""
+    expected = ["reject" if case.expect == "reject" else "admit" for case in checked.held]
+    return replace(request, payloads=[case.payload for case in checked.held], expected=expected)
 
 
 def _retry(request: Request, seen: Observation, failures: list[PropertyFailure]) -> Request:
