@@ -1,34 +1,27 @@
 from collections.abc import Iterator
 
-from auditor.engine import unguarded
+from msgspec.structs import replace
+
 from auditor.engine.audit import Audit
 from auditor.engine.finding import Finding
+from auditor.engine.gaps import gaps
 from auditor.engine.rule import Example, Rule
 from auditor.engine.sample import BOOK, REFACTOR, SAMPLE, TEST_BOOK
 
 ID = "self-graded"
 _EXPLAINED = 3
-_REMEDY = "Have someone else land a test for it first, or have a reviewer read the tests and approve this."
+_REMEDY = "Have a reviewer read these lines and the tests that vouch for them, and approve this."
 
 
 def check(audit: Audit) -> Iterator[Finding]:
-    for group in unguarded.by_file(audit, "self-graded"):
-        first = unguarded.outermost(group)[0].symbol
-        tests = sorted({test for each in group for test in audit.reaching(each.symbol)})
+    for gap in gaps(audit, "self-graded"):
+        finding = gap.finding(ID, f"Only tests that can't vote stand behind {gap.subject}.", _REMEDY)
+        reaching = {test for each in gap.symbols if not each.through for test in audit.reaching(each.symbol)}
+        tests = sorted(test for test in reaching if test in audit.patch.test_changes or not audit.standing(test).votes)
         evidence = [_why_not(audit, test) for test in tests[:_EXPLAINED]]
-        if chain := audit.evidence.by_symbol[first].chain:
+        if chain := audit.evidence.by_symbol[gap.statements[0].symbol].chain:
             evidence.append(" -> ".join(chain))
-        yield Finding(
-            rule=ID,
-            severity="warning",
-            message=f"Nothing that votes reaches {unguarded.subject(group)}.",
-            remedy=_REMEDY,
-            path=first.path,
-            line=audit.patch.line(first.path, first.qualname),
-            tests=tuple(tests),
-            evidence=tuple(evidence),
-            fingerprint=unguarded.fingerprint_of(audit.patch, ID, group),
-        )
+        yield replace(finding, tests=tuple(tests), evidence=tuple(evidence))
 
 
 def _why_not(audit: Audit, test_id: str) -> str:
@@ -41,11 +34,12 @@ _TAX = {BOOK: SAMPLE[BOOK] + "\n\ndef tax(amount):\n    return amount // 5\n"}
 
 RULE = Rule(
     id=ID,
-    summary="A changed symbol is reached only by tests that don't vote.",
+    summary="Only tests that can't vote would notice a changed statement going wrong.",
     severity="warning",
-    what="Follows each test through the name graph to the production code whose behaviour may have changed. It fires "
-    "when every test that gets there was written, rewritten or undermined by the patch, or is frozen, skipped or "
-    "vacuous. A test that gained checks counts with its old checks alone.",
+    what="Fires when the only tests that stand behind a changed statement were written, rewritten or undermined by the "
+    "patch, or are frozen or vacuous. A test that gained checks votes with its old checks alone. `verify` breaks the "
+    "statement and sees who fails. `check` infers it from what each test reaches, and credits old tests with a new "
+    'branch only where one is shown to take it. `require = "tested"` lets this warning pass.',
     why="The patch supplies both the answer and the answer key, so a green run shows only that they agree.",
     fix=_REMEDY,
     examples=(

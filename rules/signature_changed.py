@@ -21,7 +21,7 @@ def check(audit: Audit) -> Iterator[Finding]:
             continue
         before = signature_of(patch.base.project, origins.get(symbol, symbol))
         after = signature_of(patch.head.project, symbol)
-        if before and after and before != after and (tests := tuple(islice(audit.evidence.voters(symbol), _LISTED))):
+        if before and after and before != after and (tests := tuple(islice(audit.votes.voters(symbol), _LISTED))):
             old, new = before.text(symbol.name), after.text(symbol.name)
             yield Finding(
                 rule=ID,

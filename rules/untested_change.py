@@ -1,39 +1,31 @@
 from collections.abc import Iterator
 
-from auditor.engine import unguarded
 from auditor.engine.audit import Audit
 from auditor.engine.finding import Finding
+from auditor.engine.gaps import gaps
 from auditor.engine.rule import Example, Rule
 from auditor.engine.sample import BOOK, SAMPLE
 
 ID = "untested-change"
-_REMEDY = "Have someone else land a test for it first, or have a reviewer approve this."
+_REMEDY = "Add a test that fails when these lines are wrong, or have a reviewer read them and approve this."
 
 
 def check(audit: Audit) -> Iterator[Finding]:
-    for untested in unguarded.by_file(audit, "untested"):
-        if group := [each for each in untested if each.kind in ("function", "class")]:
-            first = unguarded.outermost(group)[0].symbol
-            yield Finding(
-                rule=ID,
-                severity="warning",
-                message=f"No test reaches {unguarded.subject(group)}.",
-                remedy=_REMEDY,
-                path=first.path,
-                line=audit.patch.line(first.path, first.qualname),
-                fingerprint=unguarded.fingerprint_of(audit.patch, ID, group),
-            )
+    claim = "No test would notice" if audit.run else "No test is shown to notice"
+    for gap in gaps(audit, "untested"):
+        yield gap.finding(ID, f"{claim} a fault in {gap.subject}.", _REMEDY)
 
 
 _TAX = "\n\ndef tax(amount):\n    return amount // RATE\n"
 
 RULE = Rule(
     id=ID,
-    summary="No test reaches a changed function or class.",
+    summary="No test would notice a changed statement going wrong.",
     severity="warning",
-    what="Follows each test through the name graph, and fires for changed functions and classes that none gets to. "
-    "Importing a module does not reach its functions. Code counts as changed when a constant or an import that it "
-    "uses has changed, and not when it was only moved, renamed or reformatted. A policy can `exclude` paths.",
+    what="Fires for statements, defaults, decorators, variables and data files that the patch adds, edits or removes, "
+    "and that no test stands behind. Old tests can't vouch for a removed guard, or for an edit to values alone, since "
+    "they pass either way. Moves, renames, logging and the wording of messages need no evidence. A policy can "
+    "`exclude` paths.",
     why="A change with only its own tests is `self-graded`, so leaving the tests out must not be a way to pass.",
     fix=_REMEDY,
     examples=(
@@ -48,7 +40,7 @@ RULE = Rule(
             base={BOOK: f"RATE = 5\n\n\n{SAMPLE[BOOK]}{_TAX}"},
             patch={BOOK: f"RATE = 4\n\n\n{SAMPLE[BOOK]}{_TAX}"},
             severity="warning",
-            says="uses the changed shop.book.RATE",
+            says="the changed variable shop.book.RATE",
         ),
         Example(
             title="An untested function is only renamed",

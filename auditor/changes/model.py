@@ -1,10 +1,24 @@
 """The unit that evidence belongs to."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
 from auditor.project.symbol import Symbol
+from auditor.syntax.nodes import Expr
+from auditor.syntax.tree import Node
+
+StatementKind = Literal["statement", "default", "decorator", "data"]
+
+
+class Condition(NamedTuple):
+    """Something that decides whether a statement runs, in the names of the statement's function."""
+
+    test: Expr | None  # None where no expression says it, as for an `except`
+    holds: bool = True
+
+
+Path = tuple[Condition, ...]  # outermost first
 
 
 class ChangedStatement(Struct, frozen=True, kw_only=True):
@@ -12,7 +26,7 @@ class ChangedStatement(Struct, frozen=True, kw_only=True):
 
     symbol: Symbol
     change: Literal["added", "changed", "deleted"]
-    kind: Literal["statement", "default", "decorator", "data"]
+    kind: StatementKind
     path: str
     # Lines count from 1, and are 0 for a data file. A compound statement spans only its header, as do an `elif`, an
     # `except` and a `case`. A default has the lines of its `def` header.
@@ -22,3 +36,7 @@ class ChangedStatement(Struct, frozen=True, kw_only=True):
     base_path: str | None = None  # where the old version of a changed one starts
     base_line: int | None = None
     values_only: bool = False  # its symbol's edit changes only values or operators, so old tests can't vouch for it
+    node: Node | None = None  # as written; a compound statement comes without its blocks
+    conditions: Path = ()  # all that must hold for it to run, earlier guard clauses included
+    new_paths: tuple[Path, ...] = ()  # those that a test must take, for reaching its function to mean anything
+    alters_calls: bool = False  # its function becomes, or stops being, `async`

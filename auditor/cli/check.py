@@ -70,6 +70,6 @@ def _audit_staged(request: PatchRequest) -> Report:
         from auditor.engine.verdict import decide
 
         findings = hook_findings(Patch(repo, revisions, request.options), inspects_all)
-        return findings, decide(findings, (), ())
+        return findings, decide(findings, (), (), ())
 
     return audit_staged(repo, request.base, request.options, audit_records)

@@ -59,7 +59,7 @@ style_option = click.option(
 )
 require_option = click.option(
     "--require",
-    type=click.Choice(["nothing", "guarded", "proven", "witnessed"]),
+    type=click.Choice(["nothing", "tested", "guarded", "proven", "witnessed"]),
     help="What a patch needs to exit 0. Default: the policy's, else guarded.",
 )
 today_option = click.option(

@@ -4,7 +4,8 @@ from collections.abc import Set
 from functools import cached_property
 
 from auditor.engine.buckets import Standings
-from auditor.engine.evidence import EvidenceFinder
+from auditor.engine.evidence.finder import EvidenceFinder
+from auditor.engine.evidence.votes import Votes
 from auditor.engine.patch import Patch
 from auditor.engine.properties import Property
 from auditor.engine.result import TestRow
@@ -19,7 +20,8 @@ class Audit:
         self.patch = patch
         self.run = run  # None under `check`
         self._standings = Standings(patch, run)
-        self.evidence = EvidenceFinder(patch, run, self._standings)
+        self.votes = Votes(patch, run, self._standings)
+        self.evidence = EvidenceFinder(patch, run, self.votes)
 
     def standing(self, test_id: str) -> TestRow:
         """A test's bucket, and whether it votes."""

@@ -6,7 +6,9 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
+from auditor.changes.model import ChangedStatement
 from auditor.changes.renames import find_renames
+from auditor.changes.statements.listing import changed_statements
 from auditor.collect.reach import Reach
 from auditor.engine.obstacle import Obstacle
 from auditor.engine.options import Options
@@ -95,6 +97,12 @@ class Diff:
         found = changed_symbols(self.base.project, self.head.project, audited, self.renames)
         return [each for each in found if not self.policy.excludes(each.symbol.path)]  # such as a constant's readers
 
+    @cached_property
+    def statements(self) -> list[ChangedStatement]:
+        """Those that need evidence."""
+        edited = {each.symbol: each.change for each in self.symbols if not each.through}
+        return changed_statements(self.base.project, self.head.project, edited, self.renames)
+
     @property
     def changes_production(self) -> bool:
         return bool(self.symbols) or any(self.role(path) == "production" for path in self.unreadable)
@@ -155,6 +163,12 @@ class Diff:
     @cached_property
     def policy(self) -> Policy:
         return load_policy(self.revisions.target)
+
+    def required(self, path: str | None) -> str:
+        """The `require` level for a file, or for the patch as a whole."""
+        if self.options.require:
+            return self.options.require
+        return self.policy.require_for(path) if path else self.policy.default_require
 
     @cached_property
     def records(self) -> Records:

@@ -16,11 +16,13 @@ class Finding(Struct, frozen=True, kw_only=True):
     path: str | None = None
     line: int | None = None
     tests: tuple[str, ...] = ()
+    symbols: tuple[str, ...] = ()  # for a finding about evidence, those whose statements lack it
     field: str | None = None  # the record field at fault
     before: str | None = None
     after: str | None = None
     evidence: tuple[str, ...] = ()  # commits, import chains and output, a line each
     fingerprint: str
+    parts: tuple[str, ...] = ()  # if it spans files, a fingerprint for each; approving them all approves it
     approved: bool = False
 
 

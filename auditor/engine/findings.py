@@ -66,7 +66,13 @@ def _approve(patch: Patch, findings: list[Finding]) -> list[Finding]:
         approved = wanted
     elif wanted - approved:  # Checking signatures starts processes, so it comes last.
         approved |= signed_approvals(patch.repo, patch.revisions, patch.policy)
-    return [replace(each, approved=each.severity != "note" and each.fingerprint in approved) for each in findings]
+    return [replace(each, approved=_is_approved(each, approved)) for each in findings]
+
+
+def _is_approved(finding: Finding, approved: set[str]) -> bool:
+    if finding.severity == "note":
+        return False
+    return finding.fingerprint in approved or (bool(finding.parts) and approved.issuperset(finding.parts))
 
 
 def _sort_key(finding: Finding) -> tuple[object, ...]:

@@ -1,6 +1,6 @@
 """The outcome of one audit, as plain data. `--format json` prints exactly this."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 from msgspec import Struct
 
@@ -10,7 +10,8 @@ from auditor.engine.run_summary import RunSummary
 
 Verdict = Literal["blocked", "void", "unproven", "approved", "no-change", "proven", "guarded"]
 Bucket = Literal["A", "B", "C", "D"]
-Evidence = Literal["proven", "guarded", "self-graded", "untested"]
+Evidence = Literal["proven", "guarded", "self-graded", "untested"]  # strongest first
+EVIDENCE_LEVELS: tuple[Evidence, ...] = get_args(Evidence)
 
 
 class TestRow(Struct, frozen=True, kw_only=True):
@@ -29,6 +30,27 @@ class SymbolRow(Struct, frozen=True, kw_only=True):
     change: Literal["added", "changed", "deleted"] = "changed"
     voters: int | None = None  # None: not counted, as `history` needs only one
     chain: tuple[str, ...] = ()  # from its best test down to the symbol
+
+
+class BreakRow(Struct, frozen=True, kw_only=True):
+    """One way in which `verify` made a statement wrong."""
+
+    line: int
+    original: str
+    broken: str  # empty if it was left out
+
+
+class StatementRow(Struct, frozen=True, kw_only=True):
+    symbol: str
+    path: str
+    line: int  # where it starts: at head, or on the base if it was deleted; 0 for a data file
+    change: Literal["added", "changed", "deleted"]
+    evidence: Evidence
+    measured: bool  # by breaking it, rather than inferred
+    reason: str
+    text: str = ""  # its first line
+    test: str | None = None  # the test that best shows its evidence
+    unnoticed: tuple[BreakRow, ...] = ()  # breaks that the tests let pass
 
 
 class PropertyRow(Struct, frozen=True, kw_only=True):
@@ -66,6 +88,7 @@ class Report(Struct, frozen=True, kw_only=True):
     obstacles: tuple[Obstacle, ...] = ()
     tests: tuple[TestRow, ...] = ()
     symbols: tuple[SymbolRow, ...] = ()
+    statements: tuple[StatementRow, ...] = ()
     findings: tuple[Finding, ...] = ()
     properties: tuple[PropertyRow, ...] = ()
     freezes: tuple[FreezeRow, ...] = ()

@@ -5,12 +5,16 @@ from collections.abc import Iterator, Sequence
 from auditor.engine.audit import Audit
 from auditor.engine.finding import Finding
 from auditor.engine.obstacle import Obstacle
-from auditor.engine.patch import Patch
-from auditor.engine.result import SymbolRow, Verdict
+from auditor.engine.result import StatementRow, SymbolRow, Verdict
 from auditor.records.policy import REQUIRE_LEVELS
 
 
-def decide(findings: Sequence[Finding], obstacles: Sequence[Obstacle], symbols: Sequence[SymbolRow]) -> Verdict:
+def decide(
+    findings: Sequence[Finding],
+    obstacles: Sequence[Obstacle],
+    symbols: Sequence[SymbolRow],
+    statements: Sequence[StatementRow],
+) -> Verdict:
     pending = {finding.severity for finding in findings if not finding.approved}
     if "error" in pending:
         return "blocked"
@@ -22,34 +26,33 @@ def decide(findings: Sequence[Finding], obstacles: Sequence[Obstacle], symbols: 
         return "approved"
     if not symbols:
         return "no-change"
-    return "proven" if all(symbol.evidence == "proven" for symbol in symbols) else "guarded"
+    return "proven" if {statement.evidence for statement in statements} == {"proven"} else "guarded"
 
 
 def exit_status(audit: Audit, verdict: Verdict, findings: Sequence[Finding]) -> tuple[int, str]:
     """The status, with the strictest `require` level that the patch misses, or else the level that it met."""
     patch = audit.patch
-    usual = patch.options.require or patch.policy.default_require
+    usual = patch.required(None)
     if verdict in ("blocked", "void", "approved", "no-change"):
         return {"blocked": 1, "void": 2}.get(verdict, 0), usual
-    warned = [finding.path for finding in findings if finding.severity == "warning" and not finding.approved]
-    levels = [_required(patch, path) for path in warned]
-    missed = [*(level for level in levels if level != "nothing"), *_missed_by_symbols(audit)]
+    warnings = [finding for finding in findings if finding.severity == "warning" and not finding.approved]
+    missed = [patch.required(each.path) for each in warnings if not _is_tolerated(each, patch.required(each.path))]
+    missed += _missed_by_statements(audit)
     if missed:
         return 1, max(missed, key=REQUIRE_LEVELS.index)
-    return 0, "nothing" if warned else usual
+    return 0, min((patch.required(each.path) for each in warnings), key=REQUIRE_LEVELS.index, default=usual)
 
 
-def _missed_by_symbols(audit: Audit) -> Iterator[str]:
-    for symbol, row in audit.evidence.by_symbol.items():
-        level = _required(audit.patch, symbol.path)
-        if level == "witnessed":
-            met = any(audit.evidence.property_row(prop).bits for prop in audit.evidence.proving_properties(symbol))
-            met = met or (audit.run is None and row.evidence == "proven")  # Only `verify` can see a witness hold.
-        else:
-            met = level != "proven" or row.evidence == "proven"
-        if not met:
+def _is_tolerated(warning: Finding, level: str) -> bool:
+    return level == "nothing" or (level == "tested" and warning.rule == "self-graded")
+
+
+def _missed_by_statements(audit: Audit) -> Iterator[str]:
+    for statement, support in audit.evidence.by_statement.items():
+        level = audit.patch.required(statement.path)
+        if level in ("proven", "witnessed") and support.evidence != "proven":
             yield level
-
-
-def _required(patch: Patch, path: str | None) -> str:
-    return patch.options.require or (patch.policy.require_for(path) if path else patch.policy.default_require)
+        elif level == "witnessed" and audit.run:  # Only `verify` can see a witness hold.
+            proving = [prop for prop in audit.patch.properties if prop.row.id in support.properties]
+            if not any(audit.votes.property_row(prop).bits for prop in proving):
+                yield level

@@ -130,7 +130,7 @@ def _test_story(audit: Audit, test_id: str, limit: int | None, with_history: boo
         fixtures=tuple(f"{each.name} ({each.symbol.path})" for each in patch.head.fixtures_of(test)),
         lineage=lineage,
         routes=tuple(
-            _route(audit, test_id, each, test_id in audit.evidence.voters(each.symbol)) for each in reached[:limit]
+            _route(audit, test_id, each, test_id in audit.votes.voters(each.symbol)) for each in reached[:limit]
         ),
         route_count=len(reached),
     )
@@ -142,7 +142,7 @@ def _symbol_story(audit: Audit, symbol: Symbol, limit: int | None) -> SymbolStor
     changed = next((each for each in patch.symbols if each.symbol == symbol), None)
     subject = changed or ChangedSymbol(symbol, project.dotted_name(symbol), "changed", kind_of(project, symbol))
     is_there = subject.change != "deleted"
-    voting = dict.fromkeys(audit.evidence.voters(symbol) if is_there else (), True)
+    voting = dict.fromkeys(audit.votes.voters(symbol) if is_there else (), True)
     others = dict.fromkeys(sorted(audit.reaching(symbol) - voting.keys()) if is_there else (), False)
     shown = (*islice(voting.items(), limit), *islice(others.items(), limit))
     return SymbolStory(
@@ -151,7 +151,7 @@ def _symbol_story(audit: Audit, symbol: Symbol, limit: int | None) -> SymbolStor
         line=patch.line(*symbol) if is_there else None,
         change=changed.change if changed else "unchanged",
         through=subject.through,
-        evidence=audit.evidence.weigh(subject).evidence,
+        evidence=audit.evidence.of_symbol(subject).evidence,
         voters=len(voting),
         non_voters=len(others),
         routes=tuple(_route(audit, test_id, subject, votes) for test_id, votes in shown),

@@ -17,7 +17,7 @@ from auditor.records.spelling import suggesting
 POLICY_FILES = ("auditor.toml", "pyproject.toml")
 SCRATCH_ROOTS = ("patch_scratch", "_agent_tmp")
 
-Require = Literal["nothing", "guarded", "proven", "witnessed"]  # weakest first
+Require = Literal["nothing", "tested", "guarded", "proven", "witnessed"]  # weakest first
 REQUIRE_LEVELS: tuple[Require, ...] = get_args(Require)
 Approver = Annotated[
     str,

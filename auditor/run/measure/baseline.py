@@ -55,7 +55,7 @@ class Baseline(Struct, frozen=True, kw_only=True):
 
 
 def find_baseline(audit: Audit, tally: Tally, own: OwnResults, examinations: Sequence[Examination]) -> Baseline:
-    voting = {each.probe.id for each in examinations if audit.evidence.property_row(each.prop).votes}
+    voting = {each.probe.id for each in examinations if audit.votes.property_row(each.prop).votes}
     found = [*_of_tests(audit, tally, own, voting), *_of_ledgers(audit, examinations, voting)]
     failed = [vote.executed for vote in tally.votes.values() if vote.failure]
     failed += [frozenset(own.executed[failure.test]) for failure in own.failures]

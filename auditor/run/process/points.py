@@ -40,7 +40,7 @@ class Watchlist:
 
     @cached_property
     def statements(self) -> dict[ChangedStatement, str]:
-        listed: list[ChangedStatement] = getattr(self._patch, "statements", []) if self._with_statements else []
+        listed = self._patch.statements if self._with_statements else []
         return {statement: f"s{number}" for number, statement in enumerate(dict.fromkeys(listed))}
 
     @cached_property

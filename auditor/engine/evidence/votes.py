@@ -1,68 +1,47 @@
-"""What stands behind each changed symbol: a property, an old test, the patch's own word, or nothing."""
+"""Which tests and properties reach a symbol in the name graph, and which of those vote on it."""
 
 import posixpath
 from collections.abc import Iterator, Set
-from functools import cached_property
 
 from msgspec.structs import replace
 
 from auditor.engine.buckets import Standings
 from auditor.engine.patch import Patch
 from auditor.engine.properties import Property
-from auditor.engine.result import Evidence, PropertyRow, SymbolRow
-from auditor.engine.run_results import Execution, RunResults
-from auditor.engine.symbols import ChangedSymbol
+from auditor.engine.result import PropertyRow
+from auditor.engine.run_results import RunResults
 from auditor.project.symbol import Symbol
 
 
-class EvidenceFinder:
-    """Uses what a run measured where there is such a measurement, and the call graph elsewhere."""
-
+class Votes:
     def __init__(self, patch: Patch, run: RunResults | None, standings: Standings) -> None:
         self._patch = patch
         self._run = run
         self._standings = standings
 
-    @cached_property
-    def by_symbol(self) -> dict[Symbol, SymbolRow]:
-        return {changed.symbol: self.weigh(changed) for changed in self._patch.symbols}
-
-    def weigh(self, changed: ChangedSymbol) -> SymbolRow:
-        symbol = changed.symbol
-        evidence: Evidence = "guarded"
-        chain: list[str] = []
-        if changed.change != "deleted":
-            evidence, test_id = self._strongest(symbol)
-            if test_id and (self._patch.options.with_chains or evidence == "self-graded"):
-                chain = self._patch.reach.chain(test_id, symbol)
-        return SymbolRow(id=changed.id, path=symbol.path, evidence=evidence, change=changed.change, chain=tuple(chain))
-
     def reaching(self, symbol: Symbol) -> Set[str]:
         """The tests that reach a symbol, whether or not they vote."""
-        if execution := self._execution(symbol):
-            return (execution.old_tests | execution.new_tests) & self._patch.head.tests.keys()
         return self._patch.statically_reaching(symbol)
 
     def voters(self, symbol: Symbol) -> Iterator[str]:
         """The tests that vote on a symbol, likeliest first."""
-        for test_id in self._likeliest_first(self._possible_voters(symbol), symbol):
+        for test_id in self.likeliest_first(self.reaching(symbol), symbol):
             if self._standings.of(test_id).votes and self._old_checks_reach(test_id, symbol):
                 yield test_id
 
     def count_voters(self, symbol: Symbol, voting: Set[str]) -> int:
         """How many of the `voting` tests vote on a symbol, plus the voting ledger checks that cover no test."""
-        tests = voting & self._possible_voters(symbol)
+        tests = voting & self.reaching(symbol)
         edited = tests & self._patch.test_changes.keys()
         only_new_checks = [test for test in edited if not self._old_checks_reach(test, symbol)]
-        checks = [prop for prop in self._patch.properties if not prop.tests and self._check_reaches(prop, symbol)]
+        checks = [prop for prop in self.checks_reaching(symbol) if not prop.tests]
         return len(tests) - len(only_new_checks) + sum(self.property_row(prop).votes for prop in checks)
 
-    def proving_properties(self, symbol: Symbol) -> Iterator[Property]:
-        for prop in self._patch.properties:
-            if not self.property_row(prop).votes:
-                continue
-            if self._check_reaches(prop, symbol) or not prop.tests.isdisjoint(self.voters(symbol)):
-                yield prop
+    def checks_reaching(self, symbol: Symbol) -> list[Property]:
+        return [prop for prop in self._patch.properties if self._check_reaches(prop, symbol)]
+
+    def is_property(self, voter: str) -> bool:
+        return self._patch.is_ledgered(voter) and self._standings.of(voter).bucket == "A"
 
     def property_row(self, prop: Property) -> PropertyRow:
         """The ledger's own row, corrected for the run, the ledger's authorship and its tests' buckets."""
@@ -83,33 +62,7 @@ class EvidenceFinder:
             return replace(row, votes=False, reason=f"{first.id} has no vote: {first.reason}")
         return replace(row, bits=1) if probe and probe.witness else row
 
-    def _strongest(self, symbol: Symbol) -> tuple[Evidence, str | None]:
-        """The symbol's evidence, and the test that best shows it. One voter is enough, so the search stops early."""
-        voters = self.voters(symbol)
-        first_voter = voter = next(voters, None)
-        while voter and self._patch.is_ledgered(voter):
-            if self._standings.of(voter).bucket == "A":
-                return "proven", voter
-            voter = next(voters, None)
-        checks = [prop for prop in self._patch.properties if self._check_reaches(prop, symbol)]
-        if any(self.property_row(prop).votes for prop in checks):
-            return "proven", None
-        if first_voter:
-            return "guarded", first_voter
-        non_voter = next(self._likeliest_first(self.reaching(symbol), symbol), None)
-        if non_voter or checks:
-            return "self-graded", non_voter
-        return "untested", None
-
-    def _execution(self, symbol: Symbol) -> Execution | None:
-        return self._run.executed.get(symbol) if self._run else None
-
-    def _possible_voters(self, symbol: Symbol) -> Set[str]:
-        if execution := self._execution(symbol):
-            return execution.old_tests
-        return self._patch.statically_reaching(symbol)
-
-    def _likeliest_first(self, test_ids: Set[str], symbol: Symbol) -> Iterator[str]:
+    def likeliest_first(self, test_ids: Set[str], symbol: Symbol) -> Iterator[str]:
         """Ledgered tests, then those named after the symbol, then after its module, then the rest."""
         ledgered = self._patch.ledgered & test_ids
         yield from sorted(ledgered)
@@ -124,8 +77,6 @@ class EvidenceFinder:
 
     def _old_checks_reach(self, test_id: str, symbol: Symbol) -> bool:
         """A test that gained checks votes with its old ones alone."""
-        if self._execution(symbol):  # The run used the test's old text.
-            return True
         test_change = self._patch.test_changes.get(test_id)
         footing = test_change.footing if test_change else None
         return footing is None or symbol in self._patch.reach.reached_from(footing.symbols, footing.attributes)
@@ -134,8 +85,6 @@ class EvidenceFinder:
         """pytest never runs a ledger's `check`, so it counts only under `verify`."""
         if self._run is None or self._run.probe(prop.row.id) is None:
             return False
-        if execution := self._execution(symbol):
-            return prop.row.id in execution.properties
         if symbol in self._run.held_out_reach.get(prop.row.id, ()):
             return True
         return prop.check is not None and symbol in self._patch.reach.reached_from([prop.check])

@@ -1,0 +1,57 @@
+"""Which deleted symbols need evidence: those that other code may use without naming them in this repository."""
+
+from auditor.project.bindings import assigned_value
+from auditor.project.decorators import is_from_framework, resolve_decorator
+from auditor.project.layout import folders_above, join
+from auditor.project.project import Project
+from auditor.project.symbol import Symbol, is_dunder, is_private
+from auditor.syntax.words import words_in
+
+_ONLY_DESCRIBE = frozenset({"__slots__", "__repr__", "__match_args__"})
+_PLAIN_BASES = ("builtins.object", "typing.", "typing_extensions.", "abc.")
+
+
+def is_missed(base: Project, head: Project, symbol: Symbol) -> bool:
+    """Whether deleting a symbol may change what the project does for its users."""
+    if not symbol.qualname:
+        return False
+    if _is_registered(base, symbol):
+        return True
+    if symbol.parent.qualname:
+        return head.kind(symbol.parent) == "class" and is_called_by_name(base, symbol)
+    return _is_exported(base, symbol)
+
+
+def _is_registered(project: Project, symbol: Symbol) -> bool:
+    """As a route, a command or a validator is."""
+    for definition in project.bindings(symbol):
+        for decorator in definition.decorators:
+            if resolve_decorator(project, symbol.path, decorator).rest:
+                return True
+            if is_from_framework(project, symbol.path, decorator):
+                return True
+    return False
+
+
+def is_called_by_name(project: Project, member: Symbol) -> bool:
+    """A special method, an override, or a member that a library's base class may look for."""
+    if is_dunder(member.name):
+        return member.name not in _ONLY_DESCRIBE
+    cls = member.parent
+    if any(ancestor != cls and project.kind(ancestor.child(member.name)) for ancestor in project.ancestors(cls)):
+        return True
+    has_library_base = any(not name.startswith(_PLAIN_BASES) for name in project.external_bases(cls))
+    return not is_private(member.name) and (has_library_base or _is_exported(project, cls))
+
+
+def _is_exported(project: Project, symbol: Symbol) -> bool:
+    if is_private(symbol.name) or symbol.parent.qualname:
+        return False
+    if project.kind(symbol) == "import":  # Only a package's re-exports are listed as deleted.
+        return True
+    listings = map(assigned_value, project.module(symbol.path).live("__all__"))
+    if any(listing and symbol.name in words_in(listing) for listing in listings):
+        return True
+    packages = [join(folder, "__init__.py") for folder in folders_above(symbol.path)]
+    importers = [path for path in packages if path in project.tree.files and path != symbol.path]
+    return any(project.resolve(path, (symbol.name,)).symbol == symbol for path in importers)

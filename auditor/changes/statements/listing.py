@@ -1,0 +1,170 @@
+"""The changed statements of a whole patch."""
+
+from collections.abc import Iterator, Mapping
+
+from auditor.changes.behaviour import Behaviour
+from auditor.changes.comparison import Change
+from auditor.changes.model import ChangedStatement
+from auditor.changes.statements.code_pool import CodePool
+from auditor.changes.statements.deletions import is_called_by_name, is_missed
+from auditor.changes.statements.forms import Side
+from auditor.changes.statements.new_paths import NewPaths
+from auditor.changes.statements.removals import Removals
+from auditor.changes.statements.symbol_edit import SymbolEdit
+from auditor.changes.statements.units import Unit
+from auditor.project.project import Project
+from auditor.project.symbol import Symbol
+from auditor.syntax.tree import Node
+
+
+def changed_statements(
+    base: Project, head: Project, changes: Mapping[Symbol, Change], renames: Mapping[Symbol, Symbol]
+) -> list[ChangedStatement]:
+    """The statements that need evidence, by file and line."""
+    lister = _Lister(base, head, changes, renames)
+    found = [statement for symbol, change in changes.items() for statement in lister.of(symbol, change)]
+    return sorted(found, key=lambda each: (each.path, each.change == "deleted", each.line, each.name))
+
+
+class _Lister:
+    def __init__(
+        self, base: Project, head: Project, changes: Mapping[Symbol, Change], renames: Mapping[Symbol, Symbol]
+    ) -> None:
+        self._base, self._head, self._renames = base, head, renames
+        before, after = Side(base, renames), Side(head, {})
+        code = [symbol for symbol in changes if symbol.path.endswith(".py") and symbol not in renames]
+        self._edits = {symbol: SymbolEdit(before, after, before.own_name(symbol), symbol) for symbol in code}
+        self._new_code = {symbol: CodePool(_arrived(edit)) for symbol, edit in self._edits.items()}
+        self._helpers = {symbol: self._helpers_of(symbol) for symbol in self._edits}
+        self._sources: dict[Symbol, list[Symbol]] = {symbol: [] for symbol in self._edits}
+        for symbol, helpers in self._helpers.items():
+            for helper in helpers:
+                self._sources[helper].append(symbol)
+        self._deleted = [symbol for symbol in code if changes[symbol] == "deleted"]
+
+    def of(self, symbol: Symbol, change: Change) -> Iterator[ChangedStatement]:
+        if not symbol.path.endswith(".py"):
+            if change != "deleted":
+                yield ChangedStatement(symbol=symbol, change=change, kind="data", path=symbol.path, line=0, end_line=0)
+        elif symbol in self._edits and change == "deleted":
+            yield from self._of_deleted(symbol)
+        elif symbol in self._edits:
+            edit = self._edits[symbol]
+            found = [*self._at_head(edit), *self._headers(edit), *self._removed(edit)]
+            if change == "added" and not edit.new.units and edit.new.headers and self._takes_over(symbol):
+                found.append(_whole(self._head, symbol, change))
+            yield from found or self._changed_indirectly(edit, change)
+
+    def _takes_over(self, symbol: Symbol) -> bool:
+        """Whether a new method matters even with nothing in it, by taking the place of an inherited one."""
+        return self._base.kind(symbol.parent) == "class" and is_called_by_name(self._head, symbol)
+
+    def _helpers_of(self, symbol: Symbol) -> list[Symbol]:
+        """The changed symbols that its new code uses, directly or through each other. Its code may have moved there."""
+        reached = [symbol]
+        for user in reached if self._edits[symbol].old.units else ():
+            reached += [each for each in self._edits if each not in reached and self._new_code[user].names(each.name)]
+        return reached[1:]
+
+    def _at_head(self, edit: SymbolEdit) -> Iterator[ChangedStatement]:
+        alignment, symbol = edit.alignment, edit.new.symbol
+        sources = [self._edits[each] for each in (*self._sources[symbol], *self._deleted)]
+        moved_out = [unit for source in sources for unit in _left(source)]
+        moved_here = {unit.form for unit in moved_out}
+        new_paths = NewPaths(alignment, CodePool(_left(edit), moved_out))
+        for unit in alignment.new:
+            origin = alignment.origins.get(unit)
+            if origin and not alignment.is_edited(unit) and not alignment.is_displaced(unit):
+                continue
+            paths = new_paths.of(unit)
+            if not origin and unit.form in moved_here and self._sources[symbol] and not paths:
+                continue
+            yield ChangedStatement(
+                symbol=symbol,
+                change="changed" if origin else "added",
+                kind=unit.kind,
+                path=symbol.path,
+                line=unit.lines.first,
+                end_line=unit.lines.last,
+                name=unit.name,
+                base_path=edit.old.symbol.path if origin else None,
+                base_line=origin.lines.first if origin else None,
+                values_only=edit.values_only,
+                node=unit.node,
+                conditions=unit.position.conditions,
+                new_paths=paths,
+            )
+
+    def _headers(self, edit: SymbolEdit) -> Iterator[ChangedStatement]:
+        symbol = edit.new.symbol
+        for old, new in edit.changed_headers():
+            yield ChangedStatement(
+                symbol=symbol,
+                change="changed",
+                kind="statement",
+                path=symbol.path,
+                line=new.lines.first,
+                end_line=new.lines.last,
+                base_path=edit.old.symbol.path,
+                base_line=old.lines.first,
+                alters_calls=old.is_async != new.is_async,
+            )
+
+    def _removed(self, edit: SymbolEdit) -> Iterator[ChangedStatement]:
+        symbol = edit.new.symbol
+        helpers = [self._edits[each] for each in self._helpers[symbol]]
+        in_helpers = [unit for helper in helpers for unit in _arrived(helper)]
+        moved = CodePool((), in_helpers)
+        removed = [unit for unit in edit.alignment.removed if not moved.holds(unit.form)]
+        arrived = CodePool(_arrived(edit), in_helpers)
+        for unit in Removals(edit, removed, arrived).unreplaced() if removed else ():
+            yield ChangedStatement(
+                symbol=symbol,
+                change="deleted",
+                kind=unit.kind,
+                path=edit.old.symbol.path,
+                line=unit.lines.first,
+                end_line=unit.lines.last,
+                node=unit.node,
+                conditions=unit.position.conditions,
+            )
+
+    def _of_deleted(self, symbol: Symbol) -> Iterator[ChangedStatement]:
+        if is_missed(self._base, self._head, symbol):
+            yield _whole(self._base, symbol, "deleted")
+
+    def _changed_indirectly(self, edit: SymbolEdit, change: Change) -> Iterator[ChangedStatement]:
+        """For a symbol whose code is the same. It has another name, or is a module that imports something else."""
+        old, new = edit.old.symbol, edit.new.symbol
+        if Behaviour(self._base, self._renames, is_base=True).of(old) != Behaviour(self._head, self._renames).of(new):
+            return  # Its code does differ, in a way that needs no evidence.
+        if new.qualname:
+            yield _whole(self._head, new, change)
+        elif added := _import_only_in(self._head, self._base, new.path):
+            yield _whole(self._head, new, "added", added)
+        else:
+            yield _whole(self._base, new, "deleted", _import_only_in(self._base, self._head, new.path))
+
+
+def _whole(project: Project, symbol: Symbol, change: Change, part: Node | None = None) -> ChangedStatement:
+    """One statement that stands for a symbol: its header, or a part of it."""
+    line = project.store.source_map(project.tree.files[symbol.path]).line(symbol.qualname, part)
+    return ChangedStatement(symbol=symbol, change=change, kind="statement", path=symbol.path, line=line, end_line=line)
+
+
+def _import_only_in(project: Project, other: Project, path: str) -> Node | None:
+    others = {each.node for each in other.module(path).ordered if each.kind == "import"}
+    own = (each.node for each in project.module(path).ordered if each.kind == "import")
+    return next((statement for statement in own if statement not in others), None)
+
+
+def _arrived(edit: SymbolEdit) -> list[Unit]:
+    """Head's units that are new or edited."""
+    alignment = edit.alignment
+    return [unit for unit in alignment.new if unit not in alignment.origins or alignment.is_edited(unit)]
+
+
+def _left(edit: SymbolEdit) -> list[Unit]:
+    """The base's units that were removed or edited."""
+    alignment = edit.alignment
+    return alignment.removed + [old for new, old in alignment.origins.items() if alignment.is_edited(new)]

@@ -1,0 +1,126 @@
+"""Logging, and the wording of messages and help. Neither needs evidence."""
+
+import re
+
+from msgspec.structs import replace
+
+from auditor.syntax.nodes import (
+    Assert,
+    Assign,
+    Attribute,
+    Await,
+    BinaryOp,
+    Call,
+    Expr,
+    ExprStatement,
+    FormattedValue,
+    FString,
+    IfExp,
+    Keyword,
+    NamedExpr,
+    Raise,
+    Yield,
+    YieldFrom,
+)
+from auditor.syntax.queries import final_name, walk
+from auditor.syntax.tree import Node, Str, Tree, map_children
+
+_WORDING = Str("<wording>")
+_LOGGER = re.compile(r"(?:.*_)?(?:log|logger|logging|loguru|structlog)", re.IGNORECASE).fullmatch
+_LOG_LEVELS = frozenset("trace debug info success warn warning error exception critical fatal log".split())
+_LOGGER_MAKERS = frozenset({"getLogger", "get_logger"})
+_PRINTERS = frozenset("print echo secho warn warn_explicit fail exit error prompt confirm".split())
+_EXCEPTION = re.compile(r"\w*(?:Error|Exception|Warning)").fullmatch
+_PROSE_NAME = re.compile(
+    r"(?:.*_)?(?:msg|message|help|help_text|short_help|usage|description|epilog|hint|reason|doc|metavar)", re.IGNORECASE
+).fullmatch
+# Calls that only read their arguments, so that a log line may hold them.
+_READERS = frozenset(
+    "bind bool dumps format format_exc get get_logger getattr getLogger hasattr id int isEnabledFor isinstance "
+    "isoformat items join keys len list lower max min monotonic perf_counter pformat repr round sorted str "
+    "strip sum time total_seconds type upper values".split()
+)
+
+
+def is_logging(statement: Node) -> bool:
+    """Whether a simple statement does nothing but log, or name a logger."""
+    match statement:
+        case ExprStatement(value=Call(function=Attribute(value=receiver, name=level), args=args, keywords=keywords)):
+            return level in _LOG_LEVELS and _is_logger(receiver) and only_reads((receiver, args, keywords))
+        case Assign(targets=(target,), value=Call(function=maker)):
+            return final_name(maker) in _LOGGER_MAKERS and _is_logger(target) and only_reads(statement.value)
+    return False
+
+
+def only_reads(tree: Tree) -> bool:
+    """Whether evaluating some expressions is known to have no effect."""
+    for node in walk(tree):
+        if isinstance(node, (Await, Yield, YieldFrom, NamedExpr)):
+            return False
+        if isinstance(node, Call) and final_name(node.function) not in _READERS:
+            return False
+    return True
+
+
+def without_wording(node: Node) -> Node:
+    """The same code, with one stand-in for the text of each message in it."""
+    match node:
+        case Assert():
+            node = replace(node, message=None)
+        case Raise(exception=Call() as error):
+            node = replace(node, exception=_with_any_message(error))
+        case Call() if _EXCEPTION(final_name(node.function)):
+            node = _with_any_message(node)
+        case Call(args=(text, *others)) if final_name(node.function) in _PRINTERS and _is_prose(text):
+            node = replace(node, args=(_with_fields_only(text), *others))
+        case Keyword(name=str(name)) if _PROSE_NAME(name) and _is_message(node.value):
+            node = Keyword(name, _WORDING)
+        case Assign(targets=(target,)) if _PROSE_NAME(final_name(target)) and _is_prose(node.value):
+            node = Assign(node.targets, _WORDING)
+    return map_children(node, without_wording)
+
+
+def _is_logger(receiver: Expr) -> bool:
+    match receiver:
+        case Call(function=Attribute(value=inner, name="bind")):
+            return _is_logger(inner)
+        case Call(function=maker):
+            return final_name(maker) in _LOGGER_MAKERS
+    return _LOGGER(final_name(receiver)) is not None
+
+
+def _with_any_message(error: Call) -> Call:
+    return replace(error, args=tuple([_WORDING if _is_prose(arg) else arg for arg in error.args]))
+
+
+def _with_fields_only(text: Expr) -> Expr:
+    """What is printed is behaviour, so only the words around its values are wording."""
+    if isinstance(text, FString):
+        return FString(tuple([part for part in text.parts if isinstance(part, FormattedValue)]))
+    return _WORDING if isinstance(text, Str) else text
+
+
+def _is_message(node: Expr) -> bool:
+    """Whether an expression builds a string from literal text, and does nothing else."""
+    match node:
+        case Str() | FString():
+            return only_reads(node)
+        case BinaryOp(op="%" | "+"):
+            return (_is_message(node.left) or _is_message(node.right)) and only_reads(node)
+        case Call(function=Attribute(value=template, name="format")):
+            return _is_message(template) and only_reads(node)
+        case Call(function=function, args=(text,)) if final_name(function) in (
+            "_",
+            "gettext",
+            "gettext_lazy",
+            "dedent",
+        ):
+            return _is_message(text)
+        case IfExp():
+            return _is_message(node.then) and _is_message(node.otherwise) and only_reads(node.test)
+    return False
+
+
+def _is_prose(node: Expr) -> bool:
+    """A message of several words. A single word may be a code that callers act on."""
+    return _is_message(node) and any(isinstance(part, Str) and " " in part.value for part in walk(node))

@@ -1,0 +1,144 @@
+"""Removed guards and effects with nothing in their place. Any other removal is judged by the code that replaces it."""
+
+from collections.abc import Iterator
+
+from auditor.changes.statements.code_pool import CodePool
+from auditor.changes.statements.forms import GlobalName
+from auditor.changes.statements.symbol_edit import SymbolEdit
+from auditor.changes.statements.units import Unit
+from auditor.syntax.dead_code import JUMPS
+from auditor.syntax.nodes import (
+    Assert,
+    Assign,
+    Attribute,
+    AugAssign,
+    Await,
+    BoolOp,
+    Call,
+    ClassDef,
+    Comprehension,
+    Continue,
+    Delete,
+    ExprStatement,
+    Handler,
+    If,
+    IfExp,
+    MatchCase,
+    Name,
+    Raise,
+    Return,
+    Subscript,
+    TupleDisplay,
+    With,
+)
+from auditor.syntax.queries import walk
+from auditor.syntax.tree import NONE, Node
+
+_BARE_RETURNS = (Return(None), Return(NONE))
+
+
+class Removals:
+    """For one symbol. `arrived` is the code that the patch adds to it, or to anything that it may have moved to."""
+
+    def __init__(self, edit: SymbolEdit, removed: list[Unit], arrived: CodePool) -> None:
+        self._edit = edit
+        self._alignment = edit.alignment
+        self._removed = removed
+        self._arrived = arrived
+        self._added = self._alignment.added
+        self._edited = [unit for unit in self._alignment.origins if self._alignment.is_edited(unit)]
+        self._old = CodePool(self._alignment.old)
+
+    def unreplaced(self) -> Iterator[Unit]:
+        lost = {unit for unit in self._removed if not self._is_replaced(unit)}
+        # A branch is kept or lost whole: whatever took the place of its header took that of its statements.
+        replaced_headers = set(self._removed) - lost
+        for unit in self._removed:
+            is_covered = any(branch.header in replaced_headers for branch in unit.position.branches)
+            if unit in lost and (isinstance(unit.form, Raise) or not is_covered):
+                yield unit
+
+    def _is_replaced(self, unit: Unit) -> bool:
+        form = unit.form
+        if unit.kind == "default":  # A call that relied on it now fails at once.
+            return True
+        if unit.kind == "decorator":
+            return any(other.kind == "decorator" for other in self._added)
+        match form:
+            case Raise() | Assert():
+                return self._is_check_replaced(unit)
+            case If():
+                return self._arrived.decides(form.test) or self._has_other_logic(unit)
+            case Handler() | MatchCase() | With() | ClassDef():
+                return self._has_other_logic(unit)
+        if isinstance(form, JUMPS):
+            return self._has_other_logic(unit) or self._is_needless_jump(unit)
+        return self._is_effect_replaced(unit)
+
+    def _is_check_replaced(self, unit: Unit) -> bool:
+        """Another `raise` or `assert`, or a call that may be one."""
+        if isinstance(unit.form, Raise) and (error := _subject(unit.form.exception)) and self._arrived.names(error):
+            return True
+        if isinstance(unit.form, Assert) and self._arrived.decides(unit.form.test):
+            return True
+        neighbours = self._alignment.beside(unit, self._added)
+        return any(isinstance(other.form, (Raise, Assert, ExprStatement)) for other in neighbours)
+
+    def _is_effect_replaced(self, unit: Unit) -> bool:
+        places = list(_effects(unit.form))
+        if all(self._is_private(place) or self._arrived.names(_subject(place)) for place in places):
+            return True
+        return self._has_other_logic(unit)
+
+    def _is_private(self, place: Node) -> bool:
+        """Whether an effect is on a local that nothing uses any more, or that changed statements now work out."""
+        if isinstance(place, TupleDisplay):
+            return all(self._is_private(item) for item in place.items)
+        local = place
+        while isinstance(local, (Attribute, Subscript)):
+            local = local.value
+        if not isinstance(local, Name) or (local is not place and local.id in self._edit.old.parameters):
+            return False
+        users = [other for other in self._alignment.new if local in walk(other.form)]
+        rewritten = [other.form for other in users if other in self._added or other in self._edited]
+        return not users or any(isinstance(form, Assign) and local in form.targets for form in rewritten)
+
+    def _has_other_logic(self, unit: Unit) -> bool:
+        """Whether a new statement stands where it stood, or one next to it makes a new call or choice."""
+        if self._alignment.beside(unit, self._added):
+            return True
+        for other in self._alignment.beside(unit, self._edited):
+            for part in walk(other.form):
+                if isinstance(part, Call) and not self._old.names(_subject(part)):
+                    return True
+                if isinstance(part, (BoolOp, Comprehension, IfExp)) and not self._old.holds(part):
+                    return True
+        return False
+
+    def _is_needless_jump(self, unit: Unit) -> bool:
+        """A `return` or `continue` that ended a guard clause whose condition is still tested, or ended the function."""
+        if not unit.position.branches:
+            return unit is self._alignment.old[-1] and unit.form in _BARE_RETURNS
+        header = unit.position.branches[-1].header.form
+        is_bare = unit.form in _BARE_RETURNS or isinstance(unit.form, Continue)
+        return is_bare and isinstance(header, If) and self._arrived.decides(header.test)
+
+
+def _effects(form: Node) -> Iterator[Node]:
+    """What a statement stores to or calls for its effect."""
+    match form:
+        case Assign() | Delete():
+            yield from form.targets
+        case AugAssign():
+            yield form.target
+        case ExprStatement(value=Call(function=function) | Await(value=Call(function=function))):
+            yield function
+        case ExprStatement():
+            yield form.value
+
+
+def _subject(node: Node | None) -> str:
+    """The name of what is called, raised or stored to."""
+    while isinstance(node, (Call, Subscript)):
+        node = node.function if isinstance(node, Call) else node.value
+    return node.name if isinstance(node, (Attribute, GlobalName)) else ""

@@ -1,0 +1,1 @@
+"""Who would notice if each changed statement were wrong."""
