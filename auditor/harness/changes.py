@@ -4,7 +4,6 @@ from collections.abc import Iterator, Set
 
 from auditor.collect.suite import Suite
 from auditor.harness.ci.command_files import may_hold_commands
-from auditor.harness.ci.compare import command_changes
 from auditor.harness.comparison import Comparison
 from auditor.harness.hooks.compare import code_changes
 from auditor.harness.hooks.relabelling import relabelling_changes
@@ -23,4 +22,7 @@ def _changes(both: Comparison) -> Iterator[HarnessChange]:
     for finder in (configuration_changes, code_changes, relabelling_changes, machinery_changes, shadow_changes):
         yield from finder(both)
     if both.relabelled or both.other_settings or any(map(may_hold_commands, both.changed)):
+        # Few patches need the readers of CI files, which are slow to import.
+        from auditor.harness.ci.compare import command_changes  # noqa: PLC0415
+
         yield from command_changes(both)

@@ -4,15 +4,18 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Set
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from auditor.collect.collector import Test
 from auditor.collect.settings import SETTINGS_FILES
 from auditor.collect.suite import Suite
 from auditor.harness.ci.command_files import may_hold_commands
-from auditor.harness.ci.inventory import Commands
 from auditor.harness.texts import CodeText, text_of
 from auditor.project.layout import file_name, is_within
 from auditor.syntax.nodes import PackedBody
+
+if TYPE_CHECKING:
+    from auditor.harness.ci.inventory import Commands
 
 
 class Comparison:
@@ -34,12 +37,12 @@ class Comparison:
         return {path for path in named if path in self.base.tree.files and file_name(path) not in SETTINGS_FILES}
 
     @cached_property
-    def old_commands(self) -> Commands:
-        return Commands(self.base)
+    def old_commands(self) -> "Commands":
+        return _commands(self.base)
 
     @cached_property
-    def new_commands(self) -> Commands:
-        return Commands(self.head)
+    def new_commands(self) -> "Commands":
+        return _commands(self.head)
 
     @cached_property
     def edited_runners(self) -> set[str]:
@@ -115,6 +118,13 @@ class Comparison:
             found = source.find(text, position or 0)
             position = position if found < 0 else found
         return None if position is None else source.count("\n", 0, position) + 1
+
+
+def _commands(suite: Suite) -> "Commands":
+    # Few patches need the readers of CI files, which are slow to import.
+    from auditor.harness.ci.inventory import Commands  # noqa: PLC0415
+
+    return Commands(suite)
 
 
 def _likenesses(test: Test) -> list[bytes | str]:
