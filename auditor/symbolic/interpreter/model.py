@@ -1,14 +1,12 @@
 """How a module in `libraries/` tells the interpreter what a library's functions do.
 
-The module defines `LIBRARY = Library(...)`, and is found by being there. For example:
+The module defines `LIBRARY = Library(...)`, and is found by being there. `model_parts` has the usual kinds of
+assertion, and any function of a `LibraryCall` will do for others. For example:
 
-    def _equal(call: LibraryCall) -> Term | None:
-        match call.args:
-            case [actual, expected, *_]:
-                return compare(call.interpreter, "==", actual, expected)
-        return None
+    from auditor.symbolic.interpreter.model import Library
+    from auditor.symbolic.interpreter.model_parts import comparing
 
-    LIBRARY = Library(assertions={"pytest_check.equal": _equal})
+    LIBRARY = Library(assertions={"pytest_check.equal": comparing("==")})
 """
 
 from collections.abc import Callable, Mapping
