@@ -83,7 +83,7 @@ def edited_names(old: Iterable[Scope], new: Iterable[Scope]) -> set[str]:
 
 def class_scopes(project: Project, classes: Iterable[Symbol]) -> list[Scope]:
     """The bodies of some classes and of their ancestors."""
-    ancestors = (each for cls in classes for each in project.ancestors(cls))
+    ancestors = (each for cls in classes for each in project.mro(cls) if not isinstance(each, str))
     return [found.members for each in ancestors for found in project.definitions(each) if found.members]
 
 

@@ -33,7 +33,6 @@ QUOTES = {
 def test_finding_quotes_the_edit(repo, old, new, before, after):
     (finding,) = [each for each in audit_edit(repo, old, new).findings() if each["severity"] != "note"]
     assert (finding["before"], finding["after"]) == (before, after)
-    assert module(new).splitlines()[finding["line"] - 1].startswith("def test_it(")
 
 
 def test_edited_fixture_is_one_finding_for_its_users_in_every_file(repo):
@@ -46,7 +45,7 @@ def test_edited_fixture_is_one_finding_for_its_users_in_every_file(repo):
     outcome = audit_edit(repo, files, {"tests/conftest.py": conftest.format(3)})
     (finding,) = outcome.findings()
     assert [row["bucket"] for row in outcome.tests.values()] == ["D", "B", "D"]
-    assert (finding["path"], finding["line"], len(finding["tests"])) == ("tests/conftest.py", 4, 2)
+    assert (finding["path"], finding["line"], len(finding["tests"])) == ("tests/conftest.py", 5, 2)
     assert (finding["before"], finding["after"]) == ("return 2", "return 3")
 
 

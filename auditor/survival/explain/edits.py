@@ -58,7 +58,7 @@ def edits_between(old: Sequence[Node], new: Sequence[Node], owner: Statement | N
         if not added:
             yield Edit(gone, (), None if isinstance(gone[0], Statement) else owner)
         elif len(gone) != len(added):
-            yield Edit(gone, added, *_place(added[0], owner))
+            yield Edit(gone, added, *place_of(added[0], owner))
         else:
             for first, second in zip(gone, added, strict=True):
                 yield from _edits_in(first, second, owner)
@@ -66,7 +66,7 @@ def edits_between(old: Sequence[Node], new: Sequence[Node], owner: Statement | N
 
 def _edits_in(old: Node, new: Node, owner: Statement | None) -> Iterator[Edit]:
     """Of two versions of one statement or row."""
-    statement, part = _place(new, owner)
+    statement, part = place_of(new, owner)
     if type(old) is not type(new):
         yield Edit((old,), (new,), statement, part)
         return
@@ -82,7 +82,7 @@ def _edits_in(old: Node, new: Node, owner: Statement | None) -> Iterator[Edit]:
         yield from edits_between(old_block, new_block, statement)
 
 
-def _place(node: Node, owner: Statement | None) -> tuple[Statement | None, Node | None]:
+def place_of(node: Node, owner: Statement | None) -> tuple[Statement | None, Node | None]:
     """A node at head, as a statement and a part of it."""
     if isinstance(node, Statement):
         return node, None

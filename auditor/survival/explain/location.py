@@ -6,7 +6,8 @@ from auditor.project.project import Project
 from auditor.project.symbol import Symbol
 from auditor.survival.explain.blame import Culprit, statements_at
 from auditor.survival.explain.cause import Cause
-from auditor.survival.explain.clues import DISABLING_WORDS
+from auditor.survival.explain.clues import DISABLING_WORDS, clues_in, clues_to
+from auditor.survival.explain.edits import Edit, place_of
 from auditor.survival.model import Loss
 from auditor.survival.trees import walk_with_bodies
 from auditor.syntax.module import Module
@@ -27,7 +28,7 @@ def pinpointed(loss: Loss, cause: Cause, culprit: Culprit | None, head: Project)
         # One edit may bring many statements, of which the interpreter knows the one that matters.
         candidates = [statement for statement in candidates if statement in culprit.new_nodes]
         if not candidates:
-            return replace(loss, statement=culprit.edit.statement, part=culprit.edit.part)
+            return _at_edit(loss, cause, culprit.edit)
     return replace(loss, statement=next(iter(candidates), None))
 
 
@@ -36,6 +37,15 @@ def new_module_skip(old: Module, new: Module) -> Statement | None:
     known = set(old.body)
     added = (each for each in new.body if not isinstance(each, (FunctionDef, ClassDef)) and each not in known)
     return next((each for each in added if not DISABLING_WORDS.isdisjoint(words_in(each))), None)
+
+
+def _at_edit(loss: Loss, cause: Cause, edit: Edit) -> Loss:
+    statement, part = edit.statement, edit.part
+    if len(edit.new) > 1:
+        clues = clues_to(cause)
+        likeliest = max(edit.new, key=lambda node: len(clues & clues_in(node)))
+        statement, part = place_of(likeliest, statement)
+    return replace(loss, statement=statement, part=part)
 
 
 def _met_at_head(cause: Cause) -> list[Statement]:
