@@ -43,8 +43,8 @@ def _scratch_imports(project: Project, path: str, roots: tuple[str, ...]) -> dic
 
 def _imported_from(project: Project, path: str, root: str) -> Iterator[str]:
     for name in project.imported_names(path):
-        files = project.locate(path, name).files
-        if _slashed(name).startswith(_slashed(root)) or (files and is_under(root, files[-1])):
+        file = project.locate(path, name).innermost
+        if _slashed(name).startswith(_slashed(root)) or (file and is_under(root, file)):
             yield name.removesuffix(".*")
 
 

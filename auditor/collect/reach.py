@@ -7,7 +7,7 @@ from auditor.collect.suite_graph import SuiteGraph
 from auditor.project.symbol import Symbol
 from auditor.reach.data_readers import DataReaders
 from auditor.reach.references import links_using
-from auditor.reach.vertices import Step, Vertex
+from auditor.reach.vertices import Access, Vertex
 
 
 class Reach:
@@ -44,12 +44,12 @@ class Reach:
         return [symbol] if symbol.path.endswith(".py") else self._data.of(symbol.path)
 
     def _vertices_of(self, symbol: Symbol) -> set[Vertex]:
-        return {vertex for each in self._carriers(symbol) for vertex in (each, Step("decorator", each))}
+        return {vertex for each in self._carriers(symbol) for vertex in (each, Access("decorator", each))}
 
 
 def _symbol_at(vertex: Vertex, step_kind: str) -> Symbol | None:
     """The symbol that a vertex stands for. Of the steps, only those of one kind stand for theirs."""
-    if isinstance(vertex, Step):
+    if isinstance(vertex, Access):
         return vertex.symbol if vertex.kind == step_kind else None
     return None if isinstance(vertex, str) else vertex
 

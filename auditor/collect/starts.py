@@ -6,7 +6,7 @@ from auditor.collect.collector import Test
 from auditor.collect.lookups import body_words
 from auditor.collect.suite import Suite
 from auditor.project.symbol import Symbol
-from auditor.reach.vertices import Links, Step, held
+from auditor.reach.vertices import Access, Links, held
 from auditor.syntax.module import Definition
 from auditor.syntax.use_finder import uses_in
 
@@ -27,7 +27,7 @@ def _links_of_test(suite: Suite, test: Test) -> Links:
     edges.update(held(Symbol(path, "")) for path in suite.plugins)
     edges.update(map(held, test.classes))
     if test.kind == "doctest":
-        edges.add(Step("doctest", Symbol(test.path, ""), test.doctest or ""))
+        edges.add(Access("doctest", Symbol(test.path, ""), test.doctest or ""))
     elif test.function:
         edges.update((test.function, Symbol(test.path, test.qualname), Symbol(test.path, "pytestmark")))
     return links

@@ -19,9 +19,14 @@ class ImportedFiles(NamedTuple):
     left: tuple[str, ...]  # the names left after the last file
 
     @property
-    def module(self) -> str | None:
-        """The file that the whole name stands for, if there is one."""
-        return self.files[-1] if self.files and not self.left else None
+    def innermost(self) -> str:
+        """The last file, or "" if the import finds none."""
+        return self.files[-1] if self.files else ""
+
+    @property
+    def module(self) -> str:
+        """The file that the whole name stands for, or "" if there is none."""
+        return "" if self.left else self.innermost
 
 
 def folder_of(path: str) -> str:

@@ -80,14 +80,14 @@ class _Search:
         return [_external(source, *parts) for source in sources if not self._revision.locate(path, source).files]
 
     def imported(self, path: str, dotted: str, attributes: Chain) -> list[Resolved]:
-        files, left = self._revision.locate(path, dotted)
-        if not files and attributes:  # perhaps a namespace package, whose attributes are modules
+        found = self._revision.locate(path, dotted)
+        if not found.files and attributes:  # perhaps a namespace package, whose attributes are modules
             dotted = ".".join((dotted.removesuffix("."), *attributes))
             attributes = ()
-            files, left = self._revision.locate(path, dotted)
-        if not files:
+            found = self._revision.locate(path, dotted)
+        if not found.files:
             return [_external(dotted)]
-        return self.attributes(Symbol(files[-1], ""), left + attributes)
+        return self.attributes(Symbol(found.innermost, ""), found.left + attributes)
 
     def statement(self, path: str, statement: Import | ImportFrom, attributes: Chain) -> list[Resolved]:
         """The name that an import statement binds. In `from a import b`, a's own `b` hides the module a.b."""
@@ -109,9 +109,9 @@ class _Search:
         if not package.endswith("/__init__.py"):
             return []
         for count in range(1, len(parts) + 1):  # Folders without __init__.py may lie between.
-            files, left = self._revision.locate(package, "." + ".".join(parts[:count]))
-            if not left and files[-1] != package:
-                return self.attributes(Symbol(files[-1], ""), parts[count:])
+            module = self._revision.locate(package, "." + ".".join(parts[:count])).module
+            if module and module != package:
+                return self.attributes(Symbol(module, ""), parts[count:])
         return []
 
     def _bound_in(self, path: str, parts: Chain, before: Definition | None = None) -> list[Resolved]:
@@ -158,7 +158,7 @@ class _Search:
         if definition.name != "*":
             return self.statement(path, definition.node, parts[1:])
         source = self._stars.source_of(path, definition)
-        if source is None:
+        if not source:
             return []
         if self._stars.listed_names(source) is not None:
             return self.attributes(Symbol(source, ""), parts)

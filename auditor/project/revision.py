@@ -93,12 +93,11 @@ class Revision:
     def locate(self, path: str, dotted: str) -> ImportedFiles:
         """The files that run when `path` imports a dotted name, and the names left after the last."""
         self.memo.note(binding(path, ""), *dotted.split("."))
-        located = self.layout.locate(path, dotted, self.role(path) == "test")
-        files, left = located
-        if files and left and self._may_lie_elsewhere(files[-1], left[0]):
-            beyond = self.layout.locate_beyond(files[-1], left)
-            return ImportedFiles(files + beyond.files, beyond.left)
-        return located
+        found = self.layout.locate(path, dotted, self.role(path) == "test")
+        if found.left and self._may_lie_elsewhere(found.innermost, found.left[0]):
+            beyond = self.layout.locate_beyond(found.innermost, found.left)
+            return ImportedFiles(found.files + beyond.files, beyond.left)
+        return found
 
     def loaded_by(self, path: str, dotted: str) -> list[str]:
         """The repository files that an import runs directly, the packages around its module included."""

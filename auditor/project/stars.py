@@ -26,8 +26,8 @@ class StarImports:
             self._suppliers[path], _ = memo.trace(self._index, path, stars)
         return self._suppliers[path].get(name, [])
 
-    def source_of(self, path: str, star: Definition) -> str | None:
-        """The file that a star import reads, if it is in the repository."""
+    def source_of(self, path: str, star: Definition) -> str:
+        """The file that a star import reads, or "" if it is not in the repository."""
         return self._revision.locate(path, star_module(star)).module
 
     def listed_names(self, path: str) -> set[str] | None:
@@ -51,7 +51,7 @@ class StarImports:
         pending = [(path, star)]
         for importer, statement in pending:
             source = self.source_of(importer, statement)
-            if source is None or source in seen:
+            if not source or source in seen:
                 continue
             seen.add(source)
             listed = self.listed_names(source)

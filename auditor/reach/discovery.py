@@ -7,7 +7,7 @@ from auditor.project.layout import folder_of, module_stem
 from auditor.project.memo import FILE_LIST
 from auditor.project.project import Project
 from auditor.project.symbol import Symbol
-from auditor.reach.vertices import Links, Step, held, word
+from auditor.reach.vertices import Access, Links, held, word
 from auditor.syntax.tree import Str
 from auditor.syntax.uses import Uses
 
@@ -25,7 +25,7 @@ def link_discovered(project: Project, links: Links, path: str, uses: Uses) -> No
         texts += uses.strings
     for text in texts:
         package = project.locate(path, text.strip(":*")).module
-        if package and package.endswith("/__init__.py"):
+        if package.endswith("/__init__.py"):
             links.edges.update(modules_starting(project, folder_of(package) + "/"))
     if not folder_of(path):
         return
@@ -36,7 +36,7 @@ def link_discovered(project: Project, links: Links, path: str, uses: Uses) -> No
         links.gates.update((word(module_stem(module.symbol.path)), module) for module in neighbours)
 
 
-def modules_starting(project: Project, prefix: str) -> list[Step]:
+def modules_starting(project: Project, prefix: str) -> list[Access]:
     """The vertices for using each module whose path starts with `prefix`."""
     project.memo.note(FILE_LIST)
     paths = project.tree.under(folder_of(prefix))

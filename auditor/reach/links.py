@@ -13,7 +13,7 @@ from auditor.reach.modules import link_command, link_import, link_script
 from auditor.reach.protocols import PRINTS
 from auditor.reach.references import link_decorator, link_nodes, link_uses
 from auditor.reach.targets import is_static, targets
-from auditor.reach.vertices import COMPUTED, LOADS_PLUGINS, QUOTE, SHOWS, SPAWNS, Links, Step, Vertex, word
+from auditor.reach.vertices import COMPUTED, LOADS_PLUGINS, QUOTE, SHOWS, SPAWNS, Access, Links, Vertex, word
 from auditor.syntax.import_targets import import_target
 from auditor.syntax.module import Definition, Scope
 from auditor.syntax.nodes import Call, ClassDef, FunctionDef, Import, ImportFrom
@@ -23,8 +23,8 @@ def links_of(project: Project, vertex: Vertex) -> Links:
     links = Links()
     if isinstance(vertex, str):
         _link_attribute(project, links, vertex)
-    elif isinstance(vertex, Step):
-        _link_step(project, links, vertex)
+    elif isinstance(vertex, Access):
+        _link_access(project, links, vertex)
     elif vertex.qualname:
         _link_symbol(project, links, vertex)
     else:
@@ -39,15 +39,15 @@ def _link_attribute(project: Project, links: Links, vertex: str) -> None:
         links.gates.add((COMPUTED, text))  # `getattr` may be given this string
 
 
-def _link_step(project: Project, links: Links, step: Step) -> None:
-    symbol = step.symbol
-    match step.kind:
+def _link_access(project: Project, links: Links, access: Access) -> None:
+    symbol = access.symbol
+    match access.kind:
         case "held" if symbol.qualname:
             link_class_members(project, links, symbol)
         case "held":
             link_module_members(project, links, symbol)
         case "name":
-            links.edges.update(targets(project, symbol.path, (step.name,)))
+            links.edges.update(targets(project, symbol.path, (access.name,)))
         case "decorator":
             links.add(links_of(project, symbol))
         case "command":
@@ -55,7 +55,7 @@ def _link_step(project: Project, links: Links, step: Step) -> None:
         case "main":
             link_script(project, links, symbol)
         case "doctest":
-            link_uses(project, links, symbol.path, doctest_uses(project.store.cache, step.name))
+            link_uses(project, links, symbol.path, doctest_uses(project.store.cache, access.name))
 
 
 def _link_symbol(project: Project, links: Links, symbol: Symbol) -> None:

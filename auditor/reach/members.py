@@ -9,7 +9,7 @@ from auditor.project.symbol import Symbol, is_dunder
 from auditor.reach.protocols import FILE_METHODS, INTROSPECTS, TRIGGERS, base_may_call, is_file_like
 from auditor.reach.references import link_nodes
 from auditor.reach.targets import attribute, entered, family
-from auditor.reach.vertices import COMPUTED, Links, Step, Vertex
+from auditor.reach.vertices import COMPUTED, Access, Links, Vertex
 from auditor.syntax.module import Definition
 from auditor.syntax.nodes import ClassDef, Expr, Field, Subscript
 from auditor.syntax.queries import final_name
@@ -38,7 +38,7 @@ def link_module_members(project: Project, links: Links, module: Symbol) -> None:
     links.edges.add(module)
     links.gates.add((COMPUTED, module.child("__getattr__")))
     for name in project.module(module.path).bindings:
-        member = Step("name", module, name)
+        member = Access("name", module, name)
         if name.startswith("pytest_"):
             links.edges.add(member)
         else:
@@ -58,7 +58,7 @@ def link_class_members(project: Project, links: Links, cls: Symbol) -> None:
     self_calls = _self_calls(bodies)
     is_test_class = project.role(cls.path) == "test"
     for name, member in members.items():
-        triggers: list[Vertex] = [step for each in member.names for step in self_calls.get(each, ())]
+        triggers: list[Vertex] = [access for each in member.names for access in self_calls.get(each, ())]
         if not (is_test_class and name.startswith("test")):  # A test runs for another only if that one calls it.
             if name in implicit:
                 links.edges.add(member.target)
@@ -91,12 +91,12 @@ def _used_implicitly(project: Project, cls: Symbol, members: dict[str, _Member])
     return {name for name, member in members.items() if member.is_implicit or is_used(name, member)}
 
 
-def _self_calls(bodies: dict[Symbol, _ClassBody]) -> dict[str, list[Step]]:
+def _self_calls(bodies: dict[Symbol, _ClassBody]) -> dict[str, list[Access]]:
     """By name, the calls on `self` that an instance's own methods make."""
-    calls: dict[str, list[Step]] = {}
+    calls: dict[str, list[Access]] = {}
     for cls, body in bodies.items():
         for name in body.asked_of_self:
-            calls.setdefault(name, []).append(Step("own", cls, name))
+            calls.setdefault(name, []).append(Access("own", cls, name))
     return calls
 
 
@@ -107,7 +107,7 @@ def _link_super_calls(links: Links, bodies: dict[Symbol, _ClassBody]) -> None:
         for name in bodies[cls].asked_of_super:
             providers = (later for later in order[position + 1 :] if name in bodies[later].members)
             if provider := next(providers, None):
-                links.gates.add((Step("own", cls, f"super.{name}"), provider.child(name)))
+                links.gates.add((Access("own", cls, f"super.{name}"), provider.child(name)))
 
 
 def _read_body(project: Project, cls: Symbol) -> _ClassBody:

@@ -8,7 +8,7 @@ from auditor.project.symbol import Symbol
 from auditor.reach.references import link_nodes
 from auditor.reach.registries import decorator_triggers, filled_by, subclass_registries
 from auditor.reach.targets import entered
-from auditor.reach.vertices import Links, Step, word
+from auditor.reach.vertices import Access, Links, word
 from auditor.syntax.import_targets import import_loaded
 from auditor.syntax.module import Definition
 from auditor.syntax.nodes import Call, ClassDef, Import, ImportFrom, Statement
@@ -81,7 +81,7 @@ def _link_registrations(project: Project, links: Links, module: Symbol, definiti
         return
     symbol = module.child(definition.name)
     for decorator in definition.decorators:
-        target = Step("command", symbol) if decorator_name(decorator) in _COMMANDS else entered(project, symbol)
+        target = Access("command", symbol) if decorator_name(decorator) in _COMMANDS else entered(project, symbol)
         links.gates.update((trigger, target) for trigger in decorator_triggers(project, symbol, decorator))
     if isinstance(definition.node, ClassDef) and definition.node.bases:
         target = entered(project, symbol)

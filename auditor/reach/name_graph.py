@@ -13,7 +13,7 @@ from auditor.project.project import Project
 from auditor.reach.bits import selected
 from auditor.reach.links import links_of
 from auditor.reach.routes import Routes
-from auditor.reach.vertices import NOWHERE, FlatVertex, Links, Step, Vertex, flatten, unflatten, vertex_order
+from auditor.reach.vertices import NOWHERE, Access, FlatVertex, Links, Vertex, flatten, unflatten, vertex_order
 
 Gate = tuple[int, int]  # the other vertex that it needs, and its target
 DumpedGraph = tuple[
@@ -230,5 +230,5 @@ def _successors(
     return edges[number]
 
 
-def _start_of(test_id: str) -> Step:
-    return Step("test", NOWHERE, test_id)
+def _start_of(test_id: str) -> Access:
+    return Access("test", NOWHERE, test_id)

@@ -9,7 +9,7 @@ from auditor.project.symbol import Symbol
 from auditor.reach.discovery import link_discovered, modules_starting
 from auditor.reach.protocols import SIGNALS
 from auditor.reach.targets import attribute, entered, targets
-from auditor.reach.vertices import COMPUTED, QUOTE, SPAWNS, Links, Step, Vertex, word
+from auditor.reach.vertices import COMPUTED, QUOTE, SPAWNS, Access, Links, Vertex, word
 from auditor.syntax.nodes import Call, Expr, Keyword, Statement
 from auditor.syntax.use_finder import uses_in
 from auditor.syntax.uses import Uses
@@ -55,7 +55,7 @@ def link_decorator(project: Project, links: Links, holder: Symbol, decorator: Ex
     if isinstance(decorator, Call):
         link_nodes(project, links, holder, (*decorator.args, *decorator.keywords))
     if kind == "variable":
-        links.edges.add(Step("decorator", symbol))
+        links.edges.add(Access("decorator", symbol))
 
 
 def links_using(project: Project, symbols: Iterable[Symbol], attributes: Iterable[str]) -> Links:
@@ -72,7 +72,7 @@ def links_using(project: Project, symbols: Iterable[Symbol], attributes: Iterabl
 
 def _as_type(target: Vertex) -> Vertex:
     """A class that is only tested against is not in use as an object."""
-    return target.symbol if isinstance(target, Step) else target
+    return target.symbol if isinstance(target, Access) else target
 
 
 def _link_self_and_super(project: Project, links: Links, cls: Symbol, uses: Uses) -> None:
@@ -80,14 +80,14 @@ def _link_self_and_super(project: Project, links: Links, cls: Symbol, uses: Uses
         if name == COMPUTED:
             links.edges.add(COMPUTED)
             continue
-        links.edges.add(Step("own", cls, attribute(name)))
+        links.edges.add(Access("own", cls, attribute(name)))
         if name in SIGNALS and not project.member(cls, name):  # such as `self.assertEqual`
             links.edges.add(SIGNALS[name])
     for name in uses.inherited:
         candidates = (ancestor.child(name) for ancestor in project.ancestors(cls))
         if nearest := next(filter(project.kind, candidates), None):
             links.edges.add(nearest)
-        links.edges.add(Step("own", cls, f"super.{name}"))
+        links.edges.add(Access("own", cls, f"super.{name}"))
 
 
 def _link_string(project: Project, links: Links, path: str, text: str) -> None:
@@ -115,14 +115,14 @@ def _link_script_path(project: Project, links: Links, script: str) -> None:
     ending = "/" + script.lstrip("./")
     for file in project.layout.named.get(stem, ()):
         if f"/{file}".endswith(ending):
-            links.gates.add((SPAWNS, Step("main", Symbol(file, ""))))
+            links.gates.add((SPAWNS, Access("main", Symbol(file, ""))))
 
 
 def _link_computed_import(project: Project, links: Links, path: str, known_start: str) -> None:
     package, _, prefix = known_start.rpartition(".")
-    files, left = project.locate(path, package or ".")
-    if files and files[-1].endswith("/__init__.py"):
-        links.edges.update(modules_starting(project, "/".join((folder_of(files[-1]), *left, prefix))))
+    found = project.locate(path, package or ".")
+    if found.innermost.endswith("/__init__.py"):
+        links.edges.update(modules_starting(project, "/".join((folder_of(found.innermost), *found.left, prefix))))
 
 
 def _link_dotted(project: Project, links: Links, path: str, dotted: str, is_import: bool) -> None:
@@ -132,6 +132,6 @@ def _link_dotted(project: Project, links: Links, path: str, dotted: str, is_impo
     if not symbol.qualname:  # perhaps given to `python -m`
         main = project.resolve_import(path, f"{dotted}.__main__")
         script = main.symbol if main.symbol and not main.rest else symbol
-        links.gates.add((SPAWNS, Step("main", script)))
+        links.gates.add((SPAWNS, Access("main", script)))
     if is_import or "." in dotted:
         links.edges.update(targets(project, path, (":" + dotted,)))

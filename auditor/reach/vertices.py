@@ -1,7 +1,7 @@
 """What the name graph is made of.
 
 A vertex is a Symbol (that code runs, or that module is imported), a string (some object's attribute of that
-name is used) or a Step. A gate is an edge that needs a second vertex, its trigger, to be reached as well:
+name is used) or an Access. A gate is an edge that needs a second vertex, its trigger, to be reached as well:
 a method is reached when its class is in use and its name is.
 """
 
@@ -23,7 +23,7 @@ Way = Literal[
 ]
 
 
-class Step(NamedTuple):
+class Access(NamedTuple):
     """A vertex for one particular way of using a symbol."""
 
     kind: Way
@@ -31,7 +31,7 @@ class Step(NamedTuple):
     name: str = ""
 
 
-Vertex = Symbol | Step | str
+Vertex = Symbol | Access | str
 FlatVertex = tuple[str, str] | tuple[Way, str, str, str] | str
 
 # Attribute vertices that no Python name can equal.
@@ -42,8 +42,8 @@ SPAWNS = "<subprocess>"
 LOADS_PLUGINS = "<entry points>"
 
 
-def held(symbol: Symbol) -> Step:
-    return Step("held", symbol)
+def held(symbol: Symbol) -> Access:
+    return Access("held", symbol)
 
 
 def word(text: str) -> str:
@@ -53,7 +53,7 @@ def word(text: str) -> str:
 
 def flatten(vertex: Vertex) -> FlatVertex:
     """A vertex as plain data, which can be stored."""
-    if isinstance(vertex, Step):
+    if isinstance(vertex, Access):
         return vertex.kind, vertex.symbol.path, vertex.symbol.qualname, vertex.name
     if isinstance(vertex, Symbol):
         return vertex.path, vertex.qualname
@@ -66,14 +66,14 @@ def unflatten(flat: FlatVertex) -> Vertex:
     if len(flat) == 2:
         return Symbol(*flat)
     kind, path, qualname, name = flat
-    return Step(kind, Symbol(path, qualname), name)
+    return Access(kind, Symbol(path, qualname), name)
 
 
 def vertex_order(vertex: Vertex) -> tuple[int, tuple[str, ...]]:
-    """Symbols first, then steps, then attributes, each in alphabetical order."""
+    """Symbols first, then accesses, then attributes, each in alphabetical order."""
     if isinstance(vertex, Symbol):
         return 0, vertex
-    if isinstance(vertex, Step):
+    if isinstance(vertex, Access):
         return 1, (vertex.kind, *vertex.symbol, vertex.name)
     return 2, (vertex,)
 
