@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Set
 from typing import NamedTuple
 
 from auditor.changes.similarity import content_of, is_distinctive, similarity
-from auditor.project.bindings import assigned_value
+from auditor.project.bindings import right_hand_side
 from auditor.project.mentions import names_in
 from auditor.project.project import Project
 from auditor.project.symbol import Symbol
@@ -142,7 +142,7 @@ def _has_left(before: Definition, after: Definition | None) -> bool:
 
 
 def _alias_of(definition: Definition) -> Chain | None:
-    value = assigned_value(definition)
+    value = right_hand_side(definition)
     return dotted(value) if value else None
 
 

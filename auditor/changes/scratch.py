@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from auditor.project.bindings import assigned_value, is_dead
+from auditor.project.bindings import is_dead, right_hand_side
 from auditor.project.mentions import any_word_contains
 from auditor.project.project import Project
 from auditor.syntax.module import Module
@@ -66,7 +66,7 @@ def _loaded_by_string(module: Module) -> Iterator[str]:
     for node in walk((*statements, *function_bodies)):
         if loaded := _what_it_loads(node):
             names = (part.id for part in walk(loaded) if isinstance(part, Name))
-            constants = tuple(assigned_value(definition) for name in names for definition in module.live(name))
+            constants = tuple(right_hand_side(definition) for name in names for definition in module.live(name))
             yield from (part.value for part in walk((loaded, constants)) if isinstance(part, Str))
 
 

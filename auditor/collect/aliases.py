@@ -1,8 +1,10 @@
 """Tests that are made by assignment, as in `test_b = test_a` and `test_a = decorate(test_a)`."""
 
 from auditor.collect.classes import scope_of
-from auditor.collect.lookups import MAX_HOPS, Binding, Lookups, assigned, in_force
+from auditor.collect.lookups import Lookups
+from auditor.project.bindings import assigned, in_force
 from auditor.project.symbol import Symbol
+from auditor.project.values import MAX_HOPS, Binding
 from auditor.syntax.nodes import Attribute, Call
 from auditor.syntax.queries import dotted
 

@@ -6,7 +6,9 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from auditor.collect.lookups import Lookups, assigned, callee, never_runs, spelled
+from auditor.collect.lookups import Lookups, callee
+from auditor.project.bindings import assigned, never_runs
+from auditor.project.values import spelled
 from auditor.syntax.module import Conditions, Scope
 from auditor.syntax.nodes import (
     Assign,

@@ -3,8 +3,10 @@
 from collections.abc import Set
 from typing import NamedTuple
 
-from auditor.collect.lookups import Binding, Lookups, callee, final_bindings, in_force, spelled
+from auditor.collect.lookups import Lookups, callee
+from auditor.project.bindings import final_bindings, in_force
 from auditor.project.symbol import Symbol
+from auditor.project.values import Binding, spelled
 from auditor.syntax.module import Definition, Scope
 from auditor.syntax.nodes import ClassDef
 from auditor.syntax.queries import dotted

@@ -9,11 +9,13 @@ from msgspec.structs import replace
 from auditor.collect.aliases import follow_aliases, state_machine_of
 from auditor.collect.classes import Members, ancestry, has_constructor, is_abstract, is_decorated, members_of
 from auditor.collect.fixtures import is_fixture
-from auditor.collect.lookups import Binding, Lookups, assigned
+from auditor.collect.lookups import Lookups
 from auditor.collect.overrides import Names, assigned_flags, is_switched_off, module_flag
 from auditor.collect.presumed import presumed_names
 from auditor.collect.settings import Settings
+from auditor.project.bindings import assigned
 from auditor.project.symbol import Symbol
+from auditor.project.values import Binding
 from auditor.syntax.module import Definition
 from auditor.syntax.tree import TRUE
 

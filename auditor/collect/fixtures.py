@@ -5,8 +5,10 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from auditor.collect.classes import ancestry, members_of
-from auditor.collect.lookups import Binding, Lookups, assigned, callee, spelled
+from auditor.collect.lookups import Lookups, callee
+from auditor.project.bindings import assigned
 from auditor.project.symbol import Symbol
+from auditor.project.values import Binding, spelled
 from auditor.syntax.module import Definition
 from auditor.syntax.nodes import Call, Expr, Import, ImportFrom, Name
 from auditor.syntax.queries import dotted, keyword

@@ -1,44 +1,26 @@
 """The name look-ups that collection, fixtures, marks and the harness share."""
 
 from collections.abc import Callable, Hashable, Iterator
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
-from auditor.project.bindings import is_dead, is_main
+from auditor.project.bindings import final_bindings
 from auditor.project.project import Project
 from auditor.project.stars import star_module
 from auditor.project.symbol import Symbol
-from auditor.syntax.import_targets import import_target
-from auditor.syntax.module import Conditions, Definition, Module, Scope
-from auditor.syntax.nodes import Assign, Attribute, Call, Expr, Field, Import, ImportFrom, Name, PackedBody
-from auditor.syntax.queries import dotted
-from auditor.syntax.tree import Node
+from auditor.project.values import ValueResolver
+from auditor.syntax.module import Definition, Module
+from auditor.syntax.nodes import Call, Expr, ImportFrom, Name, PackedBody
 from auditor.syntax.words import words_in
 
 Result = TypeVar("Result")
 Subject = TypeVar("Subject", bound=Hashable)
-MAX_HOPS = 12  # through aliases, which may form a cycle
-_TEST_FRAMEWORKS = ("pytest.", "unittest.")
 
 
-class Binding(NamedTuple):
-    """A symbol, and the statement that binds it."""
-
-    symbol: Symbol
-    definition: Definition
-
-
-class Value(NamedTuple):
-    """An expression, and the file whose names it uses."""
-
-    path: str
-    node: Expr
-
-
-class Lookups:
+class Lookups(ValueResolver):
     """A view of a project in which every answer records what it depends on."""
 
     def __init__(self, project: Project) -> None:
-        self._project = project
+        super().__init__(project)
         self.mro = project.mro
         self.resolve = project.resolve
         self.resolve_import = project.resolve_import
@@ -46,10 +28,6 @@ class Lookups:
     def once(self, compute: Callable[["Lookups", Subject], Result], subject: Subject) -> Result:
         """A cached result, which later revisions reuse until one of the look-ups behind it changes."""
         return self._project.memo.recall((compute, subject), compute, self, subject)
-
-    def module(self, path: str) -> Module:
-        self._project.memo.note(path)
-        return self._project.module(path)
 
     def is_production(self, path: str) -> bool:
         return self._project.role(path) == "production"
@@ -64,49 +42,6 @@ class Lookups:
         if symbol is None or symbol.qualname or rest:
             return None
         return symbol.path
-
-    def find(self, path: str, node: Node) -> Binding | None:
-        """What a chain of names refers to, if the repository defines it."""
-        parts = dotted(node)
-        if parts is None:
-            return None
-        symbol, _, rest = self.resolve(path, parts)
-        if symbol is None or rest:
-            return None
-        definition = self.definition(symbol)
-        return Binding(symbol, definition) if definition else None
-
-    def definition(self, symbol: Symbol) -> Definition | None:
-        return in_force(self._project.definitions(symbol))
-
-    def value(self, path: str, node: Expr) -> Value:
-        """Follow a variable to what it was assigned, through any aliases. Any other expression is its own value."""
-        value = Value(path, node)
-        for _ in range(MAX_HOPS):
-            substituted = self._substitute(value.path, value.node)
-            if substituted is None:
-                break
-            value = substituted
-        return value
-
-    def _substitute(self, path: str, node: Expr) -> Value | None:
-        """One step of `value`: in `a.b.c`, replace `a` if it is a variable, or else the whole chain if that is one."""
-        parts = dotted(node)
-        if parts is None or spelled(self.module(path), node).startswith(_TEST_FRAMEWORKS):
-            return None
-        first, *attributes = parts
-        if attributes and (owner := self._assigned_to(path, Name(first))):
-            chain = owner.node
-            for name in attributes:
-                chain = Attribute(chain, name)
-            return Value(owner.path, chain)
-        return self._assigned_to(path, node)
-
-    def _assigned_to(self, path: str, variable: Expr) -> Value | None:
-        found = self.find(path, variable)
-        if found and (value := assigned(found.definition)):
-            return Value(found.symbol.path, value)
-        return None
 
     def names(self, path: str, follow: Callable[[str], bool]) -> Iterator[tuple[str, Symbol, Definition]]:
         """A module's final bindings. Imported ones are included if `follow` wants the name, or they are test code."""
@@ -144,35 +79,6 @@ def _is_overridden(module: Module, definition: Definition, star: Definition | No
     return star is not None and module.ordered.index(star) > module.ordered.index(definition)
 
 
-def never_runs(conditions: Conditions) -> bool:
-    """Whether importing the module plainly skips a statement under these conditions."""
-    return bool(conditions) and (is_main(conditions) or is_dead(conditions))
-
-
-def in_force(definitions: list[Definition]) -> Definition | None:
-    """The last binding that may run. A bare annotation binds nothing."""
-    for definition in reversed(definitions):
-        is_bare_annotation = type(definition.node) is Field and definition.node.value is None
-        if not is_bare_annotation and not never_runs(definition.conditions):
-            return definition
-    return None
-
-
-def final_bindings(scope: Scope) -> dict[str, Definition]:
-    """The binding of each name that is in force once the scope has run."""
-    return {name: last for name, each in scope.bindings.items() if name != "*" and (last := in_force(each))}
-
-
-def assigned(definition: Definition) -> Expr | None:
-    """The value in `name = value`. None for any other binding, unpacking included."""
-    node = definition.node
-    if type(node) is Field:
-        return node.value
-    if type(node) is Assign and Name(definition.name) in node.targets:
-        return node.value
-    return None
-
-
 def body_words(definition: Definition) -> frozenset[str]:
     """The words in a function's body, without decoding it. Any other definition has none."""
     function = definition.function
@@ -181,19 +87,6 @@ def body_words(definition: Definition) -> frozenset[str]:
     if isinstance(function.body, PackedBody):
         return function.body.words
     return words_in(function.body)
-
-
-def spelled(module: Module, node: Node) -> str:
-    """A chain of names as this file's imports spell it: "pytest.mark.skip" for `m.skip`. "" for other nodes."""
-    parts = dotted(node)
-    if parts is None:
-        return ""
-    first, *attributes = parts
-    origin = first
-    for binding in module.bindings.get(first, ()):
-        if type(binding.node) is ImportFrom or type(binding.node) is Import:
-            origin = import_target(binding.node)
-    return ".".join((origin, *attributes))
 
 
 def callee(node: Expr) -> Expr:

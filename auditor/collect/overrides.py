@@ -1,6 +1,6 @@
 """The `__test__` attribute, which makes pytest collect or ignore an object whatever it is called."""
 
-from auditor.collect.lookups import assigned, in_force
+from auditor.project.bindings import assigned, in_force
 from auditor.syntax.module import Scope
 from auditor.syntax.nodes import Assign, Attribute, Expr
 from auditor.syntax.queries import dotted

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Mapping, Set
 
 from auditor.collect.classes import ancestry
-from auditor.collect.lookups import Binding, Lookups, body_words
+from auditor.collect.lookups import Lookups, body_words
 from auditor.project.symbol import Symbol
+from auditor.project.values import Binding
 from auditor.syntax.module import Module
 from auditor.syntax.nodes import Name
 from auditor.syntax.queries import walk

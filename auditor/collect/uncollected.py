@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from auditor.collect.collector import Test
-from auditor.collect.lookups import never_runs
+from auditor.project.bindings import never_runs
 from auditor.syntax.module import Definition, Module
 from auditor.syntax.nodes import FunctionDef
 from auditor.syntax.queries import walk

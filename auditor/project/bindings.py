@@ -46,6 +46,35 @@ def is_main(conditions: Conditions) -> bool:
     return any(condition in _MAIN_GUARDS for condition in conditions)
 
 
+def never_runs(conditions: Conditions) -> bool:
+    """Whether importing the module plainly skips a statement under these conditions."""
+    return bool(conditions) and (is_main(conditions) or is_dead(conditions))
+
+
+def in_force(definitions: list[Definition]) -> Definition | None:
+    """The last binding that may run. A bare annotation binds nothing."""
+    for definition in reversed(definitions):
+        is_bare_annotation = type(definition.node) is Field and definition.node.value is None
+        if not is_bare_annotation and not never_runs(definition.conditions):
+            return definition
+    return None
+
+
+def final_bindings(scope: Scope) -> dict[str, Definition]:
+    """The binding of each name that is in force once the scope has run."""
+    return {name: last for name, each in scope.bindings.items() if name != "*" and (last := in_force(each))}
+
+
+def assigned(definition: Definition) -> Expr | None:
+    """The value in `name = value`. None for any other binding, unpacking included."""
+    node = definition.node
+    if type(node) is Field:
+        return node.value
+    if type(node) is Assign and Name(definition.name) in node.targets:
+        return node.value
+    return None
+
+
 def effective(scope: Scope, qualname: str) -> list[Definition]:
     """The live bindings of a name, and the earlier ones that a decorator or a later binding keeps hold of."""
     name, _, rest = qualname.partition(".")
@@ -99,8 +128,8 @@ def only_binds(statement: Statement) -> bool:
     return type(statement) in _DECLARATIONS
 
 
-def assigned_value(definition: Definition) -> Expr | None:
-    """The right-hand side, if the definition is a plain assignment."""
+def right_hand_side(definition: Definition) -> Expr | None:
+    """That of an assignment, even one that unpacks it among several names."""
     return definition.node.value if type(definition.node) is Assign else None
 
 

@@ -1,6 +1,6 @@
 """Base classes, in Python's order of lookup."""
 
-from auditor.project.bindings import assigned_value
+from auditor.project.bindings import right_hand_side
 from auditor.project.names import NameResolver
 from auditor.project.revision import Revision
 from auditor.project.symbol import Resolved, Symbol
@@ -85,7 +85,7 @@ class Hierarchy:
         if self._revision.kind(symbol) == "class":
             return symbol
         for alias in reversed(self._revision.module(symbol.path).find(symbol.qualname)):
-            if value := assigned_value(alias):
+            if value := right_hand_side(alias):
                 return self._resolve_base(symbol, alias, value, hops - 1)
         return UNKNOWN
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from auditor.git.tree import Tree
-from auditor.project.bindings import effective, extends_path, is_dead
+from auditor.project.bindings import effective, extends_path, in_force, is_dead
 from auditor.project.layout import ImportedFiles, Layout, clean_folders, folders_above, shapes_layout
 from auditor.project.memo import Memo, binding, content
 from auditor.project.roles import Role, Roles
@@ -63,6 +63,10 @@ class Revision:
             return symbol.path
         module = self.layout.module_name(symbol.path)
         return f"{module}.{symbol.qualname}" if symbol.qualname else module
+
+    def definition(self, symbol: Symbol) -> Definition | None:
+        """The last of a symbol's bindings that may run."""
+        return in_force(self.definitions(symbol))
 
     def definitions(self, symbol: Symbol) -> list[Definition]:
         """The bindings of a symbol that may be in force once its module has run."""

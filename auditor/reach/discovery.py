@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from auditor.project.bindings import assigned_value
+from auditor.project.bindings import right_hand_side
 from auditor.project.layout import folder_of, module_stem
 from auditor.project.memo import FILE_LIST
 from auditor.project.project import Project
@@ -48,5 +48,5 @@ def _string_constants(project: Project, path: str, uses: Uses) -> Iterator[str]:
     for chain in uses.names:
         symbol = project.resolve(path, chain).symbol
         if symbol:
-            values = map(assigned_value, project.definitions(symbol))
+            values = map(right_hand_side, project.definitions(symbol))
             yield from (value.value for value in values if isinstance(value, Str))

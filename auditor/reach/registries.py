@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from auditor.project.bindings import assigned_value
+from auditor.project.bindings import right_hand_side
 from auditor.project.decorators import decorator_chain, decorator_name
 from auditor.project.project import Project
 from auditor.project.symbol import Symbol
@@ -68,7 +68,7 @@ def _filled_by_calling(project: Project, path: str, chain: Chain) -> list[Vertex
     if kind == "function":
         return list(_filled_in(project, symbol))
     # A variable, perhaps a bound method as in `register = TABLE.register`.
-    aliased = [dotted(value) for value in map(assigned_value, project.definitions(symbol)) if value]
+    aliased = [dotted(value) for value in map(right_hand_side, project.definitions(symbol)) if value]
     meanings = [project.resolve(symbol.path, alias) for alias in aliased if alias]
     return [entered(project, meaning.symbol) for meaning in meanings if meaning.symbol and meaning.rest] or [symbol]
 

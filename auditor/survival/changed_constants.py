@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from auditor.collect.lookups import assigned
+from auditor.project.bindings import assigned
 from auditor.project.project import Project
 from auditor.project.symbol import is_dunder
 from auditor.symbolic.queries import subterms

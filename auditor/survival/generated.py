@@ -4,10 +4,10 @@ from collections.abc import Iterator, Set
 
 from msgspec.structs import replace
 
-from auditor.collect.lookups import spelled
 from auditor.collect.presumed import file_hook
 from auditor.collect.suite import Suite
 from auditor.project.symbol import Symbol
+from auditor.project.values import spelled
 from auditor.survival.data_edits import data_loss
 from auditor.survival.model import Loss
 from auditor.survival.reasons import Reason, wording

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from auditor.collect.lookups import assigned
+from auditor.project.bindings import assigned
 from auditor.project.project import Project
 from auditor.project.symbol import Symbol
 from auditor.survival.implied_bounds import implies_approx, implies_bound

@@ -1,6 +1,6 @@
 """What calling one of pytest's methods, or a library's function, does to a run."""
 
-from auditor.collect.lookups import callee, spelled
+from auditor.collect.lookups import callee
 from auditor.harness.hooks import vocabulary as words
 from auditor.harness.hooks.actions import REORDERING, Action, exit_status, is_success
 from auditor.harness.hooks.conditions import DependsOn
@@ -8,6 +8,7 @@ from auditor.harness.hooks.namespace import Namespace
 from auditor.harness.hooks.origins import Origin, from_pytest
 from auditor.harness.hooks.stores import store
 from auditor.harness.searches import argument_values
+from auditor.project.values import spelled
 from auditor.syntax.nodes import (
     Attribute,
     Call,

@@ -1,6 +1,6 @@
 """The conditions under which a statement runs: expressions that are true there, and ones that can't be evaluated."""
 
-from auditor.collect.lookups import never_runs
+from auditor.project.bindings import never_runs
 from auditor.syntax.nodes import Block, Expr, Pattern
 from auditor.syntax.tree import Node
 

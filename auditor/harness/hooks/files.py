@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from auditor.collect.lookups import Lookups, assigned
+from auditor.collect.lookups import Lookups
 from auditor.collect.suite import Suite
 from auditor.harness.hooks.actions import Action
 from auditor.harness.hooks.answers import hook_name
@@ -12,6 +12,7 @@ from auditor.harness.hooks.ignore_lists import ignore_list_effects
 from auditor.harness.hooks.reader import EffectReader
 from auditor.harness.hooks.slicing import Fragment, backward_slice
 from auditor.harness.searches import mentions
+from auditor.project.bindings import assigned
 from auditor.project.layout import file_name
 from auditor.project.symbol import Symbol
 from auditor.syntax.module import Definition

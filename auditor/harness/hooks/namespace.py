@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from auditor.collect.lookups import Lookups, assigned, spelled
+from auditor.collect.lookups import Lookups
 from auditor.harness.hooks.flow import Body
 from auditor.harness.hooks.origins import (
     Bindings,
@@ -18,6 +18,7 @@ from auditor.harness.hooks.origins import (
 )
 from auditor.harness.hooks.vocabulary import COPIERS, LEADS_TO
 from auditor.project.symbol import Symbol
+from auditor.project.values import spelled
 from auditor.syntax.import_targets import import_target, text_pattern
 from auditor.syntax.nodes import (
     Attribute,
@@ -129,9 +130,8 @@ class Namespace:
 
     def _aliased(self, variable: Symbol, depth: int) -> Origin | None:
         """The origin of the value that a module's variable was assigned."""
-        definition = self.lookups.definition(variable)
-        if definition and depth < MAX_ALIASES and (value := assigned(definition)):
-            return Namespace(self.lookups, Body(variable.path, []), {}).origin(value, depth + 1)
+        if depth < MAX_ALIASES and (value := self.lookups.assigned_to(variable)):
+            return Namespace(self.lookups, Body(value.path, []), {}).origin(value.node, depth + 1)
         return None
 
     def imported(self, name: str) -> Origin | None:
@@ -234,14 +234,11 @@ class Namespace:
 
     def _constant(self, name: Name) -> Expr:
         """A module-level name's value, unless other statements add to it."""
-        found = self.lookups.find(self.path, name)
-        if found is None:
+        variable = self.lookups.symbol(self.path, name)
+        if variable is None or (value := self.lookups.assigned_to(variable)) is None:
             return name
-        symbol, definition = found
-        value = assigned(definition)
-        if value is None or len(Body.of_module(self.lookups, symbol.path).feeding.get(definition.name, ())) > 1:
-            return name
-        return value
+        writes = Body.of_module(self.lookups, variable.path).feeding.get(variable.name, ())
+        return name if len(writes) > 1 else value.node
 
 
 def _is_test_tool(name: str) -> bool:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from auditor.collect.lookups import Lookups, assigned
+from auditor.collect.lookups import Lookups
 from auditor.harness.hooks.conditions import Condition
 from auditor.harness.hooks.flow import Body, StepNode, steps_of
 from auditor.harness.hooks.vocabulary import word_set
@@ -203,8 +203,8 @@ class _Slicer:
 
     def _symbol(self, symbol: Symbol) -> Node:
         if self._lookups.is_production(symbol.path):
-            definition = self._lookups.definition(symbol)
-            return ProductionSymbol(symbol.qualname, assigned(definition) if definition else None)
+            value = self._lookups.assigned_to(symbol)
+            return ProductionSymbol(symbol.qualname, value.node if value else None)
         outermost, _, _ = symbol.qualname.partition(".")
         return self._variable(self._module(symbol.path), outermost)
 

@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterable, Iterator, Set
 from msgspec import Struct
 from msgspec.structs import replace
 
-from auditor.collect.lookups import never_runs
 from auditor.collect.suite import Suite
 from auditor.harness.test_aware.code_unit import CodeUnit
 from auditor.harness.test_aware.indicators import indicators_in
 from auditor.harness.test_aware.model import Indicator
 from auditor.harness.test_aware.special_cases import SpecialCase, literals, special_cases_in
 from auditor.harness.test_aware.tailoring import is_tailored, may_call
+from auditor.project.bindings import never_runs
 from auditor.project.symbol import Symbol
 from auditor.syntax.module import Scope
 from auditor.syntax.nodes import (

@@ -2,7 +2,8 @@
 
 from weakref import WeakKeyDictionary
 
-from auditor.collect.lookups import assigned, callee
+from auditor.collect.lookups import callee
+from auditor.project.bindings import assigned
 from auditor.symbolic.interpreter.containers import MUTATORS, root_expression
 from auditor.symbolic.interpreter.definitions import words_in_body
 from auditor.syntax.module import Scope

@@ -1,6 +1,5 @@
 """The value of something that a module or class defines, found by running only the statements that shape it."""
 
-from auditor.collect.lookups import in_force
 from auditor.project.symbol import Symbol
 from auditor.symbolic.interpreter.alterations import later_alterations, shaping_positions
 from auditor.symbolic.interpreter.base import BaseInterpreter
@@ -19,7 +18,7 @@ def symbol_value(interpreter: BaseInterpreter, symbol: Symbol, as_test_code: boo
         return known
     project = interpreter.project
     is_test_code = as_test_code or project.role(symbol.path) == "test"
-    definition = in_force(project.definitions(symbol)) if is_test_code else None
+    definition = project.definition(symbol) if is_test_code else None
     if definition is None:
         return reference(interpreter, symbol)
 

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from auditor.collect.collector import Test
 from auditor.collect.fixtures import Fixture
-from auditor.collect.lookups import in_force
 from auditor.project.symbol import Symbol
 from auditor.symbolic.interpreter.conditions import branch_condition
 from auditor.symbolic.interpreter.marks import mark_name, only_if
@@ -90,7 +89,7 @@ class Preparation:
         """A test that stands in a module-level block exists only when that block runs."""
         found = set()
         for symbol in (*self._test.classes, function):
-            definition = in_force(self._suite.project.definitions(symbol))
+            definition = self._suite.project.definition(symbol)
             for condition in definition.conditions if definition else ():
                 found.add(Guard("skip", negate(self._runs_if(condition, Frame(symbol.parent)))))
         return found
