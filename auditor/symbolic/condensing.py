@@ -2,6 +2,7 @@
 
 import hashlib
 import marshal
+from typing import NamedTuple
 
 import msgspec
 
@@ -25,6 +26,16 @@ _MAYBE_LARGE_FROM_BYTES = 1400  # by `size_of`
 _MAX_REMEMBERED = 2000
 _PLAIN_TYPES = (bytes, complex, type(...), TermDigest)
 
+
+class _Measure(NamedTuple):
+    """Of a term's canonical encoding."""
+
+    digest: bytes
+    size: int
+
+
+# The canonical encoding is slow, and rows build equal terms again and again. These go by a digest of the quick one.
+_MEASURES: dict[bytes, _Measure] = {}
 # Recent large terms by their ids. Each entry keeps its term alive, so its id is not reused.
 _RECENT: dict[int, Large] = {}
 
@@ -33,7 +44,7 @@ def size_of(term: Term) -> int:
     """About how many bytes a term's canonical encoding takes. Raises ValueError if it is nested too deeply."""
     if id(term) in _RECENT:
         return _RECENT[id(term)].digest.size
-    return len(marshal.dumps(msgspec.to_builtins(term, builtin_types=_PLAIN_TYPES), 2))
+    return len(_quick_encoding(term))
 
 
 def condense(term: Term) -> Term:
@@ -42,14 +53,18 @@ def condense(term: Term) -> Term:
         return term
     if id(term) in _RECENT:
         return _RECENT[id(term)]
-    if size_of(term) < _MAYBE_LARGE_FROM_BYTES or len(data := canonical_bytes(term)) < _LARGE_FROM_BYTES:
+    encoded = _quick_encoding(term)
+    if len(encoded) < _MAYBE_LARGE_FROM_BYTES:
+        return term
+    measure = _measure(term, encoded)
+    if measure.size < _LARGE_FROM_BYTES:
         return term
     if isinstance(term, AttributeTerm):
         return AttributeTerm(condense(term.value), term.name)
     if isinstance(term, StarredTerm):
         return StarredTerm(condense(term.value))
-    digest = TermDigest(hashlib.blake2b(data, digest_size=16).digest())
-    digest.term, digest.size = term, len(data)
+    digest = TermDigest(measure.digest)
+    digest.term, digest.size = term, measure.size
     if len(_RECENT) >= _MAX_REMEMBERED:
         _RECENT.clear()
     _RECENT[id(term)] = Large(digest)
@@ -59,3 +74,21 @@ def condense(term: Term) -> Term:
 def expand(term: Term) -> Term:
     """Undo `condense` at the top of a term."""
     return term.digest.term if type(term) is Large else term
+
+
+def _quick_encoding(term: Term) -> bytes:
+    return marshal.dumps(msgspec.to_builtins(term, builtin_types=_PLAIN_TYPES), 2)
+
+
+def _measure(term: Term, quick_encoding: bytes) -> _Measure:
+    key = _digest(quick_encoding)
+    if key not in _MEASURES:
+        if len(_MEASURES) >= _MAX_REMEMBERED:
+            _MEASURES.clear()
+        data = canonical_bytes(term)
+        _MEASURES[key] = _Measure(_digest(data), len(data))
+    return _MEASURES[key]
+
+
+def _digest(data: bytes) -> bytes:
+    return hashlib.blake2b(data, digest_size=16).digest()
