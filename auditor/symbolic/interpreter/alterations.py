@@ -5,7 +5,6 @@ from weakref import WeakKeyDictionary
 from auditor.collect.lookups import callee
 from auditor.project.bindings import assigned
 from auditor.symbolic.interpreter.containers import MUTATORS, root_expression
-from auditor.symbolic.interpreter.definitions import words_in_body
 from auditor.syntax.module import Scope
 from auditor.syntax.nodes import (
     Assign,
@@ -27,6 +26,7 @@ from auditor.syntax.nodes import (
 )
 from auditor.syntax.queries import body_of, final_name, walk
 from auditor.syntax.use_finder import uses_of
+from auditor.syntax.words import words_in
 
 Alteration = Assign | Delete | Call
 
@@ -112,7 +112,7 @@ def _find_later_alterations(module: Scope) -> dict[str, tuple[Alteration, ...]]:
         return {}
     found: dict[str, tuple[Alteration, ...]] = {}
     for function in filter(None, (definition.function for definition in module.definitions())):
-        words = words_in_body(function)
+        words = words_in(function.body)
         for table in tables:
             if table in words:
                 found[table] = found.get(table, ()) + _alterations_in(function, Name(table))

@@ -9,7 +9,6 @@ from auditor.symbolic.normalise.outside_uses import OutsideUses
 from auditor.syntax.nodes import Block, ClassDef, FunctionDef, Lambda, Name, PackedBody, Yield, YieldFrom
 from auditor.syntax.queries import body_of
 from auditor.syntax.tree import children
-from auditor.syntax.words import words_in
 
 STATICMETHOD = Name("staticmethod")
 _OWN_SCOPES = frozenset({FunctionDef, Lambda, ClassDef})
@@ -61,10 +60,6 @@ class Definitions:
             may_yield = not isinstance(function.body, PackedBody) or "yield" in function.body.words
             opened = self._functions[id(function)] = _OpenedFunction(function, body, may_yield and _yields(body))
         return opened
-
-
-def words_in_body(function: FunctionDef) -> frozenset[str]:
-    return function.body.words if isinstance(function.body, PackedBody) else words_in(function.body)
 
 
 def _yields(body: Block) -> bool:

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from auditor.symbolic.condensing import expand
 from auditor.symbolic.interpreter.base import BaseInterpreter
-from auditor.symbolic.interpreter.definitions import words_in_body
 from auditor.symbolic.interpreter.records import field_value, has_plain_arguments, without_dataclass
 from auditor.symbolic.interpreter.values import Closure, Frame, Value
 from auditor.symbolic.queries import argument
@@ -25,6 +24,7 @@ from auditor.syntax.nodes import (
 )
 from auditor.syntax.queries import final_name, walk
 from auditor.syntax.tree import Constant, Str
+from auditor.syntax.words import words_in
 
 _MAX_ANCESTORS = 12
 _SETATTR = Name("setattr")
@@ -94,7 +94,7 @@ def _may_hide(interpreter: BaseInterpreter, cls: ClassDef, name: str) -> bool:
     methods = _methods(cls)
     if cls.keywords or any(method.name == "__getattribute__" for method in methods):
         return True
-    bodies = (interpreter.definitions.body(method) for method in methods if name in words_in_body(method))
+    bodies = (interpreter.definitions.body(method) for method in methods if name in words_in(method.body))
     return any(_count_stores(body, name) or _SETATTR in walk(body) for body in bodies)
 
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from auditor.collect.collector import Test
 from auditor.collect.fixtures import Fixture, requested_names
+from auditor.collect.lookups import body_words
 from auditor.collect.suite import Suite
 from auditor.project.symbol import Symbol
-from auditor.symbolic.interpreter.definitions import words_in_body
 from auditor.symbolic.session.module_skips import may_skip
 
 
@@ -54,7 +54,7 @@ class Planner:
 
 
 def may_skip_test(fixture: Fixture) -> bool:
-    return may_skip(_words(fixture))
+    return may_skip(body_words(fixture.definition))
 
 
 def is_tied_to_test(fixture: Fixture, test: Test) -> bool:
@@ -62,9 +62,4 @@ def is_tied_to_test(fixture: Fixture, test: Test) -> bool:
     if fixture.xunit or fixture.symbol.parent.qualname:
         return True
     channels = ("global", "cls", "instance") if test.classes else ("global",)
-    return not _words(fixture).isdisjoint(channels)
-
-
-def _words(fixture: Fixture) -> frozenset[str]:
-    function = fixture.definition.function
-    return words_in_body(function) if function else frozenset()
+    return not body_words(fixture.definition).isdisjoint(channels)
