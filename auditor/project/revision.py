@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from auditor.git.tree import Tree
-from auditor.project.bindings import effective, extends_path, is_dead
+from auditor.project.bindings import effective, extends_path, in_force, is_dead
 from auditor.project.layout import ImportedFiles, Layout, clean_folders, folders_above, shapes_layout
 from auditor.project.memo import Memo, binding, content
 from auditor.project.roles import Role, Roles
@@ -64,6 +64,10 @@ class Revision:
         module = self.layout.module_name(symbol.path)
         return f"{module}.{symbol.qualname}" if symbol.qualname else module
 
+    def definition(self, symbol: Symbol) -> Definition | None:
+        """The last of a symbol's bindings that may run."""
+        return in_force(self.definitions(symbol))
+
     def definitions(self, symbol: Symbol) -> list[Definition]:
         """The bindings of a symbol that may be in force once its module has run."""
         path, qualname = symbol
@@ -93,12 +97,11 @@ class Revision:
     def locate(self, path: str, dotted: str) -> ImportedFiles:
         """The files that run when `path` imports a dotted name, and the names left after the last."""
         self.memo.note(binding(path, ""), *dotted.split("."))
-        located = self.layout.locate(path, dotted, self.role(path) == "test")
-        files, left = located
-        if files and left and self._may_lie_elsewhere(files[-1], left[0]):
-            beyond = self.layout.locate_beyond(files[-1], left)
-            return ImportedFiles(files + beyond.files, beyond.left)
-        return located
+        found = self.layout.locate(path, dotted, self.role(path) == "test")
+        if found.left and self._may_lie_elsewhere(found.innermost, found.left[0]):
+            beyond = self.layout.locate_beyond(found.innermost, found.left)
+            return ImportedFiles(found.files + beyond.files, beyond.left)
+        return found
 
     def loaded_by(self, path: str, dotted: str) -> list[str]:
         """The repository files that an import runs directly, the packages around its module included."""
