@@ -1,6 +1,6 @@
 """Which deleted symbols need evidence: those that other code may use without naming them in this repository."""
 
-from auditor.project.bindings import assigned_value
+from auditor.project.bindings import right_hand_side
 from auditor.project.decorators import is_from_framework, resolve_decorator
 from auditor.project.layout import folders_above, join
 from auditor.project.project import Project
@@ -49,7 +49,7 @@ def _is_exported(project: Project, symbol: Symbol) -> bool:
         return False
     if project.kind(symbol) == "import":  # Only a package's re-exports are listed as deleted.
         return True
-    listings = map(assigned_value, project.module(symbol.path).live("__all__"))
+    listings = map(right_hand_side, project.module(symbol.path).live("__all__"))
     if any(listing and symbol.name in words_in(listing) for listing in listings):
         return True
     packages = [join(folder, "__init__.py") for folder in folders_above(symbol.path)]

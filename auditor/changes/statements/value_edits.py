@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from auditor.changes.statements.forms import GlobalName, Side
 from auditor.changes.statements.units import Unit
-from auditor.project.bindings import assigned_value
+from auditor.project.bindings import right_hand_side
 from auditor.syntax.nodes import (
     Assign,
     AugAssign,
@@ -50,7 +50,7 @@ def _with_values(side: Side, form: Node) -> Node:
     if isinstance(form, Assign):
         return map_children(form, lambda part: _with_values(side, part) if part is form.value else part)
     if isinstance(form, GlobalName) and form.symbol:
-        match [assigned_value(each) for each in side.project.bindings(side.own_name(form.symbol))]:
+        match [right_hand_side(each) for each in side.project.bindings(side.own_name(form.symbol))]:
             case [value] if value and _is_literal(value):
                 return value
     return map_children(form, lambda part: _with_values(side, part))

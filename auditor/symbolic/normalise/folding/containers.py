@@ -13,7 +13,7 @@ from auditor.symbolic.terms import (
     Term,
     TupleTerm,
 )
-from auditor.syntax.tree import sort_key
+from auditor.syntax.tree import Float, Imaginary, sort_key
 
 MAX_ITEMS = 2000  # in a container that folding builds
 
@@ -42,7 +42,13 @@ def list_of(members: Sequence[Term]) -> Term:
 
 def set_of(members: Iterable[Term]) -> SetTerm:
     """A set, in a fixed order and without repeats."""
-    return SetTerm(tuple(sorted(set(members), key=sort_key)))
+    distinct: dict[Term, Term] = {}
+    for member in members:
+        if type(member) is Imaginary and not member.value.imag:  # Python holds only one of `0j` and `0.0`.
+            distinct.setdefault(Float(member.value.real), member)
+        else:
+            distinct.setdefault(member, member)
+    return SetTerm(tuple(sorted(distinct.values(), key=sort_key)))
 
 
 def dict_of(pairs: Iterable[PairTerm]) -> DictTerm:
