@@ -49,6 +49,11 @@ NEEDS_NOTHING = {
     "reworded help": ("g('-v', help='Be loud')", "g('-v', help='Say more')"),
     "reworded output": ("print(f'Total is {a}')", "print(f'The total: {a}')"),
     "independent assignments swapped": ("x = a + 1\ny = b + 1\nreturn x, y", "y = b + 1\nx = a + 1\nreturn x, y"),
+    "an idle continue": (
+        "for x in a:\n    try:\n        g(x)\n    except E:\n        continue",
+        "for x in a:\n    try:\n        g(x)\n    except E:\n        pass",
+    ),
+    "an idle return": ("g(a)\nreturn None", "g(a)"),
     "else after return dropped": ("if a:\n    return 1\nelse:\n    return 2", "if a:\n    return 1\nreturn 2"),
 }
 
@@ -102,6 +107,21 @@ BODIES = {
         "return g(a)",
         "return h(a) if b else g(a)",
         ["~ return h(a) if b else g(a) [path]"],
+    ),
+    "a conditional expression bypasses old code": (
+        "return g(a)",
+        "return a if b else g(a)",
+        ["~ return a if b else g(a) [path]"],
+    ),
+    "min is spelled out": (
+        "return min(a * 2, 30)",
+        "x = a * 2\nreturn x if x < 30 else 30",
+        ["+ x = a * 2", "~ return x if x < 30 else 30"],
+    ),
+    "setdefault is spelled out": (
+        "a.setdefault('k', 1)",
+        "if 'k' not in a:\n    a['k'] = 1",
+        ["+ if 'k' not in a:", "+ a['k'] = 1"],
     ),
     "a new handler": (
         "g(a)",

@@ -9,8 +9,10 @@ from auditor.changes.statements.units import Branch, Unit
 from auditor.syntax.nodes import (
     Assign,
     Attribute,
+    BoolOp,
     Break,
     Call,
+    Compare,
     Comprehension,
     Continue,
     ExprStatement,
@@ -22,9 +24,11 @@ from auditor.syntax.nodes import (
     Name,
     Return,
     Subscript,
+    UnaryOp,
     Yield,
 )
-from auditor.syntax.tree import NONE, Node, children
+from auditor.syntax.queries import walk
+from auditor.syntax.tree import NONE, Constant, Node, children
 from auditor.syntax.use_finder import GROWING
 
 
@@ -52,7 +56,7 @@ class NewPaths:
             return True
         match unit.form:
             case If(test=test):
-                return self._replaced.decides(test) or self._old.decides(test)
+                return self._replaced.decides(test) or self._old.decides(test) or self._spells_out(unit, test)
             case Return(value=None):
                 return True
             case Return(value=value) | Assign(value=value, targets=(Name() | Subscript(value=Name()),)):
@@ -64,6 +68,12 @@ class NewPaths:
             case ExprStatement(value=Yield(value=Node() as item)):
                 return self._replaced.holds(item)
         return False
+
+    def _spells_out(self, header: Unit, test: Node) -> bool:
+        """Whether a condition only compares the values of a statement that it replaces, as for `setdefault`."""
+        removed = CodePool(self._alignment.beside(header, self._removed))
+        operands = [part for part in walk(test) if not isinstance(part, (BoolOp, Compare, UnaryOp))]
+        return all(map(removed.holds, operands))
 
     def _is_new_in_a_branch(self, unit: Unit) -> bool:
         branches = unit.position.branches
@@ -87,12 +97,17 @@ class NewPaths:
     def _is_new(self, header: Unit) -> bool:
         return header not in self._alignment.origins and not self.is_restatement(header)
 
+    def _is_old_computation(self, form: Node) -> bool:
+        return not isinstance(form, (Name, Constant)) and self._old.holds(form)
+
     def _new_arms(self, node: Node, form: Node, is_evaluable: bool) -> Iterator[Condition]:
         """The arms of new conditional expressions. `node` is `form` as it is written."""
         if isinstance(node, IfExp) and isinstance(form, IfExp):
             if not (self._old.decides(form.test) or self._replaced.decides(form.test)):
-                for arm, holds in ((form.then, True), (form.otherwise, False)):
-                    if not self._old.holds(arm):
+                for arm, other, holds in ((form.then, form.otherwise, True), (form.otherwise, form.then, False)):
+                    is_old_value = isinstance(arm, Name) or self._old.holds(arm)
+                    bypasses_old_code = isinstance(arm, (Name, Constant)) and self._is_old_computation(other)
+                    if bypasses_old_code or not is_old_value:
                         yield Condition(node.test if is_evaluable else None, holds)
         elif type(node) is not type(form):
             return

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from auditor.changes.statements.code_pool import CodePool
 from auditor.changes.statements.forms import GlobalName
 from auditor.changes.statements.symbol_edit import SymbolEdit
-from auditor.changes.statements.units import Unit
+from auditor.changes.statements.units import BARE_RETURNS, Unit
 from auditor.syntax.dead_code import JUMPS
 from auditor.syntax.nodes import (
     Assert,
@@ -26,15 +26,12 @@ from auditor.syntax.nodes import (
     MatchCase,
     Name,
     Raise,
-    Return,
     Subscript,
     TupleDisplay,
     With,
 )
 from auditor.syntax.queries import walk
-from auditor.syntax.tree import NONE, Node
-
-_BARE_RETURNS = (Return(None), Return(NONE))
+from auditor.syntax.tree import Node
 
 
 class Removals:
@@ -116,11 +113,11 @@ class Removals:
         return False
 
     def _is_needless_jump(self, unit: Unit) -> bool:
-        """A `return` or `continue` that ended a guard clause whose condition is still tested, or ended the function."""
+        """A `return` or `continue` that ended a guard clause whose condition is still tested."""
         if not unit.position.branches:
-            return unit is self._alignment.old[-1] and unit.form in _BARE_RETURNS
+            return False
         header = unit.position.branches[-1].header.form
-        is_bare = unit.form in _BARE_RETURNS or isinstance(unit.form, Continue)
+        is_bare = unit.form in BARE_RETURNS or isinstance(unit.form, Continue)
         return is_bare and isinstance(header, If) and self._arrived.decides(header.test)
 
 

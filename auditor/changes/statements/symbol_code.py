@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from auditor.changes.statements.forms import FormMaker, Side
-from auditor.changes.statements.units import Position, Unit, UnitReader
+from auditor.changes.statements.units import BARE_RETURNS, Position, Unit, UnitReader
 from auditor.project.bindings import header, only_binds, without_type_arguments
 from auditor.project.decorators import reads_annotations
 from auditor.project.inert import external_name, has_fields, is_inert
@@ -89,7 +89,9 @@ class SymbolCode:
             each.bound_name: import_target(each) for each in walk(node) if isinstance(each, (Import, ImportFrom))
         }
         (body,) = located.blocks
-        self.units += UnitReader(FormMaker(self._side, self.symbol.path, names.keys(), imports)).block(body, Position())
+        self.units += UnitReader(FormMaker(self._side, self.symbol.path, names.keys(), imports)).block(
+            body, Position(idle_jumps=BARE_RETURNS)
+        )
         self.local_names |= names
         self.parameters.update(parameter.name for parameter in node.parameters)
         is_read = bool(node.decorators) and reads_annotations(self._project, self.symbol, definition)
@@ -136,7 +138,7 @@ class SymbolCode:
         """The statements of a module or class body that do more than bind a name."""
         outermost = filter(_holds_effect, scope.body)
         located = [self._source.statement(self.symbol.qualname, statement) for statement in outermost]
-        self.units += UnitReader(self._outside, wanted=_has_effect).block(filter(None, located), Position())
+        self.units += UnitReader(self._outside, wanted=_has_effect).block(list(filter(None, located)), Position())
 
 
 def _holds_effect(outermost: Statement) -> bool:

@@ -1,6 +1,6 @@
 """A symbol's code as a flat list of units: simple statements and headers, each with the path that leads to it."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from auditor.syntax.dead_code import always_jumps, fixed_truth
 from auditor.syntax.nodes import (
     ClassDef,
     Compare,
+    Continue,
     Expr,
     For,
     FunctionDef,
@@ -28,17 +29,19 @@ from auditor.syntax.nodes import (
     Name,
     Pattern,
     Raise,
+    Return,
     Statement,
     Try,
     While,
     With,
 )
 from auditor.syntax.positions import Lines, Located
-from auditor.syntax.tree import Constant, Node
+from auditor.syntax.tree import NONE, Constant, Node
 
 _LABELS = frozenset({"override", "final", "no_type_check", "type_check_only"})
 _FINALLY = Fact(Name("<finally>"), holds=True)
 _RERAISE = Raise(None, None)
+BARE_RETURNS = (Return(None), Return(NONE))
 
 
 class Branch(NamedTuple):
@@ -55,6 +58,7 @@ class Position:
     facts: frozenset[Fact] = frozenset()  # of the blocks around it, and of the guard clauses before it
     conditions: Path = ()  # the same, as they are written
     branches: tuple[Branch, ...] = ()
+    idle_jumps: tuple[Node, ...] = ()  # those that would go where the end of this block goes anyway
     is_nested: bool = False  # in an inner function or class, whose names are not the outer function's
 
     def given(self, facts: Iterable[Fact], *conditions: Condition) -> "Position":
@@ -86,10 +90,12 @@ class UnitReader:
     def unit(self, node: Node, lines: Lines, position: Position) -> Unit:
         return Unit(node, self._forms.form(node), lines, position)
 
-    def block(self, statements: Iterable[Located], position: Position) -> list[Unit]:
+    def block(self, statements: Sequence[Located], position: Position) -> list[Unit]:
         units: list[Unit] = []
         for statement in statements:
-            units += self._statement(statement, position)
+            idle_jumps = position.idle_jumps if statement is statements[-1] else ()
+            if statement.node not in idle_jumps:
+                units += self._statement(statement, replace(position, idle_jumps=idle_jumps))
             if always_jumps(statement.node):
                 break
             position = self._after(statement.node, position)
@@ -156,7 +162,8 @@ class UnitReader:
     def _loop(self, node: For | While, located: Located, position: Position) -> list[Unit]:
         body, otherwise = located.blocks
         header = self.unit(structs.replace(node, body=(), otherwise=()), located.lines, position)
-        inside = self.block(body, position.given([Fact(header.form, holds=True)]))
+        turn = replace(position.given([Fact(header.form, holds=True)]), idle_jumps=(Continue(),))
+        inside = self.block(body, turn)
         inside += self.block(otherwise, position.given([Fact(header.form, holds=False)]))
         only_logs = not inside and isinstance(node, For) and only_reads(node.iterable)
         return [] if only_logs else [header, *inside]
@@ -175,8 +182,9 @@ class UnitReader:
             if not only_logs:
                 handling += [header, *units]
                 not_raised.append(Fact(header.form, holds=False))
-        attempt = self.block(body, position.given(not_raised))
-        return [*attempt, *handling, *self.block(otherwise, position), *self.block(final, position.given([_FINALLY]))]
+        midway = replace(position, idle_jumps=())
+        attempt = self.block(body, (midway if otherwise else position).given(not_raised))
+        return [*attempt, *handling, *self.block(otherwise, position), *self.block(final, midway.given([_FINALLY]))]
 
     def _match(self, node: Match, located: Located, position: Position) -> list[Unit]:
         units = [self.unit(Match(node.subject, ()), located.lines, position)]
@@ -200,7 +208,7 @@ class UnitReader:
                 self.unit(ClassDef(node.name, node.bases, node.keywords, (), (), None), located.lines, position)
             )
         (body,) = located.blocks
-        inside = replace(position.given([Fact(Name(node.name), holds=True)]), is_nested=True)
+        inside = replace(position.given([Fact(Name(node.name), holds=True)]), idle_jumps=BARE_RETURNS, is_nested=True)
         return units + self.block(body, inside)
 
 
