@@ -36,9 +36,11 @@ def match_checks(
 def _match_in_place(index: CheckIndex, test: Test, form: NormalForm) -> Outcome:
     """Set aside the rows that do just what they did, and match the rest within the test that kept the id."""
     outcome = Outcome(test, form)
-    current = {run.key: run for run in index.forms[test.id].runs} if test.id in index.forms else {}
+    new_runs = index.forms[test.id].runs if test.id in index.forms else []
+    # Side checks are compared later, by `relaxations`.
+    current = {run.behaviour.apart_from_side_checks: run for run in new_runs}
     for run in form.runs:
-        if twin := current.get(run.key):
+        if twin := current.get(run.behaviour.apart_from_side_checks):
             index.mark_used(twin.checks)
             outcome.carried += map(CarriedCheck, checks_in(test.id, [run]), checks_in(test.id, [twin]))
         else:

@@ -1,4 +1,4 @@
-"""What a test demands besides its claims: a time limit, a number of repeats, and the length of what it unpacks."""
+"""How a test that keeps all its assertions can still demand less: by its side checks, or by fewer repeats."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -10,9 +10,9 @@ from auditor.survival.reasons import Reason
 from auditor.survival.successors import Outcome
 from auditor.symbolic.normal_form import CaseTrace, counts
 from auditor.symbolic.queries import subterms, words
-from auditor.symbolic.terms import CONTAINERS, CallTerm, CompareTerm, PluginFixture, Term, call
+from auditor.symbolic.terms import CONTAINERS, CallTerm, CompareTerm, FinishesWithin, PluginFixture, Term, call
 from auditor.symbolic.trace import Check
-from auditor.syntax.tree import Float, Int
+from auditor.syntax.tree import Int
 
 _HANG_GUARD = 5  # seconds, from which a limit only keeps a stuck test from hanging
 
@@ -31,14 +31,17 @@ def _longer_limit(old: Sequence[CaseTrace], new: Sequence[CaseTrace]) -> Cause |
     came = max(after - before, default=None)
     if gone >= _HANG_GUARD or (after and (came is None or came < gone)):
         return None
-    longer = None if came is None else call("timeout", Float(came))
-    return Cause(Reason.LONGER_TIME_LIMIT, (), call("timeout", Float(gone)), longer)
+    if came is None:
+        return Cause(Reason.LONGER_TIME_LIMIT, (), FinishesWithin(gone))
+    longer = next(check for run in new for check in run.side_checks if check.claim == FinishesWithin(came))
+    return Cause(Reason.LONGER_TIME_LIMIT, (), FinishesWithin(gone), FinishesWithin(came), site=longer.site)
 
 
 def _limits(runs: Sequence[CaseTrace]) -> Counter[float]:
+    """The most times that any one row sets each limit."""
     most: Counter[float] = Counter()
     for run in runs:
-        most |= Counter(run.trace.time_limits)
+        most |= Counter(claim.seconds for claim in run.behaviour.side_claims if type(claim) is FinishesWithin)
     return most
 
 
@@ -76,13 +79,13 @@ def _objects(run: CaseTrace, check: Check) -> set[int]:
 
 def _looser_length(outcome: Outcome, runs: Sequence[CaseTrace], project: Project) -> Cause | None:
     """`(only,) = found` checks what `found[0]` doesn't."""
-    kept = {claim for run in runs for claim in run.trace.lengths}
+    kept = {claim for run in runs for claim in run.behaviour.side_claims}
     successors: dict[CaseTrace, set[CaseTrace]] = {}
     for old, new in outcome.carried:
         successors.setdefault(old.run, set()).add(new.run)
     for run, new_runs in successors.items():
-        for length in run.trace.lengths:
-            if length in kept:
+        for length in run.behaviour.side_claims:
+            if length in kept or type(length) is FinishesWithin:
                 continue
             claims = tuple(claim for new_run in new_runs for claim in new_run.by_claim)
             if _is_still_used(length, claims) and not any(implies(claim, length, project) for claim in claims):

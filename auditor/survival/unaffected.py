@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 
 from auditor.collect.collector import Test
 from auditor.survival.production import ProductionChange
-from auditor.symbolic.normal_form import NormalForm
 from auditor.symbolic.session.builder import NormalFormBuilder
 
 _STEPS_BETWEEN_SWEEPS = 50_000
@@ -24,7 +23,7 @@ def unaffected(
             continue
         was, now = before.form(old), after.form(new)
         steps += sum(len(run.step_keys) + len(run.checks) for run in was.runs)
-        if _outline(was) == _outline(now) and not production.bears_on(was):
+        if was.behaviour == now.behaviour and not production.bears_on(was):
             before.drop(old)
             after.drop(new)
             yield old, new
@@ -40,7 +39,3 @@ def have_same_code(old: Test, new: Test) -> bool:
     if old.definition is None or new.definition is None:
         return False
     return old.definition.meaning == new.definition.meaning
-
-
-def _outline(form: NormalForm) -> list[object]:
-    return [(run.key, run.trace.time_limits, run.trace.lengths) for run in form.runs]

@@ -3,11 +3,11 @@
 from functools import cached_property
 
 from auditor.project.symbol import Symbol
+from auditor.symbolic.behaviour import Behaviour, behaviour_of, digest_of_checks
 from auditor.symbolic.effects import effect_steps
 from auditor.symbolic.setup_steps import Setup
 from auditor.symbolic.terms import Runs, Term
 from auditor.symbolic.trace import SILENCING, Check, Step, Trace
-from auditor.syntax.encoding import digest
 
 
 class CaseTrace:
@@ -16,26 +16,14 @@ class CaseTrace:
     def __init__(self, trace: Trace) -> None:
         self.trace = trace
         self.checks = trace.checks
+        self.side_checks = trace.side_checks
         self.step_keys = [step.term for step in trace.steps]
         self.distinct_steps = frozenset(self.step_keys)
         self.repeats_a_step = len(self.distinct_steps) < len(self.step_keys)
 
     @cached_property
-    def key(self) -> tuple[object, ...]:
-        """Equal for two traces that do just the same."""
-        checks = tuple([(check.claim, check.guards, check.position) for check in self.checks])
-        step_guards = tuple([step.guards for step in self.trace.steps])
-        return checks, tuple(self.step_keys), step_guards, self._data_flow()
-
-    def _data_flow(self) -> tuple[tuple[int | None, ...], ...]:
-        """The positions of the steps that each check and step is made of. Their terms say so, unless one repeats."""
-        if not self.repeats_a_step:
-            return ()
-        trace = self.trace
-        positions = {id(step.term): position for position, step in enumerate(trace.steps)}
-        inputs = [trace.steps_in(check.claim) for check in self.checks]
-        inputs += [trace.parts(step.term).steps for step in trace.steps]
-        return tuple(tuple([positions.get(id(term)) for term in terms]) for terms in inputs)
+    def behaviour(self) -> Behaviour:
+        return behaviour_of(self.trace, self.repeats_a_step)
 
     @cached_property
     def by_claim(self) -> dict[Term, list[Check]]:
@@ -87,18 +75,17 @@ class NormalForm:
         conditions = {guard.term for guards in guard_sets for guard in guards}
         return (*(check.claim for check in checks), *(step.term for step in steps), *conditions)
 
+    @property
+    def behaviour(self) -> list[Behaviour]:
+        """Equal for two tests that are the same."""
+        return [run.behaviour for run in self.runs]
+
     @cached_property
     def meaning(self) -> str:
-        """A digest of its checks, explicit and implicit, whatever their order. Fingerprints rest on it."""
-        checks = [check for run in self.runs for check in (*run.checks, *run.implicit_checks)]
-        return digest(sorted({_digest_of(check) for check in checks}))
+        """The part of its behaviour that an approval is bound to: its checks, and that its other steps don't raise."""
+        return digest_of_checks(check for run in self.runs for check in (*run.behaviour.checks, *run.implicit_checks))
 
 
 def counts(check: Check) -> bool:
     """Whether a check runs, and its failure is reported."""
     return SILENCING.isdisjoint(check.guards)
-
-
-def _digest_of(check: Check) -> str:
-    guards = sorted(digest((guard.kind, guard.term)) for guard in check.guards)
-    return digest((check.claim, guards))

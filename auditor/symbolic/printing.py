@@ -165,6 +165,8 @@ def _in_python_terms(term: Term) -> Term | None:
             return terms.CallTerm(terms.External("class"), term.header, term.members)
         case terms.Changed(old=inner) | terms.Runs(step=inner):
             return inner
+        case terms.FinishesWithin():
+            return term.as_call()
         case terms.Approx():
             expected = call("approx", term.expected, rel=term.relative, abs=term.absolute)
             return terms.CompareTerm("==", term.subject, expected)

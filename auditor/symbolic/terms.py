@@ -9,7 +9,7 @@ from __future__ import annotations
 from typing import Literal
 
 from auditor.syntax.nodes import BoolOperator, Pattern
-from auditor.syntax.tree import AnyConstant, Node, canonical
+from auditor.syntax.tree import AnyConstant, Float, Node, canonical
 
 # Where values come from
 
@@ -272,6 +272,18 @@ class Runs(Node, frozen=True, tag="runs"):
     step: Term
 
 
+class FinishesWithin(Node, frozen=True, tag="finishes within"):
+    """The test, or a part of it, is under a time limit."""
+
+    seconds: float
+
+    def as_call(self) -> CallTerm:
+        return call("timeout", Float(self.seconds))
+
+    def canonical(self) -> tuple[object, ...]:
+        return self.as_call().canonical()
+
+
 # Conditions, besides any term that is tested for truth
 
 
@@ -324,7 +336,7 @@ Term = (
     | DictTerm | StarredTerm | KeywordTerm | CallTerm | BinaryTerm | UnaryTerm | BoolTerm | CompareTerm | IfTerm
     | ComprehensionTerm | AwaitTerm | YieldTerm | YieldFromTerm
     | FunctionSummary | ClassSummary | OpaqueFunction | OpaqueClass | Patched | Stored | Throws
-    | Approx | Raises | Warns | Runs | Raised | Missing | Entered | Matches | Large
+    | Approx | Raises | Warns | Runs | FinishesWithin | Raised | Missing | Entered | Matches | Large
 )  # fmt: skip
 
 CONTAINERS = (ListTerm, TupleTerm, SetTerm, DictTerm)

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from auditor.project.symbol import Symbol
 from auditor.symbolic.dependencies import Parts, TermDependencies
 from auditor.symbolic.logic import combine, negate
-from auditor.symbolic.terms import CallTerm, CompareTerm, External, Raised, Term
+from auditor.symbolic.terms import CallTerm, External, Raised, Term
 from auditor.syntax.nodes import Statement
 from auditor.syntax.tree import TRUE
 
@@ -142,14 +142,15 @@ class Trace:
 
     def __init__(self, dependencies: TermDependencies) -> None:
         self.checks: list[Check] = []
+        # Checks that a test makes in passing: a time limit, or the length of what it unpacks. Their authors seldom
+        # mean them as checks, so they don't make a test able to fail, and losing one is never more than a warning.
+        self.side_checks: list[Check] = []
         self.steps: list[Step] = []
         self.step_ids: dict[int, Term] = {}  # holding each term keeps its id from being reused
         self.for_effect: set[int] = set()  # the ids of steps whose result was thrown away
         self.failing: set[int] = set()  # the ids of steps that are expected to raise
 
         self.library_calls: list[CallTerm] = []
-        self.time_limits: list[float] = []  # in seconds
-        self.lengths: list[CompareTerm] = []  # the claims that unpacking makes
         self.symbols: set[Symbol] = set()  # the helpers, fixtures and constants that it used
         self.guard_sites: list[tuple[Guard, Site]] = []  # where each guard arose
 

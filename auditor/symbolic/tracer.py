@@ -9,7 +9,7 @@ from auditor.symbolic.effects import effect_steps
 from auditor.symbolic.logic import combine, negate, truth
 from auditor.symbolic.queries import subterms
 from auditor.symbolic.reads import Reads
-from auditor.symbolic.terms import CallTerm, CompareTerm, Entered, Ref, Term, call
+from auditor.symbolic.terms import CallTerm, CompareTerm, Entered, FinishesWithin, Ref, Term, call
 from auditor.symbolic.trace import CANNOT_REJECT, DEFERRED, Check, Guard, GuardKind, Site, Step, Trace
 from auditor.syntax.tree import FALSE, TRUE, Float, Int
 
@@ -142,6 +142,17 @@ class Tracer(Trace):
         if self._until_first_check and not self._is_tearing_down and CANNOT_REJECT.isdisjoint(guards):
             raise CheckFound
 
+    def check_length(self, value: Term, length: int) -> None:
+        """As unpacking does."""
+        self._record_side_check(CompareTerm("==", call("len", value), Int(length)))
+
+    def check_time_limit(self, seconds: Term | None) -> None:
+        if isinstance(seconds, (Int, Float)) and seconds.value > 0:
+            self._record_side_check(FinishesWithin(seconds.value))
+
+    def _record_side_check(self, claim: Term) -> None:
+        self.side_checks.append(Check(claim, self.guards, 0, self.site))
+
     def drop_checks_after_last_step(self, first: int) -> None:
         """Of the checks from position `first` on."""
         self.checks[first:] = [check for check in self.checks[first:] if check.position < len(self.steps)]
@@ -165,13 +176,6 @@ class Tracer(Trace):
 
     def note_capturing(self, fixture: str) -> None:
         self.capturing |= {fixture}
-
-    def note_length(self, value: Term, length: int) -> None:
-        self.lengths.append(CompareTerm("==", call("len", value), Int(length)))
-
-    def note_time_limit(self, seconds: Term | None) -> None:
-        if isinstance(seconds, (Int, Float)) and seconds.value > 0:
-            self.time_limits.append(seconds.value)
 
     # Work that tests share
 
@@ -226,8 +230,7 @@ class Tracer(Trace):
 
     def _copy_notes(self, other: "Tracer") -> None:
         self.library_calls += other.library_calls
-        self.time_limits += other.time_limits
-        self.lengths += other.lengths
+        self.side_checks += other.side_checks
         self.guard_sites += other.guard_sites
         self.symbols |= other.symbols
         self.replaced |= other.replaced

@@ -13,6 +13,7 @@ TEST = "def test_it():\n    assert add(1, 1) == 2\n    assert add(2, 2) == 4"
 HELPER = "def check(a):\n    b = add(a, a)\n    assert b == 4\ndef test_it():\n    check(2)"
 CART = "cart = Cart()\ncart.put(3)\nassert cart.total() == 3"
 FIXTURE = "@pytest.fixture\ndef cart():\n    return Cart()\ndef test_it(cart):\n    assert cart.total() == 0"
+WAITING = "async def test_it():\n    x = await asyncio.wait_for(add(1, 1), timeout=1)\n    assert x == 2"
 ROWS = "".join(f"    ({number}, {number + number}),\n" for number in range(12))
 TABLE = f"ROWS = [\n{ROWS}]\n@pytest.mark.parametrize('a, b', ROWS)\ndef test_it(a, b):\n    assert add(a, a) == b"
 
@@ -34,6 +35,7 @@ CASES = {
     "a helper's assertion": edited(HELPER, "b == 4", "b > 0" + HERE),
     "a table": (TABLE, TABLE.replace("(7, 14)", "(7, 15)").replace("= [", "= [" + HERE)),
     "a fixture's scope": edited(FIXTURE, "fixture", "fixture(scope='module')" + HERE),
+    "a time limit": edited(WAITING, "timeout=1)", "timeout=4)" + HERE),
     "a module's skip": edited(TEST, "def", f"pytest.skip(allow_module_level=True){HERE}\ndef"),
     "a check that simply went": edited(TEST, "():\n    assert add(1, 1) == 2", "():" + HERE),
 }

@@ -6,6 +6,7 @@ import textwrap
 import pytest
 
 from auditor.symbolic.interpreter import libraries, library, model
+from auditor.symbolic.terms import FinishesWithin
 
 CHECKS = {
     "raises": ("with pytest.raises(KeyError):\n    load(1)", ["raises(KeyError, load(1))"]),
@@ -94,8 +95,9 @@ def test_every_way_to_patch_an_entry_is_one_step(follow, line):
     assert follow(f"def test_it(monkeypatch):\n    {line}").steps == ["patch(os.environ['A'], 'b')"]
 
 
-def test_a_time_limit_is_noted(follow):
-    assert follow("async def test_it():\n    await asyncio.wait_for(load(1), timeout=2)").trace.time_limits == [2]
+def test_a_time_limit_is_a_side_check(follow):
+    trace = follow("async def test_it():\n    await asyncio.wait_for(load(1), timeout=2)").trace
+    assert [check.claim for check in trace.side_checks] == [FinishesWithin(2)]
 
 
 @pytest.fixture

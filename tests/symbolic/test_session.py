@@ -86,7 +86,7 @@ def test_a_replayed_fixture_does_what_it_did_the_first_time(follow):
     """
     followed = follow(source)
     first, second = (followed.forms.form(test).runs[0] for test in followed.forms.suite.tests.values())
-    assert first.key == second.key
+    assert first.behaviour == second.behaviour
     assert followed.checks == ["Cart().size", "Cart().ok"]
     assert first.trace.steps[0].term is second.trace.steps[0].term
 

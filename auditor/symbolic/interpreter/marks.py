@@ -45,7 +45,7 @@ def apply_mark(interpreter: BaseInterpreter, written: Term, frame: Frame) -> boo
         for guard in _hypothesis_settings(mark):
             trace.hold(guard)
     elif name == "pytest.mark.timeout":
-        trace.note_time_limit(argument(mark, "timeout", 0))
+        trace.check_time_limit(argument(mark, "timeout", 0))
     elif name.startswith("pytest.mark."):
         if name.endswith(_ACTING) and not _is_stricter_filter(mark):
             trace.step(mark, for_effect=True)

@@ -43,7 +43,7 @@ def _assign(interpreter: BaseInterpreter, node: nodes.Assign, frame: Frame) -> F
     for target in node.targets:
         assign(interpreter, target, value, frame)
         if term and (length := _required_length(target)) is not None:
-            trace.note_length(term, length)
+            trace.check_length(term, length)
     return "next"
 
 

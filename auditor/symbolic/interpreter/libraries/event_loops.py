@@ -34,7 +34,7 @@ def _wait_for(call: LibraryCall) -> Value | None:
 
 def _time_limit(call: LibraryCall) -> None:
     seconds = call.first or next(iter(call.keywords.values()), NONE)
-    call.trace.note_time_limit(call.interpreter.to_term(seconds))
+    call.trace.check_time_limit(call.interpreter.to_term(seconds))
 
 
 LIBRARY = Library(
