@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Set
 
+from auditor.collect.commands.command_files import may_hold_commands
 from auditor.collect.suite import Suite
-from auditor.harness.ci.command_files import may_hold_commands
 from auditor.harness.comparison import Comparison
 from auditor.harness.hooks.compare import code_changes
 from auditor.harness.hooks.relabelling import relabelling_changes

@@ -7,9 +7,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from auditor.collect.collector import Test
+from auditor.collect.commands.command_files import may_hold_commands
 from auditor.collect.settings import SETTINGS_FILES
 from auditor.collect.suite import Suite
-from auditor.harness.ci.command_files import may_hold_commands
 from auditor.harness.texts import CodeText, text_of
 from auditor.project.layout import file_name, is_within
 from auditor.syntax.nodes import PackedBody

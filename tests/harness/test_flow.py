@@ -4,8 +4,9 @@ import textwrap
 
 import pytest
 
-from auditor.harness.hooks.conditions import Opaque
-from auditor.harness.hooks.flow import Body, calls_in, steps_of
+from auditor.harness.hooks.flow import Body
+from auditor.project.flow import calls_in, steps_of
+from auditor.project.flow_conditions import Opaque
 from auditor.syntax.parse import parse_source
 from auditor.syntax.printing import show
 

@@ -1,1 +1,1 @@
-"""Changes to the test commands in CI jobs, task runners and shell scripts."""
+"""Compares the test commands of the base and the head."""

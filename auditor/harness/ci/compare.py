@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from auditor.harness.ci.command_files import is_service, may_hold_commands
+from auditor.collect.commands.command_files import is_service, may_hold_commands
+from auditor.collect.commands.invocation import Invocation
 from auditor.harness.ci.inventory import Commands
-from auditor.harness.ci.invocation import Invocation
 from auditor.harness.ci.shortfalls import shortfalls
 from auditor.harness.ci.succession import OldCommand
 from auditor.harness.comparison import Comparison

@@ -2,12 +2,12 @@
 
 from functools import cached_property, lru_cache
 
+from auditor.collect.commands.command_files import is_service, may_hold_commands
+from auditor.collect.commands.follow import Follower
+from auditor.collect.commands.github import IF_CALLED
+from auditor.collect.commands.invocation import Invocation
 from auditor.collect.suite import Suite
 from auditor.git.tree import Entry, Tree
-from auditor.harness.ci.command_files import is_service, may_hold_commands
-from auditor.harness.ci.follow import Follower
-from auditor.harness.ci.github import IF_CALLED
-from auditor.harness.ci.invocation import Invocation
 from auditor.harness.running import Run, run_with
 from auditor.syntax.store import SyntaxStore
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from auditor.harness.ci.command_files import is_service, service_prefix
-from auditor.harness.ci.context import NEVER
-from auditor.harness.ci.invocation import Invocation
+from auditor.collect.commands.command_files import is_service, service_prefix
+from auditor.collect.commands.context import NEVER
+from auditor.collect.commands.invocation import Invocation
 from auditor.harness.ci.succession import OldCommand
 from auditor.harness.findings import left_out_finding, loosening_findings
 from auditor.harness.model import HarnessChange, some_tests

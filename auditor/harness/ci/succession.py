@@ -6,8 +6,8 @@ from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
 
 from auditor.collect.collector import Test
-from auditor.harness.ci.context import NEVER
-from auditor.harness.ci.invocation import Invocation
+from auditor.collect.commands.context import NEVER
+from auditor.collect.commands.invocation import Invocation
 from auditor.harness.comparison import Comparison
 from auditor.harness.findings import within_reach
 from auditor.harness.hooks.vocabulary import COSMETIC

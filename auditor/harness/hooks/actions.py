@@ -4,8 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from auditor.harness.hooks.conditions import Condition
 from auditor.harness.searches import last_word
+from auditor.project.flow_conditions import Condition
 from auditor.project.symbol import Symbol
 from auditor.syntax.nodes import Call, Expr
 from auditor.syntax.queries import keyword

@@ -3,10 +3,10 @@
 from auditor.collect.lookups import callee
 from auditor.harness.hooks import vocabulary as words
 from auditor.harness.hooks.actions import Action
-from auditor.harness.hooks.conditions import Condition
 from auditor.harness.hooks.namespace import Namespace
 from auditor.harness.hooks.origins import from_pytest
 from auditor.harness.searches import identifiers_in, imported_in, mentions, strings_in
+from auditor.project.flow_conditions import Condition
 from auditor.syntax.nodes import Expr, FunctionDef, Handler, Keyword, Name, Raise, Return, Try, WithItem, Yield
 from auditor.syntax.queries import final_name, walk
 from auditor.syntax.tree import FALSE, NONE, Int, Node, Singleton, Str, Tree

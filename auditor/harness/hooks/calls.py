@@ -3,11 +3,11 @@
 from auditor.collect.lookups import callee
 from auditor.harness.hooks import vocabulary as words
 from auditor.harness.hooks.actions import REORDERING, Action, exit_status, is_success
-from auditor.harness.hooks.conditions import DependsOn
 from auditor.harness.hooks.namespace import Namespace
 from auditor.harness.hooks.origins import Origin, from_pytest
 from auditor.harness.hooks.stores import store
 from auditor.harness.searches import argument_values
+from auditor.project.flow_conditions import DependsOn
 from auditor.project.values import spelled
 from auditor.syntax.nodes import (
     Attribute,

@@ -8,10 +8,10 @@ from msgspec import Struct
 
 from auditor.collect.lookups import Lookups
 from auditor.harness.hooks.actions import Action
-from auditor.harness.hooks.conditions import Condition, Opaque
-from auditor.harness.hooks.flow import BranchTest, CallArguments, FlowStep, LoopHeader, StepNode
 from auditor.harness.hooks.namespace import Namespace
 from auditor.harness.hooks.slicing import BackwardSlice, Fragment, backward_slice
+from auditor.project.flow import BranchTest, CallArguments, FlowStep, LoopHeader, StepNode
+from auditor.project.flow_conditions import Condition, Opaque
 from auditor.syntax.nodes import Expr, Statement, WithItem
 from auditor.syntax.printing import show
 

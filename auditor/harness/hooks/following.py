@@ -8,10 +8,11 @@ from auditor.harness.hooks import calls, stores
 from auditor.harness.hooks import vocabulary as words
 from auditor.harness.hooks.actions import Action
 from auditor.harness.hooks.effects import EffectLog
-from auditor.harness.hooks.flow import CallArguments, Function, parameters_of
+from auditor.harness.hooks.flow import Function, parameters_of
 from auditor.harness.hooks.namespace import Namespace
 from auditor.harness.hooks.origins import Bindings, Origin, from_pytest
 from auditor.harness.searches import argument_values
+from auditor.project.flow import CallArguments
 from auditor.project.symbol import Symbol
 from auditor.syntax.module import Definition
 from auditor.syntax.nodes import Attribute, Call, FunctionDef, Global, Lambda, Name

@@ -6,9 +6,10 @@ from auditor.collect.lookups import Lookups
 from auditor.collect.search import IGNORE_LISTS
 from auditor.harness.hooks.actions import Action
 from auditor.harness.hooks.effects import Effect, evaluated_part
-from auditor.harness.hooks.flow import Body, BranchTest, StepNode
+from auditor.harness.hooks.flow import Body
 from auditor.harness.hooks.slicing import Fragment, backward_slice
 from auditor.harness.searches import strings_in
+from auditor.project.flow import BranchTest, StepNode
 from auditor.syntax.nodes import (
     Assign,
     Attribute,

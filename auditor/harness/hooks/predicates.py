@@ -8,9 +8,9 @@ from auditor.collect.collector import Test
 from auditor.collect.fixtures import requested_names
 from auditor.collect.selection import Labels, combine
 from auditor.collect.suite import Suite
-from auditor.harness.hooks.conditions import Condition, Opaque
 from auditor.harness.hooks.effects import Effect
 from auditor.harness.hooks.namespace import ITEM
+from auditor.project.flow_conditions import Condition, Opaque
 from auditor.syntax.dead_code import evaluate
 from auditor.syntax.nodes import (
     Attribute,

@@ -5,21 +5,11 @@ from auditor.harness.hooks import answers, calls, stores
 from auditor.harness.hooks import vocabulary as words
 from auditor.harness.hooks.actions import Action
 from auditor.harness.hooks.effects import Effect, EffectLog
-from auditor.harness.hooks.flow import (
-    Body,
-    FlowStep,
-    Function,
-    LoopHeader,
-    StepNode,
-    calls_in,
-    header_calls,
-    parameters_of,
-    steps_in,
-    steps_of,
-)
+from auditor.harness.hooks.flow import Body, Function, header_calls, parameters_of, steps_in
 from auditor.harness.hooks.following import CallFollower
 from auditor.harness.hooks.namespace import Namespace
 from auditor.harness.hooks.origins import Bindings, Origin, from_pytest, module_origin
+from auditor.project.flow import FlowStep, LoopHeader, StepNode, calls_in, steps_of
 from auditor.project.symbol import Symbol
 from auditor.syntax.nodes import (
     Assert,

@@ -13,7 +13,6 @@ from auditor.collect.settings import DEFAULTS, join
 from auditor.collect.suite import Suite
 from auditor.harness.comparison import Comparison
 from auditor.harness.hooks import vocabulary as words
-from auditor.harness.hooks.conditions import Condition
 from auditor.harness.hooks.effects import Effect
 from auditor.harness.hooks.files import added_marks, named_files, plugin_effects
 from auditor.harness.hooks.predicates import PytestItem, requested_by
@@ -21,6 +20,7 @@ from auditor.harness.hooks.rows import keeps_rows
 from auditor.harness.searches import last_word, strings_in
 from auditor.harness.settings.warning_filters import excuses_others
 from auditor.harness.shadows import may_shadow
+from auditor.project.flow_conditions import Condition
 from auditor.project.layout import folder_of, is_within
 from auditor.syntax.nodes import Attribute, BoolOp, Compare
 from auditor.syntax.queries import walk

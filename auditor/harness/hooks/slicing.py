@@ -10,9 +10,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from auditor.collect.lookups import Lookups
-from auditor.harness.hooks.conditions import Condition
-from auditor.harness.hooks.flow import Body, StepNode, steps_of
+from auditor.harness.hooks.flow import Body
 from auditor.harness.hooks.vocabulary import word_set
+from auditor.project.flow import StepNode, steps_of
+from auditor.project.flow_conditions import Condition
 from auditor.project.symbol import Symbol
 from auditor.syntax.encoding import digest
 from auditor.syntax.import_targets import import_target

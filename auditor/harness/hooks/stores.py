@@ -2,10 +2,10 @@
 
 from auditor.harness.hooks import vocabulary as words
 from auditor.harness.hooks.actions import REORDERING, Action, is_success
-from auditor.harness.hooks.conditions import Condition, DependsOn
-from auditor.harness.hooks.flow import BranchTest, StepNode
 from auditor.harness.hooks.namespace import Namespace
 from auditor.harness.hooks.origins import Origin, from_pytest
+from auditor.project.flow import BranchTest, StepNode
+from auditor.project.flow_conditions import Condition, DependsOn
 from auditor.project.layout import file_name
 from auditor.project.symbol import Symbol
 from auditor.syntax.nodes import (

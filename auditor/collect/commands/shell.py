@@ -6,9 +6,9 @@ tests, with that one failing, to see whether the script fails too.
 
 from collections.abc import Iterator
 
-from auditor.harness.ci.context import NEVER, Context
-from auditor.harness.ci.grammar import parse_script
-from auditor.harness.ci.shell_interpreter import MAX_STEPS, MayTest, ReachedCommand, ShellInterpreter
+from auditor.collect.commands.context import NEVER, Context
+from auditor.collect.commands.grammar import parse_script
+from auditor.collect.commands.shell_interpreter import MAX_STEPS, MayTest, ReachedCommand, ShellInterpreter
 
 
 def simple_commands(script: str, context: Context, may_test: MayTest) -> Iterator[ReachedCommand]:

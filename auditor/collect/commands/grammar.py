@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 from typing import Literal
 
-from auditor.harness.ci.expansion import BALANCED
-from auditor.harness.ci.shell_tree import (
+from auditor.collect.commands.expansion import BALANCED
+from auditor.collect.commands.shell_tree import (
     AndOrLink,
     AndOrList,
     BackgroundJob,

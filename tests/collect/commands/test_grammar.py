@@ -2,8 +2,8 @@
 
 import pytest
 
-from auditor.harness.ci.grammar import parse_script
-from auditor.harness.ci.shell_tree import (
+from auditor.collect.commands.grammar import parse_script
+from auditor.collect.commands.shell_tree import (
     AndOrLink,
     AndOrList,
     BackgroundJob,

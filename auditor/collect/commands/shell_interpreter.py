@@ -6,10 +6,10 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple, assert_never
 
-from auditor.harness.ci.context import NEVER, Context, words_of
-from auditor.harness.ci.exit_status import ExitStatus, comparison_status, negated, parse_status
-from auditor.harness.ci.expansion import expand
-from auditor.harness.ci.shell_tree import (
+from auditor.collect.commands.context import NEVER, Context, words_of
+from auditor.collect.commands.exit_status import ExitStatus, comparison_status, negated, parse_status
+from auditor.collect.commands.expansion import expand
+from auditor.collect.commands.shell_tree import (
     AndOrLink,
     AndOrList,
     BackgroundJob,

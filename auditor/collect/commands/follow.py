@@ -5,18 +5,18 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
+from auditor.collect.commands.command_files import TASK_FILES, is_script, is_service, tools_of
+from auditor.collect.commands.context import Context, Script
+from auditor.collect.commands.github import IF_CALLED
+from auditor.collect.commands.invocation import Invocation, invocation, merge_shards
+from auditor.collect.commands.launchers import MAY_RUN_TESTS, may_test, only_launches, program_positions
+from auditor.collect.commands.rewrites import MAY_REWRITE, rewrites_code
+from auditor.collect.commands.shell import simple_commands
+from auditor.collect.commands.shell_interpreter import ReachedCommand
+from auditor.collect.commands.task_calls import RunnerCommand
+from auditor.collect.commands.task_files import TaskFiles
 from auditor.collect.settings import join, read_text
 from auditor.git.tree import Tree
-from auditor.harness.ci.command_files import TASK_FILES, is_script, is_service, tools_of
-from auditor.harness.ci.context import Context, Script
-from auditor.harness.ci.github import IF_CALLED
-from auditor.harness.ci.invocation import Invocation, invocation, merge_shards
-from auditor.harness.ci.launchers import MAY_RUN_TESTS, may_test, only_launches, program_positions
-from auditor.harness.ci.rewrites import MAY_REWRITE, rewrites_code
-from auditor.harness.ci.shell import simple_commands
-from auditor.harness.ci.shell_interpreter import ReachedCommand
-from auditor.harness.ci.task_calls import RunnerCommand
-from auditor.harness.ci.task_files import TaskFiles
 from auditor.project.layout import file_name, folder_of
 from auditor.syntax.store import SyntaxStore
 

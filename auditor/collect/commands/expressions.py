@@ -4,7 +4,7 @@ import ast
 import re
 from functools import lru_cache
 
-from auditor.harness.ci.context import unknown_word
+from auditor.collect.commands.context import unknown_word
 
 MAX_EXPRESSION = 2_000  # characters
 

@@ -2,10 +2,10 @@
 
 import re
 
-from auditor.harness.ci.context import NEVER, Context, Task, Tasks
-from auditor.harness.ci.expressions import Variables, interpolate, truth
-from auditor.harness.ci.github import command_for_uses, matrix_cells, trigger_conditions
-from auditor.harness.ci.yaml_values import as_list, strings
+from auditor.collect.commands.context import NEVER, Context, Task, Tasks
+from auditor.collect.commands.expressions import Variables, interpolate, truth
+from auditor.collect.commands.github import command_for_uses, matrix_cells, trigger_conditions
+from auditor.collect.commands.yaml_values import as_list, strings
 from auditor.project.documents import table
 
 MAX_NODES = 500_000  # aliases and matrices can make a small file expand without end

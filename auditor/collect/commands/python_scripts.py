@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Iterator
 
-from auditor.harness.ci.context import Context
+from auditor.collect.commands.context import Context
 from auditor.syntax.nodes import Block, Call, ExprStatement, FunctionDef, ListDisplay
 from auditor.syntax.queries import body_of, dotted, walk
 from auditor.syntax.tree import Str

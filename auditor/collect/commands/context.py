@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from auditor.collect.arguments import split_words
-from auditor.harness.ci.expansion import expand
+from auditor.collect.commands.expansion import expand
 
 NEVER = "false"  # the condition of a command that can't run
 DEFAULT = ""  # the task that runs when none is named

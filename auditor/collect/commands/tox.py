@@ -4,9 +4,9 @@ import re
 import shlex
 from collections.abc import Iterator
 
-from auditor.harness.ci.context import DEFAULT, Context, Task, Tasks, task_line
-from auditor.harness.ci.expansion import expand
-from auditor.harness.ci.tox_names import listed_names, names_in
+from auditor.collect.commands.context import DEFAULT, Context, Task, Tasks, task_line
+from auditor.collect.commands.expansion import expand
+from auditor.collect.commands.tox_names import listed_names, names_in
 from auditor.project.documents import table
 
 _SUBSTITUTIONS = {"toxinidir": ".", "tox_root": ".", "envpython": "python", "env_python": "python"}

@@ -5,9 +5,9 @@ from itertools import pairwise
 
 from msgspec import Struct
 
+from auditor.collect.commands.command_files import PROJECT_RUNNERS
+from auditor.collect.commands.context import DEFAULT, Context, Tasks
 from auditor.collect.settings import join
-from auditor.harness.ci.command_files import PROJECT_RUNNERS
-from auditor.harness.ci.context import DEFAULT, Context, Tasks
 
 _RUNS_NO_TASK = {"--notest", "--install-only", "--dry-run", "--list"}
 _SELECTS_ENVIRONMENT = ("-e", "--env", "--environment")

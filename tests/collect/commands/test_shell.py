@@ -6,8 +6,8 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from auditor.harness.ci.context import Context
-from auditor.harness.ci.shell import simple_commands
+from auditor.collect.commands.context import Context
+from auditor.collect.commands.shell import simple_commands
 
 FAILING = "pytest() { echo ran >&2; return 1; }\n"
 OTHERS = st.sampled_from(

@@ -2,8 +2,8 @@
 
 import re
 
-from auditor.harness.ci.context import DEFAULT, Context, Script, Task, Tasks, task_line
-from auditor.harness.ci.expansion import expand
+from auditor.collect.commands.context import DEFAULT, Context, Script, Task, Tasks, task_line
+from auditor.collect.commands.expansion import expand
 
 _BUILT_IN_VARIABLES = {"MAKE": "make", "CURDIR": ".", "PWD": "."}
 _ASSIGNMENT = re.compile(r"(?:export +)?(?P<name>[\w-]+) *(?P<flavour>[:?+]?)= *(?P<value>.*)")

@@ -4,7 +4,7 @@ import re
 import shlex
 from collections.abc import Iterator, Set
 
-from auditor.harness.ci.context import Context, Task, Tasks, task_line
+from auditor.collect.commands.context import Context, Task, Tasks, task_line
 from auditor.project.documents import table
 
 _TASK_TABLES = (("pdm", "scripts"), ("poe", "tasks"), ("taskipy", "tasks"), ("pixi", "tasks"))

@@ -1,17 +1,17 @@
 """Picks the reader for each CI file and task file of a tree, and keeps what it read."""
 
+from auditor.collect.commands.command_files import TASK_FILES
+from auditor.collect.commands.context import Script, Task, Tasks
+from auditor.collect.commands.jenkins import jenkins_scripts
+from auditor.collect.commands.nox import nox_tasks
+from auditor.collect.commands.project_tasks import project_tasks
+from auditor.collect.commands.python_scripts import python_commands
+from auditor.collect.commands.recipes import recipes
+from auditor.collect.commands.services import service_jobs
+from auditor.collect.commands.tox import ToxFile
+from auditor.collect.commands.yaml_values import parse_yaml
 from auditor.collect.settings import join, read_document, read_text
 from auditor.git.tree import Tree
-from auditor.harness.ci.command_files import TASK_FILES
-from auditor.harness.ci.context import Script, Task, Tasks
-from auditor.harness.ci.jenkins import jenkins_scripts
-from auditor.harness.ci.nox import nox_tasks
-from auditor.harness.ci.project_tasks import project_tasks
-from auditor.harness.ci.python_scripts import python_commands
-from auditor.harness.ci.recipes import recipes
-from auditor.harness.ci.services import service_jobs
-from auditor.harness.ci.tox import ToxFile
-from auditor.harness.ci.yaml_values import parse_yaml
 from auditor.syntax.store import SyntaxStore
 
 

@@ -7,8 +7,8 @@ from functools import lru_cache
 from msgspec import Struct
 from msgspec.structs import replace
 
+from auditor.collect.commands.context import NEVER, Context, words_of
 from auditor.collect.settings import join
-from auditor.harness.ci.context import NEVER, Context, words_of
 
 # Variables that change how tests run, whoever sets them.
 _RUNNER_VARIABLE = re.compile(

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from itertools import islice, product
 
-from auditor.harness.ci.context import NEVER, unknown_word
-from auditor.harness.ci.expressions import Variables
-from auditor.harness.ci.yaml_values import as_list, strings
+from auditor.collect.commands.context import NEVER, unknown_word
+from auditor.collect.commands.expressions import Variables
+from auditor.collect.commands.yaml_values import as_list, strings
 from auditor.project.documents import table
 
 MAX_CELLS = 256  # GitHub's own limit

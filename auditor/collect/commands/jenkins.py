@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from auditor.harness.ci.context import Context, Script
+from auditor.collect.commands.context import Context, Script
 
 _QUOTES = ("'''", '"""', "'", '"')
 _STRING = "|".join(rf"{quote}(?:\\.|[^\\])*?(?:{quote}|\\?\Z)" for quote in _QUOTES)

@@ -6,12 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from auditor.collect.arguments import parse_arguments
-from auditor.harness.ci.context import Context
-from auditor.harness.ci.project_tasks import project_tasks
-from auditor.harness.ci.recipes import recipes
-from auditor.harness.ci.services import service_jobs
-from auditor.harness.ci.shell import simple_commands
-from auditor.harness.ci.tox import ToxFile
+from auditor.collect.commands.context import Context
+from auditor.collect.commands.project_tasks import project_tasks
+from auditor.collect.commands.recipes import recipes
+from auditor.collect.commands.services import service_jobs
+from auditor.collect.commands.shell import simple_commands
+from auditor.collect.commands.tox import ToxFile
 
 WORDS = """pytest || && | & ; ( ) { } ! if then else fi exit 0 set +e -e cd export A=b $A ${A:-x} $(A) ${{ }} ' " \\ # >
     2>&1 test: - @ = := -k -- -o --co

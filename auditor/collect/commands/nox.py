@@ -3,12 +3,13 @@
 import shlex
 from collections.abc import Iterator
 
-from auditor.harness.ci.context import DEFAULT, NEVER, Context, Task, Tasks, unknown_word
-from auditor.harness.hooks.flow import Body, FlowStep, calls_in, steps_of
+from auditor.collect.commands.context import DEFAULT, NEVER, Context, Task, Tasks, unknown_word
+from auditor.project.flow import FlowStep, calls_in, steps_of
 from auditor.syntax.module import Definition, Module
 from auditor.syntax.nodes import (
     Assign,
     Attribute,
+    AugAssign,
     Block,
     BoolOp,
     Call,
@@ -68,7 +69,7 @@ def _runs_by_default(function: Definition) -> bool:
 def _scripts(body: Block) -> Iterator[tuple[str, Context]]:
     """Each `session.run` as a shell command, in the context that the calls before it leave."""
     steps = list(steps_of(body))
-    assignments = Body("", steps).feeding
+    assignments = _fixed_values(steps)
     caught = _calls_with_handlers(body)
     context = Context()
     for step in steps:
@@ -89,6 +90,21 @@ def _scripts(body: Block) -> Iterator[tuple[str, Context]]:
                     words = [word for argument in call.args for word in _words(argument, assignments)]
                     own = context.when(*conditions).given(_environment(call))
                     yield shlex.join(words), own.excused(_excuse(call, caught))
+
+
+def _fixed_values(steps: list[FlowStep]) -> dict[str, Expr]:
+    """The variables that are assigned once, and not changed afterwards."""
+    values: dict[str, Expr] = {}
+    changed = set()
+    for step in steps:
+        match step.node:
+            case Assign(targets=(Name(id=name),), value=value) if name not in values:
+                values[name] = value
+            case Assign(targets=(Name(id=name),)) | AugAssign(target=Name(id=name)):
+                changed.add(name)
+            case ExprStatement(value=Call(function=Attribute(value=Name(id=name)))):
+                changed.add(name)
+    return {name: value for name, value in values.items() if name not in changed}
 
 
 def _calls_with_handlers(body: Block) -> list[Call]:
@@ -125,7 +141,7 @@ def _variable_text(node: Node) -> str:
     return str(first_field)
 
 
-def _words(argument: Expr, assignments: dict[str, list[FlowStep]]) -> list[str]:
+def _words(argument: Expr, assignments: dict[str, Expr]) -> list[str]:
     """The words that an argument stands for when the user passes none of their own."""
     match argument:
         case Str(value=word):
@@ -136,8 +152,6 @@ def _words(argument: Expr, assignments: dict[str, list[FlowStep]]) -> list[str]:
             return _words(inner, assignments)
         case ListDisplay(items=items) | TupleDisplay(items=items):
             return [word for item in items for word in _words(item, assignments)]
-        case Name(id=name):
-            match assignments.get(name):
-                case [FlowStep(node=Assign(value=value))]:
-                    return _words(value, {})
+        case Name(id=name) if name in assignments:
+            return _words(assignments[name], {})
     return [unknown_word(show(argument))]
