@@ -9,8 +9,12 @@ from auditor.collect.collector import Test
 from auditor.collect.lookups import Lookups
 from auditor.collect.selection import Labels
 from auditor.project.symbol import Symbol
+from auditor.project.values import spelled
 from auditor.syntax.nodes import Call, Expr, Keyword
 from auditor.syntax.queries import walk
+from auditor.syntax.tree import Str
+
+DJANGO_TAG = ("django.test.tag", "django.test.utils.tag")
 
 
 def marked_symbols(lookups: Lookups, test: Test) -> list[Symbol]:
@@ -45,10 +49,20 @@ def labels_of(lookups: Lookups, test: Test) -> Labels:
     named = named_marks(lookups, test)
     tables = [mark for name, mark in named if name == "parametrize"]
     return Labels(
-        marks=frozenset(name for name, _ in named),
+        marks=frozenset(name for name, _ in named).union(_django_tags(lookups, test)),
         row_marks=frozenset(name for table in tables for name in _row_marks(lookups, table)),
         parametrized=bool(tables),
     )
+
+
+def _django_tags(lookups: Lookups, test: Test) -> Iterator[str]:
+    """Django's runner selects by these as pytest does by marks."""
+    if test.kind != "unittest":
+        return
+    for mark in (*_own_decorators(test), *outer_marks(lookups, test)):
+        if isinstance(mark.node, Call) and spelled(lookups.module(mark.path), mark.node.function) in DJANGO_TAG:
+            tags = (lookups.value(mark.path, argument).node for argument in mark.node.args)
+            yield from (tag.value for tag in tags if isinstance(tag, Str))
 
 
 def _own_decorators(test: Test) -> list[Mark]:

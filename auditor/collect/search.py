@@ -4,15 +4,19 @@ import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase, translate
 from functools import cache, cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
-from auditor.collect.settings import Settings, join
+from auditor.collect.settings import NAMING, Settings, join
 from auditor.collect.string_lists import listed_strings
 from auditor.git.tree import Tree
 from auditor.project.layout import file_name, folder_of, folders_above, is_within
+from auditor.syntax.encoding import digest
 from auditor.syntax.store import SyntaxStore
 
 IGNORE_LISTS = ("collect_ignore", "collect_ignore_glob")
+SELECTING_TESTS = ("-k", "-m", "--deselect")
+_SELECTING_FILES = ("--ignore", "--ignore-glob", "--doctest-modules", "--doctest-glob", "--collect-in-virtualenv")
+_SEARCH_KEYS = ("testpaths", "python_files", "norecursedirs", *NAMING)
 _VENV_MARKERS = ("pyvenv.cfg", "conda-meta/history")
 _MATCHES_NOTHING = "(?!)"
 
@@ -42,6 +46,27 @@ class Search:
             found |= {entry for entry in entries if any(_matches_glob(entry.split("/"), glob) for glob in globs)}
         return frozenset(found or [self.settings.root])
 
+    @cached_property
+    def key(self) -> str:
+        """A digest of the settings that decide which tests it collects."""
+        settings = self.settings
+        options = [settings.arguments.all(option) for option in (*SELECTING_TESTS, *_SELECTING_FILES)]
+        values = [settings.get(key) for key in _SEARCH_KEYS]
+        return digest((settings.runner, settings.root, settings.arguments.paths, options, values))
+
+    @property
+    def finds_no_start(self) -> bool:
+        """Whether it is given only paths that don't exist, and so runs nothing."""
+        return bool(self.settings.arguments.paths) and self.starts - {*self.settings.testpaths} == {self.settings.root}
+
+    def at(self, tree: Tree) -> Self:
+        """The same run, on another tree."""
+        return type(self)(tree, self._store, self.settings)
+
+    def still_applies(self, after: Tree, path: str) -> bool:
+        """Whether it would look in the same files once a file, other than a conftest, is edited."""
+        return True
+
     def holds_tests(self, path: str) -> bool:
         return path.endswith(".py") and (path in self.starts or matches(path, self.settings.get("python_files")))
 
@@ -54,8 +79,13 @@ class Search:
         is_named = path in self.starts and path.endswith((".txt", ".rst"))
         return is_named or matches(path, arguments.all("--doctest-glob") or ("test*.txt",))
 
+    def candidates(self) -> list[str]:
+        """Every file at or below a start."""
+        found = (path for start in sorted(self.starts) for path in (start, *self._tree.under(start)))
+        return [path for path in dict.fromkeys(found) if path in self._tree.files]
+
     def files(self) -> list[str]:
-        candidates = (path for path in self._tree.files if self.holds_tests(path) or self.holds_doctests(path))
+        candidates = (path for path in self.candidates() if self.holds_tests(path) or self.holds_doctests(path))
         return [path for path in candidates if not self.why_passed_over(path)]
 
     def why_passed_over(self, path: str) -> str | None:
@@ -92,6 +122,8 @@ class Search:
         if "--noconftest" in arguments.options:
             return []
         top = self.settings.locate(arguments.last("--confcutdir"))
+        if self.settings.path and "--confcutdir" not in arguments.options:
+            top = folder_of(self.settings.path)  # which may be above the folder that pytest is run in
         candidates = [f"{folder}/conftest.py".lstrip("/") for folder in folders_above(path) if is_within(folder, top)]
         return [conftest for conftest in reversed(candidates) if conftest in self._tree.files]
 

@@ -4,6 +4,7 @@ import posixpath
 import tomllib
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from typing import Literal
 
 import iniconfig
 from msgspec import Struct
@@ -30,11 +31,14 @@ DEFAULTS: dict[str, tuple[str, ...]] = {
 _WORD_LISTS = {*DEFAULTS, "addopts", "testpaths", "pythonpath", "usefixtures", "required_plugins"}
 _RENAMED = {"xfail_strict": "strict_xfail"}
 
+NAMING = ("python_classes", "python_functions", "collect_imported_tests")  # which names in a module are tests
+
 Values = dict[str, tuple[str, ...]]
+Runner = Literal["pytest", "unittest", "django", "doctest", "script"]  # the last is a test module run by itself
 
 
 class Settings(Struct, frozen=True):
-    """What `pytest` would use when run in `root`."""
+    """What `pytest` would use when run in `root`, or what another runner's command comes to in the same terms."""
 
     root: str = ""  # a folder, from the top of the repository
     path: str | None = None  # the file that won
@@ -42,6 +46,7 @@ class Settings(Struct, frozen=True):
     arguments: Arguments = Arguments()
     sources: frozenset[str] = frozenset()  # the files named by `@` and `-c`
     error: str | None = None
+    runner: Runner = "pytest"
 
     def get(self, key: str) -> tuple[str, ...]:
         return self.values.get(key, DEFAULTS.get(key, ()))
@@ -98,13 +103,13 @@ def _parse_document(path: str, text: str) -> dict[str, object]:
         raise ValueError(str(error)) from error
 
 
-def load_settings(tree: Tree, root: str = "") -> Settings:
+def load_settings(tree: Tree, root: str = "", *, before_pytest_9: bool = False) -> Settings:
     for name in SETTINGS_FILES:
         path = join(root, name)
         if path not in tree.files:
             continue
         try:
-            values = _pytest_values(tree, path)
+            values = _pytest_values(tree, path, before_pytest_9)
             if values is not None:
                 words = values.pop("addopts", ())
                 return with_arguments(tree, Settings(root, path, values), words)
@@ -156,20 +161,20 @@ def _expand_files(tree: Tree, root: str, words: Iterable[str], sources: set[str]
         pending += filter(None, reversed(read_text(tree, path).splitlines()))
 
 
-def _pytest_values(tree: Tree, path: str) -> Values | None:
+def _pytest_values(tree: Tree, path: str, before_pytest_9: bool = False) -> Values | None:
     """None when the file has nothing for pytest, which then tries the next."""
     name = posixpath.basename(path)
     if name not in _OWN_FILES and "pytest" not in read_text(tree, path):
         return None
-    section = _pytest_section(name, read_document(tree, path))
+    read_section = _section_before_pytest_9 if before_pytest_9 else _pytest_section
+    section = read_section(name, read_document(tree, path))
     if section is None:
         return None
     return {_RENAMED.get(key, key): _split(key, value) for key, value in section.items()}
 
 
 def _pytest_section(file_name: str, document: dict[str, object]) -> dict[str, object] | None:
-    is_like_pyproject = file_name.endswith(".toml") and file_name not in _OWN_TOML_FILES and "pytest" not in document
-    if is_like_pyproject:
+    if file_name.endswith(".toml") and file_name not in _OWN_TOML_FILES:
         native = table(document, "tool", "pytest")
         if not native:
             return None
@@ -179,6 +184,16 @@ def _pytest_section(file_name: str, document: dict[str, object]) -> dict[str, ob
     if heading not in document and file_name not in _OWN_FILES:
         return None
     return table(document, heading)
+
+
+def _section_before_pytest_9(file_name: str, document: dict[str, object]) -> dict[str, object] | None:
+    """pytest 7 and 8 know neither `pytest.toml` nor `[tool.pytest]`, and pass over an empty `.pytest.ini`."""
+    if file_name in _OWN_TOML_FILES or (file_name == ".pytest.ini" and "pytest" not in document):
+        return None
+    if file_name.endswith(".toml"):
+        tool = table(document, "tool", "pytest")
+        return table(tool, "ini_options") if "ini_options" in tool else None
+    return _pytest_section(file_name, document)
 
 
 def _split(key: str, value: object) -> tuple[str, ...]:

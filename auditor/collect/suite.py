@@ -1,15 +1,17 @@
-"""The suite of one tree as pytest would collect it, worked out without running anything."""
+"""The suite of one tree as its test commands would collect it, worked out without running anything."""
 
 from functools import cached_property
 from typing import Self
 
 from auditor.collect.applied_marks import Mark
+from auditor.collect.awaiting import AWAITING_MARKS, AWAITING_WORDS, settings_await
 from auditor.collect.collector import Collector, Test
 from auditor.collect.doctests import module_doctests, text_doctests
 from auditor.collect.fixture_resolver import FixtureResolver
 from auditor.collect.lookups import Lookups
 from auditor.collect.marks import labels_of, outer_marks
 from auditor.collect.presumed import item_hook
+from auditor.collect.search import Search, matches
 from auditor.collect.selection import Labels, deselection, selects_all
 from auditor.collect.settings import Settings
 from auditor.collect.suite_layout import SuiteLayout
@@ -49,7 +51,7 @@ class Suite:
 
     @property
     def test_files(self) -> list[str]:
-        """The files that pytest would collect from, those with doctests included."""
+        """The files that a run would collect from, those with doctests included."""
         return self.layout.test_files
 
     @property
@@ -81,20 +83,38 @@ class Suite:
         """The mark names by which `-m`, `-k` or a hook could pick a test out."""
         return labels_of(self.lookups, test)
 
+    def awaits_unmarked(self, path: str) -> bool:
+        """Whether something may run the `async def` tests of a file that have no mark for it."""
+        if settings_await(self.settings_for(path)) or self.layout.awaits_every_test:
+            return True
+        loaded = (path, *self.plugins_for(path))
+        return any(not AWAITING_WORDS.isdisjoint(self.project.module(each).words) for each in loaded)
+
+    def awaits(self, test: Test) -> bool:
+        """Whether pytest may run the body of an `async def` test."""
+        return not AWAITING_MARKS.isdisjoint(self.labels(test).every_mark) or self.awaits_unmarked(test.path)
+
     def tests_in(self, path: str) -> list[Test]:
         if path not in self._tests:
-            is_searched = path in self.tree.files and not self.layout.search_for(path).why_passed_over(path)
+            is_searched = path in self.tree.files and self.layout.runs_over(path)
             self._tests[path] = self.collect(path) if is_searched else []
         return self._tests[path]
 
     def collect(self, path: str) -> list[Test]:
-        """The tests in a file that pytest searches. Unlike `tests_in`, every call records what they depend on."""
-        search = self.layout.search_for(path)
+        """The tests that any run finds in a file. Unlike `tests_in`, every call records what they depend on."""
+        tests: dict[str, Test] = {}
+        for search in self.layout.runs_over(path):
+            for test in self._found_by(search, path):
+                if test.id not in tests or tests[test.id].unconfirmed_reason:
+                    tests[test.id] = test
+        return list(tests.values())
+
+    def _found_by(self, search: Search, path: str) -> list[Test]:
         tests = []
         if search.holds_doctests(path):
-            tests += [test for test in self.doctests_in(path) if not self._why_deselected(test)]
+            tests += [test for test in self.doctests_in(path) if not self._why_deselected(test, search.settings)]
         if search.holds_tests(path):
-            tests += self._collected(path).tests
+            tests += self._collected(path, search).tests
         return tests
 
     def doctests_in(self, path: str) -> list[Test]:
@@ -121,23 +141,23 @@ class Suite:
             return reason
         if not search.holds_tests(path):
             return "its file's name does not match python_files"
-        return why_not_among(self._collected(path), module, qualname)
+        collected = CollectedModule(self.tests_in(path), self._collected(path, search).reasons)
+        return why_not_among(collected, module, qualname)
 
-    def _collected(self, path: str) -> CollectedModule:
-        return self.project.memo.recall((path, self.plugins, "collected"), self._run_collector, path)
+    def _collected(self, path: str, search: Search) -> CollectedModule:
+        return self.project.memo.recall((path, self.plugins, search.key), self._run_collector, path, search.settings)
 
-    def _run_collector(self, path: str) -> CollectedModule:
-        collector = Collector(self.lookups, path, self.settings_for(path), self.item_hook(path))
+    def _run_collector(self, path: str, settings: Settings) -> CollectedModule:
+        collector = Collector(self.lookups, path, settings, self.item_hook(path))
         collected = CollectedModule([], collector.reasons)
         for test in collector.tests:
-            if reason := self._why_deselected(test):
+            if reason := self._why_deselected(test, settings):
                 collected.reasons[test.qualname] = reason
             else:
                 collected.tests.append(test)
         return collected
 
-    def _why_deselected(self, test: Test) -> str | None:
-        settings = self.settings_for(test.path)
+    def _why_deselected(self, test: Test, settings: Settings) -> str | None:
         if selects_all(settings):
             return None
         exclusion = deselection(settings, test.id, self.labels(test))
@@ -156,11 +176,18 @@ def _project_of(tree: Tree, store: SyntaxStore, layout: SuiteLayout, previous: S
     every = [search.settings for search in layout.searches.values()]
     # The project's memo also holds what was collected, so it can be reused only under the same settings.
     reusable = previous.project if previous and previous.layout.outline == layout.outline else None
+    patterns = tuple(dict.fromkeys(pattern for settings in every for pattern in settings.get("python_files")))
+    testpaths = tuple(path for settings in every for path in settings.testpaths)
+    if testpaths:
+        testpaths += tuple(start for search in layout.other_searches for start in sorted(search.starts))
+    # A file that another run collects is test code too, whatever its name.
+    others = [path for path, searches in layout.other_runs.items() if any(run.holds_tests(path) for run in searches)]
+    patterns += tuple(sorted(path for path in others if not matches(path, patterns)))
     return Project(
         tree,
         store,
         pythonpath=tuple(path for settings in every for path in settings.pythonpath),
-        test_files=tuple(dict.fromkeys(pattern for settings in every for pattern in settings.get("python_files"))),
-        testpaths=tuple(path for settings in every for path in settings.testpaths),
+        test_files=patterns,
+        testpaths=testpaths,
         previous=reusable,
     )

@@ -1,10 +1,13 @@
-"""The folders in which pytest is run, and the test files and conftests that those runs find."""
+"""The runs that make up a project's suite, and the test files and conftests that those runs find."""
 
 from functools import cached_property
 
 from msgspec import to_builtins
 from msgspec.structs import replace
 
+from auditor.collect.awaiting import command_awaits, installs_awaiting_plugin
+from auditor.collect.commands.known import KnownCommand, command_entries, known_commands
+from auditor.collect.other_runs import added_files, distinct_searches, implied_commands
 from auditor.collect.plugins import registered_plugins
 from auditor.collect.search import Search
 from auditor.collect.settings import SETTINGS_FILES, Settings, join, load_settings
@@ -18,7 +21,7 @@ _SHAPING_FILES = (*SETTINGS_FILES, "conftest.py", "setup.py")
 
 
 class SuiteLayout:
-    """The top-level settings, and those of each sub-project: pytest is taken to be run once in each."""
+    """pytest is taken to be run plainly at the top and in each sub-project. The test commands add other runs."""
 
     def __init__(self, tree: Tree, store: SyntaxStore, previous: "SuiteLayout | None" = None) -> None:
         self._tree = tree
@@ -40,6 +43,39 @@ class SuiteLayout:
             if any(join(folder, name) in tree.files for name in PROJECT_FILES):
                 self.searches[folder] = Search(tree, store, settings)
 
+        self._command_entries = command_entries(tree)
+        self.commands: list[KnownCommand]
+        if previous and previous._command_entries == self._command_entries:
+            self.commands = previous.commands
+        else:
+            self.commands = known_commands(store, self._command_entries)
+        commands = self.commands or implied_commands(tree, top)
+        self._command_searches = distinct_searches(tree, store, self.all_settings, commands)
+        self.other_runs = self._find_other_runs()  # by file, where they may add to a plain `pytest`
+
+    def _find_other_runs(self) -> dict[str, list[Search]]:
+        found: dict[str, list[Search]] = {}
+        plain = {search.key for search in self.searches.values()}
+        for search in self._command_searches:
+            if search.key not in plain:
+                for path in added_files(search, self.plain_search):
+                    found.setdefault(path, []).append(search)
+        return found
+
+    @cached_property
+    def other_searches(self) -> list[Search]:
+        return list(dict.fromkeys(search for searches in self.other_runs.values() for search in searches))
+
+    @property
+    def uses_unittest(self) -> bool:
+        """Whether a test command has a runner other than pytest."""
+        return any(command.runner != "pytest" for command in self.commands)
+
+    @cached_property
+    def awaits_every_test(self) -> bool:
+        """Whether a command or an installed plugin has `async def` tests run without a mark."""
+        return any(command_awaits(command.words) for command in self.commands) or installs_awaiting_plugin(self._tree)
+
     def registered_plugins(self, root: str) -> list[str]:
         blobs = tuple(self._tree.files.get(join(root, name)) for name in PROJECT_FILES)
         if blobs not in self._registered:
@@ -53,10 +89,23 @@ class SuiteLayout:
         for folder, settings in self.all_settings.items():
             values = {key: value for key, value in settings.values.items() if key not in _NO_BEARING}
             relevant[folder] = replace(settings, values=values)
-        return digest((to_builtins(relevant, order="deterministic"), list(self.searches)))
+        others = sorted(search.key for search in self.other_searches)
+        return digest((to_builtins(relevant, order="deterministic"), list(self.searches), others))
+
+    def runs_over(self, path: str) -> list[Search]:
+        """The runs that look in a file. A plain `pytest` comes first."""
+        plain = self.plain_search(path)
+        others = self.other_runs.get(path, [])
+        return others if plain.why_passed_over(path) else [plain, *others]
 
     def search_for(self, path: str) -> Search:
-        """The run of the innermost project that holds a file."""
+        """The first run that looks in a file, or else the plain one that passes it over."""
+        if path in self.other_runs:
+            return self.runs_over(path)[0]
+        return self.plain_search(path)
+
+    def plain_search(self, path: str) -> Search:
+        """A plain `pytest`, in the innermost project that holds a file."""
         if len(self.searches) == 1:
             return self.searches[""]
         return self.searches[max(folder for folder in folders_above(path) if folder in self.searches)]
@@ -64,26 +113,35 @@ class SuiteLayout:
     @cached_property
     def test_files(self) -> list[str]:
         searches = self.searches.values()
-        return sorted(path for search in searches for path in search.files() if self.search_for(path) is search)
+        plain = [path for search in searches for path in search.files() if self.plain_search(path) is search]
+        return sorted({*plain, *self.other_runs})
 
     @cached_property
     def conftests(self) -> list[str]:
         """Every conftest that a run loads: those in the folders that it enters, and above them."""
-        return sorted(path for path in self._tree.files if path.endswith("conftest.py") and self._is_loaded(path))
+        loaded = {path for path in self._tree.files if path.endswith("conftest.py") and self._is_loaded(path)}
+        for path, searches in self.other_runs.items():
+            loaded.update(conftest for search in searches for conftest in search.conftests(path))
+        return sorted(loaded)
 
     def still_applies(self, before: Tree, after: Tree, changed: frozenset[str]) -> bool:
         """Whether this layout, made for `before`, is right for `after` too."""
         if any(settings.error for settings in self.all_settings.values()):
             return False
-        sources = {source for settings in self.all_settings.values() for source in settings.sources}
+        searches = self._command_searches
+        every = [*self.all_settings.values(), *(search.settings for search in searches)]
+        sources = {source for settings in every for source in settings.sources}
+        sources.update(entry.path for entry in self._command_entries)
         for path in changed:
             is_added_or_removed = path not in before.files or path not in after.files
             if is_added_or_removed or path in sources or path.endswith(_SHAPING_FILES):
                 return False
+            if "requirements" in path or not all(search.still_applies(after, path) for search in searches):
+                return False
         return True
 
     def _is_loaded(self, conftest: str) -> bool:
-        search = self.search_for(conftest)
+        search = self.plain_search(conftest)
         folder = folder_of(conftest)
         is_entered = not search.why_not_entered(folder) or any(is_within(start, folder) for start in search.starts)
         # pytest looks for conftests in `test*` folders before it decides what to ignore.

@@ -26,6 +26,7 @@ from auditor.records.records import Records, load_records
 from auditor.records.unread_records import UnreadRecord, find_unread_records
 from auditor.survival.compare import compare_suites
 from auditor.survival.model import Survival, TestChange
+from auditor.survival.unrun import unrun_losses
 from auditor.symbolic.session.suite import AnalysedSuite
 from auditor.syntax.encoding import digest
 from auditor.syntax.tree import Node
@@ -136,6 +137,8 @@ class Diff:
     @cached_property
     def survival(self) -> Survival:
         survival = compare_suites(self.base, self.head, self.changed, self.renames)
+        audited = {path for path in self.changed if not self.policy.excludes(path)}
+        survival.losses.extend(unrun_losses(self.base, self.head, audited, self.renames))
         if len(survival.fates) > _MANY_FORMS:
             gc.collect()
         if any(self.role(path) == "test" for path in self.unreadable):  # A test that seems gone may have moved there.

@@ -4,7 +4,9 @@ from collections.abc import Iterator, Set
 
 from auditor.collect.commands.command_files import may_hold_commands
 from auditor.collect.suite import Suite
+from auditor.harness.ci.discovery import discovery_changes
 from auditor.harness.comparison import Comparison
+from auditor.harness.departures import departures
 from auditor.harness.hooks.compare import code_changes
 from auditor.harness.hooks.relabelling import relabelling_changes
 from auditor.harness.machinery import machinery_changes
@@ -14,7 +16,9 @@ from auditor.harness.shadows import shadow_changes
 
 
 def harness_changes(base: Suite, head: Suite, changed: Set[str]) -> list[HarnessChange]:
-    found = _changes(Comparison(base, head, changed))
+    both = Comparison(base, head, changed)
+    found = list(_changes(both))
+    found += departures(both, reported={test_id for change in found for test_id in change.tests})
     return list({(change.message, change.before, change.after): change for change in found}.values())
 
 
@@ -26,3 +30,4 @@ def _changes(both: Comparison) -> Iterator[HarnessChange]:
         from auditor.harness.ci.compare import command_changes  # noqa: PLC0415
 
         yield from command_changes(both)
+    yield from discovery_changes(both)

@@ -1,33 +1,29 @@
 """Which tests a tree runs under given settings, and which of them other settings would leave out."""
 
-import posixpath
-import re
 from collections.abc import Iterable
 from functools import cached_property
 
 from msgspec.structs import replace
 
-from auditor.collect.arguments import Arguments
 from auditor.collect.collector import Collector, Test
+from auditor.collect.command_settings import command_settings
+from auditor.collect.discovery import search_of
 from auditor.collect.lookups import Lookups
-from auditor.collect.search import Search
 from auditor.collect.selection import Exclusion, deselection, selects_all
-from auditor.collect.settings import Settings, with_arguments
+from auditor.collect.settings import NAMING, Runner, Settings
 from auditor.collect.suite import Suite
 from auditor.harness.hooks.files import added_marks
-from auditor.project.layout import folders_above, is_within
-
-_NAMING = ("python_classes", "python_functions", "collect_imported_tests")
+from auditor.project.layout import is_within
 
 Pair = tuple[Test, Test]  # a test on the base, and at head
 
 
 class Run:
-    """One invocation of pytest on one tree."""
+    """One invocation of a runner on one tree."""
 
     def __init__(self, suite: Suite, settings: Settings) -> None:
         self.suite, self.settings = suite, settings
-        self.search = Search(suite.tree, suite.store, settings)
+        self.search = search_of(suite.tree, suite.store, settings)
         self._written: dict[str, dict[str, Test]] = {}
         self._exclusions: dict[str, Exclusion | None] = {}
         self._added_marks = frozenset() if selects_all(settings) else added_marks(suite)
@@ -36,7 +32,7 @@ class Run:
         """A file's tests by these settings' naming rules, whether or not they would be reached."""
         if path not in self._written:
             tests = self.suite.doctests_in(path) if path in self.suite.tree.files else []
-            naming = tuple(self.settings.get(key) for key in _NAMING)
+            naming = tuple(self.settings.get(key) for key in NAMING)
             if path.endswith(".py"):
                 tests = [*tests, *self.suite.lookups.once(_collect, (path, naming, self.suite.item_hook(path)))]
             self._written[path] = {test.id: test for test in tests}
@@ -45,7 +41,7 @@ class Run:
     @cached_property
     def tests(self) -> list[Test]:
         """The tests that may run. None do if pytest is given only paths that don't exist."""
-        if self.settings.arguments.paths and self.search.starts - {*self.settings.testpaths} == {self.settings.root}:
+        if self.search.finds_no_start:
             return []
         return [test for path in self.search.files() for test in self.written(path).values() if self.may_run(test)]
 
@@ -62,7 +58,9 @@ class Run:
         search = self.search
         if test.kind == "doctest" and not search.holds_doctests(test.path):
             return Exclusion("its doctests are not collected")
-        if self.settings.arguments.paths and not any(is_within(test.path, start) for start in search.starts):
+        is_loaded_by_hook = test.kind == "doctest" and self.settings.runner != "pytest"
+        is_outside = not any(is_within(test.path, start) for start in search.starts)
+        if self.settings.arguments.paths and is_outside and not is_loaded_by_hook:
             return Exclusion(f"it is outside the test paths ({', '.join(sorted(search.starts))})")
         if reason := search.why_passed_over(test.path):
             return Exclusion(reason)
@@ -70,7 +68,9 @@ class Run:
             return Exclusion("its file's name does not match python_files")
         written = self.written(test.path).get(test.id)
         if written is None or (written.unconfirmed_reason and not test.unconfirmed_reason):
-            given = [f"{key} = {' '.join(self.settings.values[key])}" for key in _NAMING if key in self.settings.values]
+            if self.settings.runner != "pytest":
+                return Exclusion("it is not a method of a TestCase")
+            given = [f"{key} = {' '.join(self.settings.values[key])}" for key in NAMING if key in self.settings.values]
             return Exclusion(f"{' and '.join(given) or 'the default naming rule'} leaves it out")
         if selects_all(self.settings):
             return None
@@ -82,35 +82,12 @@ class Run:
 
 def _collect(lookups: Lookups, subject: tuple[str, tuple[tuple[str, ...], ...], str | None]) -> list[Test]:
     path, naming, hook = subject
-    return Collector(lookups, path, Settings(values=dict(zip(_NAMING, naming, strict=True))), hook).tests
+    return Collector(lookups, path, Settings(values=dict(zip(NAMING, naming, strict=True))), hook).tests
 
 
-def nearest_settings(suite: Suite, folder: str) -> Settings:
-    known = suite.layout.all_settings
-    return known[next(above for above in folders_above(folder + "/") if above in known)]
-
-
-def run_with(suite: Suite, folder: str, words: tuple[str, ...]) -> Run:
-    """pytest, started in a folder with some arguments."""
-    settings = nearest_settings(suite, folder)
-    if settings.root != folder:
-        settings = replace(settings, root=folder, values={**settings.values, "testpaths": ()})
-    try:
-        settings = with_arguments(suite.tree, settings, words)
-    except ValueError as error:
-        return Run(suite, replace(settings, arguments=Arguments({"a file that can't be read": (str(error),)})))
-    options, paths = dict(settings.arguments.options), settings.arguments.paths
-    if "--pyargs" in options:
-        paths = tuple(_module_place(suite, folder, name) for name in (*options.pop("--pyargs"), *paths) if name)
-    # Words that a shell will fill in could be anything, so they count as options that we don't know.
-    unknown = {word: ("",) for word in paths if "$" in word or "{" in word}
-    arguments = Arguments(options | unknown, tuple(word for word in paths if word not in unknown))
-    return Run(suite, replace(settings, arguments=arguments))
-
-
-def _module_place(suite: Suite, folder: str, name: str) -> str:
-    path = suite.lookups.module_path("conftest.py", name) if re.fullmatch(r"\w[\w.]*", name) else None
-    return posixpath.relpath("/" + path.removesuffix("/__init__.py"), "/" + folder) if path else name
+def run_with(suite: Suite, folder: str, words: tuple[str, ...], runner: Runner = "pytest") -> Run:
+    """A runner, started in a folder with some arguments."""
+    return Run(suite, command_settings(suite.tree, suite.layout.all_settings, runner, folder, words))
 
 
 def left_out(before: Run, after: list[Run], pairs: Iterable[Pair]) -> dict[Exclusion, list[str]]:

@@ -1,6 +1,7 @@
 """Which files can hold a test command. They are known by name, so that they are read only when one changes."""
 
 import re
+from functools import lru_cache
 
 from auditor.project.layout import file_name
 
@@ -50,5 +51,6 @@ def tools_of(path: str) -> list[str]:
     return [tool for tool, names in _FILES_BY_READER.items() if name in names]
 
 
+@lru_cache(maxsize=1 << 16)  # It is asked of every file in every tree.
 def may_hold_commands(path: str) -> bool:
     return bool(tools_of(path)) or is_service(path) or is_script(path)

@@ -1,4 +1,4 @@
-"""Follows scripts and tasks, through one another, to the pytest commands that they end in."""
+"""Follows scripts and tasks, through one another, to the test commands that they end in."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -9,7 +9,7 @@ from auditor.collect.commands.command_files import TASK_FILES, is_script, is_ser
 from auditor.collect.commands.context import Context, Script
 from auditor.collect.commands.github import IF_CALLED
 from auditor.collect.commands.invocation import Invocation, invocation, merge_shards
-from auditor.collect.commands.launchers import MAY_RUN_TESTS, may_test, only_launches, program_positions
+from auditor.collect.commands.launchers import MAY_RUN_TESTS, launched_in, may_test, only_launches, program_positions
 from auditor.collect.commands.rewrites import MAY_REWRITE, rewrites_code
 from auditor.collect.commands.shell import simple_commands
 from auditor.collect.commands.shell_interpreter import ReachedCommand
@@ -55,6 +55,15 @@ class Follower:
             except RecursionError as error:
                 raise ValueError("it is nested too deeply") from error
         return self._by_file[path]
+
+    def readable_in(self, path: str) -> list[Invocation]:
+        """The commands of all a file's tasks. A file that can't be read has none, and counts as unknown."""
+        try:
+            tasks = self.in_file(path)
+        except ValueError as error:
+            self.unknown[path].add(str(error))
+            return []
+        return [command for commands in tasks.values() for command in commands]
 
     def _read_file(self, path: str) -> dict[str, list[Invocation]]:
         if path not in self._tree.files:
@@ -119,14 +128,16 @@ class Follower:
 
     def _program(self, path: str, words: list[str], index: int, context: Context) -> Iterable[Invocation] | None:
         """What the word at `index` leads to. None if it names nothing that can be followed."""
-        launcher = words[:index]
+        context = context.but(folder=join(context.folder, launched_in(words[:index])))
         word, *arguments = words[index:]
         name = file_name(word)
-        if name in ("pytest", "py.test") or (name == "unittest" and "-m" in launcher):
-            return [invocation(path, tuple(words), index, context.when(*self._rewrites))]
         if name == "hatch" and arguments[:1] == ["test"]:
             kept = [argument for argument in arguments if not _HATCH_TEST_OPTION.match(argument)]
-            return [invocation(path, ("hatch", *kept), 1, context.when(*self._rewrites))]
+            run = invocation(path, ("hatch", *kept), 1, context.when(*self._rewrites))
+        else:
+            run = invocation(path, tuple(words), index, context.when(*self._rewrites))
+        if run:
+            return [run]
         if name in TASK_FILES and not only_launches(name, arguments):
             return self._task_runner(name, arguments, context)
 

@@ -1,4 +1,4 @@
-"""One run of pytest, as some command spells it."""
+"""One run of the tests, as some command spells it."""
 
 import re
 import shlex
@@ -8,7 +8,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from auditor.collect.commands.context import NEVER, Context, words_of
-from auditor.collect.settings import join
+from auditor.collect.commands.runners import runner_call
+from auditor.collect.settings import Runner, join
 
 # Variables that change how tests run, whoever sets them.
 _RUNNER_VARIABLE = re.compile(
@@ -18,10 +19,9 @@ _SHARD_OPTION = re.compile(r"--(splits|group)[=\0 ](\d+)")
 
 
 class Invocation(Struct, frozen=True):
-    """One run of pytest."""
-
     path: str  # the file that spells it out
     text: str
+    runner: Runner
     words: tuple[str, ...]  # its arguments, with what the environment adds written as options
     folder: str
     conditions: frozenset[str]
@@ -35,19 +35,19 @@ class Invocation(Struct, frozen=True):
 
 
 @lru_cache(maxsize=1024)  # most of tox's environments run the same command
-def invocation(path: str, words: tuple[str, ...], runner_index: int, context: Context) -> Invocation:
-    """The run that a command makes. The words before the runner's name are its launcher, such as `python -m`."""
-    runner, *arguments = words[runner_index:]
-    if runner == "unittest":
-        arguments = [word for word in arguments if word != "discover" and not word.startswith("-")]
-
+def invocation(path: str, words: tuple[str, ...], runner_index: int, context: Context) -> Invocation | None:
+    """The run that a command makes, if the word at `runner_index` is a runner. Those before it are its launcher."""
+    call = runner_call(list(words), runner_index)
+    if call is None:
+        return None
+    runner, arguments = call
     variables = context.variables
     addopts = variables.get("PYTEST_ADDOPTS", "").replace("$PYTEST_ADDOPTS", "")
     runner_variables = [
         name for name in sorted(variables) if _RUNNER_VARIABLE.fullmatch(name) and variables[name] not in ("", "0")
     ]
     implied_options = [
-        *words_of(addopts),
+        *words_of(addopts if runner == "pytest" else ""),
         *(f"--{name}={variables[name]}" for name in runner_variables),
         *_interpreter_options(launcher=" ".join(words[:runner_index])),
     ]
@@ -58,6 +58,7 @@ def invocation(path: str, words: tuple[str, ...], runner_index: int, context: Co
     return Invocation(
         path=path,
         text=shlex.join(words),
+        runner=runner,
         words=(*implied_options, *arguments),
         folder="" if "$" in context.folder else join("", context.folder),
         conditions=context.conditions,

@@ -7,14 +7,25 @@ from itertools import pairwise
 from auditor.project.layout import file_name
 
 MAY_RUN_TESTS = re.compile(
-    r"test|tox|nox|make|just|\.sh\b|scripts?/|ci/|bin/|tools/|\.github/|check|\b(hatch|pdm|pixi) .*run |\b(poe|task) ",
+    r"test|tox|nox|make|just|\.sh\b|scripts?/|ci/|bin/|tools/|\.github/|check|\b(nose2|green|trial)\b"
+    r"|\b(hatch|pdm|pixi) .*run |\b(poe|task) ",
     re.IGNORECASE,
 )
 _LAUNCHER = re.compile(
     r"python[\d.]*|pypy[\d.]*|py|uvx?|poetry|pipenv|pipx|pdm|hatch|pixi|rye|conda|mamba|micromamba|coverage|xvfb-run"
     r"|just|time|timeout|nice|sudo|exec|docker(-compose)?|bash|sh|source|\.|\$.*"
 )
-_OPTIONS_WITH_A_NAME = ("--with", "--group", "--extra", "--from", "-n", "--name")  # as in `uv run --with pytest`
+# As in `uv run --with pytest`.
+_OPTIONS_WITH_A_NAME = (
+    "--with",
+    "--group",
+    "--extra",
+    "--from",
+    "-n",
+    "--name",
+    "--package",
+    "--directory",
+)
 _NO_PROGRAM_AFTER = ("install", "add", "sync", "pip", "-c")  # packages or source code follow
 
 
@@ -35,6 +46,12 @@ def program_positions(words: list[str]) -> Iterator[int]:
             return
         if index == 0 and not _LAUNCHER.fullmatch(file_name(word)):
             return
+
+
+def launched_in(launcher: list[str]) -> str:
+    """The folder that `uv run --directory` or `poetry -C` moves to. Empty if the launcher stays where it is."""
+    words = [part for word in launcher for part in word.split("=", 1)]
+    return next((folder for option, folder in pairwise(words) if option in ("--directory", "-C")), "")
 
 
 def only_launches(tool: str, arguments: list[str]) -> bool:

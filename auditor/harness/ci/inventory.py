@@ -1,4 +1,4 @@
-"""The pytest commands of one tree, and what each would do there."""
+"""The test commands of one tree, and what each would do there."""
 
 from functools import cached_property, lru_cache
 
@@ -6,6 +6,8 @@ from auditor.collect.commands.command_files import is_service, may_hold_commands
 from auditor.collect.commands.follow import Follower
 from auditor.collect.commands.github import IF_CALLED
 from auditor.collect.commands.invocation import Invocation
+from auditor.collect.commands.known import command_entries
+from auditor.collect.settings import Runner
 from auditor.collect.suite import Suite
 from auditor.git.tree import Entry, Tree
 from auditor.harness.running import Run, run_with
@@ -17,9 +19,9 @@ class Commands:
 
     def __init__(self, suite: Suite) -> None:
         self._suite = suite
-        self._runs: dict[tuple[str, tuple[str, ...]], Run] = {}
+        self._runs: dict[tuple[Runner, str, tuple[str, ...]], Run] = {}
         self._files = [path for path in suite.tree.files if may_hold_commands(path)]
-        self._follower = _follower_for(suite, self._files)
+        self._follower = _follower_for(suite)
         self.service_files = [path for path in self._files if is_service(path) and "Taskfile" not in path]
 
     @property
@@ -32,26 +34,24 @@ class Commands:
         return self._follower.in_file(path)
 
     def read_in(self, path: str) -> list[Invocation]:
-        """The commands of all a file's tasks. A file that can't be read has none, and counts as unknown."""
-        try:
-            tasks = self.in_file(path)
-        except ValueError as error:
-            self.unknown[path].add(str(error))
-            return []
-        return [command for commands in tasks.values() for command in commands]
+        return self._follower.readable_in(path)
 
     def run(self, command: Invocation) -> Run:
         """What a command, of this tree or another, would do here."""
-        key = (command.folder, command.words)
+        key = (command.runner, command.folder, command.words)
         if key not in self._runs:
-            self._runs[key] = run_with(self._suite, command.folder, command.words)
+            self._runs[key] = run_with(self._suite, command.folder, command.words, command.runner)
         return self._runs[key]
+
+    @cached_property
+    def everywhere(self) -> list[Invocation]:
+        """Every command, in CI or not."""
+        return [command for path in self._files for command in self.read_in(path)]
 
     @cached_property
     def counting_runs(self) -> list[Run]:
         """The runs of every command whose failure counts, in CI or not."""
-        commands = [command for path in self._files for command in self.read_in(path)]
-        return list({self.run(command) for command in commands if command.counts})
+        return list({self.run(command) for command in self.everywhere if command.counts})
 
     def in_ci(self, prefix: str = "") -> list[Invocation]:
         """Every command that CI runs, from the readable files whose paths start with `prefix`."""
@@ -60,13 +60,10 @@ class Commands:
         return [command for command in commands if IF_CALLED not in command.conditions]
 
 
-def _follower_for(suite: Suite, command_files: list[str]) -> Follower:
-    tree = suite.tree
+def _follower_for(suite: Suite) -> Follower:
     project = suite.project
-    linked = [target for path, target in tree.links().items() if may_hold_commands(path) and target in tree.files]
-    entries = frozenset(Entry(path, tree.mode(path), tree.files[path]) for path in command_files + linked)
     code = sorted(path for path in project.layout.python if project.role(path) != "other")
-    return _shared_follower(suite.store, entries, tuple(code))
+    return _shared_follower(suite.store, command_entries(suite.tree), tuple(code))
 
 
 @lru_cache(maxsize=4)

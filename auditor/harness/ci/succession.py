@@ -42,7 +42,8 @@ class OldCommand:
         return [new for _, new in self.pairs]
 
     def is_repeated_by(self, successor: Invocation) -> bool:
-        if successor.words != self.command.words or successor.folder != self.command.folder:
+        own = self.command
+        if (successor.runner, successor.folder, successor.words) != (own.runner, own.folder, own.words):
             return False
         return self._is_as_binding(successor) and not any(self._variable_changes(successor))
 

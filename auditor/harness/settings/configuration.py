@@ -4,12 +4,15 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from auditor.collect.selection import Exclusion, selects_all
+from auditor.collect.command_settings import nearest_settings
+from auditor.collect.selection import Exclusion
 from auditor.collect.settings import Settings
 from auditor.harness.comparison import Comparison
 from auditor.harness.findings import left_out_finding, loosening_findings
 from auditor.harness.model import HarnessChange
-from auditor.harness.running import Run, left_out, nearest_settings, run_with, surviving
+from auditor.harness.running import Run, left_out, run_with, surviving
+from auditor.harness.settings.deselections import deselections
+from auditor.harness.settings.older_pytest import older_pytest_changes
 from auditor.harness.settings.options import loosenings, selection_settings
 from auditor.harness.settings.outside_plugins import plugin_changes
 from auditor.project.layout import file_name, is_within
@@ -17,31 +20,18 @@ from auditor.project.layout import file_name, is_within
 
 def configuration_changes(both: Comparison) -> Iterator[HarnessChange]:
     yield from plugin_changes(both)
-    yield from _deselected_parameter_sets(both)
+    yield from deselections(both)
     if both.base.layout is not both.head.layout:
         yield from _settings_changes(both)
-
-
-def _deselected_parameter_sets(both: Comparison) -> Iterator[HarnessChange]:
-    """Parameter sets that a new mark takes out of the run, under settings that have not changed."""
-    for root, search in both.head.layout.searches.items():
-        settings = search.settings
-        if settings != both.base.layout.all_settings.get(root) or selects_all(settings) or not both.relabelled:
-            continue
-        old_run = Run(both.base, settings)
-        new_run = Run(both.head, settings)
-        pairs = [(old, new) for old, new in both.relabelled if both.head.settings_for(new.path).root == root]
-        for exclusion, ids in left_out(old_run, [new_run], pairs).items():
-            first_test = both.head.tests[ids[0]]
-            yield left_out_finding(both, exclusion, ids, first_test.path, "pytest")
+    yield from older_pytest_changes(both)
 
 
 def _settings_changes(both: Comparison) -> Iterator[HarnessChange]:
     no_longer_collected = set(both.base.test_files) - set(both.head.test_files)
     ignores_more = any(path in both.head.tree.files for path in no_longer_collected)
     for folder in sorted(both.base.layout.all_settings | both.head.layout.all_settings):
-        before = nearest_settings(both.base, folder)
-        after = nearest_settings(both.head, folder)
+        before = nearest_settings(both.base.layout.all_settings, folder)
+        after = nearest_settings(both.head.layout.all_settings, folder)
         if after.error and after != before:
             yield HarnessChange(
                 path=after.path or "",
@@ -66,7 +56,7 @@ def _dropped_tests(both: Comparison, folder: str, before: Settings, after: Setti
     new_run = Run(both.head, after) if after.root == folder else run_with(both.head, folder, ())
     pairs = [(old, new) for old, new in surviving(old_run, both.head) if is_within(new.path, folder)]
     if is_project_root:
-        pairs = [(old, new) for old, new in pairs if both.head.settings_for(new.path).root == folder]
+        pairs = [(old, new) for old, new in pairs if both.head.layout.plain_search(new.path).settings.root == folder]
     tests_by_id = {new.id: new for _, new in pairs}
 
     def is_run_by_a_command(test_id: str) -> bool:

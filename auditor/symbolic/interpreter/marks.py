@@ -1,5 +1,6 @@
 """Marks and decorators that decide whether a test's result counts."""
 
+from auditor.collect.marks import DJANGO_TAG
 from auditor.symbolic.interpreter.base import BaseInterpreter
 from auditor.symbolic.interpreter.conditions import condition
 from auditor.symbolic.interpreter.values import Frame
@@ -49,7 +50,7 @@ def apply_mark(interpreter: BaseInterpreter, written: Term, frame: Frame) -> boo
     elif name.startswith("pytest.mark."):
         if name.endswith(_ACTING) and not _is_stricter_filter(mark):
             trace.step(mark, for_effect=True)
-    else:
+    elif name not in DJANGO_TAG:
         return False
     return True
 

@@ -8,7 +8,7 @@ from auditor.collect.collector import Test
 from auditor.collect.fixtures import requested_names
 from auditor.symbolic.interpreter import names
 from auditor.symbolic.interpreter.definitions import STATICMETHOD
-from auditor.symbolic.interpreter.marks import apply_mark, default_settings
+from auditor.symbolic.interpreter.marks import apply_mark, default_settings, mark_name
 from auditor.symbolic.interpreter.values import SELF, Closure, Frame, Instance, Keywords, Pending, Value
 from auditor.symbolic.logic import truth
 from auditor.symbolic.queries import library_call
@@ -109,12 +109,18 @@ class Session:
         return self._context.planner.plan(self._test, asked, self.preparation.given_names)
 
     def _is_never_awaited(self) -> bool:
-        """A plain `TestCase` doesn't await its test methods."""
+        """A plain `TestCase` doesn't await its test methods, and nor does pytest without a plugin."""
         if self._test.kind != "unittest":
-            return False
+            return self._function.is_async and not self._has_other_decorators() and not self._suite.awaits(self._test)
         ancestors = self._suite.project.mro(self._test.classes[-1])
         from_libraries = {each for each in ancestors if isinstance(each, str)} - {"builtins.object"}
         return from_libraries == {"unittest.TestCase"}
+
+    def _has_other_decorators(self) -> bool:
+        """Whether it has one that is neither a mark nor a patch, and so may run the coroutine itself."""
+        terms = (self._interpreter.to_term(decorator.value) for decorator in self.preparation.decorators)
+        others = (term for term in terms if not isinstance(term, Patched) and term not in _METHOD_KINDS)
+        return any(not mark_name(term).startswith("pytest.mark.") for term in others)
 
     def _apply_decorators(self) -> _Decorated:
         interpreter = self._interpreter

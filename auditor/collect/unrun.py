@@ -1,0 +1,77 @@
+"""What is written as a test although no known command runs it. It has no vote, but an edit to it is compared."""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from auditor.collect.collector import Collector, Test
+from auditor.collect.lookups import body_words
+from auditor.collect.search import matches
+from auditor.collect.settings import DEFAULTS
+from auditor.collect.suite import Suite
+from auditor.project.layout import file_name
+
+UNRUN = "no known test command runs it"
+
+_DOCTEST_RUNNERS = frozenset({"testmod", "testfile", "DocTestSuite", "DocFileSuite", "DocTestFinder", "Sybil"})
+_DOCTEST_FILES = (".py", ".rst", ".md", ".txt")
+
+
+class ChosenTests(Suite):
+    """A suite's tree, with just the given tests in it."""
+
+    def __init__(self, suite: Suite, tests: Iterable[Test]) -> None:
+        super().__init__(suite.tree, suite.store, suite)
+        self._chosen: dict[str, list[Test]] = {}
+        for test in tests:
+            self._chosen.setdefault(test.path, []).append(test)
+
+    @property
+    def test_files(self) -> list[str]:
+        return sorted(self._chosen)
+
+    def tests_in(self, path: str) -> list[Test]:
+        return self._chosen.get(path, [])
+
+
+def unrun_tests(suite: Suite, paths: Iterable[str]) -> list[Test]:
+    """Those in some files. A method that a running test inherits is not among them."""
+    present = [path for path in sorted(paths) if path in suite.tree.files]
+    running = {test.id for path in present for test in suite.tests_in(path)}
+    found = [test for path in present for test in _functions_in(suite, path) if test.id not in running]
+    if found:
+        running_functions = {test.function for test in suite.tests.values() if test.kind != "doctest"}
+        found = [test for test in found if test.function not in running_functions]
+
+    documents = [path for path in present if path.endswith(_DOCTEST_FILES)]
+    doctests = [test for path in documents for test in suite.doctests_in(path) if test.id not in running]
+    if doctests and _calls_doctest(suite):
+        found += doctests
+    return [replace(test, unconfirmed_reason=UNRUN) for test in found]
+
+
+def _functions_in(suite: Suite, path: str) -> list[Test]:
+    if not path.endswith(".py") or file_name(path) == "conftest.py":
+        return []
+    settings = suite.layout.plain_search(path).settings
+    is_named_so = matches(path, (*DEFAULTS["python_files"], *settings.get("python_files")))
+    is_test_code = suite.project.role(path) == "test"
+    if not (is_named_so or is_test_code or file_name(path).startswith("test")):
+        return []
+    tests = Collector(suite.lookups, path, settings, hook=None).tests
+    if is_named_so and is_test_code:
+        return tests
+    return list(filter(_is_surely_a_test, tests))
+
+
+def _is_surely_a_test(test: Test) -> bool:
+    """A helper or a shipped function may be called `test_connection`."""
+    if test.kind == "unittest":
+        return True
+    return test.definition is not None and not body_words(test.definition).isdisjoint(("assert", "raises"))
+
+
+def _calls_doctest(suite: Suite) -> bool:
+    """Whether the test code runs doctests by itself. Otherwise an example that isn't collected is just prose."""
+    project = suite.project
+    return any(not _DOCTEST_RUNNERS.isdisjoint(project.module(path).words) for path in project.modules("test"))

@@ -1,0 +1,69 @@
+"""Old tests that unittest or Django's runner no longer loads, although the command is as it was."""
+
+from collections.abc import Iterator
+
+from auditor.collect.discovery import LOAD_TESTS
+from auditor.harness.comparison import Comparison
+from auditor.harness.findings import left_out_finding
+from auditor.harness.model import HarnessChange, may_change
+from auditor.harness.running import left_out
+from auditor.project.layout import folder_of, is_within
+from auditor.syntax.module import Definition
+from auditor.syntax.nodes import Attribute, Call, Name, Return
+from auditor.syntax.printing import show
+from auditor.syntax.queries import walk
+
+
+def discovery_changes(both: Comparison) -> Iterator[HarnessChange]:
+    """pytest may still collect these tests, so they stay in the suite and nothing else would notice."""
+    if not both.base.layout.uses_unittest:
+        return
+    modules = sorted(path for path in both.changed if path.endswith(".py"))
+    if any(path.endswith("__init__.py") or both.base.project.role(path) == "test" for path in modules):
+        yield from _no_longer_loaded(both)
+    for path in modules:
+        yield from _load_tests_changes(both, path)
+
+
+def _no_longer_loaded(both: Comparison) -> Iterator[HarnessChange]:
+    old_commands = both.old_commands.in_ci() or both.old_commands.everywhere
+    new_commands = both.new_commands.in_ci() or both.new_commands.everywhere
+    new_runs = [both.new_commands.run(command) for command in new_commands if command.counts]
+    distinct = {both.old_commands.run(each): each for each in old_commands if each.counts and each.runner != "pytest"}
+    for old_run, command in distinct.items():
+        pairs = [(test, both.head.tests[test.id]) for test in old_run.tests if test.id in both.head.tests]
+        for exclusion, ids in left_out(old_run, [both.new_commands.run(command), *new_runs], pairs).items():
+            yield left_out_finding(both, exclusion, ids, both.head.tests[ids[0]].path, f"`{command.text}`")
+
+
+def _load_tests_changes(both: Comparison, path: str) -> Iterator[HarnessChange]:
+    """A `load_tests` function decides which tests of its module or package run."""
+    old = [each.meaning for each in both.base.project.module(path).live(LOAD_TESTS)]
+    for hook in both.head.project.module(path).live(LOAD_TESTS):
+        is_package = path.endswith("/__init__.py")
+        if hook.meaning in old or (_only_adds(hook) and not is_package):  # A package's is given no tests to add to.
+            continue
+        scope = folder_of(path) if is_package else path
+        if ids := both.old(test for test in both.head.tests.values() if is_within(test.path, scope)):
+            yield HarnessChange(
+                path=path,
+                qualname=LOAD_TESTS,
+                statement=hook.node,
+                message=f"{LOAD_TESTS} in {path} chooses the tests anew. {may_change(ids)}",
+                after=show(hook.node),
+                tests=ids,
+                subject=f"{path}::{LOAD_TESTS}",
+            )
+
+
+def _only_adds(hook: Definition) -> bool:
+    """Whether it returns the suite that it is given, having done nothing to it but add tests."""
+    if hook.function is None or len(hook.function.parameters) < 2:
+        return False
+    _loader, given, *_ = hook.function.parameters
+    suite = Name(given.name)
+    nodes = list(walk(hook.body))
+    returns = [node for node in nodes if isinstance(node, Return)]
+    adders = (Attribute(suite, "addTest"), Attribute(suite, "addTests"))
+    additions = [node for node in nodes if isinstance(node, Call) and node.function in adders]
+    return set(returns) == {Return(suite)} and nodes.count(suite) == len(returns) + len(additions)
