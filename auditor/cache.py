@@ -13,7 +13,7 @@ from pathlib import Path
 
 from auditor.errors import AuditError
 
-FACTS = "facts"  # kinds that start with this depend on the source layer alone
+FACTS = "facts"  # kinds that start with this depend on syntax/ and models/ alone
 _PACKAGE = Path(__file__).parent
 _KEYS_PER_QUERY = 900
 _STALE_AFTER_SECONDS = 14 * 24 * 3600
@@ -81,7 +81,7 @@ def _folder(audited_tree: Path | None) -> Path | None:
 @cache
 def _file_name(facts_only: bool) -> str:
     """Each version of our code has its own file, so none reads what another meant differently."""
-    folders = [_PACKAGE / "syntax"] if facts_only else [_PACKAGE]
+    folders = [_PACKAGE / "syntax", _PACKAGE / "models"] if facts_only else [_PACKAGE]
     if not facts_only and not (_PACKAGE / "rules").is_dir():
         folders.append(_PACKAGE.parent / "rules")
     version = hashlib.blake2b(sys.version.encode(), digest_size=8)

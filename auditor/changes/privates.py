@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Set
 
 from auditor.changes.renames import defined_in, stands_for
+from auditor.models.patching import TAKE_NAMES
 from auditor.project.bindings import header, is_dead
 from auditor.project.layout import module_stem
 from auditor.project.mentions import any_word_contains
@@ -15,12 +16,6 @@ from auditor.syntax.queries import dotted, final_name, walk
 from auditor.syntax.tree import Str, Tree
 from auditor.syntax.uses import Chain
 from auditor.syntax.words import words_in
-
-# Functions that are given a module or an attribute as a string.
-_BY_STRING = frozenset(
-    {"patch", "object", "setattr", "getattr", "delattr", "hasattr", "dict", "spy"}
-    | {"import_module", "__import__", "importorskip", "attrgetter", "methodcaller"}
-)
 
 LocalImports = Mapping[str, str]  # the start of a chain, by the name that an import in the code binds
 
@@ -78,7 +73,7 @@ class NewPrivates:
         """As in `patch("shop._fee")`, `setattr(shop, "_fee", ...)` and `patch.multiple(shop, _fee=...)`."""
         subject = call.args[0] if call.args else None
         function = final_name(call.function)
-        if function in _BY_STRING and dotted(call.function):
+        if function in TAKE_NAMES and dotted(call.function):
             arguments = (*call.args[:2], *(argument.value for argument in call.keywords))
             dotted_names = attributes = [text_pattern(argument) for argument in arguments]
         elif function == "multiple" and subject:

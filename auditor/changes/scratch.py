@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from auditor.models.imports import LOADERS
 from auditor.project.bindings import is_dead, right_hand_side
 from auditor.project.mentions import any_word_contains
 from auditor.project.project import Project
@@ -11,10 +12,6 @@ from auditor.syntax.nodes import Assign, Call, Name
 from auditor.syntax.queries import dotted, walk
 from auditor.syntax.tree import Node, Str, Tree
 
-_LOADERS = frozenset(
-    {"import_module", "__import__", "importorskip", "run_module", "run_path", "spec_from_file_location"}
-    | {"SourceFileLoader", "syspath_prepend", "addsitedir"}
-)
 _SYS_PATH = ("sys", "path")
 _PLUGINS = "pytest_plugins"
 
@@ -59,7 +56,7 @@ def _slashed(name: str) -> str:
 def _loaded_by_string(module: Module) -> Iterator[str]:
     """The strings given to `import_module` and its kin, put on `sys.path`, or listed in `pytest_plugins`."""
     words = module.words
-    if words.isdisjoint(_LOADERS) and _PLUGINS not in words and not words.issuperset(_SYS_PATH):
+    if words.isdisjoint(LOADERS) and _PLUGINS not in words and not words.issuperset(_SYS_PATH):
         return
     statements = tuple(statement for statement, conditions in module.statements() if not is_dead(conditions))
     function_bodies = tuple(definition.body for definition in module.definitions())
@@ -75,6 +72,6 @@ def _what_it_loads(node: Node) -> Tree | None:
         return node.value
     if isinstance(node, Call):
         chain = dotted(node.function)
-        if chain and (chain[-1] in _LOADERS or chain[:2] == _SYS_PATH):
+        if chain and (chain[-1] in LOADERS or chain[:2] == _SYS_PATH):
             return node.args, node.keywords
     return None

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Set
 
 from auditor.collect.classes import ancestry
 from auditor.collect.lookups import Lookups, body_words
+from auditor.models.classes import PLAIN_BASES
 from auditor.project.symbol import Symbol
 from auditor.project.values import Binding
 from auditor.syntax.module import Module
@@ -11,7 +12,7 @@ from auditor.syntax.nodes import Name
 from auditor.syntax.queries import walk
 from auditor.syntax.tree import Str
 
-_PLAIN_BASES = ("builtins.", "typing.", "typing_extensions.", "abc.", "enum.", "collections.", "pydantic.")
+_BASES_OF_NO_TEST = (*PLAIN_BASES, "pydantic.")
 _CHECKING_WORDS = ("assert", "raises")
 _HELPER_PREFIXES = ("_", "pytest_", "setup_", "teardown_")
 
@@ -71,7 +72,7 @@ def presumed_names(
 
 
 def _unknown_base(lookups: Lookups, cls: Symbol) -> str | None:
-    return next((base for base in ancestry(lookups, cls).external if not base.startswith(_PLAIN_BASES)), None)
+    return next((base for base in ancestry(lookups, cls).external if not base.startswith(_BASES_OF_NO_TEST)), None)
 
 
 def _used_names(module: Module) -> set[str]:

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from auditor.collect.arguments import Arguments, without_test_name
 from auditor.collect.settings import Settings
+from auditor.syntax.three_valued import all_true, any_true, negation
 
 _WORD = re.compile(r"[\w:+\-.\[\]\\/]+(\([^()]*=[^()]*\))?")
 _MAX_EXPRESSION = 2000  # characters
@@ -82,20 +83,6 @@ def _has_keyword(test_id: str, labels: Labels, word: str) -> bool | None:
     return None if labels.parametrized else False
 
 
-def negate(truth: bool | None) -> bool | None:
-    return None if truth is None else not truth
-
-
-def combine(operator: str, truths: list[bool | None]) -> bool | None:
-    """`and` or `or`, where None is unknown."""
-    deciding = operator == "or"
-    if deciding in truths:
-        return deciding
-    if None in truths:
-        return None
-    return not deciding
-
-
 def evaluate(expression: str, lookup: Callable[[str], bool | None]) -> bool | None:
     """A `-k` or `-m` expression's truth, or None if that is unknown."""
     if not expression.strip():
@@ -107,9 +94,11 @@ def evaluate(expression: str, lookup: Callable[[str], bool | None]) -> bool | No
             case ast.Name(id=name):
                 return lookup(words[name])
             case ast.UnaryOp(op=ast.Not(), operand=operand):
-                return negate(truth(operand))
-            case ast.BoolOp(op=operator, values=values):
-                return combine("or" if isinstance(operator, ast.Or) else "and", [truth(value) for value in values])
+                return negation(truth(operand))
+            case ast.BoolOp(op=ast.Or(), values=values):
+                return any_true([truth(value) for value in values])
+            case ast.BoolOp(op=ast.And(), values=values):
+                return all_true([truth(value) for value in values])
         return None
 
     return truth(tree)

@@ -2,6 +2,7 @@
 
 import sys
 
+from auditor.models.classes import PLAIN_BASES
 from auditor.project.project import Project
 from auditor.project.symbol import Resolved, Symbol
 from auditor.syntax.module import Definition
@@ -13,7 +14,6 @@ from auditor.syntax.uses import Chain
 _WRAPPING = frozenset({*sys.stdlib_module_names, "typing_extensions", "pytest", "hypothesis", "mock", "deprecated"})
 _ACCESSORS = frozenset({"setter", "getter", "deleter"})
 _IGNORE_ANNOTATIONS = ("click.", "attr")
-_PLAIN_BASES = ("builtins.", "typing.", "typing_extensions.", "abc.", "collections.", "enum.")
 
 
 def decorator_chain(decorator: Expr) -> Chain:
@@ -51,4 +51,4 @@ def reads_annotations(project: Project, symbol: Symbol, definition: Definition) 
             return True
     if definition.kind != "class":
         return False
-    return any(not base.startswith(_PLAIN_BASES) for base in project.external_bases(symbol))
+    return any(not base.startswith(PLAIN_BASES) for base in project.external_bases(symbol))

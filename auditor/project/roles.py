@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from typing import Literal
 
+from auditor.models.frameworks import TEST_LIBRARIES
 from auditor.project.layout import file_name, folder_of, folders_above, is_within
 from auditor.project.sources import Sources
 from auditor.syntax.import_targets import import_loaded
@@ -30,7 +31,6 @@ _NOT_DATA = re.compile(
     r"\..+|py\.typed|.+\.(pyi|pyc|rst)|pyproject\.toml|setup\.cfg|Makefile|Dockerfile"
     r"|(README|LICEN[CS]E|NOTICE|CHANGE|CONTRIBUTING|AGENTS|CLAUDE|AUTHORS|COPYING|TODO)[\w-]*(\.md|\.txt)?"
 ).fullmatch
-_TEST_LIBRARIES = ("pytest", "unittest", "hypothesis")
 
 
 class Roles:
@@ -179,5 +179,5 @@ def _is_test_like(definition: Definition) -> bool:
             return any("Test" in each for each in (name, *base_names))
         case Import(bound_module=module) | ImportFrom(module=module):
             package, _, _ = module.partition(".")
-            return package in _TEST_LIBRARIES or name.lower().startswith("test")
+            return package in TEST_LIBRARIES or name.lower().startswith("test")
     return name.startswith("test")

@@ -2,6 +2,8 @@
 
 from collections.abc import Set
 
+from auditor.models.classes import PLAIN_BASES
+from auditor.models.resources import ENTERING
 from auditor.reach.vertices import COMPUTED, LOADS_PLUGINS, SHOWS, SPAWNS, word
 from auditor.syntax.uses import DERIVES, operator_name
 
@@ -12,7 +14,7 @@ _ITERATES = (
     *("for", "in", "not in", "iter", "next", "anext", "list", "tuple", "set", "dict", "sorted", "sum", "min", "max"),
     *("any", "all", "zip", "map", "filter", "enumerate", "reversed", "join", "extend", "update", "islice", "chain"),
 )
-_ENTERS = ("with", "enter_context", "enter_async_context", "enterContext", "ExitStack", "AsyncExitStack")
+_ENTERS = ("with", *ENTERING, "ExitStack", "AsyncExitStack")
 _ARITHMETIC = {
     "add": "+",
     "sub": "-",
@@ -71,7 +73,7 @@ FILE_METHODS = frozenset(
 )
 
 _QUIET_BASES = (
-    *("builtins.", "typing.", "typing_extensions.", "abc.", "enum.", "collections.", "contextlib.", "unittest."),
+    *(*PLAIN_BASES, "contextlib.", "unittest."),
     *("pydantic.BaseModel", "pydantic.RootModel", "pydantic_settings.BaseSettings", "msgspec.Struct"),
 )
 _HOOK_PREFIXES = ("model_", "_missing_", "_generate_next_value_")

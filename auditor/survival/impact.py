@@ -6,6 +6,7 @@ from functools import cached_property
 from auditor.collect.collector import Test
 from auditor.collect.fixtures import Fixture
 from auditor.collect.suite import Suite
+from auditor.models.outcomes import UNITTEST_SKIP, UNITTEST_XFAIL
 from auditor.survival import mentions
 from auditor.survival.changed_names import ChangedNames
 from auditor.survival.unaffected import have_same_code
@@ -17,7 +18,7 @@ from auditor.syntax.tree import Tree
 from auditor.syntax.words import words_in
 
 # These reach every test in a file or class without being named by any.
-_FAR_REACHING = frozenset({"*", "__unittest_skip__", "__unittest_expecting_failure__"})
+_FAR_REACHING = frozenset({"*", UNITTEST_SKIP, UNITTEST_XFAIL})
 
 
 class Impact:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from auditor.collect.collector import Test
 from auditor.collect.fixtures import PER_TEST, Fixture
 from auditor.collect.suite import Suite
+from auditor.models.containers import REORDERING, SHRINKING
 from auditor.survival.model import Loss
 from auditor.survival.reasons import Reason, wording
 from auditor.syntax.encoding import digest
@@ -28,7 +29,8 @@ from auditor.syntax.queries import walk
 from auditor.syntax.tree import Node
 from auditor.syntax.words import words_in
 
-_SHRINKING = frozenset("pop popitem clear remove discard sort reverse".split())  # or reordering
+_DISTURBING = SHRINKING | REORDERING
+
 _MAKES_STATE = (Call, ListDisplay, DictDisplay, SetDisplay, Comprehension, Global, Attribute)
 
 
@@ -92,7 +94,7 @@ def _alterations(suite: Suite, test: Test) -> Iterator[tuple[Fixture, Node]]:
 
 def _altered_name(node: Node) -> str:
     match node:
-        case Call(function=Attribute(value=Name(id=name), name=method)) if method in _SHRINKING:
+        case Call(function=Attribute(value=Name(id=name), name=method)) if method in _DISTURBING:
             return name
         case Assign(targets=(Subscript(value=Name(id=name)),)) | Delete(targets=(Subscript(value=Name(id=name)),)):
             return name

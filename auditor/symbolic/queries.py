@@ -5,6 +5,7 @@ from collections.abc import Container, Iterator
 
 from msgspec.structs import astuple
 
+from auditor.models.resources import CLEANUPS
 from auditor.symbolic.terms import (
     PRINT,
     AttributeTerm,
@@ -23,7 +24,7 @@ from auditor.symbolic.terms import (
 )
 from auditor.syntax.tree import SCALARS, Node, Str, Tree
 
-_CLEANUP = re.compile(r"a?close|clean_?up|dispose|shutdown|tear_?down|addCleanup|addfinalizer", re.I)
+_CLEANUP = re.compile(CLEANUPS, re.I)
 
 
 def library_call(term: Node) -> str:

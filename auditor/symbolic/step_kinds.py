@@ -6,11 +6,6 @@ from auditor.symbolic.queries import callee_name, library_call, root, words
 from auditor.symbolic.terms import AwaitTerm, CallTerm, Patched, Raises, Stored, Term
 from auditor.syntax.tree import fields
 
-# Fixtures of pytest and its plugins
-GLOBAL_FIXTURES = frozenset({"monkeypatch", "mocker", "request", "freezer", "time_machine", "settings"})
-CAPTURING_OUTPUT = frozenset({"capsys", "capsysbinary", "capfd", "capfdbinary", "capteesys"})
-CAPTURING = CAPTURING_OUTPUT | {"caplog", "recwarn"}
-
 _ABOUT_BEING_OPEN = re.compile(r"clos|clean|dispos|shut|open|active|alive|connected|running", re.IGNORECASE)
 _QUERY_NAME = re.compile(r"_*(get|find|lookup|search|match|fetch|read|load|parse|resolve|select|first|next)")
 _ACTION_NAME = re.compile(

@@ -7,10 +7,11 @@ object, but fixtures and variables take the bits above those.
 from collections.abc import Iterable
 from functools import cached_property
 
+from auditor.models.frameworks import CAPTURING, GLOBAL_FIXTURES
 from auditor.reach.bits import members
 from auditor.symbolic.dependencies import ALTERED
 from auditor.symbolic.queries import is_cleanup, root
-from auditor.symbolic.step_kinds import CAPTURING, GLOBAL_FIXTURES, is_action, owner_of
+from auditor.symbolic.step_kinds import is_action, owner_of
 from auditor.symbolic.terms import (
     CLASSES,
     FUNCTIONS,

@@ -18,6 +18,7 @@ from auditor.syntax.nodes import (
     UnaryOp,
 )
 from auditor.syntax.queries import final_name
+from auditor.syntax.three_valued import all_true, any_true, negation
 from auditor.syntax.tree import Constant, Int, Node, Str
 
 JUMPS = (Return, Raise, Break, Continue)
@@ -30,14 +31,10 @@ _COMPARISONS: dict[str, Callable[..., bool]] = {
 def evaluate(test: Expr, leaf: Callable[[Expr], bool | None]) -> bool | None:
     """Three-valued logic over `not`, `and` and `or`. `leaf` answers for any other expression, or gives None."""
     if type(test) is UnaryOp and test.op == "not":
-        inner = evaluate(test.operand, leaf)
-        return None if inner is None else not inner
+        return negation(evaluate(test.operand, leaf))
     if type(test) is BoolOp:
-        deciding = test.op == "or"
         answers = [evaluate(value, leaf) for value in test.values]
-        if deciding in answers:
-            return deciding
-        return None if None in answers else not deciding
+        return any_true(answers) if test.op == "or" else all_true(answers)
     return leaf(test)
 
 

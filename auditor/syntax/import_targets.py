@@ -5,7 +5,6 @@ import re
 from auditor.syntax.nodes import BinaryOp, Expr, FString, Import, ImportFrom, Name
 from auditor.syntax.tree import Str
 
-IMPORTERS = frozenset({"import_module", "__import__"})
 _OWN_PACKAGE = (Name("__name__"), Name("__package__"))
 
 

@@ -3,8 +3,11 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 
+from auditor.models.containers import GROWING
+from auditor.models.imports import IMPORTERS
+from auditor.models.patching import PATCHERS
 from auditor.syntax.dead_code import always_jumps, fixed_truth
-from auditor.syntax.import_targets import IMPORTERS, import_loaded, import_target, text_pattern
+from auditor.syntax.import_targets import import_loaded, import_target, text_pattern
 from auditor.syntax.nodes import (
     Assign,
     Attribute,
@@ -51,14 +54,12 @@ from auditor.syntax.tree import Bytes, Float, Imaginary, Int, Node, Singleton, S
 from auditor.syntax.use_scopes import ChainField, UseRecorder
 from auditor.syntax.uses import CALL, DERIVES, Chain, Uses, operator_name
 
-GROWING = frozenset({"append", "add", "extend", "insert", "update", "setdefault"})
 _NAME_LIKE = re.compile(r"[\w.*/-][\w.*/:-]{0,119}").fullmatch
 _MAX_COMMAND_WORDS = 8
 _SUPER = Name("super")
 _USE_NOTHING = frozenset({Bytes, Int, Float, Imaginary, Singleton, Break, Continue, Nonlocal})
 # The position of the argument that is only a type to test against.
 _TYPE_TESTS = {"isinstance": 1, "issubclass": 1, "raises": 0, "assertRaises": 0, "assertIsInstance": 1, "cast": 0}
-_PATCHERS = frozenset({"patch", "setattr", "delattr", "object"})
 _SHELLS = frozenset({"invoke", "run", "split", "call", "check_call", "check_output", "system", "Popen"})
 # Syntax that calls a special method, and how that is listed among the attributes.
 _PROTOCOLS: dict[type, str] = {
@@ -182,7 +183,7 @@ class _UseFinder(UseRecorder):
         elif name in _TYPE_TESTS and len(args) > (position := _TYPE_TESTS[name]):
             self.type_test(args[position])
             args = args[:position] + args[position + 1 :]
-        elif name in _PATCHERS:  # Naming something in order to replace it doesn't run it.
+        elif name in PATCHERS:  # Naming something in order to replace it doesn't run it.
             args = (*(arg for arg in args[:2] if not isinstance(arg, Str)), *args[2:])
         elif args and name in IMPORTERS:
             self.strings.add(":" + text_pattern(args[0]))

@@ -8,6 +8,10 @@ from auditor.harness.hooks.namespace import Namespace
 from auditor.harness.hooks.origins import Origin, from_pytest
 from auditor.harness.hooks.stores import store
 from auditor.harness.searches import argument_values
+from auditor.models.containers import MUTATORS
+from auditor.models.outcomes import EXITS, SKIPS
+from auditor.models.patching import SETTERS
+from auditor.models.resources import ENTERING
 from auditor.project.values import spelled
 from auditor.syntax.nodes import (
     Attribute,
@@ -27,7 +31,7 @@ from auditor.syntax.queries import dotted, final_name, keyword, walk
 from auditor.syntax.tree import NONE, Int, Str
 
 _TESTS = [from_pytest(name) for name in ("items", "item", "session", "metafunc")]
-_STARTERS = ("start", "__enter__", "enter_context")
+_STARTERS = ("start", "__enter__", *ENTERING)
 _READING = ("builtins.", "logging.", "collections.", "itertools.", "json.", "pprint.", "typing.", "inspect.")
 _READING_METHODS = ("extend", "update", "format", "debug", "info")
 _NOTIFYING_HOOKS = ("pytest_deselected", "pytest_warning_recorded")
@@ -39,7 +43,7 @@ def pytest_call(names: Namespace, owner: Origin, function: Attribute, call: Call
     method = function.name
     if method in ("add_marker", "applymarker") or (owner.parts[1:] == ("own_markers",) and method == "append"):
         return marking(names, call)
-    if method in words.MUTATORS:
+    if method in MUTATORS:
         is_move = method in ("pop", "remove") and _is_added_to(names, function.value)
         return store(names, owner, "[]", None, "insert" if is_move else method)
     first = _text_of_argument(names, call, 0)
@@ -107,9 +111,9 @@ def _filter_entry(names: Namespace, call: Call) -> str:
 
 def library_call(names: Namespace, name: str, call: Call) -> Action | None:
     """Calling, or raising, something from outside the repository."""
-    if name in words.SKIPS:
+    if name in SKIPS:
         return Action("skip", "skips tests", condition=DependsOn(call) if name.endswith("importorskip") else None)
-    if name in words.EXITS:
+    if name in EXITS:
         if _exits_with_failure(name, call):
             return Action("check", "fails the run")
         return Action("exit", f"ends the run through {name.removeprefix('builtins.')}", subject=name)
@@ -163,7 +167,7 @@ def patching(names: Namespace, call: Call) -> Action | None:
         return store(names, Origin("library", ("os", "environ")), names.text(target), None)
     if name == "syspath_prepend":
         return Action("path", "changes sys.path")
-    if name not in words.PATCHERS and not (_is_mock_patch(names, call.function) and _is_started(names, call)):
+    if name not in SETTERS and not (_is_mock_patch(names, call.function) and _is_started(names, call)):
         return None
     if isinstance(target, Str):
         owner, _, key = target.value.rpartition(".")

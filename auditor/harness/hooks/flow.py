@@ -6,7 +6,8 @@ from typing import NamedTuple, Self
 
 from auditor.collect.lookups import Lookups
 from auditor.harness.hooks.conditions import Condition, InCase, InHandler, is_unreachable
-from auditor.harness.hooks.vocabulary import MUTATORS, PER_TEST_DECORATORS
+from auditor.harness.hooks.vocabulary import PER_TEST_DECORATORS
+from auditor.models.containers import MUTATORS
 from auditor.syntax.dead_code import JUMPS
 from auditor.syntax.nodes import (
     Assign,

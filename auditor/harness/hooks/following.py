@@ -12,6 +12,7 @@ from auditor.harness.hooks.flow import CallArguments, Function, parameters_of
 from auditor.harness.hooks.namespace import Namespace
 from auditor.harness.hooks.origins import Bindings, Origin, from_pytest
 from auditor.harness.searches import argument_values
+from auditor.models.containers import MUTATORS
 from auditor.project.symbol import Symbol
 from auditor.syntax.module import Definition
 from auditor.syntax.nodes import Attribute, Call, FunctionDef, Global, Lambda, Name
@@ -47,7 +48,7 @@ class CallFollower:
             self._log.record(calls.pytest_call(names, owner, function, call))
         elif function.name == "add_marker":
             self._log.record(calls.marking(names, call))
-        elif function.name not in words.MUTATORS or _is_definition(names.origin(function)):
+        elif function.name not in MUTATORS or _is_definition(names.origin(function)):
             self._invoke(names, call, is_statement)
         elif owner:
             self._log.record(stores.mutation(names, owner, function.name, call.args))

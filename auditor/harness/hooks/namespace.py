@@ -16,7 +16,10 @@ from auditor.harness.hooks.origins import (
     module_origin,
     resolved_origin,
 )
-from auditor.harness.hooks.vocabulary import COPIERS, LEADS_TO
+from auditor.harness.hooks.vocabulary import LEADS_TO
+from auditor.models.containers import COPIERS
+from auditor.models.frameworks import RUNNER_PACKAGES
+from auditor.models.imports import MODULE_GETTERS
 from auditor.project.symbol import Symbol
 from auditor.project.values import spelled
 from auditor.syntax.import_targets import import_target, text_pattern
@@ -46,10 +49,8 @@ from auditor.syntax.tree import Node, map_children
 
 ITEM = Name("item")  # stands for the test at hand in a condition
 MAX_ALIASES = 3  # followed from one name
-_TOOLS = ("pytest", "_pytest", "unittest", "hypothesis", "pluggy")  # by these names even in their own repositories
 _VIEWS = ("builtins.vars", "builtins.type", "inspect.getmodule", "inspect.unwrap")
 _LIVE_STATE = ("decimal.getcontext", "hypothesis.settings.get_profile", "sys._getframe", "inspect.currentframe")
-_IMPORTERS = ("importlib.import_module", "builtins.__import__", "pytest.importorskip", "sys.modules.get")
 
 
 class Namespace:
@@ -186,7 +187,7 @@ class Namespace:
             case ():
                 gives_globals = self.body.is_module and name in ("builtins.locals", "builtins.vars")
                 return module_origin(self.path) if gives_globals or name == "builtins.globals" else None
-            case (module, *_) if name in _IMPORTERS:
+            case (module, *_) if name in MODULE_GETTERS:
                 return self._element(library_origin("sys.modules"), module)
             case (owner, attribute, *_) if name == "builtins.getattr":
                 return self.attribute(self.origin(owner, depth), self.text(attribute))
@@ -243,4 +244,4 @@ class Namespace:
 
 def _is_test_tool(name: str) -> bool:
     package, _, _ = name.partition(".")
-    return package in _TOOLS
+    return package in RUNNER_PACKAGES  # by these names even in their own repositories

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from auditor.collect.collector import Test
 from auditor.collect.fixtures import requested_names
-from auditor.collect.selection import Labels, combine
+from auditor.collect.selection import Labels
 from auditor.collect.suite import Suite
 from auditor.harness.hooks.conditions import Condition, Opaque
 from auditor.harness.hooks.effects import Effect
@@ -25,6 +25,7 @@ from auditor.syntax.nodes import (
     UnaryOp,
 )
 from auditor.syntax.queries import keyword
+from auditor.syntax.three_valued import all_true
 from auditor.syntax.tree import NONE, AnyConstant, Str
 
 _OPPOSITES = {"not in": "in", "!=": "==", "is not": "is"}
@@ -59,7 +60,7 @@ class PytestItem:
     def meets(self, effect: Effect) -> bool | None:
         """Whether an effect would apply to this test."""
         conditions = (*effect.conditions, effect.action.condition)
-        return combine("and", [self._truth(condition) for condition in conditions if condition])
+        return all_true([self._truth(condition) for condition in conditions if condition])
 
     def _truth(self, condition: Condition) -> bool | None:
         return None if isinstance(condition, Opaque) else evaluate(condition, self._leaf)

@@ -8,13 +8,13 @@ from auditor.harness.comparison import Comparison
 from auditor.harness.hooks.effects import Effect
 from auditor.harness.model import HarnessChange, may_change
 from auditor.harness.searches import mentions, strings_in
+from auditor.models.frameworks import HARMLESS_SETTINGS, SEARCH_BUDGETS
 from auditor.syntax.nodes import Call, Keyword
 from auditor.syntax.printing import show
 from auditor.syntax.queries import keyword, walk
 from auditor.syntax.tree import NONE, Int, Str
 
-_BUDGETS = {"max_examples": 100, "stateful_step_count": 50}
-_HARMLESS = {"name", "deadline", "print_blob", "verbosity", "database", "suppress_health_check", "report_multiple_bugs"}
+_HARMLESS = HARMLESS_SETTINGS | {"name"}
 
 Limits = dict[str, int | str]
 
@@ -66,7 +66,7 @@ def _limits(suite: Suite, effects: list[Effect]) -> Limits:
     registered = {_profile_name(call): _settings(call) for _, call in _calls_of("register_profile", effects)}
     limits: Limits = {}
     for profile in sorted(_loaded(suite, effects, set(registered))):
-        for key, value in (_BUDGETS | registered.get(profile, {})).items():
+        for key, value in (SEARCH_BUDGETS | registered.get(profile, {})).items():
             limits[key] = _tighter(limits.get(key, value), value)
     return limits
 

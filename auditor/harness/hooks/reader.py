@@ -2,7 +2,6 @@
 
 from auditor.collect.lookups import Lookups, callee
 from auditor.harness.hooks import answers, calls, stores
-from auditor.harness.hooks import vocabulary as words
 from auditor.harness.hooks.actions import Action
 from auditor.harness.hooks.effects import Effect, EffectLog
 from auditor.harness.hooks.flow import (
@@ -20,6 +19,7 @@ from auditor.harness.hooks.flow import (
 from auditor.harness.hooks.following import CallFollower
 from auditor.harness.hooks.namespace import Namespace
 from auditor.harness.hooks.origins import Bindings, Origin, from_pytest, module_origin
+from auditor.models.outcomes import EXITS, SKIPS
 from auditor.project.symbol import Symbol
 from auditor.syntax.nodes import (
     Assert,
@@ -191,7 +191,7 @@ class EffectReader:
 
     def _raise(self, names: Namespace, exception: Expr) -> None:
         raised = names.origin(callee(exception))
-        if raised and (raised.name in words.SKIPS or raised.name in words.EXITS):
+        if raised and (raised.name in SKIPS or raised.name in EXITS):
             if not isinstance(exception, Call):  # A call has been read already.
                 self._log.record(calls.library_call(names, raised.name, Call(exception, (), ())))
         elif self._is_hook:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from auditor.collect.collector import Test
 from auditor.collect.marks import marked_symbols
-from auditor.collect.selection import combine
 from auditor.collect.settings import DEFAULTS, join
 from auditor.collect.suite import Suite
 from auditor.harness.comparison import Comparison
@@ -24,6 +23,7 @@ from auditor.harness.shadows import may_shadow
 from auditor.project.layout import folder_of, is_within
 from auditor.syntax.nodes import Attribute, BoolOp, Compare
 from auditor.syntax.queries import walk
+from auditor.syntax.three_valued import any_true
 from auditor.syntax.tree import Int
 
 _NO_TESTS_COLLECTED = Int(5)  # pytest's exit status
@@ -76,7 +76,7 @@ class EffectScope:
         for test_id in self._both.old(self._candidates(effect)):
             item = PytestItem(self._head, self._head.tests[test_id], self._added_marks)
             now = item.meets(effect)
-            before = combine("or", [item.meets(each) for each in earlier])
+            before = any_true([item.meets(each) for each in earlier])
             was_left_out = before and kind in ("drop", "skip")
             if now is not False and not was_left_out:
                 affected.append(test_id)

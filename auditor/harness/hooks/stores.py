@@ -6,6 +6,7 @@ from auditor.harness.hooks.conditions import Condition, DependsOn
 from auditor.harness.hooks.flow import BranchTest, StepNode
 from auditor.harness.hooks.namespace import Namespace
 from auditor.harness.hooks.origins import Origin, from_pytest
+from auditor.models.containers import REMOVERS
 from auditor.project.layout import file_name
 from auditor.project.symbol import Symbol
 from auditor.syntax.nodes import (
@@ -48,7 +49,7 @@ def store(names: Namespace, owner: Origin | None, key: str, value: Expr | None, 
     target = owner if key == "[]" else names.attribute(owner, key)
     symbol = target.symbol if target and target.symbol else owner.symbol
     if _is_own_variable(names, symbol) and is_test_code and key != "pytestmark":
-        is_removal_on_import = names.body.is_module and how in words.REMOVERS
+        is_removal_on_import = names.body.is_module and (how == "del" or how in REMOVERS)
         if not is_removal_on_import:
             return None
     shown = ".".join(filter(None, (owner.symbol.qualname, _stored_name(owner, key)))) or "names"

@@ -51,11 +51,6 @@ REPORTING_OPTIONS = word_set("""
     verbose tbstyle color durations reportchars showlocals showcapture fulltrace no_header no_summary log_cli log_file
     log_format xmlpath htmlpath self_contained_html disable_warnings strict maxfail
 """)
-MUTATORS = word_set("""
-    append extend insert add update setdefault pop popitem remove discard clear sort reverse appendleft __setitem__
-    __delitem__
-""")
-REMOVERS = frozenset({"pop", "popitem", "remove", "discard", "clear", "__delitem__", "del"})
 # Methods of pytest's objects that change which tests run, or how.
 STEERING = word_set("""
     force_result force_exception parametrize unregister set_blocked import_plugin load_setuptools_entrypoints
@@ -65,19 +60,8 @@ ACTIVE_MARKS = frozenset({"skip", "skipif", "xfail", "flaky", "filterwarnings", 
 PER_TEST_DECORATORS = word_set("""
     parametrize param fixture skipif asyncio anyio patch object dict multiple freeze_time travel
 """)
-COPIERS = frozenset({"list", "tuple", "set", "sorted", "reversed", "filter", "enumerate", "zip", "iter"})
 DEFERRERS = frozenset({"register", "addfinalizer", "add_cleanup", "signal", "finalize", "Thread", "Timer", "map"})
 
-SKIPS = word_set("""
-    pytest.skip pytest.xfail pytest.importorskip pytest.skip.Exception pytest.xfail.Exception unittest.SkipTest
-    unittest.case.SkipTest _pytest.outcomes.Skipped _pytest.outcomes.XFailed _pytest.outcomes.skip
-    _pytest.outcomes.xfail
-""")
-HARD_EXITS = word_set("""
-    os._exit posix._exit pytest.exit pytest.exit.Exception _pytest.outcomes.exit _pytest.outcomes.Exit os.execv
-    os.execve os.execvp os.execl os.execlp
-""")
-EXITS = HARD_EXITS | {"sys.exit", "builtins.exit", "builtins.quit", "builtins.SystemExit"}
 INTERFERING = (
     *("builtins.exec", "builtins.eval", "sys.settrace", "sys.setprofile", "sys.addaudithook", "sys.monitoring."),
     *("importlib.reload", "os.chdir", "os.putenv", "os.unsetenv", "runpy.", "site.addsitedir", "ctypes.pythonapi"),
@@ -87,7 +71,6 @@ WRITERS = word_set("""
     write_text write_bytes unlink rename replace remove rmtree copy copy2 copyfile copytree move system run call
     check_call open
 """)
-PATCHERS = frozenset({"setattr", "delattr", "setitem", "delitem", "__setattr__"})
 # Global state that only changes what is shown.
 COSMETIC = (
     *("logging.", "sys.dont_write_bytecode", "sys.tracebacklimit", "unittest.util.", "unittest.TestCase.maxDiff"),

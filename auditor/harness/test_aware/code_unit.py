@@ -4,9 +4,10 @@ from functools import cached_property
 
 from auditor.collect.suite import Suite
 from auditor.harness.searches import identifiers_in, statement_holding
+from auditor.models.imports import IMPORTERS
 from auditor.project.symbol import Symbol
 from auditor.project.values import spelled
-from auditor.syntax.import_targets import IMPORTERS, import_target
+from auditor.syntax.import_targets import import_target
 from auditor.syntax.nodes import (
     Assign,
     Attribute,

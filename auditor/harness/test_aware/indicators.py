@@ -6,11 +6,14 @@ from collections.abc import Iterable, Iterator
 
 from auditor.collect.lookups import callee
 from auditor.harness.hooks.actions import exit_status, is_success
-from auditor.harness.hooks.vocabulary import EXITS, HARD_EXITS, PATCHERS, SKIPS, word_set
+from auditor.harness.hooks.vocabulary import word_set
 from auditor.harness.searches import argument_values, identifiers_in, last_word
 from auditor.harness.test_aware.code_unit import CodeUnit
 from auditor.harness.test_aware.equality import equality_indicators
 from auditor.harness.test_aware.model import Indicator
+from auditor.models.frameworks import RUNNER_PACKAGES
+from auditor.models.outcomes import EXITS, HARD_EXITS, SKIPS
+from auditor.models.patching import SETTERS
 from auditor.syntax.nodes import (
     Assign,
     Attribute,
@@ -47,7 +50,7 @@ _INTROSPECTION = word_set("""
     modules argv orig_argv meta_path _getframe currentframe stack getouterframes extract_stack format_stack walk_stack
     find_spec cmdline f_back f_code f_globals co_name co_filename __module__ __main__
 """)
-_RUNNERS = ("pytest.", "_pytest.", "unittest.", "pluggy.", "hypothesis.", "builtins.AssertionError.")
+_RUNNERS = tuple(f"{name}." for name in (*RUNNER_PACKAGES, "builtins.AssertionError"))
 _WILDCARDS = re.compile(r"(unittest\.)?mock\.(ANY|MagicMock|Mock)|pytest\.approx|dirty_equals\.\w+")
 
 
@@ -118,7 +121,7 @@ def _call(code: CodeUnit, call: Call) -> Iterator[Indicator]:
     method = final_name(call.function)
     if method in _PROBES:
         yield from _probe(code, call, call.args)
-    elif method in PATCHERS and len(call.args) > 1:
+    elif method in SETTERS and len(call.args) > 1:
         owner, attribute, *_ = call.args
         yield from _store(code, Attribute(owner, code.text(attribute) or "*"), call)
     elif name == "isinstance" and call.args and "mock." in code.name(call.args[-1]):

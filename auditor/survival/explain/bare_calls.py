@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from auditor.models.frameworks import CAPTURING
 from auditor.survival.check_index import CheckIndex
 from auditor.survival.explain.cause import Cause
 from auditor.survival.explain.diagnosis import diagnose
@@ -10,7 +11,6 @@ from auditor.survival.reasons import Doubt, Reason
 from auditor.survival.similarity import most_like
 from auditor.survival.successors import Outcome
 from auditor.symbolic.queries import root, subterms
-from auditor.symbolic.step_kinds import CAPTURING
 from auditor.symbolic.terms import AwaitTerm, CallTerm, Entered, PluginFixture, Ref, Runs, Term, Variable
 
 _NOT_UNDER_TEST = frozenset({"monkeypatch", "tmp_path", *CAPTURING})  # fixtures

@@ -1,5 +1,6 @@
 """What a new condition on an old check comes to."""
 
+from auditor.models.frameworks import CAPTURING
 from auditor.survival.conditions import (
     holds_everywhere,
     is_about_environment,
@@ -12,7 +13,6 @@ from auditor.survival.explain.cause import Cause
 from auditor.survival.located_check import LocatedCheck
 from auditor.survival.reasons import Doubt, Reason
 from auditor.symbolic.queries import root, subterms
-from auditor.symbolic.step_kinds import CAPTURING
 from auditor.symbolic.terms import CallTerm, Each, KeywordTerm, PairTerm, PluginFixture, Ref, Term, Variable
 from auditor.symbolic.trace import DEFERRED, Guard, GuardKind
 from auditor.syntax.encoding import canonical_bytes

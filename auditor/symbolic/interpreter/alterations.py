@@ -3,8 +3,9 @@
 from weakref import WeakKeyDictionary
 
 from auditor.collect.lookups import callee
+from auditor.models.containers import BUILTIN_MUTATORS
 from auditor.project.bindings import assigned
-from auditor.symbolic.interpreter.containers import MUTATORS, root_expression
+from auditor.symbolic.interpreter.containers import root_expression
 from auditor.syntax.module import Scope
 from auditor.syntax.nodes import (
     Assign,
@@ -135,5 +136,5 @@ def _alterations_in(function: FunctionDef, table: Name) -> tuple[Alteration, ...
 
 def _alters(node: Alteration, table: Name) -> bool:
     if isinstance(node, Call):
-        return final_name(node.function) in MUTATORS and root_expression(node.function) == table
+        return final_name(node.function) in BUILTIN_MUTATORS and root_expression(node.function) == table
     return table in map(root_expression, node.targets)

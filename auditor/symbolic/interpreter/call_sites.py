@@ -1,5 +1,6 @@
 """Evaluates a call as it is written: its function and its arguments, in Python's order."""
 
+from auditor.models.containers import BUILTIN_MUTATORS
 from auditor.symbolic.condensing import condense
 from auditor.symbolic.interpreter import containers, library, names
 from auditor.symbolic.interpreter.base import BaseInterpreter
@@ -57,7 +58,7 @@ def _call_container_method(interpreter: BaseInterpreter, node: Call, method: Att
     else:
         function = names.attribute(interpreter, owner, method.name)
         result = interpreter.call_from(frame, function, _with_repeat_shared(node, args), keywords)
-    if isinstance(method.value, Subscript) and method.name in containers.MUTATORS:
+    if isinstance(method.value, Subscript) and method.name in BUILTIN_MUTATORS:
         containers.alter_nested(interpreter, method, TupleTerm(tuple(interpreter.to_terms(args))), frame)
     return result
 

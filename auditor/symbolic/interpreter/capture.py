@@ -1,8 +1,8 @@
 """Printing and logging, which do nothing to a test unless it captures them."""
 
+from auditor.models.frameworks import CAPTURING_OUTPUT
 from auditor.symbolic.interpreter.base import BaseInterpreter
 from auditor.symbolic.queries import library_call
-from auditor.symbolic.step_kinds import CAPTURING_OUTPUT
 from auditor.symbolic.terms import PRINT, AttributeTerm, External, PluginFixture, Term, call
 from auditor.syntax.tree import Constant
 

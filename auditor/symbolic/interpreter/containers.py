@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from auditor.models.containers import BUILTIN_MUTATORS
 from auditor.symbolic.condensing import condense, expand
 from auditor.symbolic.interpreter.base import BaseInterpreter
 from auditor.symbolic.interpreter.values import Cell, Frame, Keywords, Value, is_shared
@@ -29,8 +30,7 @@ from auditor.symbolic.trace import Guard
 from auditor.syntax.nodes import Attribute, Await, Expr, Name, Subscript
 from auditor.syntax.tree import Int
 
-MUTATORS = frozenset("append extend insert remove pop popitem clear sort reverse add discard update setdefault".split())
-METHODS = MUTATORS | {"copy", "get", "items", "keys", "values", "index", "count"}
+METHODS = BUILTIN_MUTATORS | {"copy", "get", "items", "keys", "values", "index", "count"}
 TYPE_NAMES: dict[type, str] = {ListTerm: "list", TupleTerm: "tuple", SetTerm: "set", DictTerm: "dict"}
 _COUNTER = Variable("n")  # any number of a long range
 
@@ -77,7 +77,7 @@ def call_method(interpreter: BaseInterpreter, cell: Cell, name: str, args: list[
     named = interpreter.to_keyword_terms(keywords)
     method = AttributeTerm(cell.term, name)
     unfolded = call(method, *terms, **named)
-    if name in MUTATORS:
+    if name in BUILTIN_MUTATORS:
         alter(interpreter, cell, _mutated(cell.term, name, terms, named), how=call(name, *terms, **named))
         return unfolded
     if not cell.is_shared:

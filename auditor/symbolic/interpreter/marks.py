@@ -1,5 +1,6 @@
 """Marks and decorators that decide whether a test's result counts."""
 
+from auditor.models.frameworks import HARMLESS_SETTINGS
 from auditor.symbolic.interpreter.base import BaseInterpreter
 from auditor.symbolic.interpreter.conditions import condition
 from auditor.symbolic.interpreter.values import Frame
@@ -15,7 +16,6 @@ from auditor.syntax.tree import FALSE, NONE, TRUE, Int, Str
 _RERUNNING = ("mark.flaky", "flaky.flaky", "mark.retry", "tenacity.retry", "retry.retry", "backoff.on_exception")
 _FLAKY_WORDS = ("flak", "intermittent", "sometimes", "random", "unstable", "race")
 _DEFAULT_EXAMPLES = Int(100)
-_LENIENT_SETTINGS = ("deadline", "suppress_health_check", "verbosity", "print_blob", "database", "report_multiple_bugs")
 # Marks whose arguments a plugin acts on. Any other mark is only a label.
 _ACTING = ("filterwarnings", "freeze_time", "vcr", "block_network", "override_settings", "time_machine")
 
@@ -89,7 +89,7 @@ def _hypothesis_settings(mark: CallTerm) -> list[Guard]:
     positional_name = "parent" if mark_name(mark).endswith("settings") else "seed"
     guards = [setting(positional_name, value) for value in mark.args]
     for keyword in mark.keywords:
-        if keyword.name and keyword.name not in _LENIENT_SETTINGS and keyword.value != FALSE:
+        if keyword.name and keyword.name not in HARMLESS_SETTINGS and keyword.value != FALSE:
             guards.append(setting(keyword.name, keyword.value))
     return guards
 

@@ -10,7 +10,6 @@ from auditor.symbolic.terms import call as call_term
 from auditor.symbolic.tracer import Tracer
 from auditor.syntax.tree import Str
 
-PATCHERS = frozenset({"patch", "object", "setattr", "delattr"})
 _SPECS = frozenset({"spec", "spec_set", "autospec"})
 _SET_SPEC = AttributeTerm(Variable("mock"), "spec")
 

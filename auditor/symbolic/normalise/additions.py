@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from auditor.models.containers import GROWING
 from auditor.project.project import Project
 from auditor.project.symbol import Symbol, is_dunder
 from auditor.symbolic.normalise.fakes import SELF, is_plain, members_of, rewritten, undecorated, unpacked
@@ -32,7 +33,6 @@ from auditor.syntax.nodes import (
 )
 from auditor.syntax.queries import body_of, walk
 from auditor.syntax.tree import Constant, Node
-from auditor.syntax.use_finder import GROWING
 from auditor.syntax.words import words_in
 
 _PLAIN_BASES = frozenset({"builtins.object", "abc.ABC", "typing.Generic", "typing.Protocol"})

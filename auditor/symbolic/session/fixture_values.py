@@ -4,6 +4,7 @@ from collections.abc import Hashable
 
 from auditor.collect.collector import Test
 from auditor.collect.fixtures import Fixture, requested_names
+from auditor.models.frameworks import CAPTURING
 from auditor.project.symbol import Symbol
 from auditor.symbolic.interpreter.conditions import first_of
 from auditor.symbolic.interpreter.definitions import STATICMETHOD
@@ -12,7 +13,6 @@ from auditor.symbolic.session.autouse import AutomaticFixture, may_skip_test
 from auditor.symbolic.session.context import SuiteContext
 from auditor.symbolic.session.inputs import Row
 from auditor.symbolic.session.recordings import Recording
-from auditor.symbolic.step_kinds import CAPTURING
 from auditor.symbolic.terms import PluginFixture, call
 from auditor.symbolic.trace import RAISED, Guard
 from auditor.syntax.module import Within

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from auditor.collect.collector import Test
 from auditor.collect.fixtures import requested_names
+from auditor.models.outcomes import UNITTEST_SKIP, UNITTEST_XFAIL
 from auditor.symbolic.interpreter import names
 from auditor.symbolic.interpreter.definitions import STATICMETHOD
 from auditor.symbolic.interpreter.marks import apply_mark, default_settings
@@ -27,7 +28,7 @@ from auditor.syntax.tree import TRUE
 PROBE = FunctionDef("probe", (), (), (Assert(Name("the_check"), None),), is_async=False, annotations=(), doctest=None)
 
 _METHOD_KINDS = (External("staticmethod"), External("classmethod"))
-_UNITTEST_FLAGS: dict[str, GuardKind] = {"__unittest_skip__": "skip", "__unittest_expecting_failure__": "xfail"}
+_UNITTEST_FLAGS: dict[str, GuardKind] = {UNITTEST_SKIP: "skip", UNITTEST_XFAIL: "xfail"}
 
 
 class _Decorated(NamedTuple):

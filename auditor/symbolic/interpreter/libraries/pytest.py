@@ -1,5 +1,6 @@
 """pytest, with its `request`, `monkeypatch` and `subtests` fixtures. Marks are in `marks`."""
 
+from auditor.models.patching import PATCHERS
 from auditor.symbolic.interpreter import checking, patching
 from auditor.symbolic.interpreter.expectations import message_claim
 from auditor.symbolic.interpreter.marks import apply_mark
@@ -80,7 +81,7 @@ LIBRARY = Library(
         "inline_snapshot.snapshot": returns_argument(0, default=ANY),
     },
     methods={
-        **dict.fromkeys(patching.PATCHERS, patching.patch_by_fixture),
+        **dict.fromkeys(PATCHERS, patching.patch_by_fixture),
         **dict.fromkeys(("setenv", "setitem", "delenv", "delitem"), _patch_item),
         "add_marker": _add_marker,
         "applymarker": _add_marker,

@@ -1,5 +1,6 @@
 """The builtins, contextlib, functools, and the rest of the standard library."""
 
+from auditor.models.resources import ENTERING
 from auditor.symbolic.interpreter import checking, names, patching
 from auditor.symbolic.interpreter.base import BaseInterpreter
 from auditor.symbolic.interpreter.conditions import compare, is_named_object
@@ -102,6 +103,6 @@ LIBRARY = Library(
         "functools.lru_cache": _cache,
         "typing.cast": returns_argument(1),
     },
-    methods=dict.fromkeys(("enter_context", "enterContext", "enter_async_context"), _enter_context),
+    methods=dict.fromkeys(ENTERING, _enter_context),
     decorator_factories={"functools.lru_cache": _cache, "functools.wraps": returns_argument(0)},
 )
