@@ -8,7 +8,7 @@ import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from multiprocessing.connection import Connection, wait
-from typing import Any, TypeVar
+from typing import TypeVar
 
 if sys.platform == "linux":  # Nowhere else is a process forked.
     import fcntl
@@ -22,10 +22,6 @@ Result = TypeVar("Result")
 def count_cores() -> int:
     """How many processes are worth running at once."""
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1
-
-
-def has_second_lane() -> bool:
-    return count_cores() > 1
 
 
 @contextlib.contextmanager
@@ -72,7 +68,7 @@ def _child(results: Iterator[object]) -> Iterator[Connection]:
             child.join()
 
 
-def _merged(own: Iterator[Result], receivers: list[Connection]) -> Iterator[Result]:
+def _merged(own: Iterator[Result], receivers: "list[Connection[object, Result]]") -> Iterator[Result]:
     for result in own:
         yield result
         yield from _arrived(receivers, timeout=0)
@@ -89,7 +85,7 @@ def _send_all(results: Iterator[object], sender: Connection, receiver: Connectio
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
-def _arrived(receivers: list[Connection], timeout: float | None) -> Iterator[Any]:
+def _arrived(receivers: "list[Connection[object, Result]]", timeout: float | None) -> Iterator[Result]:
     while receivers and (ready := wait(receivers, timeout)):
         for receiver in [each for each in receivers if each in ready]:
             try:

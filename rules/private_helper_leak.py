@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from auditor.changes.privates import NewPrivates, naming_sites
-from auditor.collect.leaks import Leak, find_leaks
+from auditor.collect.leaks import PrivateLeak, find_leaks
 from auditor.engine.audit import Audit
 from auditor.engine.finding import Finding, fingerprint
 from auditor.engine.patch import Patch
@@ -16,7 +16,7 @@ _REMEDY = "Check the behaviour through the public interface."
 
 def check(audit: Audit) -> Iterator[Finding]:
     patch = audit.patch
-    groups: dict[tuple[str, bool], list[Leak]] = {}
+    groups: dict[tuple[str, bool], list[PrivateLeak]] = {}
     for leak in _leaks(patch):
         is_ledgered = patch.is_ledgered(leak.user) if isinstance(leak.user, str) else leak.user is not None
         groups.setdefault((leak.site.path, is_ledgered), []).append(leak)
@@ -37,7 +37,7 @@ def check(audit: Audit) -> Iterator[Finding]:
         )
 
 
-def _leaks(patch: Patch) -> "list[Leak]":
+def _leaks(patch: Patch) -> list[PrivateLeak]:
     if not any(path.endswith(".py") and patch.role(path) == "production" for path in patch.changed):
         return []
     project = patch.head.project
@@ -51,7 +51,7 @@ def _leaks(patch: Patch) -> "list[Leak]":
     return list(find_leaks(patch.head, sites, checks))
 
 
-def _label(leak: "Leak") -> str:
+def _label(leak: PrivateLeak) -> str:
     place = leak.user or leak.site
     return place if isinstance(place, str) else "::".join(filter(None, place))
 
@@ -60,7 +60,7 @@ def _few(names: list[str]) -> str:
     return names[0] if len(names) == 1 else f"{names[0]} and {len(names) - 1} more"
 
 
-def _chain(patch: Patch, leak: "Leak") -> str:
+def _chain(patch: Patch, leak: PrivateLeak) -> str:
     test = patch.head.tests.get(leak.user) if isinstance(leak.user, str) else None
     between = [patch.head.project.dotted_name(each) for each in leak.way if not test or each != test.function]
     return " -> ".join((_label(leak), *between, leak.private))

@@ -16,14 +16,14 @@ User = str | Symbol  # a test's id, or a piece of test code
 Way = tuple[Symbol, ...]  # each uses the next
 
 
-class Leak(NamedTuple):
+class PrivateLeak(NamedTuple):
     private: str  # its dotted name
     site: Symbol  # the test code that spells it
     user: User | None  # a test's id or a ledger's check. None if nothing uses the site
     way: Way  # from the user to the site
 
 
-def find_leaks(suite: Suite, sites: dict[Symbol, set[str]], checks: Iterable[Symbol]) -> Iterator[Leak]:
+def find_leaks(suite: Suite, sites: dict[Symbol, set[str]], checks: Iterable[Symbol]) -> Iterator[PrivateLeak]:
     """`sites` has the private names that each piece of test code spells. `checks` are those of the ledgers."""
     leaky = {site.path for site in sites}
     files = [path for path in suite.test_files if path in leaky or not leaky.isdisjoint(suite.support_files(path))]
@@ -38,7 +38,7 @@ def find_leaks(suite: Suite, sites: dict[Symbol, set[str]], checks: Iterable[Sym
 
     for private, own_sites in sorted(sites_by_name.items()):
         ways = _shortest_ways(users, own_sites)
-        leaks = [Leak(private, way[-1], user, way) for user, way in ways.items() if user in roots]
+        leaks = [PrivateLeak(private, way[-1], user, way) for user, way in ways.items() if user in roots]
         yield from leaks
         reported = {leak.site.path for leak in leaks}
         one_per_other_file = {site.path: site for site in own_sites if site.path not in reported}
@@ -46,12 +46,12 @@ def find_leaks(suite: Suite, sites: dict[Symbol, set[str]], checks: Iterable[Sym
             yield from _leaks_of_unused(suite, private, site, is_in_test_file=site.path in files)
 
 
-def _leaks_of_unused(suite: Suite, private: str, site: Symbol, is_in_test_file: bool) -> list[Leak]:
+def _leaks_of_unused(suite: Suite, private: str, site: Symbol, is_in_test_file: bool) -> list[PrivateLeak]:
     """An import that nothing uses still has to succeed for the tests beside it to run."""
     runs_on_import = not site.qualname or suite.project.kind(site) == "import"
     if runs_on_import and is_in_test_file and (tests := suite.tests_in(site.path)):
-        return [Leak(private, site, test.id, (site,)) for test in tests]
-    return [Leak(private, site, None, ())]
+        return [PrivateLeak(private, site, test.id, (site,)) for test in tests]
+    return [PrivateLeak(private, site, None, ())]
 
 
 def _parts_of(suite: Suite, test: Test) -> list[Symbol]:

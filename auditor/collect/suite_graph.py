@@ -19,7 +19,7 @@ _WORTH_STORING = 1 / 20  # Linking this share of a graph costs as much as storin
 _MAX_GROWTH = 2  # Vertices outlive their code, so a graph that has grown this much is built again.
 
 
-class _State(Struct):
+class _SavedGraph(Struct):
     outline: str
     graph: NameGraph
     test_ids: dict[str, list[str]] = {}  # by test file
@@ -31,7 +31,7 @@ class SuiteGraph:
     """One graph, which is updated to match whichever suite asks for it."""
 
     def __init__(self) -> None:
-        self._state: _State | None = None
+        self._state: _SavedGraph | None = None
 
     def of(self, suite: Suite) -> NameGraph:
         if self._state and self._state.graph.project is suite.project:
@@ -48,15 +48,15 @@ class SuiteGraph:
         return state.graph
 
 
-def _build(suite: Suite) -> _State:
+def _build(suite: Suite) -> _SavedGraph:
     suite.project.modules("production", "test")  # Parsing them together is quicker.
-    state = _State(_outline(suite), NameGraph(suite.project))
+    state = _SavedGraph(_outline(suite), NameGraph(suite.project))
     _update_tests(state, suite, set())
     state.first_size = len(state.graph)
     return state
 
 
-def _move(state: _State, suite: Suite) -> bool:
+def _move(state: _SavedGraph, suite: Suite) -> bool:
     """Update the graph for another suite. False if too much differs."""
     if state.outline != _outline(suite) or len(state.graph) > state.first_size * _MAX_GROWTH:
         return False
@@ -68,7 +68,7 @@ def _move(state: _State, suite: Suite) -> bool:
     return True
 
 
-def _update_tests(state: _State, suite: Suite, changed: set[DependencyKey]) -> None:
+def _update_tests(state: _SavedGraph, suite: Suite, changed: set[DependencyKey]) -> None:
     for path in state.test_ids.keys() - suite.test_files:
         del state.dependencies[path]
         for test_id in state.test_ids.pop(path):
@@ -79,7 +79,7 @@ def _update_tests(state: _State, suite: Suite, changed: set[DependencyKey]) -> N
     state.graph.settle()
 
 
-def _link_tests(state: _State, suite: Suite, path: str) -> None:
+def _link_tests(state: _SavedGraph, suite: Suite, path: str) -> None:
     starts, state.dependencies[path] = suite.project.memo.trace(starts_in, suite, path)
     for test_id in state.test_ids.get(path, []) - starts.keys():
         state.graph.drop_test(test_id)
@@ -88,7 +88,7 @@ def _link_tests(state: _State, suite: Suite, path: str) -> None:
     state.test_ids[path] = list(starts)
 
 
-def _store(state: _State, suite: Suite) -> None:
+def _store(state: _SavedGraph, suite: Suite) -> None:
     tree = suite.tree
     if tree.repo.lacks_objects:  # A later fetch could change what these same files mean.
         return
@@ -97,7 +97,7 @@ def _store(state: _State, suite: Suite) -> None:
     suite.store.cache.put(_CACHE_KIND, {state.outline: data})
 
 
-def _load(suite: Suite) -> _State | None:
+def _load(suite: Suite) -> _SavedGraph | None:
     """The graph that an earlier run stored for any tree with the same outline."""
     outline = _outline(suite)
     data = suite.store.cache.get(_CACHE_KIND, [outline]).get(outline)
@@ -107,7 +107,7 @@ def _load(suite: Suite) -> _State | None:
     project = suite.project.at(Tree(suite.tree.repo, entries=map(Entry._make, entries)))
     if not all(_can_read(project, path) for path in project.tree.changes(suite.tree) & project.layout.python):
         return None
-    return _State(outline, NameGraph.load(project, dumped), test_ids, dependencies, first_size)
+    return _SavedGraph(outline, NameGraph.load(project, dumped), test_ids, dependencies, first_size)
 
 
 def _outline(suite: Suite) -> str:

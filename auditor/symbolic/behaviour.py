@@ -12,7 +12,7 @@ _NOWHERE = Site()
 DataFlow = tuple[tuple[int | None, ...], ...]
 
 
-class Behaviour(NamedTuple):
+class RunBehaviour(NamedTuple):
     """Equal for two runs that do and check just the same."""
 
     checks: tuple[Check, ...]
@@ -21,12 +21,12 @@ class Behaviour(NamedTuple):
     side_claims: tuple[Term, ...]
 
     @property
-    def apart_from_side_checks(self) -> "Behaviour":
+    def apart_from_side_checks(self) -> "RunBehaviour":
         return self._replace(side_claims=())
 
 
-def behaviour_of(trace: Trace, repeats_a_step: bool) -> Behaviour:
-    return Behaviour(
+def behaviour_of(trace: Trace, repeats_a_step: bool) -> RunBehaviour:
+    return RunBehaviour(
         checks=tuple([Check(check.claim, check.guards, check.position, _NOWHERE) for check in trace.checks]),
         steps=tuple([Step(step.term, step.guards, _NOWHERE) for step in trace.steps]),
         data_flow=_data_flow(trace) if repeats_a_step else (),  # Otherwise the terms say it all.

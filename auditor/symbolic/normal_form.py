@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from auditor.project.symbol import Symbol
-from auditor.symbolic.behaviour import Behaviour, behaviour_of, digest_of_checks
+from auditor.symbolic.behaviour import RunBehaviour, behaviour_of, digest_of_checks
 from auditor.symbolic.effects import effect_steps
 from auditor.symbolic.setup_steps import Setup
 from auditor.symbolic.terms import Runs, Term
@@ -22,7 +22,7 @@ class CaseTrace:
         self.repeats_a_step = len(self.distinct_steps) < len(self.step_keys)
 
     @cached_property
-    def behaviour(self) -> Behaviour:
+    def behaviour(self) -> RunBehaviour:
         return behaviour_of(self.trace, self.repeats_a_step)
 
     @cached_property
@@ -76,7 +76,7 @@ class NormalForm:
         return (*(check.claim for check in checks), *(step.term for step in steps), *conditions)
 
     @property
-    def behaviour(self) -> list[Behaviour]:
+    def behaviour(self) -> list[RunBehaviour]:
         """Equal for two tests that are the same."""
         return [run.behaviour for run in self.runs]
 

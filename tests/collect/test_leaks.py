@@ -1,6 +1,6 @@
 """The way from a test to the test code that names a private symbol."""
 
-from auditor.collect.leaks import Leak, find_leaks
+from auditor.collect.leaks import PrivateLeak, find_leaks
 from auditor.project.symbol import Symbol
 
 HELPERS = "tests/helpers.py"
@@ -17,7 +17,7 @@ def test_only_tests_that_use_the_site_leak_and_by_the_shortest_way(suite_of):
     tests = "import helpers\ndef test_one(): helpers.detour(), helpers.peek()\ndef test_two(): pass"
     site = Symbol(HELPERS, "peek")
     assert leaks(suite_of(APP | {HELPERS: helpers, TESTS: tests}), site) == [
-        Leak("app._new", site, f"{TESTS}::test_one", (Symbol(TESTS, "test_one"), site))
+        PrivateLeak("app._new", site, f"{TESTS}::test_one", (Symbol(TESTS, "test_one"), site))
     ]
 
 

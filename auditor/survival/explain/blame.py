@@ -11,7 +11,7 @@ from auditor.project.project import Project
 from auditor.project.symbol import Symbol
 from auditor.survival.explain.cause import Cause
 from auditor.survival.explain.clues import DISABLING_WORDS, clues_in, clues_to
-from auditor.survival.explain.edits import Edit, edits_between
+from auditor.survival.explain.edits import CodeEdit, edits_between
 from auditor.survival.located_check import LocatedCheck
 from auditor.survival.reasons import Reason
 from auditor.survival.trees import walk_with_bodies
@@ -23,7 +23,7 @@ from auditor.syntax.tree import Constant, Node
 class Culprit:
     """An edit, and the helper, fixture or constant that it is in. `home` is None for the test itself."""
 
-    def __init__(self, edit: Edit, home: Symbol | None) -> None:
+    def __init__(self, edit: CodeEdit, home: Symbol | None) -> None:
         self.edit, self.home = edit, home
 
     @cached_property
@@ -133,7 +133,7 @@ def _touches(culprit: Culprit, assertions: Set[Node]) -> bool:
     return not edited.isdisjoint(walk_with_bodies(tuple(assertions)))
 
 
-def _is_new_row(edit: Edit) -> bool:
+def _is_new_row(edit: CodeEdit) -> bool:
     """Whether it puts in another row, rather than only taking something away."""
     is_row = isinstance(edit.new[0], (TupleDisplay, ListDisplay, Call, Constant))
     return is_row and bool(clues_in(edit.new) - clues_in(edit.old))

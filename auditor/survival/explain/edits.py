@@ -33,7 +33,7 @@ _LONG_FROM_BYTES = 300  # encoded, which is about a line of text
 _DECORATOR_SIGN = "@"
 
 
-class Edit(NamedTuple):
+class CodeEdit(NamedTuple):
     """Statements, rows or decorators that gave way to others. A compound statement's header comes without its body."""
 
     old: tuple[Node, ...]
@@ -52,29 +52,29 @@ class _Tables(NamedTuple):
     new: Sequence[Node]
 
 
-def edits_between(old: Sequence[Node], new: Sequence[Node], owner: Statement | None = None) -> Iterator[Edit]:
+def edits_between(old: Sequence[Node], new: Sequence[Node], owner: Statement | None = None) -> Iterator[CodeEdit]:
     """Of two lists of statements, or of the rows, decorators or handlers of `owner`, which is at head."""
     for gone, added in align(old, new, _tokens_of):
         if not added:
-            yield Edit(gone, (), None if isinstance(gone[0], Statement) else owner)
+            yield CodeEdit(gone, (), None if isinstance(gone[0], Statement) else owner)
         elif len(gone) != len(added):
-            yield Edit(gone, added, *place_of(added[0], owner))
+            yield CodeEdit(gone, added, *place_of(added[0], owner))
         else:
             for first, second in zip(gone, added, strict=True):
                 yield from _edits_in(first, second, owner)
 
 
-def _edits_in(old: Node, new: Node, owner: Statement | None) -> Iterator[Edit]:
+def _edits_in(old: Node, new: Node, owner: Statement | None) -> Iterator[CodeEdit]:
     """Of two versions of one statement or row."""
     statement, part = place_of(new, owner)
     if type(old) is not type(new):
-        yield Edit((old,), (new,), statement, part)
+        yield CodeEdit((old,), (new,), statement, part)
         return
     before, after = _taken_apart(old), _taken_apart(new)
     if before.header != after.header or not after.blocks:
         tables = _tables_to_quote(before.header, after.header)
         if tables is None:
-            yield Edit((before.header,), (after.header,), statement, part)
+            yield CodeEdit((before.header,), (after.header,), statement, part)
         for old_rows, new_rows in tables or ():
             for edit in edits_between(old_rows, new_rows, statement):
                 yield edit._replace(part=edit.part or part)

@@ -7,7 +7,7 @@ from auditor.project.symbol import Symbol
 from auditor.survival.explain.blame import Culprit, statements_at
 from auditor.survival.explain.cause import Cause
 from auditor.survival.explain.clues import DISABLING_WORDS, clues_in, clues_to
-from auditor.survival.explain.edits import Edit, place_of
+from auditor.survival.explain.edits import CodeEdit, place_of
 from auditor.survival.model import Loss
 from auditor.survival.trees import walk_with_bodies
 from auditor.syntax.module import Module
@@ -39,7 +39,7 @@ def new_module_skip(old: Module, new: Module) -> Statement | None:
     return next((each for each in added if not DISABLING_WORDS.isdisjoint(words_in(each))), None)
 
 
-def _at_edit(loss: Loss, cause: Cause, edit: Edit) -> Loss:
+def _at_edit(loss: Loss, cause: Cause, edit: CodeEdit) -> Loss:
     statement, part = edit.statement, edit.part
     if len(edit.new) > 1:
         clues = clues_to(cause)

@@ -136,18 +136,18 @@ class BaseInterpreter(ABC):
         self._origins = {}
         self._dependencies = TermDependencies()
 
-    def once(self, key: Hashable, work: Callable[[], Value], stand_in: Term) -> Settled:
+    def settle(self, key: Hashable, work: Callable[[], Value], stand_in: Term) -> Settled:
         """Do something that comes out the same for every test, apart from any. `stand_in` breaks a cycle."""
         if key not in self._settled:
             self._settled[key] = Settled(stand_in, Tracer())
             try:
-                self._settled[key] = self._settle(work)
+                self._settled[key] = self._run_apart(work)
             except BaseException:
                 del self._settled[key]
                 raise
         return self._settled[key]
 
-    def _settle(self, work: Callable[[], Value]) -> Settled:
+    def _run_apart(self, work: Callable[[], Value]) -> Settled:
         outer = self.trace, self.heap, self.mode, self.budget
         trace = self.start_test()
         origins_before = len(self._origins)

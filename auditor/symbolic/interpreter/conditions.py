@@ -6,7 +6,7 @@ from collections.abc import Callable
 from auditor.project.symbol import Symbol
 from auditor.symbolic.condensing import condense
 from auditor.symbolic.interpreter.base import BaseInterpreter
-from auditor.symbolic.interpreter.values import Flow, Frame, Outcome, Pending, Value, is_shared
+from auditor.symbolic.interpreter.values import Flow, Frame, GuardedValue, Pending, Value, is_shared
 from auditor.symbolic.logic import negate, truth
 from auditor.symbolic.normalise import folding
 from auditor.symbolic.queries import items
@@ -89,7 +89,7 @@ def either(interpreter: BaseInterpreter, test: Term, then: Value, otherwise: Val
     return IfTerm(condense(test), condense(if_true), condense(if_false))
 
 
-def first_of(interpreter: BaseInterpreter, outcomes: list[Outcome]) -> Value:
+def first_of(interpreter: BaseInterpreter, outcomes: list[GuardedValue]) -> Value:
     """The first of some values whose condition holds, or else the last."""
     if not outcomes:
         return NONE

@@ -2,7 +2,7 @@
 
 from auditor.symbolic.interpreter.base import BaseInterpreter
 from auditor.symbolic.interpreter.conditions import first_of
-from auditor.symbolic.interpreter.values import Closure, Frame, Keywords, Outcome, Value
+from auditor.symbolic.interpreter.values import Closure, Frame, GuardedValue, Keywords, Value
 from auditor.symbolic.normalise import folding
 from auditor.symbolic.terms import PairTerm, StarredTerm, SubscriptTerm, Term, TupleTerm
 from auditor.symbolic.trace import Site
@@ -20,7 +20,7 @@ def follow(interpreter: BaseInterpreter, function: FunctionDef, frame: Frame) ->
     with interpreter.following(function):
         flow = interpreter.run(interpreter.definitions.body(function), frame)
     if flow == "next":
-        frame.returns.append(Outcome(TRUE, NONE))
+        frame.returns.append(GuardedValue(TRUE, NONE))
     interpreter.trace.release(frame)
     interpreter.trace.move_to(site)
     return first_of(interpreter, frame.returns)

@@ -23,7 +23,7 @@ def symbol_value(interpreter: BaseInterpreter, symbol: Symbol, as_test_code: boo
         return reference(interpreter, symbol)
 
     statements = _shaping_statements(interpreter, symbol, definition)
-    value, trace = interpreter.once(
+    value, trace = interpreter.settle(
         key=(symbol, *map(id, statements)),
         work=lambda: _run_definition(interpreter, symbol, statements),
         stand_in=Variable(symbol.name),

@@ -8,7 +8,7 @@ from auditor.symbolic.interpreter.base import BaseInterpreter
 from auditor.symbolic.interpreter.conditions import branch, branch_condition, condition
 from auditor.symbolic.interpreter.discarding import discard
 from auditor.symbolic.interpreter.try_blocks import run_try
-from auditor.symbolic.interpreter.values import DELETED, NO_DEFAULT, Cell, Closure, Flow, Frame, Outcome, Value
+from auditor.symbolic.interpreter.values import DELETED, NO_DEFAULT, Cell, Closure, Flow, Frame, GuardedValue, Value
 from auditor.symbolic.interpreter.with_blocks import run_with
 from auditor.symbolic.logic import truth
 from auditor.symbolic.normalise import folding
@@ -90,7 +90,7 @@ def _assert(interpreter: BaseInterpreter, node: nodes.Assert, frame: Frame) -> F
 def _return(interpreter: BaseInterpreter, node: nodes.Return, frame: Frame) -> Flow:
     reached_if = interpreter.trace.stack.condition_without_exceptions(frame.entry)
     value = interpreter.value(node.value, frame) if node.value else NONE
-    frame.returns.append(Outcome(reached_if, value))
+    frame.returns.append(GuardedValue(reached_if, value))
     interpreter.trace.exit_early(frame.entry, scope=frame)
     return "return"
 

@@ -33,7 +33,7 @@ def summarise(interpreter: BaseInterpreter, closure: Closure) -> Term:
     if interpreter.shallow or sum(closure.node is each for each in interpreter.mode.active) >= _MAX_SELF_REFERENCES:
         return opaque
     if closure.frame.parent is None and closure.receiver is None:  # It captures nothing from any test.
-        summary, trace = interpreter.once(closure, lambda: _summary(interpreter, closure), stand_in=opaque)
+        summary, trace = interpreter.settle(closure, lambda: _summary(interpreter, closure), stand_in=opaque)
         interpreter.trace.adopt(trace)
         return interpreter.to_term(summary)
     if closure.summary is None:

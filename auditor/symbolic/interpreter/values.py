@@ -81,7 +81,7 @@ Keywords = dict[str, Value]  # an unknown `**mapping` is under a key that starts
 OnYield = Callable[[Value], None] | None
 
 
-class Outcome(NamedTuple):
+class GuardedValue(NamedTuple):
     """A value that a function returns or yields, if the condition holds."""
 
     condition: Term
@@ -107,7 +107,7 @@ class Frame:
         self.names: dict[str, Value] = {}
         self.used_iterators: dict[str, Value] = {}
         self.outer: set[str] = set()  # the names declared global or nonlocal
-        self.returns: list[Outcome] = []
+        self.returns: list[GuardedValue] = []
         self.loops: list[OpenLoop] = []
         self.on_yield: OnYield = None
 

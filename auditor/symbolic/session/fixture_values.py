@@ -8,7 +8,16 @@ from auditor.models.frameworks import CAPTURING
 from auditor.project.symbol import Symbol
 from auditor.symbolic.interpreter.conditions import first_of
 from auditor.symbolic.interpreter.definitions import STATICMETHOD
-from auditor.symbolic.interpreter.values import Closure, Frame, Instance, Keywords, Outcome, Pending, Value, finished
+from auditor.symbolic.interpreter.values import (
+    Closure,
+    Frame,
+    GuardedValue,
+    Instance,
+    Keywords,
+    Pending,
+    Value,
+    finished,
+)
 from auditor.symbolic.session.autouse import AutomaticFixture, may_skip_test
 from auditor.symbolic.session.context import SuiteContext
 from auditor.symbolic.session.inputs import Row
@@ -57,7 +66,7 @@ class FixtureValues:
             return
         interpreter = self._interpreter
         apart = FixtureValues(self._context, self._test, self._row, self._instance)
-        shared = interpreter.once((fixture.symbol, group), lambda: apart._of(fixture), stand_in=NONE).trace
+        shared = interpreter.settle((fixture.symbol, group), lambda: apart._of(fixture), stand_in=NONE).trace
         interpreter.trace.adopt(shared, with_checks=False)
         for guard in shared.guards:
             interpreter.trace.hold(guard)
@@ -135,12 +144,12 @@ class FixtureValues:
         """What a fixture returns, or first yields. The code after a `yield` that is sure to run is teardown."""
         if not isinstance(result, Pending) or result.kind == "coroutine":
             return finished(result)
-        yielded: list[Outcome] = []
+        yielded: list[GuardedValue] = []
 
         def on_yield(value: Value) -> None:
             trace = self._interpreter.trace
             reached_if = trace.stack.condition()
-            yielded.append(Outcome(reached_if, value))
+            yielded.append(GuardedValue(reached_if, value))
             trace.set_tearing_down(reached_if == TRUE)
 
         result.start(on_yield)

@@ -28,7 +28,7 @@ class Row(NamedTuple):
 Table = list[Row]
 
 
-class Example(NamedTuple):
+class ExplicitExample(NamedTuple):
     """One of Hypothesis's explicit examples."""
 
     arguments: CallTerm
@@ -62,7 +62,7 @@ def table(
     return found
 
 
-def drawn(given: CallTerm, examples: list[Example], parameters: list[str]) -> Table:
+def drawn(given: CallTerm, examples: list[ExplicitExample], parameters: list[str]) -> Table:
     """One row that stands for all that Hypothesis draws, and one for each explicit example."""
     strategies = _by_parameter(given, parameters)
     order = [name for name in parameters if name in strategies] + sorted(strategies.keys() - set(parameters))
@@ -72,7 +72,7 @@ def drawn(given: CallTerm, examples: list[Example], parameters: list[str]) -> Ta
     return [Row(variables, {}, guards=guards), *explicit]
 
 
-def as_example(decorator: Term) -> Example | None:
+def as_example(decorator: Term) -> ExplicitExample | None:
     """For `example(...)`, perhaps followed by `.xfail(...)` or `.via(...)`."""
     marks = []
     while isinstance(decorator, CallTerm) and isinstance(decorator.function, AttributeTerm):
@@ -80,7 +80,7 @@ def as_example(decorator: Term) -> Example | None:
             marks.append(call("pytest.mark.xfail", *decorator.args[:1]))
         decorator = decorator.function.value
     if isinstance(decorator, CallTerm) and mark_name(decorator) == "hypothesis.example":
-        return Example(decorator, tuple(marks))
+        return ExplicitExample(decorator, tuple(marks))
     return None
 
 

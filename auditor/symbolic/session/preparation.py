@@ -71,7 +71,7 @@ class Preparation:
             found.append(Decorator(only_if(applied_if, value) if isinstance(value, Node) else value, frame))
         return found
 
-    def _sort(self, decorator: Decorator, examples: list[inputs.Example], parameters: list[str]) -> None:
+    def _sort(self, decorator: Decorator, examples: list[inputs.ExplicitExample], parameters: list[str]) -> None:
         """File a decorator as a table, as a list of fixtures, or as one to apply on each row."""
         mark = decorator.value
         if not isinstance(mark, CallTerm):
@@ -104,5 +104,5 @@ class Preparation:
         return External(f"<its {condition.block} block runs>")
 
 
-def _as_example(decorator: Value) -> inputs.Example | None:
+def _as_example(decorator: Value) -> inputs.ExplicitExample | None:
     return inputs.as_example(decorator) if isinstance(decorator, CallTerm) else None

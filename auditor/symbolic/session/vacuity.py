@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from functools import partial
 
 from auditor.collect.collector import Test
-from auditor.parallel import has_second_lane, map_from_both_ends
+from auditor.parallel import count_cores, map_from_both_ends
 from auditor.symbolic.session.builder import NormalFormBuilder
 from auditor.symbolic.session.cannot_fail import CannotFail
 
@@ -28,7 +28,7 @@ def loading_silences(forms: NormalFormBuilder) -> Iterator[None]:
     is_much = len(missing) >= _PARALLEL_FROM
     if is_much:
         suite.project.modules("production", "test")  # parsed together, and before any fork
-    if is_much and has_second_lane():
+    if is_much and count_cores() > 1:
         with map_from_both_ends(missing, partial(_encoded_answers, forms)) as results:
             yield
             fresh.update(results)
