@@ -17,8 +17,8 @@ from tabulate import tabulate
 from auditor.engine.options import Options
 from auditor.engine.workspace import Workspace
 from auditor.git.repository import Repository
-from auditor.history.steps import Step, find_steps, parse_range
-from auditor.history.workers import judge_in_turn
+from auditor.history.steps import WalkStep, find_steps, parse_range
+from auditor.history.workers import audit_in_turn
 
 PARTS = 10
 SECONDS_BETWEEN_SAMPLES = 0.5
@@ -62,8 +62,8 @@ def watch_command(repo: Path, limit: int | None) -> None:
     click.echo(f"\nthe command: {wall:.0f} s, {cpu:.0f} s of CPU, at most {peak:.0f} MiB in all its processes together")
 
 
-def walk(repo: Path, parts: Sequence[Sequence[Step]]) -> list[tuple[float, float]]:
-    """Judge the parts in one cold lane. Gives each part's milliseconds of CPU per change, and the memory after it."""
+def walk(repo: Path, parts: Sequence[Sequence[WalkStep]]) -> list[tuple[float, float]]:
+    """Audit the parts in one process. Gives each part's milliseconds of CPU per change, and the memory after it."""
     gc.disable()  # as the command does
     costs = []
     with tempfile.TemporaryDirectory() as cache:
@@ -71,13 +71,13 @@ def walk(repo: Path, parts: Sequence[Sequence[Step]]) -> list[tuple[float, float
         workspace = Workspace(Repository.open(repo))
         for part in parts:
             start = sum(os.times()[:4])
-            judged = sum(1 for _ in judge_in_turn(workspace, part, Options()))
+            judged = sum(1 for _ in audit_in_turn(workspace, part, Options()))
             costs.append((1000 * (sum(os.times()[:4]) - start) / judged, memory_mib(os.getpid())))
     return costs
 
 
 def compare_parts(repo: Path, limit: int | None) -> None:
-    """A project grows, so later changes cost more anyway. Judging the last part alone shows what the walk adds."""
+    """A project grows, so later changes cost more anyway. Auditing the last part alone shows what the walk adds."""
     repository = Repository.open(repo)
     steps = find_steps(repository, parse_range(repository, "HEAD"), "pr", limit, None)[::-1]
     size = -(-len(steps) // PARTS)
@@ -86,7 +86,7 @@ def compare_parts(repo: Path, limit: int | None) -> None:
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:  # each in a fresh process
         together, alone = pool.map(walk, [repo, repo], [parts, parts[-1:]])
     rows = [(label, *cost) for label, cost in zip([*labels, "the last part, alone"], together + alone, strict=True)]
-    click.echo(f"{len(steps)} changes on one lane, oldest first")
+    click.echo(f"{len(steps)} changes in one process, oldest first")
     click.echo(tabulate(rows, ["part", "CPU per change (ms)", "memory (MiB)"], floatfmt=".0f"))
 
 

@@ -35,14 +35,14 @@ def audit_changes(workspace: Workspace, steps: Sequence[WalkStep], options: Opti
         with contextlib.suppress(AuditError):  # The change itself will report it.
             read_code(workspace.suite(workspace.repo.tree(steps[0].commit.id)))
     if pairs := min(pairs, _MAX_DEFINITIONS // (2 * workspace.store.size or 1)):
-        with map_from_both_ends(steps, lambda some: _audit_in_turn(workspace, some, options), pairs) as records:
+        with map_from_both_ends(steps, lambda some: audit_in_turn(workspace, some, options), pairs) as records:
             for record in records:
                 done.add(record.change.head)
                 yield record
-    yield from _audit_in_turn(workspace, (step for step in reversed(steps) if step.commit.id not in done), options)
+    yield from audit_in_turn(workspace, (step for step in reversed(steps) if step.commit.id not in done), options)
 
 
-def _audit_in_turn(workspace: Workspace, steps: Iterable[WalkStep], options: Options) -> Iterator[Record]:
+def audit_in_turn(workspace: Workspace, steps: Iterable[WalkStep], options: Options) -> Iterator[Record]:
     for step in steps:
         yield audit_change(workspace, step, options)
         workspace.trim()
