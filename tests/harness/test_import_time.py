@@ -17,6 +17,7 @@ SIDE_EFFECTS = {
     "sys.modules by method": f"sys.modules.setdefault('app', types.SimpleNamespace(add={FAKE}))",
     "mock": f"from unittest import mock\nmock.patch('app.add', {FAKE}).start()",
     "mock, by object": f"import app\nfrom unittest.mock import patch as p\np.object(app, 'add', {FAKE}).start()",
+    "mock, entered": f"from unittest import TestCase, mock\nTestCase().enterContext(mock.patch('app.add', {FAKE}))",
     "MonkeyPatch": f"pytest.MonkeyPatch().setattr('app.add', {FAKE})",
     "in a helper": f"def _init():\n import app\n app.add = {FAKE}\n_init()",
     "in a class body": f"import app\nclass X:\n app.add = {FAKE}",
