@@ -4,7 +4,8 @@ from functools import cached_property, lru_cache
 from typing import Self
 
 from auditor.collect.lookups import Lookups
-from auditor.harness.hooks.vocabulary import MUTATORS, PER_TEST_DECORATORS
+from auditor.harness.hooks.vocabulary import PER_TEST_DECORATORS
+from auditor.models.containers import MUTATORS
 from auditor.project.flow import FlowStep, LoopHeader, StepNode, calls_in, steps_of
 from auditor.syntax.nodes import (
     Assign,
