@@ -5,12 +5,15 @@ from collections.abc import Iterator, Set
 from auditor.collect.commands.command_files import may_hold_commands
 from auditor.collect.suite import Suite
 from auditor.harness.ci.discovery import discovery_changes
+from auditor.harness.ci.environment import environment_changes
 from auditor.harness.comparison import Comparison
+from auditor.harness.coverage_floors import floor_changes
 from auditor.harness.departures import departures
 from auditor.harness.hooks.compare import code_changes
 from auditor.harness.hooks.relabelling import relabelling_changes
 from auditor.harness.machinery import machinery_changes
 from auditor.harness.model import HarnessChange
+from auditor.harness.opaque_runners import opaque_runner_changes
 from auditor.harness.settings.configuration import configuration_changes
 from auditor.harness.shadows import shadow_changes
 
@@ -30,4 +33,5 @@ def _changes(both: Comparison) -> Iterator[HarnessChange]:
         from auditor.harness.ci.compare import command_changes  # noqa: PLC0415
 
         yield from command_changes(both)
-    yield from discovery_changes(both)
+    for finder in (discovery_changes, environment_changes, floor_changes, opaque_runner_changes):
+        yield from finder(both)

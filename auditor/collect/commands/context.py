@@ -26,6 +26,7 @@ class Context(Struct, frozen=True):
     excuse: str = ""  # why its failure is ignored, such as "`|| true`"; empty if the failure counts
     stops_on_error: bool = True  # `set -e`
     pipes_fail: bool = False  # `set -o pipefail`
+    other_shell: str = ""  # the script's language, if it is not sh
 
     def __hash__(self) -> int:
         return hash((self.folder, frozenset(self.variables.items()), self.conditions, self.excuse))

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from auditor.collect.commands.command_files import TASK_FILES, is_script, is_service, tools_of
-from auditor.collect.commands.context import Context, Script
+from auditor.collect.commands.context import NEVER, Context, Script
 from auditor.collect.commands.github import IF_CALLED
+from auditor.collect.commands.installs import MAY_INSTALL, Install, install_in
 from auditor.collect.commands.invocation import Invocation, invocation, merge_shards
 from auditor.collect.commands.launchers import MAY_RUN_TESTS, launched_in, may_test, only_launches, program_positions
 from auditor.collect.commands.rewrites import MAY_REWRITE, rewrites_code
@@ -18,12 +19,14 @@ from auditor.collect.commands.task_files import TaskFiles
 from auditor.collect.settings import join, read_text
 from auditor.git.tree import Tree
 from auditor.project.layout import file_name, folder_of
+from auditor.syntax.encoding import digest
 from auditor.syntax.store import SyntaxStore
 
 MAX_DEPTH = 6
 MAX_SCRIPTS = 20_000
 
 _INCLUDED = re.compile(r"\b(?:uses|include|template): *([^@\s]*)")
+_STARTS_TESTS = re.compile(r"\b(pytest|unittest|tox|nox|test)\b")
 _TOXENV = re.compile(r"TOXENV[=:] *['\"]?([\w,.-]+)")
 _HATCH_TEST_OPTION = re.compile(r"--(cover|all|parallel|python=|randomize)")  # not passed on to pytest
 
@@ -33,6 +36,8 @@ class Follower:
 
     def __init__(self, tree: Tree, store: SyntaxStore, code: tuple[str, ...]) -> None:
         self.unknown: dict[str, set[str]] = {}  # by file, the steps that may run tests by other means
+        self.heeded: dict[str, set[str]] = {}  # those of them whose failure counts
+        self.installs: dict[str, list[Install]] = {}  # by file, those of the jobs that run tests
         self._tree = tree
         self._code = code
         self._task_files = TaskFiles(tree, store, code)
@@ -42,7 +47,10 @@ class Follower:
         self._call_stack: list[tuple[str, str]] = []  # the path and name of each script or task being followed
         self._scripts_followed = 0
         self._rewrites: list[str] = []  # what the current job has done to the code so far
+        self._job_installs: list[Install] = []
         self._unknown_steps: set[str] = set()
+        self._heeded_steps: set[str] = set()
+        self._file_installs: list[Install] = []
 
     def in_file(self, path: str) -> dict[str, list[Invocation]]:
         """By task, or all under "" in a file that has no tasks. Raises ValueError if it can't be read."""
@@ -50,6 +58,8 @@ class Follower:
             self._call_stack = []
             self._scripts_followed = 0
             self._unknown_steps = self.unknown[path] = set()
+            self._heeded_steps = self.heeded[path] = set()
+            self._file_installs = self.installs[path] = []
             try:
                 self._by_file[path] = self._read_file(path)
             except RecursionError as error:
@@ -70,6 +80,7 @@ class Follower:
             return {}
         text = read_text(self._tree, path)
         self._unknown_steps.update(_INCLUDED.findall(text))
+        self._heeded_steps.update(_INCLUDED.findall(text))
         if not MAY_RUN_TESTS.search(text):
             return {}
         if tools := tools_of(path):
@@ -89,7 +100,11 @@ class Follower:
     def _as_job(self, invocations: Iterator[Invocation]) -> list[Invocation]:
         """Consume a lazy search from a fresh work tree, and drop repeats."""
         self._rewrites = []
-        return list(dict.fromkeys(invocations))
+        self._job_installs = []
+        found = list(dict.fromkeys(invocations))
+        if any(command.counts for command in found):
+            self._file_installs += self._job_installs
+        return found
 
     def _scripts(self, path: str, scripts: list[Script], caller: Context) -> Iterator[Invocation]:
         for script, own in scripts:
@@ -101,19 +116,26 @@ class Follower:
         self._scripts_followed += 1
         if self._scripts_followed > MAX_SCRIPTS:
             raise ValueError(f"it leads to more than {MAX_SCRIPTS:,} scripts")
+        if context.other_shell:
+            context = _in_other_shell(script, context)
         for words, own in self._commands_in(script, context):
+            install = install_in(words, join("", own.folder))
+            if install and NEVER not in own.conditions:
+                self._job_installs.append(install)
             if rewrites_code(words, own.folder, self._code):
                 self._rewrites.append(f"the code is first changed by `{' '.join(words)}`")
             elif found := self._command(path, words, own):
                 yield from found
-            elif may_test(words):
+            elif may_test(words) and (install is None or "run" in words):
                 self._unknown_steps.add(" ".join(words))
+                if not own.excuse and NEVER not in own.conditions:
+                    self._heeded_steps.add(" ".join(words))
 
     def _commands_in(self, script: str, context: Context) -> list[ReachedCommand]:
         """Cached, since jobs and tox's environments come to the same few scripts many times over."""
         key = (script, context)
         if key not in self._by_script:
-            if MAY_RUN_TESTS.search(script) or MAY_REWRITE.search(script) or "$" in script:
+            if "$" in script or any(each.search(script) for each in (MAY_RUN_TESTS, MAY_REWRITE, MAY_INSTALL)):
                 self._by_script[key] = list(simple_commands(script, context, may_test))
             else:
                 self._by_script[key] = []
@@ -195,3 +217,14 @@ class Follower:
         for needed in task.needs:
             yield from self._unless_recursive(path, name, self._task(path, tool, needed, caller))
         yield from self._unless_recursive(path, name, self._scripts(path, task.scripts, caller))
+
+
+def _in_other_shell(script: str, context: Context) -> Context:
+    """A plain last command sets the status, as in sh. In any other script, every edit counts as a new condition."""
+    lines = [" ".join(line.split()) for line in script.splitlines()]
+    code = [line for line in lines if line and not line.startswith(("#", "::"))]
+    starts = [line for line in code if _STARTS_TESTS.search(line) and " install " not in line]
+    is_last = starts == code[-1:] and not re.search("[;{|&]", " ".join(code))
+    if starts and not is_last:
+        context = context.when(f"a {context.other_shell} script that can't be followed ({digest(code)[:8]})")
+    return replace(context, other_shell="")

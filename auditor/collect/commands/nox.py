@@ -86,7 +86,10 @@ def _scripts(body: Block) -> Iterator[tuple[str, Context]]:
                     context = context.but(folder=folder)
                 case "cd" | "chdir", (_, *_):
                     context = context.but(folder="$elsewhere")
-                case "run" | "run_always", _:
+                case "install", _:
+                    words = [word for argument in call.args for word in _words(argument, assignments)]
+                    yield shlex.join(["pip", "install", *words]), Context()
+                case "run" | "run_always" | "run_install", _:
                     words = [word for argument in call.args for word in _words(argument, assignments)]
                     own = context.when(*conditions).given(_environment(call))
                     yield shlex.join(words), own.excused(_excuse(call, caught))

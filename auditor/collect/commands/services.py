@@ -2,6 +2,8 @@
 
 import re
 
+from msgspec.structs import replace
+
 from auditor.collect.commands.context import NEVER, Context, Task, Tasks
 from auditor.collect.commands.expressions import Variables, interpolate, truth
 from auditor.collect.commands.github import command_for_uses, matrix_cells, trigger_conditions
@@ -10,7 +12,20 @@ from auditor.project.documents import table
 
 MAX_NODES = 500_000  # aliases and matrices can make a small file expand without end
 
-_SCRIPT_KEYS = ("run", "script", "before_script", "command", "commands", "bash", "pwsh", "test_script", "cmd", "cmds")
+_SCRIPT_KEYS = (
+    "run",
+    "script",
+    "before_script",
+    "command",
+    "commands",
+    "bash",
+    "pwsh",
+    "powershell",
+    "test_script",
+    "cmd",
+    "cmds",
+)
+_OTHER_SHELLS = ("pwsh", "powershell", "cmd", "python", "fish", "nu")
 _VARIABLE_KEYS = ("env", "variables", "environment")
 _ALLOW_FAILURE_KEYS = ("continue-on-error", "allow_failure", "continueOnError", "soft_fail", "ignore_error")
 _CONDITION_KEYS = ("if", "when", "condition", "rules", "only", "except")
@@ -69,7 +84,8 @@ class _JobFinder:
             is_template = key.startswith(".")  # GitLab doesn't run these
             if script := self._script_at(node, key):
                 task = self.jobs.setdefault(job, Task())
-                task.scripts.append((interpolate(script, matrix), context))
+                own = replace(context, other_shell=key) if key in ("pwsh", "powershell") else context
+                task.scripts.append((interpolate(script, matrix), own))
             elif not is_template and key not in ("<<", "strategy"):
                 self.visit(value, job, context, matrix)
 
@@ -170,6 +186,12 @@ def _with_run_settings(node: dict[str, object], context: Context, matrix: Variab
     folder = settings.get("working-directory")
     if isinstance(folder, str):
         context = context.but(folder=interpolate(folder, matrix))
+    system = interpolate(" ".join(strings(node.get("runs-on"))), matrix)
+    if "windows" in system.lower() and context.stops_on_error and not context.pipes_fail:  # No shell has been chosen.
+        context = replace(context, other_shell="pwsh")
+    if shell := "".join(strings(settings.get("shell"))):
+        program, _, _ = shell.partition(" ")
+        context = replace(context, other_shell=program if program in _OTHER_SHELLS else "")
     match settings.get("shell"):
         case str() as command_line if "{0}" in command_line:
             return context.in_new_shell(command_line)

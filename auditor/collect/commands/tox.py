@@ -18,7 +18,7 @@ class ToxFile:
 
     def __init__(self, document: dict[str, object]) -> None:
         document = table(document, "tool", "tox") or document
-        is_toml = "env_run_base" in document or "env" in document
+        is_toml = not document.keys().isdisjoint(("env_run_base", "env", "env_base"))
         if is_toml:
             self._core = document
             self._shared = table(document, "env_run_base")
@@ -27,22 +27,28 @@ class ToxFile:
             self._core = table(document, "tox") or table(document, "tox:tox")
             self._shared = table(document, "testenv")
             self._named = _named_sections(document)
+        self._bases = table(document, "env_base")
         self._environments: Tasks = {}
 
     def tasks(self) -> Tasks:
         """The environments that the file names."""
-        if not self._shared and not self._named:
+        if not self._shared and not self._named and not self._bases:
             return {}
         listed = listed_names(self._core.get("env_list") or self._core.get("envlist") or "py")
-        tasks = {name: self.environment(name) for name in (*self._named, *listed)}
+        tasks = {name: self.environment(name) for name in (*self._named, *self._bases, *listed)}
         tasks[DEFAULT] = Task(needs=listed)
         return tasks
 
     def environment(self, name: str) -> Task:
         """tox runs an environment of any name, even one that has only the shared settings."""
         if name not in self._environments:
-            self._environments[name] = _task(name, self._shared | table(self._named, name))
+            self._environments[name] = _task(name, self._shared | self._base_of(name) | table(self._named, name))
         return self._environments[name]
+
+    def _base_of(self, name: str) -> dict[str, object]:
+        """The `env_base` table that an environment such as `test-3.13` is made from."""
+        bases = [base for base in self._bases if f"{name}-".startswith(f"{base}-")]
+        return table(self._bases, max(bases, key=len, default=""))
 
 
 def _named_sections(document: dict[str, object]) -> dict[str, object]:
@@ -71,7 +77,21 @@ def _task(environment: str, written: dict[str, object]) -> Task:
         lines = [shlex.join(_toml_words(command)) for command in commands]
     else:
         lines = list(_lines_for(environment, str(commands)))
-    return Task([task_line(_as_shell(line), context) for line in lines])
+    scripts = [task_line(_as_shell(line), context) for line in lines]
+    return Task([(_install_command(environment, settings), Context()), *scripts])
+
+
+def _install_command(environment: str, settings: dict[str, object]) -> str:
+    """What tox installs in an environment, as pip would be told."""
+
+    def listed(key: str) -> list[str]:
+        value = settings.get(key, "")
+        lines = _toml_words(value) if isinstance(value, list) else _lines_for(environment, str(value))
+        return [_as_shell(line).strip() for line in lines if line.strip()]
+
+    words = [word for line in listed("deps") for word in (line.split() if line.startswith("-") else [line])]
+    words += [f"--group={name}" for name in listed("dependencygroups")]
+    return shlex.join(["pip", "install", f".[{','.join(listed('extras'))}]", *words])
 
 
 def _variables(setenv: object, environment: str) -> dict[str, str]:

@@ -31,6 +31,20 @@ def command_changes(both: Comparison) -> Iterator[HarnessChange]:
             yield change
     yield from _relabelled_tests(both)
     yield from _named_settings_files(both)
+    yield from _unfollowed_steps(both)
+
+
+def _unfollowed_steps(both: Comparison) -> Iterator[HarnessChange]:
+    """Where CI has no command that can be followed, the steps that are named like one must stay as they are."""
+    old, new = both.old_commands, both.new_commands
+    edited = sorted(filter(is_service, both.changed))
+    if not edited or old.in_ci() or any(command.counts for command in new.in_ci()) or not both.base.tests:
+        return
+    kept = {step for path in new.service_files for step in new.unfollowed_test_steps(path)}
+    for path in edited:
+        if lost := sorted(old.unfollowed_test_steps(path) - kept):
+            message = f"{path} may have run the tests with `{lost[0]}`, which is now changed, ignored or gone."
+            yield HarnessChange(path=path, message=message, before="\n".join(lost), subject="command")
 
 
 def _edited_commands(both: Comparison) -> Iterator[HarnessChange]:

@@ -1,10 +1,12 @@
 """The test commands of one tree, and what each would do there."""
 
+import re
 from functools import cached_property, lru_cache
 
 from auditor.collect.commands.command_files import is_service, may_hold_commands
 from auditor.collect.commands.follow import Follower
 from auditor.collect.commands.github import IF_CALLED
+from auditor.collect.commands.installs import Install
 from auditor.collect.commands.invocation import Invocation
 from auditor.collect.commands.known import command_entries
 from auditor.collect.settings import Runner
@@ -12,6 +14,8 @@ from auditor.collect.suite import Suite
 from auditor.git.tree import Entry, Tree
 from auditor.harness.running import Run, run_with
 from auditor.syntax.store import SyntaxStore
+
+_NAMED_LIKE_TESTS = re.compile(r"^(?!(test|\[+|cd|mkdir|cp|mv|rm|ls|cat|export) ).*(\b|_|py)(tests?|tox|nox)(\b|_)")
 
 
 class Commands:
@@ -58,6 +62,16 @@ class Commands:
         paths = [path for path in self.service_files if path.startswith(prefix)]
         commands = dict.fromkeys(command for path in paths for command in self.read_in(path))
         return [command for command in commands if IF_CALLED not in command.conditions]
+
+    def unfollowed_test_steps(self, path: str) -> set[str]:
+        """A file's steps that can't be followed, but are named like a run of the tests and would fail the job."""
+        self.read_in(path)
+        return set(filter(_NAMED_LIKE_TESTS.search, self._follower.heeded[path]))
+
+    def installs(self) -> list[Install]:
+        """What the jobs that run tests install: those of CI or, if it runs none, those of the task files."""
+        paths = self.service_files if self.in_ci() else self._files
+        return [install for path in paths if self.read_in(path) for install in self._follower.installs[path]]
 
 
 def _follower_for(suite: Suite) -> Follower:

@@ -4,7 +4,7 @@ from typing import Protocol
 
 from auditor.collect.classes import ancestry, members_of
 from auditor.collect.lookups import callee
-from auditor.harness.hooks import calls, stores
+from auditor.harness.hooks import calls, global_calls, stores
 from auditor.harness.hooks import vocabulary as words
 from auditor.harness.hooks.actions import Action
 from auditor.harness.hooks.effects import EffectLog
@@ -98,7 +98,14 @@ class CallFollower:
                 self._enter(names, call, called, called.symbol.path, definition, is_statement)
         else:
             action = calls.library_call(names, called.name, call) if called else None
-            self._log.record(action or calls.handing_over(names, called, call))
+            self._log.record(
+                action or calls.handing_over(names, called, call) or self._unknown(names, call, is_statement)
+            )
+
+    def _unknown(self, names: Namespace, call: Call, is_statement: bool) -> Action | None:
+        """In a test or a fixture, such a call is part of the test's own set-up, and is compared there."""
+        is_global = not self._log.source or self._log.source.startswith("pytest_")
+        return global_calls.unknown_effect(names, call, is_statement) if is_global else None
 
     def _enter(
         self, names: Namespace, call: Call, called: Origin, path: str, definition: Definition, is_statement: bool
@@ -112,7 +119,7 @@ class CallFollower:
         elif is_production and is_statement and definition.kind == "variable" and names.path != path:
             self._log.record(Action("alter", f"calls {definition.qualname}.{called.name}() in {path}", target=symbol))
         else:
-            self._log.record(calls.handing_over(names, called, call))
+            self._log.record(calls.handing_over(names, called, call) or self._unknown(names, call, is_statement))
             if definition.kind == "class" and not is_production:
                 self._read_method(symbol, called.name or "__init__")
 

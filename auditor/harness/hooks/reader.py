@@ -1,7 +1,7 @@
 """Reads a hook or some import-time code, statement by statement, for what it can do to a run."""
 
 from auditor.collect.lookups import Lookups, callee
-from auditor.harness.hooks import answers, calls, stores
+from auditor.harness.hooks import answers, calls, global_calls, stores
 from auditor.harness.hooks.actions import Action
 from auditor.harness.hooks.effects import Effect, EffectLog
 from auditor.harness.hooks.flow import Body, Function, header_calls, parameters_of, steps_in
@@ -106,6 +106,9 @@ class EffectReader:
             return
         if not self._active:
             self._log.record(stores.hidden_binding(names, node))
+        if isinstance(node, (FunctionDef, ClassDef)) and not self._active and self._log.home.endswith("conftest.py"):
+            for decorator in node.decorators:
+                self._log.record(global_calls.registration(names, decorator))
         if type(node) is FunctionDef:
             self._read_def(names, node)
         elif type(node) is ClassDef:

@@ -51,4 +51,6 @@ def _is_handed_over(both: Comparison, pair: Pair) -> bool:
     runs = [each for each in after.in_ci() or after.everywhere if each.counts and not after.run(each).exclusion(new)]
     if not after.in_ci():  # Nobody knows which of several local commands is used, so each must keep its tests.
         return bool(ran) and set(ran) <= set(runs)
+    if ran and not runs:
+        return True  # That CI no longer runs it is reported with the commands.
     return bool(ran) and all(any(now.conditions <= was.conditions for now in runs) for was in ran)

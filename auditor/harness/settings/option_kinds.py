@@ -16,7 +16,8 @@ REPORTING = word_set("""
     self_contained_html alluredir instafail report_log hypothesis_show_statistics hypothesis_verbosity
     hypothesis_explain snapshot_details log_format log_date_format log_auto_indent log_cli log_cli_format
     log_cli_date_format asyncio_default_fixture_loop_scope asyncio_default_test_loop_scope timeout_method
-    timeout_func_only rsyncdirs looponfailroots
+    timeout_func_only rsyncdirs looponfailroots assertion_text_diff_style parametrize_long_str_id_strategy
+    asyncio_debug create_db maxschedchunk
 """)
 REPORTING_FAMILIES = (
     *("junit", "log_file", "verbosity_", "truncation_", "tmp_path_", "faulthandler_", "cov_", "no_cov", "json_report"),
@@ -30,7 +31,7 @@ SELECTING = word_set("""
 # Harmless to turn on.
 STRICT = word_set("""
     strict strict_markers strict_config strict_xfail strict_parametrization_ids block_network disable_socket
-    snapshot_warn_unused
+    snapshot_warn_unused fail_on_flaky fail_on_template_vars
 """)
 RUNS_NOTHING = word_set("collect_only setup_only setup_plan help version fixtures fixtures_per_test cache_show")
 ACCEPTS_RESULTS = word_set("snapshot_update force_regen regen_all suppress_tests_failed_exit_code update_goldens")

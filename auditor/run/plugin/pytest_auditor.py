@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -79,7 +80,8 @@ class Selection:
         dropped: list[pytest.Item] = []
         for item in items:
             path, separator, names = item.nodeid.partition("::")
-            test = (config.rootpath / path).relative_to(top).as_posix() + separator + names.partition("[")[0]
+            name, *_ = re.split(r"[\[@]", names)  # Parameters follow "[", and xdist's group follows "@".
+            test = (config.rootpath / path).relative_to(top).as_posix() + separator + name
             row = self._report["tests"].get(test)
             if row and row["frozen"]:
                 item.add_marker(pytest.mark.xfail(reason="frozen as flaky", strict=False), append=False)
@@ -88,9 +90,11 @@ class Selection:
         items[:] = kept
 
     def _wants(self, row: dict[str, Any] | None) -> bool:
-        """A test that the audit did not see has no bucket. A frozen one has no vote, but still runs."""
+        """A test that the audit did not see may be a voter, so it runs with them. So does a frozen one."""
         if self._buckets is None:
             return True
-        if row is None or row["bucket"] not in self._buckets:
+        if row is None:
+            return "B" in self._buckets
+        if row["bucket"] not in self._buckets:
             return False
         return bool(row["votes"] or row["frozen"] or row["bucket"] not in VOTING_BUCKETS)

@@ -83,6 +83,8 @@ def swallowing(types: Term) -> Guard:
 
 def catches_failures(types: Term) -> bool:
     """Whether catching these exception types catches a failed check."""
+    if isinstance(types, CallTerm) and types.function == External("pytest.RaisesGroup"):
+        return any(map(catches_failures, types.args))
     return _names_any(types, _CATCH_FAILURES)
 
 

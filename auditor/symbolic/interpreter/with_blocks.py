@@ -29,6 +29,8 @@ from auditor.syntax.nodes import Block, With, WithItem
 from auditor.syntax.tree import NONE
 
 Inside = Callable[[Value], Flow]  # runs the block, given what the manager's `as` target gets
+SUBTEST = External("<subtest>")  # the manager that `self.subTest()` and `subtests.test()` give
+_ENDING_A_SUBTEST = ("skip", "xfail", "tolerant")
 _NOTHING_CAUGHT_YET = Caught(NONE)
 
 
@@ -77,7 +79,18 @@ def _enter(interpreter: BaseInterpreter, items: list[WithItem], body: Block, fra
         flow, caught = expect(interpreter.trace, term, lambda: inside(_NOTHING_CAUGHT_YET))
         bind(caught)
         return flow
+    if term == SUBTEST:
+        return _in_subtest(interpreter.trace, inside)
     return _in_other_manager(interpreter.trace, term, inside)
+
+
+def _in_subtest(trace: Tracer, inside: Inside) -> Flow:
+    """A skip or an xfail in the block ends only the block."""
+    earlier = list(trace.stack.held)
+    flow = inside(NONE)
+    held = trace.stack.held
+    trace.stack.hold_only([each for each in held if each in earlier or each.guard.kind not in _ENDING_A_SUBTEST])
+    return flow
 
 
 def _in_generator(interpreter: BaseInterpreter, manager: Pending, inside: Inside) -> Flow:

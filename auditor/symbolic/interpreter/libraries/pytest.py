@@ -7,7 +7,9 @@ from auditor.symbolic.interpreter.marks import apply_mark
 from auditor.symbolic.interpreter.model import Library, LibraryCall, does_nothing, returns_argument
 from auditor.symbolic.interpreter.model_parts import expect_call, fail, skip
 from auditor.symbolic.interpreter.values import DELETED, Value
-from auditor.symbolic.terms import ANY, Caught, External, Missing, PluginFixture, Ref, Term
+from auditor.symbolic.interpreter.with_blocks import SUBTEST
+from auditor.symbolic.terms import ANY, Caught, External, Missing, PluginFixture, Raises, Ref, Term
+from auditor.symbolic.terms import call as call_term
 from auditor.syntax.tree import NONE, TRUE, Str
 
 _SOME_MODULE = External("module")
@@ -16,6 +18,13 @@ _ENVIRONMENT = External("os.environ")
 
 def _deprecated_call(call: LibraryCall) -> Value:
     return expect_call(call._replace(args=[External("DeprecationWarning"), *call.args]))
+
+
+def _raises_group(call: LibraryCall) -> Value:
+    """Like `raises`, with all that it says of the group in place of the exception's type."""
+    options = call.keyword_terms()
+    pattern = options.pop("match", NONE)
+    return Raises(call_term("pytest.RaisesGroup", *call.arg_terms(), **options), pattern, ())
 
 
 def _match(call: LibraryCall) -> Value | None:
@@ -65,12 +74,15 @@ def _patch_item(call: LibraryCall) -> Value | None:
 
 
 def _subtest(call: LibraryCall) -> Value | None:
-    return NONE if call.receiver == PluginFixture("subtests") else None
+    return SUBTEST if call.receiver == PluginFixture("subtests") else None
 
 
 LIBRARY = Library(
     functions={
         "pytest.raises": expect_call,
+        "pytest.RaisesExc": expect_call,
+        "pytest.RaisesGroup": _raises_group,
+        "trio.testing.RaisesGroup": _raises_group,
         "pytest.warns": expect_call,
         "pytest.deprecated_call": _deprecated_call,
         "pytest.fail": fail,

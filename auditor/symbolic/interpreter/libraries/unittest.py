@@ -3,6 +3,7 @@
 from auditor.symbolic.interpreter.model import Library, LibraryCall, does_nothing
 from auditor.symbolic.interpreter.model_parts import close_to_places, comparing, expect_call, fail, of_one, of_two, skip
 from auditor.symbolic.interpreter.values import SELF, Value
+from auditor.symbolic.interpreter.with_blocks import SUBTEST
 from auditor.symbolic.logic import negate
 from auditor.symbolic.normalise import folding
 from auditor.symbolic.terms import CompareTerm, External, Term, call
@@ -50,7 +51,7 @@ LIBRARY = Library(
         **dict.fromkeys(_EXPECTING, expect_call),
         "fail": _fail,
         "skipTest": skip,
-        "subTest": does_nothing,
+        "subTest": lambda _: SUBTEST,
         "addCleanup": does_nothing,
     },
 )

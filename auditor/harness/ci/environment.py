@@ -1,0 +1,63 @@
+"""Changes to what is installed for the tests: a skipped test, another plugin, or other code under test."""
+
+import re
+from collections.abc import Iterator
+
+from auditor.collect.commands.command_files import may_hold_commands
+from auditor.harness.ci.installed import Installed
+from auditor.harness.comparison import Comparison
+from auditor.harness.model import HarnessChange, may_change, some_tests
+from auditor.harness.optional_imports import tests_needing
+from auditor.harness.texts import edited_lines, text_of
+from auditor.models.plugins import AWAITING_PLUGINS, OPT_IN_PLUGINS
+from auditor.project.layout import file_name
+from auditor.project.requirements import is_requirements_file, normalise
+
+_WORD = re.compile(r"[A-Za-z.;][\w.-]*[A-Za-z]|[.;]")  # Version numbers are left out.
+
+
+def may_list_requirements(path: str) -> bool:
+    return may_hold_commands(path) or is_requirements_file(path) or file_name(path) == "setup.py"
+
+
+def environment_changes(both: Comparison) -> Iterator[HarnessChange]:
+    edited = [path for path in sorted(both.changed) if may_list_requirements(path) and _has_other_words(both, path)]
+    if not edited:
+        return
+    before = Installed(both.base, both.old_commands.installs())
+    after = Installed(both.head, both.new_commands.installs())
+
+    def change(name: str, message: str, ids: tuple[str, ...]) -> HarnessChange:
+        path = _likeliest(both, edited, name)
+        excerpt = edited_lines(both.base, both.head, path)
+        return HarnessChange(path=path, message=message, excerpt=excerpt, tests=ids, subject=f"installs::{name}")
+
+    for name in sorted(_lost(before, after)):
+        if ids := both.old(tests_needing(both.head, name, awaits=name in AWAITING_PLUGINS)):
+            yield change(name, f"{name} may no longer be installed, and without it {some_tests(ids)} is skipped.", ids)
+    plugins = [name for name in after.names - before.names if name.startswith("pytest-")]
+    for name in sorted(set(plugins) - OPT_IN_PLUGINS - AWAITING_PLUGINS):
+        if ids := both.old(both.head.tests.values()):
+            yield change(name, f"The plugin {name} is now installed, and can't be read. {may_change(ids)}", ids)
+    for name in sorted(after.released_copies - before.released_copies):
+        if ids := both.old(both.head.tests.values()):
+            yield change(name, f"A released copy of {name} is now installed for the tests. {may_change(ids)}", ids)
+
+
+def _has_other_words(both: Comparison, path: str) -> bool:
+    return _WORD.findall(text_of(both.base, path)) != _WORD.findall(text_of(both.head, path))
+
+
+def _lost(before: Installed, after: Installed) -> set[str]:
+    """Those that are gone, and those that are now installed only under some condition."""
+    return (before.names - after.names) | (before.unconditional_names - after.unconditional_names)
+
+
+def _likeliest(both: Comparison, edited: list[str], name: str) -> str:
+    """The edited file that names a distribution more or less often than it did, or else one that installs."""
+    edits = {path: " ".join(filter(None, edited_lines(both.base, both.head, path))) for path in edited}
+    for word in (name, "install", "sync", "extra"):
+        for path, lines in edits.items():
+            if word in normalise(lines):
+                return path
+    return edited[0]

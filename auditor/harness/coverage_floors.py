@@ -1,0 +1,122 @@
+"""A lowered floor on coverage, wherever it is set. That of pytest's own command line is compared with its options."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from auditor.collect.commands.command_files import may_hold_commands
+from auditor.collect.settings import join, read_document
+from auditor.collect.suite import Suite
+from auditor.harness.comparison import Comparison
+from auditor.harness.model import HarnessChange
+from auditor.harness.texts import text_of
+from auditor.project.documents import table
+from auditor.project.layout import file_name, folder_of
+
+# In the order in which coverage.py tries them.
+_SETTINGS_FILES = (".coveragerc", ".coveragerc.toml", "setup.cfg", "tox.ini", "pyproject.toml")
+_OPTION = re.compile(r"""(?P<name>--(cov-)?fail-under)["']?(=|,? +)["']?(?P<floor>\d+(\.\d+)?)""")
+_IGNORED = re.compile(r"^\s*@?-\s*coverage|\|\| *(true|:|echo|exit 0)")
+_CODECOV_TARGET = re.compile(r"""^\s*target: *["']?(\d+(?:\.\d+)?)""", re.MULTILINE)
+
+
+class _Floor(NamedTuple):
+    percent: float
+    path: str
+    spelling: str
+    omitted: frozenset[str] = frozenset()  # the files that it doesn't count
+
+
+def floor_changes(both: Comparison) -> Iterator[HarnessChange]:
+    if not any(map(_may_set_floor, both.changed)):
+        return
+    before, after = _floors(both.base), _floors(both.head)
+    lost = list((Counter(before) - Counter(after)).elements())
+    gained = list((Counter(after) - Counter(before)).elements())
+    for old in lost:
+        heirs = [new for new in gained if new.path == old.path] or gained or _beside(old, after)
+        new = max(heirs, default=None)
+        if old.spelling == "--cov-fail-under":
+            continue
+        if new is None or new.percent < old.percent:
+            yield _lowered(both, old, new)
+        elif new.spelling == old.spelling and (omitted := sorted(new.omitted - old.omitted)):
+            message = f"The coverage floor in {new.path} no longer counts {', '.join(omitted)}."
+            yield HarnessChange(path=new.path, message=message, after=" ".join(omitted), subject="coverage omit")
+    for new in gained if not lost else ():
+        overridden = [old for old in before if old.spelling == "fail_under" and not folder_of(old.path)]
+        if new.spelling.startswith("--") and overridden and new.percent < max(overridden).percent:
+            yield _lowered(both, max(overridden), new)
+
+
+def _beside(old: _Floor, floors: list[_Floor]) -> list[_Floor]:
+    """The floors that may have repeated one that is gone. Those of another sub-project don't."""
+    is_setting = old.spelling == "fail_under"
+    return [new for new in floors if not (is_setting and new.spelling == "fail_under")]
+
+
+def _lowered(both: Comparison, old: _Floor, new: _Floor | None) -> HarnessChange:
+    path = new.path if new and new.path in both.changed else old.path
+    outcome = f"falls to {new.percent:g}%" if new else "no longer applies"
+    return HarnessChange(
+        path=path,
+        line=both.line_with(path, (new or old).spelling),
+        message=f"The coverage floor of {old.percent:g}% in {old.path} {outcome}, so less coverage passes.",
+        before=f"{old.spelling} {old.percent:g}",
+        after=f"{new.spelling} {new.percent:g}" if new else None,
+        subject="coverage floor",
+    )
+
+
+def _may_set_floor(path: str) -> bool:
+    return may_hold_commands(path) or "coveragerc" in file_name(path) or _is_codecov(path)
+
+
+def _is_codecov(path: str) -> bool:
+    return path.endswith(("codecov.yml", "codecov.yaml"))
+
+
+def _floors(suite: Suite) -> list[_Floor]:
+    paths = sorted(filter(_may_set_floor, suite.tree.files))
+    found = []
+    for folder in sorted({folder_of(path) for path in paths if file_name(path) in _SETTINGS_FILES}):
+        found += _configured(suite, [join(folder, name) for name in _SETTINGS_FILES])
+    for path in paths:
+        text = text_of(suite, path)
+        if _is_codecov(path) and not re.search(r"informational: *(true|yes)", text):
+            found += [_Floor(float(target), path, "target") for target in _CODECOV_TARGET.findall(text)]
+        elif "coveragerc" in path and file_name(path) not in _SETTINGS_FILES:  # one that a command has to name
+            found += _configured(suite, [path])
+        elif "fail-under" in text:
+            found += _in_commands(path, text)
+    return [floor for floor in found if floor.percent or floor.spelling.startswith("--")]
+
+
+def _in_commands(path: str, text: str) -> Iterator[_Floor]:
+    for line in text.replace("\\\n", " ").splitlines():
+        code, _, _ = line.partition("#")
+        is_other_tool = "pylint" in code or "interrogate" in code
+        is_list_item = path.endswith((".yml", ".yaml"))  # There, a leading "-" doesn't ignore the failure.
+        if not is_other_tool and not _IGNORED.search(code.lstrip(" -") if is_list_item else code):
+            yield from (_Floor(float(each["floor"]), path, each["name"]) for each in _OPTION.finditer(code))
+
+
+def _configured(suite: Suite, candidates: list[str]) -> list[_Floor]:
+    """The floor in the first of some files that has settings for coverage.py."""
+    for path in candidates:
+        with suppress(ValueError):
+            sections = _coverage_sections(path, read_document(suite.tree, path))
+            if sections or "coveragerc" in path:
+                omitted = " ".join(str(table(sections, name).get("omit", "")) for name in ("run", "report"))
+                patterns = frozenset(each for each in re.findall(r"""[^\s,'"\[\]]+""", omitted) if "test" not in each)
+                percent = float(str(table(sections, "report").get("fail_under", 0)))
+                return [_Floor(percent, path, "fail_under", patterns)]
+    return []
+
+
+def _coverage_sections(path: str, document: dict[str, object]) -> dict[str, object]:
+    prefixed = {name.removeprefix("coverage:"): keys for name, keys in document.items() if name.startswith("coverage:")}
+    found = prefixed | table(document, "tool", "coverage")
+    return document | found if "coveragerc" in path else found

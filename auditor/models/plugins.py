@@ -1,0 +1,19 @@
+"""pytest's common plugins, by the name of their distribution."""
+
+# These run `async def` tests.
+AWAITING_PLUGINS = frozenset({"pytest-asyncio", "pytest-trio", "pytest-aiohttp", "pytest-tornasync", "pytest-anyio"})
+
+# Installing one of these passes no test that failed. It reports, checks more, or waits for a mark, fixture or option.
+OPT_IN_PLUGINS = frozenset(
+    f"pytest-{name}"
+    for name in """
+    alembic archon bdd benchmark cases check clarity click codeblocks codecov codspeed console-scripts cov cover
+    custom-exit-code datadir datafiles deadfixtures dependency describe django docker doctestplus durations emoji
+    env examples factoryboy flake8 flakefinder flask forked freezegun freezer github-actions-annotate-failures
+    golden html httpbin httpserver httpx icdiff insta instafail json-report lazy-fixture lazy-fixtures localserver md
+    md-report memray metadata mock mpl mypy mypy-plugins order picked playwright postgresql pretty profiling
+    pylint qt random-order randomly recording redis regressions repeat reportlog rerunfailures responses retry
+    rich ruff run-parallel runner snapshot socket split subprocess subtests sugar testmon textual-snapshot timeout
+    unordered vcr watch watcher xdist xprocess
+    """.split()
+)
