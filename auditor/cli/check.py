@@ -7,8 +7,12 @@ from msgspec.structs import replace
 
 from auditor.cli.options import PatchRequest, patch_options
 from auditor.cli.output import Output, emit, output_options
+from auditor.cli.printing import remark
+from auditor.cli.service_options import ServiceRequest, service_options
 from auditor.engine.finding import Finding
+from auditor.engine.options import Options
 from auditor.engine.result import Report, Verdict
+from auditor.errors import AuditError
 from auditor.git.repository import Repository
 from auditor.git.revisions import Revisions
 
@@ -16,8 +20,9 @@ from auditor.git.revisions import Revisions
 @click.command()
 @patch_options
 @click.option("--staged", is_flag=True, help="Audit the index, and fail only on errors about records.")
+@service_options
 @output_options()
-def command(request: PatchRequest, staged: bool, outputs: Sequence[Output]) -> None:
+def command(request: PatchRequest, staged: bool, service_request: ServiceRequest, outputs: Sequence[Output]) -> None:
     """Say which tests may vote on a patch, whether they reach what it changed, and what it did to them.
 
     Runs none of the audited code. Exits 0 if the patch may merge, 1 if it may not, and 2 if there is no answer.
@@ -32,19 +37,28 @@ def command(request: PatchRequest, staged: bool, outputs: Sequence[Output]) -> N
     """
     if staged and request.head:
         raise click.UsageError("--staged audits the index, so it takes no --head.")
-    if all(output.format in ("text", "full") for output in outputs):
+    uses_service = service_request != ServiceRequest()
+    if staged and uses_service:
+        raise click.UsageError("--staged audits the index, so it has no pull request to read or comment on.")
+    if not uses_service and all(output.format in ("text", "full") for output in outputs):
         request = replace(request, options=replace(request.options, with_chains=False))
-    emit(lambda: _audit_staged(request) if staged else _audit(request), outputs, request.options.approve)
+
+    def audit() -> Report:
+        if staged:
+            return _audit_staged(request)
+        if uses_service:
+            return _audit_pull_request(request, service_request)
+        return _audit(*request.resolve())
+
+    emit(audit, outputs, request.options.approve)
 
 
 # Most runs of the hook, and a report from the cache, need none of the analyses. These take longer to import than
 # either takes to answer, so each step below imports only what it needs.
 
 
-def _audit(request: PatchRequest) -> Report:
+def _audit(repo: Repository, revisions: Revisions, options: Options) -> Report:
     from auditor.engine.result_cache import cached_report
-
-    repo, revisions, options = request.resolve()
 
     def work_out() -> Report:
         from auditor.engine.audit import Audit
@@ -57,6 +71,25 @@ def _audit(request: PatchRequest) -> Report:
         return report_on(Audit(patch))
 
     return cached_report(repo, revisions, options, work_out)
+
+
+def _audit_pull_request(request: PatchRequest, asked: ServiceRequest) -> Report:
+    from auditor.services.model import Ways
+    from auditor.services.session import Session, find_service, void_report
+
+    ways = Ways(asked.approval_review, asked.approval_label, asked.approval_job)
+    service = find_service(ways)
+    session = Session(service, service.candidate(), ways, remark)
+    try:
+        repo, revisions, options = request.resolve()
+        report = _audit(repo, revisions, session.approve(repo, revisions, options))
+    except AuditError as error:
+        report = void_report(error)
+    text = session.text(report)
+    asked.write_summary(text)
+    if asked.comment:
+        session.post(text)
+    return report
 
 
 def _audit_staged(request: PatchRequest) -> Report:

@@ -17,6 +17,7 @@ from auditor.report.safe import terminal_block
 COMMANDS = {
     "check": "Say which tests may vote on a patch, and give a verdict.",
     "verify": "Run the tests that may vote on the patch's code.",
+    "gate": "In CI: audit a pull request, read its approvals and post the answer.",
     "history": "Replay the audit over past changes.",
     "why": "Explain a test's bucket and history, or a symbol's voters.",
     "explain": "Say what a rule finds, why it matters and what to do.",

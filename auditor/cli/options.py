@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 from msgspec import Struct
-from msgspec.structs import replace
 
 from auditor.engine.options import Options
 from auditor.git.repository import Repository
@@ -76,7 +75,6 @@ class PatchRequest(Struct, frozen=True):
     base: str | None
     head: str | None
     options: Options
-    approval_label: str | None = None
 
     def open(self) -> "Patch":
         from auditor.engine.patch import Patch
@@ -84,16 +82,8 @@ class PatchRequest(Struct, frozen=True):
         return Patch(*self.resolve())
 
     def resolve(self) -> tuple[Repository, Revisions, Options]:
-
         repo = Repository.open(self.repo_path)
-        revisions = find_revisions(repo, self.base, self.head)
-        options = self.options
-        if self.approval_label:
-            from auditor.cli.label import approved_by_label
-
-            if approved_by_label(self.approval_label, revisions):
-                options = replace(options, approve_all=True)
-        return repo, revisions, options
+        return repo, find_revisions(repo, self.base, self.head), self.options
 
 
 patch_options = bundle(
@@ -105,9 +95,4 @@ patch_options = bundle(
     bundle("options", Options, process_option, ledgers_option, require_option, today_option),
     click.option("--approve", multiple=True, metavar="FINGERPRINT", help="Accept one finding. May be repeated."),
     click.option("--approve-all", is_flag=True, help="Accept every error and warning."),
-    click.option(
-        "--approval-label",
-        metavar="NAME",
-        help="On GitHub: accept them all if someone other than the author started this run by adding the label.",
-    ),
 )

@@ -23,7 +23,15 @@ def collect_findings(audit: Audit, scopes: Collection[str]) -> list[Finding]:
         # `exclude` is for code. It must not switch off the guard on the records by matching their names.
         if rule.scope == "records" or not _is_left_out(patch, finding)
     ]
-    return sorted(_approve(patch, _merge(_without_duplicates_of_drift(patch, found))), key=_sort_key)
+    return approved_and_sorted(patch, _merge(_without_duplicates_of_drift(patch, found)))
+
+
+def approved_and_sorted(patch: Patch, findings: list[Finding]) -> list[Finding]:
+    """Decides `approved` afresh, whatever the findings say."""
+    judged = _approve(patch, findings)
+    if patch.options.approve_warnings:
+        judged = [replace(each, approved=each.approved or each.severity == "warning") for each in judged]
+    return sorted(judged, key=_sort_key)
 
 
 def _is_left_out(patch: Patch, finding: Finding) -> bool:

@@ -16,4 +16,5 @@ class Options(Struct, frozen=True, kw_only=True):
     today: date = field(default_factory=_utc_today)
     approve: tuple[str, ...] = ()
     approve_all: bool = False
+    approve_warnings: bool = False  # what an ordinary review does
     with_chains: bool = True  # for guarded symbols too. Finding them is a fifth of a warm run.

@@ -24,9 +24,18 @@ class _Project(Struct):
     default_branch: str = ""
 
 
+class _Base(Struct):
+    ref: str = ""
+
+
+class _PullRequest(Struct):
+    base: _Base = msgspec.field(default_factory=_Base)
+
+
 class _GitHubEvent(Struct):
     ref: str | None = None
     before: str = ""
+    pull_request: _PullRequest = msgspec.field(default_factory=_PullRequest)
     merge_group: _MergeGroup = msgspec.field(default_factory=_MergeGroup)
     repository: _Project = msgspec.field(default_factory=_Project)
 
@@ -63,6 +72,8 @@ def _github_targets() -> list[str]:
     if branch := os.environ.get("GITHUB_BASE_REF"):
         return _branch(branch)
     event = github_event(_GitHubEvent) or _GitHubEvent()
+    if event.pull_request.base.ref:  # A review's event sets no GITHUB_BASE_REF.
+        return _branch(event.pull_request.base.ref)
     if event.merge_group.base_sha:
         return [event.merge_group.base_sha]
     return _push_targets((event.ref or "").removeprefix("refs/heads/"), event.repository.default_branch, event.before)

@@ -54,6 +54,7 @@ class PolicyKeys(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     scratch_roots: tuple[str, ...] = ()
     agents: dict[str, Agent] = {}
     approvers: tuple[Approver, ...] = ()
+    self_approval: bool = False
     ledgers: str = "ledgers"
     verify: Verify = Verify()
     replay: Replay = Replay()

@@ -9,7 +9,8 @@ from support import AUDITOR
 from auditor.engine.sample import BOOK, REFACTOR, SAMPLE, TEST_BOOK
 from auditor.engine.sample_records import LEDGER
 
-SOURCE = ("--source", "git+https://example.com/auditor.git")
+COMMIT = "a1" * 20
+SOURCE = ("--source", f"git+https://example.com/auditor.git@{COMMIT}")
 
 
 def test_it_shows_the_layout_and_what_each_level_would_have_stopped(shop):
@@ -75,8 +76,8 @@ def test_a_second_run_skips_the_survey_and_says_what_to_add_to_the_policy(shop, 
 def test_a_job_needs_a_source_and_takes_the_address_of_a_clone(shop):
     refused = shop.run("init", "--ci", "github")
     assert (refused.status, refused.stdout, shop.git("status", "--porcelain")) == (2, "", "")
-    shop.run("init", "--limit", "0", "--ci", "github", "--source", "https://example.com/auditor.git@v1")
-    assert '"git+https://example.com/auditor.git@v1"' in (shop.path / ".github/workflows/provenance.yml").read_text()
+    shop.run("init", "--limit", "0", "--ci", "github", "--source", f"https://example.com/auditor.git@{COMMIT}")
+    assert SOURCE[1] in (shop.path / ".github/workflows/provenance.yml").read_text()
 
 
 def test_it_leaves_a_shared_hooks_folder_alone(shop, tmp_path):

@@ -1,0 +1,1 @@
+"""GitHub and GitLab: reading approvals, posting the result, and writing the CI jobs that do so."""

@@ -1,0 +1,1 @@
+"""The CI jobs that `auditor init --ci` writes."""

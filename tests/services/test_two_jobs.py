@@ -1,0 +1,139 @@
+"""The gate and the verify job give one answer, and the second is believed only so far."""
+
+import io
+import json
+import zipfile
+
+import pytest
+from stand_ins.actions import zipped
+from stand_ins.github import FORK, STRANGER
+from stand_ins.gitlab import REVIEWER
+from stand_ins.patches import BLOCKED, MORE, WARNED, adopt
+from stand_ins.server import Reply
+
+from auditor.engine.sample import BOOK, REFACTOR
+from auditor.services.jobs.writing import GITHUB_VERIFY
+
+BROKEN = {BOOK: "def fee(amount):\n    return len(str(amount))\n"}
+
+
+def comment_on(pull):
+    [comment] = pull.comments
+    return comment["body"]
+
+
+@pytest.fixture
+def verified(shop, github, actions):
+    """Open a pull request from a fork, and run every job for it."""
+
+    def run(files):
+        shop.patch(files)
+        pull = github.open(STRANGER, repository=FORK)
+        actions.settle()
+        return pull
+
+    adopt(shop, "github")
+    return run
+
+
+@pytest.fixture
+def tamper(github, actions):
+    """Change the verify job's artifact, as the patch's code could. Gives the status when the gate has run again."""
+
+    def change(pull, **members):
+        [artifact] = github.artifacts.values()
+        report = json.loads(
+            zipfile.ZipFile(io.BytesIO(artifact.setdefault("real", artifact["zip"]))).read("verify.json")
+        )
+        artifact["zip"] = zipped("verify.json", json.dumps(report | members))
+        github.review(pull, STRANGER, "COMMENTED")
+        actions.settle()
+        return github.status(pull.head)
+
+    return change
+
+
+@pytest.mark.parametrize(("files", "state"), [(REFACTOR, "pending"), (BLOCKED, "failure")])
+def test_the_gate_waits_for_verify_unless_it_could_change_nothing(shop, github, actions, files, state):
+    adopt(shop, "github")
+    shop.patch(files)
+    pull = github.open()
+    actions.settle(holding="Provenance verify")
+    assert github.status(pull.head) == state
+    assert "The verify job has not finished" in comment_on(pull)
+
+
+def test_an_error_that_only_verify_finds_takes_the_label(github, actions, verified):
+    pull = verified(BROKEN)
+    assert actions.last("verify").status == 0, "only the gate gives an answer"
+    assert github.status(pull.head) == "failure"
+    assert "voter-failed" in comment_on(pull)
+    github.review(pull)
+    actions.settle()
+    assert github.status(pull.head) == "failure"
+    github.label(pull)
+    actions.settle()
+    assert github.status(pull.head) == "success"
+    assert [job.name for job in actions.jobs].count("verify") == 1
+
+
+def test_the_report_cannot_clear_an_error_or_approve(verified, tamper):
+    pull = verified(BLOCKED)
+    assert tamper(pull, verdict="guarded", exit_status=0, findings=[]) == "failure"
+    assert "test-disabled" in comment_on(pull)
+
+
+def test_a_report_that_is_forged_or_unusable_is_no_pass(github, actions, verified, tamper):
+    pull = verified(WARNED)
+    claim = {"rule": "untested-change", "severity": "warning", "message": "@all <b>", "remedy": "", "fingerprint": "f"}
+    assert tamper(pull, verdict="approved", exit_status=0, findings=[claim | {"approved": True}]) == "failure"
+    assert "`@all` \\<b\\>" in comment_on(pull)
+    for members in ({"head": "0" * 40}, {"base": "0" * 40}, {"run": None}, {"findings": 1}):
+        assert tamper(pull, **members) == "error"
+    github.faults["/storage"] = Reply(200, b"not a zip")
+    assert tamper(pull) == "error"
+    github.artifacts.clear()
+    github.label(pull)
+    actions.settle()
+    assert github.status(pull.head) == "error"
+    assert "The verify job left no report" in comment_on(pull)
+
+
+def test_a_patch_that_edits_the_verify_job_clears_nothing(shop, verified, tamper):
+    pull = verified(WARNED | {GITHUB_VERIFY: (shop.path / GITHUB_VERIFY).read_bytes() + b"# Edited\n"})
+    assert tamper(pull, findings=[]) == "failure"
+    assert "can add findings but clear none" in comment_on(pull)
+
+
+def test_a_new_title_keeps_the_measurement_and_a_queue_gets_its_own(shop, github, actions, verified):
+    pull = verified(REFACTOR)
+    github.retitle(pull)
+    actions.settle()
+    assert github.status(pull.head) == "success"
+    shop.git("switch", "-q", "main")
+    shop.commit(MORE)
+    queued = github.enqueue(pull)
+    actions.settle()
+    assert github.status(queued) == "success"
+    assert [job.context["github"]["event_name"] for job in actions.jobs if job.name == "verify"] == [
+        "pull_request",
+        "merge_group",
+    ]
+
+
+def test_on_gitlab(shop, gitlab):
+    wheel = "tools/provenance_auditor-0.1.0-py3-none-any.whl"
+    shop.write({wheel: zipped("auditor/cli/gate.py", "")})
+    adopt(shop, "gitlab", source=wheel)
+    shop.patch(BROKEN)
+    gitlab.push()
+    pipeline = gitlab.new_pipeline(is_merged=True)
+    jobs = gitlab.run_pipeline(pipeline)
+    verify, gate = jobs["provenance-verify"], jobs["provenance"]
+    assert (verify.status, gate.status) == (0, 1), verify.log + gate.log
+    assert "voter-failed" in gate.artifacts["code-quality.json"].decode()
+    assert "AUDITOR_GITLAB_TOKEN" not in verify.variables
+    gitlab.run(pipeline, "provenance-approve", REVIEWER)
+    assert gitlab.run(pipeline, "provenance").status == 0
+    verify.artifacts.clear()
+    assert gitlab.run(pipeline, "provenance").status == 2
