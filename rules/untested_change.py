@@ -33,7 +33,7 @@ RULE = Rule(
             title="A new function with no test",
             patch={BOOK: f"RATE = 5\n\n\n{SAMPLE[BOOK]}{_TAX}"},
             severity="warning",
-            says="the new function shop.book.tax",
+            says="shop.book.tax and shop.book.RATE",
         ),
         Example(
             title="A constant changes under an untested function",
