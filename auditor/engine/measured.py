@@ -44,7 +44,9 @@ def with_measurement(audit: Audit, inferred: Report, measured: Report, *, may_cl
     if may_clear and not measured.obstacles:
         findings += filter(_is_about_evidence, measured.findings)
         findings += (each for each in inferred.findings if not _is_about_evidence(each))
-        shown = replace(inferred, symbols=measured.symbols, properties=measured.properties)
+        shown = replace(
+            inferred, symbols=measured.symbols, statements=measured.statements, properties=measured.properties
+        )
     else:
         findings += inferred.findings
         shown = inferred
@@ -64,6 +66,6 @@ def _is_about_evidence(finding: Finding) -> bool:
 
 def _decided(audit: Audit, report: Report, findings: list[Finding]) -> Report:
     findings = approved_and_sorted(audit.patch, findings)
-    verdict = decide(findings, report.obstacles, report.symbols)
+    verdict = decide(findings, report.obstacles, report.symbols, report.statements)
     status, require = exit_status(audit, verdict, findings)
     return replace(report, findings=tuple(findings), verdict=verdict, exit_status=status, require=require)

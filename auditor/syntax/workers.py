@@ -31,8 +31,8 @@ def _is_safe(chunk: str) -> bool:
 
 def _parse_apart(chunks: Sequence[str]) -> list[bytes]:
     # Importing these takes longer than parsing a small patch.
-    import multiprocessing
-    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+    import multiprocessing  # noqa: PLC0415
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor  # noqa: PLC0415
 
     batches = _batches(chunks)
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")

@@ -6,6 +6,7 @@ from auditor.changes.model import Condition, Path
 from auditor.changes.statements.alignment import Alignment
 from auditor.changes.statements.code_pool import CodePool
 from auditor.changes.statements.units import Branch, Unit
+from auditor.models.containers import GROWING
 from auditor.syntax.nodes import (
     Assign,
     Attribute,
@@ -29,7 +30,6 @@ from auditor.syntax.nodes import (
 )
 from auditor.syntax.queries import walk
 from auditor.syntax.tree import NONE, Constant, Node, children
-from auditor.syntax.use_finder import GROWING
 
 
 class NewPaths:

@@ -13,7 +13,7 @@ def stage(title: str) -> Iterator[Callable[[int, int], None]]:
             print(f"{title}...", file=sys.stderr, flush=True)
         yield lambda done, total: None
         return
-    from tqdm import tqdm
+    from tqdm import tqdm  # noqa: PLC0415
 
     with tqdm(desc=title, leave=False, unit="") as bar:
 
