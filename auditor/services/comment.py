@@ -60,7 +60,8 @@ def _how_to_approve(report: Report, instructions: Instructions) -> Iterator[str]
     who = "A person with write access"
     if not instructions.policy.self_approval:
         who += ", who neither wrote this patch nor asked an agent for it,"
-    yield f"{who} reads the findings for {code(short(report.head))} and then does one of these:"
+    then = "then does one of these" if len(choices) > 1 else "then"
+    yield f"{who} reads the findings for {code(short(report.head))}, and {then}:"
     yield "\n".join(f"- {choice}" for choice in choices)
     yield "Another push, or a change of target branch, withdraws any approval but a signature."
 

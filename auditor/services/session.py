@@ -57,7 +57,9 @@ class Session:
         self._policy = load_policy(revisions.target)
         candidate = self._candidate
         if candidate is None:
-            self._log("This run is not about a pull request, so it has no approvals to read.")
+            self._log(
+                "This run's event names no pull request, so no approval is read. `auditor gate` can look for one."
+            )
             return options
         self._is_about_request = not revisions.uncommitted and _is_at(repo, revisions.head_commit, candidate.head)
         if not self._ways.in_use() and not candidate.is_queued:

@@ -216,3 +216,13 @@ def test_a_private_copy_is_the_protected_branchs_wheel_in_both_jobs(shop, github
     assert "extraheader" not in (verify.work / ".git/config").read_text().lower()
     assert "2 passed" in verify.log, "the patch's code must see no token"
     assert github.status(pull.head) == "success"
+
+
+def test_a_crash_is_an_error_and_not_a_status_that_stays_pending(shop, github, tmp_path, monkeypatch):
+    shop.patch(MORE)
+    pull = github.open()
+    monkeypatch.setattr("auditor.services.gate.report_on", None)
+    variables = github.variables(github.events[-1], tmp_path) | {"GITHUB_TOKEN": WRITE_TOKEN}
+    with pytest.raises(TypeError):
+        shop.run("gate", "--branch", "main", env=variables)
+    assert [status["state"] for commit, status in github.statuses if commit == pull.head] == ["pending", "error"]

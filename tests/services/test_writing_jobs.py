@@ -39,6 +39,7 @@ jobs:
       db: {image: "postgres:17"}
     steps:
       - uses: actions/checkout@v6
+        with: {submodules: recursive, token: "${{ secrets.PAT }}"}
       - uses: actions/setup-python@v6
         with: {python-version: "${{ matrix.python }}"}
       - name: Log in
@@ -129,12 +130,13 @@ def test_on_github_it_installs_the_project_as_its_test_job_does(shop):
     shop.commit({".github/workflows/ci.yml": WORKFLOW, ".github/workflows/broken.yml": "jobs: ["})
     advice = adopt(shop, "github").stdout
     assert "the job test in .github/workflows/ci.yml" in advice
-    assert "leaves out: Log in, DEPLOY_KEY" in advice
+    assert "leaves out: DEPLOY_KEY, Log in" in advice
     text = (shop.path / GITHUB_VERIFY).read_text()
     job = yaml.safe_load(text)["jobs"]["verify"]
     assert job["strategy"]["matrix"] == {"include": [{"python": "3.12"}]}
     assert (job["env"], list(job["services"]), job["permissions"]) == ({"TZ": "UTC"}, ["db"], {"contents": "read"})
-    *_, install, prepare, measure, _ = job["steps"]
+    checkout, *_, install, prepare, measure, _ = job["steps"]
+    assert checkout["with"]["submodules"] == "recursive"
     assert install["run"] == "pip install uv pytest"
     assert prepare["run"].startswith("uv sync --locked\nuv run --extra db python -c ")
     assert prepare["env"] == measure["env"] == {"DATA": "${{ runner.temp }}/data"}

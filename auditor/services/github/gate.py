@@ -20,9 +20,13 @@ def run_gate(github: GitHub, branches: Sequence[str], settings: Settings, log: C
         raise
     answers = []
     for branch, head in dict.fromkeys((each.branch, each.head) for each in candidates):
-        # If the audit dies, an earlier pass must not be left standing.
+        # If the job is killed, an earlier pass must not be left standing.
         github.set_status(head, branch, "pending", "The audit is running.")
-        sharing = [answer(github, each, settings, log) for each in candidates if each.branch == branch]
+        try:
+            sharing = [answer(github, each, settings, log) for each in candidates if each.branch == branch]
+        except Exception:
+            github.set_status(head, branch, "error", "The auditor crashed. See the job's log.")
+            raise
         # Pull requests with the same head share one status.
         worst = min(sharing, key=lambda each: _WORST_FIRST.index(_state(each)))
         github.set_status(head, branch, _state(worst), _description(worst))

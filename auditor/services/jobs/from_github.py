@@ -1,22 +1,20 @@
 """Installing a project with the steps that come before pytest in one of its own workflows."""
 
-import itertools
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 import msgspec
 import yaml
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from auditor.git.tree import Tree
-from auditor.services.jobs.installation import DEFAULT_PYTHON, Installation, is_linter, split_at_pytest
-
-Keys = dict[str, object]
+from auditor.services.jobs.installation import Installation, Keys, TestScript, as_table, is_linter, split_at_pytest
+from auditor.services.jobs.matrix import OTHER_SYSTEMS, usual_cell
 
 _SECRET = re.compile(r"\bsecrets\s*[.\[]")
 _FROM_ELSEWHERE = re.compile(r"\b(needs|inputs)\.|actions/download-artifact")
-_OTHER_SYSTEMS = re.compile("windows|macos", re.IGNORECASE)
-_MOST_CELLS = 1000
+_ONLY_IN_A_STEP = re.compile(r"\b(runner|steps|env)\.")  # A job's own `env` may not name these.
 
 
 class _Defaults(Struct):
@@ -76,88 +74,71 @@ def _from_job(origin: str, workflow: _Workflow, keys: object) -> Installation | 
         job = msgspec.convert(keys, _Job)
     except msgspec.ValidationError:  # It calls another workflow, or computes its matrix.
         return None
-    if job.container or _OTHER_SYSTEMS.search(str(job.runs_on)):
+    if job.container or OTHER_SYSTEMS.search(str(job.runs_on)):
         return None
+    defaults = workflow.defaults.run | job.defaults.run
+    steps = [defaults | step if "run" in step else step for step in job.steps]
+    for index, step in enumerate(steps):
+        if tests := split_at_pytest(_commands(step)):
+            installation = _copy(origin, workflow, job, steps[:index], step, tests)
+            copied = str([installation.steps, installation.job_keys, installation.script_keys, tests])
+            if _FROM_ELSEWHERE.search(copied) or _SECRET.search(copied):
+                return None
+            return _with_matrix(installation, job, re.findall(r"\bmatrix\.([\w-]+)", copied))
+    return None
+
+
+def _copy(
+    origin: str, workflow: _Workflow, job: _Job, earlier: list[Keys], test_step: Keys, tests: TestScript
+) -> Installation:
     left_out: list[str] = []
+    variables = _without_secrets(workflow.env | job.env | as_table(test_step.get("env")), left_out)
+    step_variables = {name: value for name, value in variables.items() if _ONLY_IN_A_STEP.search(str(value))}
+    job_variables = {name: value for name, value in variables.items() if name not in step_variables}
     steps: list[Keys] = []
-    for step in job.steps:
-        if "run" in step:
-            step = workflow.defaults.run | job.defaults.run | step
-        own_variables = _without_secrets(step.get("env"), left_out)
-        commands = str(step.get("run", "")).replace("\\\n", " ").splitlines()
-        if tests := split_at_pytest(commands):
-            break
-        step = {key: value for key, value in (step | {"env": own_variables}).items() if value != {}}
+    checkout: Keys = {}
+    for step in earlier:
+        if str(step.get("uses")).startswith("actions/checkout@"):
+            checkout |= {
+                key: value for key, value in as_table(step.get("with")).items() if key in ("submodules", "lfs")
+            }
+            continue
+        if "env" in step:
+            step = step | {"env": _without_secrets(as_table(step["env"]), left_out)}
         if _SECRET.search(str(step)):
             left_out.append(str(step.get("name") or step.get("uses") or "a step"))
-        elif _helps_to_install(step, commands):
-            steps.append(step)
-    else:
-        return None
-    variables = _without_secrets(workflow.env | job.env, left_out) | own_variables
-    job_keys: Keys = {"env": variables, "services": _without_secrets(job.services, left_out)}
-    used = str([steps, tests, job_keys])
-    if _FROM_ELSEWHERE.search(used) or _SECRET.search(str(tests)):
-        return None
-    if named := re.findall(r"\bmatrix\.([\w-]+)", used):
-        cell = _usual_cell(job.strategy.matrix)
-        job_keys["strategy"] = {"matrix": {"include": [{name: cell.get(name, "") for name in named}]}}
-    # Only a step may name the runner or another step.
-    late = {
-        name: variables.pop(name)
-        for name in list(variables)
-        if re.search(r"\b(runner|steps|env)\.", str(variables[name]))
-    }
-    script_keys = {"env": late, "working-directory": step.get("working-directory")}
+        elif "uses" in step or not all(map(is_linter, _commands(step))):
+            steps.append(_not_empty(step))
     return Installation(
         origin=origin,
         script=tests.before,
         launcher=tests.launcher,
         steps=steps,
-        script_keys={key: value for key, value in script_keys.items() if value},
-        job_keys={key: value for key, value in job_keys.items() if value},
+        checkout_keys=checkout,
+        script_keys=_not_empty({"env": step_variables, "working-directory": test_step.get("working-directory")}),
+        job_keys=_not_empty({"env": job_variables, "services": _without_secrets(job.services, left_out)}),
         left_out=left_out,
     )
 
 
-def _helps_to_install(step: Keys, commands: list[str]) -> bool:
-    if commands:
-        return not all(map(is_linter, commands))
-    return not str(step.get("uses")).startswith("actions/checkout@")
+def _with_matrix(installation: Installation, job: _Job, names: list[str]) -> Installation:
+    """A matrix of one cell keeps the copied expressions and conditions working."""
+    if not names:
+        return installation
+    cell = usual_cell(job.strategy.matrix)
+    strategy = {"matrix": {"include": [{name: cell.get(name, "") for name in names}]}}
+    return replace(installation, job_keys=installation.job_keys | {"strategy": strategy})
 
 
-def _without_secrets(table: object, left_out: list[str]) -> Keys:
-    if not isinstance(table, dict):
-        return {}
+def _commands(step: Keys) -> list[str]:
+    return str(step.get("run", "")).replace("\\\n", " ").splitlines()
+
+
+def _without_secrets(table: Keys, left_out: list[str]) -> Keys:
     secret = [name for name, value in table.items() if _SECRET.search(str(value))]
     left_out += secret
     return {name: value for name, value in table.items() if name not in secret}
 
 
-def _usual_cell(matrix: Mapping[str, list[object]]) -> Keys:
-    """The cell on Linux with a released CPython nearest to the default."""
-    axes = {name: values for name, values in matrix.items() if name not in ("include", "exclude")}
-    included, excluded = (
-        [each for each in matrix.get(key, ()) if isinstance(each, dict)] for key in ("include", "exclude")
-    )
-    if not axes:
-        return max(included, key=_preference, default={})
-    product = itertools.islice(itertools.product(*axes.values()), _MOST_CELLS)
-    cells = [dict(zip(axes, values, strict=True)) for values in product]
-    kept = [cell for cell in cells if not any(_agrees(cell, each) for each in excluded)]
-    cell = max(kept, key=_preference, default={})
-    for extra in included:
-        if _agrees(cell, extra):
-            cell = extra | cell
-    return cell
-
-
-def _agrees(cell: Keys, entry: Keys) -> bool:
-    return all(cell[name] == value for name, value in entry.items() if name in cell)
-
-
-def _preference(cell: Keys) -> tuple[bool, int]:
-    _, usual = DEFAULT_PYTHON.split(".")
-    versions = (re.fullmatch(r"3\.(?P<minor>\d+)(\.\d+)?", str(value)) for name, value in cell.items() if "py" in name)
-    distance = min((abs(int(version["minor"]) - int(usual)) for version in versions if version), default=100)
-    return not _OTHER_SYSTEMS.search(str(cell)), -distance
+def _not_empty(keys: Keys) -> Keys:
+    return {key: value for key, value in keys.items() if value not in (None, {})}

@@ -5,9 +5,7 @@ import yaml
 from msgspec import Struct, field
 
 from auditor.git.tree import Tree
-from auditor.services.jobs.installation import Installation, split_at_pytest
-
-Keys = dict[str, object]
+from auditor.services.jobs.installation import Installation, Keys, as_table, split_at_pytest
 
 PIPELINE = ".gitlab-ci.yml"
 _DEEPEST_EXTENDS = 11  # GitLab's own limit
@@ -41,7 +39,7 @@ def gitlab_installation(tree: Tree) -> Installation | None:
         pipeline = msgspec.convert(yaml.load(tree.read(PIPELINE), _Loader), Keys)
     except (yaml.YAMLError, ValueError, RecursionError, msgspec.ValidationError):
         return None
-    defaults = {key: pipeline[key] for key in _OLD_DEFAULTS if key in pipeline} | _table(pipeline.get("default"))
+    defaults = {key: pipeline[key] for key in _OLD_DEFAULTS if key in pipeline} | as_table(pipeline.get("default"))
     for name in pipeline:
         if name.startswith("."):
             continue
@@ -50,7 +48,7 @@ def gitlab_installation(tree: Tree) -> Installation | None:
         except (LookupError, msgspec.ValidationError):
             continue
         if tests := split_at_pytest([*_commands(job.before_script), *_commands(job.script)]):
-            variables = _table(pipeline.get("variables")) | job.variables | _last_cell(job.parallel)
+            variables = as_table(pipeline.get("variables")) | job.variables | _last_cell(job.parallel)
             keys = {"image": job.image, "services": job.services, "variables": variables}
             return Installation(
                 origin=f"the job {name} in {PIPELINE}",
@@ -65,12 +63,12 @@ def _extended(pipeline: Keys, name: str, depth: int) -> Keys:
     """Raises LookupError if a job that it extends is in another file."""
     if depth == 0:
         raise LookupError(name)
-    job = _table(pipeline[name])
+    job = as_table(pipeline[name])
     parents = job.get("extends", [])
     layers = [_extended(pipeline, str(parent), depth - 1) for parent in _listed(parents)]
     merged: Keys = {}
     for layer in (*layers, job):
-        merged |= layer | {"variables": _table(merged.get("variables")) | _table(layer.get("variables"))}
+        merged |= layer | {"variables": as_table(merged.get("variables")) | as_table(layer.get("variables"))}
     return merged
 
 
@@ -89,7 +87,3 @@ def _commands(script: str | list[str | list[str]]) -> list[str]:
 
 def _listed(value: object) -> list[object]:
     return value if isinstance(value, list) else [value]
-
-
-def _table(value: object) -> Keys:
-    return value if isinstance(value, dict) else {}

@@ -4,6 +4,8 @@ import re
 
 from msgspec import Struct, field
 
+Keys = dict[str, object]  # a mapping in a CI file
+
 DEFAULT_PYTHON = "3.13"
 
 _PYTEST_LINE = re.compile(
@@ -21,9 +23,10 @@ class Installation(Struct, frozen=True, kw_only=True):
     script: list[str]  # the last commands, after which `launcher` + "python" is the project's Python
     launcher: str = ""
     python_version: str | None = None  # set if the job must provide a Python first
-    steps: list[dict[str, object]] = field(default_factory=list)  # on GitHub, what comes before the script
-    script_keys: dict[str, object] = field(default_factory=dict)  # on GitHub, more keys for the script's step
-    job_keys: dict[str, object] = field(default_factory=dict)  # such as its services and variables
+    steps: list[Keys] = field(default_factory=list)  # on GitHub, what comes before the script
+    checkout_keys: Keys = field(default_factory=dict)  # on GitHub, more inputs for the checkout
+    script_keys: Keys = field(default_factory=dict)  # on GitHub, more keys for the script's step
+    job_keys: Keys = field(default_factory=dict)  # such as its services and variables
     left_out: list[str] = field(default_factory=list)  # what needed a secret
 
 
@@ -46,3 +49,7 @@ def split_at_pytest(commands: list[str]) -> TestScript | None:
 def is_linter(command: str) -> bool:
     """A linter installs nothing, and its failure would leave the patch unmeasured."""
     return bool(_LINTERS.fullmatch(command.rstrip()))
+
+
+def as_table(value: object) -> Keys:
+    return value if isinstance(value, dict) else {}

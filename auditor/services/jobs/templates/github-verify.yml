@@ -32,6 +32,9 @@ jobs:
           ref: ${{ github.event.pull_request.head.sha || github.sha }}
           fetch-depth: 0
           persist-credentials: false
+[% if installation.checkout_keys %]
+          [[ installation.checkout_keys|yaml|indent(10) ]]
+[% endif %]
       - name: Fetch the notes that say which agent wrote what
         env:
           TOKEN: ${{ github.token }}
