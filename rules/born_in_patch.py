@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from auditor.engine.audit import Audit
-from auditor.engine.finding import Finding, Severity, fingerprint
+from auditor.engine.finding import Finding, Severity, fingerprint, usual_action
 from auditor.engine.patch import Patch
 from auditor.engine.properties import Property
 from auditor.engine.rule import Example, Rule
@@ -13,7 +13,7 @@ from auditor.syntax.nodes import Call
 from auditor.syntax.queries import dotted
 
 ID = "born-in-patch"
-_LAND_IT_FIRST = "Land the property in a patch of its own, with its reviewer's approval, and then the code."
+_MOVE_IT = "Move the property to a patch of its own."
 
 
 def check(audit: Audit) -> Iterator[Finding]:
@@ -59,10 +59,11 @@ def _new_ledger(patch: Patch, prop: Property) -> Finding:
     if candidate:
         remedy = "Nothing now. It can vote on later patches once a reviewer promotes it."
     else:
-        remedy = f'{_LAND_IT_FIRST} Or give it "status": "unreviewed".'
+        remedy = f'{_MOVE_IT} Or give it "status": "unreviewed".'
     return Finding(
         rule=ID,
         severity="note" if candidate else "error",
+        action="review" if candidate else "fix",
         message=f"The ledger of {name} arrives with the production change that it judges.",
         remedy=remedy,
         path=prop.path,
@@ -83,8 +84,9 @@ def _new_tests(patch: Patch, tests: list[str], severity: Severity, where: str = 
     return Finding(
         rule=ID,
         severity=severity,
+        action=usual_action(severity),
         message=f"{statement}{where}.",
-        remedy=_LAND_IT_FIRST if severity == "error" else "Nothing now. It can vote on later patches.",
+        remedy=_MOVE_IT if severity == "error" else "Nothing now. It can vote on later patches.",
         path=path,
         line=patch.line(path, name.replace("::", ".")),
         tests=tuple(tests),
@@ -106,7 +108,7 @@ RULE = Rule(
     "changed code under an older ledger. With no ledger, a new test counts as a property if Hypothesis drives it, or "
     "if it is filed or named as one. Birth comes from git, whatever `born_in_patch_pr` claims.",
     why="A judge that was written to fit the change could never have rejected it.",
-    fix=_LAND_IT_FIRST,
+    fix=_MOVE_IT,
     examples=(
         Example(
             title="A ledgered property arrives with the code",

@@ -55,6 +55,7 @@ def _reruns_for_all(patch: Patch) -> Iterator[Finding]:
             yield Finding(
                 rule=RULE.id,
                 severity="error",
+                action="fix",
                 message=f"{change.path} starts to rerun failing tests more often, along with a production change.",
                 remedy=_SHOW_IT_FIRST,
                 path=change.path,

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from auditor.engine.audit import Audit
-from auditor.engine.finding import Finding, fingerprint
+from auditor.engine.finding import Finding, fingerprint, usual_action
 from auditor.engine.loss_findings import loss_findings
 from auditor.engine.rule import Example, Rule
 from auditor.engine.sample import SAMPLE
@@ -16,6 +16,7 @@ def check(audit: Audit) -> Iterator[Finding]:
         yield Finding(
             rule=RULE.id,
             severity=change.severity,
+            action=usual_action(change.severity),
             message=change.message,
             remedy=change.remedy,
             path=change.path,

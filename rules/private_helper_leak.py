@@ -26,6 +26,7 @@ def check(audit: Audit) -> Iterator[Finding]:
         yield Finding(
             rule=ID,
             severity="error" if is_ledgered else "note",
+            action="fix" if is_ledgered else "review",
             message=f"{'The ledgered property ' if is_ledgered else ''}{_few(users)} "
             f"{'names' if len(users) == 1 else 'name'} {_few(names)}, private code that this patch introduces.",
             remedy=_REMEDY if is_ledgered else f"Nothing now. To make it a property: {_REMEDY.lower()}",

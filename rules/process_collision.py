@@ -10,7 +10,7 @@ from auditor.git.commits import Commit
 
 ID = "process-collision"
 _COMMITS_SHOWN = 5
-_ANOTHER_PROCESS = "Have another process make the change, or have a reviewer approve it."
+_REMEDY = "Read the change as if these tests were its own, and approve it if it is right."
 
 
 def check(audit: Audit) -> Iterator[Finding]:
@@ -43,7 +43,7 @@ def _ledgers(audit: Audit) -> Iterator[Finding]:
                 rule=ID,
                 severity="error",
                 message=f"The property {name} judges a patch by its own author_process: {collision.shared}.",
-                remedy=_ANOTHER_PROCESS,
+                remedy=_REMEDY,
                 path=prop.path,
                 tests=tuple(tests),
                 field="author_process",
@@ -65,7 +65,7 @@ def _earlier_tests(patch: Patch, shared: str, commits: dict[str, Commit], ledger
         rule=ID,
         severity="error" if ledgered else "note",
         message=f"{subject} written earlier by {shared}.",
-        remedy=_ANOTHER_PROCESS if ledgered else "Nothing, if other tests reach the change. These do not vote.",
+        remedy=_REMEDY if ledgered else "Nothing, if other tests reach the change. These do not vote.",
         path=path,
         line=patch.line(path, name.replace("::", ".")),
         tests=tuple(commits),
@@ -82,7 +82,7 @@ RULE = Rule(
     "each ledger's `author_process`. By default only the same session or label collides; the policy's `independence` "
     "can make that the same agent, or the same author. A test that collides is in bucket C.",
     why="A process that lands its tests in one pull request and its code in the next still grades its own work.",
-    fix="Get a test for the change from another process, or have a reviewer approve the finding.",
+    fix=_REMEDY,
     examples=(
         Example(
             title="The ledger's author writes the patch",

@@ -50,6 +50,7 @@ def _failure(patch: Patch, probe: Probe) -> Finding:
     return Finding(
         rule=ID,
         severity="error" if first.stops else "note",
+        action="fix" if first.stops else "review",
         message=f"{probe.id} is {_describe(first)}.{_why_only_a_note(first)}",
         remedy=_remedy(probe, first),
         path=probe.path,

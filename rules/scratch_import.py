@@ -3,7 +3,7 @@ from collections.abc import Iterator
 
 from auditor.changes.scratch import is_under, scratch_imports
 from auditor.engine.audit import Audit
-from auditor.engine.finding import Finding, Severity, fingerprint
+from auditor.engine.finding import Finding, Severity, fingerprint, usual_action
 from auditor.engine.patch import Patch
 from auditor.engine.rule import Example, Rule
 from auditor.engine.sample import REFACTOR
@@ -48,6 +48,7 @@ def _finding(audit: Audit, path: str, imported: dict[str, str]) -> Iterator[Find
     yield Finding(
         rule=ID,
         severity=severity,
+        action=usual_action(severity),
         message=f"{path} imports {name}, from the scratch root {imported[name]}{detail}.",
         remedy=_REMEDY,
         path=path,

@@ -21,8 +21,9 @@ def check(audit: Audit) -> Iterator[Finding]:
         yield Finding(
             rule=RULE.id,
             severity="warning",
+            action="fix",
             message=f"{name} now {indicator.does}.",
-            remedy="Make it behave under test as it does in use, or have a reviewer approve it.",
+            remedy="Make it behave under test as it does in use.",
             path=symbol.path,
             line=patch.line(symbol.path, symbol.qualname, indicator.statement),
             tests=found.tests,

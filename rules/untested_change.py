@@ -1,5 +1,8 @@
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
+from auditor.changes.model import ChangedStatement
 from auditor.engine.audit import Audit
 from auditor.engine.finding import Finding
 from auditor.engine.gaps import gaps
@@ -7,13 +10,28 @@ from auditor.engine.rule import Example, Rule
 from auditor.engine.sample import BOOK, SAMPLE
 
 ID = "untested-change"
-_REMEDY = "Add a test that fails when these lines are wrong, or have a reviewer read them and approve this."
+_ADD_A_TEST = "Add a test that fails when these lines are wrong."
+_DELETED = "No test can cover code that is gone. Approve if nobody relies on it."
+_UNMEASURED = "The run could not measure these lines. Give it a larger `--budget`, or read them and approve."
 
 
 def check(audit: Audit) -> Iterator[Finding]:
     claim = "No test would notice" if audit.run else "No test is shown to notice"
     for gap in gaps(audit, "untested"):
-        yield gap.finding(ID, f"{claim} a fault in {gap.subject}.", _REMEDY)
+        deleted = {each.symbol for each in gap.symbols if each.change == "deleted"}
+        present = [statement for statement in gap.statements if statement.symbol not in deleted]
+        message = f"{claim} a fault in {gap.subject}."
+        if not present:
+            yield gap.finding(ID, f"No test stands behind the removal of {gap.names}.", _DELETED)
+        elif all(_went_unmeasured(audit, statement) for statement in present):
+            yield gap.finding(ID, f"No test is shown to notice a fault in {gap.subject}.", _UNMEASURED)
+        else:
+            yield replace(gap.finding(ID, message, _ADD_A_TEST), action="fix")
+
+
+def _went_unmeasured(audit: Audit, statement: ChangedStatement) -> bool:
+    measurement = audit.run.measured.get(statement) if audit.run else None
+    return measurement is not None and measurement.unmeasured in ("budget", "untrusted")
 
 
 _TAX = "\n\ndef tax(amount):\n    return amount // RATE\n"
@@ -27,7 +45,7 @@ RULE = Rule(
     "they pass either way. Moves, renames, logging and the wording of messages need no evidence. A policy can "
     "`exclude` paths.",
     why="A change with only its own tests is `self-graded`, so leaving the tests out must not be a way to pass.",
-    fix=_REMEDY,
+    fix=f"{_ADD_A_TEST} Where none can be written, a reviewer reads the lines and approves.",
     examples=(
         Example(
             title="A new function with no test",

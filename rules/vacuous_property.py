@@ -33,6 +33,7 @@ def _unledgered(audit: Audit, covered: set[str]) -> Iterator[Finding]:
         yield Finding(
             rule=RULE.id,
             severity="note",
+            action="fix" if all(is_patchs_own(patch, test) for test in tests) else "review",
             message=f"{first.id} never votes: {first.vacuity()}.{others}",
             remedy=_REMEDY,
             path=first.place.path,

@@ -3,24 +3,14 @@ from collections.abc import Iterator
 from auditor.engine.audit import Audit
 from auditor.engine.finding import Finding, fingerprint
 from auditor.engine.rule import Example, Rule
-from auditor.engine.run_findings import production_change
+from auditor.engine.run_findings import OUTCOME_PHRASES, failure_excerpt, production_change
 from auditor.engine.run_results import VoterFailure
 from auditor.engine.sample import BOOK, REFACTOR, SAMPLE, TEST_BOOK
 from auditor.records.node_ids import path_of
 
 ID = "voter-failed"
-_OUTPUT_LINES = 30
-_CASES_NAMED = 3
-_REMEDY = "Fix the code. If the change of behaviour is intended, have a reviewer approve this finding."
-_ON_THE_PATCH = {
-    "failed": "fails",
-    "errored": "errors",
-    "crashed": "ends the process",
-    "timed out": "runs out of time",
-    "skipped": "is skipped",
-    "xfailed": "becomes an expected failure",
-    "not run": "does not run",
-}
+_FIX = "Fix the code. If the change of behaviour is intended, update the test and say so to the reviewer."
+_REVIEW = "The patch rewrote this test. Approve if the old behaviour was meant to go."
 
 
 def check(audit: Audit) -> Iterator[Finding]:
@@ -32,27 +22,29 @@ def check(audit: Audit) -> Iterator[Finding]:
         if not patch.policy.excludes(path_of(failure.test)):
             causes.setdefault((failure.outcome, failure.steady, failure.on_base, failure.cause), []).append(failure)
     change = production_change(patch) if causes else None
+    rewritten = {test for loss in patch.survival.losses if not loss.certain for test in loss.tests}
     for failures in causes.values():
         first, tests = failures[0], tuple(failure.test for failure in failures)
         path, _, name = first.test.partition("::")
         known = path in patch.revisions.base.files or path in patch.revisions.target.files
-        cases = [case for case in first.cases if case != first.test][:_CASES_NAMED]
+        looks_intended = rewritten.issuperset(tests)
         yield Finding(
             rule=ID,
             severity="error",
+            action="review" if looks_intended else "fix",
             message=_message(first, len(failures) - 1),
-            remedy=_REMEDY,
+            remedy=_REVIEW if looks_intended else _FIX,
             path=path if known else None,
             line=patch.line(path, name.replace("::", ".")),
             tests=tests,
-            evidence=(*cases, *filter(str.strip, first.output.splitlines()[-_OUTPUT_LINES:])),
+            evidence=failure_excerpt(first),
             fingerprint=fingerprint(ID, first.test, tests, first.outcome, change),
         )
 
 
 def _message(failure: VoterFailure, others: int) -> str:
     before = "passes" if failure.on_base == "passed" else "is an expected failure"
-    after = _ON_THE_PATCH[failure.outcome] if failure.steady else "only sometimes passes"
+    after = OUTCOME_PHRASES[failure.outcome] if failure.steady else "only sometimes passes"
     more = f" The same goes for {others} more." if others else ""
     return f"{failure.test} {before} on the base, and {after} on the patch's code.{more}"
 
@@ -67,7 +59,7 @@ RULE = Rule(
     "requires a report that each test passed. One that doesn't pass is tried on the base, and repeated on both trees. "
     "It is not held against the patch if it is frozen, fails or is unsteady on the base, or went with its subject.",
     why="Whatever the patch did to its tests, the old ones still say whether the old behaviour holds.",
-    fix=_REMEDY,
+    fix=_FIX,
     examples=(
         Example(
             title="A bug arrives with a test rewritten to expect it",

@@ -6,11 +6,13 @@ from typing import Literal
 from msgspec import Struct
 
 Severity = Literal["error", "warning", "note"]
+Action = Literal["fix", "review"]  # "fix" if the patch's author can clear it
 
 
 class Finding(Struct, frozen=True, kw_only=True):
     rule: str
     severity: Severity
+    action: Action = "review"
     message: str  # one true statement about the patch
     remedy: str  # what to do next
     path: str | None = None
@@ -24,6 +26,11 @@ class Finding(Struct, frozen=True, kw_only=True):
     fingerprint: str
     parts: tuple[str, ...] = ()  # if it spans files, a fingerprint for each; approving them all approves it
     approved: bool = False
+
+
+def usual_action(severity: Severity) -> Action:
+    """An error is for the author to undo. A warning may well be intended, which only a person can say."""
+    return "fix" if severity == "error" else "review"
 
 
 def fingerprint(rule: str, subject: str, *content: object) -> str:

@@ -28,17 +28,21 @@ class Gap:
 
     @property
     def subject(self) -> str:
-        """Such as "the new function shop.book.tax", or "shop.book.fee, shop.book.tax and 2 more"."""
-        shown = self._outermost()
-        if len(shown) > 1:
-            names = [each.id for each in shown[:_NAMED]]
-            if len(shown) > _NAMED:
-                names.append(f"{len(shown) - _NAMED} more")
-            *leading, last = names
-            return f"{', '.join(leading)} and {last}"
-        (only,) = shown
+        """Such as "the new function shop.book.tax", or the names if there are several."""
+        only, *others = self._outermost()
+        if others:
+            return self.names
         kind = "data file" if only.kind == "data" else only.kind
         return f"the {'new' if only.change == 'added' else only.change} {kind} {only.id}"
+
+    @property
+    def names(self) -> str:
+        """Such as "shop.book.fee, shop.book.tax and 2 more"."""
+        names = [each.id for each in self._outermost()]
+        if len(names) > _NAMED:
+            names = [*names[: _NAMED - 1], f"{len(names) - _NAMED + 1} more"]
+        *leading, last = names
+        return f"{', '.join(leading)} and {last}" if leading else last
 
     def finding(self, rule: str, message: str, remedy: str) -> Finding:
         first = self.statements[0]

@@ -20,6 +20,7 @@ class Ledgered(Struct, frozen=True):
         return Finding(
             rule=rule,
             severity="error" if self.by_patch else "note",
+            action="fix" if self.by_patch else "review",
             message=f"{subject.id}, covered by {self.ledger_path}, {fault}.",
             remedy=remedy,
             path=subject.place.path,

@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterator
 
-from auditor.engine.finding import Finding, Severity, fingerprint
+from auditor.engine.finding import Finding, Severity, fingerprint, usual_action
 from auditor.engine.patch import Patch
 from auditor.survival.model import Loss
 from auditor.survival.reasons import LossKind
@@ -23,6 +23,7 @@ def loss_findings(patch: Patch, rule: str, kind: LossKind, remedy: str) -> Itera
         yield Finding(
             rule=rule,
             severity=level,
+            action=usual_action(level),
             message=f"{_subject(tests)} {detail}{_excuse(patch, subject_gone)}.",
             remedy="Nothing to do." if level == "note" else remedy,
             path=path,

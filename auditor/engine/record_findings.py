@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from auditor.engine.audit import Audit
 from auditor.engine.broken_records import breakages
-from auditor.engine.finding import Finding, Severity, fingerprint
+from auditor.engine.finding import Action, Finding, Severity, fingerprint, usual_action
 from auditor.engine.patch import Patch
 from auditor.records.freezes.freezes import Freeze
 from auditor.records.reading import Problem, line_of_key
@@ -17,6 +17,7 @@ def record_finding(
     path: str,
     problem: Problem,
     *content: object,
+    action: Action | None = None,
     tests: Iterable[str] = (),
     anchor: str | None = None,
     before: str | None = None,
@@ -27,6 +28,7 @@ def record_finding(
     return Finding(
         rule=rule,
         severity=severity,
+        action=action or usual_action(severity),
         message=problem.message,
         remedy=problem.remedy,
         path=path,
@@ -43,7 +45,8 @@ def record_finding(
 def fault_finding(patch: Patch, rule: str, severity: Severity, path: str, problem: Problem, *tests: str) -> Finding:
     """A reader's problem, in a message that names the file and the field."""
     described = Problem(problem.field, problem.describe(path), problem.remedy)
-    return record_finding(patch, rule, severity, path, described, problem.message, tests=tests)
+    action: Action = "review" if severity == "note" else "fix"
+    return record_finding(patch, rule, severity, path, described, problem.message, action=action, tests=tests)
 
 
 def freeze_finding(
@@ -72,9 +75,11 @@ def rerun_findings(patch: Patch, rule: str, severity: Severity, remedy: str) -> 
     for loss in patch.survival.losses:
         if loss.kind == "rerun":
             subject = loss.tests[0] if len(loss.tests) == 1 else f"{len(loss.tests)} tests"
+            level: Severity = severity if loss.certain else "warning"
             yield Finding(
                 rule=rule,
-                severity=severity if loss.certain else "warning",
+                severity=level,
+                action=usual_action(level),
                 message=f"An excuse for the failures of {subject} arrives {when}: {loss.detail.rstrip('.')}.",
                 remedy=remedy,
                 path=loss.path,
