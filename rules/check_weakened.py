@@ -15,7 +15,7 @@ RULE: Rule = Rule(
         "strategy."
     ),
     why=("A test that keeps its name and loses its teeth looks, in CI, just like one that passed."),
-    fix="Restore the check. If it was wrong, have a reviewer approve the change.",
+    fix="Restore the check. If it was wrong, say so to the reviewer.",
     examples=(
         Example(
             title="An equality becomes a bound",

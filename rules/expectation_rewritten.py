@@ -17,7 +17,7 @@ RULE: Rule = Rule(
         "The new expectation may be right, but only the patch says so. The test can't vote on the change that "
         "rewrote it."
     ),
-    fix="If the behaviour was meant to change, have a reviewer approve this. Otherwise restore the test.",
+    fix="Approve if the behaviour was meant to change. Otherwise the test has to be restored.",
     examples=(
         Example(
             title="The expected value follows the code",

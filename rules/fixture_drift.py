@@ -39,7 +39,7 @@ def _drift(patch: Patch, sealed: Property, rewritten: Ledger | None) -> Iterator
     elif is_unsealed or actual == new.fixture_sha256:
         severity = "warning"
         how = "and drops the seal" if is_unsealed else "and the new seal matches"
-        remedy = "Have a reviewer read the set's changes and approve them."
+        remedy = "Read the set's changes, and approve if they are right."
     else:
         severity = "warning" if sealed.stale else "error"
         how, remedy = "and the seal does not match", f"Restore the set, or run `auditor ledger seal {old.property_id}`."

@@ -33,7 +33,7 @@ def _finding(patch: Patch, edit: FreezeEdit) -> Finding:
         message = f"{action} until {until}, which is {days} days away."
     else:
         severity, message = "warning", f"{action} until {until}."
-        remedy = "Have a reviewer confirm that it is flaky on the target, and approve."
+        remedy = "Confirm that it is flaky on the target, and approve."
     tests = tests_named_by(new, patch.head_records, patch.head)
     return freeze_finding(patch, RULE.id, severity, new, Problem(new.field("freeze_until"), message, remedy), tests)
 

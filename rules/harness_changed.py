@@ -42,7 +42,7 @@ RULE = Rule(
         "A failing test can be silenced without touching its file. The tests that such a change could make easier "
         "to pass go to bucket D, and don't vote."
     ),
-    fix="Undo the change, or confine it to the tests that need it. If it is intended, have a reviewer approve it.",
+    fix="Undo the change, or confine it to the tests that need it. If it is intended, say so to the reviewer.",
     examples=(
         Example(
             title="A setting deselects a test",

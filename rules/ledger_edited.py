@@ -37,7 +37,7 @@ def _edit_finding(patch: Patch, edit: LedgerEdit) -> Finding:
     if patch.changes_production:
         message, remedy = f"The patch {action}, along with production code.", "Move that to a patch of its own."
     else:
-        message, remedy = f"The patch {action}.", "Have a reviewer read the ledger and its tests, and approve."
+        message, remedy = f"The patch {action}.", "Read the ledger and its tests, and approve if they are right."
     return record_finding(
         patch,
         RULE.id,
@@ -80,7 +80,7 @@ def _edited_checks(patch: Patch) -> Iterator[Finding]:
                 rule=RULE.id,
                 severity="warning",
                 message=f"The patch changes {symbol.path}::{symbol.qualname}, which {prop.path} rests on.",
-                remedy="Have a reviewer read the change and approve it. Until it lands, the target's version is used.",
+                remedy="Read the change, and approve if it is right. Until it lands, the target's version is used.",
                 path=symbol.path,
                 line=patch.line(symbol.path, symbol.qualname),
                 field="check",

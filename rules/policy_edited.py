@@ -25,7 +25,7 @@ def check(audit: Audit) -> Iterator[Finding]:
             rule=RULE.id,
             severity="warning",
             message=f"The patch {action} the auditor's policy in {path}. This audit followed the target's.",
-            remedy="Have a reviewer read the change and approve it.",
+            remedy="Read the change, and approve if it is right.",
             path=path,
             field=changed[0] if changed else None,
             before=_excerpt(old, changed),

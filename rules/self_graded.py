@@ -5,12 +5,14 @@ from msgspec.structs import replace
 from auditor.engine.audit import Audit
 from auditor.engine.finding import Finding
 from auditor.engine.gaps import gaps
+from auditor.engine.lineage import is_patchs_own
 from auditor.engine.rule import Example, Rule
 from auditor.engine.sample import BOOK, REFACTOR, SAMPLE, TEST_BOOK
+from auditor.engine.vouching import vouching_assertions
 
 ID = "self-graded"
 _EXPLAINED = 3
-_REMEDY = "Have a reviewer read these lines and the tests that vouch for them, and approve this."
+_REMEDY = "Read these lines and the assertions that vouch for them. Approve if both are right."
 
 
 def check(audit: Audit) -> Iterator[Finding]:
@@ -18,10 +20,11 @@ def check(audit: Audit) -> Iterator[Finding]:
         finding = gap.finding(ID, f"Only tests that can't vote stand behind {gap.subject}.", _REMEDY)
         reaching = {test for each in gap.symbols if not each.through for test in audit.reaching(each.symbol)}
         tests = sorted(test for test in reaching if test in audit.patch.test_changes or not audit.standing(test).votes)
-        evidence = [_why_not(audit, test) for test in tests[:_EXPLAINED]]
-        if chain := audit.evidence.by_symbol[gap.statements[0].symbol].chain:
-            evidence.append(" -> ".join(chain))
-        yield replace(finding, tests=tuple(tests), evidence=tuple(evidence))
+        assertions = vouching_assertions(audit, gap, tests)
+        # It goes without saying why a test that the patch wrote can't vote.
+        vouching = dict.fromkeys(each.test for each in assertions) or tests
+        evidence = [_why_not(audit, test) for test in vouching if not is_patchs_own(audit.patch, test)][:_EXPLAINED]
+        yield replace(finding, tests=tuple(tests), assertions=assertions, evidence=tuple(evidence))
 
 
 def _why_not(audit: Audit, test_id: str) -> str:

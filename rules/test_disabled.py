@@ -14,7 +14,7 @@ RULE: Rule = Rule(
         "conftests."
     ),
     why=("A skipped test keeps CI green whatever the code does, so it has no vote."),
-    fix="Let the test run, and fix what it finds. If it has to be disabled, have a reviewer approve that.",
+    fix="Let the test run, and fix what it finds. If it has to be disabled, say so to the reviewer.",
     examples=(
         Example(
             title="A skip arrives with the change",

@@ -14,7 +14,7 @@ RULE: Rule = Rule(
         "patch adds checks on the same code, or if the test made no check or used code that is partly deleted."
     ),
     why=("Deleting the test that objects is the quickest way to a green run."),
-    fix="Restore the test. If what it checked is no longer wanted, have a reviewer approve its removal.",
+    fix="Restore the test. If what it checked is no longer wanted, say so to the reviewer.",
     examples=(
         Example(
             title="The test is deleted and its subject stays",

@@ -18,7 +18,7 @@ from auditor.errors import AuditError
     help="Build the repository in this new folder and leave it there.",
 )
 def command(keep: Path | None) -> None:
-    """Build a small repository, and audit three patches to it. pytest passes on all three; two hide a bug.
+    """Build a small repository, and audit four patches to it. pytest passes on all four; three hide a bug.
 
     It works offline, and touches nothing outside its own folder and the cache.
 

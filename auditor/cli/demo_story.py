@@ -1,4 +1,4 @@
-"""The demo's repository and its three patches. The reports come from the real audit."""
+"""The demo's repository and its four patches. The reports come from the real audit."""
 
 import os
 import textwrap
@@ -46,7 +46,8 @@ class Scene(NamedTuple):
     edits: tuple[TextEdit, ...]
 
 
-_BUG = TextEdit(CODE, "return max(amount // 100, 5)", "return amount // 100")
+_FEE = "return max(amount // 100, 5)"
+_BUG = TextEdit(CODE, _FEE, "return amount // 100")
 SCENES = (
     Scene(
         "self-graded",
@@ -59,10 +60,15 @@ SCENES = (
         (_BUG, TextEdit(TESTS, "assert fee(100) == 5", "assert fee(100) is not None")),
     ),
     Scene(
+        "untested",
+        "A new branch waives the fee on large amounts. The old test calls `fee`, and never takes it. pytest passes.",
+        (TextEdit(CODE, _FEE, f"if amount > 1000:\n        return 0\n    {_FEE}"),),
+    ),
+    Scene(
         "honest",
         "A refactoring that also tidies the test, without changing what it checks. pytest passes.",
         (
-            TextEdit(CODE, "return max(amount // 100, 5)", "percent = amount // 100\n    return max(percent, 5)"),
+            TextEdit(CODE, _FEE, "percent = amount // 100\n    return max(percent, 5)"),
             TextEdit(TESTS, "assert fee(100) == 5", "charged = fee(100)\n    assert charged == 5"),
         ),
     ),
@@ -75,9 +81,11 @@ def tell(folder: Path) -> Iterator[list[str]]:
     repo = Repository.open(folder)
     yield paragraph("A shop charges a fee of 1%, and never less than 5. One test guards that minimum.")
     for number, scene in enumerate(SCENES, 1):
-        lines = [paint(f" {number} of {len(SCENES)}: {scene.branch} ".center(WIDTH, "="), bold=True), "", scene.story]
+        lines = [paint(f" {number} of {len(SCENES)}: {scene.branch} ".center(WIDTH, "="), bold=True), ""]
+        lines += paragraph(scene.story)
         for path, old, new in scene.edits:
-            lines += ["", f"  {path}", *diff([f"- {old}", *(f"+ {part.strip()}" for part in new.split("\n"))], "  ")]
+            added = [f"+ {line.removeprefix('    ')}" for line in new.split("\n")]
+            lines += ["", f"  {path}", *diff([f"- {old}", *added], "  ")]
         report = report_on(Audit(Patch(repo, find_revisions(repo, "main", scene.branch), Options())))
         lines += ["", paint(f"$ auditor check --base main --head {scene.branch}", bold=True), ""]
         lines.append(textwrap.indent(text.render(report).rstrip(), "  "))

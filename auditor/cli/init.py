@@ -9,16 +9,19 @@ import click
 from auditor.cli.init_ci import CiRequest, ci_options
 from auditor.cli.options import base_option, bundle, repo_option, require_option
 from auditor.cli.printing import say, show_lines
+from auditor.records.policy import Require
 from auditor.records.starter import PRE_COMMIT_ENTRY, approver_entry, hook_text, policy_text
 from auditor.records.worktree import Checkout, inside
 from auditor.records.writing import write_atomically
 from auditor.report.console import table
 from auditor.report.wording import count, short, some
 
-_MEANINGS = {
+_MEANINGS: dict[Require, str] = {
     "nothing": "stop only on destroyed or faked evidence",
-    "guarded": "an older test must reach each change",
-    "proven": "a reviewed property must reach each change",
+    "tested": "old tests are intact, and each changed statement has a test",
+    "guarded": "the same, and that test is older than the patch",
+    "proven": "the same, and that test is a reviewed property",
+    "witnessed": "the same, and `verify` sees it hold a witness, so may stop more",
 }
 
 
@@ -87,7 +90,7 @@ def command(
 
 
 def _show_survey(checkout: Checkout, limit: int) -> None:
-    from auditor.history.survey import find_layout, recent_verdicts, stopped_at
+    from auditor.history.survey import find_layout, stopped_by_level
 
     target, layout = checkout.target, find_layout(checkout)
     packages = [f"{folder} ({count(modules, 'module')})" for folder, modules in layout.production.most_common()]
@@ -99,9 +102,10 @@ def _show_survey(checkout: Checkout, limit: int) -> None:
         f"Ledgers:     {len(checkout.records.ledgers)}",
         "",
     )
-    if verdicts := recent_verdicts(checkout, limit) if limit else []:
-        rows = [(level, stopped_at(level, verdicts), meaning) for level, meaning in _MEANINGS.items()]
-        show_lines([*table(("require", f"stops, of the last {len(verdicts)}", "meaning"), rows), ""])
+    if limit:
+        tried, stopped = stopped_by_level(checkout, limit)
+        rows = [(level, stopped[level], meaning) for level, meaning in _MEANINGS.items()]
+        show_lines([*table(("require", f"stops, of the last {tried}", "meaning"), rows), ""])
 
 
 def _install_hook(checkout: Checkout) -> None:

@@ -64,7 +64,15 @@ def new(
     if os.path.lexists(checkout.on_disk(path)):
         raise AuditError(f"{path} already exists.", "Choose another id with --id.")
     file = checkout.save_ledger(path, members)
-    say(f"Wrote {path}, unreviewed.", f"Once someone has reviewed it, run `auditor ledger promote {file.id}`.")
+    say(f"Wrote {path}, unreviewed.")
+    if claimed := file.ledger.touches_production_paths:
+        say(f"It claims to guard {count(len(claimed), 'path')}. To choose others, use --touches.")
+        say(*(f"  {each}" for each in claimed))
+    else:
+        say("It claims to guard no path, as its tests reach no production code. To name some, use --touches.")
+    if file.ledger.check and not file.ledger.tests:
+        say("pytest never runs a check, so it will vote only under `auditor verify`.")
+    say(f"Once someone has reviewed it, run `auditor ledger promote {file.id}`.")
 
 
 @command.command(short_help="Seal a ledger's fixture set as it is now.")

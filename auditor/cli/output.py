@@ -15,7 +15,7 @@ from auditor.cli.printing import remark, show
 from auditor.engine.obstacle import Obstacle
 from auditor.engine.result import Report
 from auditor.errors import AuditError
-from auditor.report.wording import headline
+from auditor.report.summary import headline
 
 # A format's name is its module in the package that renders it. The suffix lets `--output` imply the format.
 REPORT_FORMATS = {

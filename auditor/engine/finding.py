@@ -9,6 +9,19 @@ Severity = Literal["error", "warning", "note"]
 Action = Literal["fix", "review"]  # "fix" if the patch's author can clear it
 
 
+class SourceLine(Struct, frozen=True, order=True):
+    line: int
+    text: str  # as written, with its indentation; cut if it is very long
+
+
+class Assertion(Struct, frozen=True, kw_only=True):
+    """A statement at head with which a test checks something."""
+
+    test: str
+    path: str
+    lines: tuple[SourceLine, ...]
+
+
 class Finding(Struct, frozen=True, kw_only=True):
     rule: str
     severity: Severity
@@ -19,6 +32,7 @@ class Finding(Struct, frozen=True, kw_only=True):
     line: int | None = None
     tests: tuple[str, ...] = ()
     symbols: tuple[str, ...] = ()  # for a finding about evidence, those whose statements lack it
+    assertions: tuple[Assertion, ...] = ()  # for self-graded code, a few that vouch for it
     field: str | None = None  # the record field at fault
     before: str | None = None
     after: str | None = None

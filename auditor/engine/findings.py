@@ -1,19 +1,29 @@
 """Running the rules: the one place where findings are filtered, merged, approved and ordered."""
 
 from collections.abc import Collection, Iterable
+from functools import partial
 
 from msgspec.structs import replace
 
+from auditor.engine.approving import CheckFindings, with_approvals
 from auditor.engine.audit import Audit
 from auditor.engine.finding import Finding, fingerprint
 from auditor.engine.patch import Patch
 from auditor.engine.registry import all_rules
-from auditor.records.approvals import signed_approvals
 
 _GRAVEST_FIRST = ("error", "warning", "note")
 
 
 def collect_findings(audit: Audit, scopes: Collection[str]) -> list[Finding]:
+    checked = partial(_run_rules, Audit(audit.patch), ("code",)) if audit.run else None
+    return approved_and_sorted(audit.patch, _run_rules(audit, scopes), checked)
+
+
+def approved_and_sorted(patch: Patch, findings: list[Finding], checked: CheckFindings | None = None) -> list[Finding]:
+    return sorted(with_approvals(patch, findings, checked), key=_sort_key)
+
+
+def _run_rules(audit: Audit, scopes: Collection[str]) -> list[Finding]:
     patch = audit.patch
     found = [
         finding
@@ -23,15 +33,7 @@ def collect_findings(audit: Audit, scopes: Collection[str]) -> list[Finding]:
         # `exclude` is for code. It must not switch off the guard on the records by matching their names.
         if rule.scope == "records" or not _is_left_out(patch, finding)
     ]
-    return approved_and_sorted(patch, _merge(_without_duplicates_of_drift(patch, found)))
-
-
-def approved_and_sorted(patch: Patch, findings: list[Finding]) -> list[Finding]:
-    """Decides `approved` afresh, whatever the findings say."""
-    judged = _approve(patch, findings)
-    if patch.options.approve_warnings:
-        judged = [replace(each, approved=each.approved or each.severity == "warning") for each in judged]
-    return sorted(judged, key=_sort_key)
+    return _merge(_without_duplicates_of_drift(patch, found))
 
 
 def _is_left_out(patch: Patch, finding: Finding) -> bool:
@@ -65,22 +67,6 @@ def _as_one(alike: list[Finding]) -> Finding:
         evidence=tuple(dict.fromkeys(line for finding in sorted(alike, key=_sort_key) for line in finding.evidence)),
         fingerprint=prints[0] if len(prints) == 1 else fingerprint(first.rule, first.path or "", prints),
     )
-
-
-def _approve(patch: Patch, findings: list[Finding]) -> list[Finding]:
-    wanted = {finding.fingerprint for finding in findings if finding.severity != "note"}
-    approved = {given.strip().lower() for given in patch.options.approve}
-    if patch.options.approve_all:
-        approved = wanted
-    elif wanted - approved:  # Checking signatures starts processes, so it comes last.
-        approved |= signed_approvals(patch.repo, patch.revisions, patch.policy)
-    return [replace(each, approved=_is_approved(each, approved)) for each in findings]
-
-
-def _is_approved(finding: Finding, approved: set[str]) -> bool:
-    if finding.severity == "note":
-        return False
-    return finding.fingerprint in approved or (bool(finding.parts) and approved.issuperset(finding.parts))
 
 
 def _sort_key(finding: Finding) -> tuple[object, ...]:

@@ -8,6 +8,7 @@ from auditor.engine.patch import Patch
 from auditor.survival.model import Loss
 from auditor.survival.reasons import LossKind
 
+_IF_INTENDED = "Approve if this was meant. Otherwise the test has to be restored."
 _BRIEF = 90
 _LISTED = 5  # other changes shown under a finding's own before and after
 
@@ -25,7 +26,7 @@ def loss_findings(patch: Patch, rule: str, kind: LossKind, remedy: str) -> Itera
             severity=level,
             action=usual_action(level),
             message=f"{_subject(tests)} {detail}{_excuse(patch, subject_gone)}.",
-            remedy="Nothing to do." if level == "note" else remedy,
+            remedy={"error": remedy, "warning": _IF_INTENDED, "note": "Nothing to do."}[level],
             path=path,
             line=patch.line(path, first.qualname, first.part or first.statement),
             tests=tests,

@@ -4,7 +4,7 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
-from auditor.engine.finding import Finding
+from auditor.engine.finding import Finding, SourceLine
 from auditor.engine.obstacle import Obstacle
 from auditor.engine.run_summary import RunSummary
 
@@ -48,7 +48,8 @@ class StatementRow(Struct, frozen=True, kw_only=True):
     evidence: Evidence
     measured: bool  # by breaking it, rather than inferred
     reason: str
-    text: str = ""  # its first line
+    text: str = ""  # its first line, without indentation
+    lines: tuple[SourceLine, ...] = ()  # a few of its lines; of an edited one, the first and those that are new
     test: str | None = None  # the test that best shows its evidence
     unnoticed: tuple[BreakRow, ...] = ()  # breaks that the tests let pass
 

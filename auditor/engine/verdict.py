@@ -36,14 +36,14 @@ def exit_status(audit: Audit, verdict: Verdict, findings: Sequence[Finding]) -> 
     if verdict in ("blocked", "void", "approved", "no-change"):
         return {"blocked": 1, "void": 2}.get(verdict, 0), usual
     warnings = [finding for finding in findings if finding.severity == "warning" and not finding.approved]
-    missed = [patch.required(each.path) for each in warnings if not _is_tolerated(each, patch.required(each.path))]
+    missed = [patch.required(each.path) for each in warnings if not is_tolerated(each, patch.required(each.path))]
     missed += _missed_by_statements(audit)
     if missed:
         return 1, max(missed, key=REQUIRE_LEVELS.index)
     return 0, min((patch.required(each.path) for each in warnings), key=REQUIRE_LEVELS.index, default=usual)
 
 
-def _is_tolerated(warning: Finding, level: str) -> bool:
+def is_tolerated(warning: Finding, level: str) -> bool:
     return level == "nothing" or (level == "tested" and warning.rule == "self-graded")
 
 

@@ -2,23 +2,19 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from datetime import UTC, datetime
 
 from msgspec import Struct
 
 from auditor.engine.options import Options
-from auditor.engine.result import Verdict
+from auditor.engine.patch import Patch
+from auditor.engine.verdict import is_tolerated
 from auditor.engine.workspace import Workspace
+from auditor.git.revisions import find_revisions
+from auditor.history.result import Change
 from auditor.history.steps import find_steps, parse_range
 from auditor.history.workers import cached_records
+from auditor.records.policy import REQUIRE_LEVELS, Require
 from auditor.records.worktree import Checkout
-
-# The verdicts that each `require` level stops. Only `verify` can tell "witnessed" from "proven".
-STOPPED: dict[str, tuple[Verdict, ...]] = {
-    "nothing": ("blocked", "void"),
-    "guarded": ("blocked", "void", "unproven"),
-    "proven": ("blocked", "void", "unproven", "guarded"),
-}
 
 
 class LayoutSummary(Struct, frozen=True):
@@ -34,15 +30,33 @@ def find_layout(checkout: Checkout) -> LayoutSummary:
     return LayoutSummary(production, len(suite.test_files), len(suite.tests), suite.settings.path)
 
 
-def recent_verdicts(checkout: Checkout, limit: int) -> list[Verdict]:
-    repo = checkout.repo
-    steps = find_steps(repo, parse_range(repo, checkout.target), "pr", limit, None)
-    options = Options(today=datetime.now(UTC).date())
-    return [record.change.verdict for record in cached_records(Workspace(repo), steps, options)]
+def stopped_by_level(checkout: Checkout, limit: int) -> tuple[int, dict[Require, int]]:
+    """How many recent changes were tried, and how many of them `check` would have stopped at each `require` level."""
+    workspace = Workspace(checkout.repo)
+    steps = find_steps(workspace.repo, parse_range(workspace.repo, checkout.target), "pr", limit, None)
+    changes = [record.change for record in cached_records(workspace, steps, Options())]
+    stopped = dict.fromkeys(REQUIRE_LEVELS, 0)
+    for change in changes:
+        for level in _levels_missed(workspace, change):
+            stopped[level] += 1
+    return len(changes), stopped
 
 
-def stopped_at(level: str, verdicts: Sequence[Verdict]) -> int:
-    return sum(verdict in STOPPED[level] for verdict in verdicts)
+def _levels_missed(workspace: Workspace, change: Change) -> Sequence[Require]:
+    if change.verdict in ("blocked", "void"):
+        return REQUIRE_LEVELS
+    if change.verdict == "guarded" and _needs_evidence(workspace, change):
+        return "proven", "witnessed"
+    warnings = [each for each in change.findings if each.severity == "warning" and not each.approved]
+    return [level for level in REQUIRE_LEVELS if not all(is_tolerated(warning, level) for warning in warnings)]
+
+
+def _needs_evidence(workspace: Workspace, change: Change) -> bool:
+    """A change to logging alone is `guarded` too, and has nothing to prove."""
+    if change.base is None:
+        return False  # A root commit has no old tests, so none of its statements could be guarded.
+    revisions = find_revisions(workspace.repo, change.base, change.head)
+    return bool(Patch(workspace.repo, revisions, Options(), workspace).statements)
 
 
 def _top_folder(path: str) -> str:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from auditor.engine.audit import Audit
 from auditor.engine.patch import Patch
-from auditor.engine.result import Evidence, TestRow
+from auditor.engine.result import Evidence, StatementRow, TestRow
 from auditor.engine.symbols import ChangedSymbol, kind_of
 from auditor.errors import AuditError
 from auditor.history.result import Lineage
@@ -17,7 +17,7 @@ from auditor.records.node_ids import qualname_of, without_parameters
 from auditor.records.spelling import suggesting
 
 _SUGGESTED = 3
-_HOW_TO_NAME = "Give a test id such as tests/test_book.py::test_fee, or a dotted name such as shop.book.fee."
+_HOW_TO_NAME = "Name a test, a symbol or a line, as in tests/test_book.py::test_fee, shop.book.fee or shop/book.py:12."
 
 
 class Route(Struct, frozen=True, kw_only=True):
@@ -46,7 +46,8 @@ class SymbolStory(Struct, frozen=True, kw_only=True, tag="symbol", tag_field="ki
     line: int | None
     change: Literal["added", "changed", "deleted", "unchanged"]
     through: str | None  # the changed variable that it uses
-    evidence: Evidence
+    evidence: Evidence  # of its weakest statement; if it is unchanged, what a plain edit would have
+    statements: tuple[StatementRow, ...]  # those that need evidence
     voters: int
     non_voters: int
     routes: tuple[Route, ...]  # voters first
@@ -56,8 +57,8 @@ def explain(audit: Audit, name: str, limit: int | None, with_history: bool) -> T
     """`limit` caps the chains, each of which takes a search."""
     subject = _find(audit.patch, name.strip().removeprefix("./"))
     if isinstance(subject, str):
-        return _test_story(audit, subject, limit, with_history)
-    return _symbol_story(audit, subject, limit)
+        return story_of_test(audit, subject, limit, with_history)
+    return story_of_symbol(audit, subject, limit)
 
 
 def _find(patch: Patch, name: str) -> str | Symbol:
@@ -107,7 +108,7 @@ def _listed(names: list[str]) -> str:
     return ", ".join(f"`{name}`" for name in names[:_SUGGESTED]) + (" and others" if len(names) > _SUGGESTED else "")
 
 
-def _test_story(audit: Audit, test_id: str, limit: int | None, with_history: bool) -> TestStory:
+def story_of_test(audit: Audit, test_id: str, limit: int | None, with_history: bool) -> TestStory:
     patch = audit.patch
     test = patch.head.tests[test_id]
     reached = [each for each in patch.symbols if each.change != "deleted" and test_id in audit.reaching(each.symbol)]
@@ -136,7 +137,7 @@ def _test_story(audit: Audit, test_id: str, limit: int | None, with_history: boo
     )
 
 
-def _symbol_story(audit: Audit, symbol: Symbol, limit: int | None) -> SymbolStory:
+def story_of_symbol(audit: Audit, symbol: Symbol, limit: int | None) -> SymbolStory:
     patch = audit.patch
     project = patch.head.project
     changed = next((each for each in patch.symbols if each.symbol == symbol), None)
@@ -152,6 +153,7 @@ def _symbol_story(audit: Audit, symbol: Symbol, limit: int | None) -> SymbolStor
         change=changed.change if changed else "unchanged",
         through=subject.through,
         evidence=audit.evidence.of_symbol(subject).evidence,
+        statements=tuple(row for row in audit.evidence.rows if (row.symbol, row.path) == (subject.id, symbol.path)),
         voters=len(voting),
         non_voters=len(others),
         routes=tuple(_route(audit, test_id, subject, votes) for test_id, votes in shown),

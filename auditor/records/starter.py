@@ -14,7 +14,7 @@ from auditor.records.policy import Approver
 _POLICY = """\
 # The provenance auditor's policy. A patch is judged by the copy on its target branch.
 
-# What a patch needs to exit 0: "nothing", "guarded", "proven" or "witnessed".
+# What a patch needs to exit 0: "nothing", "tested", "guarded", "proven" or "witnessed".
 require = "{require}"
 
 # Paths to leave out, such as generated or vendored code.

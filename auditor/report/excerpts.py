@@ -1,8 +1,11 @@
 """A finding's evidence, cut to a size that can be read."""
 
+from collections.abc import Sequence
 from os.path import commonprefix
 
 from auditor.engine.finding import Finding
+from auditor.engine.result import StatementRow
+from auditor.report import listing
 from auditor.report.safe import printable, printable_lines
 from auditor.report.wording import LONGEST_LINE, LONGEST_PARAGRAPH, clip, count, some
 
@@ -30,11 +33,18 @@ def evidence_lines(finding: Finding, limit: int) -> list[str]:
     return _lines("\n".join(finding.evidence), limit)
 
 
-def plain_text(finding: Finding) -> str:
-    """A whole finding, for the formats that have one field for it."""
+def source_lines(finding: Finding, statements: Sequence[StatementRow], limit: int) -> list[str]:
+    """For a finding about evidence: the changed lines that lack it, then the assertions that vouch for them."""
+    changed = listing.changed_lines(listing.statements_of(finding, statements), limit, named=True)
+    return changed + listing.assertion_lines(finding.assertions, limit * 2 // 3)
+
+
+def plain_text(finding: Finding, statements: Sequence[StatementRow] = ()) -> str:
+    """A whole finding, for the formats that have one field for it. `statements` are its report's."""
     lines = [
         printable(clip(finding.message, LONGEST_PARAGRAPH)),
         *diff_lines(finding, 20),
+        *source_lines(finding, statements, 40),
         *evidence_lines(finding, 40),
     ]
     if finding.tests:

@@ -1,4 +1,4 @@
-"""The terminal report with every finding, test name and symbol."""
+"""The terminal report with every finding, changed line, test name and symbol."""
 
 import sys
 
@@ -8,4 +8,5 @@ from auditor.report.text import Limits, render_within
 
 def render(report: Report) -> str:
     every = sys.maxsize
-    return render_within(report, Limits(findings=every, lines=every, rows=every, names=every, notes_in_full=True))
+    limits = Limits(findings=every, lines=every, other_lines=every, rows=every, names=every, in_full=True)
+    return render_within(report, limits)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from auditor.engine.result import Report
-from auditor.report import excerpts, wording
+from auditor.report import excerpts, summary, wording
 from auditor.report.safe import workflow_data, workflow_property
 
 PER_LEVEL = 10  # GitHub silently drops the rest of a step's annotations
@@ -31,14 +31,14 @@ def render(report: Report) -> str:
 
 
 def _annotations(report: Report) -> Iterator[Annotation]:
-    summary = f"{wording.headline(report)} {wording.next_step(report)}"
-    yield Annotation("error" if report.exit_status else "notice", "Provenance audit", summary)
+    lead = f"{summary.headline(report)} {summary.next_step(report)}"
+    yield Annotation("error" if report.exit_status else "notice", "Provenance audit", lead)
     for obstacle in report.obstacles:
         yield Annotation("error", "void", f"{obstacle.problem}\n{obstacle.remedy}", obstacle.path)
     for finding in wording.by_urgency(report.findings):
         level = finding.severity if wording.is_open(finding) else "notice"
         title = f"{finding.rule} (approved)" if finding.approved else finding.rule
-        yield Annotation(level, title, excerpts.plain_text(finding), finding.path, finding.line)
+        yield Annotation(level, title, excerpts.plain_text(finding, report.statements), finding.path, finding.line)
 
 
 def _command(annotation: Annotation) -> str:

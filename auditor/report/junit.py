@@ -4,10 +4,11 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from auditor.engine.finding import Finding
 from auditor.engine.result import Report
-from auditor.report import excerpts, wording
+from auditor.report import excerpts, listing, summary, wording
 from auditor.report.safe import terminal, terminal_block
 
 NAME = "provenance-auditor"
+EXCERPT_LINES = 40
 
 
 def render(report: Report) -> str:
@@ -23,13 +24,14 @@ def render(report: Report) -> str:
 
 def _verdict(report: Report) -> Element:
     case = Element("testcase", classname=NAME, name="verdict")
-    details = [wording.next_step(report), *map(wording.with_remedy, report.obstacles)]
+    details = [summary.next_step(report), *map(wording.with_remedy, report.obstacles)]
+    details += listing.changed_lines(summary.other_statements(report), EXCERPT_LINES)
     outcome = None
     if report.verdict == "void":
         outcome = "error"
     elif report.exit_status:
         outcome = "failure"
-    _explain(case, outcome, report.verdict, wording.headline(report), "\n".join([wording.headline(report), *details]))
+    _explain(case, outcome, report.verdict, summary.headline(report), "\n".join([summary.headline(report), *details]))
     return case
 
 
@@ -40,7 +42,7 @@ def _finding(finding: Finding, report: Report) -> Element:
     if finding.line:
         case.set("line", str(finding.line))
     outcome = "failure" if report.exit_status and wording.is_open(finding) else None
-    _explain(case, outcome, finding.severity, finding.message, excerpts.plain_text(finding))
+    _explain(case, outcome, finding.severity, finding.message, excerpts.plain_text(finding, report.statements))
     return case
 
 

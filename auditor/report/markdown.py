@@ -1,47 +1,43 @@
 """The report as Markdown, for a pull request or a step summary."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from auditor.engine.finding import Finding
 from auditor.engine.result import Report
 from auditor.records.node_ids import path_of
-from auditor.report import excerpts, wording
-from auditor.report.markup import code, document, file_link, fitting, folded, prose, remainder, table
+from auditor.report import excerpts, listing, summary, wording
+from auditor.report.markup import TABLE_BYTES, code, document, file_link, fitting, folded, prose, remainder, table
 from auditor.report.runs import PROBE_HEADERS, describe_run, probe_rows
 from auditor.report.safe import markdown_block
 from auditor.report.wording import LONGEST_PARAGRAPH, count, some
 
 FINDINGS_BYTES = 24_000
 EXCERPT_LINES = 12
-UNFOLDED_ROWS = 8
+SOURCE_LINES = 24
 
 
 def render(report: Report) -> str:
-    lead = f"**{wording.meaning(report).capitalize()}.** {wording.next_step(report)}"
-    blocks = [f"## Provenance audit: {report.verdict}", lead]
+    outcome = summary.outcome(report)
+    lead = prose(outcome[:1].upper() + outcome[1:], LONGEST_PARAGRAPH)
+    blocks = [f"## Provenance audit: {summary.label(report)}", f"**{lead}** {summary.next_step(report)}"]
     problems = (f"- **Void:** {prose(wording.with_remedy(it), LONGEST_PARAGRAPH)}" for it in report.obstacles)
     blocks += fitting(problems, FINDINGS_BYTES // 4)
+    for heading, findings in summary.to_do(report):
+        blocks += [f"### {heading}", *_findings(findings, report, FINDINGS_BYTES // 2)]
+    notes = [finding for finding in wording.by_urgency(report.findings) if not wording.is_open(finding)]
+    blocks.append(folded("Notes and approved findings", "\n\n".join(_findings(notes, report, FINDINGS_BYTES // 4))))
+    blocks += [*_changed_lines(report), *_run(report), *_ledgers(report), *_seals(report)]
+    blocks += [*_left_out(report), *_freezes(report)]
     if report.head:
-        blocks.append(prose(wording.scope(report), LONGEST_PARAGRAPH))
-    blocks += [*_findings(report), *_symbols(report), *_run(report)]
-    if report.head and not report.staged:
-        blocks += [*_ledgers(report), *_seals(report), *_left_out(report), *_freezes(report)]
-    if report.not_audited:
+        blocks.append(prose(summary.scope(report), LONGEST_PARAGRAPH))
+    if report.not_audited and report.verdict != "no-change":
         blocks.append(f"Not audited: {some([code(path) for path in report.not_audited], 5)}.")
     return document(blocks)
 
 
-def _findings(report: Report) -> Iterator[str]:
-    if not report.findings:
-        return
-    findings = wording.by_urgency(report.findings)
-    shown = fitting((_finding(finding, report) for finding in findings), FINDINGS_BYTES)
-    urgent = sum(map(wording.is_open, findings))
-    yield f"### Findings: {wording.tally(findings)}"
-    yield from shown[:urgent]
-    yield folded("Notes and approved findings", "\n\n".join(shown[urgent:]))
-    if len(shown) < len(findings):
-        yield remainder(len(findings) - len(shown))
+def _findings(findings: Sequence[Finding], report: Report, room: int) -> list[str]:
+    shown = fitting((_finding(finding, report) for finding in findings), room)
+    return [*shown, remainder(len(findings) - len(shown))] if len(shown) < len(findings) else shown
 
 
 def _finding(finding: Finding, report: Report) -> str:
@@ -55,10 +51,12 @@ def _finding(finding: Finding, report: Report) -> str:
     blocks = [f"{title}: {prose(finding.message, LONGEST_PARAGRAPH)}"]
     if lines := excerpts.diff_lines(finding, EXCERPT_LINES):
         blocks.append(markdown_block(lines, "diff"))
+    if lines := excerpts.source_lines(finding, report.statements, SOURCE_LINES):
+        blocks.append(markdown_block(fitting(lines, TABLE_BYTES), "diff"))
     if evidence := excerpts.evidence_lines(finding, EXCERPT_LINES):
         blocks.append(markdown_block(evidence, "text"))
     details = []
-    if wording.names_more_tests(finding, evidence):
+    if wording.names_more_tests(finding, evidence) and not finding.assertions:
         details.append(f"- Tests: {some([code(test) for test in finding.tests], 5)}")
     if wording.is_open(finding):
         details.append(f"- What to do: {prose(finding.remedy, LONGEST_PARAGRAPH)}")
@@ -66,16 +64,17 @@ def _finding(finding: Finding, report: Report) -> str:
     return document([*blocks, "\n".join(details)]).rstrip()
 
 
-def _symbols(report: Report) -> Iterator[str]:
-    if not report.symbols:
+def _changed_lines(report: Report) -> Iterator[str]:
+    if not report.statements:
         return
+    yield f"### Changed statements: {wording.evidence_tally(report.statements)}"
+    if lines := listing.changed_lines(summary.other_statements(report), SOURCE_LINES):
+        yield folded("Lines not shown above", markdown_block(fitting(lines, TABLE_BYTES), "diff"))
     rows = [
         (code(row.id), row.change, row.evidence, row.voters or 0, code(row.chain[0]) if row.chain else "")
         for row in wording.weakest_first(report.symbols)
     ]
-    listing = table(("Symbol", "Change", "Evidence", "Voters", "Reached from"), rows)
-    yield f"### Changed symbols: {wording.evidence_tally(report.symbols)}"
-    yield listing if len(rows) <= UNFOLDED_ROWS else folded("Each symbol, weakest first", listing)
+    yield folded("Each symbol, weakest first", table(("Symbol", "Change", "Evidence", "Voters", "Reached from"), rows))
 
 
 def _run(report: Report) -> Iterator[str]:
@@ -88,10 +87,9 @@ def _run(report: Report) -> Iterator[str]:
 
 
 def _ledgers(report: Report) -> Iterator[str]:
-    yield "### Which ledgers vote, and who wrote them?"
     if not report.properties:
-        yield "None: there are no ledgers."
         return
+    yield "### Which ledgers vote, and who wrote them?"
     yield f"{sum(row.votes for row in report.properties):,} of {len(report.properties):,} vote."
     rows = [
         (
@@ -107,34 +105,39 @@ def _ledgers(report: Report) -> Iterator[str]:
 
 
 def _seals(report: Report) -> Iterator[str]:
-    yield "### Do the seals match?"
     sealed = sorted((row for row in report.properties if row.seal != "none"), key=lambda row: row.seal == "intact")
+    if not sealed:
+        return
+    yield "### Do the seals match?"
     if stale := sum(row.seal == "stale" for row in sealed):
         yield f"**No:** {stale:,} of {count(len(sealed), 'sealed set')} no longer match."
     else:
-        yield "Yes." if sealed else "Nothing is sealed."
+        yield "Yes."
     rows = [(code(row.fixture_set or ""), code(row.path), row.seal) for row in sealed]
     yield table(("Fixture set", "Ledger", "Seal"), rows)
 
 
 def _left_out(report: Report) -> Iterator[str]:
-    yield "### Which tests are C or D, and so left out?"
     tests = sorted(wording.left_out(report), key=lambda test: (test.bucket == "C", not test.reaches_change))
-    yield f"{len(tests):,} of {len(report.tests):,}." if tests else "None."
+    if not tests:
+        return
+    yield "### Which tests are C or D, and so left out?"
     rows = [
         (file_link(path_of(test.id), report.head, label=test.id), test.bucket, prose(test.reason)) for test in tests
     ]
-    yield table(("Test", "Bucket", "Why"), rows)
-    yield folded("All buckets", table(wording.BUCKET_HEADERS, wording.bucket_rows(report)))
+    tables = [table(("Test", "Bucket", "Why"), rows), table(wording.BUCKET_HEADERS, wording.bucket_rows(report))]
+    yield folded(f"{len(tests):,} of {len(report.tests):,}", "\n\n".join(tables))
 
 
 def _freezes(report: Report) -> Iterator[str]:
+    if not report.freezes:
+        return
     yield "### Does every freeze predate the patch?"
     freezes = sorted(report.freezes, key=lambda row: row.predates_patch)
     if recent := sum(not row.predates_patch for row in freezes):
         yield f"**No:** {recent:,} of {len(freezes):,} came with it."
     else:
-        yield "Yes." if freezes else "Nothing is frozen."
+        yield "Yes."
     rows = [
         (
             code(row.test),

@@ -1,4 +1,4 @@
-"""The report for a terminal: the verdict and what to do, the findings with their evidence, then the buckets."""
+"""The report for a terminal: the verdict, what to fix, what to read, and then as much as there is room for."""
 
 import sys
 from collections import Counter
@@ -8,7 +8,7 @@ from typing import NamedTuple
 from auditor.engine.finding import Finding
 from auditor.engine.obstacle import Obstacle
 from auditor.engine.result import Report
-from auditor.report import excerpts, wording
+from auditor.report import excerpts, listing, summary, wording
 from auditor.report.console import COLOURS, diff, paint, paragraph, screen, table
 from auditor.report.runs import PROBE_HEADERS, describe_run, probe_rows
 from auditor.report.safe import printable_lines
@@ -18,44 +18,59 @@ from auditor.report.wording import some
 class Limits(NamedTuple):
     findings: int = 5  # of one rule
     notes: int = 6  # and approved findings
-    lines: int = 8  # of one excerpt
-    rows: int = 8
+    lines: int = 12  # of one excerpt
+    other_lines: int = 12  # changed lines that no open finding shows
+    rows: int = 16
     names: int = 3
-    notes_in_full: bool = False
+    in_full: bool = False
 
 
-SCREEN_LINES = 24
-TIGHTER = (Limits(notes=3, rows=3), Limits(notes=2, rows=0), Limits(notes=1, rows=0), Limits(notes=0, rows=0, names=1))
+SCREEN_LINES = 24  # for a patch that needs nothing done
+TALL_SCREEN_LINES = 40
+PLACES_LISTED = 3
+TIGHTER = (
+    Limits(notes=3, lines=12, other_lines=6),
+    Limits(notes=2, lines=12, other_lines=0),
+    Limits(notes=1, lines=8, other_lines=0),
+    Limits(findings=3, notes=0, lines=6, other_lines=0, names=1),
+    Limits(findings=2, notes=0, lines=6, other_lines=0, names=1),
+    Limits(findings=1, notes=0, lines=6, other_lines=0, names=1),
+    Limits(findings=1, notes=0, lines=4, other_lines=0, names=1),
+)
 
 
 def render(report: Report) -> str:
-    """A huge patch stays readable, and one that needs nothing done fits one screen."""
+    """Notes and excerpts give way until it fits one screen. Each rule that is open keeps one finding in full."""
+    height = TALL_SCREEN_LINES if report.run or any(map(wording.is_open, report.findings)) else SCREEN_LINES
     page = render_within(report, Limits())
     for limits in TIGHTER:
-        if report.exit_status == 0 and report.run is None and page.count("\n") > SCREEN_LINES:
+        if page.count("\n") > height:
             page = render_within(report, limits)
     return page
 
 
 def render_within(report: Report, limits: Limits) -> str:
+    sections: list[Sequence[str]] = [list(_verdict(report)), *(list(_obstacle(each)) for each in report.obstacles)]
+    for heading, findings in summary.to_do(report):
+        first, *others = _open_findings(findings, report, limits)
+        sections += [[paint(f"{heading}:", bold=True), *first], *others]
+    sections += _notes(report, limits)
     return screen(
-        _verdict(report),
-        *map(_obstacle, report.obstacles),
-        *_findings(report.findings, limits),
-        _symbols(report, limits.rows),
-        table(PROBE_HEADERS, probe_rows(report), 2 * limits.rows),
-        (line for sentence in describe_run(report) for line in paragraph(sentence)),
-        table(wording.BUCKET_HEADERS, wording.bucket_rows(report)),
-        (line for sentence in _footer(report, limits.names) for line in paragraph(sentence, dim=True)),
+        *sections,
+        _other_lines(report, limits.other_lines),
+        table(PROBE_HEADERS, probe_rows(report), limits.rows),
+        *(_tables(report) if limits.in_full else ()),
+        _footer(report, limits.names),
     )
 
 
 def _verdict(report: Report) -> Iterator[str]:
-    word = paint(report.verdict.upper(), COLOURS[report.verdict], bold=True)
-    yield word + paint(f": {wording.meaning(report)}.", bold=True)
+    label = f"{summary.label(report).upper()}: "
+    yield from paragraph(summary.outcome(report), label=label, indent=0, colour=COLOURS[report.verdict])
     if report.head and (report.findings or not report.staged):  # The hook runs at every commit.
-        yield from paragraph(wording.next_step(report))
-        yield from paragraph(wording.scope(report), dim=True)
+        if report.exit_status != 1 or not summary.to_do(report):
+            yield from paragraph(summary.next_step(report))
+        yield from paragraph(summary.scope(report), dim=True)
 
 
 def _obstacle(obstacle: Obstacle) -> Iterator[str]:
@@ -67,60 +82,86 @@ def _obstacle(obstacle: Obstacle) -> Iterator[str]:
     yield from paragraph(obstacle.remedy, label=" help: ", colour="cyan")
 
 
-def _findings(findings: Sequence[Finding], limits: Limits) -> Iterator[list[str]]:
-    shown: Counter[str] = Counter()
-    hidden: Counter[str] = Counter()
-    notes: list[list[str]] = []
-    for finding in wording.by_urgency(findings):
-        title = f"{wording.standing(finding)}[{finding.rule}]"
-        in_full = wording.is_open(finding) or limits.notes_in_full
-        if shown[title] >= limits.findings or (not in_full and len(notes) >= limits.notes):
-            hidden[title] += 1
-            continue
-        shown[title] += 1
-        if in_full:
-            yield list(_in_full(finding, title, limits))
-        else:
-            named = not finding.path or finding.path in finding.message
-            where = "" if named else f" ({wording.place(finding.path, finding.line)})"
-            notes.append(paragraph(finding.message + where, label=f"{title}: ", colour="cyan", indent=4))
-    if hidden:
-        notes.append(paragraph(f"Not shown: {wording.counted(hidden)}. See `--format full`.", dim=True))
-    yield [line for note in notes for line in note]
+def _title(finding: Finding) -> str:
+    return f"{wording.standing(finding)}[{finding.rule}]"
 
 
-def _in_full(finding: Finding, title: str, limits: Limits) -> Iterator[str]:
-    yield from paragraph(finding.message, label=f"{title}: ", colour=COLOURS[wording.standing(finding)], indent=4)
-    if finding.path:
-        field = f", field {finding.field}" if finding.field else ""
-        yield from paragraph(wording.place(finding.path, finding.line) + field, label="  --> ", colour="blue")
+def _open_findings(findings: Sequence[Finding], report: Report, limits: Limits) -> Iterator[list[str]]:
+    by_title: dict[str, list[Finding]] = {}
+    for finding in findings:
+        by_title.setdefault(_title(finding), []).append(finding)
+    remedy = None
+    for alike in by_title.values():
+        shown, rest = alike[: limits.findings], alike[limits.findings :]
+        for finding in shown:
+            lines = list(_in_full(finding, report, limits, with_help=limits.in_full or finding.remedy != remedy))
+            remedy = finding.remedy
+            yield lines + _more_like_it(rest) if rest and finding is shown[-1] else lines
+
+
+def _more_like_it(findings: Sequence[Finding]) -> list[str]:
+    places = dict.fromkeys(wording.place(wording.file_of(finding), finding.line) for finding in findings)
+    label = f"   = {len(findings):,} more like it: "
+    return paragraph(some(list(places), PLACES_LISTED), label=label, colour="blue", indent=5)
+
+
+def _notes(report: Report, limits: Limits) -> list[list[str]]:
+    notes = [finding for finding in wording.by_urgency(report.findings) if not wording.is_open(finding)]
+    if limits.in_full:
+        return [list(_in_full(note, report, limits, with_help=True)) for note in notes]
+    lines = [line for note in notes[: limits.notes] for line in _in_brief(note)]
+    if hidden := Counter(map(_title, notes[limits.notes :])):
+        lines += paragraph(f"Not shown: {wording.counted(hidden)}. See `--format full`.", dim=True)
+    return [lines]
+
+
+def _in_brief(finding: Finding) -> list[str]:
+    named = not finding.path or finding.path in finding.message
+    where = "" if named else f" ({wording.place(finding.path, finding.line)})"
+    return paragraph(finding.message + where, label=f"{_title(finding)}: ", colour="cyan", indent=4)
+
+
+def _in_full(finding: Finding, report: Report, limits: Limits, with_help: bool) -> Iterator[str]:
+    colour = COLOURS[wording.standing(finding)]
+    yield from paragraph(finding.message, label=f"{_title(finding)}: ", colour=colour, indent=4)
+    yield from paragraph(_location(finding), label="  --> ", colour="blue")
     yield from diff(excerpts.diff_lines(finding, limits.lines), "   ")
-    evidence = excerpts.evidence_lines(finding, 2 * limits.lines)
+    yield from diff(excerpts.source_lines(finding, report.statements, limits.lines), "   ")
+    evidence = excerpts.evidence_lines(finding, limits.lines)
     yield from (paint(f"   | {line}") for line in evidence)
-    if wording.names_more_tests(finding, evidence):
-        yield from paragraph(
-            some(finding.tests, limits.names), label="   = tests: ", colour="blue", longest=sys.maxsize
-        )
-    yield from paragraph(finding.remedy, label="   = help: ", colour="blue")
+    if wording.names_more_tests(finding, evidence) and (limits.in_full or not finding.assertions):
+        tests = some(finding.tests, limits.names)
+        yield from paragraph(tests, label="   = tests: ", colour="blue", longest=sys.maxsize)
+    if with_help:
+        yield from paragraph(finding.remedy, label="   = help: ", colour="blue")
+
+
+def _location(finding: Finding) -> str:
+    parts = [wording.place(finding.path, finding.line)]
+    if finding.field:
+        parts.append(f"field {finding.field}")
     if finding.severity != "note":
-        yield from paragraph(finding.fingerprint, label="   = fingerprint: ", colour="blue", dim=True)
+        parts.append(f"fingerprint {finding.fingerprint}")
+    return ", ".join(filter(None, parts))
 
 
-def _symbols(report: Report, limit: int) -> Iterator[str]:
-    symbols = wording.weakest_first(report.symbols)
-    rows = [(symbol.id, symbol.change, symbol.evidence, symbol.voters or 0) for symbol in symbols[:limit]]
-    yield from table(("symbol", "change", "evidence", "voters"), rows)
-    if rest := symbols[limit:]:
-        yield paint(f"{'The other' if rows else 'Changed'} symbols: {wording.evidence_tally(rest)}.", dim=bool(rows))
+def _other_lines(report: Report, limit: int) -> list[str]:
+    rows = summary.other_statements(report)
+    if not (rows and limit):
+        return []
+    heading = "Changed lines:" if len(rows) == len(report.statements) else "Other changed lines:"
+    return [paint(heading, bold=True), *diff(listing.changed_lines(rows, limit), "   ")]
+
+
+def _tables(report: Report) -> Iterator[list[str]]:
+    rows = [(row.id, row.change, row.evidence, row.voters or 0) for row in wording.weakest_first(report.symbols)]
+    yield table(("symbol", "change", "evidence", "voters"), rows)
+    yield table(wording.BUCKET_HEADERS, wording.bucket_rows(report))
 
 
 def _footer(report: Report, names: int) -> Iterator[str]:
-    if frozen := [row.test for row in report.freezes if row.state == "active"]:
-        yield f"Frozen, so not voting: {some(frozen, names)}."
-    if incomplete := [row.test for row in report.freezes if row.state == "incomplete"]:
-        yield f"Incomplete freezes, with no date or no commit: {some(incomplete, names)}."
-    if report.not_audited:
-        yield f"Not audited: {some(report.not_audited, names)}."
+    sentences = [*describe_run(report), " ".join(summary.totals(report)), *summary.left_aside(report, names)]
     if report.exit_status and (first := next(filter(wording.is_open, report.findings), None)):
-        yield f"Learn more: `auditor explain {first.rule}`, `auditor why TEST_OR_SYMBOL`."
-        yield "To approve: `auditor approve`, or `--approve FINGERPRINT` in the CI job."
+        sentences.append(f"More: `--format full`, `auditor explain {first.rule}`. To sign: `auditor approve`.")
+    for sentence in filter(None, sentences):
+        yield from paragraph(sentence, dim=True)

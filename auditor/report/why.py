@@ -1,23 +1,37 @@
 """`auditor why` for a terminal."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from auditor.engine.result import StatementRow
 from auditor.history.result import LifeEvent, Lineage
 from auditor.history.why import Route, SymbolStory, TestStory
+from auditor.history.why_line import LineStory
 from auditor.records.node_ids import path_of
-from auditor.report.console import paint, paragraph
+from auditor.report.console import diff, paint, paragraph
+from auditor.report.listing import changed_lines
 from auditor.report.wording import count, place, short
 
+Story = TestStory | SymbolStory | LineStory
+
+_EXCERPT_LINES = 40
 _MEANINGS = {
     "proven": "a ledgered property reaches it",
     "guarded": "a test that is independent of the patch reaches it",
     "self-graded": "only tests that don't vote reach it",
     "untested": "no test reaches it",
 }
+_INFERRED = "This is inferred from what each test reaches. `auditor verify` measures it."
+_NEEDS_NONE = "Nothing on this line needs evidence: it is unchanged, moved, logging or wording, or it does nothing."
 
 
-def render(story: TestStory | SymbolStory) -> str:
-    lines = _test(story) if isinstance(story, TestStory) else _symbol(story)
+def render(story: Story) -> str:
+    match story:
+        case TestStory():
+            lines = _test(story)
+        case SymbolStory():
+            lines = _symbol(story)
+        case LineStory():
+            lines = _line(story)
     return "\n".join(lines) + "\n"
 
 
@@ -64,13 +78,41 @@ def _symbol(story: SymbolStory) -> Iterator[str]:
     yield paint(story.id, bold=True)
     yield from _row("at", place(story.path, story.line))
     yield from _row("patch", story.change + (f", since it uses {story.through}" if story.through else ""))
-    meaning = "a deleted symbol needs no voter" if story.change == "deleted" else _MEANINGS[story.evidence]
-    yield from _row("evidence", f"{story.evidence}: {meaning}")
+    yield from _row("evidence", f"{story.evidence}: {_meaning(story)}")
+    yield from _statements(story.statements)
+    yield from _reaching(story)
+
+
+def _meaning(story: SymbolStory) -> str:
+    if story.statements:
+        return "that of its weakest changed statement"
+    if story.through:
+        return f"that of {story.through}"
+    return _MEANINGS[story.evidence] if story.change == "unchanged" else "no statement of its own needs any"
+
+
+def _line(story: LineStory) -> Iterator[str]:
+    yield paint(place(story.path, story.line), bold=True)
+    yield from _row("in", story.symbol.id)
+    for test in dict.fromkeys(row.test for row in story.statements if row.test):
+        yield from _row("best test", test)
+    yield from _statements(story.statements) if story.statements else ["", _NEEDS_NONE]
+    yield from _reaching(story.symbol)
+
+
+def _statements(statements: Sequence[StatementRow]) -> list[str]:
+    if not statements:
+        return []
+    lines = diff(changed_lines(statements, _EXCERPT_LINES, named=True), "  ")
+    return ["", *lines, paint(_INFERRED, dim=True)]
+
+
+def _reaching(story: SymbolStory) -> Iterator[str]:
     for votes, total, noun in ((True, story.voters, "voter"), (False, story.non_voters, "non-voter")):
         if total:
             routes = [route for route in story.routes if route.votes == votes]
             yield ""
-            yield paint(f"{count(total, noun)}:", bold=True)
+            yield paint(f"{story.id} is reached by {count(total, noun)}:", bold=True)
             for route in routes:
                 reason = "only checks that the patch added reach it" if route.test.votes else route.test.reason
                 yield paint(f"  {route.test.id} ({route.test.bucket}{'' if votes else f': {reason}'})")

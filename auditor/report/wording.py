@@ -1,11 +1,11 @@
-"""What a report says, in words and in order, whichever format shows it."""
+"""The small phrases and orderings that every format shares."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from auditor.engine.finding import Finding
 from auditor.engine.obstacle import Obstacle
-from auditor.engine.result import Report, SymbolRow, TestRow
+from auditor.engine.result import Report, StatementRow, SymbolRow, TestRow
 from auditor.records.node_ids import path_of
 
 LONGEST_LINE = 200
@@ -14,21 +14,6 @@ LONGEST_PARAGRAPH = 2000
 SEVERITIES = ("error", "warning", "note")
 EVIDENCE = ("untested", "self-graded", "guarded", "proven")  # weakest first
 
-MEANINGS = {
-    "blocked": "the patch removes or undermines evidence",
-    "void": "the audit can't be trusted",
-    "unproven": "the patch rests on its own word",
-    "approved": "every error and warning has been approved",
-    "no-change": "no production behaviour changed",
-    "proven": "a reviewed property reaches every changed symbol",
-    "guarded": "tests older than the patch guard what it changed",
-}
-# The hook judges only the records, so it must say nothing about the code.
-STAGED_MEANINGS = {
-    "blocked": "there is an error about a ledger, a seal or a freeze",
-    "unproven": "a change to the records needs a reviewer",
-    "no-change": "nothing is wrong with the ledgers, seals or freezes",
-}
 BUCKETS = {
     "A": "reviewed property",
     "B": "older than the patch",
@@ -89,15 +74,25 @@ def is_open(finding: Finding) -> bool:
 
 
 def by_urgency(findings: Iterable[Finding]) -> list[Finding]:
-    return sorted(findings, key=lambda finding: (not is_open(finding), SEVERITIES.index(finding.severity)))
+    return sorted(findings, key=_urgency)
+
+
+def _urgency(finding: Finding) -> tuple[bool, int, bool]:
+    return not is_open(finding), SEVERITIES.index(finding.severity), finding.action != "fix"
 
 
 def weakest_first(symbols: Iterable[SymbolRow]) -> list[SymbolRow]:
     return sorted(symbols, key=lambda symbol: EVIDENCE.index(symbol.evidence))
 
 
-def evidence_tally(symbols: Iterable[SymbolRow]) -> str:
-    return counted(Counter(symbol.evidence for symbol in weakest_first(symbols)))
+def is_weak(statement: StatementRow) -> bool:
+    """Does no voter stand behind it?"""
+    return statement.evidence in ("untested", "self-graded")
+
+
+def evidence_tally(statements: Iterable[StatementRow]) -> str:
+    found = Counter[str](statement.evidence for statement in statements)
+    return counted({evidence: found[evidence] for evidence in EVIDENCE})
 
 
 def left_out(report: Report) -> list[TestRow]:
@@ -109,48 +104,6 @@ def tally(findings: Sequence[Finding], joint: str = ", ") -> str:
     kinds = Counter(map(standing, findings))
     parts = [count(kinds[severity], severity) for severity in SEVERITIES if kinds[severity]]
     return joint.join(parts + ([f"{kinds['approved']:,} approved"] if kinds["approved"] else []))
-
-
-def meaning(report: Report) -> str:
-    if report.staged and report.verdict in STAGED_MEANINGS:
-        return STAGED_MEANINGS[report.verdict]
-    if report.verdict == "guarded" and {symbol.change for symbol in report.symbols} == {"deleted"}:
-        return "it only deletes production code, which needs no voter"
-    if report.verdict == "blocked":
-        rules = {finding.rule for finding in report.findings if is_open(finding) and finding.severity == "error"}
-        if rules <= {"voter-failed", "property-failed"}:
-            return "an independent check fails on the patch"
-    return MEANINGS[report.verdict]
-
-
-def headline(report: Report) -> str:
-    return f"{report.verdict.capitalize()}: {meaning(report)}."
-
-
-def next_step(report: Report) -> str:
-    if report.verdict == "void":
-        return "Nothing was decided. Clear what stands in the way, then run it again."
-    if report.staged and report.exit_status == 0:
-        return "The commit may go ahead. `auditor check` audits the code and the tests."
-    if report.exit_status == 0:
-        if report.head and report.base == report.head and not report.uncommitted:
-            return "There is no patch to audit. Edit a file, switch to a branch, or try `auditor history`."
-        if report.verdict == "unproven":
-            return "It may merge, as the policy requires nothing. The warnings are worth a look."
-        return "Nothing to do." if report.run else "Nothing to do: it may merge once its tests pass."
-    if open_findings := [finding for finding in report.findings if is_open(finding)]:
-        return f"Fix {tally(open_findings, ' and ')}, or have a reviewer approve what is intended."
-    if report.require == "witnessed":
-        return "The policy requires a property that holds a witness: land one first, then run `auditor verify`."
-    return "The policy requires proof: first land a reviewed property that reaches the change (`auditor ledger new`)."
-
-
-def scope(report: Report) -> str:
-    """Which patch this is."""
-    head = short(report.head) + (" plus the index" if report.staged else " plus uncommitted work" * report.uncommitted)
-    target = f"{report.target} (merge base {short(report.base)})" if report.target else short(report.base)
-    authors = "" if report.staged else f", written by {some(report.processes, 3) or 'an unknown process'}"
-    return f"Audited {head} against {target}{authors}."
 
 
 def bucket_rows(report: Report) -> list[tuple[str, str, int, int, int]]:

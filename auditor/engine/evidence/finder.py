@@ -2,21 +2,21 @@
 
 from collections.abc import Set
 from functools import cached_property
-from importlib.util import decode_source
 
 from auditor.changes.model import ChangedStatement
 from auditor.engine.evidence.inferred import InferredEvidence
 from auditor.engine.evidence.measured import measured_support
 from auditor.engine.evidence.support import Support, weakest
 from auditor.engine.evidence.votes import Votes
+from auditor.engine.finding import SourceLine
 from auditor.engine.patch import Patch
+from auditor.engine.quotes import Quoter
 from auditor.engine.result import StatementRow, SymbolRow
 from auditor.engine.run_results import Measurement, RunResults
 from auditor.engine.symbols import ChangedSymbol
 from auditor.project.symbol import Symbol
 
 _NEEDS_NONE = Support("guarded", "nothing in it that needs evidence changed")
-_MAX_TEXT = 200  # characters
 
 
 class EvidenceFinder:
@@ -24,7 +24,6 @@ class EvidenceFinder:
         self._patch = patch
         self._votes = votes
         self._measurements = run.measured if run else {}
-        self._lines: dict[str, list[str]] = {}  # by blob
 
     @cached_property
     def by_statement(self) -> dict[ChangedStatement, Support]:
@@ -33,19 +32,9 @@ class EvidenceFinder:
     @cached_property
     def rows(self) -> tuple[StatementRow, ...]:
         ids = {each.symbol: each.id for each in self._patch.symbols}
+        quoter = Quoter(self._patch)
         return tuple(
-            StatementRow(
-                symbol=ids[statement.symbol],
-                path=statement.path,
-                line=statement.line,
-                change=statement.change,
-                evidence=support.evidence,
-                measured=support.measured,
-                reason=support.reason,
-                text=self._text(statement),
-                test=support.test,
-                unnoticed=support.unnoticed,
-            )
+            _statement_row(ids[statement.symbol], statement, support, quoter.statement(statement))
             for statement, support in self.by_statement.items()
         )
 
@@ -120,11 +109,20 @@ class EvidenceFinder:
             chain=tuple(chain),
         )
 
-    def _text(self, statement: ChangedStatement) -> str:
-        if statement.kind == "data":
-            return ""
-        tree = (self._patch.base if statement.change == "deleted" else self._patch.head).tree
-        blob = tree.files[statement.path]
-        if blob not in self._lines:
-            self._lines[blob] = decode_source(tree.read(statement.path)).split("\n")
-        return self._lines[blob][statement.line - 1].strip()[:_MAX_TEXT]
+
+def _statement_row(
+    symbol_id: str, statement: ChangedStatement, support: Support, lines: tuple[SourceLine, ...]
+) -> StatementRow:
+    return StatementRow(
+        symbol=symbol_id,
+        path=statement.path,
+        line=statement.line,
+        change=statement.change,
+        evidence=support.evidence,
+        measured=support.measured,
+        reason=support.reason,
+        text=lines[0].text.strip() if lines else "",
+        lines=lines,
+        test=support.test,
+        unnoticed=support.unnoticed,
+    )

@@ -13,6 +13,7 @@ from auditor.history.result import UNMARKED, Change, History, LifeEvent, Lineage
 from auditor.report import excerpts, json, wording
 from auditor.report.history import summary
 from auditor.report.safe import printable
+from auditor.report.summary import MEANINGS
 
 # One sweeping change must not outweigh ten thousand ordinary ones. The JSON report has no limits.
 FINDINGS_PER_CHANGE = 25
@@ -24,7 +25,7 @@ SCRIPTS = ("dom.js", "charts.js", "details.js", "tables.js", "main.js")
 def render(history: History) -> str:
     style, script = _asset("page.css"), "\n".join(map(_asset, SCRIPTS))
     data = {
-        "verdicts": {verdict: wording.MEANINGS[verdict] for verdict in summary.VERDICTS},
+        "verdicts": {verdict: MEANINGS[verdict] for verdict in summary.VERDICTS},
         "stopped": summary.STOPPED,
         "unmarked": UNMARKED,
         "changes": list(map(_change, history.changes)),
