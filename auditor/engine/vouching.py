@@ -34,9 +34,8 @@ def vouching_assertions(audit: Audit, gap: Gap, non_voters: Sequence[str]) -> tu
 
 
 def _is_written(patch: Patch, test_id: str) -> bool:
-    return is_patchs_own(patch, test_id) or (
-        test_id in patch.test_changes and patch.test_changes[test_id].gained_checks
-    )
+    change = patch.test_changes.get(test_id)
+    return change is not None and (change.gained_checks or is_patchs_own(patch, test_id))
 
 
 def _likelihood(patch: Patch, test_id: str, names: Set[str], words: Set[str]) -> tuple[bool, int]:

@@ -11,19 +11,26 @@ from auditor.engine.sample_records import LEDGER
 
 COMMIT = "a1" * 20
 SOURCE = ("--source", f"git+https://example.com/auditor.git@{COMMIT}")
+TEST_TIP = "from shop.tip import tip\n\n\ndef test_tip():\n    assert tip() == 1\n"
 
 
 def test_it_shows_the_layout_and_what_each_level_would_have_stopped(shop):
     for change in (
         REFACTOR,
         {BOOK: SAMPLE[BOOK] + "\n\ndef tax():\n    return 1\n"},
+        {"src/shop/tip.py": "def tip():\n    return 1\n", "tests/test_tip.py": TEST_TIP},
+        {"src/shop/tip.py": "import logging\n\n\ndef tip():\n    logging.info('tip')\n    return 1\n"},
         {TEST_BOOK: None},
         {"README.md": ""},
     ):
         shop.commit(change)
-    output = shop.run("init", "--limit", "4").stdout
-    assert "src/shop (2 modules)" in output
-    assert re.findall(r"^(\w+) +(\d+) ", output, re.MULTILINE) == [("nothing", "1"), ("guarded", "2"), ("proven", "3")]
+    output = shop.run("init", "--limit", "6").stdout
+    assert "src/shop (3 modules)" in output
+    stopped = {level: int(number) for level, number in re.findall(r"^(\w+) +(\d+) ", output, re.MULTILINE)}
+    assert stopped == {"nothing": 1, "tested": 2, "guarded": 3, "proven": 4, "witnessed": 4}
+    for level, number in stopped.items():
+        checks = [("--base", f"{commit}^", "--head", commit, "--require", level) for commit in shop.shas[1:]]
+        assert sum(shop.run("check", *arguments).status for arguments in checks) == number
     assert shop.git("status", "--porcelain") == "?? auditor.toml"
     assert shop.run("ledger", "validate").status == 0
 

@@ -19,7 +19,8 @@ def members(repo, path=LEDGER):
 
 def test_new_fills_in_what_git_knows(shop):
     shop.patch({AMOUNTS: "250\n"})
-    assert shop.run("ledger", "new", FEE, "--fixtures", "fixtures/amounts").status == 0
+    output = shop.run("ledger", "new", FEE, "--fixtures", "fixtures/amounts").stdout
+    assert f"It claims to guard 1 path. To choose others, use --touches.\n  {BOOK}\n" in output
     written = members(shop, "ledgers/fee.json")
     assert written == {
         "property_id": "fee",

@@ -32,12 +32,12 @@ def test_a_mistyped_rule_gets_a_suggestion(repo, typed):
     assert "Did you mean check-weakened?" in outcome.stderr
 
 
-def test_the_demo_stops_two_green_patches_and_passes_the_honest_one(shop, tmp_path):
+def test_the_demo_stops_three_green_patches_and_passes_the_honest_one(shop, tmp_path):
     (tmp_path / "gitconfig").write_text("[commit]\ngpgsign = true\n")
     awkward = {"GIT_CONFIG_GLOBAL": str(tmp_path / "gitconfig"), "GIT_DIR": str(shop.path / ".git")}
     outcome = shop.run("demo", "--keep", str(tmp_path / "demo"), env=awkward)
     assert outcome.status == 0
-    assert re.findall(r"^  ([A-Z]+): ", outcome.stdout, re.MULTILINE) == ["UNPROVEN", "BLOCKED", "GUARDED"]
+    assert re.findall(r"^  ([A-Z]+): ", outcome.stdout, re.MULTILINE) == ["UNPROVEN", "BLOCKED", "UNPROVEN", "GUARDED"]
     assert shop.git("rev-list", "--all") == shop.shas[0]
     for scene in SCENES:
         shop.git("-C", str(tmp_path / "demo"), "switch", "-q", scene.branch)

@@ -10,8 +10,8 @@ import jsonschema
 import pytest
 from msgspec.structs import replace
 
-from auditor.engine.finding import Finding
-from auditor.engine.result import PropertyRow, Report, SymbolRow
+from auditor.engine.finding import Finding, SourceLine
+from auditor.engine.result import PropertyRow, Report, StatementRow
 from auditor.engine.result import TestRow as Row
 from auditor.engine.run_summary import Campaign, OwnTest, Probe, RunSummary
 from auditor.engine.sample import BOOK, REFACTOR, SAMPLE, TEST_BOOK
@@ -42,7 +42,7 @@ def test_the_target_itself_is_told_what_to_try(shop):
 def test_a_commit_that_the_hook_has_nothing_against_gets_one_line(shop):
     shop.write(REFACTOR)
     shop.git("add", "-A")
-    assert check(shop, "--staged").stdout == "NO-CHANGE: nothing is wrong with the ledgers, seals or freezes.\n"
+    assert check(shop, "--staged").stdout == "RECORDS: nothing is wrong with the ledgers, seals or freezes.\n"
 
 
 def test_an_approval_that_matches_nothing_is_pointed_out(stopped):
@@ -61,23 +61,26 @@ def test_a_run_that_writes_only_files_still_gives_its_result(stopped):
 def test_a_patch_that_only_deletes_claims_no_guard(shop):
     shop.commit({"src/shop/unused.py": "def unused():\n    return 1\n"})
     shop.patch({"src/shop/unused.py": None})
-    assert check(shop).stdout.startswith("GUARDED: it only deletes")
+    assert check(shop).stdout.startswith("GUARDED: none of the code that it changed needs evidence")
 
 
-def test_many_notes_and_symbols_still_fit_one_screen():
+def test_many_notes_and_statements_still_fit_one_screen():
     note = Finding(rule="signature-changed", severity="note", message="word " * 40, remedy="", fingerprint="f")
+    row = StatementRow(
+        symbol="shop.fee", path=BOOK, line=1, change="added", evidence="guarded", measured=False, reason=""
+    )
     report = Report(
         verdict="guarded",
         exit_status=0,
         head="c" * 40,
         findings=(note,) * 30,
-        symbols=(SymbolRow(id="shop.fee", path=BOOK, evidence="guarded"),) * 40,
+        statements=tuple(replace(row, line=line, lines=(SourceLine(line, "x += 1"),)) for line in range(1, 41)),
         tests=(Row(id="test", bucket="B", votes=True, reason=""),),
         not_audited=("README.md",),
     )
     output = text.render(report)
     assert len(output.splitlines()) <= 24
-    assert "Changed symbols: 40 guarded." in output
+    assert "Statements: 40 guarded." in output
     assert "Not shown: 28 note[signature-changed]" in output
 
 
@@ -92,7 +95,7 @@ def test_text_gives_the_verdict_then_the_evidence_then_the_buckets(shop):
     shop.patch({BOOK: "def fee(amount):\n    return 0\n", TEST_BOOK: SAMPLE[TEST_BOOK].replace("== 2", "is not None")})
     [finding] = shop.check().findings("check-weakened")
     output = check(shop).stdout
-    parts = ["BLOCKED", "Fix 1 error", "error[check-weakened]", f"--> {TEST_BOOK}:", "- ", "+ ", finding["fingerprint"]]
+    parts = ["BLOCKED", "to fix", "error[check-weakened]", f"--> {TEST_BOOK}:", finding["fingerprint"], "- ", "+ "]
     rest = output
     for part in [*parts, "bucket"]:
         _, found, rest = rest.partition(part)
@@ -189,7 +192,7 @@ def test_a_huge_report_stays_within_each_mediums_limits():
     report = Report(verdict="blocked", exit_status=1, base="b" * 40, head="c" * 40, findings=findings)
     assert len(markdown.render(report).encode()) < 65_536
     assert "more in the JSON report" in markdown.render(report)
-    assert "Not shown: 495 error[test-removed]" in text.render(report)
+    assert "= 499 more like it" in text.render(report)
     assert full.render(replace(report, findings=findings[:9])).count("error[test-removed]") == 9
     annotations = github.render(report).splitlines()
     assert len(annotations) == 10

@@ -12,9 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from auditor.engine.finding import Finding
+from auditor.engine.finding import Assertion, Finding, SourceLine
 from auditor.engine.obstacle import Obstacle
-from auditor.engine.result import FreezeRow, PropertyRow, Report, SymbolRow
+from auditor.engine.result import BreakRow, FreezeRow, PropertyRow, Report, StatementRow, SymbolRow
 from auditor.engine.result import TestRow as Row
 from auditor.report import github, gitlab, junit, markdown, sarif, text
 from auditor.report import json as json_format
@@ -36,10 +36,21 @@ def report_saying(words):
         severity="error",
         **dict.fromkeys(("message", "remedy", "path", "field", "before", "after"), words),
         tests=(words,),
+        symbols=(words,),
+        assertions=(Assertion(test=words, path=words, lines=(SourceLine(1, words),)),),
         evidence=(words,),
         fingerprint="0" * 24,
     )
+    quoted = dict.fromkeys(("symbol", "path", "reason"), words) | {
+        "lines": (SourceLine(1, words),),
+        "unnoticed": (BreakRow(line=1, original=words, broken=words),),
+    }
+    statements = tuple(
+        StatementRow(line=1, change="added", evidence=evidence, measured=True, **quoted)
+        for evidence in ("untested", "guarded")
+    )
     return Report(
+        statements=statements,
         verdict="blocked",
         exit_status=1,
         base="b" * 40,
