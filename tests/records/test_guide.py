@@ -52,7 +52,7 @@ def test_the_guide_from_init_to_an_approved_change(repo, new_key, junit):
     repo.git("switch", "-q", "-c", "agent")
     rewritten = CODE.replace("amount // 5", "divmod(amount, 5)[0]")
     repo.commit({BOOK: rewritten, "tests/test_tax.py": OWN_TEST}, "Rewrite tax\n\nAgent-Process: agent-run-1")
-    assert follow(repo, unproven) == [1]
+    assert follow(repo, unproven) == [1, 0]
 
     repo.git("switch", "-q", "-c", "property", "main")
     repo.write({"tests/test_tax_bounds.py": BOUNDS})
