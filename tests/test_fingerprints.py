@@ -1,6 +1,7 @@
 """Reviewers sign fingerprints, so a fingerprint that changes cancels their approval.
 
-The `fingerprints` in fixtures/cases come from release 3c7ca26. If one no longer matches, fix the code, never the case.
+The `fingerprints` in fixtures/cases come from release 3c7ca26, or from the first release of a later rule. If one no
+longer matches, fix the code, never the case.
 Each run makes its commits at a new time, so a fingerprint that depended on a commit's id or date would fail here.
 """
 

@@ -49,10 +49,8 @@ def test_only_the_new_assertions_of_an_old_test_vouch(shop):
 
 
 def test_a_check_made_through_a_helper_is_quoted_where_the_test_calls_it(shop):
-    helped = (
-        "from shop.book import tax\n\n\ndef same(a, b):\n    assert a == b\n"
+    helped = "from shop.book import tax\n\n\ndef same(a, b):\n    assert a == b\n"
     helped += "\n\ndef test_tax():\n    same(tax(10), 2)\n"
-    )
     shop.patch({BOOK: TAX, "tests/test_tax.py": helped})
     assert "    9 | same(tax(10), 2)" in shown(shop)
 
