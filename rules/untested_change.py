@@ -5,33 +5,39 @@ from msgspec.structs import replace
 from auditor.changes.model import ChangedStatement
 from auditor.engine.audit import Audit
 from auditor.engine.finding import Finding
-from auditor.engine.gaps import gaps
+from auditor.engine.gaps import Gap, gaps
 from auditor.engine.rule import Example, Rule
+from auditor.engine.run_results import Unmeasured
 from auditor.engine.sample import BOOK, SAMPLE
 
 ID = "untested-change"
 _ADD_A_TEST = "Add a test that fails when these lines are wrong."
 _DELETED = "No test can cover code that is gone. Approve if nobody relies on it."
-_UNMEASURED = "The run could not measure these lines. Give it a larger `--budget`, or read them and approve."
+_OVER_BUDGET = "The time ran out. Give `verify` a larger `--budget`, or read these lines and approve."
+_NO_PASSING_TEST = "Only a test that passes steadily can notice a fault. Mend those that run these lines, or add one."
 
 
 def check(audit: Audit) -> Iterator[Finding]:
-    claim = "No test would notice" if audit.run else "No test is shown to notice"
-    for gap in gaps(audit, "untested"):
-        deleted = {each.symbol for each in gap.symbols if each.change == "deleted"}
-        present = [statement for statement in gap.statements if statement.symbol not in deleted]
-        message = f"{claim} a fault in {gap.subject}."
-        if not present:
-            yield gap.finding(ID, f"No test stands behind the removal of {gap.names}.", _DELETED)
-        elif all(_went_unmeasured(audit, statement) for statement in present):
-            yield gap.finding(ID, f"No test is shown to notice a fault in {gap.subject}.", _UNMEASURED)
-        else:
-            yield replace(gap.finding(ID, message, _ADD_A_TEST), action="fix")
+    return (_finding(audit, gap) for gap in gaps(audit, "untested"))
 
 
-def _went_unmeasured(audit: Audit, statement: ChangedStatement) -> bool:
+def _finding(audit: Audit, gap: Gap) -> Finding:
+    deleted = {each.symbol for each in gap.symbols if each.change == "deleted"}
+    present = [statement for statement in gap.statements if statement.symbol not in deleted]
+    if not present:
+        return gap.finding(ID, f"No test stands behind the removal of {gap.names}.", _DELETED)
+    hindrances = {_why_unmeasured(audit, statement) for statement in present}
+    claim = "No test would notice" if audit.run and hindrances == {None} else "No test is shown to notice"
+    message = f"{claim} a fault in {gap.subject}."
+    if hindrances == {"budget"}:
+        return gap.finding(ID, message, _OVER_BUDGET)
+    remedy = _NO_PASSING_TEST if hindrances == {"untrusted"} else _ADD_A_TEST
+    return replace(gap.finding(ID, message, remedy), action="fix")
+
+
+def _why_unmeasured(audit: Audit, statement: ChangedStatement) -> Unmeasured | None:
     measurement = audit.run.measured.get(statement) if audit.run else None
-    return measurement is not None and measurement.unmeasured in ("budget", "untrusted")
+    return measurement.unmeasured if measurement else None
 
 
 _TAX = "\n\ndef tax(amount):\n    return amount // RATE\n"
