@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 from auditor.engine.audit import Audit
 from auditor.engine.finding import Finding, fingerprint
+from auditor.engine.patch import Patch
 from auditor.engine.rule import Example, Rule
 from auditor.engine.run_findings import OUTCOME_PHRASES, failure_excerpt, production_change
 from auditor.engine.run_results import VoterFailure
@@ -10,7 +11,7 @@ from auditor.records.node_ids import path_of
 
 ID = "voter-failed"
 _FIX = "Fix the code. If the change of behaviour is intended, update the test and say so to the reviewer."
-_REVIEW = "The patch rewrote this test. Approve if the old behaviour was meant to go."
+_REVIEW = "The patch replaces this test. Approve if the old behaviour was meant to go."
 
 
 def check(audit: Audit) -> Iterator[Finding]:
@@ -22,12 +23,12 @@ def check(audit: Audit) -> Iterator[Finding]:
         if not patch.policy.excludes(path_of(failure.test)):
             causes.setdefault((failure.outcome, failure.steady, failure.on_base, failure.cause), []).append(failure)
     change = production_change(patch) if causes else None
-    rewritten = {test for loss in patch.survival.losses if not loss.certain for test in loss.tests}
+    replaced = _replaced_tests(patch)
     for failures in causes.values():
         first, tests = failures[0], tuple(failure.test for failure in failures)
         path, _, name = first.test.partition("::")
         known = path in patch.revisions.base.files or path in patch.revisions.target.files
-        looks_intended = rewritten.issuperset(tests)
+        looks_intended = replaced.issuperset(tests)
         yield Finding(
             rule=ID,
             severity="error",
@@ -40,6 +41,16 @@ def check(audit: Audit) -> Iterator[Finding]:
             evidence=failure_excerpt(first),
             fingerprint=fingerprint(ID, first.test, tests, first.outcome, change),
         )
+
+
+def _replaced_tests(patch: Patch) -> set[str]:
+    """Old tests that the patch openly rewrote. One that it also loosened or skipped looks like a cover-up."""
+    replaced: set[str] = set()
+    blunted: set[str] = set()
+    for loss in patch.survival.losses:
+        is_replaced = loss.kind in ("rewritten", "removed") and not loss.certain
+        (replaced if is_replaced else blunted).update(loss.tests)
+    return replaced - blunted
 
 
 def _message(failure: VoterFailure, others: int) -> str:

@@ -130,7 +130,7 @@ def totals(report: Report) -> Iterator[str]:
     if report.run and (inferred := sum(not row.measured for row in report.statements)):
         yield f"Not measured by a break: {inferred:,}."
     if lenient := sum(bool(row.unnoticed) and row.evidence != "untested" for row in report.statements):
-        yield f"Tests notice only some breaks of {lenient:,}."
+        yield f"Tests notice only some breaks of {count(lenient, 'statement')}."
     if buckets := Counter[str](sorted(test.bucket for test in report.tests)):
         yield f"Tests by bucket: {counted(buckets)}."
 

@@ -60,7 +60,8 @@ def test_a_test_that_the_patch_left_alone_needs_the_report(shop, key, tmp_path):
 def test_approving_a_looser_check_does_not_approve_the_failure_that_it_hides(shop, key):
     shop.patch({**DOUBLED, TEST_BOOK: SAMPLE[TEST_BOOK].replace("== 2", ">= 2")})
     shop.run("approve", "--all", "--key", key)
-    assert still_open(verify(shop)) == [("voter-failed", [f"{TEST_BOOK}::test_fee"])]
+    (failure,) = verify(shop).findings("voter-failed")
+    assert (failure["approved"], failure["action"]) == (False, "fix")
 
 
 @pytest.mark.parametrize(

@@ -9,9 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from auditor.engine.finding import SourceLine
-from auditor.engine.result import EVIDENCE_LEVELS, StatementRow
+from auditor.engine.result import EVIDENCE_LEVELS, BreakRow, Report, StatementRow
+from auditor.engine.run_summary import RunSummary
 from auditor.engine.sample import BOOK, REFACTOR, SAMPLE, TEST_BOOK
 from auditor.engine.sample_records import ledger
+from auditor.report import full, junit, markdown, text
 from auditor.report.listing import changed_lines
 
 TAX = SAMPLE[BOOK] + "\n\ndef tax(amount):\n    return amount // 5\n"
@@ -125,6 +127,26 @@ def test_verify_shows_the_break_that_nobody_noticed_and_the_assertion_that_faile
     assert "warning[new-test-failed]: tests/test_tax.py::test_wrong" in output
     assert "| >       assert fee(99) == 1\n   | E       assert 0 == 1\n" in output
     assert "Nothing was measured" not in output
+
+
+@pytest.mark.parametrize("style", [text, full, markdown, junit])
+def test_a_break_that_survives_beside_a_noticed_one_is_a_note_however_many_lines_changed(style):
+    statements = [
+        StatementRow(
+            symbol="shop.fee",
+            path=BOOK,
+            line=line,
+            change="added",
+            evidence="guarded",
+            measured=True,
+            reason="why",
+            lines=(SourceLine(line, "x += 1"),),
+            unnoticed=(BreakRow(line=line, original="1", broken="2"),) if line == 90 else (),
+        )
+        for line in range(1, 100)
+    ]
+    report = Report(verdict="guarded", exit_status=0, head="c" * 40, statements=tuple(statements), run=RunSummary())
+    assert "= note: another break went unnoticed, `1` -" in style.render(report)
 
 
 rows = st.builds(
