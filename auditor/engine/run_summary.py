@@ -41,6 +41,24 @@ class Probe(Struct, frozen=True, kw_only=True):
         return any(failure.stops for failure in self.failures)
 
 
+class ProvenLine(Struct, frozen=True, kw_only=True):
+    """With the keys of its row in the report's `statements`."""
+
+    symbol: str
+    path: str
+    line: int
+    change: Literal["added", "changed", "deleted"]
+
+
+class Preview(Struct, frozen=True, kw_only=True):
+    """What a held-out ledger that is not yet reviewed would prove once promoted."""
+
+    id: str
+    would_prove: tuple[ProvenLine, ...] = ()  # of the statements that nothing proves now
+    objection: str | None = None  # why promoting it would prove nothing
+    out_of_time: bool = False  # it may prove more than was measured
+
+
 class OwnTest(Struct, frozen=True):
     id: str
     result: OwnResult
@@ -57,4 +75,5 @@ class RunSummary(Struct, frozen=True, kw_only=True):
     frozen: dict[str, str] = {}  # each frozen test's outcome
     own_tests: tuple[OwnTest, ...] = ()
     probes: tuple[Probe, ...] = ()
+    candidates: tuple[Preview, ...] = ()
     replayed: bool = False  # the policy asked for a replay, and it matched

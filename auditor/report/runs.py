@@ -1,13 +1,14 @@
 """What `verify` ran, in words."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from auditor.engine.result import Report
-from auditor.engine.run_summary import Campaign
+from auditor.engine.run_summary import Campaign, Preview, ProvenLine
 from auditor.report.wording import count, counted, some
 
 REASONS_SHOWN = 2
+FILES_SHOWN = 10
 PROBE_HEADERS = ("property", "verdict", "votes", "witness", "campaign")
 OWN_RESULTS = {
     "fails-on-base": "failed on the base's behaviour",
@@ -44,8 +45,32 @@ def describe_run(report: Report) -> Iterator[str]:
     earning = {row.id for row in report.properties if row.bits}
     if bits := Counter(probe.witness for probe in run.probes if probe.id in earning):
         yield f"Evidence: {count(bits.total(), 'bit')} ({bits['incident']} incident, {bits['imagined']} imagined)."
+    yield from _describe_candidates(report, run.candidates)
     if run.replayed:
         yield "A replay in a clean process gave the same result."
+
+
+def _describe_candidates(report: Report, candidates: Iterable[Preview]) -> Iterator[str]:
+    """What each held-out candidate would prove once promoted."""
+    unproven = sum(row.evidence != "proven" for row in report.statements)
+    for preview in candidates:
+        if preview.objection:
+            yield f"Once promoted, {preview.id} would prove nothing: {preview.objection.rstrip('.')}."
+            continue
+        share = f"{len(preview.would_prove):,} of {count(unproven, 'statement')} not yet proven"
+        places = f": {some(_places(preview.would_prove), FILES_SHOWN)}" if preview.would_prove else ""
+        caveat = " The time budget ran out, so it may prove more." if preview.out_of_time else ""
+        yield f"Once promoted, {preview.id} would prove {share}{places}.{caveat}"
+
+
+def _places(proven: Iterable[ProvenLine]) -> list[str]:
+    """One for each file, such as "book.py:3,4,7"."""
+    lines: dict[str, set[int]] = {}
+    for each in proven:
+        file = f"what was removed from {each.path}" if each.change == "deleted" else each.path
+        lines.setdefault(file, set()).add(each.line)
+    numbers = {file: ",".join(str(line) for line in sorted(found) if line) for file, found in lines.items()}
+    return [f"{file}:{listed}" if listed else file for file, listed in numbers.items()]
 
 
 def probe_rows(report: Report) -> list[tuple[str, ...]]:

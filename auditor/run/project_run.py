@@ -12,6 +12,7 @@ from auditor.engine.run_results import RunResults
 from auditor.engine.run_summary import RunSummary
 from auditor.run.measure.baseline import find_baseline
 from auditor.run.measure.measure import measure
+from auditor.run.measure.promotion import preview_promotions
 from auditor.run.options import RunOptions
 from auditor.run.probes.properties import Examination, examine_properties, runnable_properties
 from auditor.run.probes.property_files import held_out_reach
@@ -69,7 +70,10 @@ def _run(runner: Runner) -> ProjectRun:
         if runner.watchlist.statements:
             unredacted = replace(tally, votes=ledgered.votes | others.votes)
             baseline = find_baseline(Audit(patch, results), unredacted, own, examinations)
-            results = replace(results, measured=measure(runner, baseline, time.monotonic() - began))
+            seconds = time.monotonic() - began
+            results = replace(results, measured=measure(runner, baseline, seconds))
+            previews = preview_promotions(runner, results, unredacted, own, examinations, seconds)
+            results = replace(results, summary=replace(results.summary, candidates=previews))
     return ProjectRun(
         results=results, interpreter=runner.interpreter, examinations=shown, clients=frozenset(runner.clients)
     )
