@@ -3,6 +3,7 @@
 import hashlib
 import os
 import posixpath
+from collections.abc import Iterator
 
 from auditor.git.tree import SYMLINK
 from auditor.records.ledgers.heldout import Files
@@ -20,14 +21,19 @@ def members_of(files: Files, fixture_set: str) -> list[str]:
     return [fixture_set] if fixture_set in files.files else sorted(files.under(fixture_set), key=os.fsencode)
 
 
-def seal_of(files: Files, fixture_set: str) -> str:
+def contents_of(files: Files, fixture_set: str) -> Iterator[tuple[str, bytes]]:
+    """Each of the set's paths, with the bytes that its seal covers."""
     members = members_of(files, fixture_set)
     if not members:
         raise Unsealable(f"{fixture_set} holds no files")
     inside = frozenset(members)
-    listing = hashlib.sha256()
     for path in members:
-        content = files.read(_follow_links(files, path, inside))
+        yield path, files.read(_follow_links(files, path, inside))
+
+
+def seal_of(files: Files, fixture_set: str) -> str:
+    listing = hashlib.sha256()
+    for path, content in contents_of(files, fixture_set):
         listing.update(_listing_line(hashlib.sha256(content).hexdigest(), os.fsencode(path)))
     return listing.hexdigest()
 
