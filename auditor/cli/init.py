@@ -6,6 +6,8 @@ from pathlib import Path
 
 import click
 
+from auditor.agents.protocols import Agent
+from auditor.cli.init_agent import agent_option, install_agent_hooks, plan_agent_hooks
 from auditor.cli.init_ci import CiRequest, ci_options
 from auditor.cli.options import base_option, bundle, repo_option, require_option
 from auditor.cli.printing import say, show_lines
@@ -37,6 +39,7 @@ _MEANINGS: dict[Require, str] = {
     help="Let this SSH key sign approvals. May be repeated.",
 )
 @click.option("--hook/--no-hook", default=None, help="Install the git hook. Default: ask, on a terminal.")
+@agent_option
 @ci_options
 @click.option(
     "--limit", type=click.IntRange(0), metavar="N", help="Past changes to try. Default: 20, until there is a policy."
@@ -46,6 +49,7 @@ def command(
     require: str | None,
     public_keys: tuple[Path, ...],
     hook: bool | None,
+    agents: list[Agent],
     ci_request: CiRequest,
     limit: int | None,
 ) -> None:
@@ -57,10 +61,12 @@ def command(
     Examples:
       auditor init
       auditor init --require nothing --hook --approver ~/.ssh/id_ed25519.pub
+      auditor init --agent claude --agent cursor
       auditor init --ci github --source git+https://example.com/provenance-auditor.git@COMMIT
     """
     root, policy, is_asking = checkout.root, checkout.policy, sys.stdin.isatty()
     approvers = list(map(approver_entry, public_keys))
+    agent_hooks = plan_agent_hooks(root, agents)
     ci = ci_request.plan(checkout, is_asking)
     if limit is None:
         limit = 0 if policy.path else 20
@@ -84,6 +90,7 @@ def command(
         _install_hook(checkout)
     elif hook is None:
         say("For a pre-commit hook, run `auditor init --hook`.")
+    install_agent_hooks(agent_hooks)
     say(*ci.advice)
     if written:
         say(f"Commit {' and '.join(written)} to {checkout.target_branch} and push: only the target's copy counts.")

@@ -45,6 +45,13 @@ class Replay(Struct, frozen=True, forbid_unknown_fields=True):
     keep_env: tuple[str, ...] = ()
 
 
+class AgentHook(Struct, frozen=True, forbid_unknown_fields=True):
+    """How `auditor agent-hook` audits."""
+
+    verify: bool = False
+    time_limit: Annotated[float, Meta(gt=0, le=86400)] = 540  # seconds; `init --agent` gives the hook 600
+
+
 class PolicyKeys(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """The auditor's policy: auditor.toml, or [tool.auditor] in pyproject.toml."""
 
@@ -58,6 +65,7 @@ class PolicyKeys(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     ledgers: str = "ledgers"
     verify: Verify = Verify()
     replay: Replay = Replay()
+    agent_hook: AgentHook = AgentHook()
 
 
 class Policy(PolicyKeys, frozen=True, kw_only=True):
