@@ -25,6 +25,8 @@ COMMANDS = {
     "ledger": "Create, seal, promote and validate ledgers.",
     "flake": "Record test runs; freeze and release flaky tests.",
     "approve": "Approve findings with a signed commit.",
+    "agent-hook": "Send a coding agent back with what it can fix.",
+    "brief": "Describe a patch's public code for an independent author.",
     "replay": "Repeat a recorded run, and compare the two exactly.",
     "demo": "Watch a self-graded patch being caught.",
 }
@@ -45,7 +47,7 @@ class LazyGroup(click.Group):
         name, listed, rest = super().resolve_command(ctx, args)
         if listed is None:
             return name, None, rest
-        command: click.Command = importlib.import_module(f"auditor.cli.{name}").command
+        command: click.Command = importlib.import_module(f"auditor.cli.{name}".replace("-", "_")).command
         command.name = name
         return name, command, rest
 
