@@ -1,7 +1,9 @@
 """Walks docs/guide.md: runs its commands, and finds each line that it quotes in their output."""
 
+import json
 import re
 import shlex
+import sys
 
 from support import ROOT
 
@@ -9,6 +11,7 @@ from auditor.engine.sample import BOOK, SAMPLE, TEST_BOOK
 
 GUIDE = (ROOT / "docs/guide.md").read_text()
 CODE = re.search(r"```python\n# src/shop/book.py\n(.*?)```", GUIDE, re.DOTALL)[1]
+BLOCKS = re.findall(r"```console\n(.*?)```", GUIDE, re.DOTALL)
 OWN_TEST = "from shop.book import tax\n\n\ndef test_tax():\n    assert tax(10) == 2\n"
 BOUNDS = """
 from shop.book import tax
@@ -43,7 +46,7 @@ def land(repo, branch):
 
 
 def test_the_guide_from_init_to_an_approved_change(repo, new_key, junit):
-    init, unproven, ledger, proven, freeze, release, intended = re.findall(r"```console\n(.*?)```", GUIDE, re.DOTALL)
+    init, unproven, ledger, proven, freeze, release, intended, _, _ = BLOCKS
     repo.commit({**SAMPLE, BOOK: CODE})
     new_key("reviewer")
     assert follow(repo, init) == [0]
@@ -81,3 +84,31 @@ def test_the_guide_from_init_to_an_approved_change(repo, new_key, junit):
 
     repo.patch({BOOK: rewritten.replace("100", "50"), TEST_BOOK: SAMPLE[TEST_BOOK].replace("== 2", "== 5")})
     assert follow(repo, intended) == [1, 0, 0]
+
+
+DISCOUNT = """
+
+def discount(amount):
+    if amount < 100:
+        return 0
+    return amount // 10
+"""
+
+
+def test_the_guide_from_a_brief_to_a_proof(repo, monkeypatch):
+    *_, brief, proof = BLOCKS
+    monkeypatch.setenv("VIRTUAL_ENV", sys.prefix)
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+    repo.commit({**SAMPLE, BOOK: CODE})
+    own_test = "from shop.book import discount\n\n\ndef test_discount():\n    assert discount(200) == 20\n"
+    repo.patch({BOOK: CODE + DISCOUNT, "tests/test_discount.py": own_test}, message="Add\n\nAgent-Process: agent-run-1")
+    repo.write({"../task.md": "Take a tenth off any amount of 100 or more."})
+    assert follow(repo, brief) == [0]
+
+    path, check = re.search(r"```python\n# (\.\./brief/\S+)\n(.*?)```", GUIDE, re.DOTALL).groups()
+    assert "NotImplementedError" in (repo.path / path).read_text()
+    (ledger,) = (repo.path / "../brief/ledgers").iterdir()
+    filled_in = {"statement": "A tenth off, from 100.", "author_process": "agent-run-2"}
+    ledger.write_text(json.dumps(json.loads(ledger.read_text()) | filled_in))
+    repo.write({path: check})
+    assert follow(repo, proof) == [1, 0, 0]
