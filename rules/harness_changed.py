@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from auditor.engine.audit import Audit
-from auditor.engine.finding import Finding, fingerprint
+from auditor.engine.finding import Finding, fingerprint, usual_action
 from auditor.engine.loss_findings import loss_findings
 from auditor.engine.rule import Example, Rule
 from auditor.engine.sample import SAMPLE
@@ -16,6 +16,7 @@ def check(audit: Audit) -> Iterator[Finding]:
         yield Finding(
             rule=RULE.id,
             severity=change.severity,
+            action=usual_action(change.severity),
             message=change.message,
             remedy=change.remedy,
             path=change.path,
@@ -41,7 +42,7 @@ RULE = Rule(
         "A failing test can be silenced without touching its file. The tests that such a change could make easier "
         "to pass go to bucket D, and don't vote."
     ),
-    fix="Undo the change, or confine it to the tests that need it. If it is intended, have a reviewer approve it.",
+    fix="Undo the change, or confine it to the tests that need it. If it is intended, say so to the reviewer.",
     examples=(
         Example(
             title="A setting deselects a test",

@@ -6,19 +6,24 @@ from pathlib import Path
 
 import click
 
+from auditor.agents.protocols import Agent
+from auditor.cli.init_agent import agent_option, install_agent_hooks, plan_agent_hooks
 from auditor.cli.init_ci import CiRequest, ci_options
 from auditor.cli.options import base_option, bundle, repo_option, require_option
 from auditor.cli.printing import say, show_lines
+from auditor.records.policy import Require
 from auditor.records.starter import PRE_COMMIT_ENTRY, approver_entry, hook_text, policy_text
 from auditor.records.worktree import Checkout, inside
 from auditor.records.writing import write_atomically
 from auditor.report.console import table
 from auditor.report.wording import count, short, some
 
-_MEANINGS = {
+_MEANINGS: dict[Require, str] = {
     "nothing": "stop only on destroyed or faked evidence",
-    "guarded": "an older test must reach each change",
-    "proven": "a reviewed property must reach each change",
+    "tested": "old tests are intact, and each changed statement has a test",
+    "guarded": "the same, and that test is older than the patch",
+    "proven": "the same, and that test is a reviewed property",
+    "witnessed": "the same, and `verify` sees it hold a witness, so may stop more",
 }
 
 
@@ -34,6 +39,7 @@ _MEANINGS = {
     help="Let this SSH key sign approvals. May be repeated.",
 )
 @click.option("--hook/--no-hook", default=None, help="Install the git hook. Default: ask, on a terminal.")
+@agent_option
 @ci_options
 @click.option(
     "--limit", type=click.IntRange(0), metavar="N", help="Past changes to try. Default: 20, until there is a policy."
@@ -43,6 +49,7 @@ def command(
     require: str | None,
     public_keys: tuple[Path, ...],
     hook: bool | None,
+    agents: list[Agent],
     ci_request: CiRequest,
     limit: int | None,
 ) -> None:
@@ -54,10 +61,12 @@ def command(
     Examples:
       auditor init
       auditor init --require nothing --hook --approver ~/.ssh/id_ed25519.pub
+      auditor init --agent claude --agent cursor
       auditor init --ci github --source git+https://example.com/provenance-auditor.git@COMMIT
     """
     root, policy, is_asking = checkout.root, checkout.policy, sys.stdin.isatty()
     approvers = list(map(approver_entry, public_keys))
+    agent_hooks = plan_agent_hooks(root, agents)
     ci = ci_request.plan(checkout, is_asking)
     if limit is None:
         limit = 0 if policy.path else 20
@@ -81,13 +90,14 @@ def command(
         _install_hook(checkout)
     elif hook is None:
         say("For a pre-commit hook, run `auditor init --hook`.")
+    install_agent_hooks(agent_hooks)
     say(*ci.advice)
     if written:
         say(f"Commit {' and '.join(written)} to {checkout.target_branch} and push: only the target's copy counts.")
 
 
 def _show_survey(checkout: Checkout, limit: int) -> None:
-    from auditor.history.survey import find_layout, recent_verdicts, stopped_at
+    from auditor.history.survey import find_layout, stopped_by_level
 
     target, layout = checkout.target, find_layout(checkout)
     packages = [f"{folder} ({count(modules, 'module')})" for folder, modules in layout.production.most_common()]
@@ -99,9 +109,10 @@ def _show_survey(checkout: Checkout, limit: int) -> None:
         f"Ledgers:     {len(checkout.records.ledgers)}",
         "",
     )
-    if verdicts := recent_verdicts(checkout, limit) if limit else []:
-        rows = [(level, stopped_at(level, verdicts), meaning) for level, meaning in _MEANINGS.items()]
-        show_lines([*table(("require", f"stops, of the last {len(verdicts)}", "meaning"), rows), ""])
+    if limit:
+        tried, stopped = stopped_by_level(checkout, limit)
+        rows = [(level, stopped[level], meaning) for level, meaning in _MEANINGS.items()]
+        show_lines([*table(("require", f"stops, of the last {tried}", "meaning"), rows), ""])
 
 
 def _install_hook(checkout: Checkout) -> None:

@@ -6,17 +6,33 @@ from typing import Literal
 from msgspec import Struct
 
 Severity = Literal["error", "warning", "note"]
+Action = Literal["fix", "review"]  # "fix" if the patch's author can clear it
+
+
+class SourceLine(Struct, frozen=True, order=True):
+    line: int
+    text: str  # as written, with its indentation; cut if it is very long
+
+
+class Assertion(Struct, frozen=True, kw_only=True):
+    """A statement at head with which a test checks something."""
+
+    test: str
+    path: str
+    lines: tuple[SourceLine, ...]
 
 
 class Finding(Struct, frozen=True, kw_only=True):
     rule: str
     severity: Severity
+    action: Action = "review"
     message: str  # one true statement about the patch
     remedy: str  # what to do next
     path: str | None = None
     line: int | None = None
     tests: tuple[str, ...] = ()
     symbols: tuple[str, ...] = ()  # for a finding about evidence, those whose statements lack it
+    assertions: tuple[Assertion, ...] = ()  # for self-graded code, a few that vouch for it
     field: str | None = None  # the record field at fault
     before: str | None = None
     after: str | None = None
@@ -24,6 +40,11 @@ class Finding(Struct, frozen=True, kw_only=True):
     fingerprint: str
     parts: tuple[str, ...] = ()  # if it spans files, a fingerprint for each; approving them all approves it
     approved: bool = False
+
+
+def usual_action(severity: Severity) -> Action:
+    """An error is for the author to undo. A warning may well be intended, which only a person can say."""
+    return "fix" if severity == "error" else "review"
 
 
 def fingerprint(rule: str, subject: str, *content: object) -> str:

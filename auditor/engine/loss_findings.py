@@ -3,11 +3,12 @@
 import textwrap
 from collections.abc import Iterator
 
-from auditor.engine.finding import Finding, Severity, fingerprint
+from auditor.engine.finding import Finding, Severity, fingerprint, usual_action
 from auditor.engine.patch import Patch
 from auditor.survival.model import Loss
 from auditor.survival.reasons import LossKind
 
+_IF_INTENDED = "Approve if this was meant. Otherwise the test has to be restored."
 _BRIEF = 90
 _LISTED = 5  # other changes shown under a finding's own before and after
 
@@ -23,8 +24,9 @@ def loss_findings(patch: Patch, rule: str, kind: LossKind, remedy: str) -> Itera
         yield Finding(
             rule=rule,
             severity=level,
+            action=usual_action(level),
             message=f"{_subject(tests)} {detail}{_excuse(patch, subject_gone)}.",
-            remedy="Nothing to do." if level == "note" else remedy,
+            remedy={"error": remedy, "warning": _IF_INTENDED, "note": "Nothing to do."}[level],
             path=path,
             line=patch.line(path, first.qualname, first.part or first.statement),
             tests=tests,

@@ -164,7 +164,7 @@ def test_signatures(shop, parameters, says):
 def test_a_new_class_is_one_finding_whose_approval_lapses_with_its_code(shop):
     def fingerprint():
         (finding,) = shop.check().findings("untested-change")
-        assert finding["message"] == "No test reaches the new class shop.book.Till."
+        assert finding["message"] == "No test is shown to notice a fault in the new class shop.book.Till."
         return finding["fingerprint"]
 
     till = SAMPLE[BOOK] + "class Till:\n  def a(self): return 1\n  def b(self): return 2\n"
@@ -201,5 +201,5 @@ def test_a_test_that_gains_a_check_keeps_what_its_old_strings_reach(shop, call):
     header = "from subprocess import run\nfrom click.testing import CliRunner\nfrom shop.book import cli\n"
     test = f"{header}def test_pay():\n    result = {call}\n    assert result.stdout\n"
     shop.commit({BOOK: code, TEST_BOOK: test})
-    shop.patch({BOOK: code.replace("print(1)", "print(2)"), TEST_BOOK: test + "    assert not result.stderr\n"})
+    shop.patch({BOOK: code.replace("print(1)", "print(int(True))"), TEST_BOOK: test + "    assert not result.stderr\n"})
     assert shop.check().verdict == "guarded"
