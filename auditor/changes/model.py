@@ -5,7 +5,6 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from auditor.project.symbol import Symbol
-from auditor.syntax.nodes import Expr
 from auditor.syntax.tree import Node
 
 StatementKind = Literal["statement", "default", "decorator", "data"]
@@ -14,7 +13,9 @@ StatementKind = Literal["statement", "default", "decorator", "data"]
 class Condition(NamedTuple):
     """Something that decides whether a statement runs, in the names of the statement's function."""
 
-    test: Expr | None  # None where no expression says it, as for an `except`
+    # An expression; the header of a loop, handler or case; or a parameter's default, as a Keyword, which holds when
+    # the argument is left out. None where nothing in the code says it.
+    test: Node | None
     holds: bool = True
 
 
@@ -39,4 +40,6 @@ class ChangedStatement(Struct, frozen=True, kw_only=True):
     node: Node | None = None  # as written; a compound statement comes without its blocks
     conditions: Path = ()  # all that must hold for it to run, earlier guard clauses included
     new_paths: tuple[Path, ...] = ()  # those that a test must take, for reaching its function to mean anything
+    is_restatement: bool = False  # it says what the code that it replaces said, so no test need take its path
+    is_loosened: bool = False  # it has lost part of a condition, or is a handler that catches more
     alters_calls: bool = False  # its function becomes, or stops being, `async`

@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Iterable, Iterator, Set
 
+from auditor.collect.collector import Test
+from auditor.collect.starts import links_of_imports, links_of_test
 from auditor.collect.suite import Suite
 from auditor.collect.suite_graph import SuiteGraph
 from auditor.project.symbol import Symbol
 from auditor.reach.data_readers import DataReaders
+from auditor.reach.loose_ends import LooseEnds, links_from
 from auditor.reach.references import links_using
-from auditor.reach.vertices import Access, Vertex
+from auditor.reach.vertices import Access, Vertex, held
 
 
 class Reach:
@@ -37,14 +40,25 @@ class Reach:
         if used not in self._closures:
             found = self.graph.of(self.suite).closure(links_using(self.suite.project, *used))
             self._closures[used] = {symbol for vertex in found if (symbol := _symbol_at(vertex, "decorator"))}
-        return _Reached(self._closures[used], self._carriers)
+        return _Reached(self._closures[used], self.carriers)
 
-    def _carriers(self, symbol: Symbol) -> list[Symbol]:
+    def beyond(self, test: Test, ends: LooseEnds | None, blocked: Set[Symbol]) -> Set[Symbol]:
+        """What a test reaches from where it was last seen, or else from its start, going round what is blocked."""
+        if ends is None:
+            links = links_of_test(self.suite, test)
+        else:
+            links = links_of_imports(self.suite, test)
+            links.add(links_from(self.suite.project, ends))
+        barriers = [vertex for symbol in blocked for vertex in (symbol, held(symbol))]
+        found = self.graph.of(self.suite).closure(links, barriers)
+        return _Reached({symbol for vertex in found if (symbol := _symbol_at(vertex, "decorator"))}, self.carriers)
+
+    def carriers(self, symbol: Symbol) -> list[Symbol]:
         """The code that stands for a symbol: itself, or what reads a data file."""
         return [symbol] if symbol.path.endswith(".py") else self._data.of(symbol.path)
 
     def _vertices_of(self, symbol: Symbol) -> set[Vertex]:
-        return {vertex for each in self._carriers(symbol) for vertex in (each, Access("decorator", each))}
+        return {vertex for each in self.carriers(symbol) for vertex in (each, Access("decorator", each))}
 
 
 def _symbol_at(vertex: Vertex, step_kind: str) -> Symbol | None:

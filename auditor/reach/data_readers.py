@@ -2,7 +2,7 @@
 
 from fnmatch import fnmatchcase
 
-from auditor.project.bindings import header
+from auditor.project.bindings import header, only_binds
 from auditor.project.layout import file_name, folders_above, is_within
 from auditor.project.project import Project
 from auditor.project.symbol import Symbol
@@ -13,10 +13,10 @@ from auditor.syntax.use_finder import uses_in
 class DataReaders:
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._naming: dict[str, dict[str, list[Symbol]]] = {}  # by folder, then by file name
+        self._naming: dict[str, dict[str, list[Symbol]]] = {}  # by folder, then by a part of a path
 
     def of(self, path: str) -> list[Symbol]:
-        """The code in its top-level package that names the file, or else the modules beside it."""
+        """The code in its top-level package that names the file, or else one of the data folders that hold it."""
         layout = self._project.layout
         home = next((folder for folder in folders_above(path) if folder in layout.modules_in), "")
         enclosing = [home, *(folder for folder in folders_above(home) if folder in layout.packages)]
@@ -26,18 +26,31 @@ class DataReaders:
         readers = [symbol for text in (name, *globs) for symbol in naming.get(text, ())]
         if path in layout.extensions.values():
             return [Symbol(path, ""), *readers]
-        return readers or [Symbol(file, "") for file in self._project.tree.under(home) if file in layout.python]
+        return readers or [symbol for text in self._near_names(path, home) for symbol in naming.get(text, ())]
+
+    def _near_names(self, path: str, home: str) -> list[str]:
+        """What code may spell of a path that it computes: a folder, or beside the code, the stem or the suffix."""
+        *folders, name = path.removeprefix(home + "/").split("/")
+        stem, dot, suffix = name.partition(".")
+        if not folders and not self._holds_code(home):  # a package that is there for its data
+            folders = [file_name(home), self._project.dotted_name(Symbol(home + "/__init__.py", ""))]
+        return folders or [stem, dot + suffix]
+
+    def _holds_code(self, folder: str) -> bool:
+        return any(self._project.module(file).body for file in self._project.layout.modules_in.get(folder, ()))
 
     def _naming_in(self, folder: str) -> dict[str, list[Symbol]]:
-        """The production definitions in a folder, by each file name or glob that they spell."""
+        """The production code in a folder, by each part of a path or glob that it spells."""
         if folder in self._naming:
             return self._naming[folder]
         naming = self._naming[folder] = {}
-        paths = [path for path in self._project.modules("production") if is_within(path, folder)]
-        for path in paths:
-            for definition in self._project.module(path).definitions():
-                for text in _strings_in(definition):
-                    naming.setdefault(file_name(text), []).append(Symbol(path, definition.qualname))
+        for path in [path for path in self._project.modules("production") if is_within(path, folder)]:
+            module = self._project.module(path)
+            effects = [part for each, _ in module.statements() if not only_binds(each) for part in header(each)]
+            spelled = [(each.qualname, _strings_in(each)) for each in module.definitions()]
+            for qualname, strings in (("", uses_in(effects).strings), *spelled):
+                for part in {part for text in strings for part in text.split("/") if part}:
+                    naming.setdefault(part, []).append(Symbol(path, qualname))
         return naming
 
 

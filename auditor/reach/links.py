@@ -18,6 +18,8 @@ from auditor.syntax.import_targets import import_target
 from auditor.syntax.module import Definition, Scope
 from auditor.syntax.nodes import Call, ClassDef, FunctionDef, Import, ImportFrom
 
+_CONSTRUCTORS = ("__init__", "__post_init__", "__attrs_post_init__")
+
 
 def links_of(project: Project, vertex: Vertex) -> Links:
     links = Links()
@@ -44,6 +46,8 @@ def _link_access(project: Project, links: Links, access: Access) -> None:
     match access.kind:
         case "held" if symbol.qualname:
             link_class_members(project, links, symbol)
+        case "made":
+            link_class_members(project, links, symbol, _CONSTRUCTORS)
         case "held":
             link_module_members(project, links, symbol)
         case "name":

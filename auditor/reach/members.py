@@ -14,6 +14,8 @@ from auditor.syntax.module import Definition
 from auditor.syntax.nodes import ClassDef, Expr, Field, Subscript
 from auditor.syntax.queries import final_name
 
+_PASSIVE_BASES = ("builtins.", "abc.", "typing.Generic", "typing.Protocol")  # These read no class attribute.
+
 
 class _Member(NamedTuple):
     owner: Symbol
@@ -45,13 +47,13 @@ def link_module_members(project: Project, links: Links, module: Symbol) -> None:
             links.gates.update((trigger, member) for trigger in (name, family(name)) if trigger)
 
 
-def link_class_members(project: Project, links: Links, cls: Symbol) -> None:
+def link_class_members(project: Project, links: Links, cls: Symbol, left_out: tuple[str, ...] = ()) -> None:
     links.edges.add(cls)
     lineage = (cls, *project.ancestors(cls))
     bodies = {each: project.memo.recall((each, "body"), _read_body, project, each) for each in lineage}
     members: dict[str, _Member] = {}
     for body in reversed(bodies.values()):
-        members |= body.members
+        members |= {name: member for name, member in body.members.items() if name not in left_out}
     _link_annotations(project, links, cls, members)
     _link_super_calls(links, bodies)
     implicit = _used_implicitly(project, cls, members)
@@ -80,7 +82,8 @@ def _used_implicitly(project: Project, cls: Symbol, members: dict[str, _Member])
     """The members that Python or a library may use without any code here naming them."""
     external_bases = project.external_bases(cls)
     statements = [definition.node for definition in project.bindings(cls) if isinstance(definition.node, ClassDef)]
-    may_have_fields = bool(external_bases) or any(each.decorators or each.keywords for each in statements)
+    has_reading_base = not all(base.startswith(_PASSIVE_BASES) for base in external_bases)
+    may_have_fields = has_reading_base or any(each.decorators or each.keywords for each in statements)
     is_file = is_file_like(members.keys())
 
     def is_used(name: str, member: _Member) -> bool:

@@ -113,12 +113,16 @@ class NameGraph:
             bits |= self._bits_at(end)
         return frozenset(selected(self._tests, bits))
 
-    def closure(self, links: Links) -> list[Vertex]:
-        """Everything that a test with these links would reach."""
+    def closure(self, links: Links, blocked: Iterable[Vertex] = ()) -> list[Vertex]:
+        """Everything that a test with these links would reach, without passing through a blocked vertex."""
         start = self._set_start("", links)
+        barriers = list(map(self._number, blocked))
         reached = [0] * len(self)
-        reached[start] = 1
+        for number in (start, *barriers):  # A vertex that has the bit already never passes it on.
+            reached[number] = 1
         self._spread(reached, {start})
+        for number in barriers:
+            reached[number] = 0
         return list(compress(self._vertices, reached))
 
     def route(self, test_id: str, ends: Set[Vertex]) -> list[Vertex]:

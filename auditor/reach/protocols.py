@@ -15,7 +15,7 @@ _ITERATES = (
     *("any", "all", "zip", "map", "filter", "enumerate", "reversed", "join", "extend", "update", "islice", "chain"),
 )
 _ENTERS = ("with", *ENTERING, "ExitStack", "AsyncExitStack")
-_ARITHMETIC = {
+ARITHMETIC = {
     "add": "+",
     "sub": "-",
     "mul": "*",
@@ -34,9 +34,7 @@ _ARITHMETIC = {
 # A special method that is not listed may run whenever its class is in use.
 TRIGGERS: dict[str, tuple[str, ...]] = {
     **{
-        f"__{side}{name}__": (operator_name(sign), name)
-        for name, sign in _ARITHMETIC.items()
-        for side in ("", "r", "i")
+        f"__{side}{name}__": (operator_name(sign), name) for name, sign in ARITHMETIC.items() for side in ("", "r", "i")
     },
     **dict.fromkeys(("__add__", "__radd__"), ("+", "add", "sum")),
     **dict.fromkeys(("__lt__", "__le__", "__gt__", "__ge__"), _ORDERS),
@@ -67,6 +65,10 @@ SIGNALS: dict[str, str] = {
     **dict.fromkeys(("attrgetter", "methodcaller"), COMPUTED),
 }
 
+_FINDERS = frozenset(
+    "__import__ django eval exec getmembers globals importlib locals modules pickle pkgutil pluggy setattr vars".split()
+)
+
 FILE_METHODS = frozenset(
     {"read", "read1", "readline", "readinto", "readable", "write", "writelines", "writable", "flush", "close"}
     | {"closed", "seek", "seekable", "tell", "fileno", "isatty", "encoding"}
@@ -89,6 +91,12 @@ def triggers_of_external(dotted: str) -> list[str]:
     if dotted == "builtins.getattr":
         triggers.append(COMPUTED)
     return triggers
+
+
+def finds_code(dotted: str) -> bool:
+    """Whether something from outside the repository can get at code inside it without being handed that code."""
+    parts = dotted.split(".")
+    return any(part in _FINDERS or SIGNALS.get(part) in (SPAWNS, LOADS_PLUGINS, COMPUTED) for part in parts)
 
 
 def triggers_of_string(text: str) -> list[str]:

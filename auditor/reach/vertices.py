@@ -13,6 +13,7 @@ NOWHERE = Symbol("", "")
 
 Way = Literal[
     "held",  # the class or module is in use as an object, so its members can be called by name
+    "made",  # the same for a class, except that its constructor is accounted for
     "own",  # a method of the class asks `self` for the attribute `name`
     "name",  # `name` is looked up in the module
     "command",  # the function is registered as a subcommand

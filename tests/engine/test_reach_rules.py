@@ -183,7 +183,7 @@ def test_what_an_old_test_gains_gives_it_no_vote_on_new_code(shop, gained):
     shop.commit({BOOK: till, TEST_BOOK: test})
     method = "__len__" if "len" in gained else "tax"
     shop.patch({BOOK: f"{till}    def {method}(self): return 0\n", TEST_BOOK: f"{test}    {gained}\n"})
-    (finding,) = shop.check().findings("self-graded")
+    (finding,) = shop.check().findings("self-graded" if gained.startswith("assert") else "untested-change")
     assert f"Till.{method}" in finding["message"]
 
 

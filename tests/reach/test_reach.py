@@ -272,12 +272,11 @@ def test_doctests_reach_what_their_examples_use(suite_of):
     assert found == [set(), {"shop.py::shop.a"}, {"README.md::README.md"}]
 
 
-def test_data_is_reached_through_the_code_that_names_it_or_else_its_package(suite_of):
+def test_data_is_reached_through_the_code_that_names_it_or_else_its_folder(suite_of):
     files = project("def rates(): return open(HERE / 'data/rates.json')\ndef fast(): from . import _fast", "rates()")
     files["tests/test_it.py"] += "\ndef test_other(): fast()"
-    reach = Reach(
-        suite_of(files | dict.fromkeys(("src/shop/data/rates.json", "src/shop/x.txt", "src/shop/_fast.c"), ""))
-    )
+    data = ("data/rates.json", "data/fr.json", "x.txt", "_fast.c")
+    reach = Reach(suite_of(files | dict.fromkeys((f"src/shop/{name}" for name in data), "")))
     other = "tests/test_it.py::test_other"
     assert reach.chain(TEST, Symbol("src/shop/data/rates.json", "")) == [
         TEST,
@@ -285,7 +284,8 @@ def test_data_is_reached_through_the_code_that_names_it_or_else_its_package(suit
         "src/shop/data/rates.json",
     ]
     assert reach.tests_reaching(Symbol("src/shop/data/rates.json", "")) == {TEST}
-    assert reach.tests_reaching(Symbol("src/shop/x.txt", "")) == {TEST, other}
+    assert reach.tests_reaching(Symbol("src/shop/data/fr.json", "")) == {TEST}
+    assert reach.tests_reaching(Symbol("src/shop/x.txt", "")) == set()
     assert reach.tests_reaching(Symbol("src/shop/_fast.c", "")) == {other}
 
 

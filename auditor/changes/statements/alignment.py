@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence, Set
 from difflib import SequenceMatcher
-from functools import cached_property
+from functools import cached_property, partial
 
 from auditor.changes.statements.facts import Fact, exclude_each_other, is_part_of_any
 from auditor.changes.statements.ordering import may_interfere
@@ -21,20 +21,32 @@ class Alignment:
         self.old, self.new = old, new
         self.origins: dict[Unit, Unit] = {}  # the base's unit for each of head's that has one
         self._gaps: dict[Unit, int] = {}  # for a unit outside the common subsequence, the gap in it that it is in
-        self._match_in_order()
-        self._match_by(_place_and_form)
-        self._match_by(lambda unit: (unit.kind, unit.form, self._shared_facts(unit)))
-        self._match_by(lambda unit: (unit.kind, unit.form))
-        self._match_similar()
+        self.added, self.removed = list(new), list(old)
+        steps = (
+            self._match_in_order,
+            partial(self._match_by, _place_and_form),
+            partial(self._match_by, lambda unit: (unit.kind, unit.form, self._shared_facts(unit))),
+            partial(self._match_by, lambda unit: (unit.kind, unit.form)),
+            self._match_similar,
+        )
+        for match in steps:
+            match()
+            self._find_unmatched()
 
-    @property
-    def added(self) -> list[Unit]:
-        return [unit for unit in self.new if unit not in self.origins]
+    @cached_property
+    def arrived(self) -> list[Unit]:
+        """Head's units that are new or edited."""
+        return [unit for unit in self.new if unit not in self.origins or self.is_edited(unit)]
 
-    @property
-    def removed(self) -> list[Unit]:
+    @cached_property
+    def left(self) -> list[Unit]:
+        """The base's units that were removed or edited."""
+        return self.removed + [old for new, old in self.origins.items() if self.is_edited(new)]
+
+    def _find_unmatched(self) -> None:
         kept = set(self.origins.values())
-        return [unit for unit in self.old if unit not in kept]
+        self.added = [unit for unit in self.added if unit not in self.origins]
+        self.removed = [unit for unit in self.removed if unit not in kept]
 
     def is_edited(self, unit: Unit) -> bool:
         return unit.form != self.origins[unit].form

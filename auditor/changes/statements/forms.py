@@ -1,16 +1,14 @@
 """The form in which statements are compared: names stand for what they mean, and messages have no wording."""
 
 from collections.abc import Mapping, Set
+from functools import cache
 
 from auditor.changes.statements.messages import without_wording
-from auditor.project.inert import external_name
 from auditor.project.project import Project
 from auditor.project.symbol import Resolved, Symbol
 from auditor.syntax.nodes import Attribute, Call, Name
 from auditor.syntax.queries import dotted
 from auditor.syntax.tree import Constant, Node, map_children
-
-_CASTS = ("typing.cast", "typing_extensions.cast")
 
 
 class GlobalName(Node, frozen=True, tag="global name"):
@@ -27,6 +25,7 @@ class Side:
     def __init__(self, project: Project, renames: Mapping[Symbol, Symbol]) -> None:
         self.project = project
         self._renames = renames
+        self.global_name = cache(self._global_name)
         self._origins = {new: old for old, new in renames.items()}
         self._attributes = {old.name: new.name for old, new in renames.items() if old.parent.qualname}
 
@@ -37,7 +36,7 @@ class Side:
         """What this revision calls a symbol of head's."""
         return self._origins.get(symbol, symbol)
 
-    def global_name(self, path: str, chain: tuple[str, ...]) -> GlobalName:
+    def _global_name(self, path: str, chain: tuple[str, ...]) -> GlobalName:
         meanings = self.project.meanings(path, chain)
         spelled = "|".join(map(self._spell, meanings)) or ".".join(chain)
         owner, _, name = spelled.rpartition(".")
@@ -63,23 +62,26 @@ class FormMaker:
         self._local_imports = local_imports  # the dotted name that each stands for
 
     def form(self, node: Node) -> Node:
-        return self._resolved(without_wording(node))
-
-    def _resolved(self, node: Node) -> Node:
         if isinstance(node, Constant):
             return node
-        if isinstance(node, (Name, Attribute)) and (chain := dotted(node)):
+        if isinstance(node, (Name, Attribute)):
+            return self._reference(node)
+        form = map_children(without_wording(node), self.form)
+        match form:
+            case Call(function=GlobalName(owner="typing", name="cast"), args=(_, value)):
+                return value
+        return form
+
+    def _reference(self, node: Name | Attribute) -> Node:
+        if chain := dotted(node):
             start, *attributes = chain
             if start in self._local_imports:
                 return self.side.global_name(self.path, (":" + self._local_imports[start], *attributes))
             if start not in self._local_names:
                 return self.side.global_name(self.path, chain)
-        if isinstance(node, Attribute):
-            node = Attribute(node.value, self.side.attribute(node.name))
-        match node:
-            case Call(args=(_, value)) if external_name(self.side.project, self.path, node.function) in _CASTS:
-                return self._resolved(value)
-        return map_children(node, self._resolved)
+        if isinstance(node, Name):
+            return node
+        return map_children(Attribute(node.value, self.side.attribute(node.name)), self.form)
 
 
 def with_locals_renamed(form: Node, names: Mapping[str, str]) -> Node:

@@ -8,10 +8,11 @@ from auditor.changes.model import ChangedStatement
 from auditor.changes.statements.code_pool import CodePool
 from auditor.changes.statements.deletions import is_called_by_name, is_missed
 from auditor.changes.statements.forms import Side
+from auditor.changes.statements.loosening import is_loosened
 from auditor.changes.statements.new_paths import NewPaths
 from auditor.changes.statements.removals import Removals
+from auditor.changes.statements.restatements import Restatements
 from auditor.changes.statements.symbol_edit import SymbolEdit
-from auditor.changes.statements.units import Unit
 from auditor.project.project import Project
 from auditor.project.symbol import Symbol
 from auditor.syntax.tree import Node
@@ -34,7 +35,7 @@ class _Lister:
         before, after = Side(base, renames), Side(head, {})
         code = [symbol for symbol in changes if symbol.path.endswith(".py") and symbol not in renames]
         self._edits = {symbol: SymbolEdit(before, after, before.own_name(symbol), symbol) for symbol in code}
-        self._new_code = {symbol: CodePool(_arrived(edit)) for symbol, edit in self._edits.items()}
+        self._new_code = {symbol: CodePool(edit.alignment.arrived) for symbol, edit in self._edits.items()}
         self._helpers = {symbol: self._helpers_of(symbol) for symbol in self._edits}
         self._sources: dict[Symbol, list[Symbol]] = {symbol: [] for symbol in self._edits}
         for symbol, helpers in self._helpers.items():
@@ -69,9 +70,14 @@ class _Lister:
     def _at_head(self, edit: SymbolEdit) -> Iterator[ChangedStatement]:
         alignment, symbol = edit.alignment, edit.new.symbol
         sources = [self._edits[each] for each in (*self._sources[symbol], *self._deleted)]
-        moved_out = [unit for source in sources for unit in _left(source)]
+        moved_out = [unit for source in sources for unit in source.alignment.left]
         moved_here = {unit.form for unit in moved_out}
-        new_paths = NewPaths(alignment, CodePool(_left(edit), moved_out))
+        helpers = [self._edits[each] for each in self._helpers[symbol]]
+        in_helpers = [unit for helper in helpers for unit in helper.alignment.arrived]
+        new_helpers = {helper.new.symbol.name for helper in helpers if not helper.old.headers}
+        restatements = Restatements(edit, CodePool(alignment.left, moved_out), new_helpers, CodePool((), in_helpers))
+        new_paths = NewPaths(alignment, restatements)
+        arrived = CodePool(alignment.arrived, in_helpers)
         for unit in alignment.new:
             origin = alignment.origins.get(unit)
             if origin and not alignment.is_edited(unit) and not alignment.is_displaced(unit):
@@ -93,6 +99,8 @@ class _Lister:
                 node=unit.node,
                 conditions=unit.position.conditions,
                 new_paths=paths,
+                is_restatement=not paths and unit in restatements,
+                is_loosened=origin is not None and is_loosened(origin.form, unit.form, arrived),
             )
 
     def _headers(self, edit: SymbolEdit) -> Iterator[ChangedStatement]:
@@ -113,10 +121,10 @@ class _Lister:
     def _removed(self, edit: SymbolEdit) -> Iterator[ChangedStatement]:
         symbol = edit.new.symbol
         helpers = [self._edits[each] for each in self._helpers[symbol]]
-        in_helpers = [unit for helper in helpers for unit in _arrived(helper)]
+        in_helpers = [unit for helper in helpers for unit in helper.alignment.arrived]
         moved = CodePool((), in_helpers)
         removed = [unit for unit in edit.alignment.removed if not moved.holds(unit.form)]
-        arrived = CodePool(_arrived(edit), in_helpers)
+        arrived = CodePool(edit.alignment.arrived, in_helpers)
         for unit in Removals(edit, removed, arrived).unreplaced() if removed else ():
             yield ChangedStatement(
                 symbol=symbol,
@@ -156,15 +164,3 @@ def _import_only_in(project: Project, other: Project, path: str) -> Node | None:
     others = {each.node for each in other.module(path).ordered if each.kind == "import"}
     own = (each.node for each in project.module(path).ordered if each.kind == "import")
     return next((statement for statement in own if statement not in others), None)
-
-
-def _arrived(edit: SymbolEdit) -> list[Unit]:
-    """Head's units that are new or edited."""
-    alignment = edit.alignment
-    return [unit for unit in alignment.new if unit not in alignment.origins or alignment.is_edited(unit)]
-
-
-def _left(edit: SymbolEdit) -> list[Unit]:
-    """The base's units that were removed or edited."""
-    alignment = edit.alignment
-    return alignment.removed + [old for new, old in alignment.origins.items() if alignment.is_edited(new)]

@@ -23,9 +23,10 @@ from auditor.syntax.nodes import (
     YieldFrom,
 )
 from auditor.syntax.queries import final_name, walk
-from auditor.syntax.tree import Node, Str, Tree, map_children
+from auditor.syntax.tree import Node, Str, Tree
 
 _WORDING = Str("<wording>")
+_HOLD_MESSAGES = frozenset({Assert, Raise, Call, Keyword, Assign})
 _LOGGER = re.compile(r"(?:.*_)?(?:log|logger|logging|loguru|structlog)", re.IGNORECASE).fullmatch
 _LOG_LEVELS = frozenset("trace debug info success warn warning error exception critical fatal log".split())
 _LOGGER_MAKERS = frozenset({"getLogger", "get_logger"})
@@ -63,7 +64,9 @@ def only_reads(tree: Tree) -> bool:
 
 
 def without_wording(node: Node) -> Node:
-    """The same code, with one stand-in for the text of each message in it."""
+    """A node with one stand-in for the text of any message that it holds directly."""
+    if type(node) not in _HOLD_MESSAGES:
+        return node
     match node:
         case Assert():
             node = replace(node, message=None)
@@ -77,7 +80,7 @@ def without_wording(node: Node) -> Node:
             node = Keyword(name, _WORDING)
         case Assign(targets=(target,)) if _PROSE_NAME(final_name(target)) and _is_prose(node.value):
             node = Assign(node.targets, _WORDING)
-    return map_children(node, without_wording)
+    return node
 
 
 def _is_logger(receiver: Expr) -> bool:

@@ -16,10 +16,12 @@ from auditor.syntax.nodes import (
     BoolOp,
     Call,
     ClassDef,
+    Compare,
     Comprehension,
     Continue,
     Delete,
     ExprStatement,
+    ForClause,
     Handler,
     If,
     IfExp,
@@ -28,10 +30,14 @@ from auditor.syntax.nodes import (
     Raise,
     Subscript,
     TupleDisplay,
+    While,
     With,
 )
 from auditor.syntax.queries import walk
 from auditor.syntax.tree import Node
+
+_CHOICES = (If, IfExp, BoolOp, Compare, Subscript, Handler, MatchCase, While, Assert)
+_MANAGED = frozenset({"close", "aclose", "acquire", "release", "cleanup", "shutdown"})  # A `with` calls these.
 
 
 class Removals:
@@ -65,7 +71,9 @@ class Removals:
             case Raise() | Assert():
                 return self._is_check_replaced(unit)
             case If():
-                return self._arrived.decides(form.test) or self._has_other_logic(unit)
+                return (
+                    self._arrived.decides(form.test) or self._arrived.holds(form.test) or self._has_other_choice(unit)
+                )
             case Handler() | MatchCase() | With() | ClassDef():
                 return self._has_other_logic(unit)
         if isinstance(form, JUMPS):
@@ -84,6 +92,10 @@ class Removals:
     def _is_effect_replaced(self, unit: Unit) -> bool:
         places = list(_effects(unit.form))
         if all(self._is_private(place) or self._arrived.names(_subject(place)) for place in places):
+            return True
+        if all(_subject(place) in _MANAGED for place in places) and any(
+            isinstance(each.form, With) for each in self._added
+        ):
             return True
         return self._has_other_logic(unit)
 
@@ -110,6 +122,18 @@ class Removals:
                     return True
                 if isinstance(part, (BoolOp, Comprehension, IfExp)) and not self._old.holds(part):
                     return True
+        return False
+
+    def _has_other_choice(self, unit: Unit) -> bool:
+        """Whether new code in place of an `if` can choose: by a condition, a table, or a call that it didn't make."""
+        neighbours = self._alignment.beside(unit, (*self._added, *self._edited))
+        for part in walk(tuple(other.form for other in neighbours)):
+            if isinstance(part, Call) and not self._old.names(_subject(part)):
+                return True
+            if isinstance(part, _CHOICES) and not self._old.holds(part):
+                return True
+            if isinstance(part, ForClause) and part.conditions:
+                return True
         return False
 
     def _is_needless_jump(self, unit: Unit) -> bool:

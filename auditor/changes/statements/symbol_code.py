@@ -56,7 +56,7 @@ class SymbolCode:
         self.headers: list[Header] = []
         self.local_names: dict[str, None] = {}  # in the order in which they are bound
         self.parameters: set[str] = set()
-        self._side, self._project = side, side.project
+        self.side, self._project = side, side.project
         self._outside = FormMaker(side, symbol.path, frozenset(), {})
         if symbol.path not in self._project.tree.files:
             return
@@ -84,12 +84,11 @@ class SymbolCode:
         outside = UnitReader(self._outside)
         self.units += outside.decorators(located, Position())
         self.units += outside.defaults(node, located.lines, Position())
-        names = dict.fromkeys(_local_names(located))
-        imports = {
-            each.bound_name: import_target(each) for each in walk(node) if isinstance(each, (Import, ImportFrom))
-        }
+        parts = list(walk(node))
+        names = dict.fromkeys(_local_names(located, parts))
+        imports = {each.bound_name: import_target(each) for each in parts if isinstance(each, (Import, ImportFrom))}
         (body,) = located.blocks
-        self.units += UnitReader(FormMaker(self._side, self.symbol.path, names.keys(), imports)).block(
+        self.units += UnitReader(FormMaker(self.side, self.symbol.path, names.keys(), imports)).block(
             body, Position(idle_jumps=BARE_RETURNS)
         )
         self.local_names |= names
@@ -112,9 +111,7 @@ class SymbolCode:
                 outside.unit(ClassDef("", tuple(bases), node.keywords, (), (), None), located.lines, Position())
             )
         self._read_effects(definition.members)
-        fields = [
-            self._side.attribute(each.name) for each in definition.members.ordered if isinstance(each.node, Field)
-        ]
+        fields = [self.side.attribute(each.name) for each in definition.members.ordered if isinstance(each.node, Field)]
         self.headers.append(plain._replace(ordered=tuple(fields)) if has_fields(self._project, self.symbol) else plain)
 
     def _is_generic(self, base: Expr) -> bool:
@@ -151,15 +148,15 @@ def _has_effect(statement: Statement) -> bool:
     return Name("__all__") not in walk(header(statement))
 
 
-def _local_names(function: Located) -> Iterator[str]:
+def _local_names(function: Located, parts: list[Node]) -> Iterator[str]:
     """Those of nested functions and comprehensions too."""
-    shared = {name.id for node in walk(function.node) if isinstance(node, Global) for name in node.names}
-    for name in _bound_in(function):
+    shared = {name.id for node in parts if isinstance(node, Global) for name in node.names}
+    for name in _bound_in(function, parts):
         if name not in shared:
             yield name
 
 
-def _bound_in(function: Located) -> Iterator[str]:
+def _bound_in(function: Located, parts: list[Node]) -> Iterator[str]:
     _, *inner = function.walk()
     if isinstance(function.node, FunctionDef):
         yield from (parameter.name for parameter in function.node.parameters)
@@ -168,7 +165,7 @@ def _bound_in(function: Located) -> Iterator[str]:
             yield located.node.name or ""
         elif not isinstance(located.node, MatchCase):
             yield from (name for name, _ in names_bound_by(located.node))
-    for node in walk(function.node):
+    for node in parts:
         if isinstance(node, (Parameter, Capture)):
             yield node.name
         elif isinstance(node, (ForClause, NamedExpr)):

@@ -59,11 +59,8 @@ class Position:
     conditions: Path = ()  # the same, as they are written
     branches: tuple[Branch, ...] = ()
     idle_jumps: tuple[Node, ...] = ()  # those that would go where the end of this block goes anyway
-    is_nested: bool = False  # in an inner function or class, whose names are not the outer function's
 
     def given(self, facts: Iterable[Fact], *conditions: Condition) -> "Position":
-        if self.is_nested:
-            conditions = tuple([Condition(None, each.holds) for each in conditions])
         return replace(self, facts=self.facts.union(facts), conditions=(*self.conditions, *conditions))
 
     def in_branch(self, header: "Unit", facts: frozenset[Fact], condition: Condition) -> "Position":
@@ -110,7 +107,8 @@ class UnitReader:
     def defaults(self, function: FunctionDef, lines: Lines, position: Position) -> Iterator[Unit]:
         for parameter in function.parameters:
             if parameter.default:
-                unit = self.unit(Keyword(parameter.name, parameter.default), lines, position)
+                default = Keyword(parameter.name, parameter.default)
+                unit = self.unit(default, lines, position.given((), Condition(default)))
                 yield replace(unit, kind="default", name=parameter.name)
 
     def _after(self, statement: Node, position: Position) -> Position:
@@ -162,7 +160,9 @@ class UnitReader:
     def _loop(self, node: For | While, located: Located, position: Position) -> list[Unit]:
         body, otherwise = located.blocks
         header = self.unit(structs.replace(node, body=(), otherwise=()), located.lines, position)
-        turn = replace(position.given([Fact(header.form, holds=True)]), idle_jumps=(Continue(),))
+        turn = replace(
+            position.given([Fact(header.form, holds=True)], Condition(header.node)), idle_jumps=(Continue(),)
+        )
         inside = self.block(body, turn)
         inside += self.block(otherwise, position.given([Fact(header.form, holds=False)]))
         only_logs = not inside and isinstance(node, For) and only_reads(node.iterable)
@@ -175,7 +175,7 @@ class UnitReader:
         for handler in handlers:
             assert isinstance(handler.node, Handler)
             header = self.unit(Handler(handler.node.types, None, ()), handler.lines, position)
-            inside = position.in_branch(header, frozenset([Fact(header.form, holds=True)]), Condition(None))
+            inside = position.in_branch(header, frozenset([Fact(header.form, holds=True)]), Condition(header.node))
             (handler_body,) = handler.blocks
             units = self.block(handler_body, inside)
             only_logs = len(handlers) == 1 and [unit.node for unit in units] == [_RERAISE]
@@ -195,8 +195,10 @@ class UnitReader:
             test = _test_of(node.subject, case.node)
             facts = facts_of(self._forms.form(test) if test else header.form, holds=True)
             (body,) = case.blocks
-            units += [header, *self.block(body, position.in_branch(header, facts, Condition(test)))]
-            position = position.given([Fact(fact.subject, not fact.holds) for fact in facts], Condition(test, False))
+            units += [header, *self.block(body, position.in_branch(header, facts, Condition(header.node)))]
+            position = position.given(
+                [Fact(fact.subject, not fact.holds) for fact in facts], Condition(header.node, False)
+            )
         return units
 
     def _nested(self, node: FunctionDef | ClassDef, located: Located, position: Position) -> list[Unit]:
@@ -208,7 +210,7 @@ class UnitReader:
                 self.unit(ClassDef(node.name, node.bases, node.keywords, (), (), None), located.lines, position)
             )
         (body,) = located.blocks
-        inside = replace(position.given([Fact(Name(node.name), holds=True)]), idle_jumps=BARE_RETURNS, is_nested=True)
+        inside = replace(position.given([Fact(Name(node.name), holds=True)]), idle_jumps=BARE_RETURNS)
         return units + self.block(body, inside)
 
 

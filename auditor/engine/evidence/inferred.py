@@ -1,13 +1,19 @@
 """Evidence under `check`: who can be shown to run a statement. Whether they would notice a fault is assumed."""
 
-from auditor.changes.model import ChangedStatement
-from auditor.engine.evidence.support import Support, strongest
+from functools import cache
+
+from auditor.changes.model import ChangedStatement, Path
+from auditor.engine.evidence.runners import Runners
+from auditor.engine.evidence.support import Support, strongest, weakest
 from auditor.engine.evidence.votes import Votes
 from auditor.engine.patch import Patch
+from auditor.engine.result import Evidence
 from auditor.project.symbol import Symbol, is_dunder
 from auditor.syntax.nodes import Call, ExprStatement, Return
 from auditor.syntax.queries import final_name
 from auditor.syntax.words import words_in
+
+_NO_VOTERS = {"self-graded": "only tests that can't vote reach it", "untested": "no test reaches it"}
 
 
 class InferredEvidence:
@@ -15,7 +21,8 @@ class InferredEvidence:
         self._patch = patch
         self._votes = votes
         self._supports: dict[ChangedStatement, Support] = {}
-        self._by_reach: dict[Symbol, Support] = {}
+        self._runners = Runners(patch, votes)
+        self._of_path = cache(self._find_support)
         self._added = {each.symbol for each in patch.symbols if each.change == "added"}
         self._users: dict[str, list[ChangedStatement]] = {}  # the changed statements at head that hold each word
         for statement in patch.statements:
@@ -29,33 +36,40 @@ class InferredEvidence:
         return self._supports[statement]
 
     def of_reach(self, symbol: Symbol) -> Support:
-        """The evidence for a statement that runs whenever its symbol does. One voter is enough."""
-        if symbol not in self._by_reach:
-            self._by_reach[symbol] = self._strongest_reaching(symbol)
-        return self._by_reach[symbol]
+        """The evidence for a statement that runs whenever its symbol does."""
+        return self._of_path(symbol, (), is_new=False)
 
     def _infer(self, statement: ChangedStatement) -> Support:
-        reaching = self.of_reach(statement.symbol)
         if statement.change == "deleted":
             return self._without_voters(statement, "it was removed, and old tests that still pass don't miss it")
-        if reaching.evidence in ("self-graded", "untested"):
-            return reaching
+        supports = [self._of_path(statement.symbol, path, is_new=True) for path in statement.new_paths]
+        running = weakest(supports) or self._of_old_path(statement)
+        if running.evidence in ("self-graded", "untested"):
+            return running
         if statement.alters_calls:
             return self._without_voters(statement, "old tests may call it without running it, now that `async` changed")
-        if statement.new_paths:
-            return self._without_voters(statement, "no old test is shown to take this new path")
-        if statement.values_only and reaching.evidence != "proven":
+        if statement.is_loosened:
+            return self._without_voters(statement, "it was loosened, and old tests that still pass can't tell")
+        if statement.values_only and running.evidence != "proven":
             return self._without_voters(
                 statement, "only a value or operator changed, and old tests that still pass can't tell"
             )
         if not self._is_used_by_guarded_code(statement):
             return self._without_voters(statement, "only new code that no old test would notice uses it")
-        return reaching
+        return running
 
-    def _strongest_reaching(self, symbol: Symbol) -> Support:
+    def _of_old_path(self, statement: ChangedStatement) -> Support:
+        """A restatement is as safe as the code was before, so it is enough that a test may get to its function."""
+        if not statement.is_restatement:
+            return self._of_path(statement.symbol, statement.conditions, is_new=False)
+        return self._of_path(statement.symbol, None if statement.symbol in self._added else (), is_new=False)
+
+    def _find_support(self, symbol: Symbol, path: Path | None, is_new: bool) -> Support:
+        """One voter is enough. It has to be shown to take a new path, and not shown to miss any other."""
         proving = {prop.row.id for prop in self._votes.checks_reaching(symbol) if self._votes.property_row(prop).votes}
+        proving = set() if is_new else proving
         best = None
-        for voter in self._votes.voters(symbol):  # Ledgered tests come first.
+        for voter in self._runners.voters(symbol, path, must_be_shown=is_new):
             if self._votes.is_property(voter):
                 best = best if best and self._votes.is_property(best) else voter
                 proving.update(prop.row.id for prop in self._patch.properties_of(voter))
@@ -63,21 +77,33 @@ class InferredEvidence:
                 best = best or voter
                 if not self._patch.is_ledgered(voter):
                     break
+        verb = "takes this new path" if is_new else "reaches it"
         if proving:
-            return Support("proven", f"the property {min(proving)} reaches it", best, frozenset(proving))
+            return Support("proven", f"the property {min(proving)} {verb}", best, frozenset(proving))
         if best:
-            return Support("guarded", "an old test reaches it", best)
-        non_voter = next(self._votes.likeliest_first(self._votes.reaching(symbol), symbol), None)
-        if non_voter or self._votes.checks_reaching(symbol):
-            return Support("self-graded", "only tests that can't vote reach it", non_voter)
-        return Support("untested", "no test reaches it")
+            return Support("guarded", f"an old test {verb}", best)
+        return self._of_non_voters(symbol, path, is_new)
+
+    def _of_non_voters(self, symbol: Symbol, path: Path | None, is_new: bool) -> Support:
+        has_voters = next(self._votes.voters(symbol), None) is not None
+        test = self._runners.first_of(self._votes.written(symbol), symbol, path)
+        test = test or self._runners.first_of(self._votes.without_vote(symbol, has_voters), symbol, path)
+        if test or (self._votes.checks_reaching(symbol) and not is_new):
+            evidence: Evidence = "self-graded"
+        else:
+            evidence = "untested"
+        if not has_voters:
+            return Support(evidence, _NO_VOTERS[evidence], test)
+        if is_new:
+            return Support(evidence, "no old test is shown to take this new path", test)
+        if self._runners.is_mocked(symbol):
+            return Support(evidence, "old tests replace it with a mock", test)
+        return Support(evidence, "no old test runs it, to judge by their arguments and mocks", test)
 
     def _without_voters(self, statement: ChangedStatement, reason: str) -> Support:
-        """Old tests reach it and don't count, so it is self-graded if the patch wrote or edited a test that does."""
-        own = self._patch.test_changes.keys() & self._votes.reaching(statement.symbol)
-        changes = self._patch.test_changes
-        written = {test for test in own if changes[test].kind != "kept" or changes[test].gained_checks}
-        test = next(self._votes.likeliest_first(written, statement.symbol), None)
+        """Old tests don't count, so it is self-graded if a test that the patch wrote or edited may run it."""
+        path = () if statement.change == "deleted" else statement.conditions
+        test = self._runners.first_of(self._votes.written(statement.symbol), statement.symbol, path)
         return Support("self-graded" if test else "untested", reason, test)
 
     def _is_used_by_guarded_code(self, statement: ChangedStatement) -> bool:

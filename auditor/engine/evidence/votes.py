@@ -1,16 +1,19 @@
 """Which tests and properties reach a symbol in the name graph, and which of those vote on it."""
 
 import posixpath
-from collections.abc import Iterator, Set
+from collections.abc import Callable, Iterator, Set
 
 from msgspec.structs import replace
 
+from auditor.collect.lookups import body_words
 from auditor.engine.buckets import Standings
 from auditor.engine.patch import Patch
 from auditor.engine.properties import Property
 from auditor.engine.result import PropertyRow
 from auditor.engine.run_results import RunResults
-from auditor.project.symbol import Symbol
+from auditor.project.symbol import Symbol, is_dunder
+
+_FEW = 20  # tests. Finding out whether one votes takes about a millisecond.
 
 
 class Votes:
@@ -28,6 +31,19 @@ class Votes:
         for test_id in self.likeliest_first(self.reaching(symbol), symbol):
             if self._standings.of(test_id).votes and self._old_checks_reach(test_id, symbol):
                 yield test_id
+
+    def written(self, symbol: Symbol) -> set[str]:
+        """The tests that reach a symbol, and that the patch wrote or gave new checks."""
+        changes = self._patch.test_changes
+        edited = changes.keys() & self.reaching(symbol)
+        return {test for test in edited if changes[test].kind != "kept" or changes[test].gained_checks}
+
+    def without_vote(self, symbol: Symbol, has_voters: bool) -> Set[str]:
+        """The tests that reach a symbol and don't vote on it. They aren't looked for among a great many voters."""
+        reaching = self.reaching(symbol)
+        if not has_voters:
+            return reaching
+        return {test for test in reaching if not self._standings.of(test).votes} if len(reaching) <= _FEW else set()
 
     def count_voters(self, symbol: Symbol, voting: Set[str]) -> int:
         """How many of the `voting` tests vote on a symbol, plus the voting ledger checks that cover no test."""
@@ -63,17 +79,27 @@ class Votes:
         return replace(row, bits=1) if probe and probe.witness else row
 
     def likeliest_first(self, test_ids: Set[str], symbol: Symbol) -> Iterator[str]:
-        """Ledgered tests, then those named after the symbol, then after its module, then the rest."""
+        """Ledgered tests, then those named after the symbol, that mention it, that are named after its module."""
         ledgered = self._patch.ledgered & test_ids
         yield from sorted(ledgered)
         left = set(test_ids - ledgered)
         name = symbol.name.strip("_").lower()
         module, _, _ = posixpath.basename(symbol.path).partition(".")
-        for word in filter(None, (name, module.strip("_"))):
-            named = sorted([test for test in left if word in test])
-            yield from named
-            left.difference_update(named)
+        spelled = symbol.parent.name if is_dunder(symbol.name) else symbol.name
+        hints: list[Callable[[str], bool]] = [
+            lambda test: bool(name) and name in test,
+            lambda test: self._mentions(test, spelled),
+            lambda test: module.strip("_") in test,
+        ]
+        for hint in hints:
+            likely = sorted(filter(hint, left))
+            yield from likely
+            left.difference_update(likely)
         yield from sorted(left)
+
+    def _mentions(self, test_id: str, word: str) -> bool:
+        test = self._patch.head.tests.get(test_id)
+        return bool(test and test.definition and word in body_words(test.definition))
 
     def _old_checks_reach(self, test_id: str, symbol: Symbol) -> bool:
         """A test that gained checks votes with its old ones alone."""

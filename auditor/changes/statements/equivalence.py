@@ -1,0 +1,117 @@
+"""Whether two statements say the same thing in other words."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+from msgspec.structs import replace
+
+from auditor.changes.statements.forms import GlobalName, Side
+from auditor.changes.statements.units import Unit
+from auditor.project.bindings import right_hand_side
+from auditor.syntax.nodes import (
+    Assign,
+    Attribute,
+    AugAssign,
+    BinaryOp,
+    Call,
+    Compare,
+    DictDisplay,
+    Display,
+    Expr,
+    FormattedValue,
+    FString,
+    Name,
+    Pair,
+    SetDisplay,
+    TupleDisplay,
+    UnaryOp,
+)
+from auditor.syntax.queries import walk
+from auditor.syntax.tree import NONE, Constant, Node, Singleton, Str, map_children, sort_key
+
+_NEGATED = {"==": "!=", "!=": "==", "in": "not in", "is": "is not"}
+_MIRRORED = {">": "<", ">=": "<="}
+
+
+def is_literal(node: Node) -> bool:
+    return all(isinstance(part, (Constant, Display, DictDisplay, Pair)) for part in walk(node))
+
+
+def outline(node: Node) -> Node:
+    """A node without what is inside it."""
+    return map_children(node, lambda _: NONE)
+
+
+def with_values(side: Side, form: Node) -> Node:
+    """Giving a value a name doesn't change it, so put each named constant's value in its place."""
+    if isinstance(form, Assign):
+        return map_children(form, lambda part: with_values(side, part) if part is form.value else part)
+    if isinstance(form, GlobalName) and form.symbol:
+        match [right_hand_side(each) for each in side.project.bindings(side.own_name(form.symbol))]:
+            case [value] if value and is_literal(value):
+                return value
+    return map_children(form, lambda part: with_values(side, part))
+
+
+def temporaries(units: Iterable[Unit], kept_names: Iterable[str]) -> dict[Name, Node]:
+    """The value of each local that is assigned once, and that the other side of the patch lacks."""
+    values: dict[Name, list[Node]] = {}
+    for unit in units:
+        match unit.form:
+            case Assign(targets=(Name() as name,), value=value) | AugAssign(target=Name() as name, value=value):
+                values.setdefault(name, []).append(value)
+    kept = set(kept_names)
+    return {name: found[0] for name, found in values.items() if len(found) == 1 and name.id not in kept}
+
+
+def inlined(form: Node, values: Mapping[Name, Node]) -> Node:
+    if isinstance(form, Name) and form in values:
+        return inlined(values[form], {name: value for name, value in values.items() if name != form})
+    return map_children(form, lambda part: inlined(part, values)) if values else form
+
+
+def plainly(form: Node) -> Node:
+    """One spelling for comparisons and formatted text that differ only in style."""
+    form = map_children(form, plainly)
+    match form:
+        case UnaryOp(op="not", operand=Compare(op=op) as inner) if op in _NEGATED:
+            return replace(inner, op=_NEGATED[op])
+        case Compare(op="is" | "is not", right=Singleton(value=None)):
+            return replace(form, op="==" if form.op == "is" else "!=")
+        case Compare(op="in" | "not in", right=Display(items=options)):
+            return replace(form, right=SetDisplay(tuple(sorted(options, key=sort_key))))
+        case Compare(op=">" | ">="):
+            return Compare(_MIRRORED[form.op], form.right, form.left)
+        case Compare(op="==" | "!=", left=Constant()):
+            return Compare(form.op, form.right, form.left)
+        case AugAssign():
+            return Assign((form.target,), BinaryOp(form.op, form.target, form.value))
+        case BinaryOp(op="%", left=Str(value=template), right=values):
+            return _filled(
+                re.split("%[sd]", template), values.items if isinstance(values, TupleDisplay) else (values,), form
+            )
+        case Call(function=Attribute(value=Str(value=template), name="format"), keywords=()):
+            return _filled(template.split("{}"), form.args, form)
+        case BinaryOp(op="+") if isinstance(form.left, (Str, FString)) or isinstance(form.right, (Str, FString)):
+            return FString((*_parts(form.left), *_parts(form.right)))
+    return form
+
+
+def _filled(texts: list[str], values: tuple[Expr, ...], otherwise: Node) -> Node:
+    if len(texts) != len(values) + 1:
+        return otherwise
+    parts: list[Str | FormattedValue] = [Str(texts[0])]
+    for value, text in zip(values, texts[1:], strict=True):
+        parts += [FormattedValue(value, None, None), Str(text)]
+    return FString(tuple([part for part in parts if part != Str("")]))
+
+
+def _parts(text: Expr) -> tuple[Str | FormattedValue, ...]:
+    match text:
+        case Str():
+            return (text,)
+        case FString():
+            return text.parts
+        case Call(function=GlobalName(owner="builtins", name="str"), args=(value,)):
+            return (FormattedValue(value, None, None),)
+    return (FormattedValue(text, None, None),)

@@ -1,0 +1,52 @@
+"""Following several arms of a statement, where it isn't known which one runs."""
+
+from collections.abc import Callable, Iterable
+from functools import reduce
+
+from auditor.changes.model import Condition
+from auditor.inference.machine import Jump, Machine, Thrown
+from auditor.inference.values import UNKNOWN, Frame, Value, forget, join, tick
+from auditor.syntax.module import names_bound_by
+from auditor.syntax.nodes import Block, NamedExpr, Statement
+from auditor.syntax.queries import bound_names, walk
+
+Arm = tuple[Condition, Callable[[], None]]
+
+
+def fork(machine: Machine, frame: Frame, arms: Iterable[Arm]) -> None:
+    """Follow each arm from the same locals, and go on with what is true after any of them."""
+    before = frame.names
+    going_on: dict[Condition, dict[str, Value]] = {}
+    jumps: list[Jump] = []
+    for condition, follow in arms:
+        frame.names = dict(before)
+        try:
+            with machine.assuming(frame, condition):
+                follow()
+                going_on[condition] = frame.names
+        except Jump as jump:
+            jumps.append(jump)
+    frame.may_have_returned |= any(jump.kind == "return" for jump in jumps)
+    frame.may_have_left_loop |= any(jump.kind != "return" for jump in jumps)
+    if not going_on:
+        raise min(jumps, key=lambda jump: jump.kind == "return") if jumps else Thrown(UNKNOWN)
+    frame.names = reduce(_merged, going_on.values())
+    if jumps:
+        frame.is_sure, machine.uncertain_since = False, tick()
+    elif len(going_on) == 1:  # Every other arm raises, and the test is taken to pass.
+        (condition,) = going_on
+        machine.take(frame, condition)
+
+
+def _merged(first: dict[str, Value], second: dict[str, Value]) -> dict[str, Value]:
+    return first | second | {name: join(first[name], second[name]) for name in first if name in second}
+
+
+def forget_assigned(block: Block, frame: Frame) -> None:
+    """For the locals that a block may have assigned, any number of times."""
+    for node in walk(block):
+        assigned = [name for name, _ in names_bound_by(node)] if isinstance(node, Statement) else []
+        for name in bound_names(node.target) if isinstance(node, NamedExpr) else assigned:
+            if name in frame.names:
+                forget(frame.names[name])
+                frame.names[name] = UNKNOWN

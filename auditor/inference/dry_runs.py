@@ -1,0 +1,118 @@
+"""Dry runs of the tests at head, and what they show about a changed statement."""
+
+from collections.abc import Mapping, Set
+from functools import cached_property
+
+from auditor.changes.model import Path
+from auditor.collect.collector import Test
+from auditor.collect.reach import Reach
+from auditor.inference.calls import RESERVE
+from auditor.inference.interpreter import Interpreter
+from auditor.inference.program import Program
+from auditor.inference.record import Record
+from auditor.inference.replay import Replay
+from auditor.inference.values import Arguments, Frame, Method
+from auditor.project.symbol import Symbol
+from auditor.reach.loose_ends import LooseEnds
+from auditor.symbolic.normal_form import NormalForm
+from auditor.symbolic.session.suite import AnalysedSuite
+
+_BUDGET = 120  # statements for one test
+_OVERHEAD = 30  # what making a test's normal form costs, in statements
+_MAX_ROWS = 50
+
+
+class DryRun:
+    """One test's. Where it could not follow the code, the name graph says what may run."""
+
+    def __init__(self, test: Test, record: Record, reach: Reach, work: int) -> None:
+        self.work = work  # about as many statements as it cost to follow
+        self._test = test
+        self._record = record
+        self._reach = reach
+
+    def takes(self, symbol: Symbol, path: Path) -> bool:
+        return self._record.takes(symbol, path)
+
+    def mocks(self, symbol: Symbol) -> bool:
+        return not self._record.mocked.isdisjoint((symbol, symbol.parent)) and symbol not in self._record.used
+
+    def may_take(self, symbol: Symbol, path: Path) -> bool:
+        """For a symbol that the name graph says the test reaches."""
+        record = self._record
+        if record.may_take(symbol, path):
+            return True
+        return not self.mocks(symbol) and self.may_reach_unseen(symbol)
+
+    def may_reach_unseen(self, symbol: Symbol) -> bool:
+        record = self._record
+        if symbol in record.loose or symbol in record.named:
+            return True
+        if not record.mocked and (not record.is_complete or self.work > _OVERHEAD + _BUDGET):
+            return True  # So much went unseen that the graph would say what it has said already.
+        if not symbol.path.endswith(".py") and not record.used.isdisjoint(self._reach.carriers(symbol)):
+            return True
+        return symbol in self._unseen
+
+    @cached_property
+    def _unseen(self) -> Set[Symbol]:
+        record = self._record
+        ends = LooseEnds(record.used, record.loose, record.named, record.made, record.attributes)
+        return self._reach.beyond(self._test, ends if record.is_complete else None, record.mocked)
+
+
+class DryRuns:
+    def __init__(self, suite: AnalysedSuite, reach: Reach, changed: Set[Symbol]) -> None:
+        self._suite = suite
+        self._reach = reach
+        self._program = Program(suite.project, changed)
+
+    def of(self, test: Test, forms: list[NormalForm], renames: Mapping[Symbol, Symbol]) -> DryRun:
+        """`forms` say what the test does. They may be those of its old versions, whose names `renames` updates."""
+        record = Record(is_complete=test.kind != "doctest" and not any(form.is_opaque for form in forms))
+        budget = _BUDGET
+        mocked: list[set[Symbol]] = []
+        for row, run in enumerate(run for form in forms for run in form.runs):
+            if budget <= -RESERVE or row == _MAX_ROWS:
+                record.is_complete = False
+                break
+            machine = Interpreter(self._program, record, budget)
+            try:
+                Replay(machine, run.trace, renames).run()
+                machine.finish()
+            except RecursionError:
+                record.is_complete = False
+            budget = machine.budget
+            mocked.append(machine.mocked)
+        record.mocked = set.intersection(*mocked) if mocked else set()
+        followed = {symbol for form in forms for symbol in form.symbols}
+        record.loose.update(each.symbol for each in self._suite.fixtures_of(test) if each.symbol not in followed)
+        if any(self._names_a_subclass(each) for each in (test.function, *followed) if each):
+            record.is_complete = False
+        return DryRun(test, record, self._reach, _OVERHEAD + _BUDGET - budget)
+
+    def _names_a_subclass(self, test_code: Symbol) -> bool:
+        """In a normal form, `Sub.make` is the inherited `Base.make`, which loses the class that it is called on."""
+        project = self._suite.project
+        chains = (chain for each in project.bindings(test_code) for chain in each.uses.names if len(chain) > 1)
+        for chain in chains:
+            member, _, rest = project.resolve(test_code.path, chain)
+            if member and member.parent.qualname:
+                owner = project.resolve(test_code.path, chain[: len(chain) - len(rest) - 1] or chain)
+                if owner.symbol != member.parent:
+                    return True
+        return False
+
+    def of_any_call(self, function: Symbol, omitted: Set[str]) -> Record | None:
+        """What a function does when it is given any arguments, except that these parameters keep their defaults."""
+        found = self._program.function(function)
+        if found is None:
+            return None
+        record = Record()
+        machine = Interpreter(self._program, record, _BUDGET)
+        defaults = {each.name: each.default for each in found.node.parameters if each.default and each.name in omitted}
+        with machine.uncertainly():
+            keywords = {name: machine.evaluate(default, Frame(function)) for name, default in defaults.items()}
+            machine.call(Method(function, None), Arguments([], keywords, are_partial=True))
+        machine.finish()
+        return record

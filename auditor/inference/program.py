@@ -1,0 +1,112 @@
+"""What dry runs need to know of one revision's code. Each answer is worked out once, for all of them."""
+
+from collections.abc import Set
+from functools import cache
+from typing import NamedTuple
+
+from auditor.project.bindings import assigned
+from auditor.project.decorators import decorator_name, resolve_decorator
+from auditor.project.inert import has_fields
+from auditor.project.project import Project
+from auditor.project.symbol import Symbol
+from auditor.syntax.nodes import Assign, Block, Expr, ExprStatement, Field, FunctionDef, PackedBody
+from auditor.syntax.queries import body_of
+from auditor.syntax.words import words_in
+
+_PROPERTIES = frozenset({"property", "cached_property", "setter", "getter", "deleter"})
+# After these, calling the name still calls the function, with the same arguments.
+_TRANSPARENT = ("builtins.", "abc.", "typing.", "typing_extensions.", "contextlib.", "functools.")
+
+
+class Function(NamedTuple):
+    node: FunctionDef
+    body: Block
+    decorators: frozenset[str]  # their last names
+    is_wrapped: bool  # by a decorator that may call it in other ways
+    is_generator: bool
+
+    @property
+    def is_property(self) -> bool:
+        return not _PROPERTIES.isdisjoint(self.decorators)
+
+
+class Program:
+    def __init__(self, project: Project, changed: Set[Symbol]) -> None:
+        self.project = project
+        self._changed = changed
+        self._changed_names = {each.name for each in changed}
+        self.is_near_change = cache(self._is_near_change)
+        self.kind = cache(project.kind)
+        self.member = cache(project.member)
+        self.function = cache(self._function)
+        self.initial_value = cache(self._initial_value)
+        self.is_altered = cache(self._is_altered)
+        self._bodies = cache(self._find_bodies)
+        self.fields = cache(self._fields)
+        self.library_bases = cache(self._library_bases)
+
+    def is_enum(self, cls: Symbol) -> bool:
+        return bool(cls.qualname) and any(base.startswith("enum.") for base in self.library_bases(cls))
+
+    def _is_near_change(self, symbol: Symbol) -> bool:
+        """Whether a function is changed, or may call one that is."""
+        function = self.function(symbol)
+        words = words_in((function.node.body,)) if function else frozenset()
+        return symbol in self._changed or not self._changed_names.isdisjoint(words)
+
+    def _function(self, symbol: Symbol, is_setter: bool = False) -> Function | None:
+        """None unless one `def` is all that the name can mean."""
+        accessor = {"setter"} if is_setter else set()
+        found = [
+            each
+            for each in self.project.bindings(symbol)
+            if {"setter", "deleter"}.intersection(map(decorator_name, each.decorators)) == accessor
+        ]
+        if len(found) != 1 or not (node := found[0].function):
+            return None
+        names = frozenset(map(decorator_name, node.decorators))
+        is_wrapped = not all(self._is_transparent(symbol.path, each) for each in node.decorators)
+        return Function(node, body_of(node), names, is_wrapped, "yield" in words_in((node.body,)))
+
+    def _is_transparent(self, path: str, decorator: Expr) -> bool:
+        name = decorator_name(decorator)
+        external = resolve_decorator(self.project, path, decorator).external or ""
+        return name in _PROPERTIES or (external.startswith(_TRANSPARENT) and "dispatch" not in name)
+
+    def _initial_value(self, variable: Symbol) -> Expr | None:
+        """None unless it is bound once, always, and no function rebinds it."""
+        match self.project.bindings(variable):
+            case [only] if not only.conditions:
+                rebinding = {"global", variable.name}
+                if not any(rebinding <= body.words for body in self._bodies(variable.path)):
+                    return assigned(only)
+        return None
+
+    def _is_altered(self, variable: Symbol) -> bool:
+        """Whether its own module may put things in a container."""
+        module = self.project.module(variable.path)
+        if any(variable.name in chain for body in self._bodies(variable.path) for chain in body.uses.stores):
+            return True
+        own = [each.node for each in self.project.bindings(variable)]
+        others = [statement for statement, _ in module.statements() if statement not in own]
+        changed = [each.targets for each in others if isinstance(each, Assign)]
+        return variable.name in words_in((*changed, *(each for each in others if isinstance(each, ExprStatement))))
+
+    def _fields(self, cls: Symbol) -> list[str]:
+        """The parameters of the constructor that a dataclass or the like is given."""
+        names = []
+        for each in reversed((cls, *self.project.ancestors(cls))):
+            scopes = [found.members for found in self.project.bindings(each) if found.members]
+            for definition in scopes[-1].ordered if scopes and has_fields(self.project, each) else ():
+                if isinstance(definition.node, Field) and "ClassVar" not in words_in(definition.node.annotation):
+                    names.append(definition.name)
+        return list(dict.fromkeys(names))
+
+    def _library_bases(self, cls: Symbol) -> list[str]:
+        """Those that give an instance any behaviour."""
+        bases = self.project.external_bases(cls)
+        return [base for base in bases if not base.endswith((".ABC", ".Generic", ".Protocol"))]
+
+    def _find_bodies(self, path: str) -> list[PackedBody]:
+        functions = filter(None, (definition.function for definition in self.project.module(path).definitions()))
+        return [function.body for function in functions if isinstance(function.body, PackedBody)]
