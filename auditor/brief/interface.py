@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from auditor.project.bindings import never_runs
 from auditor.project.mentions import mentioning, users_of
 from auditor.project.project import Project
 from auditor.project.symbol import Symbol, is_private
@@ -86,8 +87,9 @@ class Interface:
         return found
 
     def _imported_names(self, path: str) -> set[str]:
-        module = self._project.module(path)
-        names = {each.name for each in module.ordered if each.kind == "import"}
+        """Those that a caller could import from it in turn, so none that is only for type checkers."""
+        imports = [each for each in self._project.module(path).ordered if each.kind == "import"]
+        names = {each.name for each in imports if not never_runs(each.conditions)}
         if "*" in names:
             sources = [source for source in self._project.imports(path) if source.endswith(".py")]
             names.update(name for source in sources for name in self._project.module(source).bindings)

@@ -132,6 +132,24 @@ def test_code_in_a_private_module_goes_by_its_public_name(shop, entry):
     assert "- `shop.tax`" in files["README.md"]
 
 
+def test_an_import_for_type_checkers_makes_nothing_public(shop):
+    bar = "class Bar:\n    def draw(self):\n        return 10 + 1\n"
+    entry = """
+        from typing import TYPE_CHECKING
+
+        if TYPE_CHECKING:
+            from ._secret import Bar
+
+        def progress():
+            from ._secret import Bar
+
+            return Bar()
+    """
+    shop.commit({"src/shop/ui.py": entry, "src/shop/_secret.py": bar})
+    shop.write({"src/shop/_secret.py": bar.replace("+", "-")})
+    assert "Wrote a brief for shop.ui.progress to" in brief(shop)[1]
+
+
 def test_private_code_and_data_are_described_by_the_public_code_that_uses_them(shop):
     code = """
         def _secret(amount):
