@@ -74,3 +74,11 @@ def test_promotion_does_not_cure_what_else_costs_the_vote(taxed, code, author, o
     (preview,) = verify(taxed, "--ledgers", ledgers, "--patch-process", "first-agent").report["run"]["candidates"]
     assert objection in preview["objection"]
     assert preview["would_prove"] == []
+
+
+def test_redaction_keeps_a_held_out_tests_name_out_of_the_reason(taxed):
+    impure = "import time\n" + TEST.replace("test_tax", "test_secret") + "    assert time.time() > tax(5)\n"
+    ledgers = hold_out(taxed, impure, tests=["held_out/test_tax.py::test_secret"])
+    outcome = verify(taxed, "--ledgers", ledgers, "--redact")
+    assert outcome.report["run"]["candidates"][0]["objection"]
+    assert "secret" not in json.dumps(outcome.report["run"])

@@ -49,7 +49,10 @@ def preview_promotions(
         return ()
     audit = Audit(PromotedPatch(runner.patch), results)
     props = {prop.row.id: prop for prop in audit.patch.properties}
-    objections = {each.probe.id: _objection(each, audit.votes.property_row(props[each.probe.id])) for each in waiting}
+    objections = {
+        each.probe.id: _objection(each, audit.votes.property_row(props[each.probe.id]), runner.options.redact)
+        for each in waiting
+    }
     able = {property_id for property_id, objection in objections.items() if objection is None}
 
     promoted = [replace(each, prop=props[each.probe.id]) for each in examinations]
@@ -60,12 +63,14 @@ def preview_promotions(
     return tuple(_preview(runner.patch, name, objection, unproven) for name, objection in objections.items())
 
 
-def _objection(candidate: Examination, once_promoted: PropertyRow) -> str | None:
+def _objection(candidate: Examination, once_promoted: PropertyRow, redact: bool) -> str | None:
     if candidate.probe.failures:
         return f"it is {candidate.probe.verdict} on the patch"
     if any(vote.failure for vote in candidate.votes.values()):
         return "one of its tests fails on the patch"
-    return None if once_promoted.votes else once_promoted.reason
+    if once_promoted.votes:
+        return None
+    return "it would have no vote" if redact else once_promoted.reason  # The reason may name a held-out test.
 
 
 def _proven_by(measurement: Measurement) -> frozenset[str]:
