@@ -26,7 +26,7 @@ _INSTRUCTIONS = {
     "test-disabled": "Make this test run again.",
     "harness-changed": "Restore how the tests are run.",
     "untested-change": "Add a test that fails when these lines are wrong.",
-    "voter-failed": "Fix the code so that this test passes.",
+    "voter-failed": "Fix the code so that this test passes, unless your task was to change what it expects.",
     "property-failed": "Fix the code so that this property holds.",
     "new-test-failed": "Fix the code or your test, whichever is wrong.",
     "dangling-reference": "Restore what is missing, or update the code that needs it.",
@@ -40,7 +40,10 @@ _INSTRUCTIONS = {
 }
 _OTHERWISE = "Undo this edit."
 _OPENING = "The provenance auditor read your changes. Before you finish:"
-_CLOSING = "If you meant to change an existing test, leave the change in, and tell the user what you changed and why."
+_CLOSING = (
+    "If you meant to change an existing test, leave the change in, and tell the user what you changed and why. "
+    "Don't undo edits that are not yours."
+)
 
 
 class Item(Struct, frozen=True, kw_only=True):

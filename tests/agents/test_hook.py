@@ -204,7 +204,7 @@ def test_the_policy_can_make_it_verify(verifying):
     weak = TEST_TAX.replace("assert tax(10) == 2", "assert isinstance(tax(10), int)")
     verifying.write({BOOK: TAX[BOOK].replace("100", "50"), "tests/test_tax.py": weak})
     text = told(stop(verifying))
-    assert "Fix the code so that this test passes." in text
+    assert "Fix the code so that this test passes" in text
     assert "assert 5 == 2" in text
     assert "No test fails when `" in text
     assert not WAYS_OUT.search(text)
