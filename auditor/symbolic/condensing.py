@@ -23,6 +23,7 @@ from auditor.syntax.tree import Float, Imaginary, Int, Singleton
 _ALWAYS_SMALL = frozenset({Ref, External, PluginFixture, Variable, Int, Float, Imaginary, Singleton, Large})
 _LARGE_FROM_BYTES = 1500  # of canonical encoding; fingerprints depend on it
 _MAYBE_LARGE_FROM_BYTES = 1400  # by `size_of`
+_USUAL_RATIO, _LARGEST_RATIO = 2, 5  # of a canonical encoding's size to MessagePack's
 _MAX_REMEMBERED = 2000
 _PLAIN_TYPES = (bytes, complex, type(...), TermDigest)
 
@@ -44,7 +45,7 @@ def size_of(term: Term) -> int:
     """About how many bytes a term's canonical encoding takes. Raises ValueError if it is nested too deeply."""
     if id(term) in _RECENT:
         return _RECENT[id(term)].digest.size
-    return len(_quick_encoding(term))
+    return _size_if_small(term) or len(_quick_encoding(term))
 
 
 def condense(term: Term) -> Term:
@@ -53,6 +54,8 @@ def condense(term: Term) -> Term:
         return term
     if id(term) in _RECENT:
         return _RECENT[id(term)]
+    if _size_if_small(term):
+        return term
     encoded = _quick_encoding(term)
     if len(encoded) < _MAYBE_LARGE_FROM_BYTES:
         return term
@@ -74,6 +77,24 @@ def condense(term: Term) -> Term:
 def expand(term: Term) -> Term:
     """Undo `condense` at the top of a term."""
     return term.digest.term if type(term) is Large else term
+
+
+def _size_if_small(term: Term) -> int | None:
+    """Most terms are small, and MessagePack shows that several times sooner than any other encoding."""
+    try:
+        size = len(_encode_msgpack(term))
+    except (OverflowError, UnicodeEncodeError, TypeError, RecursionError):  # a literal that it can't hold
+        return None
+    return size * _USUAL_RATIO if size * _LARGEST_RATIO < _LARGE_FROM_BYTES else None
+
+
+def _digest_as_bytes(value: object) -> bytes:
+    if isinstance(value, TermDigest):
+        return bytes(value)
+    raise TypeError(type(value))
+
+
+_encode_msgpack = msgspec.msgpack.Encoder(enc_hook=_digest_as_bytes).encode
 
 
 def _quick_encoding(term: Term) -> bytes:

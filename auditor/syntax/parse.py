@@ -3,7 +3,7 @@
 import sys
 import warnings
 
-from msgspec.structs import astuple, replace
+from msgspec.structs import replace
 
 from auditor.syntax import lower_statements
 from auditor.syntax.chunks import ParsedChunk, join
@@ -25,9 +25,9 @@ from auditor.syntax.nodes import (
     With,
 )
 from auditor.syntax.queries import body_of
-from auditor.syntax.tree import SCALARS, Node, SomeNode, map_children
+from auditor.syntax.tree import SomeNode, map_children
 from auditor.syntax.use_finder import uses_of
-from auditor.syntax.words import words_in
+from auditor.syntax.words import index_of
 
 MAX_DEPTH = 400
 TOO_DEEP = f"its syntax is nested more than {MAX_DEPTH} levels deep"
@@ -46,10 +46,10 @@ def parse_chunk(text: str) -> ParsedChunk:
     try:
         with warnings.catch_warnings(action="ignore"):
             lines = parse_module(text).body
-            body = lower_statements.block(lines, lower_statements.Place())
-            if _is_too_deep(body):
+            body = _with_packed_bodies(lower_statements.block(lines, lower_statements.Place()))
+            if index_of(body).depth > MAX_DEPTH:
                 return ParsedChunk(error=TOO_DEEP)
-            return ParsedChunk(_with_packed_bodies(body), lower_statements.doctest(lines))
+            return ParsedChunk(body, lower_statements.doctest(lines))
     except ParserSyntaxError as error:
         if "shorter concatenated string" in error.message:
             return ParsedChunk(error=_TOO_MANY_STRINGS)
@@ -58,22 +58,6 @@ def parse_chunk(text: str) -> ParsedChunk:
         return ParsedChunk(error=TOO_DEEP)
     except (SyntaxError, ValueError, TypeError) as error:
         return ParsedChunk(error=f"syntax error: {error}")
-
-
-def _is_too_deep(body: Block) -> bool:
-    """Each node is a level, and so is each tuple of nodes."""
-    level: list[object] = list(body)
-    for _ in range(MAX_DEPTH - 1):
-        parts: list[object] = []
-        for item in level:
-            if type(item) is tuple:
-                parts += item
-            elif isinstance(item, Node):
-                parts += astuple(item)
-        level = [part for part in parts if type(part) not in SCALARS]
-        if not level:
-            return False
-    return True
 
 
 def _with_packed_bodies(body: Block) -> Block:
@@ -89,4 +73,7 @@ def _with_packed_functions(node: SomeNode) -> SomeNode:
 def _packed(function: FunctionDef) -> FunctionDef:
     """Encode a function's body, along with what it uses and the words in it."""
     body = body_of(function)
-    return replace(function, body=PackedBody(encode(body), uses_of(function), words_in(body)))
+    index = index_of(body)
+    if index.depth > MAX_DEPTH:
+        raise RecursionError(TOO_DEEP)
+    return replace(function, body=PackedBody(encode(body), uses_of(function), index.words))

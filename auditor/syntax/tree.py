@@ -98,10 +98,14 @@ def children(tree: Tree) -> list[Node]:
 
 def map_children(node: SomeNode, change: Callable[[Node], Node]) -> SomeNode:
     """A copy of a node with `change` applied to each node directly inside it."""
+    return type(node)(*_changed(astuple(node), change))
 
-    def changed(part: object) -> object:
+
+def _changed(parts: tuple[object, ...], change: Callable[[Node], Node]) -> list[object]:
+    changed = list(parts)
+    for position, part in enumerate(parts):
         if type(part) is tuple:
-            return tuple([changed(item) for item in part])
-        return change(part) if isinstance(part, Node) else part
-
-    return type(node)(*map(changed, astuple(node)))
+            changed[position] = tuple(_changed(part, change)) if part else ()
+        elif type(part) not in SCALARS and isinstance(part, Node):
+            changed[position] = change(part)
+    return changed

@@ -3,9 +3,11 @@
 Its words are its identifiers, operators and short strings, and the keywords `assert`, `global`, `import` and `yield`.
 """
 
+from typing import NamedTuple
+
 from msgspec.structs import astuple
 
-from auditor.syntax.nodes import Assert, Global, Import, ImportFrom, PackedBody, Yield, YieldFrom
+from auditor.syntax.nodes import Assert, Attribute, Call, Global, Import, ImportFrom, Name, PackedBody, Yield, YieldFrom
 from auditor.syntax.tree import SCALARS, Node, Tree
 
 MAX_WORD = 255  # characters
@@ -19,19 +21,41 @@ _KEYWORDS: dict[type, str] = {
 }
 
 
+class TreeIndex(NamedTuple):
+    words: frozenset[str]
+    depth: int  # Each node is a level, and so is each tuple of nodes. A packed body counts as one.
+
+
 def words_in(tree: Tree) -> frozenset[str]:
+    return index_of(tree).words
+
+
+def index_of(tree: Tree) -> TreeIndex:
+    """This runs on every function that is parsed, so one walk finds both."""
     words: set[str] = set()
-    pending: list[object] = [tree]
-    for item in pending:
-        if type(item) is str:
-            if len(item) <= MAX_WORD:
-                words.add(item)
-        elif type(item) is tuple:
-            pending += item
-        elif type(item) is PackedBody:
-            words |= item.words
-        elif type(item) not in SCALARS and isinstance(item, Node):
-            pending += astuple(item)
-            if type(item) in _KEYWORDS:
-                words.add(_KEYWORDS[type(item)])
-    return frozenset(words)
+    level: list[object] = [tree]
+    depth = 0
+    while level:
+        depth += 1
+        below: list[object] = []
+        for item in level:
+            if type(item) is str:
+                if len(item) <= MAX_WORD:
+                    words.add(item)
+            elif type(item) is Name:
+                words.add(item.id)
+            elif type(item) is tuple:
+                below += item
+            elif type(item) is Call:
+                below += (item.function, item.args, item.keywords)
+            elif type(item) is Attribute:
+                words.add(item.name)
+                below.append(item.value)
+            elif type(item) is PackedBody:
+                words |= item.words
+            elif type(item) not in SCALARS and isinstance(item, Node):
+                below += astuple(item)
+                if type(item) in _KEYWORDS:
+                    words.add(_KEYWORDS[type(item)])
+        level = below
+    return TreeIndex(frozenset(words), depth)
