@@ -16,6 +16,9 @@ from auditor.errors import AuditError
 from auditor.git.repository import Repository
 from auditor.git.revisions import Revisions
 
+_LISTING_TESTS = frozenset({"full", "json", "markdown"})
+_SHOWING_CHAINS = frozenset({"json", "markdown"})
+
 
 @click.command()
 @patch_options
@@ -40,8 +43,10 @@ def command(request: PatchRequest, staged: bool, service_request: ServiceRequest
     uses_service = service_request != ServiceRequest()
     if staged and uses_service:
         raise click.UsageError("--staged audits the index, so it has no pull request to read or comment on.")
-    if not uses_service and all(output.format in ("text", "full") for output in outputs):
-        request = replace(request, options=replace(request.options, with_chains=False))
+    if not uses_service:
+        formats = {output.format for output in outputs}
+        with_tests, with_chains = bool(formats & _LISTING_TESTS), bool(formats & _SHOWING_CHAINS)
+        request = replace(request, options=replace(request.options, with_tests=with_tests, with_chains=with_chains))
 
     def audit() -> Report:
         if staged:
@@ -68,7 +73,7 @@ def _audit(repo: Repository, revisions: Revisions, options: Options) -> Report:
 
         patch = Patch(repo, revisions, options)
         preload(patch)
-        return report_on(Audit(patch))
+        return report_on(Audit(patch), with_tests=options.with_tests)
 
     return cached_report(repo, revisions, options, work_out)
 

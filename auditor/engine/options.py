@@ -17,4 +17,5 @@ class Options(Struct, frozen=True, kw_only=True):
     approve: tuple[str, ...] = ()
     approve_all: bool = False
     approve_warnings: bool = False  # what an ordinary review does
+    with_tests: bool = True  # list every test and count voters, which the verdict doesn't need
     with_chains: bool = True  # for guarded symbols too. Finding them is a fifth of a warm run.

@@ -19,5 +19,7 @@ def preload(diff: Diff) -> None:
     """If no earlier run read any of the changed files, the others are probably new too."""
     trees = (diff.revisions.base, diff.revisions.head)
     blobs = [tree.files[path] for tree in trees for path in diff.changed if path.endswith(".py") and path in tree.files]
-    if blobs and not diff.workspace.store.has_cached(blobs):
+    if not blobs or diff.workspace.store.has_cached(blobs):
+        return
+    if diff.options.with_tests or any(diff.role(path) == "production" for path in diff.changed):
         read_code(diff.workspace.suite(diff.revisions.head), blobs)
