@@ -20,7 +20,7 @@ def test_version(repo):
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_every_command_has_an_example_in_its_help(repo, command):
-    assert f"  auditor {command}" in repo.run(command, "--help").stdout.partition("\n")[2]
+    assert f" auditor {command}" in repo.run(command, "--help").stdout.partition("Example")[2]
 
 
 def test_a_mistyped_command_gets_a_suggestion(repo):

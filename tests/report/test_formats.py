@@ -91,16 +91,24 @@ def test_a_long_excerpt_is_cut_around_its_difference(shared):
     assert (before[0][:3], before[-1][-3:], after[-1][-3:]) == ("...", "old", "new")
 
 
-def test_text_gives_the_verdict_then_the_evidence_then_the_buckets(shop):
+def test_text_gives_the_verdict_and_then_the_evidence(shop):
     shop.patch({BOOK: "def fee(amount):\n    return 0\n", TEST_BOOK: SAMPLE[TEST_BOOK].replace("== 2", "is not None")})
     [finding] = shop.check().findings("check-weakened")
     output = check(shop).stdout
     parts = ["BLOCKED", "to fix", "error[check-weakened]", f"--> {TEST_BOOK}:", finding["fingerprint"], "- ", "+ "]
     rest = output
-    for part in [*parts, "bucket"]:
+    for part in parts:
         _, found, rest = rest.partition(part)
         assert found, output
     assert "\x1b" not in output
+
+
+def test_text_gives_the_findings_of_the_full_audit_without_listing_tests(stopped):
+    text, full = check(stopped), check(stopped, "--format", "full")
+    assert text.status == full.status == 1
+    assert all(finding["fingerprint"] in text.stdout for finding in stopped.check().findings("check-weakened"))
+    assert "Tests by bucket" in full.stdout
+    assert "Tests by bucket" not in text.stdout
 
 
 def test_one_run_writes_several_formats(stopped, tmp_path):

@@ -28,7 +28,7 @@ def test_a_class_is_cut_at_its_methods():
     assert len([chunk for chunk in cut(PIECES[2]) if chunk.text]) == 3
 
 
-@pytest.mark.parametrize("path", ["auditor/symbolic/normalise/folding.py", "auditor/survival/implication.py"])
+@pytest.mark.parametrize("path", ["auditor/symbolic/normalise/folding/operators.py", "auditor/syntax/printing.py"])
 def test_nodes_lose_nothing_that_shows_in_an_expression(path):
     for node in ast.walk(ast.parse((ROOT / path).read_text())):
         if isinstance(node, ast.Return) and node.value:
