@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from auditor.project.symbol import Symbol
 from auditor.survival.reasons import Doubt, LossKind, Reason, severity
+from auditor.symbolic.trace import Site
 from auditor.syntax.nodes import Statement
 from auditor.syntax.tree import Node
 
@@ -24,6 +25,7 @@ class TestChange(Struct, frozen=True):
     footing: CheckedSymbols | None = None  # set when it was edited, since only its old checks vote
     follows_rename: bool = False
     gained_checks: bool = False
+    sources: tuple[str, ...] = ()  # the origins that gave it most of its assertions, or most of theirs
 
 
 class Loss(Struct, frozen=True, kw_only=True):
@@ -32,6 +34,7 @@ class Loss(Struct, frozen=True, kw_only=True):
     reason: Reason
     doubt: Doubt | None = None
     tests: tuple[str, ...]  # ids on the base
+    sites: tuple[Site, ...] = ()  # where the base made the checks
     path: str
     qualname: str
     statement: Statement | None = None  # at head, in that definition: where to point. None if the check simply went.

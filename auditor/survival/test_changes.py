@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+from msgspec.structs import replace
+
 from auditor.collect.collector import Test
 from auditor.survival.check_index import CheckIndex
 from auditor.survival.checked_symbols import checked_symbols
@@ -26,7 +28,9 @@ def changes_by_test(
 
     changes = dict.fromkeys(new, _NEW)
     for test_id in new.keys() & origins.keys():
-        changes[test_id] = _change(new[test_id], origins[test_id], index, first_loss, naming)
+        change = _change(new[test_id], origins[test_id], index, first_loss, naming)
+        sources = (each.test.id for each in origins[test_id] if _is_source(each, test_id, index))
+        changes[test_id] = replace(change, sources=tuple(sources))
     compared = {outcome.test.id for outcome in outcomes}
     for test_id, loss in first_loss.items():
         if test_id not in compared:
@@ -60,6 +64,13 @@ def _change(
 def _takes_new_steps(test: Test, origins: list[Outcome], index: CheckIndex) -> bool:
     old_steps = {step for outcome in origins for run in outcome.form.runs for step in run.distinct_steps}
     return not all(run.distinct_steps <= old_steps for run in index.forms[test.id].runs)
+
+
+def _is_source(origin: Outcome, test_id: str, index: CheckIndex) -> bool:
+    """Unrelated tests often share an assertion or two, so it takes most of one side's."""
+    carried = sum(new.test == test_id and not old.is_bare_call for old, new in origin.carried)
+    sizes = (sum(len(run.checks) for run in form.runs) for form in (origin.form, index.forms[test_id]))
+    return 2 * carried > min(sizes)
 
 
 def _follows_rename(origins: list[Outcome], naming: Naming) -> bool:

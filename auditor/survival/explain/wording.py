@@ -30,6 +30,7 @@ def to_loss(old: Test, new: Test, cause: Cause, culprit: Culprit | None = None) 
         reason=cause.reason,
         doubt=cause.doubt,
         tests=(old.id,),
+        sites=tuple(dict.fromkeys(each.check.site for each in cause.checks)),
         path=home.path,
         qualname=home.qualname,
         detail=_describe_through(cause, helper.qualname) if helper else describe(cause),
