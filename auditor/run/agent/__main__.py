@@ -13,4 +13,4 @@ if __name__ == "__main__":
         importlib.import_module("_auditor_agent.probing").main()
     else:
         sys.argv[:2] = ["pytest"]
-        sys.exit(importlib.import_module("_auditor_agent.sessions").main())
+        importlib.import_module("_auditor_agent.sessions").main()

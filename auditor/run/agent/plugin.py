@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import gc
 import os
 import re
 import time
@@ -18,6 +19,7 @@ from .channel import Order, emit, job, order, portable, read_when_ready
 Wrapper = Generator[None, Any, None]
 
 MAX_OUTPUT = 4000
+COLLECTING_THRESHOLD = 200_000
 WORST_FIRST = ("errored", "failed", "xfailed", "skipped", "xpassed", "passed")
 
 _WANTED = None if job["files"] is None else {job["tree"] + "/" + path for path in job["files"]}
@@ -58,6 +60,18 @@ def pytest_cmdline_main(config: pytest.Config) -> Wrapper:
     imports.confirm(thorough=True)
     if not hasattr(config, "workerinput"):
         emit("done")
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_collection() -> Wrapper:
+    """Collecting makes objects that last, so the garbage collector would search them again and again for nothing."""
+    usual = gc.get_threshold()
+    gc.set_threshold(COLLECTING_THRESHOLD)
+    yield
+    if COLLECTING_THRESHOLD in gc.get_threshold():
+        gc.set_threshold(*usual)
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -141,6 +155,7 @@ def pytest_stay_for_trials(session: pytest.Session) -> Wrapper:
     if job["serves"] and not (order() or outcome.excinfo or hasattr(session.config, "workerinput")):
         imports.confirm(thorough=True)
         emit("paused")
+        gc.freeze()  # pytest collects garbage several times as it ends.
         read_when_ready(f"{job['folder']}/release")
 
 

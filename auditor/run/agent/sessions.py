@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import atexit
 import os
 import sys
+import threading
 
 import pytest
 
@@ -11,10 +13,16 @@ from . import trials
 from .channel import Order, job
 
 
-def main() -> int:
+def main() -> None:
     if job["serves"]:
         trials.serve("fresh", _collect_and_try)
-    return _run_pytest()
+    status = _run_pytest()
+    # Taking a large heap apart can take longer than the tests did.
+    vars(threading)["_shutdown"]()
+    atexit._run_exitfuncs()
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status)
 
 
 def _collect_and_try(order: Order) -> None:

@@ -8,6 +8,7 @@ from typing import Literal
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from auditor.run.process.events import AgentEvent
 from auditor.run.process.overlay import OverlayTree
@@ -23,6 +24,12 @@ class Launch(Struct, frozen=True, kw_only=True):
     root: str = ""  # the sub-project's folder
     arguments: Sequence[str]  # for the agent
     job: Mapping[str, object]
+
+    def without_explanations(self) -> "Launch":
+        """For a pytest whose failures nobody reads. Rewriting assertions is most of the work of collecting."""
+        if "pytest" not in self.arguments[:1]:
+            return self
+        return replace(self, arguments=["pytest", "--assert=plain", *self.arguments[1:]])
 
 
 class LateFile:

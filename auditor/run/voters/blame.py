@@ -15,7 +15,7 @@ def assign_blame(suspects: Mapping[str, Finished], reruns: Reruns, repeats: int)
     """Leaves out the cases of which there is nothing to say, such as one that is skipped on both trees."""
     if not suspects:
         return {}
-    (first,) = reruns.on_base(suspects, 1)
+    first = reruns.first_on_base(suspects)
 
     def passed(case: str, trials: list[PassOutcomes]) -> list[bool]:
         return [reruns.passes_on_base(suspects[case], trial.of_case(case)) for trial in trials]

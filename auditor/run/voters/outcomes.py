@@ -56,6 +56,12 @@ class PassOutcomes:
         self.was_split = False  # its tests ran on several lanes
         self.cut_short = False  # tests kept hanging or ending the process, and the rest were not run
 
+    def add(self, other: "PassOutcomes") -> None:
+        """Take in a pass over other cases of the same tree."""
+        self.cases |= other.cases
+        self.uncollected |= other.uncollected
+        self.selected |= other.selected
+
     @cached_property
     def by_test(self) -> dict[str, list[Finished]]:
         found: dict[str, list[Finished]] = {}

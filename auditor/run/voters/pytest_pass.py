@@ -3,6 +3,7 @@
 So several passes can start up side by side, while no two passes ever run tests at the same time.
 """
 
+from collections import deque
 from collections.abc import Callable, Collection, Sequence
 
 from msgspec import Struct
@@ -20,6 +21,7 @@ from auditor.run.voters.outcomes import PassedCase, PassOutcomes
 from auditor.run.voters.pytest_session import PytestSession
 
 MAX_RESTARTS = 10
+MAX_WAITING = 4  # sub-projects that collect ahead of their turn
 
 
 class Plan(Struct, frozen=True, kw_only=True):
@@ -38,6 +40,7 @@ class PytestPass:
         *,
         serial: bool = True,
         splits: bool = False,
+        explains: bool = True,
         on_base: OverlayTree | None = None,
     ) -> None:
         """`files` spares it collecting the others. Each sub-project gets a pytest of its own.
@@ -50,6 +53,7 @@ class PytestPass:
         by_root: dict[str, list[str]] = {}
         for path in overlay.tests.test_files if files is None else sorted(files):
             by_root.setdefault(layout.search_for(path).settings.root, []).append(path)
+        largest_first = [(root, by_root[root]) for root in sorted(by_root, key=lambda root: -len(by_root[root]))]
         docstrings = _docstrings(overlay)
         self._launches = [
             Launch(
@@ -66,13 +70,15 @@ class PytestPass:
                     "serves": on_base is not None and runner.options.measures,
                 },
             )
-            for root, paths in (by_root or {"": []}).items()
+            for root, paths in largest_first or [("", [])]
         ]
-        self._waiting = [PytestSession(runner, launch) for launch in self._launches[:1]]
+        if not explains:
+            self._launches = [launch.without_explanations() for launch in self._launches]
+        self._waiting = deque(PytestSession(runner, launch) for launch in self._launches[:MAX_WAITING])
 
     def begin(self, plan: Plan) -> None:
         """Let the tests start, for a caller with other work to do before it calls `run`."""
-        for session in self._waiting:
+        for session in list(self._waiting)[:1]:
             session.process.plan.write(plan)
 
     def run(
@@ -93,7 +99,7 @@ class PytestPass:
 
             for launch in self._launches:
                 earlier = set(outcomes.cases)
-                session = self._waiting.pop() if self._waiting else PytestSession(self._runner, launch)
+                session = self._waiting.popleft() if self._waiting else PytestSession(self._runner, launch)
                 restarts = 0
                 while session.run(replace(plan, leave_out=[*plan.leave_out, *outcomes.cases]), outcomes, on_news):
                     restarts += 1

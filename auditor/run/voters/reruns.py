@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from auditor.run.process.events import Finished
 from auditor.run.process.overlay import OverlayTree, readable
 from auditor.run.process.runner import Runner
-from auditor.run.voters.outcomes import PassOutcomes, file_of
+from auditor.run.voters.outcomes import BROKEN, PassOutcomes, file_of
 from auditor.run.voters.pytest_pass import Plan, PytestPass
 from auditor.run.voters.stand_ins import heads_text, under_old_ids
 
@@ -29,7 +29,7 @@ class Reruns:
     def warm_up(self) -> None:
         """Most suites skip something, which has to be tried on the base. Let it collect in the meantime."""
         if self._standby is None and self._files_with_skips:
-            self._standby = PytestPass(self._runner, self._on_base, self._files_with_skips)
+            self._standby = PytestPass(self._runner, self._on_base, self._files_with_skips, explains=False)
 
     @cached_property
     def _files_with_skips(self) -> set[str]:
@@ -46,15 +46,25 @@ class Reruns:
         is_slow = on_patch.outcome == "timed out" and on_base.seconds > self._runner.timeout / 2
         return on_base.outcome == "passed" and not is_slow
 
+    def first_on_base(self, suspects: Mapping[str, Finished]) -> PassOutcomes:
+        """Failures are compared by their messages, so the pass that stood by for skips won't do for them."""
+        ready = self._files_with_skips if self._standby else set()
+        skipped = {case for case, result in suspects.items() if result.outcome not in BROKEN and file_of(case) in ready}
+        others = suspects.keys() - skipped
+        for_others = self._start(self._on_base, others)
+        outcomes = self._run(self._standby, skipped, _ON_BASE)
+        self._standby = None
+        outcomes.add(self._run(for_others, others, _ON_BASE))
+        return outcomes
+
     def on_base(self, cases: Collection[str], times: int) -> list[PassOutcomes]:
-        if cases and times == 1 and self._standby and self._files_with_skips.issuperset(map(file_of, cases)):
-            standby, self._standby = self._standby, None
-            return [standby.run(replace(self._plan, only=sorted(cases)), _ON_BASE)]
-        return [self._run(self._on_base, cases, _ON_BASE) for _ in range(times)]
+        passes = [self._start(self._on_base, cases) for _ in range(times)]  # They collect side by side.
+        return [self._run(each, cases, _ON_BASE) for each in passes]
 
     def on_patch(self, cases: Collection[str], times: int) -> list[PassOutcomes]:
         own_text = [case for case in cases if case not in self.stand_ins]
-        trials = (self._run(self._on_patch, own_text, "Repeating it on the patch") for _ in range(times))
+        passes = [self._start(self._on_patch, own_text) for _ in range(times)]
+        trials = (self._run(each, own_text, "Repeating it on the patch") for each in passes)
         return [self.with_stand_ins(trial, cases) for trial in trials]
 
     def with_stand_ins(self, outcomes: PassOutcomes, tests: Collection[str]) -> PassOutcomes:
@@ -64,15 +74,15 @@ class Reruns:
             return outcomes
         heirs = {heir for each in stand_ins.values() for heir in each}
         overlay = self._on_patch.overlaid(heads_text(self._runner.patch, heirs))
-        ran = self._run(overlay, heirs, "Trying head's text of tests that no longer run")
+        ran = self._run(self._start(overlay, heirs), heirs, "Trying head's text of tests that no longer run")
         return outcomes.with_cases_of(under_old_ids(ran, stand_ins))
 
     def whole_base(self) -> PassOutcomes:
         whole = PytestPass(self._runner, self._on_base, self._files, serial=False)
         return whole.run(self._plan, "Running the same tests in the same order on the base")
 
-    def _run(self, overlay: OverlayTree, cases: Collection[str], title: str) -> PassOutcomes:
-        if not cases:
-            return PassOutcomes()
-        alone = PytestPass(self._runner, overlay, {file_of(case) for case in cases})
-        return alone.run(replace(self._plan, only=sorted(cases)), title)
+    def _start(self, overlay: OverlayTree, cases: Collection[str]) -> PytestPass | None:
+        return PytestPass(self._runner, overlay, {file_of(case) for case in cases}) if cases else None
+
+    def _run(self, started: PytestPass | None, cases: Collection[str], title: str) -> PassOutcomes:
+        return started.run(replace(self._plan, only=sorted(cases)), title) if started and cases else PassOutcomes()
