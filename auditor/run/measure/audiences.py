@@ -1,6 +1,7 @@
 """Who can be asked about one statement: on the patch's code, or on the base's for what the patch removes."""
 
 import asyncio
+import posixpath
 from collections.abc import Iterable, Sequence, Set
 from functools import cached_property
 
@@ -11,7 +12,7 @@ from auditor.engine.run_results import Rank
 from auditor.run.measure.attempts import Attempts
 from auditor.run.measure.baseline import Candidate, Candidates
 from auditor.run.measure.data_breaks import data_switchboard
-from auditor.run.measure.rounds import BATCH, Round, by_server, likeliest_first, rounds_of
+from auditor.run.measure.rounds import BATCH, Round, by_server, likeliest_first, rounds_of, words_in
 from auditor.run.process.events import Switch, Switchboard
 from auditor.run.process.overlay import Side
 from auditor.run.process.runner import Runner
@@ -40,6 +41,16 @@ class Audience:
         return self._runner.boards[self.side].get(self._point) or Switchboard(point=self._point)
 
     @cached_property
+    def _words(self) -> frozenset[str]:
+        statement, revisions = self._statement, self._runner.patch.revisions
+        lines = []
+        if statement.kind != "data":
+            tree = revisions.base if statement.change == "deleted" else revisions.head
+            lines = tree.read(statement.path).splitlines()[statement.line - 1 : statement.end_line]
+        source = b" ".join(lines).decode(errors="replace")
+        return words_in(f"{posixpath.basename(statement.path)} {statement.symbol.qualname} {statement.name} {source}")
+
+    @cached_property
     def _data_board(self) -> Switchboard:
         statement, revisions = self._statement, self._runner.patch.revisions
         if statement.change == "deleted":
@@ -54,7 +65,7 @@ class Audience:
         servers = {each.server for each in self._known.by_rank[rank]} - self._is_cached.keys()
         executors = [each for each in self._known.by_point[self._point] if each.server in servers]
         for group in by_server(executors):
-            first = next(iter(likeliest_first(group, self._statement.symbol, self._point)))
+            first = next(iter(likeliest_first(group, self._words, self._point)))
             runs = await self._attempts.run_unbroken(first.server, [first.case] * 2, priority=(1, 0))
             self._is_cached[first.server] = any(self._point not in each.points for each in runs[1:])
 
@@ -69,9 +80,9 @@ class Audience:
         after_import = self._after_import(rank, point)
         function = self._runner.watchlist.functions.get(symbol, "")
         return [
-            *rounds_of(likeliest_first(direct, symbol, point), fresh=False),
-            *rounds_of(likeliest_first(after_import, symbol, function), fresh=True),
-            *rounds_of(likeliest_first(behind_cache, symbol, function), fresh=False),
+            *rounds_of(likeliest_first(direct, self._words, point), fresh=False),
+            *rounds_of(likeliest_first(after_import, self._words, function), fresh=True),
+            *rounds_of(likeliest_first(behind_cache, self._words, function), fresh=False),
         ]
 
     def _after_import(self, rank: Rank, point: str) -> list[Candidate]:
@@ -154,7 +165,7 @@ class BaseAudience(Audience):
     ) -> None:
         super().__init__(runner, attempts, statement, Candidates(()))
         function = runner.watchlist.functions.get(statement.symbol, "")
-        self._pool, self._base_runs = likeliest_first(pool, statement.symbol, function), base_runs
+        self._pool, self._base_runs = likeliest_first(pool, self._words, function), base_runs
         self._results: dict[Candidate, CaseResult] = {}
         base_runs.expect(pool)
 

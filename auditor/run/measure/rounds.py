@@ -1,10 +1,11 @@
 """Put the cases that could notice a break in order: the likeliest and quickest first."""
 
-import posixpath
+import functools
+import math
+import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 
-from auditor.project.symbol import Symbol
 from auditor.records.ledgers.ledger import plain_test_id
 from auditor.run.measure.attempts import Batch
 from auditor.run.measure.baseline import Candidate
@@ -16,31 +17,40 @@ SECOND_ROUND = 60
 BATCH = 300
 # Only large differences in time count, so that the order is the same from run to run.
 SLOW_SECONDS = 1
+_WORD = re.compile(r"[A-Z]{3,}(?![a-z])|[A-Z]?[a-z]{3,}")
 
 Round = list[Batch]  # They may run side by side.
 
 
-def likeliest_first(candidates: Sequence[Candidate], symbol: Symbol, point: str) -> list[Candidate]:
-    """Tests named after the code, then those that call it most directly. Each test has a turn before any has two."""
-    name = symbol.name.strip("_").lower()
-    module = posixpath.basename(symbol.path).partition(".")[0].strip("_")
+def likeliest_first(candidates: Sequence[Candidate], words: Set[str], point: str) -> list[Candidate]:
+    """Tests whose names share rare words with the code, then those that run more of the change, and most directly.
+
+    Each test has a turn before any has two.
+    """
+    tests = {each: plain_test_id(each.case) for each in candidates}
+    shared = {test: words_in(test) & words for test in tests.values()}
+    uses = Counter(word for found in shared.values() for word in found)
+    likeness = {test: sum(math.log(len(shared) / uses[word]) for word in sorted(shared[test])) for test in shared}
     turns: Counter[str] = Counter()
     keys = {}
-    for place, each in enumerate(candidates):
-        test = plain_test_id(each.case)
+    for place, (each, test) in enumerate(tests.items()):
         turns[test] += 1
-        is_named = bool(name) and name in test.lower()
-        depth = each.points.get(point)
         keys[each] = (
             each.seconds > SLOW_SECONDS,
+            point not in each.points,
             turns[test],
-            not is_named,
-            depth is None,
-            module not in file_of(test),
-            depth or 0,
+            -likeness[test],
+            -len(each.points),
+            each.points.get(point, 0),
             place,
         )
     return sorted(candidates, key=keys.__getitem__)
+
+
+@functools.lru_cache(maxsize=1 << 16)
+def words_in(text: str) -> frozenset[str]:
+    """The parts of snake_case and CamelCase names, less any plural ending."""
+    return frozenset(word.lower().removesuffix("s") for word in _WORD.findall(text))
 
 
 def rounds_of(likeliest: Sequence[Candidate], fresh: bool) -> list[Round]:
