@@ -32,14 +32,6 @@ class VoterFailure(Struct, frozen=True, kw_only=True):
     output: str = ""
 
 
-class Execution(Struct, frozen=True, kw_only=True):
-    """Who really ran one changed symbol. Tests go by their ids at head."""
-
-    old_tests: frozenset[str] = frozenset()  # with text that predates the patch, and passed
-    new_tests: frozenset[str] = frozenset()  # any other; these never vote for the symbol
-    properties: frozenset[str] = frozenset()
-
-
 class OwnFailure(Struct, frozen=True, kw_only=True):
     """A test that the patch wrote, and that does not pass on it."""
 
@@ -90,7 +82,6 @@ class RunResults(Struct, frozen=True, kw_only=True):
     own_failures: tuple[OwnFailure, ...] = ()
     measured: dict[ChangedStatement, Measurement] = {}  # every changed statement, or none if there are obstacles
     lost_votes: dict[str, str] = {}  # head id -> why it does not vote after all
-    executed: "dict[Symbol, Execution]" = {}  # a symbol that is not here could not be measured
     held_out_reach: dict[str, Set[Symbol]] = {}  # by property: what its files, which the graph lacks, reach
 
     def probe(self, property_id: str) -> Probe | None:

@@ -19,7 +19,7 @@ from auditor.run.probes.property_files import held_out_reach
 from auditor.run.probes.redaction import redact
 from auditor.run.process.python import ProjectPython, find_python
 from auditor.run.process.runner import Runner, open_runner
-from auditor.run.results import executions, lost_votes
+from auditor.run.voters.lost_votes import lost_votes
 from auditor.run.voters.own_tests import OwnResults, OwnTests
 from auditor.run.voters.voter_run import Tally
 from auditor.run.voters.voters import Voters, excused_tests, run_obstacles
@@ -52,19 +52,17 @@ def _run(runner: Runner) -> ProjectRun:
     own = own_tests.run()
     obstacles = (*runner.import_obstacles(), *run_obstacles(others))
     shown, shown_votes = redact(examinations) if options.redact else (examinations, ledgered)
-    tally = Tally(shown_votes.votes | others.votes, ledgered.on_import | others.on_import, others.cut_short)
+    tally = Tally(shown_votes.votes | others.votes, others.cut_short)
     results = RunResults(
         summary=_summary(runner, tally, own, shown),
         obstacles=obstacles,
         failures=tuple(vote.failure for _, vote in sorted(tally.votes.items()) if vote.failure),
     )
-    if not obstacles:  # A run that can't be trusted says nothing of who votes, or of what they reach.
-        functions = {point: symbol for symbol, point in runner.watchlist.functions.items()}
+    if not obstacles:  # A run that can't be trusted says nothing of who votes.
         results = replace(
             results,
             own_failures=tuple(own.failures),
             lost_votes=lost_votes(patch, tally, shown),
-            executed=executions(patch, functions, runner.unseen["head"], tally, own.executed, shown),
             held_out_reach={prop.ledger.property_id: held_out_reach(patch, prop) for prop in props},
         )
         if runner.watchlist.statements:

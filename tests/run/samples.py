@@ -68,3 +68,8 @@ def evidence(outcome):
 
 def accused(outcome):
     return sorted(test for finding in outcome.findings("voter-failed") for test in finding["tests"])
+
+
+def lines(outcome):
+    """Each changed statement's evidence, by its text."""
+    return {row["text"]: row["evidence"] for row in outcome.report["statements"]}

@@ -1,6 +1,6 @@
-"""What really ran takes the place of static reach."""
+"""Who executes a changed statement: in threads, child processes, shared fixtures and on import too."""
 
-from run.samples import ADD, TIDIED, evidence, verify
+from run.samples import ADD, TIDIED, evidence, lines, verify
 
 FUNCTIONS = ("direct", "dormant", "threaded", "spawned", "forked", "dynamic", "shared", "on_import", "Box.open")
 
@@ -62,10 +62,9 @@ TESTS = """
 """
 
 
-def test_a_symbol_is_guarded_only_by_a_voter_that_executed_it(repo):
+def test_a_statement_is_guarded_wherever_a_voter_executes_it(repo):
     repo.commit(library("1") | {"tests/test_a.py": TESTS})
     repo.patch(library("len('a')"))
-    assert evidence(repo.check())["app.dormant"] == "guarded"
     expected = {f"app.{name}": "guarded" for name in FUNCTIONS} | {"app.dormant": "untested"}
     assert evidence(verify(repo)) == expected
 
@@ -78,15 +77,128 @@ def test_a_test_that_gained_checks_votes_with_the_old_ones(repo):
     assert evidence(verify(repo)) == {"app.add": "guarded", "app.half": "self-graded"}
 
 
-def test_a_script_that_the_agent_cannot_see_into_is_left_to_the_graph(repo):
+def test_a_script_is_measured(repo):
     test = """
         import subprocess, sys
-        import app
 
         def test_script():
-            assert subprocess.check_output([sys.executable, app.__file__]) == b"1\\n" or app.main() == 1
+            assert subprocess.check_output([sys.executable, "-u", "app.py", "a"]) == b"1 app.py\\n"
     """
-    script = "def main():\n    return {}\n\nif __name__ == '__main__':\n    print(main())\n"
+    script = """
+        import sys
+
+        def main():
+            return {0}
+
+        def other():
+            return {0}
+
+        if __name__ == "__main__":
+            other()
+            print(main(), sys.argv[0])
+    """
     repo.commit({"app.py": script.format(1), "tests/test_a.py": test})
-    repo.patch({"app.py": script.format("len('a')")})
-    assert evidence(verify(repo)) == {"app.main": "guarded"}
+    repo.patch({"app.py": script.format("len(sys.argv[1:])")})
+    assert evidence(verify(repo)) == {"app.main": "guarded", "app.other": "untested"}
+
+
+def test_code_that_another_loader_compiles_is_left_to_inference(repo):
+    test = """
+        import runpy
+        import app
+
+        def test_add():
+            assert runpy.run_path(app.__file__)["add"](2, 2) == 4 or app.add(2, 2) == 4
+    """
+    repo.commit(ADD | {"tests/test_a.py": test})
+    repo.patch(TIDIED)
+    (row,) = verify(repo).report["statements"]
+    assert not row["measured"]
+
+
+def test_what_runs_on_import_is_broken_in_a_fresh_import(repo):
+    source = """
+        {names}
+        def shout(function):
+            return lambda *given: function(*given).upper()
+
+        class Plan:
+            seats = {seats}
+            {rooms}
+
+        def fee(amount{rate}):
+            return amount * {used}
+
+        {decorator}
+        def label(name):
+            return {label}
+    """
+    tests = """
+        import app
+
+        def test_all():
+            assert (app.Plan.seats, app.fee(2), app.label("a")) == (5, 6, "A")
+    """
+    before = {"names": "", "seats": "5", "rooms": "", "rate": "", "used": "3", "decorator": "", "label": "name.upper()"}
+    after = {
+        "names": "SEATS = len('abcd')",
+        "seats": "SEATS + 1",
+        "rooms": "rooms = 2",
+        "rate": ", rate=3",
+        "used": "rate",
+        "decorator": "@shout",
+        "label": "str(name)",
+    }
+    repo.commit({"app.py": source.format(**before), "tests/test_a.py": tests})
+    repo.patch({"app.py": source.format(**after)})
+    found = lines(verify(repo))
+    assert found.pop("rooms = 2") == "untested"
+    assert set(found.values()) == {"guarded"}
+    assert {"SEATS = len('abcd')", "seats = SEATS + 1", "def fee(amount, rate=3):", "@shout"} <= found.keys()
+
+
+def test_a_cache_does_not_hide_a_statement_from_later_tests(repo):
+    source = """
+        _rates = dict()
+
+        def work_out(zone):
+            return {}
+
+        def rate(zone):
+            if zone not in _rates:
+                _rates[zone] = work_out(zone)
+            return _rates[zone]
+    """
+    blunt = "from app import rate\n\ndef test_kind():\n    assert isinstance(rate('eu'), int)\n"
+    sharp = "from app import rate\n\ndef test_rate():\n    assert rate('eu') == 6\n"
+    repo.commit({"app.py": source.format(6), "tests/test_a.py": blunt, "tests/test_b.py": sharp})
+    repo.patch({"app.py": source.format("len(zone) * 3")})
+    assert evidence(verify(repo)) == {"app.work_out": "guarded"}
+
+
+def test_a_data_file_counts_only_if_a_test_notices_its_new_value(repo):
+    source = """
+        import json, pathlib
+
+        def load(name):
+            return json.loads((pathlib.Path(__file__).parent / "rates" / f"{name}.json").read_text())
+    """
+    tests = """
+        from shop import load
+
+        def test_rates():
+            assert load("checked")["rate"] == 20
+            assert load("opened")["rate"] > 0
+    """
+    names = ("checked", "opened", "shut")
+    repo.commit(
+        {"shop/__init__.py": source, "tests/test_a.py": tests}
+        | {f"shop/rates/{name}.json": '{"rate":20}' for name in names}
+    )
+    repo.patch({f"shop/rates/{name}.json": '{"name": "a",\n "rate": 20}' for name in names})
+    rows = {row["path"]: (row["evidence"], row["reason"]) for row in verify(repo).report["statements"]}
+    assert rows == {
+        "shop/rates/checked.json": ("guarded", "an old test fails when it is broken"),
+        "shop/rates/opened.json": ("untested", "tests run it, and none fails when it is broken"),
+        "shop/rates/shut.json": ("untested", "no test opens it"),
+    }

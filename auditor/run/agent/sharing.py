@@ -156,12 +156,13 @@ def _opened(file: object, mode: object, flags: object) -> None:
 
 
 def _changing(event: str, path: str | None) -> None:
-    if path is None or _is_private(path) or (event == "os.mkdir" and lexists(path)):
+    if path is None or _is_private(path):
         return
     if event == "sqlite3.connect":
         _connecting()
     acquire()
-    if path.startswith(_SCRATCH) and (tracing.actor() or order()):
+    changes_nothing = event == "os.mkdir" and lexists(path)
+    if path.startswith(_SCRATCH) and (tracing.actor() or order()) and not changes_nothing:
         from . import journal  # which most processes never need
 
         journal.keep(path)

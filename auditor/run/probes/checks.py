@@ -25,7 +25,6 @@ class Checked(Struct, frozen=True, kw_only=True):
     sampled: Sampled | None = None
     power: float | None = None
     executed: frozenset[str] = frozenset()
-    on_import: frozenset[str] = frozenset()
     passed: PassedCase | None = None
 
 
@@ -60,7 +59,6 @@ def run_checks(runner: Runner, props: Sequence[Property]) -> dict[str, Checked]:
             sampled=on_patch[name].sampled,
             power=verdicts.power(on_base[name]) if name in fixes else None,
             executed=frozenset(probing.trace.by_actor.get(name, ())),
-            on_import=frozenset(probing.trace.on_import),
         )
     sound = {name: _as_held(requests[name], checked) for name, checked in found.items() if not checked.failures}
     launch = launch_for(runner, runner.overlays.on_patch(suite).overlaid(overlay), list(sound.values()))

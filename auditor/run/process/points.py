@@ -10,7 +10,6 @@ from auditor.changes.model import ChangedStatement
 from auditor.engine.patch import Patch
 from auditor.project.symbol import Symbol
 from auditor.run.process.overlay import Side
-from auditor.run.process.watchlist import measurable_symbols
 
 
 class Target(Struct, frozen=True, kw_only=True):
@@ -36,7 +35,7 @@ class Watchlist:
     @cached_property
     def paths(self) -> list[str]:
         """The files that may be watched."""
-        return sorted(self._patch.changed | {each.symbol.path for each in self._patch.symbols})
+        return sorted(self._patch.changed)
 
     @cached_property
     def statements(self) -> dict[ChangedStatement, str]:
@@ -46,7 +45,10 @@ class Watchlist:
     @cached_property
     def functions(self) -> dict[Symbol, str]:
         """The functions at head whose calls are noted."""
-        return {symbol: f"f{number}" for number, symbol in enumerate(measurable_symbols(self._patch))}
+        project = self._patch.head.project
+        holders = dict.fromkeys(each.symbol for each in self.statements if each.kind != "data")
+        found = [each for each in holders if each.path in project.tree.files and project.kind(each) == "function"]
+        return {symbol: f"f{number}" for number, symbol in enumerate(found)}
 
     def for_agent(self, folder: Path) -> dict[Side, dict[str, WatchedFile]]:
         """Also copies into `folder` both versions of each file with an edited statement."""

@@ -3,12 +3,7 @@
 import sys
 
 from auditor.engine.patch import Patch
-from auditor.project.project import Project
-from auditor.project.symbol import Symbol
 from auditor.run.process.overlay import is_impostor, readable
-from auditor.syntax.module import Definition
-from auditor.syntax.nodes import Name, Raise
-from auditor.syntax.queries import walk
 
 # The modules through which code can ask a language model for an answer.
 MODEL_CLIENTS = """ai21 anthropic azure.ai.inference claude_agent_sdk cohere dspy fireworks google.genai
@@ -33,30 +28,9 @@ def module_homes(patch: Patch) -> tuple[dict[str, list[str]], list[str]]:
     return {name: list(folders) for name, folders in homes.items()}, list(roots)
 
 
-def measurable_symbols(patch: Patch) -> list[Symbol]:
-    """The changed functions. A variable or a class's header is not run by any one test, and nor is a stub."""
-    return [
-        each.symbol
-        for each in patch.symbols
-        if each.kind == "function" and each.change != "deleted" and _has_code(patch.head.project, each.symbol)
-    ]
-
-
-def _has_code(project: Project, symbol: Symbol) -> bool:
-    return any(each.kind == "function" and not _is_stub(each) for each in project.definitions(symbol))
-
-
-def _is_stub(function: Definition) -> bool:
-    match function.body:
-        case (Raise() as only,):
-            return Name("NotImplementedError") in walk(only)
-        case body:
-            return not body
-
-
 def newly_read_variables(patch: Patch) -> list[str]:
     """pytest's variables that the patch's production code has begun to mention. It won't get to see them."""
-    paths = {each.symbol.path for each in patch.symbols if each.symbol.path.endswith(".py")}
+    paths = {path for path in patch.changed if path.endswith(".py") and patch.role(path) == "production"}
     base, head = patch.revisions.base, patch.revisions.head
     before, after = (b"".join(readable(tree, paths & tree.files.keys()).values()) for tree in (base, head))
     return [name for name in _RUNNER_VARIABLES if after.count(name.encode()) > before.count(name.encode())]

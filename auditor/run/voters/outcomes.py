@@ -102,7 +102,6 @@ class PassOutcomes:
         merged.selected = {case: None for case in self.selected if plain_test_id(case) not in other.by_test}
         merged.cases = {case: result for case, result in self.cases.items() if case in merged.selected} | other.cases
         merged.trace.by_actor = self.trace.by_actor | other.trace.by_actor
-        merged.trace.on_import = self.trace.on_import | other.trace.on_import
         merged.passed, merged.was_split = self.passed | other.passed, self.was_split
         return merged
 

@@ -39,7 +39,6 @@ def heads_text(patch: Patch, heirs: Collection[str]) -> dict[str, Files]:
 def under_old_ids(outcomes: PassOutcomes, stand_ins: Mapping[str, Collection[str]]) -> PassOutcomes:
     """Each old test as one case, which fares as its heirs did together."""
     renamed = PassOutcomes()
-    renamed.trace.on_import = outcomes.trace.on_import
     for test, heirs in stand_ins.items():
         results = [result for heir in sorted(heirs) for result in outcomes.of_test(heir)]
         renamed.cases[test] = replace(overall(results), id=test)

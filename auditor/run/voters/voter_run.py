@@ -49,7 +49,6 @@ class Vote(Struct, frozen=True, kw_only=True):
 
 class Tally(Struct, frozen=True):
     votes: dict[str, Vote] = {}
-    on_import: frozenset[str] = frozenset()
     cut_short: bool = False
 
 
@@ -96,7 +95,7 @@ class VoterRun:
         for case, blame in assign_blame(suspects, reruns, self._runner.options.repeats).items():
             blames[plain_test_id(case)][suspects[case]] = blame
         votes = {test: _vote(test, outcomes, blames[test], reruns, test in frozen) for test in tests}
-        return Tally(votes, frozenset(outcomes.trace.on_import), outcomes.cut_short), outcomes.was_split
+        return Tally(votes, outcomes.cut_short), outcomes.was_split
 
 
 def _may_be_due_to_lanes(vote: Vote) -> bool:

@@ -1,0 +1,188 @@
+"""Breaking changed statements: who gets the credit, and what a break may not do to the run."""
+
+import json
+
+import pytest
+from run.samples import ADD, ALSO_SOUND, ORDINARY, TEST_ADD, TIDIED, WITNESS, cap, evidence, lines, verify
+from run.samples import with_property as add_property
+
+
+def functions(**bodies):
+    return {"app.py": "".join(f"def {name}(a):\n    {body}\n\n\n" for name, body in bodies.items())}
+
+
+def checks(path="tests/test_a.py", **assertions):
+    tests = "".join(f"def test_{name}():\n    {body}\n\n\n" for name, body in assertions.items())
+    return {path: f"import os, pytest, app\n\n\n{tests}"}
+
+
+def test_a_test_must_object_to_a_wrong_result_and_not_only_to_none_or_a_crash(repo):
+    tests = checks(
+        exact="assert app.exact(2) == 4",
+        present="assert app.present(2) is not None",
+        typed="assert isinstance(app.typed(2), int)",
+        crash="assert app.pick(2) is not None",
+    )
+    pick = "place = {}\n    return 'abcde'[place]"
+    repo.commit(functions(exact="return 4", present="return 4", typed="return 4", pick=pick.format(4)) | tests)
+    doubled = "return a + a"
+    repo.patch(functions(exact=doubled, present=doubled, typed=doubled, pick=pick.format("a + a")))
+    outcome = verify(repo)
+    assert evidence(outcome) == dict.fromkeys(["app.present", "app.typed", "app.pick"], "untested") | {
+        "app.exact": "guarded"
+    }
+    (row,) = [row for row in outcome.report["statements"] if row["symbol"] == "app.present"]
+    assert [each["broken"] for each in row["unnoticed"]] == ["(a + a) + 1", "(a + a) // 2"]
+    assert verify(repo).report["statements"] == outcome.report["statements"]
+
+
+def test_only_the_part_that_changed_is_broken(repo):
+    tests = checks(size="assert app.describe(2)['size'] == 2")
+    repo.commit(functions(describe="return {'size': a}") | tests)
+    repo.patch(functions(describe="return {'size': a, 'double': a + a}"))
+    assert evidence(verify(repo)) == {"app.describe": "untested"}
+
+
+def test_a_removed_statement_is_judged_on_the_base(repo):
+    guard = "if a < 0:\n        raise ValueError\n    "
+    tests = checks(
+        loose="assert app.loose(2) == 2", tidy="assert app.tidy([1]) == [1, 0]", own="assert app.own(1) == 1"
+    )
+    tidy = "b = list(a)\n    b.append(0)\n    return b"
+    repo.commit(functions(loose=guard + "return a", tidy=tidy, own=guard + "return a") | tests)
+    own_test = checks("tests/test_new.py", negative="assert app.own(-1) == -1")
+    repo.patch(functions(loose="return a", tidy="return [*a, 0]", own="return a") | own_test)
+    assert evidence(verify(repo)) == {"app.loose": "untested", "app.tidy": "guarded", "app.own": "self-graded"}
+
+
+def test_a_part_that_an_edit_removes_is_not_guarded_by_what_is_left(repo):
+    tests = checks(lost="assert app.lost(2) and not app.lost(0)", own="assert app.own(2) and not app.own(0)")
+    repo.commit(functions(lost="return a > 0 and a < 9", own="return a > 0 and a < 9") | tests)
+    repo.patch(
+        functions(lost="return a > 0", own="return a > 0") | checks("tests/test_new.py", big="assert app.own(10)")
+    )
+    assert evidence(verify(repo)) == {"app.lost": "untested", "app.own": "self-graded"}
+
+
+def test_undoing_an_edit_is_a_break_for_the_patchs_own_tests(repo):
+    repo.commit(functions(is_big="return a > 1000") | checks(old="assert app.is_big(5000) and not app.is_big(1)"))
+    repo.patch(functions(is_big="return a > 100") | checks("tests/test_new.py", new="assert app.is_big(500)"))
+    assert evidence(verify(repo)) == {"app.is_big": "self-graded"}
+
+
+def test_a_property_proves_only_what_it_would_notice(repo):
+    before = "def note(draws):\n    return {}\n"
+    add_property(
+        repo,
+        code=cap("note(draws) is not None and sum(draws) <= cap and min(draws) >= 0", before.format(0)),
+        cases=[ORDINARY, WITNESS],
+    )
+    repo.patch(cap(f"note(draws) is not None and {ALSO_SOUND}", before.format("len(draws)")))
+    assert evidence(verify(repo)) == {"cap.allowed": "proven", "cap.note": "untested"}
+
+
+def test_a_failure_counts_only_from_a_test_that_passes_unbroken(repo, tmp_path):
+    once = f"assert app.add(2, 2) is not None and not os.path.exists({str(tmp_path / 'ran')!r})"
+    repo.commit(ADD | checks(once=f"{once}\n    open({str(tmp_path / 'ran')!r}, 'w').close()"))
+    repo.patch(TIDIED)
+    (row,) = verify(repo).report["statements"]
+    assert (row["evidence"], row["measured"]) == ("untested", False)
+
+
+def test_a_test_that_needs_its_neighbour_still_notices(repo):
+    repo.commit(ADD | checks(first="os.seen = 2", second="assert app.add(os.seen, 2) == 4"))
+    repo.patch(TIDIED)
+    assert evidence(verify(repo)) == {"app.add": "guarded"}
+
+
+@pytest.mark.parametrize(
+    "harm",
+    ["while True: pass", "__import__('time').sleep(600)", "__import__('os')._exit(0)", "[b'x' * 10**12]"],
+    ids=["spins", "sleeps", "exits", "eats memory"],
+)
+def test_a_break_that_does_harm_still_gets_an_answer(repo, harm):
+    body = "if {}:\n        return a\n    " + harm
+    tests = checks(one="assert app.one(1) == 1", two="assert app.two(1) is not None")
+    repo.commit(functions(one=body.format("a"), two="return 2") | tests)
+    repo.patch(functions(one=body.format("abs(a)"), two="return a + a"))
+    assert evidence(verify(repo)) == {"app.one": "guarded", "app.two": "untested"}
+
+
+def test_a_break_that_spoils_a_file_in_the_tree_does_not_touch_the_next(repo):
+    source = """
+        import pathlib
+        STORE = pathlib.Path(__file__).with_name("store.txt")
+
+        def save(a):
+            STORE.write_text(str({0}))
+
+        def stored(a):
+            if not pathlib.Path("cache").exists():
+                pathlib.Path("cache").write_text(str({0}))
+            return pathlib.Path("cache").read_text()
+    """
+    tests = checks(a="assert open('store.txt').read() == '4'\n    app.save(2)", b="assert app.stored(2) == '4'")
+    repo.commit({"app.py": source.format(4), "store.txt": "4"} | tests)
+    repo.patch({"app.py": source.format("a + a")})
+    assert evidence(verify(repo)) == {"app.save": "untested", "app.stored": "guarded"}
+
+
+def test_what_the_budget_leaves_unmeasured_is_not_guarded(repo):
+    repo.commit(ADD | TEST_ADD | {"auditor.toml": "[verify]\nbudget = 0\n"})
+    repo.patch(TIDIED)
+    outcome = verify(repo)
+    (row,) = outcome.report["statements"]
+    assert (outcome.verdict, row["measured"]) == ("unproven", False)
+    assert "budget" in row["reason"]
+    assert verify(repo, "--budget", "60").verdict == "guarded"
+
+
+@pytest.mark.parametrize("arguments", [["--affected"], ["--", "-p", "xdist.plugin", "-n", "2"]])
+def test_it_measures_a_part_of_the_suite_and_under_xdist(repo, arguments):
+    tests = checks(sharp="assert app.sharp(2) == 4", blunt="assert app.blunt(2) is not None")
+    repo.commit(functions(sharp="return 4", blunt="return 4") | tests)
+    repo.patch(functions(sharp="return a + a", blunt="return a + a"))
+    assert evidence(verify(repo, *arguments)) == {"app.sharp": "guarded", "app.blunt": "untested"}
+
+
+def test_a_thread_that_an_import_starts_is_there_for_each_break(repo):
+    pool = (
+        "from concurrent.futures import ThreadPoolExecutor\nPOOL = ThreadPoolExecutor(1)\nPOOL.submit(int).result()\n"
+    )
+    tests = checks(add="assert app.POOL.submit(app.add, 2, 2).result() == 4")
+    repo.commit({"app.py": pool + ADD["app.py"]} | tests)
+    repo.patch({"app.py": pool + TIDIED["app.py"]})
+    assert lines(verify(repo)) == {"return sum([a, b])": "guarded"}
+
+
+MANY = """
+    import json, os, time, pytest
+    from app import add
+
+    @pytest.mark.parametrize("number", range(30))
+    def test_add(number):
+        time.sleep(0.003)
+        {}
+        assert add(number, 1) == number + 1
+"""
+
+
+def test_tests_that_share_a_file_take_turns_on_the_lanes(repo, tmp_path):
+    log = tmp_path / "log"
+    body = f"os.mkdir('busy'); time.sleep(0.003); os.rmdir('busy'); print(os.getpid(), file=open({str(log)!r}, 'a'))"
+    repo.commit(ADD | dict.fromkeys(["tests/test_a.py", "tests/test_b.py"], MANY.format(body)))
+    repo.patch(TIDIED)
+    outcome = verify(repo, "--jobs", "2")
+    assert (outcome.verdict, outcome.report["run"]["outcomes"]) == ("guarded", {"passed": 2})
+    assert len({json.loads(line) for line in log.read_text().splitlines()[:60]}) == 2
+
+
+def test_a_failure_that_the_lanes_caused_blames_nobody(repo):
+    # The second file passes only after the first, or alone.
+    first = MANY.format("os.environ['FIRST'] = '1'")
+    second = MANY.format("assert 'FIRST' in os.environ or len(request.session.items) < 60")
+    second = second.replace("(number):", "(number, request):")
+    repo.commit(ADD | {"tests/test_a.py": first, "tests/test_b.py": second})
+    repo.patch(TIDIED)
+    outcome = verify(repo, "--jobs", "2", "--repeats", "1")
+    assert (outcome.verdict, outcome.report["run"]["outcomes"]) == ("guarded", {"passed": 2})
