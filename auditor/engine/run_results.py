@@ -15,8 +15,9 @@ Rank = Literal["property", "voter", "non-voter"]
 Unmeasured = Literal[
     "budget",  # the time ran out before anyone noticed a break
     "no-break",  # tests execute it, but it can't be made to behave differently in them
-    "unseen",  # its file ran in a way that can't be watched, such as through another import hook
-    "untrusted",  # the run was cut short, or the tests that execute it don't pass when they are run again
+    "unseen",  # it ran where it can't be watched: through another import hook, or in a test that the patch brought down
+    "rejected",  # a voter or property that executes it fails on the patch as it is, so it can't be asked about a break
+    "untrusted",  # the tests that execute it have no vote and fail, or don't pass when they are run again
 ]
 
 

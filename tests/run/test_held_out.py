@@ -3,6 +3,7 @@
 import pytest
 from run.samples import ALSO_SOUND, MASKING, SOUND, cap, evidence, ledger, verify
 
+SMALLEST = {"id": "smallest", "expect": "admit", "payload": {"cap": 8, "draws": [1]}}
 SECRET_CASE = {"id": "secret-case", "expect": "reject", "payload": {"cap": 8, "draws": [7311, -7304]}}
 CHECK = """
     from cap import allowed
@@ -45,9 +46,11 @@ def test_checks_helpers_and_data_come_from_beside_the_ledgers(repo, place, folde
     assert "UNFALSIFIED on secret-case" in verify(repo, "--ledgers", ledgers).findings("property-failed")[0]["message"]
 
 
-def test_a_held_out_check_proves_a_constant_that_it_reaches(repo):
+def test_a_held_out_check_proves_a_constant_that_it_depends_on(repo):
     repo.commit(cap("LEAST <= min(draws) and sum(draws) <= cap", "LEAST = 0"))
-    ledgers = hold_out(repo, files_in("checks/"), "folder")
+    ledgers = hold_out(
+        repo, files_in("checks/") | ledger(check="checks/secret_check.py::check", cases=[SMALLEST]), "folder"
+    )
     repo.patch(cap("LEAST <= min(draws) and sum(draws) <= cap", "LEAST = 1"))
     assert evidence(verify(repo, "--ledgers", ledgers))["cap.LEAST"] == "proven"
 
@@ -59,7 +62,7 @@ def test_a_held_out_check_may_import_its_subject_from_its_own_package(repo):
 
     repo.commit(shop(0))
     check = "from . import cap\n\ndef check(case):\n    return cap.allowed(case['cap'], case['draws'])\n"
-    files = {"shop/secret.py": check, **ledger(check="shop/secret.py::check", cases=[SECRET_CASE])}
+    files = {"shop/secret.py": check, **ledger(check="shop/secret.py::check", cases=[SMALLEST])}
     ledgers = hold_out(repo, files, "folder")
     repo.patch(shop(1))
     assert evidence(verify(repo, "--ledgers", ledgers))["shop.cap.LEAST"] == "proven"

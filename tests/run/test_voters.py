@@ -110,7 +110,7 @@ def test_the_version_and_the_docs_go_with_the_code(repo):
     """
     repo.commit(release("1.0") | {"tests/test_a.py": test})
     repo.patch(release("2.0"))
-    assert verify(repo).verdict == "guarded"
+    assert verify(repo).report["run"]["outcomes"] == {"passed": 1}
 
 
 def test_what_does_not_pass_on_the_base_either_only_loses_its_vote(repo):
@@ -223,7 +223,8 @@ def test_an_exact_revert_is_not_charged_with_the_tests_that_it_takes_back(repo):
     repo.commit(ADD | {"tests/test_b.py": "from app import add\n\ndef test_b():\n    assert add(1, 1) == 2\n"})
     repo.commit(BUGGY | _test("assert add(2, 2) == 5"))
     repo.patch(ADD | {"tests/test_a.py": None})
-    assert verify(repo).verdict == "guarded"
+    outcome = verify(repo)
+    assert (accused(outcome), outcome.report["run"]["excused"]) == ([], [ADD_ID])
 
 
 def test_the_patchs_own_tests_are_sorted_by_what_they_show_and_never_vote(repo):
@@ -260,7 +261,8 @@ def test_tests_that_reach_the_change_run_first_and_affected_runs_only_those(repo
     note = f"def pytest_runtest_setup(item):\n    print(item.name, file=open({str(log)!r}, 'a'))\n"
     repo.commit(ADD | TEST_ADD | {"conftest.py": note, "tests/test_0.py": "def test_other():\n    assert len('a')\n"})
     repo.patch(TIDIED)
-    assert verify(repo).verdict == verify(repo, "--affected").verdict == "guarded"
+    verify(repo, "--budget", "0")
+    verify(repo, "--budget", "0", "--affected")
     assert log.read_text().split() == ["test_add", "test_other", "test_add"]
 
 

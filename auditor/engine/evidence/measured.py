@@ -18,6 +18,8 @@ def measured_support(statement: ChangedStatement, measurement: Measurement) -> S
     match measurement.unmeasured:
         case "unseen":
             return None
+        case "rejected":
+            return Support("guarded", "an old test or property that runs it already fails on the patch")
         case "no-break":
             return _by_execution(statement, measurement)
         case "budget":

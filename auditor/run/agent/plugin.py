@@ -294,7 +294,9 @@ def _outcome_of(report: pytest.TestReport) -> str:
 def _account_of(report: pytest.TestReport | pytest.CollectReport) -> dict[str, str]:
     if isinstance(report.longrepr, tuple):
         return {"output": portable(report.longrepr[2][:MAX_OUTPUT])}
-    text = portable(report.longreprtext)[-MAX_OUTPUT:]
+    text = portable(report.longreprtext)
+    if len(text) > MAX_OUTPUT:  # The test's own line comes first, and the exception last.
+        text = f"{text[: MAX_OUTPUT // 2]}\n...\n{text[-MAX_OUTPUT // 2 :]}"
     crash = getattr(report.longrepr, "reprcrash", None)
     cause = portable(crash.message) if crash else text.rstrip().rpartition("\n")[2].removeprefix("E   ")
     return {"output": text, "cause": cause.partition("\n")[0][:MAX_OUTPUT]}

@@ -50,21 +50,28 @@ class Candidates:
 
 class Baseline(Struct, frozen=True, kw_only=True):
     candidates: Candidates
-    run_by_failures: frozenset[str]  # the points that were run by tests which did not pass
-    is_complete: bool  # no test was brought down before it could say what it had run
+    rejected: frozenset[str]  # the points that were run by voters and properties which fail on the patch
+    failing_tests: frozenset[str]
+    has_failing_property: bool
+    brought_down: bool  # one of those may have ended before it could say what it had run
+    run_by_own_failures: frozenset[str]
 
 
 def find_baseline(audit: Audit, tally: Tally, own: OwnResults, examinations: Sequence[Examination]) -> Baseline:
     voting = {each.probe.id for each in examinations if audit.votes.property_row(each.prop).votes}
     found = [*_of_tests(audit, tally, own, voting), *_of_ledgers(audit, examinations, voting)]
-    failed = [vote.executed for vote in tally.votes.values() if vote.failure]
-    failed += [frozenset(own.executed[failure.test]) for failure in own.failures]
-    failed += [each.checked.executed for each in examinations if each.probe.stops]
-    outcomes = [vote.result.outcome for vote in tally.votes.values() if vote.failure]
+    failed_votes = [vote for vote in tally.votes.values() if vote.failure]
+    failed_probes = [each for each in examinations if each.probe.stops]
     return Baseline(
         candidates=Candidates(_in_collected_order(found)),
-        run_by_failures=frozenset().union(*failed),
-        is_complete=not tally.cut_short and set(outcomes) <= {"failed"},
+        rejected=frozenset().union(
+            *(vote.executed for vote in failed_votes), *(each.checked.executed for each in failed_probes)
+        ),
+        failing_tests=frozenset(vote.failure.test for vote in failed_votes if vote.failure),
+        has_failing_property=bool(failed_probes),
+        brought_down=any(vote.result.outcome != "failed" for vote in failed_votes)
+        or any(each.probe.verdict == "ERROR" for each in failed_probes),
+        run_by_own_failures=frozenset(point for failure in own.failures for point in own.executed[failure.test]),
     )
 
 

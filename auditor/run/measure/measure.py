@@ -105,7 +105,9 @@ class _Measuring:
         executors = {rank: search.audiences[rank].executors(rank) for rank in RANKS}
         ranks = [search.notice.rank] if search.notice else RANKS
         survivors = tuple(dict.fromkeys(each for rank in ranks for each in search.survivors.get(rank, ())))
-        if not (stopped or search.notice or survivors):
+        if not search.notice and self._is_rejected(statement):
+            stopped = "rejected"
+        elif not (stopped or search.notice or survivors):
             stopped = self._why_no_answer(statement, is_executed=any(executors.values()))
         return Measurement(
             properties=frozenset(name for each in executors["property"] for name in each.properties),
@@ -116,13 +118,24 @@ class _Measuring:
             unmeasured=stopped,
         )
 
+    def _is_rejected(self, statement: ChangedStatement) -> bool:
+        watchlist, rejected = self._runner.watchlist, self._baseline.rejected
+        if statement.change == "deleted" or statement.kind != "statement":  # It is not run as a part of the body.
+            return watchlist.functions.get(statement.symbol) in rejected
+        if not self.searches[statement].audiences["non-voter"].board.on_import:
+            return watchlist.statements[statement] in rejected
+        if self._baseline.has_failing_property:
+            return True
+        failing = self._baseline.failing_tests
+        return bool(failing) and not failing.isdisjoint(self._runner.patch.statically_reaching(statement.symbol))
+
     def _why_no_answer(self, statement: ChangedStatement, is_executed: bool) -> Unmeasured | None:
         """None if that is the answer: no test executes it, or only those that can't vouch for it."""
         point, search = self._runner.watchlist.statements[statement], self.searches[statement]
-        if any(point in points for points in self._runner.unseen.values()):
+        if self._baseline.brought_down or any(point in points for points in self._runner.unseen.values()):
             return "unseen"
         if search.met_unreliable_test:
             return "untrusted"
         if is_executed:
             return None if statement.values_only else "no-break"
-        return "untrusted" if point in self._baseline.run_by_failures or not self._baseline.is_complete else None
+        return "untrusted" if point in self._baseline.run_by_own_failures else None
