@@ -1,3 +1,4 @@
+import os
 import sys
 
 import pytest
@@ -5,7 +6,10 @@ import pytest
 
 @pytest.fixture(autouse=True)
 def project_environment(monkeypatch):
-    """The audited projects run under this interpreter, without the plugins that would slow each start."""
-    monkeypatch.setenv("VIRTUAL_ENV", sys.prefix)
+    """The audited projects run under this interpreter, without the plugins that would slow each start.
+
+    To try another Python or pytest, name its environment in AUDITOR_TEST_ENVIRONMENT.
+    """
+    monkeypatch.setenv("VIRTUAL_ENV", os.environ.get("AUDITOR_TEST_ENVIRONMENT", sys.prefix))
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
     monkeypatch.delenv("PYTHONPATH", raising=False)

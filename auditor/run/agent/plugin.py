@@ -3,23 +3,19 @@
 from __future__ import annotations
 
 import contextlib
-import gc
 import os
-import re
 import time
-from collections.abc import Generator
 from pathlib import Path
 from typing import Any
 
 import pytest
 
-from . import forking, imports, seeding, sharing, tracing, trials
-from .channel import Order, emit, job, order, portable, read_when_ready
-
-Wrapper = Generator[None, Any, None]
+from . import case_ids, imports, loops, seeding, sharing, tracing
+from .case_ids import case_id, holders, is_among, without_parameters
+from .channel import emit, job, order, portable, read_when_ready
+from .loops import Wrapper
 
 MAX_OUTPUT = 4000
-COLLECTING_THRESHOLD = 200_000
 WORST_FIRST = ("errored", "failed", "xfailed", "skipped", "xpassed", "passed")
 
 _WANTED = None if job["files"] is None else {job["tree"] + "/" + path for path in job["files"]}
@@ -27,51 +23,27 @@ _WANTED_FOLDERS = {str(folder) for path in _WANTED or () for folder in Path(path
 
 _reports: list[pytest.TestReport] = []
 _ran_in_fixture: dict[str, tracing.Points] = {}
-_failed: list[bool] = []  # for each failure of the latest test: whether it came from a check, rather than a crash
-_by_case: dict[str, pytest.Item] = {}
-_root = Path()
 
 
-def case_id(node_id: str) -> str:
-    """The node id from the top of the repository, wherever pytest's rootdir is."""
-    path, separator, names = node_id.partition("::")
-    return portable(os.path.normpath(_root / path) + separator + names)
-
-
-def without_parameters(case: str) -> str:
-    path, separator, names = case.partition("::")
-    return path + separator + names.partition("[")[0]
+def pytest_addhooks(pluginmanager: pytest.PytestPluginManager) -> None:
+    pluginmanager.register(loops)
 
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
 def pytest_cmdline_main(config: pytest.Config) -> Wrapper:
-    global _root
-    _root = config.rootpath
+    case_ids.set_root(config.rootpath)
     config.option.maxfail = 0
     config.option.continue_on_collection_errors = True
     if job["serial"] and hasattr(config.option, "numprocesses"):
         config.option.numprocesses = 0
     if order():
-        _report_briefly(config)
-        config.option.no_summary = True
+        loops.report_briefly(config)
     tracing.act(None)
     yield
     tracing.act(None)
     imports.confirm(thorough=True)
     if not hasattr(config, "workerinput"):
         emit("done")
-
-
-@pytest.hookimpl(hookwrapper=True, tryfirst=True)
-def pytest_collection() -> Wrapper:
-    """Collecting makes objects that last, so the garbage collector would search them again and again for nothing."""
-    usual = gc.get_threshold()
-    gc.set_threshold(COLLECTING_THRESHOLD)
-    yield
-    if COLLECTING_THRESHOLD in gc.get_threshold():
-        gc.set_threshold(*usual)
-    gc.collect()
-    gc.freeze()
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -115,100 +87,15 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
         only, present = set(plan["only"]), set(cases.values())
         # A parameter's id may come from production code, so a case that is not here stands for its whole test.
         whole = {without_parameters(case) for case in only - present}
-        items[:] = [item for item in items if cases[item] in only or _is_among(cases[item], whole)]
+        items[:] = [item for item in items if cases[item] in only or is_among(cases[item], whole)]
     left_out, first = set(plan["leave_out"]), set(plan["first"])
-    items[:] = [item for item in items if cases[item] not in left_out and not _is_among(cases[item], left_out)]
+    items[:] = [item for item in items if cases[item] not in left_out and not is_among(cases[item], left_out)]
     # Whole files move, so that tests which lean on their neighbours keep them.
     items.sort(key=lambda item: cases[item].partition("::")[0] not in first)
     for item in items:
-        seeding.prepare(item, next(filter(None, map(plan["campaigns"].get, _holders(cases[item]))), None))
-    _by_case.update({cases[item]: item for item in items})
+        seeding.prepare(item, next(filter(None, map(plan["campaigns"].get, holders(cases[item]))), None))
+    loops.by_case.update({cases[item]: item for item in items})
     emit("selected", cases=[cases[item] for item in items])
-
-
-@pytest.hookimpl(tryfirst=True, specname="pytest_runtestloop")
-def pytest_serve_trials(session: pytest.Session) -> bool | None:
-    if trial := order():
-        _try(session, trial)
-        return True
-    if job["serves"] and _by_case and not hasattr(session.config, "workerinput"):
-        if is_warm := forking.can_fork():
-            trials.serve("warm", lambda trial: _try_in_fork(session, trial))
-        emit("serving", is_warm=is_warm)
-    return True if job["idle"] else None
-
-
-def pytest_runtestloop(session: pytest.Session) -> bool | None:
-    """Stands in for pytest's own loop. A plugin with a loop of its own, such as xdist, comes before both."""
-    lanes = forking.count_lanes(session.items)
-    if lanes == 1 or session.config.option.collectonly:
-        return None
-    emit("split")
-    forking.run_on_lanes(session, lanes)
-    return True
-
-
-@pytest.hookimpl(hookwrapper=True, tryfirst=True, specname="pytest_runtestloop")
-def pytest_stay_for_trials(session: pytest.Session) -> Wrapper:
-    """Ending the session would tear down what the forks still need."""
-    outcome = yield
-    if job["serves"] and not (order() or outcome.excinfo or hasattr(session.config, "workerinput")):
-        imports.confirm(thorough=True)
-        emit("paused")
-        gc.freeze()  # pytest collects garbage several times as it ends.
-        read_when_ready(f"{job['folder']}/release")
-
-
-def _try_in_fork(session: pytest.Session, trial: Order) -> None:
-    forking.separate_output(session.config)
-    _report_briefly(session.config)
-    _try(session, trial)
-
-
-def _report_briefly(config: pytest.Config) -> None:
-    config.option.tbstyle = "native"
-    config.option.showlocals = config.option.fulltrace = False
-
-
-def _try(session: pytest.Session, trial: Order) -> None:
-    forking.separate_temporary_files(session.config)
-    queue = _items_for(trial["cases"])
-    places = iter([position for position, _ in queue])
-    latest = -1
-
-    def may_run(item: pytest.Item) -> bool:
-        nonlocal latest
-        if trials.is_decided(trial, latest, failed=bool(_failed), by_check=any(_failed)):
-            return False
-        latest = next(places)
-        seeding.stop_at_first_failure(item)
-        return trials.begin_case(trial, latest)
-
-    forking.run_items((item for _, item in queue), may_run)
-
-
-def _items_for(cases: list[str]) -> list[tuple[int, pytest.Item]]:
-    """Each with the position of its case. A break can alter a parameter's id: then the whole test stands in."""
-    wanted, found = set(cases), []
-    for position, case in enumerate(cases):
-        if case in _by_case:
-            found.append((position, _by_case[case]))
-            continue
-        test = without_parameters(case)
-        others = [other for other in _by_case if other not in wanted and without_parameters(other) == test]
-        wanted.update(others)
-        found += [(position, _by_case[other]) for other in others]
-    return found
-
-
-def _holders(case: str) -> list[str]:
-    """The test, its classes, its file and its folders, innermost first."""
-    test = without_parameters(case)
-    return [test, *(test[: boundary.start()] for boundary in reversed(list(re.finditer("::|/", test))))]
-
-
-def _is_among(case: str, names: set[str]) -> bool:
-    return bool(names) and not names.isdisjoint(_holders(case))
 
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -216,7 +103,7 @@ def pytest_runtest_protocol(item: pytest.Item) -> Wrapper:
     case, began = case_id(item.nodeid), time.monotonic()
     emit("started", id=case)
     _reports.clear()
-    _failed.clear()
+    loops.failures.clear()
     began -= sharing.seconds_waited()
     tracing.act(case)
     yield
@@ -230,18 +117,14 @@ def pytest_runtest_protocol(item: pytest.Item) -> Wrapper:
     account = _account_of(worst) if worst and outcome != "passed" else {}
     seconds = time.monotonic() - began - sharing.seconds_waited()
     emit(
-        "finished", id=case, outcome=outcome, seconds=seconds, trials=seeding.spent(), by_check=any(_failed), **account
+        "finished",
+        id=case,
+        outcome=outcome,
+        seconds=seconds,
+        trials=seeding.spent(),
+        by_check=any(loops.failures),
+        **account,
     )
-
-
-@pytest.hookimpl(hookwrapper=True)
-def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) -> Wrapper:
-    outcome = yield
-    if call.excinfo and outcome.get_result().failed:
-        is_assertion = isinstance(call.excinfo.value, (AssertionError, pytest.fail.Exception))
-        is_doctest = type(call.excinfo.value).__name__ in ("DocTestFailure", "MultipleDoctestFailures")
-        in_the_test = any(entry.path == item.path for entry in call.excinfo.traceback[-1:])
-        _failed.append(is_assertion or is_doctest or in_the_test)
 
 
 def pytest_runtest_logreport(report: pytest.TestReport) -> None:

@@ -1,0 +1,118 @@
+"""The part of the plugin that decides where tests run: in pytest's own loop, on lanes, or in a trial."""
+
+from __future__ import annotations
+
+import gc
+from collections.abc import Generator
+from typing import Any
+
+import pytest
+
+from . import forking, imports, seeding, trials
+from .case_ids import without_parameters
+from .channel import Order, emit, job, order, read_when_ready
+
+Wrapper = Generator[None, Any, None]
+
+COLLECTING_THRESHOLD = 200_000
+
+by_case: dict[str, pytest.Item] = {}  # the selected tests
+failures: list[bool] = []  # for each failure of the latest test: whether it came from a check, rather than a crash
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_collection() -> Wrapper:
+    """Collecting makes objects that last, so the garbage collector would search them again and again for nothing."""
+    usual = gc.get_threshold()
+    gc.set_threshold(COLLECTING_THRESHOLD)
+    yield
+    if COLLECTING_THRESHOLD in gc.get_threshold():
+        gc.set_threshold(*usual)
+    gc.collect()
+    gc.freeze()
+
+
+@pytest.hookimpl(tryfirst=True, specname="pytest_runtestloop")
+def pytest_serve_trials(session: pytest.Session) -> bool | None:
+    if trial := order():
+        _try(session, trial)
+        return True
+    if job["serves"] and by_case and not hasattr(session.config, "workerinput"):
+        if is_warm := forking.can_fork():
+            trials.serve("warm", lambda trial: _try_in_fork(session, trial))
+        emit("serving", is_warm=is_warm)
+    return True if job["idle"] else None
+
+
+def pytest_runtestloop(session: pytest.Session) -> bool | None:
+    """Stands in for pytest's own loop. A plugin with a loop of its own, such as xdist, comes before both."""
+    lanes = forking.count_lanes(session.items)
+    if lanes == 1 or session.config.option.collectonly:
+        return None
+    emit("split")
+    forking.run_on_lanes(session, lanes)
+    return True
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True, specname="pytest_runtestloop")
+def pytest_stay_for_trials(session: pytest.Session) -> Wrapper:
+    """Ending the session would tear down what the forks still need."""
+    outcome = yield
+    if job["serves"] and not (order() or outcome.excinfo or hasattr(session.config, "workerinput")):
+        imports.confirm(thorough=True)
+        emit("paused")
+        gc.freeze()  # pytest collects garbage several times as it ends.
+        read_when_ready(f"{job['folder']}/release")
+
+
+def _try_in_fork(session: pytest.Session, trial: Order) -> None:
+    forking.separate_output(session.config)
+    report_briefly(session.config)
+    _try(session, trial)
+
+
+def report_briefly(config: pytest.Config) -> None:
+    config.option.tbstyle = "native"
+    config.option.showlocals = config.option.fulltrace = False
+    config.option.no_summary = True
+
+
+def _try(session: pytest.Session, trial: Order) -> None:
+    forking.separate_temporary_files(session.config)
+    queue = _items_for(trial["cases"])
+    places = iter([position for position, _ in queue])
+    latest = -1
+
+    def may_run(item: pytest.Item) -> bool:
+        nonlocal latest
+        if trials.is_decided(trial, latest, failed=bool(failures), by_check=any(failures)):
+            return False
+        latest = next(places)
+        seeding.stop_at_first_failure(item)
+        return trials.begin_case(trial, latest)
+
+    forking.run_items((item for _, item in queue), may_run)
+
+
+def _items_for(cases: list[str]) -> list[tuple[int, pytest.Item]]:
+    """Each with the position of its case. A break can alter a parameter's id: then the whole test stands in."""
+    wanted, found = set(cases), []
+    for position, case in enumerate(cases):
+        if case in by_case:
+            found.append((position, by_case[case]))
+            continue
+        test = without_parameters(case)
+        others = [other for other in by_case if other not in wanted and without_parameters(other) == test]
+        wanted.update(others)
+        found += [(position, by_case[other]) for other in others]
+    return found
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) -> Wrapper:
+    outcome = yield
+    if call.excinfo and outcome.get_result().failed:
+        is_assertion = isinstance(call.excinfo.value, (AssertionError, pytest.fail.Exception))
+        is_doctest = type(call.excinfo.value).__name__ in ("DocTestFailure", "MultipleDoctestFailures")
+        in_the_test = any(entry.path == item.path for entry in call.excinfo.traceback[-1:])
+        failures.append(is_assertion or is_doctest or in_the_test)
