@@ -202,3 +202,19 @@ def test_a_data_file_counts_only_if_a_test_notices_its_new_value(repo):
         "shop/rates/opened.json": ("untested", "tests run it, and none fails when it is broken"),
         "shop/rates/shut.json": ("untested", "no test opens it"),
     }
+
+
+def test_a_test_may_take_away_what_the_switches_use(repo):
+    test = """
+        import sys
+        from app import add
+
+        def test_add(monkeypatch):
+            monkeypatch.delattr(sys, "_getframe")
+            result = add(2, 2)
+            monkeypatch.undo()
+            assert result == 4
+    """
+    repo.commit(ADD | {"tests/test_a.py": test})
+    repo.patch(TIDIED)
+    assert verify(repo).verdict == "guarded"

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import builtins
 import os
-import sys
+from sys import _getframe
 from types import FrameType
 
 from . import imports
@@ -91,7 +91,7 @@ def _break(value: object) -> object:
 
 def _note(*points: str) -> None:
     depth = 0
-    frame: FrameType | None = sys._getframe()
+    frame: FrameType | None = _getframe()
     while frame:
         depth, frame = depth + 1, frame.f_back
     fresh = dict.fromkeys(points, depth)

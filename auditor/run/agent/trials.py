@@ -10,6 +10,7 @@ import gc
 import os
 import resource
 import select
+import shutil
 import signal
 import sys
 import time
@@ -73,6 +74,8 @@ def _serve(orders: int, work: Work) -> None:
             _restore_tree(lock)
         os.close(lock)
         emit("exited", status=status)
+        with sharing.unheard():
+            shutil.rmtree(f"{folder}/tmp", ignore_errors=True)
 
 
 def _restore_tree(lock: int) -> None:
@@ -107,7 +110,7 @@ def _work(lock: int, work: Work) -> None:
         emit("alive")
         with sharing.unheard():
             sharing.begin(lock, f"{order['folder']}/tmp")
-            if order["replaces"]:
+            if order["replaces"] and not os.path.exists(f"{order['folder']}/stop"):
                 _replace(f"{job['tree']}/{order['replaces']}", f"{order['folder']}/data")
         tracing.switch_on()
         tracing.act(None)

@@ -14,7 +14,12 @@ class Variant(NamedTuple):
     source: str  # an expression in `v`; empty if it is the shape itself
 
     def apply(self, value: object, depth: int = 0) -> object:
-        helpers = {"altered": lambda inner: _altered(inner, depth + 1), "copy_with": _copy_with, "rest": _rest}
+        helpers = {
+            "altered": lambda inner: _first_wrong(inner, variants_for(inner), depth + 1),
+            "ruined": lambda inner: _first_wrong(inner, variants_for(inner)[::-1], depth + 1),
+            "copy_with": _copy_with,
+            "rest": _rest,
+        }
         wrong = eval(self.source or self.shape.format("v"), {"v": value, "modules": sys.modules, **helpers})
         if type(wrong) is type(value):
             return wrong
@@ -31,7 +36,7 @@ _FRACTIONAL = _variants("{} * 2 + 1", "{} / 2")
 _DAY = "modules['datetime'].timedelta(days=1)"
 _DATED = _variants(("{} + one_day", f"v + {_DAY}"), ("{} - one_day", f"v - {_DAY}"))
 _SET = _variants(("without_first({})", "v - {min(v, key=repr)}"), ("empty({})", "v - v"))
-_FIELDS = _variants(("with_wrong_fields({})", "copy_with(v, altered)"))
+_FIELDS = _variants(("with_wrong_fields({})", "copy_with(v, altered)"), ("with_empty_fields({})", "copy_with(v, ruined)"))
 
 # By the name of a class in the value's MRO, so that no module has to be imported. The smallest change comes first.
 _BY_CLASS = {
@@ -45,8 +50,8 @@ _BY_CLASS = {
     "bytes": _variants("{} + b'X'", "{}[::-1]", _EMPTIED),
     "bytearray": _variants("{} + b'X'", "{}[::-1]", _EMPTIED),
     "list": _variants("{}[:-1]", ("with_wrong_items({})", "[altered(each) for each in v]"), _EMPTIED),
-    "tuple": _variants(("with_wrong_items({})", "tuple(altered(each) for each in v)"), "{}[:-1]"),
-    "dict": _variants(("with_wrong_values({})", "copy_with(v, altered)"), ("without_last({})", "copy_with(v, None)")),
+    "tuple": _variants(("with_wrong_items({})", "tuple(altered(each) for each in v)"), "{}[:-1]", ("with_empty_items({})", "tuple(map(ruined, v))")),
+    "dict": _variants(("with_wrong_values({})", "copy_with(v, altered)"), ("without_last({})", "copy_with(v, None)"), ("empty({})", "{}")),
     "set": _SET,
     "frozenset": _SET,
     "generator": _variants(("without_first({})", "rest(v)")),
@@ -83,14 +88,14 @@ def make_wrong(value: object, variant: Variant, depth: int = 0) -> object:
     """`value` itself, if this variant can't make a different one."""
     try:
         wrong = variant.apply(value, depth)
-        return value if variant is not _FIELDS[0] and wrong == value else wrong
+        return value if variant not in _FIELDS and wrong == value else wrong
     except Exception:
         return value
 
 
-def _altered(value: object, depth: int) -> object:
-    variants = variants_for(value) if depth <= MAX_DEPTH else ()
-    return next((wrong for each in variants if (wrong := make_wrong(value, each, depth)) is not value), value)
+def _first_wrong(value: object, variants: Sequence[Variant], depth: int) -> object:
+    made = (make_wrong(value, each, depth) for each in variants if depth <= MAX_DEPTH)
+    return next((wrong for wrong in made if wrong is not value), value)
 
 
 def _copy_with(value: object, alter: Callable[[object], object] | None) -> object:
