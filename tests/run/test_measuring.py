@@ -186,3 +186,10 @@ def test_a_failure_that_the_lanes_caused_blames_nobody(repo):
     repo.patch(TIDIED)
     outcome = verify(repo, "--jobs", "2", "--repeats", "1")
     assert (outcome.verdict, outcome.report["run"]["outcomes"]) == ("guarded", {"passed": 2})
+
+
+def test_a_shortcut_that_changes_nothing_when_left_out_is_broken_another_way(repo):
+    loop = "total = 0\n    for each in a:\n        {}total += each\n    return total"
+    repo.commit(functions(add_up=loop.format("")) | checks(add="assert app.add_up([1, 0, 2]) == 3"))
+    repo.patch(functions(add_up=loop.format("if each == 0:\n            continue\n        ")))
+    assert evidence(verify(repo)) == {"app.add_up": "guarded"}

@@ -36,7 +36,9 @@ _FRACTIONAL = _variants("{} * 2 + 1", "{} / 2")
 _DAY = "modules['datetime'].timedelta(days=1)"
 _DATED = _variants(("{} + one_day", f"v + {_DAY}"), ("{} - one_day", f"v - {_DAY}"))
 _SET = _variants(("without_first({})", "v - {min(v, key=repr)}"), ("empty({})", "v - v"))
-_FIELDS = _variants(("with_wrong_fields({})", "copy_with(v, altered)"), ("with_empty_fields({})", "copy_with(v, ruined)"))
+_FIELDS = _variants(
+    ("with_wrong_fields({})", "copy_with(v, altered)"), ("with_empty_fields({})", "copy_with(v, ruined)")
+)
 
 # By the name of a class in the value's MRO, so that no module has to be imported. The smallest change comes first.
 _BY_CLASS = {
@@ -50,8 +52,16 @@ _BY_CLASS = {
     "bytes": _variants("{} + b'X'", "{}[::-1]", _EMPTIED),
     "bytearray": _variants("{} + b'X'", "{}[::-1]", _EMPTIED),
     "list": _variants("{}[:-1]", ("with_wrong_items({})", "[altered(each) for each in v]"), _EMPTIED),
-    "tuple": _variants(("with_wrong_items({})", "tuple(altered(each) for each in v)"), "{}[:-1]", ("with_empty_items({})", "tuple(map(ruined, v))")),
-    "dict": _variants(("with_wrong_values({})", "copy_with(v, altered)"), ("without_last({})", "copy_with(v, None)"), ("empty({})", "{}")),
+    "tuple": _variants(
+        ("with_wrong_items({})", "tuple(altered(each) for each in v)"),
+        "{}[:-1]",
+        ("with_empty_items({})", "tuple(map(ruined, v))"),
+    ),
+    "dict": _variants(
+        ("with_wrong_values({})", "copy_with(v, altered)"),
+        ("without_last({})", "copy_with(v, None)"),
+        ("empty({})", "{}"),
+    ),
     "set": _SET,
     "frozenset": _SET,
     "generator": _variants(("without_first({})", "rest(v)")),

@@ -26,6 +26,7 @@ _TAKES_WORDING = re.compile(
 
 class Mutation(NamedTuple):
     # "wrong" or "void" alter the node's value, "negate" its truth; "swap" replaces it, and "drop" leaves it out.
+    # "stop" turns a `continue` into a `break`.
     action: str
     node: ast.AST
     tier: int

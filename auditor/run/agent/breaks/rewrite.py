@@ -95,14 +95,14 @@ class Rewriter(ast.NodeTransformer):
         mutations = self._mutations.get(node, [])
         if isinstance(node, ast.expr):
             return _switched_expression(node, self._marks.get(node, ()), mutations)
-        drops = [point for point, _ in mutations]
         if isinstance(node, FUNCTIONS) or is_clause(node):
-            _switch_body(node, marks, drops)
+            _switch_body(node, marks, [point for point, _ in mutations])
             return node
         assert isinstance(node, ast.stmt)
         statement = node
-        for point in drops:
-            statement = _placed(ast.If(_is_off(point), [statement], []), node)
+        for point, mutation in mutations:
+            instead: list[ast.stmt] = [ast.Break()] if mutation.action == "stop" else []
+            statement = _placed(ast.If(_is_off(point), [statement], instead), node)
         return [*marks, statement]
 
 
@@ -156,6 +156,8 @@ def _describe(point: str, mutation: Mutation, line: int) -> list[Switch]:
         broken = _source(mutation.replacement).replace("__import__('contextlib').", "")
     elif mutation.action == "negate":
         broken = f"not ({original})"
+    elif mutation.action == "stop":
+        broken = "break"
     points = [point]
     if mutation.action == "wrong":
         points = [f"{point}:{variant}" for variant in range(mutation.variants)]

@@ -80,7 +80,10 @@ def _of_statement(node: ast.AST, expressions: Expressions) -> Iterator[Mutation]
         yield drop
         if node.exc:
             yield swap(node.exc, "Exception()", SHARP)
-    elif isinstance(node, (ast.Expr, ast.Delete, ast.Break, ast.Continue, ast.AsyncFor)):
+    elif isinstance(node, ast.Continue):  # It often only saves work, and then leaving it out changes nothing.
+        yield drop
+        yield Mutation("stop", node, SHARP)
+    elif isinstance(node, (ast.Expr, ast.Delete, ast.Break, ast.AsyncFor)):
         yield drop
     elif isinstance(node, (ast.Import, ast.ImportFrom, ast.AnnAssign)):
         yield Mutation("drop", node, CRUDE)
