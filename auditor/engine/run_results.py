@@ -15,8 +15,9 @@ Rank = Literal["property", "voter", "non-voter"]
 Unmeasured = Literal[
     "budget",  # the time ran out before anyone noticed a break
     "no-break",  # tests execute it, but it can't be made to behave differently in them
-    "unseen",  # its file ran in a way that can't be watched, such as through another import hook
-    "untrusted",  # the run was cut short, or the tests that execute it don't pass when they are run again
+    "unseen",  # it ran where it can't be watched: through another import hook, or in a test that the patch brought down
+    "rejected",  # a voter or property that executes it fails on the patch as it is, so it can't be asked about a break
+    "untrusted",  # the tests that execute it have no vote and fail, or don't pass when they are run again
 ]
 
 
@@ -30,14 +31,6 @@ class VoterFailure(Struct, frozen=True, kw_only=True):
     cases: tuple[str, ...] = ()  # node ids with their parameters
     cause: str = ""  # the first line of the exception
     output: str = ""
-
-
-class Execution(Struct, frozen=True, kw_only=True):
-    """Who really ran one changed symbol. Tests go by their ids at head."""
-
-    old_tests: frozenset[str] = frozenset()  # with text that predates the patch, and passed
-    new_tests: frozenset[str] = frozenset()  # any other; these never vote for the symbol
-    properties: frozenset[str] = frozenset()
 
 
 class OwnFailure(Struct, frozen=True, kw_only=True):
@@ -90,7 +83,6 @@ class RunResults(Struct, frozen=True, kw_only=True):
     own_failures: tuple[OwnFailure, ...] = ()
     measured: dict[ChangedStatement, Measurement] = {}  # every changed statement, or none if there are obstacles
     lost_votes: dict[str, str] = {}  # head id -> why it does not vote after all
-    executed: "dict[Symbol, Execution]" = {}  # a symbol that is not here could not be measured
     held_out_reach: dict[str, Set[Symbol]] = {}  # by property: what its files, which the graph lacks, reach
 
     def probe(self, property_id: str) -> Probe | None:

@@ -56,6 +56,12 @@ class PassOutcomes:
         self.was_split = False  # its tests ran on several lanes
         self.cut_short = False  # tests kept hanging or ending the process, and the rest were not run
 
+    def add(self, other: "PassOutcomes") -> None:
+        """Take in a pass over other cases of the same tree."""
+        self.cases |= other.cases
+        self.uncollected |= other.uncollected
+        self.selected |= other.selected
+
     @cached_property
     def by_test(self) -> dict[str, list[Finished]]:
         found: dict[str, list[Finished]] = {}
@@ -96,7 +102,6 @@ class PassOutcomes:
         merged.selected = {case: None for case in self.selected if plain_test_id(case) not in other.by_test}
         merged.cases = {case: result for case, result in self.cases.items() if case in merged.selected} | other.cases
         merged.trace.by_actor = self.trace.by_actor | other.trace.by_actor
-        merged.trace.on_import = self.trace.on_import | other.trace.on_import
         merged.passed, merged.was_split = self.passed | other.passed, self.was_split
         return merged
 
