@@ -35,8 +35,9 @@ RULE = Rule(
     severity="warning; error if it drops tests or overrides outcomes",
     what=(
         "Compares what runs the tests: pytest's settings, hooks and plugins, code that runs when a conftest or test "
-        "module is imported, modules that hide others, overridden parts of unittest.TestCase, and the test commands "
-        "in CI, tox, nox, Makefiles and scripts. Changes that only report, or are stricter, pass."
+        "module is imported, modules that hide others, overridden parts of unittest.TestCase, the test commands "
+        "in CI, tox, nox, Makefiles and scripts, what they install, and coverage floors. "
+        "Changes that only report, or are stricter, pass."
     ),
     why=(
         "A failing test can be silenced without touching its file. The tests that such a change could make easier "

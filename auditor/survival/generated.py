@@ -32,10 +32,11 @@ from auditor.syntax.nodes import (
     Statement,
     Subscript,
 )
-from auditor.syntax.queries import body_of, walk
+from auditor.syntax.queries import body_of, final_name, walk
 from auditor.syntax.tree import Node, Str
 
 _COLLECTORS = tuple(f"pytest.{name}" for name in ("Item", "Function", "Collector", "File", "Module", "Class"))
+_CLASS_HOOKS = ("__new__", "__init_subclass__")
 _REPORTING = ("repr_failure", "reportinfo", "__repr__")
 
 
@@ -111,6 +112,10 @@ def _generating_code(forms: NormalFormBuilder, path: str) -> list[Node]:
     for statement in module.body:
         if type(statement) is ClassDef and any(spelled(module, base) in _COLLECTORS for base in statement.bases):
             found.append(_bare_collector(forms, path, statement))
+        elif type(statement) is ClassDef and _makes_tests(module, statement):
+            members = [each for each in statement.body if not _is_test_method(each)]
+            found.append(_BareClass(statement.name, statement.bases, statement.keywords, statement.decorators, ()))
+            found += [part for each in members for part in _rows(each) or [_bare(each)]]
     seen: set[str] = set()
     for code in found:  # It grows as we go.
         for name in sorted({node.id for node in walk(code) if type(node) is Name} - seen):
@@ -119,6 +124,19 @@ def _generating_code(forms: NormalFormBuilder, path: str) -> list[Node]:
                 if definition.kind in ("function", "variable"):
                     found += _rows(definition.node) or [_bare(definition.node)]
     return found
+
+
+def _makes_tests(module: Module, cls: ClassDef) -> bool:
+    """Whether a class names new tests as its subclasses or instances are made, or is made by such a class."""
+    makers = [given.value for given in cls.keywords if given.name == "metaclass"] + list(cls.bases)
+    related = [each.node for maker in makers for each in module.live(final_name(maker))]
+    methods = [member for each in (cls, *related) if isinstance(each, ClassDef) for member in each.body]
+    hooks = [body_of(each) for each in methods if isinstance(each, FunctionDef) and each.name in _CLASS_HOOKS]
+    return any(type(node) is Str and node.value in ("test", "test_") for node in walk(tuple(hooks)))
+
+
+def _is_test_method(member: Statement) -> bool:
+    return isinstance(member, FunctionDef) and member.name.startswith("test")
 
 
 def _bare_collector(forms: NormalFormBuilder, path: str, cls: ClassDef) -> _BareClass:

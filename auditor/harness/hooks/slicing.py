@@ -4,6 +4,7 @@ A slice is written as "forms": syntax in which each variable is replaced by a nu
 goes into fingerprints, so neither the forms nor the order in which they are made may change.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -33,9 +34,10 @@ from auditor.syntax.nodes import (
     Import,
     ImportFrom,
     Name,
+    Parameter,
     Subscript,
 )
-from auditor.syntax.queries import body_of, final_name, walk
+from auditor.syntax.queries import body_of, final_name, keyword, walk
 from auditor.syntax.tree import Node, Str, Tree, canonical, fields, map_children
 
 _FILTERING = word_set("any all len filter filterfalse difference difference_update discard remove pop get dict")
@@ -88,21 +90,35 @@ def backward_slice(lookups: Lookups, fragments: list[Fragment]) -> BackwardSlice
         forms.append(form)
         values.setdefault(variable, []).append(form)
     behind = _leaves_behind(slicer.filters, values)
+    while more := _leaves_behind(list(_filtering_arguments(forms, values, behind)), values) - behind:
+        behind |= more
     filters: set[Symbol | str] = {symbol for symbol in slicer.sources if slicer.variables[symbol] in behind}
     filters.update(leaf.value for leaf in behind if isinstance(leaf, Str))
     return BackwardSlice(digest(forms), frozenset(slicer.strings), slicer.sources, frozenset(filters))
 
 
 def _leaves_behind(forms: list[Tree], values: dict[Node, list[Tree]]) -> set[Node]:
-    """The variables and strings in some forms, and in those variables' values."""
+    """The variables, parameters and strings in some forms, and in those variables' values."""
     found: set[Node] = set()
     pending = list(forms)
     while pending:
         for node in walk(pending.pop()):
-            if isinstance(node, (NumberedVariable, Str)) and node not in found:
+            if isinstance(node, (NumberedVariable, Name, Str)) and node not in found:
                 found.add(node)
                 pending += values.get(node, ())
     return found
+
+
+def _filtering_arguments(forms: list[Tree], values: dict[Node, list[Tree]], behind: set[Node]) -> Iterator[Node]:
+    """What calls give to the parameters by which a helper leaves items out."""
+    for call in walk(tuple(forms)):
+        if not isinstance(call, Call) or not isinstance(call.function, NumberedVariable):
+            continue
+        helpers = [node for node in walk(tuple(values.get(call.function, ()))) if isinstance(node, FunctionForm)]
+        for helper in helpers:
+            for position, parameter in enumerate(helper.parameters):
+                if isinstance(parameter, Parameter) and Name(parameter.name) in behind:
+                    yield from filter(None, (keyword(call, parameter.name, position), parameter.default))
 
 
 def _filter_in(form: Node) -> Tree:
