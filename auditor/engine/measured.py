@@ -4,16 +4,17 @@ The patch's code could have written that report. So it is believed about the evi
 about failures. It can't remove any other finding, and it approves nothing.
 """
 
+from collections.abc import Iterator
+
 import msgspec
 from msgspec.structs import replace
 
-from auditor.engine.audit import Audit
-from auditor.engine.finding import Finding
 from auditor.engine.findings import approved_and_sorted
 from auditor.engine.obstacle import Obstacle
+from auditor.engine.patch import Patch
 from auditor.engine.registry import all_rules
 from auditor.engine.result import Report
-from auditor.engine.verdict import decide, exit_status
+from auditor.engine.verdict import decide, exit_status_given
 from auditor.errors import AuditError
 
 EVIDENCE_RULES = ("self-graded", "untested-change")
@@ -34,38 +35,46 @@ def read_measurement(content: bytes | None, inferred: Report) -> Report:
         raise AuditError("The verify job's report is about other commits.", _RUN_AGAIN)
     if measured.run is None:
         raise AuditError("The verify job's report is of an audit that ran nothing.", "Have it run `auditor verify`.")
+    if not measured.obstacles and _changes(measured) != _changes(inferred):
+        raise AuditError("The verify job's report lists other changes than this audit finds.", _RUN_AGAIN)
     return measured
 
 
-def with_measurement(audit: Audit, inferred: Report, measured: Report, *, may_clear: bool) -> Report:
+def with_measurement(patch: Patch, inferred: Report, measured: Report, *, may_clear: bool) -> Report:
     """Without `may_clear`, the measurement can only add findings."""
-    run_rules = {rule.id for rule in all_rules().values() if rule.scope == "verify"}
-    findings = [each for each in measured.findings if each.rule in run_rules]
+    report = replace(
+        inferred, obstacles=tuple(dict.fromkeys((*inferred.obstacles, *measured.obstacles))), run=measured.run
+    )
+    kept = list(inferred.findings)
     if may_clear and not measured.obstacles:
-        findings += filter(_is_about_evidence, measured.findings)
-        findings += (each for each in inferred.findings if not _is_about_evidence(each))
-        shown = replace(
-            inferred, symbols=measured.symbols, statements=measured.statements, properties=measured.properties
+        kept = [each for each in kept if each.rule not in EVIDENCE_RULES or each.severity == "error"]
+        report = replace(
+            report, symbols=measured.symbols, statements=measured.statements, properties=measured.properties
         )
-    else:
-        findings += inferred.findings
-        shown = inferred
-    obstacles = tuple(dict.fromkeys((*inferred.obstacles, *measured.obstacles)))
-    return _decided(audit, replace(shown, obstacles=obstacles, run=measured.run), findings)
-
-
-def without_measurement(audit: Audit, inferred: Report, error: AuditError) -> Report:
-    """A verify job that breaks must not be a way round it."""
-    obstacle = Obstacle(problem=error.problem, remedy=error.remedy)
-    return _decided(audit, replace(inferred, obstacles=(*inferred.obstacles, obstacle)), list(inferred.findings))
-
-
-def _is_about_evidence(finding: Finding) -> bool:
-    return finding.rule in EVIDENCE_RULES and finding.severity != "error"
-
-
-def _decided(audit: Audit, report: Report, findings: list[Finding]) -> Report:
-    findings = approved_and_sorted(audit.patch, findings)
+    known = {each.fingerprint for each in kept}
+    added = [each for each in measured.findings if each.rule in all_rules() and each.fingerprint not in known]
+    findings = approved_and_sorted(patch, kept + added, lambda: list(inferred.findings))
     verdict = decide(findings, report.obstacles, report.symbols, report.statements)
-    status, require = exit_status(audit, verdict, findings)
+    status, require = exit_status_given(patch, verdict, findings, _missed_levels(patch, report, measured))
     return replace(report, findings=tuple(findings), verdict=verdict, exit_status=status, require=require)
+
+
+def without_measurement(inferred: Report, error: AuditError) -> Report:
+    """A verify job that breaks must not be a way round it."""
+    report = replace(inferred, obstacles=(*inferred.obstacles, Obstacle(problem=error.problem, remedy=error.remedy)))
+    return report if report.verdict == "blocked" else replace(report, verdict="void", exit_status=2)
+
+
+def _changes(report: Report) -> tuple[set[str], set[tuple[str, str, int, str]]]:
+    statements = {(row.symbol, row.path, row.line, row.change) for row in report.statements}
+    return {row.id for row in report.symbols}, statements
+
+
+def _missed_levels(patch: Patch, report: Report, measured: Report) -> Iterator[str]:
+    """A report does not say which property proves which statement, so `verify`'s exit status speaks for witnesses."""
+    lacks_witness = not any(row.bits for row in measured.properties)
+    lacks_witness |= measured.require == "witnessed" and measured.exit_status != 0
+    for row in report.statements:
+        level = patch.required(row.path)
+        if (level in ("proven", "witnessed") and row.evidence != "proven") or (level == "witnessed" and lacks_witness):
+            yield level

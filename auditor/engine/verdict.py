@@ -1,10 +1,11 @@
 """The verdict, and the exit status that the policy makes of it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from auditor.engine.audit import Audit
 from auditor.engine.finding import Finding
 from auditor.engine.obstacle import Obstacle
+from auditor.engine.patch import Patch
 from auditor.engine.result import StatementRow, SymbolRow, Verdict
 from auditor.records.policy import REQUIRE_LEVELS
 
@@ -31,13 +32,18 @@ def decide(
 
 def exit_status(audit: Audit, verdict: Verdict, findings: Sequence[Finding]) -> tuple[int, str]:
     """The status, with the strictest `require` level that the patch misses, or else the level that it met."""
-    patch = audit.patch
+    return exit_status_given(audit.patch, verdict, findings, _missed_by_statements(audit))
+
+
+def exit_status_given(
+    patch: Patch, verdict: Verdict, findings: Sequence[Finding], missed_by_statements: Iterable[str]
+) -> tuple[int, str]:
     usual = patch.required(None)
     if verdict in ("blocked", "void", "approved", "no-change"):
         return {"blocked": 1, "void": 2}.get(verdict, 0), usual
     warnings = [finding for finding in findings if finding.severity == "warning" and not finding.approved]
     missed = [patch.required(each.path) for each in warnings if not is_tolerated(each, patch.required(each.path))]
-    missed += _missed_by_statements(audit)
+    missed += missed_by_statements
     if missed:
         return 1, max(missed, key=REQUIRE_LEVELS.index)
     return 0, min((patch.required(each.path) for each in warnings), key=REQUIRE_LEVELS.index, default=usual)

@@ -1,6 +1,5 @@
 """The report as SARIF 2.1.0, for code scanning."""
 
-from typing import Any
 from urllib.parse import quote
 
 from auditor import __version__
@@ -10,10 +9,12 @@ from auditor.engine.registry import all_rules
 from auditor.engine.result import Report
 from auditor.engine.rule import Rule
 from auditor.report import excerpts, json, wording
+from auditor.report.passages import passages_of
 
 SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 # GitHub computes `primaryLocationLineHash` itself, so ours has a key of its own.
 FINGERPRINT_KEY = "provenanceAuditor/v1"
+MOST_RELATED = 100
 
 
 def render(report: Report) -> str:
@@ -28,13 +29,13 @@ def render(report: Report) -> str:
     run = {
         "tool": {"driver": driver},
         "invocations": [invocation],
-        "results": [_result(finding, indexes[finding.rule]) for finding in wording.by_urgency(report.findings)],
+        "results": [_result(finding, indexes[finding.rule], report) for finding in wording.by_urgency(report.findings)],
         "properties": {"verdict": report.verdict, "base": report.base, "head": report.head},
     }
     return json.render({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]})
 
 
-def _rule(rule: Rule) -> dict[str, Any]:
+def _rule(rule: Rule) -> dict[str, object]:
     return {
         "id": rule.id,
         "name": rule.id.title().replace("-", ""),
@@ -44,24 +45,35 @@ def _rule(rule: Rule) -> dict[str, Any]:
     }
 
 
-def _result(finding: Finding, rule_index: int) -> dict[str, Any]:
-    location = {
-        "artifactLocation": {"uri": quote(wording.file_of(finding), errors="surrogateescape")},
-        "region": {"startLine": finding.line or 1},
-    }
+def _result(finding: Finding, rule_index: int, report: Report) -> dict[str, object]:
+    line = finding.line or 1
+    related = [
+        _location(passage.path, passage.first_line, passage.last_line)
+        | {"id": number, "message": _message(passage.remark)}
+        for number, passage in enumerate(passages_of(finding, report.statements)[:MOST_RELATED], 1)
+    ]
     return {
         "ruleId": finding.rule,
         "ruleIndex": rule_index,
         "level": finding.severity if wording.is_open(finding) else "note",
-        "message": _message(excerpts.plain_text(finding)),
-        "locations": [{"physicalLocation": location}],
+        "message": _message(excerpts.plain_text(finding, report.statements)),
+        "locations": [_location(wording.file_of(finding), line, line)],
+        "relatedLocations": related,
         "partialFingerprints": {FINGERPRINT_KEY: finding.fingerprint},
         "suppressions": [{"kind": "external", "status": "accepted"}] if finding.approved else [],
         "properties": {"severity": finding.severity, "tests": finding.tests, "field": finding.field},
     }
 
 
-def _notification(obstacle: Obstacle) -> dict[str, Any]:
+def _location(path: str, first_line: int, last_line: int) -> dict[str, object]:
+    artifact = {"uri": quote(path, errors="surrogateescape")}
+    region = {"startLine": first_line}
+    if last_line > first_line:
+        region["endLine"] = last_line
+    return {"physicalLocation": {"artifactLocation": artifact, "region": region}}
+
+
+def _notification(obstacle: Obstacle) -> dict[str, object]:
     return {"level": "error", "message": _message(wording.with_remedy(obstacle))}
 
 

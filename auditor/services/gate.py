@@ -79,10 +79,10 @@ def _audit(audit: Audit, service: Service, candidate: Candidate, verify: str | N
             return _Result(inferred, _WAITING, is_waiting=inferred.verdict not in ("blocked", "void"))
         measured = read_measurement(job.report, inferred)
     except AuditError as error:
-        return _Result(without_measurement(audit, inferred, error))
+        return _Result(without_measurement(inferred, error))
     if job.definition in audit.patch.changed:
-        return _Result(with_measurement(audit, inferred, measured, may_clear=False), _EDITED)
-    return _Result(with_measurement(audit, inferred, measured, may_clear=True))
+        return _Result(with_measurement(audit.patch, inferred, measured, may_clear=False), _EDITED)
+    return _Result(with_measurement(audit.patch, inferred, measured, may_clear=True))
 
 
 def _target(repo: Repository, candidate: Candidate) -> str:

@@ -104,7 +104,7 @@ def test_json_and_xml_parse_strictly_and_json_loses_nothing(words):
 def test_each_annotation_is_one_command_with_its_own_properties(words):
     lines = github.render(report_saying(words)).splitlines()
     properties = [[pair.partition("=")[0] for pair in line.split("::")[1].split(",")] for line in lines]
-    assert properties == [["error title"], ["error title", "file"], ["error title", "file"]]
+    assert properties == [["error title"], *[["error title", "file"]] * 2, ["error title", "file", "line"]]
 
 
 @quick

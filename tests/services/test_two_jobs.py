@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import zipfile
 
 import pytest
@@ -11,7 +12,7 @@ from stand_ins.gitlab import REVIEWER
 from stand_ins.patches import BLOCKED, MORE, WARNED, adopt
 from stand_ins.server import Reply
 
-from auditor.engine.sample import BOOK, REFACTOR
+from auditor.engine.sample import BOOK, REFACTOR, SAMPLE, TEST_BOOK
 from auditor.services.jobs.writing import GITHUB_VERIFY
 
 BROKEN = {BOOK: "def fee(amount):\n    return len(str(amount))\n"}
@@ -63,6 +64,50 @@ def test_the_gate_waits_for_verify_unless_it_could_change_nothing(shop, github, 
     assert "The verify job has not finished" in comment_on(pull)
 
 
+def test_verify_clears_what_the_gate_could_only_doubt(shop, github, verified, monkeypatch):
+    # The old test finds the function by a name from outside, so only running it shows what it reaches.
+    check = "assert pkgutil.resolve_name(os.environ['SUBJECT'])(250) == 2"
+    test = f"import os\nimport pkgutil\n\n\ndef test_fee():\n    {check}\n"
+    monkeypatch.setenv("SUBJECT", "shop.book:fee")
+    shop.commit({TEST_BOOK: test})
+    pull = verified(REFACTOR)
+    assert shop.check().verdict == "unproven"
+    assert "audit: guarded" in comment_on(pull)
+    assert github.status(pull.head) == "success"
+
+
+def test_verify_annotates_the_lines_that_lack_evidence_and_a_review_clears_them(shop, github, actions, verified):
+    body = "    result = amount // 100\n    if amount < 0:\n        result = 0\n    return result\n"
+    pull = verified({BOOK: f"def fee(amount):\n{body}\n\ndef tax(amount):\n    return amount // 5\n"})
+    marked = re.findall(rf"^::warning title=untested-change,file={BOOK},line=(\d+)", actions.last("verify").log, re.M)
+    assert marked == ["4", "9"]
+    assert "For the author to fix" in comment_on(pull)
+    assert github.status(pull.head) == "failure"
+    github.review(pull)
+    actions.settle()
+    assert github.status(pull.head) == "success"
+
+
+def test_a_signature_for_an_intended_change_covers_the_old_tests_failure(shop, github, actions, signing_key):
+    adopt(shop, "github")
+    shop.patch(
+        {BOOK: "def fee(amount):\n    return amount // 50\n", TEST_BOOK: SAMPLE[TEST_BOOK].replace("== 2", "== 5")}
+    )
+    assert shop.run("approve", "--all", "--key", signing_key).status == 0
+    pull = github.open()
+    actions.settle()
+    assert "voter-failed" in comment_on(pull)
+    assert github.status(pull.head) == "success"
+
+
+@pytest.mark.parametrize(("level", "state"), [("tested", "success"), ("proven", "failure")])
+def test_the_targets_policy_sets_the_bar_for_what_was_measured(shop, github, verified, level, state):
+    shop.commit({"auditor.toml": f'require = "{level}"\n'})
+    own_test = {"tests/test_tax.py": "from shop.book import tax\n\n\ndef test_tax():\n    assert tax(10) == 2\n"}
+    pull = verified(WARNED | own_test if level == "tested" else REFACTOR)
+    assert github.status(pull.head) == state
+
+
 def test_an_error_that_only_verify_finds_takes_the_label(github, actions, verified):
     pull = verified(BROKEN)
     assert actions.last("verify").status == 0, "only the gate gives an answer"
@@ -88,7 +133,7 @@ def test_a_report_that_is_forged_or_unusable_is_no_pass(github, actions, verifie
     claim = {"rule": "untested-change", "severity": "warning", "message": "@all <b>", "remedy": "", "fingerprint": "f"}
     assert tamper(pull, verdict="approved", exit_status=0, findings=[claim | {"approved": True}]) == "failure"
     assert "`@all` \\<b\\>" in comment_on(pull)
-    for members in ({"head": "0" * 40}, {"base": "0" * 40}, {"run": None}, {"findings": 1}):
+    for members in ({"head": "0" * 40}, {"base": "0" * 40}, {"run": None}, {"statements": []}, {"findings": 1}):
         assert tamper(pull, **members) == "error"
     github.faults["/storage"] = Reply(200, b"not a zip")
     assert tamper(pull) == "error"
