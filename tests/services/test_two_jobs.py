@@ -7,7 +7,7 @@ import zipfile
 
 import pytest
 from stand_ins.actions import zipped
-from stand_ins.github import FORK, STRANGER
+from stand_ins.github import FORK, STRANGER, Event
 from stand_ins.gitlab import REVIEWER
 from stand_ins.patches import BLOCKED, MORE, WARNED, adopt
 from stand_ins.server import Reply
@@ -164,6 +164,16 @@ def test_a_new_title_keeps_the_measurement_and_a_queue_gets_its_own(shop, github
         "pull_request",
         "merge_group",
     ]
+
+
+def test_the_event_is_believed_when_the_list_of_runs_lags(github, actions, verified):
+    pull = verified(MORE)
+    context = actions.last("gate").context["github"]
+    actions.last("verify").run.update(status="in_progress", conclusion=None)
+    github.events.append(Event("workflow_run", context["event"], context["ref"], context["sha"]))
+    actions.settle()
+    assert [job.name for job in actions.jobs].count("gate") == 3
+    assert github.status(pull.head) == "success"
 
 
 def test_on_gitlab(shop, gitlab):

@@ -94,6 +94,9 @@ class GitHub:
             for page in self.api.pages(path, replies.Runs, {"head_sha": candidate.head})
             for run in page.workflow_runs
         ]
+        # The listing may lag behind the event that says a run has ended, and no other event would follow.
+        if ended := self.event.workflow_run:
+            runs = [ended if run.id == ended.id else run for run in runs]
         if candidate.is_queued:
             runs = [run for run in runs if run.event == "merge_group"]
         else:
