@@ -104,6 +104,7 @@ def switches(new, old=None, **place):
         ("if a and c: pass", "if a and b and c: pass", {"b"}),
         ("x = {'a': 1}", "x = {'a': 1, 'b': two}", {"'b'", "two"}),
         ("x = self.a.size + 1", "x = self.b.size + 1", {"self.b.size"}),
+        ("x = found.get(key)", "x = found.get(key, None)", {"found.get(key, None)"}),
         ("f(a, help='Old.')", "f(b, help='New.')", {"b"}),
         ("raise Error('old', 400)", "raise Error('new', code)", {"code"}),
         ("x = f(f'a{b}', 1)", "x = f(f'c{b}', 1)", {"f'c{b}'"}),

@@ -79,6 +79,10 @@ class Expressions:
             node = self._parents.get(node)
         return node
 
+    def is_positional(self, node: ast.AST | None) -> bool:
+        holder = self._parents.get(node) if node else None
+        return isinstance(holder, ast.Call) and node in holder.args
+
     def is_wording(self, node: ast.AST) -> bool:
         holder = self._parents.get(node)
         if holder is None or not isinstance(holder, (ast.expr, ast.keyword)):

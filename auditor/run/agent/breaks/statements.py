@@ -60,6 +60,8 @@ def _at_edited_parts(found: Located, expressions: Expressions) -> Iterator[Mutat
     whole = [None, node, *(getattr(node, name, None) for name in ("value", "exc", "iter", "type"))]
     if any(part in whole for part in parts):
         return
+    # A positional None, as in `get(key, None)`, spells out a default and has no wrong value of its own.
+    parts = [part for part in parts if not (is_none(part) and expressions.is_positional(part))]
     inner = [part for part in dict.fromkeys(parts) if part and not expressions.is_wording(part)]
     for part in inner[:MAX_PARTS]:
         yield from expressions.of_part(part)
