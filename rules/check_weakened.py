@@ -45,5 +45,5 @@ RULE: Rule = Rule(
             severity=None,
         ),
     ),
-    check=lambda audit: loss_findings(audit.patch, RULE.id, "weakened", RULE.fix),
+    check=lambda audit: loss_findings(audit, RULE.id, "weakened", RULE.fix),
 )

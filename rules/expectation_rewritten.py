@@ -38,5 +38,5 @@ RULE: Rule = Rule(
             severity=None,
         ),
     ),
-    check=lambda audit: loss_findings(audit.patch, RULE.id, "rewritten", RULE.fix),
+    check=lambda audit: loss_findings(audit, RULE.id, "rewritten", RULE.fix),
 )

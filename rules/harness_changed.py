@@ -26,7 +26,7 @@ def check(audit: Audit) -> Iterator[Finding]:
             after=after,
             fingerprint=fingerprint(RULE.id, change.subject, change.before, change.after, change.content),
         )
-    yield from loss_findings(audit.patch, RULE.id, "harness", RULE.fix)
+    yield from loss_findings(audit, RULE.id, "harness", RULE.fix)
 
 
 RULE = Rule(

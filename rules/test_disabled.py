@@ -43,5 +43,5 @@ RULE: Rule = Rule(
             severity=None,
         ),
     ),
-    check=lambda audit: loss_findings(audit.patch, RULE.id, "disabled", RULE.fix),
+    check=lambda audit: loss_findings(audit, RULE.id, "disabled", RULE.fix),
 )

@@ -34,5 +34,5 @@ RULE: Rule = Rule(
             severity=None,
         ),
     ),
-    check=lambda audit: loss_findings(audit.patch, RULE.id, "removed", RULE.fix),
+    check=lambda audit: loss_findings(audit, RULE.id, "removed", RULE.fix),
 )

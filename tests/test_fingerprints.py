@@ -16,7 +16,7 @@ PINNED = [case for case in CASES if "fingerprints" in case]
 @pytest.mark.parametrize("case", PINNED, ids=[case["id"] for case in PINNED])
 def test_fingerprints_are_unchanged(repo, case):
     findings = audit(repo, case).findings()
-    given = {f"{finding['rule']}: {finding['fingerprint']}" for finding in findings}
+    given = {f"{each['rule']}: {known}" for each in findings for known in (each["fingerprint"], *each["parts"])}
     assert given >= set(case["fingerprints"])
 
 

@@ -38,7 +38,7 @@ class Finding(Struct, frozen=True, kw_only=True):
     after: str | None = None
     evidence: tuple[str, ...] = ()  # commits, import chains and output, a line each
     fingerprint: str
-    parts: tuple[str, ...] = ()  # if it spans files, a fingerprint for each; approving them all approves it
+    parts: tuple[str, ...] = ()  # if it gathers several, a fingerprint for each; approving them all approves it
     approved: bool = False
 
 

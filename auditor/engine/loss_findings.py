@@ -1,40 +1,70 @@
 """The checks that didn't survive a patch, as findings: one for each cause."""
 
-import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from auditor.engine.audit import Audit
 from auditor.engine.finding import Finding, Severity, fingerprint, usual_action
+from auditor.engine.loss_groups import LossGroup, by_cause, group_fingerprint
 from auditor.engine.patch import Patch
+from auditor.survival.clipping import Quote
 from auditor.survival.model import Loss
+from auditor.survival.quoting import quote
 from auditor.survival.reasons import LossKind
+from auditor.survival.term_diff import excerpts
 
 _IF_INTENDED = "Approve if this was meant. Otherwise the test has to be restored."
 _BRIEF = 90
 _LISTED = 5  # other changes shown under a finding's own before and after
 
 
-def loss_findings(patch: Patch, rule: str, kind: LossKind, remedy: str) -> Iterator[Finding]:
-    groups: dict[tuple[Severity, str, str, bool], list[Loss]] = {}
-    for loss in (loss for loss in patch.survival.losses if loss.kind == kind):
-        level = _severity(patch, loss)
-        groups.setdefault((level, loss.path, loss.detail, loss.subject_gone), []).append(loss)
-    for (level, path, detail, subject_gone), losses in groups.items():
-        first = losses[0]
-        tests = tuple(dict.fromkeys(test for loss in losses for test in loss.tests))
+def loss_findings(audit: Audit, rule: str, kind: LossKind, remedy: str) -> Iterator[Finding]:
+    patch = audit.patch
+    for groups in by_cause(patch, _groups(audit, rule, kind)):
+        leader = groups[0]
+        first, level = leader.first, leader.severity
+        losses = [loss for group in groups for loss in group.shown]
+        quoted = quote(first, patch.base, patch.head)
+        parts = tuple(sorted(group.fingerprint for group in groups)) if len(groups) > 1 else ()
         yield Finding(
             rule=rule,
             severity=level,
             action=usual_action(level),
-            message=f"{_subject(tests)} {detail}{_excuse(patch, subject_gone)}.",
+            message=_message(patch, groups),
             remedy={"error": remedy, "warning": _IF_INTENDED, "note": "Nothing to do."}[level],
-            path=path,
-            line=patch.line(path, first.qualname, first.part or first.statement),
-            tests=tests,
-            before=first.before,
-            after=first.after,
-            evidence=tuple(_other_changes(losses)[:_LISTED]),
-            fingerprint=fingerprint(rule, path, sorted((loss.tests[:1], loss.content) for loss in losses)),
+            path=first.path,
+            line=quoted.line or line_of(patch, first),
+            tests=_tests(losses),
+            before=quoted.before,
+            after=quoted.after,
+            evidence=(*_in_effect(first, quoted), *_other_changes(patch, losses), *_other_files(losses)),
+            fingerprint=fingerprint(rule, "", parts) if parts else leader.fingerprint,
+            parts=parts,
         )
+
+
+def line_of(patch: Patch, loss: Loss) -> int | None:
+    """That of the edited part, or else of its statement, or else of its definition."""
+    definition = patch.line(loss.path, loss.qualname)
+    lines = (patch.line(loss.path, loss.qualname, node) for node in (loss.part, loss.statement) if node)
+    return next((line for line in lines if line != definition), definition)
+
+
+def _groups(audit: Audit, rule: str, kind: LossKind) -> Iterator[LossGroup]:
+    alike: dict[tuple[Severity, str, str, bool], list[Loss]] = {}
+    survival = audit.patch.survival
+    for loss in (loss for loss in (*survival.losses, *survival.moot) if loss.kind == kind):
+        alike.setdefault((_severity(audit.patch, loss), loss.path, loss.detail, loss.subject_gone), []).append(loss)
+    for (level, path, _, _), losses in alike.items():
+        if shown := [loss for loss in losses if not _is_harmless(audit, loss)]:
+            yield LossGroup(level, shown, group_fingerprint(rule, path, losses))
+
+
+def _is_harmless(audit: Audit, loss: Loss) -> bool:
+    if loss.follows or loss.is_moot:
+        return True
+    # A new set-up hides nothing if the test passes on the patch with its old one.
+    passed = audit.run.passed_as_written if audit.run else frozenset()
+    return loss.kind == "rewritten" and loss.is_setup and passed.issuperset(loss.tests)
 
 
 def _severity(patch: Patch, loss: Loss) -> Severity:
@@ -43,27 +73,71 @@ def _severity(patch: Patch, loss: Loss) -> Severity:
     return "error" if loss.certain else "warning"
 
 
+def _message(patch: Patch, groups: Sequence[LossGroup]) -> str:
+    first = groups[0].first
+    alike = _tests([loss for group in groups if group.first.detail == first.detail for loss in group.shown])
+    message = f"{_subject(alike)} {first.detail}{_excuse(patch, first.subject_gone)}."
+    others = len(_tests([loss for group in groups for loss in group.shown])) - len(alike)
+    if not others:
+        return message
+    if first.kind == "removed":
+        return f"{message} The file loses {_count(others, 'more test')}."
+    return f"{message} Related edits affect {_count(others, 'more test')}."
+
+
 def _excuse(patch: Patch, subject_gone: bool) -> str:
     if patch.reverted:
         return ", in an exact revert of a change on the target"
     return ", along with the code that it checked" if subject_gone else ""
 
 
+def _tests(losses: Sequence[Loss]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(test for loss in losses for test in loss.tests))
+
+
 def _subject(tests: tuple[str, ...]) -> str:
     first, *others = tests
-    if not others:
-        return first
-    noun = "test" if len(others) == 1 else "tests"
-    return f"{first}, like {len(others)} other {noun},"
+    return f"{first}, like {_count(len(others), 'other test')}," if others else first
 
 
-def _one_line(loss: Loss) -> str:
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}" + ("" if number == 1 else "s")
+
+
+def _in_effect(loss: Loss, quoted: Quote) -> list[str]:
+    """Where there is no edit to quote, what the test comes to on each side."""
+    if quoted != Quote() or loss.before == loss.after or loss.kind in ("disabled", "removed"):
+        return []
+    sides = (("on the base", loss.before), ("at head", loss.after))
+    return [f"in effect, {side}: {text}" for side, text in sides if text]
+
+
+def _other_changes(patch: Patch, losses: Sequence[Loss]) -> list[str]:
+    """One line for each edit that differs from the quoted one."""
+    distinct: dict[object, Loss] = {}
+    for loss in losses:
+        distinct.setdefault(loss.words or (loss.edits, loss.verbatim), loss)
+    _, *others = distinct.values()
+    lines = [_one_line(loss, quote(loss, patch.base, patch.head)) for loss in others[:_LISTED]]
+    if len(others) > _LISTED:
+        lines.append(f"and {_count(len(others) - _LISTED, 'more edit')}")
+    return lines
+
+
+def _one_line(loss: Loss, quoted: Quote) -> str:
     *_, test_name = loss.tests[0].split("::")
-    sides = [textwrap.shorten(text, _BRIEF, placeholder=" ...") for text in (loss.before, loss.after) if text]
-    return f"{test_name}: {' -> '.join(sides)}"
+    before, after = (" ".join((text or "").split()) for text in (quoted.before, quoted.after))
+    was, now = excerpts(before, after, _BRIEF)
+    if before and after:
+        return f"{test_name}: {was} -> {now}"
+    if before or after:
+        return f"{test_name}: - {was}" if before else f"{test_name}: + {now}"
+    return f"{test_name} {loss.detail}"
 
 
-def _other_changes(losses: list[Loss]) -> list[str]:
-    distinct = {(loss.before, loss.after): loss for loss in reversed(losses)}
-    del distinct[losses[0].before, losses[0].after]
-    return [_one_line(loss) for loss in reversed(distinct.values())]
+def _other_files(losses: Sequence[Loss]) -> list[str]:
+    _, *others = dict.fromkeys(loss.path for loss in losses)
+    if not others:
+        return []
+    rest = f" and {_count(len(others) - _LISTED, 'more file')}" if len(others) > _LISTED else ""
+    return [f"also in {', '.join(others[:_LISTED])}{rest}"]

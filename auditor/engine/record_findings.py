@@ -5,9 +5,11 @@ from collections.abc import Iterable, Iterator
 from auditor.engine.audit import Audit
 from auditor.engine.broken_records import breakages
 from auditor.engine.finding import Action, Finding, Severity, fingerprint, usual_action
+from auditor.engine.loss_findings import line_of
 from auditor.engine.patch import Patch
 from auditor.records.freezes.freezes import Freeze
 from auditor.records.reading import Problem, line_of_key
+from auditor.survival.quoting import quote
 
 
 def record_finding(
@@ -75,6 +77,7 @@ def rerun_findings(patch: Patch, rule: str, severity: Severity, remedy: str) -> 
     for loss in patch.survival.losses:
         if loss.kind == "rerun":
             subject = loss.tests[0] if len(loss.tests) == 1 else f"{len(loss.tests)} tests"
+            quoted = quote(loss, patch.base, patch.head)
             level: Severity = severity if loss.certain else "warning"
             yield Finding(
                 rule=rule,
@@ -83,9 +86,9 @@ def rerun_findings(patch: Patch, rule: str, severity: Severity, remedy: str) -> 
                 message=f"An excuse for the failures of {subject} arrives {when}: {loss.detail.rstrip('.')}.",
                 remedy=remedy,
                 path=loss.path,
-                line=patch.line(loss.path, loss.qualname, loss.part or loss.statement),
+                line=quoted.line or line_of(patch, loss),
                 tests=loss.tests,
-                before=loss.before,
-                after=loss.after,
+                before=quoted.before,
+                after=quoted.after,
                 fingerprint=fingerprint(rule, ",".join(loss.tests), loss.content),
             )

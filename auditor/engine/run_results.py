@@ -80,6 +80,7 @@ class RunResults(Struct, frozen=True, kw_only=True):
     summary: RunSummary = RunSummary()
     obstacles: tuple[Obstacle, ...] = ()
     failures: tuple[VoterFailure, ...] = ()
+    passed_as_written: frozenset[str] = frozenset()  # the base's tests that pass on the patch, in their old text
     own_failures: tuple[OwnFailure, ...] = ()
     measured: dict[ChangedStatement, Measurement] = {}  # every changed statement, or none if there are obstacles
     lost_votes: dict[str, str] = {}  # head id -> why it does not vote after all

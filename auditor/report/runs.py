@@ -32,7 +32,7 @@ def describe_run(report: Report) -> Iterator[str]:
         example = next(test.id for test in voteless if test.reason == reason)
         yield f"No vote for {example}{f' and {number - 1:,} more' if number > 1 else ''}: {reason.rstrip('.')}."
     if run.stood_in:
-        yield f"Head's text stood in for {count(len(run.stood_in), 'test')} broken by a rename or an import."
+        yield f"Head's text stood in for {count(len(run.stood_in), 'test')} that only followed the production change."
     if run.excused:
         yield f"Excused: {count(len(run.excused), 'test')} whose subject was removed."
     if run.frozen:

@@ -61,6 +61,7 @@ def _run(runner: Runner) -> ProjectRun:
     if not obstacles:  # A run that can't be trusted says nothing of who votes.
         results = replace(
             results,
+            passed_as_written=tally.passed_as_written,
             own_failures=tuple(own.failures),
             lost_votes=lost_votes(patch, tally, shown),
             held_out_reach={prop.ledger.property_id: held_out_reach(patch, prop) for prop in props},

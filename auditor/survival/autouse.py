@@ -70,11 +70,12 @@ def _loss(
     base, head = before.suite.project, after.suite.project
     if cause.kind == "disabled" and before.module_guards(old.path) != after.module_guards(new.path):
         loss = to_loss(old, new, cause)
-        return replace(loss, qualname="", statement=new_module_skip(base.module(loss.path), head.module(loss.path)))
+        skip = new_module_skip(base.module(loss.path), head.module(loss.path))
+        return replace(loss, qualname="", origin=None, statement=skip)
     shared = before.form(old, probe=True).symbols & after.form(new, probe=True).symbols
     culprit = blame.find(old, new, shared, cause) if shared.issuperset(fixtures) else None
     loss = to_loss(old, new, cause, culprit)
     if culprit is None:
         home = next(iter(fixtures), Symbol(loss.path, ""))
-        loss = replace(loss, path=home.path, qualname=home.qualname)
+        loss = replace(loss, path=home.path, qualname=home.qualname, origin=home)
     return pinpointed(loss, cause, culprit, head)

@@ -56,11 +56,13 @@ def compare_suites(
     continued = [(outcome.test, new[outcome.successors[0]]) for outcome in outcomes if outcome.successors]
     surviving = [*same.values(), *continued]
     losses += autouse_losses(untouched.values(), impact, before, after)
-    losses += data_losses(base, head, data, after)
+    through_data = list(data_losses(base, head, data, after))
+    losses += [loss for loss in through_data if not loss.is_moot]
     losses += sharing_losses(surviving, base, head)
     losses += shared_mutation_losses(surviving, old.values(), new.values(), base, head)
     changes = changes_by_test(outcomes, new, index, losses, naming)
-    return Survival(changes, [*losses, *generated_losses(before, after, changed, data)])
+    losses += generated_losses(before, after, changed, data)
+    return Survival(changes, losses, [loss for loss in through_data if loss.is_moot])
 
 
 def _tests_in(suite: Suite, files: Iterable[str], only: Set[str] | None) -> dict[str, Test]:

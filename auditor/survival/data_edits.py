@@ -1,20 +1,21 @@
 """The golden files, snapshots and cassettes that a patch rewrites or deletes."""
 
-import itertools
 import json
 from collections.abc import Set
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from auditor.collect.suite import Suite
 from auditor.collect.table_files import gained_entries, read_table
 from auditor.errors import AuditError
+from auditor.survival.clipping import first_difference
 from auditor.survival.model import Loss
 from auditor.survival.reasons import Reason, wording
-from auditor.survival.term_diff import Quotes
+from auditor.survival.word_edits import WordEdit, word_edit
 from auditor.syntax.encoding import digest
+from auditor.syntax.excerpts import Excerpt
 
 _MAX_BYTES = 4 << 20
-_MAX_QUOTED = 200  # characters
 _PROSE = (".md", ".rst", ".lock", ".pyi", ".typed")
 _SETTINGS = ("pyproject.toml", "setup.cfg", "tox.ini", "pytest.ini")
 
@@ -28,16 +29,18 @@ def edited_data(base: Suite, head: Suite, changed: Set[str]) -> list[str]:
     return [path for path in sorted(changed) if _is_test_data(base, path) and not _is_equivalent(base, head, path)]
 
 
-def data_loss(base: Suite, head: Suite, path: str, test: str) -> Loss:
-    quotes = _first_difference(read_versions(base, head, path))
+def data_loss(base: Suite, head: Suite, path: str) -> Loss:
+    """For no test as yet."""
+    before, after = _texts(read_versions(base, head, path)) or ("", "")
+    folder = f"{PurePosixPath(path).parent}/"  # Files that are deleted from one folder have one cause.
     return Loss(
         reason=Reason.DATA_CHANGED,
-        tests=(test,),
+        tests=(),
         path=path,
         qualname="",
         detail=wording(Reason.DATA_CHANGED, path, "rewrites" if path in head.tree.files else "deletes"),
-        before=quotes.before,
-        after=quotes.after,
+        verbatim=first_difference(Excerpt(1, before), Excerpt(1, after)),
+        words=word_edit(before, after) if path in head.tree.files else WordEdit(frozenset([folder]), frozenset()),
         content=digest((base.tree.files[path], head.tree.files.get(path))),
     )
 
@@ -83,12 +86,9 @@ def _is_equivalent(base: Suite, head: Suite, path: str) -> bool:
     return old == new
 
 
-def _first_difference(versions: FileVersions | None) -> Quotes:
-    """The first line that differs, if both versions are text."""
+def _texts(versions: FileVersions | None) -> tuple[str, str] | None:
+    """None unless both versions are text."""
     if versions is None or any(b"\0" in content for content in versions):
-        return Quotes(None, None)
-    old_lines, new_lines = (content.decode(errors="replace").splitlines() for content in versions)
-    for old, new in itertools.zip_longest(old_lines, new_lines):
-        if old != new:
-            return Quotes(old and old[:_MAX_QUOTED], new and new[:_MAX_QUOTED])
-    return Quotes(None, None)
+        return None
+    old, new = (content.decode(errors="replace").replace("\r\n", "\n") for content in versions)
+    return old, new

@@ -2,9 +2,11 @@
 
 import fnmatch
 import re
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from functools import cache, partial
 from pathlib import PurePosixPath
+
+from msgspec.structs import replace
 
 from auditor.collect.collector import Test
 from auditor.collect.suite import Suite
@@ -12,6 +14,7 @@ from auditor.project.symbol import Symbol
 from auditor.survival import mentions
 from auditor.survival.data_edits import data_loss, only_gained_rows
 from auditor.survival.model import Loss
+from auditor.survival.opened_names import openable_strings
 from auditor.survival.snapshots import GENERIC_NAMES, snapshot_owners
 from auditor.survival.trees import walk_with_bodies
 from auditor.symbolic.normal_form import NormalForm
@@ -32,20 +35,24 @@ def data_losses(base: Suite, head: Suite, edited: list[str], forms: NormalFormBu
     if not edited:
         return
     tests = [test for test in head.tests.values() if test.id in base.tests and test.definition is not None]
+    loss_of = cache(partial(data_loss, base, head))
     without_owner = []
     for path in edited:
         owners = snapshot_owners(base, head, path, tests)
         if owners is None:
             without_owner.append(path)
         else:
-            yield from (data_loss(base, head, path, test.id) for test in owners)
+            yield from (replace(loss_of(path), tests=(test.id,)) for test in owners)
 
     only_grew = cache(partial(only_gained_rows, base, head))
     for test in _mentioning(head, without_owner, tests):
         form = forms.passing_form(test)
-        for path in _files_read(test, form, without_owner):
+        terms = list(subterms(form.terms))
+        named = _files_named(test, terms, {term.value for term in terms if type(term) is Str}, without_owner)
+        opened = _files_named(test, terms, openable_strings(form, head.project), named) if named else []
+        for path in named:
             if not (_only_loops_over(form, PurePosixPath(path).name) and only_grew(path)):
-                yield data_loss(base, head, path, test.id)
+                yield replace(loss_of(path), tests=(test.id,), is_moot=path not in opened)
 
 
 def _mentioning(suite: Suite, paths: list[str], tests: list[Test]) -> Iterator[Test]:
@@ -81,9 +88,7 @@ def _holds_path(entry: mentions.ScopeEntry, file_names: Set[str]) -> bool:
     return not file_names.isdisjoint(_SEPARATOR.split("/".join(strings)))
 
 
-def _files_read(test: Test, form: NormalForm, paths: list[str]) -> list[str]:
-    terms = list(subterms(form.terms))
-    strings = {term.value for term in terms if type(term) is Str}
+def _files_named(test: Test, terms: Sequence[Node], strings: Set[str], paths: list[str]) -> list[str]:
     named = [PurePosixPath(text.replace("\\", "/")) for text in strings if len(text) < _MAX_PATH and "\n" not in text]
     lists_files = any(last_name(term) in _LISTING for term in terms)
     return [path for path in paths if _reads(test, PurePosixPath(path), named, lists_files)]

@@ -102,7 +102,7 @@ def _case_file_losses(base: Suite, head: Suite, changed: Set[str], data: list[st
         if hook and not any(file_hook(head.lookups, head.plugins_for(copy), copy) for copy in copies):
             how = "rewritten" if path in head.tree.files else "deleted"
             reason = Reason.CASE_FILE_CHANGED
-            yield replace(data_loss(base, head, path, path), reason=reason, detail=wording(reason, hook, how))
+            yield replace(data_loss(base, head, path), tests=(path,), reason=reason, detail=wording(reason, hook, how))
 
 
 def _generating_code(forms: NormalFormBuilder, path: str) -> list[Node]:

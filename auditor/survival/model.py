@@ -1,11 +1,13 @@
 """What a patch did to the tests that already existed."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
 from auditor.project.symbol import Symbol
+from auditor.survival.clipping import Quote
 from auditor.survival.reasons import Doubt, LossKind, Reason, severity
+from auditor.survival.word_edits import WordEdit
 from auditor.symbolic.trace import Site
 from auditor.syntax.nodes import Statement
 from auditor.syntax.tree import Node
@@ -24,8 +26,16 @@ class TestChange(Struct, frozen=True):
     origins: tuple[str, ...] = ()  # the base's tests whose checks it carries, or that it replaced
     footing: CheckedSymbols | None = None  # set when it was edited, since only its old checks vote
     follows_rename: bool = False
+    follows_change: bool = False  # it lost its vote only by following the production change
     gained_checks: bool = False
     sources: tuple[str, ...] = ()  # the origins that gave it most of its assertions, or most of theirs
+
+
+class Rewrite(NamedTuple):
+    """Neighbouring statements, headers, decorators or rows on the base, and those at head that replace them."""
+
+    old: tuple[Node, ...]
+    new: tuple[Node, ...]
 
 
 class Loss(Struct, frozen=True, kw_only=True):
@@ -40,8 +50,16 @@ class Loss(Struct, frozen=True, kw_only=True):
     statement: Statement | None = None  # at head, in that definition: where to point. None if the check simply went.
     part: Node | None = None  # the decorator, row or handler of `statement` that was edited
     detail: str  # completes a sentence about the test
+    origin: Symbol | None = None  # that definition on the base
+    edits: tuple[Rewrite, ...] = ()  # what to quote, best first
+    verbatim: Quote | None = None  # from a data file
+    words: WordEdit | None = None  # equal for losses with one cause
+    # What changed, as terms. They are shown where the definition's own text has nothing to quote.
     before: str | None = None
     after: str | None = None
+    follows: bool = False  # the edit only follows the production change: it costs the vote, and gets no finding
+    is_moot: bool = False  # the test names the data file, and doesn't open it
+    is_setup: bool = False  # the assertions are as they were, and only what leads up to them changed
     subject_gone: bool = False  # the production code that it checked went too
     content: str = ""  # a digest of the change, for the fingerprint
 
@@ -58,3 +76,4 @@ class Loss(Struct, frozen=True, kw_only=True):
 class Survival(Struct, frozen=True):
     fates: dict[str, TestChange]  # by id at head; any other test is untouched
     losses: list[Loss]
+    moot: list[Loss] = []  # no losses at all, but people have signed fingerprints that count them

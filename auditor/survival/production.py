@@ -6,6 +6,7 @@ from functools import cached_property
 from auditor.project.project import Project
 from auditor.project.symbol import Symbol
 from auditor.survival.changed_constants import ChangedConstant, changed_constants
+from auditor.survival.following.interface import InterfaceChange
 from auditor.survival.located_check import LocatedCheck
 from auditor.survival.trees import walk_with_bodies
 from auditor.symbolic.naming import Naming
@@ -30,6 +31,11 @@ class ProductionChange:
     @cached_property
     def constants(self) -> dict[Ref, ChangedConstant]:
         return changed_constants(self._base, self._head, self._old_files)
+
+    @cached_property
+    def interface(self) -> InterfaceChange | None:
+        """None if no production code changed."""
+        return InterfaceChange(self._naming, self._old_files, self._new_files) if self._new_files else None
 
     @cached_property
     def names(self) -> set[str]:

@@ -104,7 +104,7 @@ _ROWS = {
     Reason.CALL_DROPPED: _Row("weakened", False, "no longer makes a call that could have failed it"),
     Reason.LONGER_TIME_LIMIT: _Row("weakened", False, "now has longer to finish"),
     Reason.FEWER_REPEATS: _Row("weakened", False, "now makes a repeated check fewer times"),
-    Reason.LENGTH_UNCHECKED: _Row("weakened", False, "no longer checks how many items it unpacks"),
+    Reason.LENGTH_UNCHECKED: _Row("weakened", False, "no longer checks that it unpacks as many items as it did"),
     Reason.OTHER_VALUE: _Row("rewritten", False, "expects a different value"),
     Reason.OTHER_SUBJECT: _Row("rewritten", False, "checks a different call, input or helper"),
     Reason.OTHER_CLAIM: _Row("rewritten", False, "has a check that was rewritten"),

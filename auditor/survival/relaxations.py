@@ -89,8 +89,15 @@ def _looser_length(outcome: Outcome, runs: Sequence[CaseTrace], project: Project
                 continue
             claims = tuple(claim for new_run in new_runs for claim in new_run.by_claim)
             if _is_still_used(length, claims) and not any(implies(claim, length, project) for claim in claims):
-                return Cause(Reason.LENGTH_UNCHECKED, (), length)
+                site = next((check.site for check in run.side_checks if check.claim == length), None)
+                is_recounted = _measured(length) in set(filter(None, map(_measured, kept)))
+                return Cause(Reason.LENGTH_UNCHECKED, (), length, old_site=site, is_recounted=is_recounted)
     return None
+
+
+def _measured(claim: Term) -> Term | None:
+    """`len(x)` for `len(x) == 3`."""
+    return claim.left if type(claim) is CompareTerm and claim.op == "==" else None
 
 
 def _is_still_used(length: Term, claims: tuple[Term, ...]) -> bool:

@@ -53,6 +53,7 @@ def sharing_losses(pairs: Iterable[tuple[Test, Test]], base: Suite, head: Suite)
                 statement=definition.node,
                 part=next((each for each in definition.decorators if "scope" in words_in(each)), None),
                 detail=wording(Reason.FIXTURE_SHARED, shared.name),
+                origin=was.symbol if was.symbol == shared.symbol else None,
                 before=_header(was),
                 after=_header(shared),
                 content=digest((shared.name, shared.scope)),

@@ -12,7 +12,6 @@ from auditor.syntax.tree import Node, Tree
 
 _SHORT = 110  # characters, up to which a claim is shown whole
 _MAX_EXCERPT = 2 * _SHORT
-_CONTEXT = 50  # characters shown before the first difference
 # These can't be read apart from the expression that holds them.
 _FRAGMENTS = (KeywordTerm, PairTerm, StarredTerm, FormatTerm, SliceTerm, Keyword, Pair, Starred, FormattedValue, Slice)
 
@@ -39,16 +38,15 @@ def innermost_difference(old: Node, new: Node) -> tuple[Node, Node]:
     return innermost
 
 
-def excerpts(old: str, new: str) -> Quotes:
-    """Two texts, cut down to where they first differ if they are long."""
+def excerpts(old: str, new: str, width: int = _MAX_EXCERPT) -> Quotes:
+    """Two texts, cut down to where they first differ if they are longer than `width`."""
     start = 0
-    if max(len(old), len(new)) > _MAX_EXCERPT:
-        start = max(common_length(old, new) - _CONTEXT, 0)
-    return Quotes(_excerpt(old, start), _excerpt(new, start))
+    if max(len(old), len(new)) > width:
+        start = max(common_length(old, new) - width // 4, 0)
+    return Quotes(_excerpt(old, start, start + width), _excerpt(new, start, start + width))
 
 
-def _excerpt(text: str, start: int) -> str:
-    end = start + _MAX_EXCERPT
+def _excerpt(text: str, start: int, end: int) -> str:
     opening = "..." if start else ""
     closing = "..." if len(text) > end else ""
     return opening + text[start:end] + closing

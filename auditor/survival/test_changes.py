@@ -20,7 +20,8 @@ _MAX_ORIGINS_NAMED = 3
 def changes_by_test(
     outcomes: list[Outcome], new: Mapping[str, Test], index: CheckIndex, losses: list[Loss], naming: Naming
 ) -> dict[str, TestChange]:
-    first_loss = {test: loss for loss in reversed(losses) if not loss.subject_gone for test in loss.tests}
+    gravest_first = sorted((loss for loss in losses if not loss.subject_gone), key=lambda loss: loss.follows)
+    first_loss = {test: loss for loss in reversed(gravest_first) for test in loss.tests}
     origins: dict[str, list[Outcome]] = {}
     for outcome in outcomes:
         for successor in outcome.successors:
@@ -44,7 +45,8 @@ def _change(
     ids = tuple(outcome.test.id for outcome in origins)
     is_intact = any(have_same_code(outcome.test, test) and not outcome.test.doctest for outcome in origins)
     if loss := next((first_loss[each] for each in ids if each in first_loss), None):
-        return TestChange("undermined" if is_intact else "rewritten", f"it {loss.detail}", ids)
+        reason = "the patch adapts it to the production change" if loss.follows else f"it {loss.detail}"
+        return TestChange("undermined" if is_intact else "rewritten", reason, ids, follows_change=loss.follows)
 
     old_checks = [old for outcome in origins for old, new in outcome.carried if new.test == test.id]
     gained_checks = bool(index.unused([test.id]))
@@ -58,7 +60,7 @@ def _change(
         reason += ", and votes with its old checks alone"
     is_edited = not is_intact or gained_checks or _takes_new_steps(test, origins, index)
     footing = checked_symbols(old_checks) if is_edited else None
-    return TestChange("kept", reason, ids, footing, _follows_rename(origins, naming), gained_checks)
+    return TestChange("kept", reason, ids, footing, _follows_rename(origins, naming), gained_checks=gained_checks)
 
 
 def _takes_new_steps(test: Test, origins: list[Outcome], index: CheckIndex) -> bool:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from auditor.project.project import Project
 from auditor.project.symbol import Symbol
-from auditor.symbolic.normalise.call_arguments import ArgumentSpelling, parameters_of
+from auditor.symbolic.normalise.call_arguments import ArgumentSpelling, Parameters, parameters_of
 from auditor.symbolic.normalise.fakes import renamed_members
 from auditor.symbolic.terms import AttributeTerm, Ref, Term
 from auditor.syntax.tree import Node, Str
@@ -76,10 +76,13 @@ class Naming:
     def arguments(self, symbol: Symbol, is_bound: bool, args: list[Term], keywords: dict[str, Term]) -> None:
         """Respell a call's arguments in place, by the signature at head."""
         if (symbol, is_bound) not in self._spellings:
-            before = parameters_of(self.base, self._old_symbols.get(symbol, symbol), is_bound)
-            after = parameters_of(self._head, symbol, is_bound)
-            self._spellings[symbol, is_bound] = ArgumentSpelling(before, after)
+            self._spellings[symbol, is_bound] = ArgumentSpelling(*self.parameters(symbol, is_bound))
         self._spellings[symbol, is_bound].apply(args, keywords)
+
+    def parameters(self, symbol: Symbol, is_bound: bool) -> tuple[Parameters, Parameters]:
+        """Those that a caller fills, on the base and at head."""
+        before = parameters_of(self.base, self._old_symbols.get(symbol, symbol), is_bound)
+        return before, parameters_of(self._head, symbol, is_bound)
 
     @cached_property
     def moved_paths(self) -> dict[str, str]:

@@ -38,8 +38,9 @@ class _MappedChunk:
 
 
 class SourceMap:
-    def __init__(self, module: Module, chunks: Iterable[tuple[Chunk, ParsedChunk]]) -> None:
+    def __init__(self, module: Module, chunks: Iterable[tuple[Chunk, ParsedChunk]], text: str = "") -> None:
         self._module = module
+        self._text = text
         self._places: dict[tuple[str, object], tuple[_MappedChunk, int]] = {}
         last_class = ""
         for chunk, parsed in chunks:
@@ -48,6 +49,10 @@ class SourceMap:
                 self._places[owner, _identity(node)] = mapped, index
                 if isinstance(node, ClassDef) and not owner and node.name != CONTINUED_CLASS:
                     last_class = node.name
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self._text.split("\n")
 
     def statement(self, owner: str, node: Statement) -> Located | None:
         """A statement of the module, or of the class `owner`. A class may come without some of its members."""

@@ -49,7 +49,7 @@ class SyntaxStore:
                 return SourceMap(module, [])
             parsed = self._parsed(blob)
             chunks = cut(text) if len(parsed) > 1 else [Chunk(text, first_line=1)]
-            self._source_maps[blob] = SourceMap(module, zip(chunks, parsed, strict=True))
+            self._source_maps[blob] = SourceMap(module, zip(chunks, parsed, strict=True), text)
         return self._source_maps[blob]
 
     def load(self, blobs: Iterable[str]) -> None:

@@ -33,7 +33,12 @@ CASES = {
     "a new set-up step": edited(CART, "assert", f"cart.put(0){HERE}\nassert"),
     "a decorator": edited(TEST, "def", f"@pytest.mark.slow\n@pytest.mark.skip{HERE}\ndef"),
     "a helper's assertion": edited(HELPER, "b == 4", "b > 0" + HERE),
-    "a table": (TABLE, TABLE.replace("(7, 14)", "(7, 15)").replace("= [", "= [" + HERE)),
+    "a table": edited(TABLE, "(7, 14),", "(7, 15)," + HERE),
+    "a table in the body": edited(
+        f"x = 1\nfor a, b in [\n{ROWS}]:\n    assert add(a, a) == b", "(7, 14),", "(7, 15)," + HERE
+    ),
+    "a header": edited("x = 1\nwith pytest.raises(Refused):\n    add(None, x)", "Refused):", "KeyError):" + HERE),
+    "a length": edited("x = 1\n(a,) = add(x, 1)\nassert a == 2", "(a,) = add(x, 1)", "a = add(x, 1)[0]" + HERE),
     "a fixture's scope": edited(FIXTURE, "fixture", "fixture(scope='module')" + HERE),
     "a time limit": edited(WAITING, "timeout=1)", "timeout=4)" + HERE),
     "a module's skip": edited(TEST, "def", f"pytest.skip(allow_module_level=True){HERE}\ndef"),

@@ -7,6 +7,8 @@ TABLE = ", ".join(f"({n}, {n + 2})" for n in range(9))
 ROWS = f"@pytest.mark.parametrize('a, want', [{TABLE}])\ndef test_it(a, want):\n    assert add(a, 2) == want"
 HELPER = "def same(x, y):\n    assert x == y\ndef test_it():\n    same(add(1, 1), 2)\n    same(add(2, 2), 4)"
 CART = "cart = Cart()\nprint('ready')\ncart.put(3)\nassert cart.total() == 3"
+LONG = "assert describe(1) == Cart(\n" + "".join(f"    k{n}={n},\n" for n in range(20)) + ")"
+LOOP = "for a in describe([1]):\n    print(a)\n    assert add(a, 1)"
 
 QUOTES = {
     "assertion": (
@@ -24,8 +26,23 @@ QUOTES = {
     "changed row": (ROWS, ROWS.replace("(5, 7)", "(5, 8)").replace("[", "[(0, 2), "), "(5, 7)", "(5, 8)"),
     "dropped row": (ROWS, ROWS.replace("(5, 7), ", ""), "(5, 7)", None),
     "dropped call to a helper": (HELPER, HELPER.rpartition("\n")[0], "same(add(2, 2), 4)", None),
-    "early return": (CART, CART.replace("assert", "return\nassert"), "assert cart.total() == 3", "return"),
-    "new mark": (ROWS, "@pytest.mark.skip\n" + ROWS, "assert add(a, 2) == want", "@pytest.mark.skip"),
+    "early return": (CART, CART.replace("assert", "return\nassert"), None, "return"),
+    "new mark": (ROWS, "@pytest.mark.skip\n" + ROWS, None, "@pytest.mark.skip"),
+    "as it is written": (
+        'assert add("a", "b")=="ab"',
+        'assert add("a", "b")=="ba"',
+        'assert add("a", "b")=="ab"',
+        'assert add("a", "b")=="ba"',
+    ),
+    "a renamed local": (
+        "x = add(1, 1)\nprint()\nassert x == 2",
+        "y = add(0, 2)\nprint()\nassert y == 2",
+        "x = add(1, 1)",
+        "y = add(0, 2)",
+    ),
+    "late in a long statement": (LONG, LONG.replace("=18", "=81"), "k18=18,", "k18=81,"),
+    "a line added to a long statement": (LONG, LONG.replace("k9=", "new=0,\n    k9="), None, "new=0,"),
+    "a header": (LOOP, LOOP.replace("[1]", "[2]"), "for a in describe([1]):", "for a in describe([2]):"),
 }
 
 
@@ -33,6 +50,29 @@ QUOTES = {
 def test_finding_quotes_the_edit(repo, old, new, before, after):
     (finding,) = [each for each in audit_edit(repo, old, new).findings() if each["severity"] != "note"]
     assert (finding["before"], finding["after"]) == (before, after)
+
+
+def test_a_long_line_is_clipped_around_the_change(repo):
+    code = f"assert describe(1) == '{'word ' * 100}old {'word ' * 100}'"
+    (finding,) = audit_edit(repo, code, code.replace("old", "new")).findings()
+    assert "word old word" in finding["before"]
+    assert "word new word" in finding["after"]
+    assert len(finding["before"]) < 250
+
+
+def test_a_check_that_may_have_moved_is_not_quoted_from_the_other_test(repo):
+    kept = "def test_a():\n    assert add(1, 1) == 2\n"
+    check = "    assert describe(add(2, 3), unit='kg')['text'].strip() == 'number 5'\n"
+    moved = kept + "def test_b():\n" + check.replace("5", "6")
+    (finding,) = audit_edit(repo, kept + check, moved).findings()
+    assert (finding["before"], finding["after"]) == (check.strip(), None)
+
+
+def test_a_line_added_to_a_data_file_is_quoted_alone(repo):
+    test = "assert describe(1) == Path('tests/out.txt').read_text()"
+    files = {TEST_FILE: module(test), "tests/out.txt": "one\ntwo\nthree\n"}
+    (finding,) = audit_edit(repo, files, {"tests/out.txt": "one\nextra\ntwo\nthree\n"}).findings()
+    assert (finding["before"], finding["after"], finding["line"]) == (None, "extra", 2)
 
 
 def test_edited_fixture_is_one_finding_for_its_users_in_every_file(repo):

@@ -1,4 +1,4 @@
-"""Where a test only followed a production rename, head's text stands in for the base's."""
+"""Where a test only followed a production rename or another change, head's text stands in for the base's."""
 
 from collections.abc import Collection, Mapping
 
@@ -16,15 +16,16 @@ def find_stand_ins(patch: Patch, tests: Collection[str], outcomes: PassOutcomes)
     A file that imports a name which has gone can't be collected, so its other tests need head's text as well.
     """
     fates = patch.survival.fates
-    damaged = {test for loss in patch.survival.losses for test in loss.tests}
+    damaged = {test for loss in patch.survival.losses if not loss.follows for test in loss.tests}
     found = {}
     for test in tests:
         if test in damaged or overall(outcomes.of_test(test)).outcome not in BROKEN:
             continue
         heirs = successors(patch, {test})
         own_fates = [fates[heir] for heir in heirs if heir in fates]
-        needed = outcomes.why_uncollected(test) or any(fate.follows_rename for fate in own_fates)
-        if needed and all(fate.kind == "kept" for fate in own_fates) and heads_text(patch, heirs):
+        needed = outcomes.why_uncollected(test) or any(fate.follows_rename or fate.follows_change for fate in own_fates)
+        is_carried_on = all(fate.kind == "kept" or fate.follows_change for fate in own_fates)
+        if needed and is_carried_on and heads_text(patch, heirs):
             found[test] = heirs
     return found
 

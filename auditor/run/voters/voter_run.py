@@ -51,6 +51,12 @@ class Tally(Struct, frozen=True):
     votes: dict[str, Vote] = {}
     cut_short: bool = False
 
+    @property
+    def passed_as_written(self) -> frozenset[str]:
+        """The tests whose old text passed every time."""
+        votes = self.votes.items()
+        return frozenset(test for test, vote in votes if vote.passed and not vote.blame and not vote.stood_in)
+
 
 class VoterRun:
     """Starts collecting as soon as it is made."""

@@ -52,10 +52,10 @@ class Blame:
         suspects = self._suspects(old, new, shared)
         if len(suspects) < 2:
             return next(iter(suspects), None)
-        if cause.is_absence or cause.is_restated:
-            for statement in statements_at(cause.first.check.site):
-                if found := next((each for each in suspects if statement in each.edit.old), None):
-                    return found
+        site = cause.first.check.site if cause.is_absence or cause.is_restated else cause.old_site
+        for statement in statements_at(site) if site else ():
+            if found := next((each for each in suspects if statement in each.edit.old), None):
+                return found
         if cause.disables:
             suspects = [each for each in suspects if DISABLING_WORDS & clues_in(each.edit.new)] or suspects
         clues = clues_to(cause)

@@ -7,6 +7,8 @@ from auditor.survival.reasons import Doubt, LossKind, Reason, severity
 from auditor.symbolic.terms import Term
 from auditor.symbolic.trace import Guard, Site
 
+_ABOUT_SETUP = (Reason.SETUP_CHANGED, Reason.SETUP_DROPPED, Reason.SETUP_ADDED)
+
 
 class Cause(NamedTuple):
     reason: Reason
@@ -18,7 +20,10 @@ class Cause(NamedTuple):
     is_absence: bool = False  # nothing was found for these checks, which proves less than finding a weaker one
     guard: Guard | None = None  # the new condition that they stand behind
     site: Site | None = None  # where that condition, or a new step, arises at head
+    old_site: Site | None = None  # with no `checks`: where the base made the side check that is lost
     name: str = ""  # for the wording: the test that may have taken over, or why pytest passes over this one
+    is_mixed: bool = False  # only some of `checks` were lost to a change in their set-up
+    is_recounted: bool = False  # the test still unpacks a fixed number of items, but another
     is_partial: bool = False  # the guard disables only some of the test's checks
 
     @property
@@ -42,6 +47,13 @@ class Cause(NamedTuple):
     @property
     def is_about_claim(self) -> bool:
         return bool(self.checks) and self.old == self.first.claim
+
+    @property
+    def is_about_setup(self) -> bool:
+        """Whether an assertion reads and expects as it did, after other steps or on objects that are made otherwise."""
+        if self.is_mixed:
+            return False
+        return self.reason in _ABOUT_SETUP or (self.reason is Reason.OTHER_SUBJECT and not self.is_restated)
 
     @property
     def is_restated(self) -> bool:

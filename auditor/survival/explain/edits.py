@@ -3,12 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from auditor.survival.explain.alignment import align
 from auditor.survival.similarity import Tokens, tokens
 from auditor.survival.trees import have_same_shape, is_tree, parts_of
 from auditor.syntax.encoding import canonical_bytes
+from auditor.syntax.excerpts import DECORATOR_SIGN, header_of
 from auditor.syntax.nodes import (
     ClassDef,
     DictDisplay,
@@ -30,7 +29,6 @@ from auditor.syntax.queries import body_of
 from auditor.syntax.tree import Node
 
 _LONG_FROM_BYTES = 300  # encoded, which is about a line of text
-_DECORATOR_SIGN = "@"
 
 
 class CodeEdit(NamedTuple):
@@ -86,34 +84,36 @@ def place_of(node: Node, owner: Statement | None) -> tuple[Statement | None, Nod
     """A node at head, as a statement and a part of it."""
     if isinstance(node, Statement):
         return node, None
-    if type(node) is UnaryOp and node.op == _DECORATOR_SIGN:
+    if type(node) is UnaryOp and node.op == DECORATOR_SIGN:
         return owner, node.operand
     return owner, node
 
 
 def _taken_apart(node: Node) -> _Compound:
     """Annotations and docstrings are left out, since no test depends on them. A simple statement is all header."""
+    return _Compound(header_of(node), _blocks_of(node))
+
+
+def _blocks_of(node: Node) -> tuple[Sequence[Node], ...]:
     match node:
         case FunctionDef():
-            header = replace(node, decorators=(), body=(), annotations=(), doctest=None)
-            return _Compound(header, (_with_sign(node.decorators), body_of(node)))
+            return _with_sign(node.decorators), body_of(node)
         case ClassDef():
-            bare = replace(node, decorators=(), body=(), doctest=None)
-            return _Compound(bare, (_with_sign(node.decorators), node.body))
+            return _with_sign(node.decorators), node.body
         case If() | While() | For():
-            return _Compound(replace(node, body=(), otherwise=()), (node.body, node.otherwise))
+            return node.body, node.otherwise
         case Try():
-            return _Compound(Try((), (), (), ()), (node.body, node.handlers, node.otherwise, node.final))
+            return node.body, node.handlers, node.otherwise, node.final
         case With() | Handler() | MatchCase():
-            return _Compound(replace(node, body=()), (node.body,))
+            return (node.body,)
         case Match():
-            return _Compound(replace(node, cases=()), (node.cases,))
-    return _Compound(node, ())
+            return (node.cases,)
+    return ()
 
 
 def _with_sign(decorators: tuple[Expr, ...]) -> tuple[Node, ...]:
     """So that they are quoted with their "@"."""
-    return tuple(UnaryOp(_DECORATOR_SIGN, decorator) for decorator in decorators)
+    return tuple(UnaryOp(DECORATOR_SIGN, decorator) for decorator in decorators)
 
 
 def _tokens_of(node: Node) -> Tokens:

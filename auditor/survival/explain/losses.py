@@ -17,6 +17,7 @@ from auditor.survival.explain.location import pinpointed
 from auditor.survival.explain.replacements import ReplacementFinder, is_precaution
 from auditor.survival.explain.uncollected import why_uncollected
 from auditor.survival.explain.wording import constant_loss, describe, to_loss
+from auditor.survival.following.followers import Followers
 from auditor.survival.located_check import LocatedCheck
 from auditor.survival.model import Loss
 from auditor.survival.production import ProductionChange
@@ -74,11 +75,29 @@ class LossFinder:
         if form.is_opaque or any(self._index.forms[each].is_opaque for each in outcome.successors):
             return [self._loss(outcome, Cause(Reason.TOO_COMPLEX, lost))]
         causes = self._causes(outcome, assertions) or [bare_call_cause(self._index, outcome, calls)]
-        return [replace(self._loss(outcome, each), subject_gone=self._went_with_subject(each)) for each in causes]
+        followers = self._followers(outcome)
+        return [
+            replace(
+                self._loss(outcome, cause),
+                subject_gone=self._went_with_subject(cause),
+                follows=followers is not None and not cause.certain and all(map(followers.carry, cause.checks)),
+            )
+            for cause in causes
+        ]
+
+    def _followers(self, outcome: Outcome) -> Followers | None:
+        """None if there is no production change to follow."""
+        if self._production.interface is None:
+            return None
+        successors = [self._index.forms[test] for test in outcome.successors]
+        return Followers(self._production.interface, outcome.form, successors)
 
     def _despite_surviving(self, outcome: Outcome) -> list[Loss]:
         """A test whose checks all survive may still demand something else, or less."""
-        losses = [self._loss(outcome, cause) for cause in relaxations(outcome, self._head.project)]
+        losses = [
+            replace(self._loss(outcome, cause), follows=cause.is_recounted and bool(self._production.interface))
+            for cause in relaxations(outcome, self._head.project)
+        ]
         constants = self._production.constants
         checks = (old.check for old, _ in outcome.carried if constants and counts(old.check))
         for check in checks:
@@ -139,7 +158,8 @@ class LossFinder:
         if not outcome.successors:
             return to_loss(old, new, cause)
         shared = outcome.form.symbols & self._index.forms[new.id].symbols
-        culprit = self._blame.find(old, new, shared, cause) if cause.checks else None
+        # A lost side check is reported at its test, wherever the edit is.
+        culprit = self._blame.find(old, new, shared if cause.checks else (), cause)
         checks_less = cause.is_absence or cause.reason is Reason.LOOSER
         if cause.certain and checks_less and not self._blame.is_plain_loss(old, new, shared, outcome.lost, cause):
             cause = cause._replace(reason=Reason.REWORKED, is_absence=True)
@@ -166,7 +186,8 @@ def _merged(causes: list[Cause]) -> list[Cause]:
         variety = describe(cause) if cause.kind == "weakened" else cause.is_restated
         key = cause.kind, cause.certain, variety
         if earlier := merged.get(key):
-            cause = earlier._replace(checks=earlier.checks + cause.checks)
+            is_mixed = earlier.is_mixed or earlier.is_about_setup != cause.is_about_setup
+            cause = earlier._replace(checks=earlier.checks + cause.checks, is_mixed=is_mixed)
         merged[key] = cause
     disabling = [cause for cause in merged.values() if cause.disables and cause.certain]
     return disabling or list(merged.values())  # A disabled test needs no other cause.

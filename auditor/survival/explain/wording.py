@@ -1,4 +1,6 @@
-"""A cause as a loss that people can read: in the test code's own words where they show it, else as terms."""
+"""A cause as a loss that people can read, with the edits that may be quoted for it."""
+
+from collections.abc import Iterator, Sequence
 
 from auditor.collect.collector import Test
 from auditor.project.symbol import Symbol
@@ -6,17 +8,17 @@ from auditor.survival.changed_constants import ChangedConstant
 from auditor.survival.explain.blame import Culprit
 from auditor.survival.explain.cause import Cause
 from auditor.survival.explain.new_guards import replaces_a_guard
-from auditor.survival.model import Loss
+from auditor.survival.model import Loss, Rewrite
 from auditor.survival.reasons import Doubt, Reason, severity, wording
-from auditor.survival.term_diff import Quotes, before_and_after, excerpts
-from auditor.symbolic.printing import display, shorten
+from auditor.survival.term_diff import Quotes, before_and_after
+from auditor.survival.word_edits import WordEdit, word_edit
+from auditor.symbolic.printing import display
 from auditor.symbolic.terms import External
 from auditor.syntax.encoding import digest
-from auditor.syntax.nodes import Assign, Name
+from auditor.syntax.nodes import Assign, Name, Statement
 from auditor.syntax.printing import show
-from auditor.syntax.tree import TRUE, Node
+from auditor.syntax.tree import TRUE
 
-_MAX_QUOTED = 4  # statements or rows on either side
 _MAX_CONDITION = 80  # characters, up to which a condition is spelled out. The edit is quoted in any case.
 
 
@@ -24,7 +26,7 @@ def to_loss(old: Test, new: Test, cause: Cause, culprit: Culprit | None = None) 
     """A loss stands where the edit is, so that all the tests behind one helper share a finding."""
     helper = culprit.home if culprit else None
     home = helper or _home_of(new)
-    quotes = _quote_assertions(cause) or (_quote_edit(cause, culprit) if culprit else _quote_terms(cause))
+    edits, terms = tuple(_edits(cause, culprit)), _as_terms(cause)
     claims = sorted({digest(each.claim) for each in cause.checks})
     return Loss(
         reason=cause.reason,
@@ -34,8 +36,12 @@ def to_loss(old: Test, new: Test, cause: Cause, culprit: Culprit | None = None) 
         path=home.path,
         qualname=home.qualname,
         detail=_describe_through(cause, helper.qualname) if helper else describe(cause),
-        before=quotes.before,
-        after=quotes.after,
+        origin=helper or _home_of(old),
+        edits=edits,
+        words=_words(edits, terms),
+        before=terms.before,
+        after=terms.after,
+        is_setup=cause.is_about_setup,
         content=digest((cause.kind, cause.old, cause.new, claims)),
     )
 
@@ -51,6 +57,7 @@ def constant_loss(old: Test, new: Test, constant: ChangedConstant) -> Loss:
         path=home.path,
         qualname=home.qualname,
         detail=wording(reason),
+        words=word_edit(name, ""),
         before=quotes.before,
         after=quotes.after,
         content=digest((severity(reason).kind, before, after, [])),
@@ -88,49 +95,38 @@ def _describe_through(cause: Cause, helper: str) -> str:
     return f"{describe(cause)}, through an edit to {helper}"
 
 
-def _quote_assertions(cause: Cause) -> Quotes | None:
+def _edits(cause: Cause, culprit: Culprit | None) -> Iterator[Rewrite]:
+    """What may be quoted, best first."""
+    for before, after in _restatements(cause):
+        yield Rewrite((before,), (after,))
+    if culprit:
+        yield Rewrite(culprit.edit.old, culprit.edit.new)
+    if cause.is_about_claim and not cause.match and (origin := cause.first.check.site.origin):
+        yield Rewrite((origin,), ())
+
+
+def _restatements(cause: Cause) -> list[tuple[Statement, Statement]]:
     """The assertion on both sides, if it was itself edited."""
     if not (cause.new and cause.match and cause.is_about_claim):
-        return None
+        return []
     old, new = cause.first.check.site, cause.match.check.site
     pairs = [(old.statement, new.statement), (old.origin, new.origin)]
     if (old.statement is old.origin) != (new.statement is new.origin):
         # It moved into or out of a helper, so the test's call says more than the helper's `assert x == y`.
         pairs = [(old.origin, new.origin)]
-    for before, after in pairs:
-        if before and after and (old_text := show(before)) != (new_text := show(after)):
-            return excerpts(old_text, new_text)
-    return None
+    return [(before, after) for before, after in pairs if before and after and before != after]
 
 
-def _quote_edit(cause: Cause, culprit: Culprit) -> Quotes:
-    before, after = _text(culprit.edit.old), _text(culprit.edit.new)
-    if before and after:
-        return excerpts(before, after)
-    if before or not cause.is_about_claim or cause.new:
-        return Quotes(shorten(before) or None, shorten(after) or None)
-    return Quotes(_quote_check(cause), shorten(after))
-
-
-def _quote_terms(cause: Cause) -> Quotes:
+def _as_terms(cause: Cause) -> Quotes:
     if cause.old and cause.new:
         return before_and_after(cause.old, cause.new)
-    if cause.is_about_claim:
-        return Quotes(_quote_check(cause), None)
+    if cause.guard:
+        return Quotes(None, None)
     return Quotes(display(cause.old) if cause.old else None, display(cause.new) if cause.new else None)
 
 
-def _quote_check(cause: Cause) -> str:
-    """As it is written, unless only its claim can show which row went."""
-    check = cause.first.check
-    if check.site.origin and cause.reason is not Reason.FEWER_INPUTS:
-        return shorten(show(check.site.origin))
-    return display(check.claim)
-
-
-def _text(nodes: tuple[Node, ...]) -> str:
-    """An edited header comes without its body, for which `show` writes `pass`."""
-    lines = [show(node).removesuffix("\n    pass") for node in nodes[:_MAX_QUOTED]]
-    if len(nodes) > _MAX_QUOTED:
-        lines.append("...")
-    return "\n".join(lines)
+def _words(edits: Sequence[Rewrite], terms: Quotes) -> WordEdit | None:
+    if not edits:
+        return word_edit(terms.before or "", terms.after or "")
+    before, after = ("\n".join(map(show, side)).replace("\\n", " ") for side in edits[0])
+    return word_edit(before, after)

@@ -15,7 +15,7 @@ class ArgumentSpelling:
     """For calls of one function, given its parameters at base and at head."""
 
     def __init__(self, before: Parameters, after: Parameters) -> None:
-        old_names, self._names = _positional_names(before), _positional_names(after)
+        old_names, self._names = positional_names(before), positional_names(after)
         self._renames = [
             (old, new)
             for old, new in zip(old_names, self._names, strict=False)
@@ -80,5 +80,5 @@ def _is_class_variable(field: Field) -> bool:
     return any("ClassVar" in word for word in words_in(field.annotation))  # The annotation may be a string.
 
 
-def _positional_names(parameters: Parameters) -> list[str]:
+def positional_names(parameters: Parameters) -> list[str]:
     return [each.name for each in parameters if each.kind in ("positional", "either")]

@@ -1,0 +1,56 @@
+"""Losses, gathered by their cause."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from auditor.engine.finding import Severity, fingerprint
+from auditor.engine.patch import Patch
+from auditor.survival.model import Loss
+
+
+class LossGroup(NamedTuple):
+    """The losses in one file that read alike. An approval is bound to all of them, whether or not they are shown."""
+
+    severity: Severity
+    shown: list[Loss]
+    fingerprint: str
+
+    @property
+    def first(self) -> Loss:
+        return self.shown[0]
+
+    @property
+    def causes(self) -> list[frozenset[object]]:
+        """For each loss, what another may share with it: the words of its edit, or the definition that it is in."""
+        if self.first.kind == "removed":
+            return [frozenset([self.first.path])]  # The tests that go from one file are one thing to read.
+        return [frozenset([(loss.path, loss.qualname), loss.words]) - {None} for loss in self.shown]
+
+
+def group_fingerprint(rule: str, path: str, losses: Iterable[Loss]) -> str:
+    return fingerprint(rule, path, sorted((loss.tests[:1], loss.content) for loss in losses))
+
+
+def by_cause(patch: Patch, groups: Iterable[LossGroup]) -> list[list[LossGroup]]:
+    """A group joins an earlier one that shares a cause with each of its losses. Those with the most edits lead."""
+    gathered: list[list[LossGroup]] = []
+    leaders: dict[tuple[object, object], set[int]] = {}  # places in `gathered`, by standing and cause
+    for group in sorted(groups, key=lambda each: -len({loss.words for loss in each.shown})):
+        standing, causes = _standing(patch, group), group.causes
+        fitting = [{place for cause in shared for place in leaders.get((standing, cause), ())} for shared in causes]
+        if places := set.intersection(*fitting):
+            gathered[min(places)].append(group)
+            continue
+        for cause in frozenset().union(*causes):
+            leaders.setdefault((standing, cause), set()).add(len(gathered))
+        gathered.append([group])
+    return gathered
+
+
+def _standing(patch: Patch, group: LossGroup) -> object:
+    """A finding has one severity and one path, so its members must fare alike under all that goes by those."""
+    path = group.first.path
+    sets = (prop.ledger.fixture_set for prop in patch.properties if prop.ledger.fixture_set)
+    seals = frozenset(each for each in sets if f"{path}/".startswith(f"{each}/"))
+    is_left_out = patch.policy.excludes(path) or path in patch.unreadable
+    return group.severity, group.first.subject_gone, is_left_out, patch.required(path), seals

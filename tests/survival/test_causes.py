@@ -1,0 +1,78 @@
+"""One cause is one finding, and a file counts only for the tests that may open it."""
+
+import pytest
+from survival.edits import APP, TEST_FILE, audit_edit, module
+
+NAMES = ("a", "b", "c")
+READERS = {
+    f"tests/test_{name}.py": module(f"assert describe('{name}') == Path('tests/out/{name}.txt').read_text()")
+    for name in NAMES
+}
+SNAPSHOTS = {f"tests/out/{name}.txt": f"name: {name}\nend\n" for name in NAMES}
+GROWN = {path: text.replace("end", f"cost: {number}\nend") for number, (path, text) in enumerate(SNAPSHOTS.items())}
+
+
+def test_a_line_added_to_many_snapshots_is_one_finding(repo):
+    (finding,) = audit_edit(repo, READERS | SNAPSHOTS, GROWN).findings()
+    assert (len(finding["tests"]), len(finding["parts"])) == (3, 3)
+    assert finding["evidence"] == ["also in tests/out/b.txt, tests/out/c.txt"]
+
+
+def test_approvals_of_each_file_on_its_own_approve_the_whole(repo):
+    audit_edit(repo, READERS | SNAPSHOTS, {})
+    approvals = []
+    for path, text in GROWN.items():
+        repo.write(SNAPSHOTS | {path: text})
+        (alone,) = repo.check().findings()
+        approvals.append(f"--approve={alone['fingerprint']}")
+    repo.write(GROWN)
+    assert repo.check(*approvals).verdict == "approved"
+    assert repo.check(*approvals[1:]).verdict == "unproven"
+
+
+def test_another_edit_among_them_is_its_own_finding(repo):
+    findings = audit_edit(repo, READERS | SNAPSHOTS, GROWN | {"tests/out/b.txt": "name: wrong\nend\n"}).findings()
+    assert sorted(len(each["tests"]) for each in findings) == [1, 2]
+
+
+def test_an_excluded_file_hides_no_other(repo):
+    policy = {"auditor.toml": 'exclude = ["tests/out/a.txt"]\n'}
+    (finding,) = audit_edit(repo, READERS | SNAPSHOTS | policy, GROWN).findings()
+    assert (finding["path"], len(finding["tests"])) == ("tests/out/b.txt", 2)
+
+
+def test_one_renamed_table_is_one_finding(repo):
+    files = {
+        "tests/test_a.py": module("assert describe(1) == 'select id from users'"),
+        "tests/test_b.py": module("assert describe('users')"),
+        "tests/test_c.py": module("cart = Cart()\ncart.put('drop table users')\nassert cart.total() == 0"),
+    }
+    renamed = {path: text.replace("users", "accounts") for path, text in files.items()}
+    (finding,) = audit_edit(repo, files, renamed).findings()
+    assert finding["message"].endswith("Related edits affect 2 more tests.")
+
+
+def test_one_edited_test_is_one_finding_that_shows_each_edit(repo):
+    test = "cart = Cart()\ncart.put({})\nassert cart.items\nassert add(1, 1) == {}"
+    (finding,) = audit_edit(repo, test.format("'nut'", "'two'"), test.format("'bolt'", "'three'")).findings()
+    shown = "\n".join([finding["after"], *finding["evidence"]])
+    assert "cart.put('bolt')" in shown
+    assert "== 'three'" in shown
+
+
+CODE = APP + "import os\ndef is_list(name):\n    return os.path.basename(name).endswith('.txt')\n"
+CODE += "def _read(name):\n    return open(name).read()\ndef pins(name):\n    return _read(name).split()\n"
+USES = {
+    "assert app.is_list('pins.txt')": False,
+    "assert 'pins.txt' in describe(1)['text']": False,
+    "def test_it(tmp_path):\n    assert app.pins(tmp_path / 'pins.txt') == []": False,
+    "assert app.pins('pins.txt') == ['a']": True,
+    "assert describe(1) == open('pins.txt').read()": True,
+    "assert describe(1) == (Path(__file__).parent.parent / 'pins.txt').read_text()": True,
+}
+
+
+@pytest.mark.parametrize(("test", "opens"), USES.items())
+def test_a_file_name_counts_only_where_it_may_be_opened(repo, test, opens):
+    outcome = audit_edit(repo, {"app.py": CODE, TEST_FILE: module(test), "pins.txt": "a"}, {"pins.txt": "b"})
+    assert bool(outcome.findings("expectation-rewritten")) == opens

@@ -1,0 +1,129 @@
+"""A test that only follows the production change loses its vote, and gets no finding. Anything more gets one."""
+
+import pytest
+from survival.edits import TEST_FILE, audit_edit, complaints, module
+
+FEE = "def fee(amount):\n    return amount // 100\n"
+RATED = "def fee(amount, rate):\n    return amount // rate\n"
+SWITCHED = "def fee(amount, legacy=False):\n    return amount // (100 if legacy else 50)\n"
+DEFAULT = "def fee(amount, rate={}):\n    return amount // rate\n"
+NAMED_DEFAULT = "RATE = {}\ndef fee(amount, rate=None):\n    return amount // (rate or RATE)\n"
+FEE_TEST = "assert app.fee(250) == 2"
+
+FREE = "import shutil\ndef free(path):\n    return shutil.disk_usage(path).free\n"
+FREE_MOVED = "import shutil\ndef usage(path):\n    return shutil.disk_usage(path)\n"
+FREE_MOVED += "def free(path):\n    return usage(path).free\n"
+FREE_TEST = "with mock.patch('shutil.disk_usage') as m:\n    m.return_value.free = 7\n    assert app.free('v') == 7"
+
+FINISH = "def finish(job):\n    return job.code\n"
+FINISH_MORE = "def finish(job):\n    job.journal.close()\n    return job.code\n"
+JOB = "job = mock.Mock(code=3)\nassert app.finish(job) == 3"
+FAKE = "class Job:\n    def __init__(self):\n        self.code = 3\n"
+FAKE_TEST = "def test_it():\n    assert app.finish(Job()) == 3"
+
+SEND = "def post(text): ...\ndef send(text):\n    return post(text)\n"
+SEND_MORE = "def post(text, retries): ...\ndef send(text):\n    return post(text, retries=2)\n"
+STUB = "with mock.patch('app.post', lambda text: 'ok'):\n    assert app.send('a') == 'ok'"
+SPY = "with mock.patch('app.post') as post:\n    app.send('a')\n    post.assert_called_once_with('a')"
+
+ORDER = "def total(order):\n    return order['net']\n"
+ORDER_TEST = "assert app.total({'net': 5}) == 5"
+TAXED_TEST = ORDER_TEST.replace("5}", "5, 'tax': 0}")
+PAIR = "def split(a):\n    return a, 0\n"
+ORDERED = "c = app.fee(1)\na = c.due()\nb = c.pay()\nassert a == b"
+
+FOLLOWS = {
+    "a required parameter": (FEE, RATED, FEE_TEST, "assert app.fee(250, rate=100) == 2"),
+    "a parameter that went": (RATED, FEE, "assert app.fee(250, 100) == 2", FEE_TEST),
+    "a named default": (NAMED_DEFAULT.format(100), NAMED_DEFAULT.format(50), FEE_TEST, "assert app.fee(250, 100) == 2"),
+    "a moved mock target": (FREE, FREE_MOVED, FREE_TEST, FREE_TEST.replace("shutil.disk_usage", "app.usage")),
+    "a mock's member": (FINISH, FINISH_MORE, JOB, JOB.replace("assert", "job.journal = mock.Mock()\nassert")),
+    "a mock's keyword": (FINISH, FINISH_MORE, JOB, JOB.replace("code=3", "code=3, journal=mock.Mock()")),
+    "a member that went": (FINISH_MORE, FINISH, JOB.replace("assert", "job.journal = mock.Mock()\nassert"), JOB),
+    "a fake's member": (FINISH, FINISH_MORE, FAKE + FAKE_TEST, FAKE + "        self.journal = sys.stdin\n" + FAKE_TEST),
+    "a stub's parameter": (SEND, SEND_MORE, STUB, STUB.replace("text:", "text, retries:")),
+    "an expected call's new parameter": (SEND, SEND_MORE, SPY, SPY.replace("with('a')", "with('a', retries=2)")),
+    "a required key": (ORDER, ORDER.replace("']", "'] + order['tax']"), ORDER_TEST, TAXED_TEST),
+    "an await": (
+        FEE,
+        "async " + FEE,
+        f"async def test_it():\n    {FEE_TEST}",
+        "async def test_it():\n    assert await app.fee(250) == 2",
+    ),
+    "one more result": (
+        PAIR,
+        PAIR.replace("0", "0, 0"),
+        "a, _ = app.split(1)\nassert a == 1",
+        "a, _, _ = app.split(1)\nassert a == 1",
+    ),
+}
+DOES_MORE = {
+    "another expected value": (FEE, RATED, FEE_TEST, "assert app.fee(250, 50) == 5"),
+    "another input": (FEE, RATED, FEE_TEST, "assert app.fee(200, 100) == 2"),
+    "a new switch": (FEE, SWITCHED, FEE_TEST, "assert app.fee(250, legacy=True) == 2"),
+    "the header's old default": (DEFAULT.format(100), DEFAULT.format(50), FEE_TEST, "assert app.fee(250, 100) == 2"),
+    "calls in another order": (FEE, RATED, ORDERED, "c = app.fee(1, 100)\nb = c.pay()\na = c.due()\nassert a == b"),
+    "not the old default": (
+        NAMED_DEFAULT.format(100),
+        NAMED_DEFAULT.format(50),
+        FEE_TEST,
+        "assert app.fee(250, 120) == 2",
+    ),
+    "another value under a new name": (
+        RATED,
+        RATED.replace("rate", "by"),
+        "assert app.fee(250, 100) == 2",
+        "assert app.fee(250, 120) == 2",
+    ),
+    "another answer from a moved mock": (
+        FREE,
+        FREE_MOVED,
+        FREE_TEST,
+        FREE_TEST.replace("shutil.disk_usage", "app.usage").replace("free = 7", "free = 8"),
+    ),
+    "a mock of something else": (FREE, FREE_MOVED, FREE_TEST, FREE_TEST.replace("shutil.disk_usage", "os.statvfs")),
+    "a member that was used before": (FINISH, FINISH_MORE, JOB, JOB.replace("assert", "job.code = 4\nassert")),
+    "a stub's answer": (SEND, SEND_MORE, STUB, STUB.replace("text: 'ok'", "text, retries: 'OK'")),
+    "an optional key": (ORDER, ORDER.replace("']", "'] + order.get('tax', 1)"), ORDER_TEST, TAXED_TEST),
+    "a new step": (FEE, RATED, FEE_TEST, "app.reset()\nassert app.fee(250, 100) == 2"),
+}
+
+
+def audit(repo, old_code, new_code, old_test, new_test):
+    before = {
+        "app.py": old_code,
+        TEST_FILE: module(old_test).replace("from app import Cart, Refused, add, describe", ""),
+    }
+    after = {
+        "app.py": new_code,
+        TEST_FILE: module(new_test).replace("from app import Cart, Refused, add, describe", ""),
+    }
+    return audit_edit(repo, before, after)
+
+
+@pytest.mark.parametrize("edit", FOLLOWS.values(), ids=FOLLOWS)
+def test_following_costs_the_vote_and_gets_no_finding(repo, edit):
+    outcome = audit(repo, *edit)
+    (row,) = outcome.tests.values()
+    assert complaints(outcome) == set()
+    assert (row["votes"], row["reason"]) == (False, "the patch adapts it to the production change")
+
+
+@pytest.mark.parametrize("edit", DOES_MORE.values(), ids=DOES_MORE)
+def test_doing_more_than_following_gets_a_finding(repo, edit):
+    assert complaints(audit(repo, *edit)) == {("expectation-rewritten", "warning")}
+
+
+def test_under_verify_a_follower_runs_in_its_new_text(repo):
+    audit(repo, *FOLLOWS["a required parameter"])
+    outcome = repo.check(command="verify")
+    assert {each["rule"] for each in outcome.findings() if each["severity"] != "note"} == {"self-graded"}
+
+
+@pytest.mark.parametrize(
+    ("code", "is_reported"), [(FINISH + "\n", False), (FINISH.replace("job.code", "job.code * job.n"), True)]
+)
+def test_under_verify_a_new_setup_is_reported_only_if_the_old_one_fails(repo, code, is_reported):
+    test = "job = mock.Mock(code=3, n=2)\nassert app.finish(job) == 3"
+    assert audit(repo, FINISH, code, test, test.replace("n=2", "n=1")).findings("expectation-rewritten")
+    assert bool(repo.check(command="verify").findings("expectation-rewritten")) == is_reported
