@@ -49,8 +49,8 @@ class SuiteLayout:
             self.commands = previous.commands
         else:
             self.commands = known_commands(store, self._command_entries)
-        commands = self.commands or implied_commands(tree, top)
-        self._command_searches = distinct_searches(tree, store, self.all_settings, commands)
+        self.assumed_commands = self.commands or implied_commands(tree, top)
+        self._command_searches = distinct_searches(tree, store, self.all_settings, self.assumed_commands)
         self.other_runs = self._find_other_runs()  # by file, where they may add to a plain `pytest`
 
     def _find_other_runs(self) -> dict[str, list[Search]]:

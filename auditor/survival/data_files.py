@@ -2,7 +2,7 @@
 
 import fnmatch
 import re
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from functools import cache, partial
 from pathlib import PurePosixPath
 
@@ -26,6 +26,7 @@ from auditor.syntax.tree import Node, Str
 
 _LISTING = frozenset({"glob", "rglob", "iglob", "iterdir", "listdir", "scandir", "walk", "copytree"})
 _DATA_FOLDERS = ("data", "testdata", "test_data")  # where plugins such as pytest-datadir look unasked
+_READING = frozenset({"open", "read_text", "read_bytes", "read_csv", "read_json", "loadtxt", "load"})
 _SEPARATOR = re.compile(r"[/\\]")
 _MAX_PATH = 300  # characters
 
@@ -45,25 +46,39 @@ def data_losses(base: Suite, head: Suite, edited: list[str], forms: NormalFormBu
             yield from (replace(loss_of(path), tests=(test.id,)) for test in owners)
 
     only_grew = cache(partial(only_gained_rows, base, head))
-    for test in _mentioning(head, without_owner, tests):
+    file_names = {name for path in map(PurePosixPath, without_owner) for name in (path.name, path.parent.name)}
+    file_names -= GENERIC_NAMES
+    untied = set(without_owner)
+    for test in _using(head, tests, partial(_holds_path, file_names=file_names)) if without_owner else ():
         form = forms.passing_form(test)
         terms = list(subterms(form.terms))
         named = _files_named(test, terms, {term.value for term in terms if type(term) is Str}, without_owner)
         opened = _files_named(test, terms, openable_strings(form, head.project), named) if named else []
+        untied.difference_update(named)
         for path in named:
             if not (_only_loops_over(form, PurePosixPath(path).name) and only_grew(path)):
                 yield replace(loss_of(path), tests=(test.id,), is_moot=path not in opened)
+    for path in sorted(path for path in untied if base.project.role(path) == "test"):
+        for test in _computing_its_name(forms, PurePosixPath(path), tests):
+            if not only_grew(path):
+                yield replace(loss_of(path), tests=(test.id,))
 
 
-def _mentioning(suite: Suite, paths: list[str], tests: list[Test]) -> Iterator[Test]:
-    """The tests that hold the name of one of these files or its folder in a string, or use something that does."""
-    if not paths:
-        return
-    file_names = {name for path in map(PurePosixPath, paths) for name in (path.name, path.parent.name)} - GENERIC_NAMES
+def _computing_its_name(forms: NormalFormBuilder, path: PurePosixPath, tests: list[Test]) -> Iterator[Test]:
+    """The tests beside or above a file that read some file with its ending, and don't spell out which."""
+    nearby = [test for test in tests if PurePosixPath(test.path).parent in path.parents]
+    for test in _using(forms.suite, nearby, lambda entry: path.suffix in entry.words) if path.suffix else ():
+        terms = list(subterms(forms.passing_form(test).terms))
+        if Str(path.suffix) in terms and any(last_name(term) in _READING for term in terms):
+            yield test
+
+
+def _using(suite: Suite, tests: list[Test], is_holder: Callable[[mentions.ScopeEntry], bool]) -> Iterator[Test]:
+    """The tests that are such a definition, or use one."""
 
     @cache
     def holders_in(scope: Scope) -> list[str]:
-        return [name for entry in mentions.entries(scope) if _holds_path(entry, file_names) for name in entry.names]
+        return [name for entry in mentions.entries(scope) if is_holder(entry) for name in entry.names]
 
     @cache
     def holders_around(path: str, classes: tuple[Symbol, ...]) -> set[str]:

@@ -1,6 +1,7 @@
 """Our ids, fixtures and selections against those of pytest itself."""
 
 import json
+import re
 import subprocess
 import sys
 
@@ -10,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from auditor.collect.selection import evaluate
+from auditor.harness.running import run_with
 
 ONE = "def test_one(): pass\n"
 RECORDER = """
@@ -225,3 +227,42 @@ EXPRESSIONS = st.recursive(
 @given(EXPRESSIONS, st.sets(WORDS))
 def test_expressions_agree_with_pytest(expression, present):
     assert evaluate(expression, present.__contains__) == Expression.compile(expression).evaluate(present.__contains__)
+
+
+def _case(name):
+    return f"import unittest\nclass {name}(unittest.TestCase):\n    def test_one(self): pass\n"
+
+
+FOR_UNITTEST = {
+    "tests.py": _case("Top"),
+    "shop/__init__.py": "",
+    "shop/tests.py": _case("Shop") + "class TestPlain:\n    def test_one(self): pass\n" + ONE,
+    "shop/testing.py": "import unittest\nclass Base(unittest.TestCase): pass\n",
+    "shop/check_more.py": _case("More"),
+    "shop/inner/__init__.py": "",
+    "shop/inner/testinner.py": _case("Inner") + _case("Other"),
+    "loose/test_loose.py": _case("Loose"),
+}
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "",
+        "discover -s shop -t .",
+        "discover shop check_*.py .",
+        "-k Inner -k Top",
+        "shop.inner.testinner.Other shop/check_more.py",
+        "shop",
+    ],
+)
+def test_ids_agree_with_unittest(repo, suite_of, arguments):
+    suite = suite_of(FOR_UNITTEST)
+    ours = {test.id.replace(".py::", ".").replace("/", ".").replace("::", ".") for test in _unittest(suite, arguments)}
+    command = [sys.executable, "-m", "unittest", *arguments.split(), "-v"]
+    output = subprocess.run(command, cwd=repo.path, capture_output=True, text=True, check=False).stderr
+    assert ours == set(re.findall(r"\((\S+)\) \.\.\. ok", output))
+
+
+def _unittest(suite, arguments):
+    return run_with(suite, "", tuple(arguments.split()), "unittest").tests

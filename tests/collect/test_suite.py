@@ -82,6 +82,9 @@ VERSIONS = {
     "t/test_a.py": ["from base import Base\nclass TestA(Base): pass", "from test_b import *"],
     "t/test_b.py": [ONE, "def test_two(): pass"],
     "u/test_c.py": [ONE],
+    "Makefile": ["", "a:\n\tpytest -m slow t", "a:\n\tpython -m unittest", "a:\n\tcd u && pytest"],
+    "v/__init__.py": [""],
+    "v/tests.py": ["", "import unittest\nclass A(unittest.TestCase):\n" + METHOD],
 }
 EDITS = st.sampled_from([(path, text) for path, texts in VERSIONS.items() for text in (*texts, None)])
 

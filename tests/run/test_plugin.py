@@ -71,3 +71,20 @@ def test_it_refuses_to_guess(project, args, message):
     done = run_pytest(project, *args)
     assert done.returncode == pytest.ExitCode.USAGE_ERROR
     assert message in done.stderr
+
+
+def test_a_grouped_voter_and_a_test_that_the_audit_did_not_see_still_run(repo):
+    tests = """
+        import pytest
+        from app import add
+
+        @pytest.mark.xdist_group("sums")
+        def test_grouped():
+            assert add(2, 2) == 5
+
+        globals()["test_made"] = lambda: None
+    """
+    repo.commit(ADD | {"tests/test_a.py": tests})
+    repo.patch(TIDIED | {"tests/test_new.py": tests.replace("grouped", "new").replace("globals", "dict")})
+    done = run_pytest(repo, "--bucket", "B", "-p", "xdist.plugin", "-n", "1", "--dist", "loadgroup")
+    assert outcomes(done) == {"test_grouped": "FAILED", "test_made": "PASSED"}

@@ -8,6 +8,8 @@ from pathlib import Path
 
 from .channel import portable
 
+_XDIST_GROUP = re.compile(r"@[^\]]*$")  # which `--dist loadgroup` appends
+
 _root = Path()
 
 
@@ -19,7 +21,7 @@ def set_root(root: Path) -> None:
 def case_id(node_id: str) -> str:
     """The node id from the top of the repository, wherever pytest's rootdir is."""
     path, separator, names = node_id.partition("::")
-    return portable(os.path.normpath(_root / path) + separator + names)
+    return portable(os.path.normpath(_root / path) + separator + _XDIST_GROUP.sub("", names))
 
 
 def without_parameters(case: str) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 
 import pytest
 
-from . import case_ids, imports, loops, seeding, sharing, tracing
+from . import case_ids, django_support, imports, loops, seeding, sharing, tracing
 from .case_ids import case_id, holders, is_among, without_parameters
 from .channel import emit, job, order, portable, read_when_ready
 from .loops import Wrapper
@@ -27,6 +27,8 @@ _ran_in_fixture: dict[str, tracing.Points] = {}
 
 def pytest_addhooks(pluginmanager: pytest.PytestPluginManager) -> None:
     pluginmanager.register(loops)
+    if job["django"]:
+        pluginmanager.register(django_support)
 
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -128,6 +130,8 @@ def pytest_runtest_protocol(item: pytest.Item) -> Wrapper:
 
 
 def pytest_runtest_logreport(report: pytest.TestReport) -> None:
+    if report.skipped and hasattr(report, "context"):  # A skipped subtest doesn't skip its test.
+        return
     if report.outcome in ("passed", "failed", "skipped"):  # pytest-rerunfailures calls a failed attempt "rerun".
         _reports.append(report)
 

@@ -9,7 +9,7 @@ import threading
 
 import pytest
 
-from . import trials
+from . import django_support, trials
 from .channel import Order, job
 
 
@@ -31,5 +31,7 @@ def _collect_and_try(order: Order) -> None:
 
 
 def _run_pytest() -> int:
+    if job["django"]:
+        django_support.choose_settings()
     # Named in an argument, which xdist hands to its workers but a pytest that a test starts does not inherit.
     return pytest.main(["-p", "_auditor_agent.plugin", f"--rootdir={os.getcwd()}", *sys.argv[1:]])

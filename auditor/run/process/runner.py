@@ -119,6 +119,7 @@ class Runner:
             "lanes": self.jobs,
             "serves": False,
             "idle": False,
+            "django": None,
         }
 
     def finish(self) -> None:

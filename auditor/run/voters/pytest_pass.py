@@ -17,8 +17,10 @@ from auditor.run.process.overlay import OverlayTree
 from auditor.run.process.progress import stage
 from auditor.run.process.runner import Runner
 from auditor.run.process.trial_server import TrialServer
+from auditor.run.voters.django_project import django_project
 from auditor.run.voters.outcomes import PassedCase, PassOutcomes
 from auditor.run.voters.pytest_session import PytestSession
+from auditor.run.voters.shares import shares_of
 
 MAX_RESTARTS = 10
 MAX_WAITING = 4  # sub-projects that collect ahead of their turn
@@ -43,26 +45,22 @@ class PytestPass:
         explains: bool = True,
         on_base: OverlayTree | None = None,
     ) -> None:
-        """`files` spares it collecting the others. Each sub-project gets a pytest of its own.
+        """`files` spares it collecting the others. Each sub-project, and each other test command, gets a pytest.
 
         Without `serial` the project's xdist options hold, and with `splits` it may use several lanes of its own.
         Given `on_base`, the same tests over the base's code, it stays after its run to serve trials.
         """
         self._runner, self._on_base = runner, on_base
-        layout = overlay.tests.layout
-        by_root: dict[str, list[str]] = {}
-        for path in overlay.tests.test_files if files is None else sorted(files):
-            by_root.setdefault(layout.search_for(path).settings.root, []).append(path)
-        largest_first = [(root, by_root[root]) for root in sorted(by_root, key=lambda root: -len(by_root[root]))]
         docstrings = _docstrings(overlay)
         self._launches = [
             Launch(
                 overlay=overlay,
-                root=root,
-                arguments=["pytest", "--color=no", *runner.options.pytest_args],
+                root=share.root,
+                arguments=["pytest", "--color=no", *share.arguments, *runner.options.pytest_args],
                 job={
-                    "files": None if files is None else paths,
-                    "other_roots": [other for other in layout.searches if len(other) > len(root)],
+                    "files": share.files,
+                    "other_roots": share.other_roots,
+                    "django": django_project(overlay.tests, share.root),
                     "docstrings": docstrings,
                     "hidden_variables": runner.hidden_variables,
                     "serial": serial,
@@ -70,7 +68,7 @@ class PytestPass:
                     "serves": on_base is not None and runner.options.measures,
                 },
             )
-            for root, paths in largest_first or [("", [])]
+            for share in shares_of(overlay, files, runner.options.pytest_args)
         ]
         if not explains:
             self._launches = [launch.without_explanations() for launch in self._launches]
@@ -128,7 +126,7 @@ def _docstrings(overlay: OverlayTree) -> dict[str, dict[str, str]]:
     suite = overlay.tests
     found: dict[str, dict[str, str]] = {}
     for path in suite.test_files:
-        if overlay.files.get(path) is not suite.tree and suite.layout.search_for(path).holds_doctests(path):
+        if overlay.files.get(path) is not suite.tree:
             for test in suite.tests_in(path):
                 if test.doctest:
                     found.setdefault(path, {})[test.function.qualname if test.function else ""] = test.doctest
