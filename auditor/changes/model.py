@@ -13,8 +13,8 @@ StatementKind = Literal["statement", "default", "decorator", "data"]
 class Condition(NamedTuple):
     """Something that decides whether a statement runs, in the names of the statement's function."""
 
-    # An expression; the header of a loop, handler or case; or a parameter's default, as a Keyword, which holds when
-    # the argument is left out. None where nothing in the code says it.
+    # An expression; the header of a loop, handler or case; a simple statement, which holds if nothing before it ends
+    # the path; or a default, as a Keyword, which holds if the argument is left out. None if no code says it.
     test: Node | None
     holds: bool = True
 
@@ -41,5 +41,5 @@ class ChangedStatement(Struct, frozen=True, kw_only=True):
     conditions: Path = ()  # all that must hold for it to run, earlier guard clauses included
     new_paths: tuple[Path, ...] = ()  # those that a test must take, for reaching its function to mean anything
     is_restatement: bool = False  # it says what the code that it replaces said, so no test need take its path
-    is_loosened: bool = False  # it has lost part of a condition, or is a handler that catches more
+    is_loosened: bool = False  # it has lost a condition or a call, or is a handler that catches more
     alters_calls: bool = False  # its function becomes, or stops being, `async`

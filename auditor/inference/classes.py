@@ -3,7 +3,7 @@
 import builtins
 
 from auditor.inference.machine import Machine
-from auditor.inference.values import Foreign, Instance, Items, Table, Value, symbol_of
+from auditor.inference.values import Foreign, Instance, Items, Quantity, Table, Value, symbol_of
 from auditor.project.symbol import Symbol
 from auditor.symbolic.terms import External, Ref
 from auditor.syntax.three_valued import any_true
@@ -32,7 +32,7 @@ def is_instance(machine: Machine, value: Value, classes: Value) -> bool | None:
         return True
     if classes.name in _BUILTIN_CLASSES and all(base in _BUILTIN_CLASSES for base in bases):
         return any(issubclass(_BUILTIN_CLASSES[base], _BUILTIN_CLASSES[classes.name]) for base in bases)
-    if classes.name in _BUILTIN_CLASSES and bases == ["NoneType"]:
+    if classes.name in _BUILTIN_CLASSES and (bases == ["NoneType"] or isinstance(value, Quantity)):
         return False
     return None
 
@@ -44,6 +44,8 @@ def catches(machine: Machine, classes: Value, error: Value) -> bool | None:
 
 
 def _class_of(machine: Machine, value: Value) -> Symbol | str | None:
+    if isinstance(value, Quantity):
+        return f"{type(value.value).__module__}.{type(value.value).__name__}"
     if isinstance(value, Constant):
         return type(value.value).__name__
     if isinstance(value, Items):

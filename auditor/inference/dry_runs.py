@@ -16,6 +16,7 @@ from auditor.project.symbol import Symbol
 from auditor.reach.loose_ends import LooseEnds
 from auditor.symbolic.normal_form import NormalForm
 from auditor.symbolic.session.suite import AnalysedSuite
+from auditor.symbolic.trace import CANNOT_REJECT
 
 _BUDGET = 120  # statements for one test
 _OVERHEAD = 30  # what making a test's normal form costs, in statements
@@ -72,13 +73,15 @@ class DryRuns:
         record = Record(is_complete=test.kind != "doctest" and not any(form.is_opaque for form in forms))
         budget = _BUDGET
         mocked: list[set[Symbol]] = []
-        for row, run in enumerate(run for form in forms for run in form.runs):
+        traces = [run.trace for form in forms for run in form.runs]
+        counted = [trace for trace in traces if CANNOT_REJECT.isdisjoint(trace.guards)]
+        for row, trace in enumerate(counted or traces):
             if budget <= -RESERVE or row == _MAX_ROWS:
                 record.is_complete = False
                 break
             machine = Interpreter(self._program, record, budget)
             try:
-                Replay(machine, run.trace, renames).run()
+                Replay(machine, trace, renames).run()
                 machine.finish()
             except RecursionError:
                 record.is_complete = False

@@ -5,9 +5,11 @@ from collections.abc import Iterable
 from auditor.changes.model import Condition
 from auditor.inference import names, operators
 from auditor.inference.library import INSPECTORS
+from auditor.inference.literals import MAX_TEXT, as_set, table_of
 from auditor.inference.machine import Machine
 from auditor.inference.targets import assign
 from auditor.inference.values import (
+    MAX_PARTS,
     PLAIN,
     UNKNOWN,
     Arguments,
@@ -15,7 +17,6 @@ from auditor.inference.values import (
     Frame,
     Instance,
     Items,
-    Key,
     Table,
     Value,
     forget,
@@ -28,7 +29,6 @@ from auditor.syntax.nodes import Expr
 from auditor.syntax.queries import dotted, final_name
 from auditor.syntax.tree import NONE, AnyConstant, Int, Str
 
-_MAX_TEXT = 10_000
 _SUPER = nodes.Name("super")
 
 
@@ -103,27 +103,6 @@ def closure(machine: Machine, function: nodes.FunctionDef, frame: Frame) -> Clos
     return machine.closures[-1]
 
 
-def as_set(members: list[Value] | None) -> Items:
-    if members is not None and all(isinstance(each, Key) for each in members):
-        return Items("set", list(dict.fromkeys(members)))
-    forget(Items("list", members))
-    return Items("set", None)
-
-
-def table_of(pairs: list[tuple[Value | None, Value]]) -> Table:
-    """A pair with no key is `**value`."""
-    entries: dict[Key, Value] = {}
-    for key, value in pairs:
-        if isinstance(key, Key):
-            entries[key] = value
-        elif key is None and isinstance(value, Table) and value.entries is not None:
-            entries |= value.entries
-        else:
-            forget(Items("list", [value for _, value in pairs]))
-            return Table(None)
-    return Table(entries)
-
-
 def _entry(machine: Machine, pair: nodes.Pair, frame: Frame) -> tuple[Value | None, Value]:
     return evaluate(machine, pair.key, frame) if pair.key else None, evaluate(machine, pair.value, frame)
 
@@ -166,7 +145,7 @@ def _spread(machine: Machine, items: Iterable[Expr], frame: Frame) -> list[Value
     for item in items:
         value = evaluate(machine, item, frame)
         more = operators.iterate(machine, value) if isinstance(item, nodes.Starred) else [value]
-        are_known = are_known and more is not None
+        are_known = are_known and more is not None and len(members) < MAX_PARTS
         members += more or ()
     if not are_known:
         forget(Items("list", members))
@@ -224,7 +203,7 @@ def _text(machine: Machine, node: nodes.FString, frame: Frame) -> Value:
         is_as_it_is = isinstance(part, Str) or not (part.conversion or part.spec)
         if is_as_it_is and isinstance(value, (Str, Int)):
             pieces.append(str(value.value))
-    is_known = len(pieces) == len(node.parts) and sum(map(len, pieces)) < _MAX_TEXT
+    is_known = len(pieces) == len(node.parts) and sum(map(len, pieces)) < MAX_TEXT
     return Str("".join(pieces)) if is_known else PLAIN
 
 

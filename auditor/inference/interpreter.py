@@ -36,8 +36,11 @@ class Interpreter(Machine):
         return calls.call(self, function, arguments)
 
     def run(self, block: Block, frame: Frame) -> None:
+        is_watched = frame.symbol in self.program.changed
         for statement in block:
             self.budget -= 1
+            if is_watched:
+                self.record.get_to(frame.symbol, statement)
             self._run_statement(statement, frame)
 
     def finish(self) -> None:

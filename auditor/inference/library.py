@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from auditor.inference import names, operators
+from auditor.inference import names, operators, quantities
 from auditor.inference.classes import is_instance
 from auditor.inference.literals import as_term, as_terms, from_term
 from auditor.inference.machine import Machine
@@ -60,8 +60,12 @@ def call_external(machine: Machine, name: str, arguments: Arguments) -> Value:
         return Double(dict(arguments.keywords), is_mock=last in _MOCKS)
     if not arguments.are_partial and (result := _on_objects(machine, name, arguments) or _folded(name, arguments)):
         return result
+    if quantity := quantities.construct(name, arguments):
+        return quantity
     if name in ("int", "float") and len(arguments.every) == 1 and isinstance(arguments.every[0], Str):
         raise machine.throw(Foreign("ValueError"))  # Folding would have given any result that there is.
+    if name == "sys.exit":
+        raise machine.throw(Foreign("SystemExit"))
     if name == "getattr":
         machine.record.is_complete = False
     if name in _SCALAR_BUILTINS or last in INSPECTORS - {"type", "cast"}:

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 
+from msgspec.structs import replace
+
 from auditor.changes.model import Condition
 from auditor.inference import operators
 from auditor.inference.branches import forget_assigned, fork
@@ -25,21 +27,23 @@ def run_loop(machine: Machine, node: For | While, frame: Frame) -> None:
     frame.may_have_left_loop = outer_loop_was_left
     frame.is_sure = was_sure and not frame.may_have_returned
     machine.uncertain_since = tick() if frame.may_have_returned else since
+    ended = Condition(_header(node), holds=False)
     if reaches_end:
+        machine.take(frame, ended)
         machine.run(node.otherwise, frame)
     elif reaches_end is None and node.otherwise:
-        arms = [
-            (Condition(node, holds), partial(machine.run, node.otherwise if holds else (), frame))
-            for holds in (True, False)
-        ]
-        fork(machine, frame, arms)
+        fork(machine, frame, [(ended, partial(machine.run, node.otherwise, frame)), (Condition(None), lambda: None)])
+
+
+def _header(loop: For | While) -> For | While:
+    return replace(loop, body=(), otherwise=())
 
 
 def _run_for(machine: Machine, node: For, frame: Frame) -> bool | None:
     """Whether the loop ends without a `break`."""
     iterable = machine.evaluate(node.iterable, frame)
     members = operators.iterate(machine, iterable)
-    entered = Condition(For(node.target, node.iterable, (), ()))
+    entered = Condition(_header(node))
     waiting = [] if members is None else members[::-1]
     for _ in range(_MAX_TURNS):
         if waiting and machine.budget > 0 and not frame.may_have_left_loop:
@@ -56,7 +60,7 @@ def _run_for(machine: Machine, node: For, frame: Frame) -> bool | None:
 
 
 def _run_while(machine: Machine, node: While, frame: Frame) -> bool | None:
-    entered = Condition(While(node.test, (), ()))
+    entered = Condition(_header(node))
     for _ in range(_MAX_TURNS):
         answer = decide(machine, node.test, frame)
         if answer is False:

@@ -1,5 +1,6 @@
 """Reading and setting names and attributes."""
 
+from auditor.inference import quantities
 from auditor.inference.machine import Machine
 from auditor.inference.values import (
     PLAIN,
@@ -13,6 +14,7 @@ from auditor.inference.values import (
     Instance,
     Items,
     Method,
+    Quantity,
     Table,
     Value,
     forget,
@@ -105,6 +107,8 @@ def attribute(machine: Machine, owner: Value, name: str) -> Value:
         return external(machine, f"{owner.name}.{name}")
     if isinstance(owner, Double):
         return _of_double(machine, owner, name)
+    if isinstance(owner, Quantity):
+        return quantities.part_of(owner, name) or machine.unknown(PLAIN)
     if owner is PLAIN:
         return machine.unknown(PLAIN)
     if not isinstance(owner, Foreign):
@@ -159,7 +163,8 @@ def bound(machine: Machine, member: Symbol, receiver: Value) -> Value:
         return machine.call(Method(member, receiver), Arguments.of())
     if function is None or function.is_wrapped:  # It may be a property of some kind.
         machine.record.loose.add(member)
-        return Method(member, receiver) if function and "propert" not in str(decorators) else machine.unknown()
+        if function is None or any("propert" in name for name in decorators):
+            return machine.unknown()
     return Method(member, receiver)
 
 

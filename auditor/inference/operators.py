@@ -1,5 +1,6 @@
 """Truth, operators, subscripts and iteration, on values that may be only partly known."""
 
+from auditor.inference import quantities
 from auditor.inference.literals import as_term, from_term
 from auditor.inference.machine import Machine
 from auditor.inference.values import (
@@ -11,6 +12,7 @@ from auditor.inference.values import (
     Items,
     Key,
     Method,
+    Quantity,
     Table,
     Unknown,
     Value,
@@ -37,7 +39,7 @@ def special(machine: Machine, value: Value, name: str, *args: Value) -> Value | 
 
 
 def truth(machine: Machine, value: Value) -> bool | None:
-    if isinstance(value, Constant):
+    if isinstance(value, (Constant, Quantity)):
         return bool(value.value)
     if isinstance(value, (Items, Table)):
         inside = contents(value)
@@ -63,7 +65,7 @@ def unary(machine: Machine, op: str, operand: Value) -> Value:
 
 
 def binary(machine: Machine, op: str, left: Value, right: Value) -> Value:
-    if result := special(machine, left, _METHODS[op], right):
+    if result := special(machine, left, _METHODS[op], right) or quantities.operate(op, left, right):
         return result
     if op in ("/", "//", "%") and isinstance(left, Int) and right == Int(0):
         raise machine.throw(Foreign("ZeroDivisionError"))
@@ -84,7 +86,7 @@ def compare(machine: Machine, op: str, left: Value, right: Value) -> Value:
         return boolean(_are_identical(left, right))
     if op == "in":
         return special(machine, right, "__contains__", left) or boolean(_contains(machine, right, left))
-    if result := special(machine, left, _METHODS[op], right):
+    if result := special(machine, left, _METHODS[op], right) or quantities.operate(op, left, right):
         return result
     if op == "==":
         return boolean(are_equal(machine, left, right))

@@ -33,7 +33,7 @@ class Function(NamedTuple):
 class Program:
     def __init__(self, project: Project, changed: Set[Symbol]) -> None:
         self.project = project
-        self._changed = changed
+        self.changed = changed
         self._changed_names = {each.name for each in changed}
         self.is_near_change = cache(self._is_near_change)
         self.kind = cache(project.kind)
@@ -52,7 +52,7 @@ class Program:
         """Whether a function is changed, or may call one that is."""
         function = self.function(symbol)
         words = words_in((function.node.body,)) if function else frozenset()
-        return symbol in self._changed or not self._changed_names.isdisjoint(words)
+        return symbol in self.changed or not self._changed_names.isdisjoint(words)
 
     def _function(self, symbol: Symbol, is_setter: bool = False) -> Function | None:
         """None unless one `def` is all that the name can mean."""

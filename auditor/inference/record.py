@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from auditor.changes.model import Condition, Path
 from auditor.project.symbol import Symbol
+from auditor.syntax.nodes import Statement
 
 
 @dataclass
@@ -22,6 +23,11 @@ class Record:
     is_complete: bool = True  # False if those don't account for everything that the test may run
 
     mocked: set[Symbol] = field(default_factory=set)  # replaced for the whole of the test
+
+    def get_to(self, symbol: Symbol, statement: Statement) -> None:
+        """Nothing before a statement has ended the path. How sure that is depends on the conditions around it."""
+        self.possible[symbol].add(Condition(statement))
+        self.shown[symbol].add(Condition(statement))
 
     def may_take(self, symbol: Symbol, path: Path) -> bool:
         return symbol in self.used and self.possible[symbol].issuperset(path)

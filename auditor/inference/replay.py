@@ -5,8 +5,8 @@ from functools import partial
 
 from auditor.inference import calls, names, operators
 from auditor.inference.classes import catches
-from auditor.inference.expressions import as_set, table_of
 from auditor.inference.library import INSPECTORS
+from auditor.inference.literals import as_set, table_of
 from auditor.inference.machine import Machine, PossibleRaise, Thrown
 from auditor.inference.values import (
     PLAIN,

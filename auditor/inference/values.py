@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from datetime import date, timedelta
+from decimal import Decimal
 from itertools import count
 from typing import Literal, NamedTuple
 
@@ -11,6 +13,8 @@ from auditor.project.symbol import Symbol
 from auditor.symbolic.terms import External, Ref
 from auditor.syntax.nodes import FunctionDef
 from auditor.syntax.tree import AnyConstant, Constant, Node
+
+MAX_PARTS = 300  # of one value. The audited code chooses its values, and may make them huge.
 
 tick = count().__next__  # orders the births of objects and the starts of uncertain code
 
@@ -22,6 +26,11 @@ class Unknown:
 
 UNKNOWN = Unknown()
 PLAIN = Unknown(is_plain=True)
+
+
+@dataclass(frozen=True)
+class Quantity:
+    value: Decimal | date | timedelta
 
 
 @dataclass(eq=False)
@@ -128,19 +137,32 @@ class Frame:
 
 
 Key = AnyConstant | Ref | External  # A `Ref` is a module, class, function or member of an enumeration.
-Value = Key | Unknown | Items | Table | Instance | Double | Foreign | Method | BuiltinMethod | Closure | Callback
+Code = Method | BuiltinMethod | Closure | Callback
+Value = Key | Code | Unknown | Quantity | Items | Table | Instance | Double | Foreign
 
 
 def symbol_of(ref: Ref) -> Symbol:
     return Symbol(ref.path, ref.qualname)
 
 
-def is_plain(value: Value, depth: int = 3) -> bool:
+def parts_of(value: Value) -> list[Value] | None:
+    """A value and all that its containers hold. None if any of that is unknown, or there is too much."""
+    parts = [value]
+    for part in parts:
+        if isinstance(part, (Items, Table)):
+            inside = contents(part)
+            if inside is None or len(parts) > MAX_PARTS:
+                return None
+            parts += inside
+    return parts
+
+
+def is_plain(value: Value) -> bool:
     """Whether a value is known to hold none of the project's objects or code."""
-    if isinstance(value, (Items, Table)):
-        inside = contents(value)
-        return inside is not None and depth > 0 and all(is_plain(each, depth - 1) for each in inside)
-    return value is PLAIN or isinstance(value, (Constant, External))
+    parts = parts_of(value)
+    return parts is not None and all(
+        part is PLAIN or isinstance(part, (Constant, External, Quantity)) for part in parts
+    )
 
 
 def derived_from(values: Iterable[Value]) -> Unknown:
@@ -167,11 +189,18 @@ def join(first: Value, second: Value) -> Value:
 
 def forget(value: Value) -> None:
     """Give up what is known of an object's state, because code that is not followed has it."""
+    pending, seen = [value], set()
+    for each in pending:
+        if id(each) not in seen:
+            seen.add(id(each))
+            pending += _emptied(each)
+
+
+def _emptied(value: Value) -> list[Value]:
+    """Forget one object's state, and give the objects that it held."""
     inside: list[Value] = []
-    if isinstance(value, Items) and value.members is not None and value.kind != "tuple":
-        inside, value.members = value.members, None
-    elif isinstance(value, Items):
-        inside = value.members or []
+    if isinstance(value, Items) and value.members is not None:
+        inside, value.members = value.members, value.members if value.kind == "tuple" else None
     elif isinstance(value, Table) and value.entries is not None:
         inside, value.entries = list(value.entries.values()), None
     elif isinstance(value, Instance):
@@ -180,5 +209,4 @@ def forget(value: Value) -> None:
         inside = [value.receiver]
     elif isinstance(value, Closure):
         value.is_followed = False
-    for each in inside:
-        forget(each)
+    return inside

@@ -22,6 +22,7 @@ from auditor.syntax.nodes import (
     FString,
     Name,
     Pair,
+    Raise,
     SetDisplay,
     TupleDisplay,
     UnaryOp,
@@ -29,6 +30,7 @@ from auditor.syntax.nodes import (
 from auditor.syntax.queries import walk
 from auditor.syntax.tree import NONE, Constant, Node, Singleton, Str, map_children, sort_key
 
+_MAX_TEMPORARIES = 6  # Putting each in the next one's place may multiply a statement's size.
 _NEGATED = {"==": "!=", "!=": "==", "in": "not in", "is": "is not"}
 _MIRRORED = {">": "<", ">=": "<="}
 
@@ -45,12 +47,27 @@ def outline(node: Node) -> Node:
 def with_values(side: Side, form: Node) -> Node:
     """Giving a value a name doesn't change it, so put each named constant's value in its place."""
     if isinstance(form, Assign):
-        return map_children(form, lambda part: with_values(side, part) if part is form.value else part)
+        assigned = form.value
+        return map_children(form, lambda part: with_values(side, part) if part is assigned else part)
+    if isinstance(form, Call) and form.keywords:
+        form = _by_position(side, form)
     if isinstance(form, GlobalName) and form.symbol:
         match [right_hand_side(each) for each in side.project.bindings(side.own_name(form.symbol))]:
             case [value] if value and is_literal(value):
                 return value
     return map_children(form, lambda part: with_values(side, part))
+
+
+def _by_position(side: Side, call: Call) -> Call:
+    """A call of one of the project's functions, with as few arguments passed by name as can be."""
+    symbol = call.function.symbol if isinstance(call.function, GlobalName) else None
+    definition = side.project.definition(side.own_name(symbol)) if symbol else None
+    args, named = list(call.args), {each.name: each for each in call.keywords}
+    for parameter in definition.function.parameters[len(args) :] if definition and definition.function else ():
+        if parameter.kind != "either" or parameter.name not in named:
+            break
+        args.append(named.pop(parameter.name).value)
+    return Call(call.function, tuple(args), tuple(named.values()))
 
 
 def temporaries(units: Iterable[Unit], kept_names: Iterable[str]) -> dict[Name, Node]:
@@ -61,7 +78,8 @@ def temporaries(units: Iterable[Unit], kept_names: Iterable[str]) -> dict[Name, 
             case Assign(targets=(Name() as name,), value=value) | AugAssign(target=Name() as name, value=value):
                 values.setdefault(name, []).append(value)
     kept = set(kept_names)
-    return {name: found[0] for name, found in values.items() if len(found) == 1 and name.id not in kept}
+    once = {name: found[0] for name, found in values.items() if len(found) == 1 and name.id not in kept}
+    return once if len(once) <= _MAX_TEMPORARIES else {}
 
 
 def inlined(form: Node, values: Mapping[Name, Node]) -> Node:
@@ -84,6 +102,8 @@ def plainly(form: Node) -> Node:
             return Compare(_MIRRORED[form.op], form.right, form.left)
         case Compare(op="==" | "!=", left=Constant()):
             return Compare(form.op, form.right, form.left)
+        case Raise():
+            return Raise(form.exception, None)
         case AugAssign():
             return Assign((form.target,), BinaryOp(form.op, form.target, form.value))
         case BinaryOp(op="%", left=Str(value=template), right=values):

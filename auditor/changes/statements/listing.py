@@ -15,6 +15,7 @@ from auditor.changes.statements.restatements import Restatements
 from auditor.changes.statements.symbol_edit import SymbolEdit
 from auditor.project.project import Project
 from auditor.project.symbol import Symbol
+from auditor.syntax.nodes import If
 from auditor.syntax.tree import Node
 
 
@@ -78,6 +79,7 @@ class _Lister:
         restatements = Restatements(edit, CodePool(alignment.left, moved_out), new_helpers, CodePool((), in_helpers))
         new_paths = NewPaths(alignment, restatements)
         arrived = CodePool(alignment.arrived, in_helpers)
+        has_new_branch = any(isinstance(unit.form, If) for unit in alignment.added)
         for unit in alignment.new:
             origin = alignment.origins.get(unit)
             if origin and not alignment.is_edited(unit) and not alignment.is_displaced(unit):
@@ -100,7 +102,7 @@ class _Lister:
                 conditions=unit.position.conditions,
                 new_paths=paths,
                 is_restatement=not paths and unit in restatements,
-                is_loosened=origin is not None and is_loosened(origin.form, unit.form, arrived),
+                is_loosened=origin is not None and is_loosened(origin.form, unit.form, arrived, has_new_branch),
             )
 
     def _headers(self, edit: SymbolEdit) -> Iterator[ChangedStatement]:

@@ -72,6 +72,13 @@ class NewPaths:
         for written, formed, is_old in zip(node.values, form.values, are_old, strict=True):
             if not is_old and (is_test or isinstance(formed, (Compare, UnaryOp))):
                 yield Condition(written, holds=node.op == "or")
+        if (
+            not is_test
+            and node.op == "or"
+            and are_old == [True, False]
+            and not isinstance(node.values[-1], (Compare, UnaryOp))
+        ):
+            yield Condition(node.values[0], holds=False)  # a new fallback
 
     def _new_filters(self, node: ForClause, form: ForClause) -> Iterator[Condition]:
         """A filter that is added to an old comprehension matters only where it drops an item."""

@@ -27,6 +27,7 @@ from auditor.syntax.nodes import (
     IfExp,
     MatchCase,
     Name,
+    NamedExpr,
     Raise,
     Subscript,
     TupleDisplay,
@@ -67,7 +68,13 @@ class Removals:
             return True
         if unit.kind == "decorator":
             return any(other.kind == "decorator" for other in self._added)
+        if self._is_merged(unit):
+            return True
         match form:
+            case Assign(targets=(target,), value=value) if self._arrived.holds(NamedExpr(target, value)):
+                return True
+            case Handler(types=Node() as types) if self._arrived.names("suppress") and self._arrived.holds(types):
+                return True
             case Raise() | Assert():
                 return self._is_check_replaced(unit)
             case If():
@@ -80,14 +87,28 @@ class Removals:
             return self._has_other_logic(unit) or self._is_needless_jump(unit)
         return self._is_effect_replaced(unit)
 
+    def _is_merged(self, unit: Unit) -> bool:
+        """Whether a copy of it has moved out of its own branch, and now runs on this path too."""
+        for new, old in self._alignment.origins.items():
+            has_moved_out = new.position.facts < old.position.facts and new.position.facts <= unit.position.facts
+            if new.form == unit.form and has_moved_out:
+                return True
+        return False
+
     def _is_check_replaced(self, unit: Unit) -> bool:
         """Another `raise` or `assert`, or a call that may be one."""
         if isinstance(unit.form, Raise) and (error := _subject(unit.form.exception)) and self._arrived.names(error):
             return True
         if isinstance(unit.form, Assert) and self._arrived.decides(unit.form.test):
             return True
+        if isinstance(unit.form, Raise) and _subject(unit.form.exception) == "KeyError" and self._has_new_lookup():
+            return True
         neighbours = self._alignment.beside(unit, self._added)
         return any(isinstance(other.form, (Raise, Assert, ExprStatement)) for other in neighbours)
+
+    def _has_new_lookup(self) -> bool:
+        parts = walk(tuple(unit.form for unit in self._alignment.arrived))
+        return any(isinstance(part, Subscript) and not self._old.holds(part) for part in parts)
 
     def _is_effect_replaced(self, unit: Unit) -> bool:
         places = list(_effects(unit.form))
@@ -114,7 +135,7 @@ class Removals:
 
     def _has_other_logic(self, unit: Unit) -> bool:
         """Whether a new statement stands where it stood, or one next to it makes a new call or choice."""
-        if self._alignment.beside(unit, self._added):
+        if not all(map(self._only_names_a_value, self._alignment.beside(unit, self._added))):
             return True
         for other in self._alignment.beside(unit, self._edited):
             for part in walk(other.form):
@@ -122,6 +143,13 @@ class Removals:
                     return True
                 if isinstance(part, (BoolOp, Comprehension, IfExp)) and not self._old.holds(part):
                     return True
+        return False
+
+    def _only_names_a_value(self, unit: Unit) -> bool:
+        """Whether it gives a new local a value that was part of a statement which is still there."""
+        match unit.form:
+            case Assign(targets=(Name(id=name),), value=value) if name not in self._edit.old.local_names:
+                return CodePool(self._alignment.origins[each] for each in self._edited).holds(value)
         return False
 
     def _has_other_choice(self, unit: Unit) -> bool:

@@ -59,7 +59,7 @@ class Restatements:
     def __contains__(self, unit: Unit) -> bool:
         origin = self._alignment.origins.get(unit)
         if origin is None:
-            return self.repeats(unit) or self._is_rebuilt(self._at_head(unit.form))
+            return self.repeats(unit) or self._is_split_off(unit) or self._is_rebuilt(self._at_head(unit.form))
         if self._alignment.is_displaced(unit):
             return False
         before, after = self._on_base(origin.form), self._at_head(unit.form)
@@ -102,6 +102,11 @@ class Restatements:
     def was_decided(self, test: Node) -> bool:
         spellings = {test, inlined(test, self._new_temporaries), with_values(self._edit.new.side, test)}
         return any(pool.decides(each) for pool in (self.replaced, self.old) for each in spellings)
+
+    def _is_split_off(self, unit: Unit) -> bool:
+        """Whether it is a copy of an old statement, under one part of the condition that the old one had."""
+        header = unit.position.branches[-1].header.form if unit.position.branches else None
+        return isinstance(header, If) and self.replaced.decides(header.test) and self.old.holds(unit.form)
 
     def _was_there(self, value: Node) -> bool:
         return self.replaced.holds(value) or self._calls_helper(value)

@@ -88,7 +88,7 @@ class SymbolCode:
         names = dict.fromkeys(_local_names(located, parts))
         imports = {each.bound_name: import_target(each) for each in parts if isinstance(each, (Import, ImportFrom))}
         (body,) = located.blocks
-        self.units += UnitReader(FormMaker(self.side, self.symbol.path, names.keys(), imports)).block(
+        self.units += UnitReader(FormMaker(self.side, self.symbol.path, names.keys(), imports), is_function=True).block(
             body, Position(idle_jumps=BARE_RETURNS)
         )
         self.local_names |= names

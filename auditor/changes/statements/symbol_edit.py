@@ -9,7 +9,7 @@ from auditor.changes.statements.facts import Fact
 from auditor.changes.statements.forms import Side, with_locals_renamed
 from auditor.changes.statements.symbol_code import Header, SymbolCode
 from auditor.changes.statements.units import Branch, Position, Unit
-from auditor.changes.statements.value_edits import changes_only_values
+from auditor.changes.statements.value_edits import changes_only_values, without_temporaries
 from auditor.project.symbol import Symbol
 
 
@@ -19,7 +19,10 @@ class SymbolEdit:
         self._renamed_locals = _renamed_locals(self.old, self.new)
         old_units = _Renamer(self._renamed_locals).units(self.old.units) if self._renamed_locals else self.old.units
         self.alignment = Alignment(old_units, self.new.units)
-        self.values_only = changes_only_values(base, head, old_units, self.new.units)
+        old_names = [self._renamed_locals.get(name, name) for name in self.old.local_names]
+        before = without_temporaries(old_units, self.new.local_names)
+        after = without_temporaries(self.new.units, old_names) if before else []
+        self.values_only = changes_only_values(base, head, before, after)
 
     def changed_headers(self) -> Iterator[tuple[Header, Header]]:
         """The definitions whose header now means something else to the code that already used them."""

@@ -80,7 +80,10 @@ class Unit:
 class UnitReader:
     """Leaves out logging, code that can't run, and any simple statement or definition that `wanted` rejects."""
 
-    def __init__(self, forms: FormMaker, wanted: Callable[[Statement], bool] = lambda statement: True) -> None:
+    def __init__(
+        self, forms: FormMaker, wanted: Callable[[Statement], bool] = lambda statement: True, is_function: bool = False
+    ) -> None:
+        self._is_function = is_function
         self._forms = forms
         self._wanted = wanted
 
@@ -143,6 +146,8 @@ class UnitReader:
             return []
         if isinstance(node, (FunctionDef, ClassDef)):
             return self._nested(node, located, position)
+        if self._is_function:  # An earlier statement may raise, or a loop may return.
+            position = position.given((), Condition(node))
         return [self.unit(node, located.lines, position)]
 
     def _if(self, node: If, located: Located, position: Position) -> list[Unit]:
@@ -164,7 +169,10 @@ class UnitReader:
             position.given([Fact(header.form, holds=True)], Condition(header.node)), idle_jumps=(Continue(),)
         )
         inside = self.block(body, turn)
-        inside += self.block(otherwise, position.given([Fact(header.form, holds=False)]))
+        inside += self.block(
+            otherwise,
+            position.in_branch(header, frozenset([Fact(header.form, holds=False)]), Condition(header.node, False)),
+        )
         only_logs = not inside and isinstance(node, For) and only_reads(node.iterable)
         return [] if only_logs else [header, *inside]
 

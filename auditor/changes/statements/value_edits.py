@@ -1,14 +1,16 @@
 """Edits that change only values or operators. Such an edit is a mutation, and tests that pass either way missed it."""
 
+import dataclasses
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
-from auditor.changes.statements.equivalence import is_literal, plainly, with_values
+from auditor.changes.statements.equivalence import inlined, is_literal, plainly, temporaries, with_values
 from auditor.changes.statements.forms import GlobalName, Side
 from auditor.changes.statements.units import Unit
 from auditor.syntax.nodes import (
+    Assign,
     AugAssign,
     BinaryOp,
     BoolOp,
@@ -34,6 +36,13 @@ def changes_only_values(base: Side, head: Side, old: Sequence[Unit], new: Sequen
     pairs = [(with_values(base, before.form), with_values(head, after.form)) for before, after in edited]
     are_alike = all(_shape(before) == _shape(after) for before, after in pairs)
     return are_alike and any(plainly(before) != plainly(after) for before, after in pairs)
+
+
+def without_temporaries(units: Sequence[Unit], kept_names: Iterable[str]) -> list[Unit]:
+    """The units with each local that only this side has replaced by its value, since naming a value is no edit."""
+    values = temporaries(units, kept_names)
+    others = [unit for unit in units if not (isinstance(unit.form, Assign) and unit.form.targets[0] in values)]
+    return [dataclasses.replace(unit, form=inlined(unit.form, values)) for unit in others] if values else others
 
 
 def _on_paths(units: Sequence[Unit]) -> Counter[object]:
