@@ -1,8 +1,9 @@
+import compileall
 import os
 
 import pytest
 from hypothesis import HealthCheck, settings
-from support import Repo
+from support import ROOT, Repo
 
 from auditor.collect.suite import Suite
 from auditor.engine.sample import SAMPLE
@@ -13,6 +14,13 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+def pytest_sessionstart(session):
+    """Where PYTHONDONTWRITEBYTECODE is set, each command that a test spawns would compile the whole product."""
+    if not hasattr(session.config, "workerinput"):
+        for folder in ("auditor", "rules"):
+            compileall.compile_dir(ROOT / folder, quiet=1)
 
 
 @pytest.fixture(scope="session", autouse=True)
