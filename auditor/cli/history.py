@@ -14,7 +14,6 @@ from auditor.cli.options import bundle, ledgers_option, repo_option, today_optio
 from auditor.cli.output import HISTORY_FORMATS, Output, announce, output_options, write
 from auditor.engine.options import Options
 from auditor.git.repository import Repository
-from auditor.history.lives import Lives
 from auditor.history.record import Record, TipState
 from auditor.history.result import Unit
 from auditor.history.steps import WalkStep
@@ -85,10 +84,10 @@ class _Analyses:
         with contextlib.closing(audit_changes(self._workspace, steps, self._options)) as records:
             yield from _progress(records, len(steps))
 
-    def inspect_tip(self, tip: str, lives: Lives) -> TipState:
-        from auditor.history.still_open import inspect_tip
+    def inspect_tip(self, tip: str, records: Sequence[Record]) -> TipState:
+        from auditor.history.tip import inspect_tip
 
-        return inspect_tip(self._workspace, tip, lives)
+        return inspect_tip(self._workspace, tip, records, self._options)
 
 
 def _progress(records: Iterator[Record], total: int) -> Iterator[Record]:

@@ -18,7 +18,7 @@ class Collision(Struct, frozen=True):
     """Earlier work by the patch's own process."""
 
     shared: str  # such as "the same session, Claude session_01"
-    commit: Commit | None = None  # the commit that last changed the test's meaning, or
+    commit: Commit | None = None  # the commit that wrote or rewrote the test, or
     ledger: str | None = None  # the ledger whose author_process says so
 
     @property
@@ -72,7 +72,7 @@ class Authorship:
         return next((self._earlier_work[old] for old in base_ids if old in self._earlier_work), None)
 
     def explain(self, test_id: str, written_in: str | None = None) -> str:
-        """How an old test's process compares with the patch's, given the commit that last changed its meaning."""
+        """How an old test's process compares with the patch's, given the commit that last rewrote it."""
         if collision := self.of_test(test_id):
             return f"same: {collision.shared} ({collision.source})"
         commits = self._diff.repo.commits("-n1", written_in) if written_in else []

@@ -1,11 +1,8 @@
 """Auditing one past change, and noting what it did to each test."""
 
-from collections.abc import Iterable
-
 from msgspec.structs import replace
 
 from auditor.engine.audit import Audit
-from auditor.engine.finding import Finding
 from auditor.engine.obstacle import Obstacle
 from auditor.engine.options import Options
 from auditor.engine.patch import Patch
@@ -16,11 +13,12 @@ from auditor.git.commits import Commit
 from auditor.git.failures import ShallowHistory
 from auditor.git.repository import Repository
 from auditor.git.revisions import Revisions
-from auditor.history.record import Record
+from auditor.history.edits import find_edits, gone_tests
+from auditor.history.record import CodeChange, Record, folder_name
 from auditor.history.result import Change
+from auditor.history.setbacks import find_setbacks
 from auditor.history.steps import WalkStep, pull_request, title
-
-_FOLDER_DEPTH = 2
+from auditor.project.symbol import Symbol
 
 
 def audit_change(workspace: Workspace, step: WalkStep, options: Options) -> Record:
@@ -73,53 +71,45 @@ def _remarks(step: WalkStep) -> tuple[str, ...]:
 def _record(patch: Patch, change: Change, step: WalkStep) -> Record:
     audit = Audit(patch)
     report = report_on(audit, with_tests=False)
+    setbacks = find_setbacks(patch, report.findings)
     written = [commit for commit in patch.revisions.commits if len(commit.parents) < 2]
     change = replace(
         change,
         author=written[-1].author_name if written else change.author,  # not whoever pressed the merge button
         agents=patch.authorship.identity.agents,
         processes=report.processes,
-        folders=tuple(sorted({_folder(path) for path in patch.changed if patch.role(path) != "other"})),
+        folders=_folders(patch),
+        production_folders=_folders(patch, "production"),
         verdict=report.verdict,
         findings=report.findings,
+        losses=tuple(each.loss for each in setbacks),
         symbols=report.symbols,
+        statements=report.statements,
         obstacles=report.obstacles,
     )
     lasting = not patch.repo.lacks_objects
     if step.repeats:
         return Record(change, lasting=lasting, repeats=True)
-    test_changes = patch.test_changes
-    born = [test for test, test_change in test_changes.items() if test_change.kind == "new" and not test_change.origins]
-    altered = {
-        test for test, test_change in test_changes.items() if test_change.kind != "kept" or test_change.gained_checks
-    }
+    gone = gone_tests(patch)
     return Record(
         change,
         lasting=lasting,
-        born={test: test in audit.reaching_change for test in sorted(born)},
-        moved={
-            test: test_change.origins
-            for test, test_change in test_changes.items()
-            if test_change.origins and test_change.origins != (test,)
-        },
-        altered=tuple(sorted(altered.difference(born))),
-        removed=_removed_meanings(patch, report.findings),
-        new_code=tuple(
-            (each.symbol.path, each.symbol.qualname)
+        edits=find_edits(audit, gone),
+        gone=tuple(sorted(gone)),
+        setbacks=tuple(each for each in setbacks if each.loss.rule != "expectation-rewritten"),
+        code=tuple(
+            CodeChange(each.id, each.symbol, each.change == "added" and _is_self_graded(audit, each.symbol))
             for each in patch.symbols
-            if each.change == "added" and audit.evidence.by_symbol[each.symbol].evidence == "self-graded"
+            if each.change != "deleted"
         ),
         renamed_code=tuple(sorted(patch.renames.items())),
     )
 
 
-def _removed_meanings(patch: Patch, findings: Iterable[Finding]) -> dict[str, str]:
-    removals = [each for each in findings if each.rule == "test-removed" and each.severity == "error"]
-    tests = [patch.base.tests[test] for each in removals for test in each.tests if test in patch.base.tests]
-    return {test.id: patch.base.forms.meaning(test) for test in tests}
+def _is_self_graded(audit: Audit, symbol: Symbol) -> bool:
+    return audit.evidence.by_symbol[symbol].evidence == "self-graded"
 
 
-def _folder(path: str) -> str:
-    """Deep enough to tell a project's parts apart."""
-    depth = _FOLDER_DEPTH + 1 if path.startswith("src/") else _FOLDER_DEPTH
-    return "/".join(path.split("/")[:-1][:depth]) or "."
+def _folders(patch: Patch, *roles: str) -> tuple[str, ...]:
+    audited = (path for path in patch.changed if patch.role(path) != "other" and not patch.policy.excludes(path))
+    return tuple(sorted({folder_name(path) for path in audited if not roles or patch.role(path) in roles}))

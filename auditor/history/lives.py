@@ -1,81 +1,117 @@
-"""Following each test, and each piece of code that arrived with its tests, from the oldest change to the newest."""
+"""Every test's past, as a graph. Each version of a test points to the next, so a split forks and a merge joins."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from msgspec import Struct
+import networkx as nx
 from msgspec.structs import replace
 
-from auditor.history.record import Place, Record
-from auditor.history.result import LifeEvent, Lineage
+from auditor.history.record import Record, Setback, TestEdit
+from auditor.history.result import EventKind, LifeEvent, Lineage
 
+_BEFORE_THE_WALK = -1
 _WEAKENING = ("check-weakened", "test-disabled")
 
 
-class Setback(Struct, frozen=True):
-    """A finding against a test, which a later change may or may not have made good."""
+class Version(NamedTuple):
+    """A test as one change left it."""
 
-    rule: str
-    certain: bool
+    step: int  # the change's position in the walk, oldest first
+    test: str
+
+
+class PastSetback(NamedTuple):
+    setback: Setback
+    step: int
     event: LifeEvent
-    before: str  # the commit before it
-    test: str  # the test's id there
-
-
-class Life(Struct, frozen=True):
-    lineage: Lineage
-    setbacks: tuple[Setback, ...] = ()
+    heirs: tuple[Version, ...]  # what the change left of the test. None, if it did away with it
 
 
 class Lives:
-    def __init__(self, oldest_first: Iterable[Record]) -> None:
-        self._tests: dict[str, Life] = {}
-        self.removals: dict[str, Setback] = {}  # by the removed test's meaning
-        self.new_code: dict[Place, LifeEvent] = {}
-        for record in oldest_first:
-            if not record.repeats:
-                self._note_setbacks(record)
-                self._follow_tests(record)
-                self._follow_code(record)
+    def __init__(self, oldest_first: Sequence[Record]) -> None:
+        self.records = oldest_first
+        self.setbacks: list[PastSetback] = []
+        self._graph: nx.DiGraph[Version] = nx.DiGraph()
+        self._edits: dict[Version, TestEdit] = {}
+        self._events: dict[Version, list[LifeEvent]] = {}
+        self._latest: dict[str, Version] = {}  # by id, whether or not it is still in use
+        self._gone: set[str] = set()
+        for step, record in enumerate(oldest_first):
+            self._follow(step, record)
 
-    def of(self, test_id: str) -> Life:
-        return self._tests.get(test_id) or Life(Lineage(id=test_id))
+    def lineage(self, test_id: str) -> Lineage:
+        """Of a test at the tip. One that merges several is as old as the oldest, and has the past of them all."""
+        if test_id not in self._latest:
+            return Lineage(id=test_id)
+        latest = self._latest[test_id]
+        past = sorted({latest, *nx.ancestors(self._graph, latest)})
+        events = tuple(dict.fromkeys(event for version in past for event in self._events.get(version, ())))
+        eldest, *_ = past
+        is_born = eldest.step != _BEFORE_THE_WALK
+        return Lineage(
+            id=test_id,
+            born=next(event for event in events if event.kind == "born") if is_born else None,
+            born_with_code=self._edits[eldest].with_code if is_born else None,
+            last_changed=_last(events, "changed"),
+            last_edited=_last(events, "changed", "tidied"),
+            last_support_change=_last(events, "support"),
+            weakened=tuple(event for event in events if event.kind == "weakened"),
+            former_ids=tuple(dict.fromkeys(version.test for version in past if version.test != test_id)),
+            events=events,
+        )
 
-    def with_setbacks(self) -> list[Life]:
-        return [life for life in self._tests.values() if life.setbacks]
+    def heirs_today(self, past: PastSetback) -> list[str]:
+        versions = (*past.heirs, *self._descendants(past))
+        return sorted({each.test for each in versions if self._latest[each.test] == each} - self._gone)
 
-    def _note_setbacks(self, record: Record) -> None:
-        for finding in record.change.findings:
-            if finding.severity == "note":
-                continue
-            event, certain = record.event(finding.message), finding.severity == "error"
-            for test in finding.tests:
-                setback = Setback(finding.rule, certain, event, record.change.base or "", test)
-                if finding.rule in _WEAKENING:
-                    life = self.of(test)
-                    lineage = replace(life.lineage, weakened=(*life.lineage.weakened, setback.event))
-                    self._tests[test] = Life(lineage, (*life.setbacks, setback))
-                elif finding.rule == "test-removed" and test in record.removed:
-                    self.removals[record.removed[test]] = setback
+    def chances_to_restore(self, past: PastSetback) -> Iterator[Version]:
+        """The later versions of a test that mean something new, and those of any test that took its id."""
+        same_id = self._latest.get(past.setback.loss.test)
+        under_its_id = {same_id, *nx.ancestors(self._graph, same_id)} if same_id else set()
+        for version in sorted(self._descendants(past) | under_its_id):
+            if version.step > past.step and self._edits[version].kind in ("born", "changed", "support"):
+                yield version
 
-    def _follow_tests(self, record: Record) -> None:
-        event = record.event()
-        self._tests |= {test: self._carried_on(test, origins) for test, origins in record.moved.items()}
-        for test in record.altered:
-            life = self.of(test)
-            self._tests[test] = replace(life, lineage=replace(life.lineage, last_changed=event))
-        for test, with_code in record.born.items():
-            self._tests[test] = Life(Lineage(id=test, born=event, born_with_code=with_code))
+    def last_step(self, test_id: str) -> int:
+        """That of the last change that touched a test."""
+        return self._latest[test_id].step if test_id in self._latest else _BEFORE_THE_WALK
 
-    def _carried_on(self, test_id: str, origins: tuple[str, ...]) -> Life:
-        """A test that merges several is as old as the oldest, and has all their setbacks."""
-        lives = [self.of(origin) for origin in origins]
-        eldest = min((life.lineage for life in lives), key=lambda each: each.born.date.timestamp() if each.born else 0)
-        setbacks = sorted({each: None for life in lives for each in life.setbacks}, key=lambda each: each.event.date)
-        names = (name for life in lives for name in (*life.lineage.former_ids, life.lineage.id) if name != test_id)
-        weakened = tuple(dict.fromkeys(setback.event for setback in setbacks))
-        lineage = replace(eldest, id=test_id, weakened=weakened, former_ids=tuple(dict.fromkeys(names)))
-        return Life(lineage, tuple(setbacks))
+    def _descendants(self, past: PastSetback) -> set[Version]:
+        return {later for heir in past.heirs for later in nx.descendants(self._graph, heir)}
 
-    def _follow_code(self, record: Record) -> None:
-        self.new_code |= dict.fromkeys(record.new_code, record.event())
-        self.new_code |= {new: self.new_code.pop(old) for old, new in record.renamed_code if old in self.new_code}
+    def _follow(self, step: int, record: Record) -> None:
+        # A branch that forked earlier may add a test that is here already, as a backport does.
+        edits = [edit for edit in record.edits if edit.ancestors or not self._is_in_use(edit.test)]
+        versions = {self._add(step, edit, record.event): edit for edit in edits}
+        for setback in record.setbacks:
+            heirs = [version for version, edit in versions.items() if setback.loss.test in edit.ancestors]
+            itself = [version for version in heirs if version.test == setback.loss.test]
+            event = replace(record.event, kind="weakened", detail=setback.loss.message, loss=setback.loss)
+            self.setbacks.append(PastSetback(setback, step, event, tuple(itself or heirs)))
+            for version in itself or heirs if setback.loss.rule in _WEAKENING else ():
+                self._events[version].append(event)
+        self._latest |= {version.test: version for version in versions}
+        self._gone.update(record.gone)
+        self._gone.difference_update(edit.test for edit in edits if edit.ancestors != (edit.test,))
+
+    def _is_in_use(self, test_id: str) -> bool:
+        return test_id in self._latest and test_id not in self._gone
+
+    def _add(self, step: int, edit: TestEdit, event: LifeEvent) -> Version:
+        version = Version(step, edit.test)
+        self._graph.add_node(version)
+        self._graph.add_edges_from((self._version_of(ancestor), version) for ancestor in edit.ancestors)
+        self._edits[version] = edit
+        self._events[version] = []
+        if edit.ancestors and edit.ancestors != (edit.test,):
+            self._events[version].append(replace(event, kind="moved"))
+        if edit.kind != "moved":
+            self._events[version].append(replace(event, kind=edit.kind, through=edit.through))
+        return version
+
+    def _version_of(self, test_id: str) -> Version:
+        return self._latest.setdefault(test_id, Version(_BEFORE_THE_WALK, test_id))
+
+
+def _last(events: Sequence[LifeEvent], *kinds: EventKind) -> LifeEvent | None:
+    return next((event for event in reversed(events) if event.kind in kinds), None)

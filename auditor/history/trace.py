@@ -1,4 +1,4 @@
-"""One test's lineage, found by auditing only the commits that edited its text."""
+"""One test's lineage, found by auditing only the commits that edited it, or the test code that it uses."""
 
 from collections.abc import Iterator
 
@@ -15,29 +15,37 @@ from auditor.project.symbol import Symbol
 
 
 def trace_test(workspace: Workspace, tip: str, test_id: str) -> Lineage:
-    """Follow a test at `tip` back through renames and moves. An edit to a fixture or helper alone is not seen."""
-    records: list[Record] = []
-    start: tuple[str, str] | None = tip, test_id
-    while start:
-        commit, name = start
-        start = None
-        for record in _edits(workspace, commit, name):
-            records.append(record)
-            if name in record.moved and name not in record.moved[name] and record.change.base:
-                start = record.change.base, record.moved[name][0]
-            if start or name in record.born:
-                break
-    return Lives(reversed(records)).of(test_id).lineage
+    """Follow a test at `tip` back through renames, splits and merges.
+
+    Of the changes to its fixtures and helpers, it looks no further back than the latest that altered the test.
+    """
+    records = {each.change.head: each for each in _records_back_from(workspace, tip, test_id, with_support=True)}
+    oldest_first = workspace.repo.attempt("rev-list", "--topo-order", "--reverse", tip).output.decode().split()
+    return Lives([records[commit] for commit in oldest_first if commit in records]).lineage(test_id)
 
 
-def _edits(workspace: Workspace, tip: str, test_id: str) -> Iterator[Record]:
-    test = workspace.suite(workspace.repo.tree(tip)).tests.get(test_id)
+def _records_back_from(workspace: Workspace, tip: str, test_id: str, with_support: bool) -> Iterator[Record]:
+    suite = workspace.suite(workspace.repo.tree(tip))
+    test = suite.tests.get(test_id)
     if test is None:
         return
-    places = _places_of(test)
-    for commit in workspace.repo.commits("--topo-order", "--no-merges", tip, "--", *{place.path for place in places}):
-        if not commit.parents or any(_edited(workspace, commit, place) for place in places):
-            yield from cached_records(workspace, [WalkStep(commit)], Options())
+    own = _places_of(test)
+    support = suite.forms.form(test).symbols if with_support else set()
+    paths = sorted({place.path for place in own | support})
+    for commit in workspace.repo.commits("--topo-order", "--no-merges", tip, "--", *paths):
+        if commit.parents and not any(_edited(workspace, commit, place) for place in own | support):
+            continue
+        (record,) = cached_records(workspace, [WalkStep(commit)], Options())
+        yield record
+        edit = next((edit for edit in record.edits if edit.test == test_id), None)
+        if edit is None:
+            continue
+        if edit.kind == "support":
+            support = set()
+        if edit.ancestors != (test_id,):
+            for ancestor in edit.ancestors:
+                yield from _records_back_from(workspace, record.change.base or "", ancestor, bool(support))
+            return
 
 
 def _places_of(test: Test) -> set[Symbol]:

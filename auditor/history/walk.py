@@ -1,25 +1,24 @@
 """`auditor history` from end to end: the steps, a record for each, and what they add up to."""
 
 import contextlib
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from datetime import date
+from functools import partial
 
 from msgspec import Struct
 
 from auditor.engine.options import Options
 from auditor.engine.result_cache import ResultCache
 from auditor.git.repository import Repository
-from auditor.history.lives import Lives
+from auditor.history.freezes import overdue_freezes
 from auditor.history.record import Record, TipState
-from auditor.history.result import History, OpenItem, Unit
+from auditor.history.result import History, Unit
 from auditor.history.steps import WalkStep, find_steps, parse_range
 from auditor.history.trends import find_trends
-from auditor.records.policy import load_policy
-from auditor.records.records import load_records
 
 # The two expensive parts are passed in, so that a history that is wholly in the cache need not import the analyses.
 AuditSteps = Callable[[Sequence[WalkStep]], Generator[Record, None, None]]
-InspectTip = Callable[[str, Lives], TipState]
+InspectTip = Callable[[str, Sequence[Record]], TipState]  # the records come oldest first
 
 
 class HistoryRequest(Struct, frozen=True, kw_only=True):
@@ -35,12 +34,12 @@ def replay_history(
     """`options.today` says which freezes are overdue. Each change is judged on its own day."""
     span = parse_range(repo, request.range)
     steps = find_steps(repo, span, request.unit, request.limit, request.since)
-    overdue = list(_overdue_freezes(repo, span.tip, options))  # First, since it refuses a bad `--ledgers`.
+    overdue = list(overdue_freezes(repo, span.tip, options))  # First, since it refuses a bad `--ledgers`.
     cache = ResultCache.of(repo)
     records = records_of(cache, steps, options, audit_steps)
-    lives = Lives(reversed(records))
     question = ("today", span.tip, [(each.change.head, each.change.verdict) for each in records])
-    tip = cache.once(question, TipState, lambda: inspect_tip(span.tip, lives))
+    today = partial(inspect_tip, span.tip, records[::-1])
+    tip = today() if options.ledgers else cache.once(question, TipState, today)
     changes = tuple(record.change for record in records)
     return History(
         repository=(repo.root or repo.common_dir.parent / repo.common_dir.name.removesuffix(".git")).name,
@@ -49,8 +48,9 @@ def replay_history(
         unit=request.unit,
         changes=changes,
         trends=find_trends(changes),
-        tests=tuple(lives.of(test).lineage for test in tip.tests),
+        tests=tip.tests,
         open=tuple(sorted([*tip.open, *overdue], key=lambda item: (item.kind, item.subject))),
+        own_word=tip.own_word,
     )
 
 
@@ -70,11 +70,3 @@ def records_of(
                 if is_cacheable and record.lasting:
                     cache.keep([(("change", record.change.head, record.repeats), record)])
     return [records[step.commit.id] for step in steps]
-
-
-def _overdue_freezes(repo: Repository, tip: str, options: Options) -> Iterator[OpenItem]:
-    tree = repo.tree(tip)
-    for freeze in load_records(repo, tree, load_policy(tree), options.ledgers).freezes:
-        if freeze.state(options.today) == "expired":
-            detail = f"its freeze ended on {freeze.entry.freeze_until}"
-            yield OpenItem(kind="freeze-overdue", subject=freeze.subject, path=freeze.path, detail=detail)

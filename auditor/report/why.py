@@ -63,6 +63,8 @@ def _history(lineage: Lineage, test_id: str) -> Iterator[str]:
     else:
         yield from _row("born", "before the history that this clone holds")
     yield from _row("changed", _event(lineage.last_changed)) if lineage.last_changed else ()
+    if support := lineage.last_support_change:
+        yield from _row("support", f"{', '.join(support.through)} changed {_event(support)}")
     for event in lineage.weakened:
         yield from _row("weakened", _event(event))
     if former := [each for each in (lineage.id, *lineage.former_ids) if each != test_id]:

@@ -101,3 +101,23 @@ def test_a_collision_that_does_not_reach_the_change_is_no_finding(shop):
     shop.patch({"README.md": "shop"})
     outcome = shop.check("--patch-process", "review-desk")
     assert (outcome.verdict, outcome.findings()) == ("no-change", [])
+
+
+FAKE = "import pytest\n\n\nclass Order:\n    def __init__(self):\n        self.amount = 5\n{}"
+FIXTURE = "\n\n@pytest.fixture\ndef order():\n    return Order()\n"
+USES_FAKE = "from shop.book import fee\n\n\ndef test_new(order):\n    assert fee(order) == 0\n"
+
+
+@pytest.mark.parametrize(("writer", "editor", "wanted"), [(THEIRS, OURS, "B"), (OURS, THEIRS, "C")])
+@pytest.mark.parametrize("edit", ["        self.note = ''\n", "        self.amount = 6\n"])
+def test_editing_a_shared_fake_neither_takes_nor_launders_its_tests(shop, writer, editor, wanted, edit):
+    shop.commit({"tests/conftest.py": FAKE.format("") + FIXTURE, NEW: USES_FAKE}, writer)
+    shop.commit({"tests/conftest.py": FAKE.format(edit) + FIXTURE}, editor)
+    assert buckets(shop)["test_new"] == wanted
+
+
+def test_changing_what_a_test_expects_through_a_helper_makes_it_ones_own(shop):
+    test = "from shop.book import fee\n\nWANTED = {}\n\n\ndef test_new():\n    assert fee(5) == WANTED\n"
+    shop.commit({NEW: test.format(1)}, THEIRS)
+    shop.commit({NEW: test.format(0)}, OURS)
+    assert buckets(shop)["test_new"] == "C"

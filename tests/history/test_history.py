@@ -78,7 +78,7 @@ def test_history_agrees_with_check_cold_and_warm(story, cold, monkeypatch, cores
         flags = ("--base", change["base"], "--head", change["head"], "--today", change["date"][:10])
         report = story.run("check", "--format", "json", *flags).report
         report["symbols"] = [row | {"voters": None} for row in report["symbols"]]
-        for key in ("base", "head", "verdict", "findings", "symbols", "obstacles", "processes"):
+        for key in ("base", "head", "verdict", "findings", "symbols", "statements", "obstacles", "processes"):
             assert change[key] == report[key], (change["subject"], key)
 
 
@@ -147,18 +147,25 @@ def test_a_removed_test_is_open_until_it_returns_under_any_name(shop, back):
     assert kinds == ([] if back else ["check-not-restored"])
 
 
-def test_a_test_that_was_removed_twice_is_open_once(shop):
+def test_each_removal_of_a_test_is_open_with_the_check_that_it_lost(shop):
     shop.commit({TEST_BOOK: ""})
     shop.commit({TEST_BOOK: LOOSE})
     last = shop.commit({TEST_BOOK: "import shop\n"})  # not a mere revert
-    (item,) = history(shop, "--limit", "3")["open"]
-    assert (item["subject"], item["since"]["commit"]) == (f"{TEST_BOOK}::test_fee", last)
+    items = history(shop, "--limit", "3")["open"]
+    assert [item["since"]["commit"] for item in items] == [shop.shas[1], last]
+    assert [item["since"]["loss"]["check"].partition("(250) ")[2] for item in items] == ["== 2", "is not None"]
 
 
 def test_trends_count_every_change(story):
     trends = history(story)["trends"]
     assert trends["by_month"] == [trends["total"] | {"name": "2020-01"}]
-    assert trends["by_agent"][1] == {"name": "Claude", "changes": 2, "verdicts": {"unproven": 2}}
+    assert trends["by_agent"][1] == {
+        "name": "Claude",
+        "changes": 2,
+        "verdicts": {"unproven": 2},
+        "code_changes": 2,
+        "stopped": 2,
+    }
     assert {tally["name"]: tally["changes"] for tally in trends["by_rule"]}["check-weakened"] == 2
     assert {tally["name"]: tally["changes"] for tally in trends["by_folder"]}["tests/unit"] == 2
 

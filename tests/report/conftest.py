@@ -6,7 +6,8 @@ import pytest
 from auditor.engine.finding import Finding
 from auditor.engine.result import SymbolRow
 from auditor.engine.sample import BOOK, TEST_BOOK
-from auditor.history.result import Change, History, LifeEvent, Lineage, OpenItem, Trends, VerdictTally
+from auditor.history.result import Change, History, LifeEvent, Lineage, OpenItem
+from auditor.history.trends import find_trends
 
 
 @pytest.fixture(scope="session")
@@ -29,11 +30,6 @@ def make_history():
 
     def make(length, text="Plain"):
         changes = tuple(_change(Random(index), index, text) for index in range(length))
-        verdicts = [change.verdict for change in changes]
-        total = VerdictTally(
-            name="all", changes=length, verdicts={name: verdicts.count(name) for name in set(verdicts)}
-        )
-        named = (VerdictTally(name=text, changes=length, verdicts=total.verdicts),)
         event = LifeEvent(
             commit=f"{1:05x}".ljust(40, "e"), date=datetime(2026, 1, 1, tzinfo=UTC), author=text, detail=text
         )
@@ -43,9 +39,9 @@ def make_history():
             tip="f" * 40,
             unit="pr",
             changes=changes,
-            trends=Trends(total=total, by_agent=named, by_folder=named),
+            trends=find_trends(changes),
             tests=(Lineage(id=f"tests/test_a.py::{text}", born=event, weakened=(event,), former_ids=(text,)),),
-            open=(OpenItem(kind="skip-not-lifted", subject=text, path=text, detail=text, since=event),),
+            open=(OpenItem(kind="skip-not-lifted", subject=text, path=text, detail=text, remedy=text, since=event),),
         )
 
     return make

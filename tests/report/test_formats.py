@@ -246,5 +246,10 @@ def test_history_in_each_format_tells_one_story(stopped, tmp_path):
     assert rows[0]["subject"] == "'=HYPERLINK(0) <b>"
     assert "test-disabled" in rows[1]["rules"]
     for summary in (outcome.stdout, (tmp_path / "h.md").read_text()):
-        for part in ("of 3 changes", stopped.shas[1][:8], "test-disabled", "skip-not-lifted"):
+        for part in (
+            "2 of 2 changes to production code or tests",
+            stopped.shas[1][:8],
+            "test-disabled",
+            "skip-not-lifted",
+        ):
             assert part in summary

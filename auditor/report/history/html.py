@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader
 
 from auditor import __version__
 from auditor.engine.finding import Finding
-from auditor.history.result import UNMARKED, Change, History, LifeEvent, Lineage, OpenItem
+from auditor.history.result import STOPPED, UNMARKED, Change, History, LifeEvent, Lineage, OpenItem
 from auditor.report import excerpts, json, wording
 from auditor.report.history import summary
 from auditor.report.safe import printable
@@ -26,7 +26,7 @@ def render(history: History) -> str:
     style, script = _asset("page.css"), "\n".join(map(_asset, SCRIPTS))
     data = {
         "verdicts": {verdict: MEANINGS[verdict] for verdict in summary.VERDICTS},
-        "stopped": summary.STOPPED,
+        "stopped": STOPPED,
         "unmarked": UNMARKED,
         "changes": list(map(_change, history.changes)),
         "tests": list(map(_test, history.tests)),

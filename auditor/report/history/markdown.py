@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from auditor.history.result import History
+from auditor.history.result import History, OpenItem
 from auditor.report.history import summary
 from auditor.report.markup import code, document, prose, table
 from auditor.report.wording import LONGEST_PARAGRAPH, short
@@ -14,7 +14,8 @@ def render(history: History) -> str:
 
 def _blocks(history: History) -> Iterator[str]:
     yield f"## Provenance history of {code(history.repository)}"
-    yield f"**{prose(summary.headline(history))}** Range: {prose(summary.scope(history))}"
+    yield f"**{prose(summary.headline(history))}** {prose(summary.direction(history))}"
+    yield f"Range: {prose(summary.scope(history))}"
     yield table(("Verdict", "Changes", "Share"), summary.verdict_rows(history))
     for name, tallies in summary.trends(history):
         if tallies:
@@ -33,11 +34,22 @@ def _blocks(history: History) -> Iterator[str]:
             for change in changes
         ]
         yield "### Blocked, unproven and void changes"
-        yield table(("Commit", "Date", "Verdict", "Rules", "Agent", "Subject"), rows)
+        yield table(("Commit", "Date (UTC)", "Verdict", "Rules", "Agent", "Subject"), rows)
+    yield "### Where the code rests on its own word"
+    yield prose(summary.own_word(history))
+    for name, weak in summary.own_word_tables(history):
+        yield table((name, *summary.OWN_WORD_HEADERS), [(code(path), *counts) for path, *counts in weak])
     yield "### Today"
     yield from (prose(sentence, LONGEST_PARAGRAPH) for sentence in summary.today(history))
-    items = [
-        (item.kind, code(item.subject), code(short(item.since.commit)) if item.since else "", prose(item.detail))
-        for item in summary.open_items(history)
-    ]
-    yield table(("Still open", "Subject", "Since", "Detail"), items)
+    items = list(map(_open_row, summary.open_items(history)))
+    yield table(("Still open", "Subject", "At", "Since", "Detail", "What to do"), items)
+
+
+def _open_row(item: OpenItem) -> tuple[str, ...]:
+    since = code(short(item.since.commit)) if item.since else ""
+    detail = [prose(item.detail, LONGEST_PARAGRAPH)]
+    if item.reason:
+        detail.append(f"(reason given: {code(item.reason)})")
+    if item.since and item.since.loss and item.since.loss.check:
+        detail.append(f"Lost: {code(' '.join(item.since.loss.check.split()))}")
+    return item.kind, code(item.subject), code(summary.where(item)), since, " ".join(detail), prose(item.remedy)

@@ -4,18 +4,24 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from auditor.engine.result import Verdict
-from auditor.history.result import Change, History, OpenItem, VerdictTally
-from auditor.report.wording import by_urgency, count, is_open, short
+from auditor.history.result import STOPPED, Change, FileEvidence, History, OpenItem, VerdictTally
+from auditor.report.wording import by_urgency, count, is_open, place, short
 
 VERDICTS: tuple[Verdict, ...] = ("blocked", "unproven", "void", "approved", "guarded", "proven", "no-change")
-STOPPED: tuple[Verdict, ...] = ("blocked", "unproven")
 OPEN_KINDS = {
     "skip-not-lifted": "skip never lifted",
     "check-not-restored": "check never restored",
     "freeze-overdue": "freeze past its date",
     "self-graded-code": "code judged only by its own tests",
 }
-TALLY_HEADERS = ("changes", "blocked", "unproven", "void", "stopped")
+TALLY_HEADERS = ("blocked", "unproven", "void", "stopped")
+OWN_WORD_HEADERS = ("self-graded", "untested", "of its new statements")
+FEWEST_TO_RANK = 5  # changes. One that was stopped is 100%, and says little.
+_DIRECTIONS = {
+    "better": "Evidence is getting better",
+    "worse": "Evidence is getting worse",
+    "level": "Evidence shows no clear change",
+}
 
 
 def share(part: int, whole: int) -> str:
@@ -28,21 +34,34 @@ def share(part: int, whole: int) -> str:
     return f"{percent}%"
 
 
-def stopped(tally: VerdictTally) -> int:
-    return sum(tally.verdicts.get(verdict, 0) for verdict in STOPPED)
+def fraction(part: int, whole: int) -> str:
+    """A share with the counts behind it."""
+    return f"{share(part, whole)} ({part:,} of {whole:,})" if whole else "-"
 
 
 def headline(history: History) -> str:
     total = history.trends.total
     if not total.changes:
         return "There are no changes in this range."
-    part = stopped(total)
-    return f"{part:,} of {count(total.changes, 'change')} ({share(part, total.changes)}) would be blocked or unproven."
+    if not total.code_changes:
+        return "This range has no change to production code or tests that could be judged."
+    return (
+        f"{total.stopped:,} of {count(total.code_changes, 'change')} to production code or tests "
+        f"({share(total.stopped, total.code_changes)}) would be blocked or unproven."
+    )
+
+
+def direction(history: History) -> str:
+    found = history.trends.direction
+    if found.answer == "unknown":
+        return "There are too few changes to say whether evidence is getting better or worse."
+    earlier, later = (fraction(half.stopped, half.code_changes) for half in (found.earlier, found.later))
+    return f"{_DIRECTIONS[found.answer]}: {later} of the newer half were stopped, against {earlier} of the older half."
 
 
 def scope(history: History) -> str:
     dates = [change.date for change in history.changes]
-    span = f", {min(dates):%Y-%m-%d} to {max(dates):%Y-%m-%d}" if dates else ""
+    span = f", {min(dates):%Y-%m-%d} to {max(dates):%Y-%m-%d} UTC" if dates else ""
     return f"{history.range} at {short(history.tip)}, by {'pull request' if history.unit == 'pr' else 'commit'}{span}."
 
 
@@ -52,9 +71,9 @@ def verdict_rows(history: History) -> list[tuple[Verdict, int, str]]:
     return [(verdict, total.verdicts[verdict], share(total.verdicts[verdict], total.changes)) for verdict in found]
 
 
-def tally_row(tally: VerdictTally) -> tuple[int, int, int, int, str]:
+def tally_row(tally: VerdictTally) -> tuple[int, int, int, str]:
     blocked, unproven, void = (tally.verdicts.get(verdict, 0) for verdict in ("blocked", "unproven", "void"))
-    return tally.changes, blocked, unproven, void, share(stopped(tally), tally.changes)
+    return blocked, unproven, void, fraction(tally.stopped, tally.code_changes)
 
 
 def trends(history: History) -> list[tuple[str, Sequence[VerdictTally]]]:
@@ -62,10 +81,51 @@ def trends(history: History) -> list[tuple[str, Sequence[VerdictTally]]]:
     found = history.trends
     return [
         ("rule", found.by_rule),
-        ("agent", found.by_agent if any(change.agents for change in history.changes) else ()),
-        ("folder", found.by_folder),
+        ("agent", _worst_first(found.by_agent) if any(change.agents for change in history.changes) else ()),
+        ("production folder", _worst_first(found.by_production_folder)),
         ("month", found.by_month[::-1]),
     ]
+
+
+def _worst_first(tallies: Sequence[VerdictTally]) -> list[VerdictTally]:
+    def rank(tally: VerdictTally) -> tuple[bool, float, int]:
+        return tally.code_changes < FEWEST_TO_RANK, -tally.stopped / tally.code_changes, -tally.code_changes
+
+    return sorted((tally for tally in tallies if tally.code_changes), key=rank)
+
+
+def own_word(history: History) -> str:
+    total = sum(folder.statements for folder in history.own_word)
+    weak = sum(folder.self_graded + folder.untested for folder in history.own_word)
+    if not total:
+        return "None of today's production code was written in this range."
+    return (
+        f"Of {count(total, 'statement')} written in this range and still there, {weak:,} ({share(weak, total)}) "
+        "landed with no independent test behind them."
+    )
+
+
+def own_word_tables(history: History) -> list[tuple[str, list[tuple[str, int, int, str]]]]:
+    """By folder and by file, with the most weak statements first."""
+    folders = [
+        (it.name, it.self_graded, it.untested, fraction(it.self_graded + it.untested, it.statements))
+        for it in history.own_word
+        if it.files
+    ]
+    return [("folder", folders), ("file", list(map(_file_row, weak_files(history))))]
+
+
+def weak_files(history: History) -> list[FileEvidence]:
+    return sorted((file for folder in history.own_word for file in folder.files), key=lambda file: -len(file.weak))
+
+
+def _file_row(file: FileEvidence) -> tuple[str, int, int, str]:
+    untested = sum(each.evidence == "untested" for each in file.weak)
+    return file.path, len(file.weak) - untested, untested, fraction(len(file.weak), file.statements)
+
+
+def where(item: OpenItem) -> str:
+    return place(item.path, item.line)
 
 
 def troubled(history: History) -> list[Change]:
@@ -87,6 +147,7 @@ def today(history: History) -> Iterator[str]:
         yield (
             f"Of today's {count(len(tests), 'test')}, {len(born):,} arrived in this range{with_code if born else ''}. "
             f"Changed in meaning: {sum(bool(test.last_changed) for test in tests):,}. "
+            f"Changed through a fixture or helper: {sum(bool(test.last_support_change) for test in tests):,}. "
             f"Weakened at some time: {sum(bool(test.weakened) for test in tests):,}."
         )
     kinds = Counter(OPEN_KINDS[item.kind] for item in open_items(history))

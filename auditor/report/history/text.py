@@ -15,11 +15,14 @@ def render(history: History) -> str:
     return screen(
         [
             paint(f"{history.repository}: {summary.headline(history)}", bold=True),
+            *paragraph(summary.direction(history)),
             paint(summary.scope(history), dim=True),
         ],
         _verdicts(history),
         *(_trend(name, tallies) for name, tallies in summary.trends(history)),
         _troubled(history),
+        paragraph(summary.own_word(history)),
+        *(table((name, *summary.OWN_WORD_HEADERS), rows, ROWS) for name, rows in summary.own_word_tables(history)),
         [line for sentence in summary.today(history) for line in paragraph(sentence)],
         _open(history),
         paragraph("For every change and test, add `--output history.html` or `--format json`.", dim=True),
@@ -44,12 +47,12 @@ def _troubled(history: History) -> list[str]:
         (short(it.head), f"{it.date:%Y-%m-%d}", it.verdict, some(summary.open_rules(it), 1), clip(it.subject, 36))
         for it in summary.troubled(history)
     ]
-    return table(("commit", "date", "verdict", "rule", "subject"), rows, ROWS)
+    return table(("commit", "date (UTC)", "verdict", "rule", "subject"), rows, ROWS)
 
 
 def _open(history: History) -> list[str]:
     rows = [
-        (item.kind, short(item.since.commit) if item.since else "", clip(item.subject, 70))
+        (item.kind, short(item.since.commit) if item.since else "", clip(item.subject, 60), summary.where(item))
         for item in summary.open_items(history)
     ]
-    return table(("still open", "since", "subject"), rows, ROWS)
+    return table(("still open", "since", "subject", "at"), rows, ROWS)
