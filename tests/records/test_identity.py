@@ -46,7 +46,14 @@ def label(text):
         ("openhands@all-hands.dev", "OpenHands"),
         ("amp@ampcode.com", "Amp"),
         ("noreply@aider.chat", "aider"),
-        (f"175728472+Copilot{GITHUB}", None),
+        (f"175728472+Copilot{GITHUB}", "Copilot"),
+        ("copilot@github.com", "Copilot"),
+        (f"242468646+Claude{GITHUB}", "Claude"),
+        (f"242516109+Codex{GITHUB}", "Codex"),
+        (f"1+gemini-cli[bot]{GITHUB}", "Gemini"),
+        ("gemini-cli@google.com", "Gemini"),
+        (f"1+cursor[bot]{GITHUB}", "Cursor"),
+        (f"1+Claude{GITHUB}", None),
         (f"41898282+github-actions[bot]{GITHUB}", None),
         (f"49699333+dependabot[bot]{GITHUB}", None),
         ("someone@anthropic.com", None),
@@ -72,7 +79,7 @@ def test_whole_addresses_name_an_agent_as_author_or_co_author(email, agent):
         (SESSION, AuthorProcess("Claude", "session_01AB")),
         ("Link to Devin run: https://app.devin.ai/sessions/ab12", AuthorProcess("Devin", "ab12")),
         ("Copilot-Session: 7f3a", AuthorProcess("Copilot", "7f3a")),
-        ("Agent-Logs-Url: https://github.com/o/r/sessions/7f3a?tab=1", AuthorProcess("Copilot", "7f3a")),
+        ("Agent-Logs-Url: https://github.com/o/r/sessions/7f3a?tab=1", AuthorProcess(None, "7f3a")),
         ("Amp-Thread-ID: https://ampcode.com/threads/T-1", AuthorProcess("Amp", "T-1")),
         ("Agent-Process:  Night-Shift ", AuthorProcess(label="Night-Shift")),
         ("Fix the text that was Generated with Claude Code", None),
@@ -82,6 +89,11 @@ def test_whole_addresses_name_an_agent_as_author_or_co_author(email, agent):
 )
 def test_marks_count_anywhere_in_the_message_but_not_in_prose(line, process):
     assert identify(f"Change\n\n{line}\n\n* a later commit").processes == ((process,) if process else ())
+
+
+def test_a_hosted_session_belongs_to_the_agent_that_wrote_the_commit():
+    message = "Change\n\nAgent-Logs-Url: https://github.com/o/r/sessions/7f3a"
+    assert identify(message, email=f"242468646+Claude{GITHUB}").processes == (AuthorProcess("Claude", "7f3a"),)
 
 
 def test_aider_writes_as_an_author_and_not_as_a_committer():

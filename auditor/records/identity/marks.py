@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from auditor.git.commits import Commit
-from auditor.records.identity.agents import AGENTS, Agent
+from auditor.records.identity.agents import AGENTS, HOSTED_SESSION_TRAILER, Agent
 from auditor.records.identity.identity import AuthorProcess, Identity, combine
 from auditor.records.identity.notes import GitNotes
 
@@ -31,6 +31,7 @@ class Identifier:
         trailers = [(key.casefold(), value.strip()) for key, value in _TRAILER.findall(commit.message)]
         addresses = [commit.author_email.casefold(), *_co_authors(trailers)]
         processes = [*self._from_authors(commit, addresses), *self._from_message(commit.message, trailers)]
+        processes += _hosted_sessions(trailers, processes)
         processes += [
             AuthorProcess(self._product_in(noted.tool) or noted.tool or None, noted.id or None)
             for noted in self.notes.sessions(commit.id)
@@ -82,6 +83,13 @@ def _co_authors(trailers: list[tuple[str, str]]) -> Iterator[str]:
     for key, value in trailers:
         if key == "co-authored-by" and (address := re.search("<(?P<email>[^<>]+)>", value)):
             yield address["email"].strip().casefold()
+
+
+def _hosted_sessions(trailers: list[tuple[str, str]], others: list[AuthorProcess]) -> list[AuthorProcess]:
+    """Such a session belongs to the product that the commit's other marks name, if they name just one."""
+    products = {process.agent for process in others if process.agent}
+    product = products.pop() if len(products) == 1 else None
+    return [AuthorProcess(product, _session_id(value)) for key, value in trailers if key == HOSTED_SESSION_TRAILER]
 
 
 def _session_id(value: str) -> str:
