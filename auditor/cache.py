@@ -9,6 +9,7 @@ import time
 import zlib
 from collections.abc import Iterable, Mapping
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
 from auditor.errors import AuditError
@@ -80,14 +81,26 @@ def _folder(audited_tree: Path | None) -> Path | None:
 
 @cache
 def _file_name(facts_only: bool) -> str:
-    """Each version of our code has its own file, so none reads what another meant differently."""
+    """Each version of our code, of Python and of the parser has its own file, so none reads another's answers."""
     folders = [_PACKAGE / "syntax", _PACKAGE / "models"] if facts_only else [_PACKAGE]
     if not facts_only and not (_PACKAGE / "rules").is_dir():
         folders.append(_PACKAGE.parent / "rules")
-    version = hashlib.blake2b(sys.version.encode(), digest_size=8)
+    version = hashlib.blake2b(sys.version.encode() + _parser_version(), digest_size=8)
     for path in sorted(path for folder in folders for path in folder.rglob("*") if path.suffix in (".py", ".toml")):
         version.update(path.read_bytes())
     return f"{FACTS if facts_only else 'results'}-{version.hexdigest()}.sqlite"
+
+
+def _parser_version() -> bytes:
+    """Read from libcst's files, since importing it or its metadata would slow down a run that parses nothing."""
+    spec = find_spec("libcst")
+    if spec is None or spec.origin is None:
+        return b""
+    package = Path(spec.origin)
+    try:
+        return package.with_name("_version.py").read_bytes()
+    except OSError:
+        return f"{package} {package.stat().st_mtime_ns}".encode(errors="replace")
 
 
 def _connect(path: Path) -> sqlite3.Connection:
