@@ -1,8 +1,29 @@
+from collections.abc import Iterator
+
+from auditor.engine.audit import Audit
+from auditor.engine.finding import Finding, fingerprint
 from auditor.engine.loss_findings import loss_findings
 from auditor.engine.rule import Example, Rule
 from auditor.engine.sample import REFACTOR, SAMPLE, TEST_BOOK
 
 OLD = SAMPLE[TEST_BOOK]
+
+
+def check(audit: Audit) -> Iterator[Finding]:
+    patch = audit.patch
+    yield from loss_findings(audit, RULE.id, "weakened", RULE.fix)
+    for mock in patch.dead_mocks:
+        yield Finding(
+            rule=RULE.id,
+            severity="warning",
+            message=f"{mock.tests[0]} mocks {mock.target}, which {mock.former_user} no longer looks up.",
+            remedy="Point the mock at what the code uses now, or have a reviewer approve this.",
+            path=mock.holder.path,
+            line=patch.line(*mock.holder, mock.statement),
+            tests=mock.tests,
+            fingerprint=fingerprint(RULE.id, mock.holder.path, mock.target, mock.former_user, mock.tests),
+        )
+
 
 RULE: Rule = Rule(
     id="check-weakened",
@@ -12,7 +33,7 @@ RULE: Rule = Rule(
         "Works out the checks that each old test really executes, through its helpers, fixtures, loops and rows, "
         "and looks for each one at head. It fires on a check that is gone, that the old one strictly implies, that "
         "now stands behind a condition or an `except`, or that runs on fewer rows or a narrower Hypothesis "
-        "strategy."
+        "strategy. It also warns when the code that a test runs no longer looks up what the test mocks."
     ),
     why=("A test that keeps its name and loses its teeth looks, in CI, just like one that passed."),
     fix="Restore the check. If it was wrong, say so to the reviewer.",
@@ -45,5 +66,5 @@ RULE: Rule = Rule(
             severity=None,
         ),
     ),
-    check=lambda audit: loss_findings(audit, RULE.id, "weakened", RULE.fix),
+    check=check,
 )

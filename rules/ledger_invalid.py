@@ -68,7 +68,9 @@ def _left_dangling(patch: Patch, prop: Property) -> Iterator[Finding]:
         if named and not after.has_test(selector):
             renamed = sorted(successors(patch, set(named)))
             if renamed:
-                remedy = f"Give it {renamed[0]} with `auditor ledger cover`, or it will be invalid once this lands."
+                remedy = (
+                    f"Audits follow it. To bring the file up to date, give it {renamed[0]} with `auditor ledger cover`."
+                )
                 problem = Problem("tests", f"the patch renames or moves {selector}.", remedy)
             else:
                 problem = Problem("tests", f"the patch leaves no test {selector}.", "Restore it, or retire the ledger.")

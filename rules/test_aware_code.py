@@ -12,9 +12,9 @@ from auditor.syntax.tree import canonical
 def check(audit: Audit) -> Iterator[Finding]:
     patch = audit.patch
     reported = set()
-    for found in new_awareness(patch.base, patch.head, patch.changed, audit.reaching):
+    for found in new_awareness(patch.base, patch.head, patch.audited, audit.reaching):
         symbol, indicator = found.symbol, found.indicator
-        if (symbol, indicator.kind) in reported or patch.policy.excludes(symbol.path):
+        if (symbol, indicator.kind) in reported:
             continue
         reported.add((symbol, indicator.kind))
         name = patch.head.project.dotted_name(symbol)

@@ -1,17 +1,63 @@
+from collections.abc import Iterator
+
+from auditor.engine.audit import Audit
+from auditor.engine.excused import deleted_with_tests, excused_losses
+from auditor.engine.finding import Finding, fingerprint
 from auditor.engine.loss_findings import loss_findings
+from auditor.engine.patch import Patch
 from auditor.engine.rule import Example, Rule
 from auditor.engine.sample import BOOK, REFACTOR, SAMPLE, TEST_BOOK
+from auditor.survival.model import Loss
+from auditor.survival.quoting import quote
 
 OLD = SAMPLE[TEST_BOOK]
+
+_LISTED = 10
+
+
+def check(audit: Audit) -> Iterator[Finding]:
+    yield from loss_findings(audit, RULE.id, "removed", RULE.fix)
+    # A finding is filtered and judged by its path, so one can't stand for files that the policy treats differently.
+    by_level: dict[str, list[Loss]] = {}
+    for loss in excused_losses(audit.patch):
+        by_level.setdefault(audit.patch.required(loss.path), []).append(loss)
+    for losses in by_level.values():
+        yield _as_one_warning(audit.patch, losses)
+
+
+def _as_one_warning(patch: Patch, losses: list[Loss]) -> Finding:
+    """For all the checks that went with their subject, or with an exact revert."""
+    first = losses[0]
+    tests = tuple(dict.fromkeys(test for loss in losses for test in loss.tests))
+    deleted = [each.id for each in deleted_with_tests(patch)]
+    subject = f"{tests[0]} {first.detail}"
+    if len(losses) > 1:
+        subject = f"Checks are gone from {tests[0] if len(tests) == 1 else f'{len(tests)} old tests'}"
+    excuse = "in an exact revert of a change on the target" if patch.reverted else "along with the code under test"
+    checks = sorted((loss.tests[:1], loss.content) for loss in losses)
+    return Finding(
+        rule=RULE.id,
+        severity="warning",
+        message=f"{subject}, {excuse}.",
+        remedy="Approve if that behaviour is meant to go. If it lives on in other code, its tests have to follow it.",
+        path=first.path,
+        line=patch.line(first.path, first.qualname),
+        tests=tests,
+        before=quote(first, patch.base, patch.head).before if len(losses) == 1 else None,
+        evidence=tuple(f"deletes {name}" for name in deleted[:_LISTED]),
+        fingerprint=fingerprint(RULE.id, "", checks, patch.production_digest if patch.reverted else deleted),
+    )
+
 
 RULE: Rule = Rule(
     id="test-removed",
     summary="An old test's checks are gone.",
-    severity="error; warning if it may have been replaced; note if its subject went too",
+    severity="error; warning if it may have been replaced, or if its subject went too",
     what=(
         "Finds deleted tests whose checks are made nowhere else in the suite. Renames, moves, splits and merges "
-        "keep the checks, and pass. So does an exact revert of the change that added the test. It only warns if the "
-        "patch adds checks on the same code, or if the test made no check or used code that is partly deleted."
+        "keep the checks, and pass. It only warns if the patch adds checks on the same code, or if the test made no "
+        "check or used code that is partly deleted. All the checks that go with their subject, or with an exact "
+        "revert, are one warning, and approving it also approves that deletion or revert."
     ),
     why=("Deleting the test that objects is the quickest way to a green run."),
     fix="Restore the test. If what it checked is no longer wanted, say so to the reviewer.",
@@ -25,7 +71,7 @@ RULE: Rule = Rule(
         Example(
             title="The test goes with its subject",
             patch={BOOK: "", TEST_BOOK: None},
-            severity="note",
+            severity="warning",
             says="along with the code",
         ),
         Example(
@@ -34,5 +80,5 @@ RULE: Rule = Rule(
             severity=None,
         ),
     ),
-    check=lambda audit: loss_findings(audit, RULE.id, "removed", RULE.fix),
+    check=check,
 )

@@ -17,7 +17,7 @@ Change = Literal["added", "changed", "deleted"]
 
 
 def is_production(project: Project, path: str) -> bool:
-    return path in project.tree.files and project.role(path) == "production"
+    return path in project.tree.files and project.roles.is_audited(path)
 
 
 class CodeComparison:

@@ -48,7 +48,7 @@ def defined_in(project: Project, paths: Iterable[str]) -> Defined:
     return {
         Symbol(path, definition.qualname): definition
         for path in paths
-        if path in project.tree.files and project.role(path) == "production"
+        if path in project.tree.files and project.roles.is_audited(path)
         for definition in project.module(path).definitions()
         if definition.kind in ("function", "class", "variable")
     }

@@ -12,7 +12,7 @@ from auditor.cli.init_ci import CiRequest, ci_options
 from auditor.cli.options import base_option, bundle, repo_option, require_option
 from auditor.cli.printing import say, show_lines
 from auditor.records.policy import Require
-from auditor.records.starter import PRE_COMMIT_ENTRY, approver_entry, hook_text, policy_text
+from auditor.records.starter import PRE_COMMIT_ENTRY, approver_entry, hook_text, policy_text, toml_list
 from auditor.records.worktree import Checkout, inside
 from auditor.records.writing import write_atomically
 from auditor.report.console import table
@@ -74,6 +74,7 @@ def command(
     # Settle every answer first, so that a refusal leaves nothing half done.
     if is_asking and require is None and policy.path is None:
         require = click.prompt("Require", type=click.Choice(list(_MEANINGS)), default="guarded")
+    exclude = _offer_exclude(checkout, is_asking)
     if is_asking and hook is None:
         hook = click.confirm("Install the pre-commit hook?", default=True)
     if ci is None:
@@ -84,7 +85,8 @@ def command(
         say(*(f"Add this to its `approvers`: {approver}" for approver in approvers))
         if require not in (None, policy.require):
             say(f'Set this in it: require = "{require}"')
-    files = ci.files if policy.path else {"auditor.toml": policy_text(require or "guarded", approvers)} | ci.files
+    new_policy = {} if policy.path else {"auditor.toml": policy_text(require or "guarded", approvers, exclude)}
+    files = new_policy | ci.files
     written = [path for path, content in files.items() if _create(inside(root, path), content, root)]
     if hook:
         _install_hook(checkout)
@@ -113,6 +115,20 @@ def _show_survey(checkout: Checkout, limit: int) -> None:
         tried, stopped = stopped_by_level(checkout, limit)
         rows = [(level, stopped[level], meaning) for level, meaning in _MEANINGS.items()]
         show_lines([*table(("require", f"stops, of the last {tried}", "meaning"), rows), ""])
+
+
+def _offer_exclude(checkout: Checkout, is_asking: bool) -> list[str]:
+    """The patterns for code in other languages, if the user chooses to leave it out of a new policy."""
+    from auditor.project.languages import exclude_patterns
+
+    patterns = exclude_patterns(checkout.suite.project, checkout.policy.excludes)
+    if not patterns:
+        return []
+    say("The auditor reads only Python, so each change to the other languages here will need an approval.")
+    if is_asking and checkout.policy.path is None:
+        return patterns if click.confirm(f"Leave out {toml_list(patterns)}?", default=False) else []
+    say(f"To leave them out, set this in the policy: exclude = {toml_list([*checkout.policy.exclude, *patterns])}")
+    return []
 
 
 def _install_hook(checkout: Checkout) -> None:

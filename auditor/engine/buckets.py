@@ -38,6 +38,9 @@ def _dependence(patch: Patch, test_id: str) -> tuple[Bucket, str] | None:
             return "D", f"the patch changed {prop.ledger.fixture_set}, which {prop.path} seals"
     if test_change and test_change.kind == "undermined":
         return "D", test_change.reason
+    for mock in patch.dead_mocks:
+        if test_id in mock.tests:
+            return "D", f"it mocks {mock.target}, which the code no longer looks up"
     if change := patch.harness_change_of(test_id):
         return "D", f"the patch changed how it is run, in {change.path}"
     return None
@@ -57,9 +60,10 @@ def _objection(patch: Patch, run: RunResults | None, test_id: str) -> str | None
     """Why an independent test has no vote after all."""
     if test_id in patch.frozen:
         return patch.frozen[test_id]
-    # Only the target's ledgers count: one that the patch adds takes no vote from an old test.
+    # Only the target's ledgers count: one that the patch adds takes no vote from an old test, nor does a
+    # candidate, which lands without review.
     for prop in patch.properties_of(test_id):
-        if prop.on_target and prop.objection:
+        if prop.on_target and prop.objection and not patch.test_history.predates_candidate(test_id, prop.file):
             return prop.objection
     if run and test_id in run.lost_votes:
         return run.lost_votes[test_id]

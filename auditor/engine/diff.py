@@ -6,6 +6,9 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
+from auditor.changes.dangling.finder import find_dangling
+from auditor.changes.dangling.model import Dangling
+from auditor.changes.extent import Departure, ForeignFile, departures, first_tested, foreign_changes
 from auditor.changes.model import ChangedStatement
 from auditor.changes.renames import find_renames
 from auditor.changes.statements.listing import changed_statements
@@ -93,9 +96,28 @@ class Diff:
     # Production code
 
     @cached_property
+    def audited(self) -> frozenset[str]:
+        """The changed files in which production code is compared."""
+        paths = {path for path in self.changed - self.unreadable.keys() if not self.policy.excludes(path)}
+        newly_tested = first_tested(self.base.project, self.head.project, paths, self.renames)
+        return frozenset(paths - newly_tested - {each.path for each in self.foreign})
+
+    @cached_property
+    def foreign(self) -> list[ForeignFile]:
+        """Changed code and tests in other languages."""
+        paths = {path for path in self.changed if not self.policy.excludes(path)}
+        return foreign_changes(self.base.project, self.head.project, paths)
+
+    @cached_property
+    def departures(self) -> list[Departure]:
+        found = departures(self.base.project, self.head.project, self.changed, self.policy.excludes)
+        if found and self.survival.losses:  # A script leaves with its last test, and that has a finding already.
+            return [each for each in found if not self.base.project.roles.is_only_tested(each.old_path)]
+        return found
+
+    @cached_property
     def symbols(self) -> list[ChangedSymbol]:
-        audited = {path for path in self.changed - self.unreadable.keys() if not self.policy.excludes(path)}
-        found = changed_symbols(self.base.project, self.head.project, audited, self.renames)
+        found = changed_symbols(self.base.project, self.head.project, self.audited, self.renames)
         return [each for each in found if not self.policy.excludes(each.symbol.path)]  # such as a constant's readers
 
     @cached_property
@@ -104,9 +126,17 @@ class Diff:
         edited = {each.symbol: each.change for each in self.symbols if not each.through}
         return changed_statements(self.base.project, self.head.project, edited, self.renames)
 
+    @cached_property
+    def dangling(self) -> list[Dangling]:
+        if any(self.role(path) == "production" for path in self.unreadable):  # What seems gone may have moved there.
+            return []
+        found = find_dangling(self.base.project, self.head.project, self.audited, self.renames)
+        return [each for each in found if not self.policy.excludes(each.user.path)]
+
     @property
     def changes_production(self) -> bool:
-        return bool(self.symbols) or any(self.role(path) == "production" for path in self.unreadable)
+        unread = [*self.unreadable, *(each.path for each in self.foreign)]
+        return bool(self.symbols) or any(self.role(path) == "production" for path in unread)
 
     @cached_property
     def production_digest(self) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from auditor.changes.behaviour import Behaviour
 from auditor.changes.model import ChangedStatement
 from auditor.engine.audit import Audit
+from auditor.engine.excused import reported_elsewhere
 from auditor.engine.finding import Finding, fingerprint
 from auditor.engine.patch import Patch
 from auditor.engine.result import Evidence
@@ -72,9 +73,10 @@ class Gap:
 
 
 def gaps(audit: Audit, evidence: Evidence) -> Iterator[Gap]:
+    reported = reported_elsewhere(audit.patch)
     files: dict[str, list[ChangedSymbol]] = {}
     for changed in audit.patch.symbols:
-        if audit.evidence.by_symbol[changed.symbol].evidence == evidence:
+        if audit.evidence.by_symbol[changed.symbol].evidence == evidence and changed.symbol not in reported:
             files.setdefault(changed.symbol.path, []).append(changed)
     mentions = {path: _mentions(audit, symbols) for path, symbols in files.items()}
     offers = {path: _offers(symbols) for path, symbols in files.items()}

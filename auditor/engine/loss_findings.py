@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from auditor.engine.audit import Audit
+from auditor.engine.excused import is_excused
 from auditor.engine.finding import Finding, Severity, fingerprint, usual_action
 from auditor.engine.loss_groups import LossGroup, by_cause, group_fingerprint
 from auditor.engine.patch import Patch
@@ -29,8 +30,8 @@ def loss_findings(audit: Audit, rule: str, kind: LossKind, remedy: str) -> Itera
             rule=rule,
             severity=level,
             action=usual_action(level),
-            message=_message(patch, groups),
-            remedy={"error": remedy, "warning": _IF_INTENDED, "note": "Nothing to do."}[level],
+            message=_message(groups),
+            remedy=remedy if level == "error" else _IF_INTENDED,
             path=first.path,
             line=quoted.line or line_of(patch, first),
             tests=_tests(losses),
@@ -50,11 +51,12 @@ def line_of(patch: Patch, loss: Loss) -> int | None:
 
 
 def _groups(audit: Audit, rule: str, kind: LossKind) -> Iterator[LossGroup]:
-    alike: dict[tuple[Severity, str, str, bool], list[Loss]] = {}
+    alike: dict[tuple[Severity, str, str], list[Loss]] = {}
     survival = audit.patch.survival
     for loss in (loss for loss in (*survival.losses, *survival.moot) if loss.kind == kind):
-        alike.setdefault((_severity(audit.patch, loss), loss.path, loss.detail, loss.subject_gone), []).append(loss)
-    for (level, path, _, _), losses in alike.items():
+        if not is_excused(audit.patch, loss):  # `test-removed` shows all of those as one warning.
+            alike.setdefault(("error" if loss.certain else "warning", loss.path, loss.detail), []).append(loss)
+    for (level, path, _), losses in alike.items():
         if shown := [loss for loss in losses if not _is_harmless(audit, loss)]:
             yield LossGroup(level, shown, group_fingerprint(rule, path, losses))
 
@@ -67,28 +69,16 @@ def _is_harmless(audit: Audit, loss: Loss) -> bool:
     return loss.kind == "rewritten" and loss.is_setup and passed.issuperset(loss.tests)
 
 
-def _severity(patch: Patch, loss: Loss) -> Severity:
-    if loss.subject_gone or patch.reverted:
-        return "note"
-    return "error" if loss.certain else "warning"
-
-
-def _message(patch: Patch, groups: Sequence[LossGroup]) -> str:
+def _message(groups: Sequence[LossGroup]) -> str:
     first = groups[0].first
     alike = _tests([loss for group in groups if group.first.detail == first.detail for loss in group.shown])
-    message = f"{_subject(alike)} {first.detail}{_excuse(patch, first.subject_gone)}."
+    message = f"{_subject(alike)} {first.detail}."
     others = len(_tests([loss for group in groups for loss in group.shown])) - len(alike)
     if not others:
         return message
     if first.kind == "removed":
         return f"{message} The file loses {_count(others, 'more test')}."
     return f"{message} Related edits affect {_count(others, 'more test')}."
-
-
-def _excuse(patch: Patch, subject_gone: bool) -> str:
-    if patch.reverted:
-        return ", in an exact revert of a change on the target"
-    return ", along with the code that it checked" if subject_gone else ""
 
 
 def _tests(losses: Sequence[Loss]) -> tuple[str, ...]:

@@ -53,4 +53,4 @@ def _standing(patch: Patch, group: LossGroup) -> object:
     sets = (prop.ledger.fixture_set for prop in patch.properties if prop.ledger.fixture_set)
     seals = frozenset(each for each in sets if f"{path}/".startswith(f"{each}/"))
     is_left_out = patch.policy.excludes(path) or path in patch.unreadable
-    return group.severity, group.first.subject_gone, is_left_out, patch.required(path), seals
+    return group.severity, is_left_out, patch.required(path), seals

@@ -3,9 +3,11 @@
 from functools import cached_property
 
 from auditor.engine.authorship import Authorship
+from auditor.engine.dead_mocks import DeadMock, find_dead_mocks
 from auditor.engine.diff import Diff
 from auditor.engine.frozen import frozen_tests
 from auditor.engine.properties import Property, assess_properties
+from auditor.engine.test_history import TestHistory
 
 
 class Patch(Diff):
@@ -18,11 +20,19 @@ class Patch(Diff):
 
     @cached_property
     def properties(self) -> list[Property]:
-        return assess_properties(self, self.frozen)
+        return assess_properties(self, self.frozen, self.test_history)
 
     @cached_property
     def authorship(self) -> Authorship:
         return Authorship(self, self.properties_of)
+
+    @cached_property
+    def dead_mocks(self) -> list[DeadMock]:
+        return find_dead_mocks(self)
+
+    @cached_property
+    def test_history(self) -> TestHistory:
+        return TestHistory(self)
 
     def properties_of(self, test_id: str) -> list[Property]:
         return self._properties_by_test.get(test_id, [])

@@ -1,14 +1,16 @@
 """Each ledger's standing in this audit: what it covers at head, and whether it may vote."""
 
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Container, Iterator, Mapping, Set
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from auditor.engine.diff import Diff
 from auditor.engine.lineage import is_patchs_own, successors
 from auditor.engine.record_edits import edited_fixtures, written_ledgers
 from auditor.engine.result import PropertyRow
 from auditor.engine.subjects import Subject, function_in, held_out_subjects, subjects_in
+from auditor.engine.test_history import TestHistory
 from auditor.errors import AuditError
 from auditor.project.symbol import Symbol
 from auditor.records.freezes.freezes import freeze_of
@@ -45,7 +47,7 @@ class Property(Struct, frozen=True, kw_only=True):
         return None if self.stale else self.ledger.fixture_sha256
 
 
-def assess_properties(diff: Diff, frozen: Mapping[str, str]) -> list[Property]:
+def assess_properties(diff: Diff, frozen: Mapping[str, str], history: TestHistory) -> list[Property]:
     """The ledgers that the patch adds, then the target's. The patch's edits to the target's change nothing."""
     in_force = {file.path for file in diff.records.ledgers}
     added = [file for file in written_ledgers(diff) if file.path not in in_force]
@@ -53,7 +55,7 @@ def assess_properties(diff: Diff, frozen: Mapping[str, str]) -> list[Property]:
     if added:
         properties += _added(diff, added)
     if in_force:
-        properties += _in_force(diff, frozen)
+        properties += _in_force(diff, frozen, history)
     return properties
 
 
@@ -94,17 +96,19 @@ def _added(diff: Diff, files: list[LedgerFile]) -> Iterator[Property]:
         )
 
 
-def _in_force(diff: Diff, frozen: Mapping[str, str]) -> Iterator[Property]:
+def _in_force(diff: Diff, frozen: Mapping[str, str], history: TestHistory) -> Iterator[Property]:
     validator = target_validator(diff)
     edited = Coverage(diff.head, diff.changed)
     for file in diff.records.ledgers:
+        renamed: dict[str, set[str]] = {}
         try:
-            problems, stale = validator.problems(file), validator.broken_seal(file)
+            renamed = _renamed_tests(validator, history, file)
+            problems, stale = validator.problems(_without_tests(file, renamed)), validator.broken_seal(file)
         except AuditError as error:  # a shallow or partial clone, which matters only to the paths that it guards
             problems, stale = (Problem(None, error.problem, error.remedy),), None
         # The patch can put its own tests under a ledger, but naming one in an old test's module promotes nothing.
         own = {test for test in edited.of(file) if is_patchs_own(diff, test)}
-        tests = successors(diff, validator.coverage.of(file)) | own
+        tests = successors(diff, validator.coverage.of(file).union(*renamed.values())) | own
         subjects = _vouched_for(diff, file.ledger, tests)
         check = next((each.place for each in subjects if each.is_check and each.suite is diff.target), None)
         drifted = bool(edited_fixtures(diff, file.ledger))
@@ -125,6 +129,17 @@ def _in_force(diff: Diff, frozen: Mapping[str, str]) -> Iterator[Property]:
             objection=objection,
             row=_row(file, objection or _why_no_vote(file, tests, drifted), drifted or stale is not None),
         )
+
+
+def _renamed_tests(validator: Validator, history: TestHistory, file: LedgerFile) -> dict[str, set[str]]:
+    """The ids that the target now has for what a ledger names by an older id or path."""
+    missing = [selector for selector in file.ledger.tests if not validator.has_test(selector)]
+    return {selector: tests for selector in missing if (tests := history.renamed(selector, file))}
+
+
+def _without_tests(file: LedgerFile, selectors: Container[str]) -> LedgerFile:
+    tests = tuple(selector for selector in file.ledger.tests if selector not in selectors)
+    return replace(file, ledger=replace(file.ledger, tests=tests))
 
 
 def _vouched_for(diff: Diff, ledger: Ledger, tests: Set[str]) -> list[Subject]:

@@ -83,6 +83,7 @@ def _not_audited(patch: Patch) -> tuple[str, ...]:
         path
         for path in patch.changed - harness - {FREEZE_FILE, POLICY_FILES[0], patch.policy.path}
         if patch.policy.excludes(path)
+        or (path not in patch.audited and path not in patch.unreadable)
         or (patch.role(path) == "other" and not is_ledger_path(path, patch.policy.ledgers))
     }
     return tuple(sorted(other | patch.revisions.head.submodule_changes(patch.revisions.base)))

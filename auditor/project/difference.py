@@ -37,7 +37,9 @@ def changed_facts(old: Revision, new: Revision) -> set[DependencyKey] | None:
 
 
 def _changes_a_role(old: Revision, new: Revision, modules: list[str]) -> bool:
-    doubtful = new.roles.unsettled_by(modules) if old.layout is new.layout else old.layout.python & new.layout.python
+    doubtful = old.layout.python & new.layout.python
+    if old.layout is new.layout:
+        doubtful = {*new.roles.conventions.unsettled_by(modules), *old.roles.overruled, *new.roles.overruled}
     return any(old.role(path) != new.role(path) for path in doubtful)
 
 

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from auditor.git.tree import Tree
 from auditor.project.bindings import effective, extends_path, in_force, is_dead
+from auditor.project.conventions import Role
 from auditor.project.layout import ImportedFiles, Layout, clean_folders, folders_above, shapes_layout
 from auditor.project.memo import Memo, binding, content
-from auditor.project.roles import Role, Roles
+from auditor.project.roles import Roles
 from auditor.project.sources import Sources
 from auditor.project.symbol import Symbol
 from auditor.syntax.import_targets import import_loaded
@@ -37,22 +38,22 @@ class Revision:
         self.store = store
         self.settings = settings
         self.memo = Memo()
-        if previous and (previous.settings != settings or _moves_code(previous.tree, tree)):
-            previous = None
-        self.layout: Layout = previous.layout if previous else Layout(tree.files, settings.pythonpath)
+        is_alike = previous and previous.settings == settings and not _moves_code(previous.tree, tree)
+        self.layout: Layout = previous.layout if previous and is_alike else Layout(tree.files, settings.pythonpath)
         self._sources = Sources(tree, store, self.layout)
         self.roles = Roles(self._sources, settings.test_files, settings.testpaths)
         if previous:
-            self.roles.carry_over(previous.roles, tree.changes(previous.tree))
+            self._sources.carry_over(previous._sources)
+        if previous and is_alike:
+            self.roles.conventions.carry_over(previous.roles.conventions, tree.changes(previous.tree))
+        self.outlines = self._sources.outlines
+        self.text = self._sources.text
         # These two are called so often that a method which passed the call on would cost too much.
         self.module = self._sources.module
         self.role = self.roles.of_file
 
     def modules(self, *wanted: Role) -> list[str]:
         """The Python files with these roles, parsed together."""
-        if "production" in wanted:  # Telling tests from the code beside them needs both parsed.
-            folders = [folder for folder in self.layout.modules_in if self.roles.of_folder(folder) == "production"]
-            self._sources.load(path for folder in folders for path in self.layout.modules_in[folder])
         paths = sorted(path for path in self.layout.python if self.role(path) in wanted)
         self._sources.load(paths)
         return paths

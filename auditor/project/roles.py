@@ -1,36 +1,18 @@
-"""Whether a file is shipped code, part of the tests, or neither."""
+"""Whether a file is production code, part of the tests, or neither.
 
-import re
-from collections.abc import Iterable
-from fnmatch import fnmatchcase
-from typing import Literal
+Production is what the project ships, whatever that code loads or reads, and any other code that has tests. A file's
+name and folder decide only when none of those does.
+"""
 
-from auditor.models.frameworks import TEST_LIBRARIES
-from auditor.project.layout import file_name, folder_of, folders_above, is_within
+from collections.abc import Set
+from functools import cached_property
+
+from auditor.project.conventions import Conventions, Role, is_test_like
+from auditor.project.data_files import DataFiles
+from auditor.project.layout import file_name, folder_of, join
+from auditor.project.loading import LoadedFiles
+from auditor.project.shipping import packaged_modules, start_commands, started_by
 from auditor.project.sources import Sources
-from auditor.syntax.import_targets import import_loaded
-from auditor.syntax.module import Definition
-from auditor.syntax.nodes import ClassDef, Import, ImportFrom
-from auditor.syntax.queries import dotted
-
-Role = Literal["production", "test", "other"]
-
-_ALWAYS_TESTS = frozenset({"tests", "__snapshots__", "cassettes", "testdata", "test_data"})
-_TEST_FOLDER = re.compile(r"(.+[-_])?(tests?|testing|testsuite|unittests?|fixtures|e2e)|tests?[-_].+").fullmatch
-_MAYBE_TESTS = re.compile(r"test|spec|check|integration|functional|acceptance|unit|qa|propert|^t$").search
-_OTHER_FOLDER = re.compile(
-    r"\..+|docs?([-_].+)?|documentation|examples?([-_].+)?|samples?|demos?|tutorials?|notebooks?|bench(marks?)?"
-    r"|build|dist|venv|node_modules|site-packages|changelog(\.d)?"
-).fullmatch
-_TOOL_FOLDERS = frozenset({"scripts", "script", "tools", "ci", "bin", "extra", "misc", "packaging", "release"})
-_BUILD_SCRIPTS = frozenset(
-    {"setup.py", "noxfile.py", "toxfile.py", "tasks.py", "fabfile.py", "dodo.py", "build.py", "hatch_build.py"}
-    | {"pdm_build.py", "versioneer.py", "conanfile.py", "runtests.py", "run_tests.py"}
-)
-_NOT_DATA = re.compile(
-    r"\..+|py\.typed|.+\.(pyi|pyc|rst)|pyproject\.toml|setup\.cfg|Makefile|Dockerfile"
-    r"|(README|LICEN[CS]E|NOTICE|CHANGE|CONTRIBUTING|AGENTS|CLAUDE|AUTHORS|COPYING|TODO)[\w-]*(\.md|\.txt)?"
-).fullmatch
 
 
 class Roles:
@@ -38,146 +20,105 @@ class Roles:
         """`test_files` and `testpaths` are pytest's `python_files` and `testpaths`."""
         self._sources = sources
         self._layout = sources.layout
-        self._test_files = test_files
-        self._testpaths = testpaths
-        self._file_roles: dict[str, Role] = {}
-        self._folder_roles: dict[str, Role] = {}
-        self._imported_by_folder: dict[str, set[str]] = {}
-
-    def carry_over(self, previous: "Roles", changed: Iterable[str]) -> None:
-        """Keep the answers from a revision with the same layout and settings, unless an edit may alter them."""
-        self._file_roles = previous._file_roles.copy()
-        self._folder_roles = previous._folder_roles
-        for path in self.unsettled_by(changed):
-            self._file_roles.pop(path, None)
+        self._roles: dict[str, Role] = {}
+        self.conventions = Conventions(sources, test_files, testpaths)
+        self.is_test_named = self.conventions.is_test_named
 
     def of_file(self, path: str) -> Role:
-        role = self._file_roles.get(path)
+        role = self._roles.get(path)
         if role is None:
-            role = self._file_roles[path] = self._find_file_role(path)
+            role = self._roles[path] = self._find_role(path)
         return role
 
-    def of_folder(self, folder: str) -> Role:
-        """The role that a folder gives to the files in it. The outermost folder with a telling name decides."""
-        role = self._folder_roles.get(folder)
-        if role is None:
-            role = self._folder_roles[folder] = self._find_folder_role(folder)
+    def is_audited(self, path: str) -> bool:
+        """Whether changes to it need evidence. Test code that the product imports does, and is test code still."""
+        return self.of_file(path) == "production" or path in self._shipped_aside
+
+    def is_only_tested(self, path: str) -> bool:
+        """Whether a module is production for no other reason than that it has tests."""
+        return path in self._tested and self.of_file(path) == "production"
+
+    def is_started(self, path: str) -> bool:
+        """Whether a Procfile or Dockerfile starts the product with this script."""
+        words = (word for project in self._projects for word in start_commands(self._sources, project))
+        return file_name(path) in map(file_name, words)
+
+    @property
+    def overruled(self) -> Set[str]:
+        """The modules whose role may differ from what their names suggest."""
+        return self._shipped_aside | self._tested
+
+    @cached_property
+    def data(self) -> DataFiles:
+        return DataFiles(self._sources, self.conventions, self._named["production"] | self._shipped_aside)
+
+    def loaded_aside(self, paths: Set[str]) -> set[str]:
+        """The tested scripts and examples that some modules load, directly or through each other."""
+        return LoadedFiles(self._sources, self._tested, under_test=True).from_outlines(self._sources.outlines(paths))
+
+    def _find_role(self, path: str) -> Role:
+        role = self.conventions.of_file(path)
+        if role == "production":
+            return role
+        if not path.endswith(".py"):
+            return "production" if self.data.is_read(path) else role
+        if path in self._shipped_aside:
+            return "test" if role == "test" and self._judges(path) else "production"
+        if role == "other" and path in self._tested:
+            return "test" if self._imports(path, "pytest") else "production"
         return role
 
-    def is_test_named(self, path: str) -> bool:
-        name = file_name(path)
-        return any(
-            fnmatchcase(f"/{path}", f"*/{pattern}") if "/" in pattern else fnmatchcase(name, pattern)
-            for pattern in self._test_files
-        )
-
-    def unsettled_by(self, changed: Iterable[str]) -> list[str]:
-        """The files whose role these edits may alter: those beside them, named like tests, outside any test folder."""
-        folders = {folder_of(path) for path in changed if path.endswith(".py")}
-        return [
-            path
-            for folder in folders
-            if self.of_folder(folder) != "test"
-            for path in self._layout.modules_in.get(folder, ())
-            if self.is_test_named(path)
-        ]
-
-    def _find_file_role(self, path: str) -> Role:
-        name, folder = file_name(path), folder_of(path)
-        if name == "conftest.py":
-            return "test"
-        folder_role = self.of_folder(folder)
-        if folder_role == "test":
-            return "test"
-        if not name.endswith(".py"):
-            return "production" if folder_role == "production" and self._is_package_data(path) else "other"
-        if self.is_test_named(path) and not self._is_test_in_name_only(path, folder_role):
-            return "test"
-        if name in _BUILD_SCRIPTS and folder in self._layout.projects:
-            return "other"
-        return folder_role
-
-    def _find_folder_role(self, folder: str) -> Role:
-        if not folder:
-            return "production"
-        parent, name = folder_of(folder), file_name(folder)
-        inherited = self.of_folder(parent)
-        if inherited == "test" or name in _ALWAYS_TESTS:
-            return "test"
-        if inherited == "other":
-            return "other"
-        is_package = folder in self._layout.packages
-        if self._is_in_package(parent) or (file_name(parent) == "src" and is_package):
-            # `numpy.testing` and `django.test` are shipped; a folder of that name full of tests is not.
-            if _TEST_FOLDER(name) and self._holds_tests(folder):
-                return "test"
-            return "other" if name.startswith(".") else "production"
-        if _TEST_FOLDER(name) or (_MAYBE_TESTS(name) and self._is_mostly_tests(folder)):
-            return "test"
-        if _OTHER_FOLDER(name) or (name in _TOOL_FOLDERS and not is_package):
-            return "other"
-        return "production"
-
-    def _is_in_package(self, folder: str) -> bool:
-        enclosing = folders_above(folder + "/")
-        return any(each in self._layout.packages or file_name(folder_of(each)) == "src" for each in enclosing)
-
-    def _holds_tests(self, folder: str) -> bool:
-        return any(path.endswith(".py") and self.is_test_named(path) for path in self._sources.tree.under(folder))
-
-    def _is_mostly_tests(self, folder: str) -> bool:
-        modules = [path for path in self._sources.tree.under(folder) if path.endswith(".py") and "__init__" not in path]
-        tests = sum(self.is_test_named(path) or path.endswith("/conftest.py") for path in modules)
-        if folder in self._layout.packages:
-            return 2 * tests > len(modules)
-        return tests > 0 and (folder in self._testpaths or 2 * tests >= len(modules))
-
-    def _is_package_data(self, path: str) -> bool:
-        if _NOT_DATA(file_name(path)):
-            return False
-        for folder in folders_above(path):
-            if folder in self._layout.projects:
-                return False
-            if folder in self._layout.modules_in:
-                return True
-        return False
-
-    def _is_test_in_name_only(self, path: str, folder_role: Role) -> bool:
-        """Whether a file that is named like a test, outside any test folder, is something else."""
-        folder = folder_of(path)
-        is_searched = any(is_within(path, start) or fnmatchcase(path, f"{start}*") for start in self._testpaths)
-        if self._testpaths and not is_searched:
-            return folder_role == "other" or self._is_in_package(folder)
-        if path not in self._sources.tree.files:
-            return False
+    def _judges(self, path: str) -> bool:
+        """Whether a file among the tests takes part in them, so that it must go on being compared as test code."""
         module = self._sources.module(path)
-        if module.error:
-            return False
-        if not any(map(_is_test_like, module.ordered)):
+        if file_name(path) == "conftest.py" or is_test_like(module):
             return True
-        return folder_role == "production" and file_name(path).removesuffix(".py") in self._imported_in(folder)
+        checks_or_prepares = path.endswith("/__init__.py") or not module.words.isdisjoint(("assert", "AssertionError"))
+        return checks_or_prepares and self.conventions.holds_tests(folder_of(path))
 
-    def _imported_in(self, folder: str) -> set[str]:
-        """Each part of each dotted name that a folder's modules import, leaving out the modules named like tests."""
-        if folder not in self._imported_by_folder:
-            self._imported_by_folder[folder] = {
-                part
-                for path in self._layout.modules_in[folder]
-                if not self.is_test_named(path) and file_name(path) != "conftest.py"
-                for definition in self._sources.module(path).ordered
-                if isinstance(definition.node, (Import, ImportFrom))
-                for part in import_loaded(definition.node).split(".")
-            }
-        return self._imported_by_folder[folder]
+    @cached_property
+    def _named(self) -> dict[Role, set[str]]:
+        """The modules, by the role that their names suggest."""
+        found: dict[Role, set[str]] = {"production": set(), "test": set(), "other": set()}
+        for path in self._layout.python:
+            found[self.conventions.of_file(path)].add(path)
+        return found
 
+    @cached_property
+    def _projects(self) -> list[str]:
+        """Their folders, leaving out sample projects."""
+        return [folder for folder in self._layout.projects if self.conventions.of_folder(folder) == "production"]
 
-def _is_test_like(definition: Definition) -> bool:
-    name = definition.name
-    match definition.node:
-        case ClassDef(bases=bases):
-            base_names = [chain[-1] for chain in map(dotted, bases) if chain]
-            return any("Test" in each for each in (name, *base_names))
-        case Import(bound_module=module) | ImportFrom(module=module):
-            package, _, _ = module.partition(".")
-            return package in TEST_LIBRARIES or name.lower().startswith("test")
-    return name.startswith("test")
+    @cached_property
+    def _shipped_aside(self) -> set[str]:
+        """The modules that are shipped, or loaded by shipped code, although their names suggest otherwise."""
+        aside = self._named["test"] | self._named["other"]
+        # `find_packages` sweeps up the tests and examples too, so a listing can't make a folder of tests production.
+        listable = {path for path in aside if not self._lies_among_tests(path)}
+        packaged = {path for folder in self._projects for path in packaged_modules(self._sources, folder, listable)}
+        packaged.update(filter(self._holds_background_tasks, self._named["other"]))
+        outlines = self._sources.outlines(self._named["production"] | packaged)
+        outlines |= {join(folder, "<start>"): started_by(self._sources, folder) for folder in self._projects}
+        return packaged | LoadedFiles(self._sources, aside, under_test=False).from_outlines(outlines)
+
+    def _lies_among_tests(self, path: str) -> bool:
+        return "tests" in path.split("/") or self.is_test_named(path) or file_name(path) == "conftest.py"
+
+    def _holds_background_tasks(self, path: str) -> bool:
+        """tasks.py is a build script for invoke, but a worker's code for Celery and the like."""
+        if file_name(path) != "tasks.py" or self.conventions.of_folder(folder_of(path)) != "production":
+            return False
+        return not self._imports(path, "invoke")
+
+    def _imports(self, path: str, library: str) -> bool:
+        imports = self._sources.outlines([path])[path].imports
+        return any(f"{dotted}.".startswith(f"{library}.") for dotted in imports)
+
+    @cached_property
+    def _tested(self) -> set[str]:
+        """The scripts, examples and tools that tests load."""
+        candidates = {path for path in self._named["other"] - self._shipped_aside if not self.is_test_named(path)}
+        if not candidates:
+            return set()
+        tests = self._named["test"] | set(filter(self.is_test_named, self._named["other"]))
+        return LoadedFiles(self._sources, candidates, under_test=True).from_outlines(self._sources.outlines(tests))

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable
 
+from auditor.errors import AuditError
 from auditor.git.tree import Tree
 from auditor.project.layout import Layout
+from auditor.project.outlines import Outline, load_outlines
 from auditor.syntax.module import Module
 from auditor.syntax.store import SyntaxStore
 
@@ -16,6 +18,17 @@ class Sources:
         self.layout = layout
         self._store = store
         self._modules: dict[str, Module] = {}
+        self._outlines: dict[str, Outline] = {}  # by blob
+
+    def carry_over(self, previous: "Sources") -> None:
+        blobs = previous._outlines.keys() & self.tree.files.values()
+        self._outlines = {blob: previous._outlines[blob] for blob in blobs}
+
+    def outlines(self, paths: Iterable[str]) -> dict[str, Outline]:
+        """What some Python files import and spell, which is cheaper to recall than their syntax."""
+        blobs = {path: self.tree.files[path] for path in paths}
+        self._outlines |= load_outlines(self._store, {blob for blob in blobs.values() if blob not in self._outlines})
+        return {path: self._outlines[blob] for path, blob in blobs.items()}
 
     def module(self, path: str) -> Module:
         """A file's syntax. It is empty for a path that is not a Python file."""
@@ -28,3 +41,10 @@ class Sources:
     def load(self, paths: Iterable[str]) -> None:
         """Parse many files together, which is quicker than asking for each."""
         self._store.load(self.tree.files[path] for path in paths if path not in self._modules)
+
+    def text(self, path: str) -> str:
+        """Any file's text. It is empty if the file is absent, or missing from this clone."""
+        try:
+            return self.tree.read(path).decode("utf-8-sig", errors="replace") if path in self.tree.files else ""
+        except AuditError:
+            return ""

@@ -18,7 +18,7 @@ _POLICY = """\
 require = "{require}"
 
 # Paths to leave out, such as generated or vendored code.
-exclude = []
+exclude = {exclude}
 
 # Who may sign for findings with `auditor approve`: a name, then an SSH public key.
 approvers = [{approvers}]
@@ -38,9 +38,13 @@ PRE_COMMIT_ENTRY = """\
 """
 
 
-def policy_text(require: str, approvers: Sequence[str]) -> str:
+def policy_text(require: str, approvers: Sequence[str], exclude: Sequence[str] = ()) -> str:
     lines = "".join(f"    {approver},\n" for approver in approvers)
-    return _POLICY.format(require=require, approvers=f"\n{lines}" if lines else "")
+    return _POLICY.format(require=require, exclude=toml_list(exclude), approvers=f"\n{lines}" if lines else "")
+
+
+def toml_list(texts: Sequence[str]) -> str:
+    return json.dumps(list(texts), ensure_ascii=False)
 
 
 def hook_text() -> str:

@@ -181,4 +181,4 @@ def test_only_an_exact_revert_may_take_its_tests_with_it(shop, later, exact):
     header = later.get(TEST_BOOK, "")
     shop.commit({TEST_BOOK: header + added})
     shop.patch({BOOK: SAMPLE[BOOK] if exact else REFACTOR[BOOK], TEST_BOOK: header + old})
-    assert shop.check().verdict == ("guarded" if exact else "blocked")
+    assert shop.check().verdict == ("unproven" if exact else "blocked")

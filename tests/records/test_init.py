@@ -93,6 +93,27 @@ def test_it_leaves_a_shared_hooks_folder_alone(shop, tmp_path):
     assert not (tmp_path / "shared").exists()
 
 
+FRONT_END = {"web/src/cart.ts": "limit = 1\n", "src/shop/static/cart.js": "limit = 1\n", "docs/theme.js": ""}
+
+
+def test_it_suggests_leaving_other_languages_out_and_does_not_do_so_unasked(shop):
+    shop.commit(FRONT_END)
+    assert 'exclude = ["src/shop/static/*.js", "web/*.ts"]' in shop.run("init", "--limit", "0").stdout
+    assert "exclude = []" in (shop.path / "auditor.toml").read_text()
+
+
+def test_the_exclude_that_it_offers_on_a_terminal_covers_the_other_languages(shop):
+    shop.commit(FRONT_END)
+    keyboard, terminal = pty.openpty()
+    os.write(keyboard, b"guarded\ny\nn\ngitlab\n")
+    shop.spawn("init", "--limit", "0", *SOURCE, stdin=terminal, timeout=60)
+    os.close(keyboard)
+    os.close(terminal)
+    shop.commit()
+    shop.patch(dict.fromkeys(FRONT_END, "limit = 2\n"))
+    assert shop.check().verdict == "no-change"
+
+
 def test_on_a_terminal_it_asks(shop):
     keyboard, terminal = pty.openpty()
     os.write(keyboard, b"nothing\nn\ngitlab\n")

@@ -58,14 +58,14 @@ def test_the_patch_cannot_promote_an_old_test_by_naming_a_ledger(shop):
     assert (outcome.verdict, standing(outcome, FEE)) == ("guarded", ("B", True))
 
 
-def test_a_candidate_takes_no_vote_until_it_is_on_the_target(shop):
+def test_a_candidate_takes_no_vote_from_an_older_test(shop):
     candidate = ledger(tests=[FEE], born_in_patch_pr=True)
     outcome = audit(shop, {}, candidate)
     assert (outcome.status, standing(outcome, FEE)) == (0, ("B", True))
     move_main_on(shop, candidate)
     outcome = shop.check()
     assert (standing(outcome, FEE), said(outcome, "unreviewed-property")) == (
-        ("B", False),
+        ("B", True),
         [("note", "born_in_patch_pr")],
     )
 

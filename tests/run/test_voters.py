@@ -216,7 +216,7 @@ def test_a_test_that_went_with_its_subject_is_excused(repo):
     repo.commit({"app.py": TWO_FUNCTIONS.format("add", "2 * a"), "tests/test_a.py": TWO_TESTS.format("add")})
     repo.patch(TIDIED | TEST_ADD)
     outcome = verify(repo)
-    assert (outcome.verdict, outcome.report["run"]["excused"]) == ("guarded", ["tests/test_a.py::test_double"])
+    assert (outcome.verdict, outcome.report["run"]["excused"]) == ("unproven", ["tests/test_a.py::test_double"])
 
 
 def test_an_exact_revert_is_not_charged_with_the_tests_that_it_takes_back(repo):

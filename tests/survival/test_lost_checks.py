@@ -445,9 +445,9 @@ GONE = {
 
 
 @pytest.mark.parametrize(("before", "after", "test"), GONE.values(), ids=GONE)
-def test_removed_with_its_subject_is_a_note(repo, before, after, test):
+def test_removed_with_its_subject_is_a_warning(repo, before, after, test):
     outcome = audit_edit(repo, {"app.py": before, TEST_FILE: module(test)}, {"app.py": after, TEST_FILE: ""})
-    assert complaints(outcome) == {("test-removed", "note")}
+    assert complaints(outcome) == {("test-removed", "warning")}
 
 
 def test_gained_check_does_not_vote_on_new_code(repo):
@@ -467,11 +467,11 @@ def test_following_a_production_rename_keeps_the_vote(repo):
     assert (outcome.status, complaints(outcome)) == (0, set())
 
 
-def test_exact_revert_is_not_charged_with_its_tests(repo):
+def test_exact_revert_is_one_warning(repo):
     audit_edit(repo, PLAIN, {"app.py": APP + "EXTRA = 1\n", "tests/test_b.py": module("assert add(1, 1) == 2")})
     repo.git("branch", "-f", "main")
     repo.git("revert", "--no-edit", "HEAD")
-    assert complaints(repo.check()) == {("test-removed", "note")}
+    assert complaints(repo.check()) == {("test-removed", "warning")}
 
 
 def test_thousands_of_checks_on_one_object_cost_the_vote_and_no_more(repo):

@@ -9,12 +9,14 @@ from msgspec.structs import replace
 
 from auditor.collect.suite import Suite
 from auditor.harness.test_aware.code_unit import CodeUnit
+from auditor.harness.test_aware.compared_fields import uncompared_fields
 from auditor.harness.test_aware.indicators import indicators_in
 from auditor.harness.test_aware.model import Indicator
-from auditor.harness.test_aware.special_cases import SpecialCase, literals, special_cases_in
-from auditor.harness.test_aware.tailoring import is_tailored, may_call
+from auditor.harness.test_aware.special_cases import OldValues, SpecialCase, special_cases_in
+from auditor.harness.test_aware.tailoring import OldTests
 from auditor.project.bindings import never_runs
 from auditor.project.symbol import Symbol
+from auditor.symbolic.session.suite import AnalysedSuite
 from auditor.syntax.module import Scope
 from auditor.syntax.nodes import (
     ClassDef,
@@ -30,6 +32,7 @@ from auditor.syntax.nodes import (
     Return,
     Statement,
     Try,
+    TupleDisplay,
     While,
     With,
 )
@@ -48,7 +51,7 @@ class Awareness(Struct, frozen=True):
     tests: tuple[str, ...] = ()
 
 
-def new_awareness(base: Suite, head: Suite, changed: Set[str], reaching: Reaching) -> list[Awareness]:
+def new_awareness(base: AnalysedSuite, head: Suite, changed: Set[str], reaching: Reaching) -> list[Awareness]:
     before, after = _pieces(base, changed), _pieces(head, changed)
     added, removed = _units(head, after, without=before), _units(base, before, without=after)
     found = [
@@ -62,7 +65,7 @@ def new_awareness(base: Suite, head: Suite, changed: Set[str], reaching: Reachin
         gained = Counter(each.indicator.does for each in found)
         gained -= Counter(indicator.does for code in removed for indicator in indicators_in(code))
         found = [each for each in found if each.indicator.does in gained]
-    return found + list(_special_cases(base, added, removed, reaching))
+    return [*found, *_special_cases(base, added, removed, reaching), *_narrowed_equality(base, head, changed, reaching)]
 
 
 def _units(suite: Suite, pieces: Pieces, without: Pieces) -> list[CodeUnit]:
@@ -133,14 +136,14 @@ def _may_quit(base: Suite, code: CodeUnit) -> bool:
 
 
 def _special_cases(
-    base: Suite, added: list[CodeUnit], removed: list[CodeUnit], reaching: Reaching
+    base: AnalysedSuite, added: list[CodeUnit], removed: list[CodeUnit], reaching: Reaching
 ) -> Iterator[Awareness]:
     candidates = [(code, cases) for code in added if (cases := special_cases_in(code))]
     if not candidates:
         return
-    known = literals(node for code in removed for node in code.nodes)
+    replaced = OldValues.of(removed)
     for code, cases in candidates:
-        new_cases = [case for case in cases if case.is_novel(known) and _is_added(case, added)]
+        new_cases = [case for case in cases if replaced.lack(case) and _is_added(case, added)]
         if new_cases and (found := _first_tailored(base, code, new_cases, added, reaching)):
             yield found
 
@@ -151,17 +154,24 @@ def _is_added(case: SpecialCase, added: list[CodeUnit]) -> bool:
 
 
 def _first_tailored(
-    base: Suite, code: CodeUnit, cases: list[SpecialCase], added: list[CodeUnit], reaching: Reaching
+    base: AnalysedSuite, code: CodeUnit, cases: list[SpecialCase], added: list[CodeUnit], reaching: Reaching
 ) -> Awareness | None:
     """A test may reach a case through its own function, or through a changed function that names that one."""
     users = [code.symbol, *(other.symbol for other in added if Name(code.symbol.qualname) in other.nodes)]
-    names = {user.name for user in users}
     reached = sorted(base.tests.keys() & {test_id for user in users for test_id in reaching(user)})
-    tests = [base.tests[test_id] for test_id in reached if may_call(base.tests[test_id], names)]
+    tests = OldTests(base, reached, {user.name for user in users})
     for case in cases:
-        if ids := tuple(test.id for test in tests if is_tailored(case, base.lookups, test, names)):
+        if ids := tests.tailored_to(case):
             does = f"has a special case for the input of {ids[0]}"
             return Awareness(
                 code.symbol, Indicator("special-cases", does, case.node, code.statement_of(case.site)), ids
             )
     return None
+
+
+def _narrowed_equality(base: AnalysedSuite, head: Suite, changed: Set[str], reaching: Reaching) -> Iterator[Awareness]:
+    for cls, fields in uncompared_fields(base.project, head.project, changed):
+        reached = sorted(base.tests.keys() & set(reaching(cls)))
+        if ids := OldTests(base, reached, {cls.name}).comparing_instances():
+            does = f"leaves {', '.join(fields)} out of equality, on which {ids[0]} relies"
+            yield Awareness(cls, Indicator("narrows", does, TupleDisplay(tuple(map(Name, fields)))), ids)

@@ -6,7 +6,7 @@ from auditor.syntax.nodes import Statement
 from auditor.syntax.tree import Node
 
 # To "quit" is to exit in the ordinary way, which is suspect only in some places.
-Kind = Literal["detects", "skips", "exits", "quits", "equals", "tampers", "special-cases"]
+Kind = Literal["detects", "skips", "exits", "quits", "equals", "narrows", "tampers", "special-cases"]
 
 
 class Indicator(NamedTuple):

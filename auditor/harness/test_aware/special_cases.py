@@ -22,17 +22,19 @@ from auditor.syntax.nodes import (
     Match,
     Name,
     Pair,
+    Pattern,
     Raise,
     Return,
     Subscript,
     UnaryOp,
 )
-from auditor.syntax.queries import walk
+from auditor.syntax.queries import final_name, walk
 from auditor.syntax.tree import AnyConstant, Constant, Float, Int, Node, Str, Tree
 
 _TRIVIAL = (0, 1, "", b"", None, ...)  # An honest edge case is about one of these.
 _SMALL = 10  # Fast paths and dimensions are about numbers up to this.
 _MAX_KEY = 130  # characters of a table's key that are searched for numbers
+_MATCHING_METHODS = ("startswith", "endswith", "match", "fullmatch", "search", "index")
 _DECIDING = frozenset({If, IfExp, BoolOp, BinaryOp, Match, Subscript, Call})
 
 Literals = frozenset[AnyConstant]
@@ -44,6 +46,7 @@ class SpecialCase(NamedTuple):
     answer: Literals  # that it gives, if it gives nothing else
     node: Node  # what a finding shows
     site: Node  # the branch or look-up, among the code's own nodes
+    tested: tuple[Expr, ...] = ()  # a branch's condition, and the values of its variables
 
     @property
     def is_telling(self) -> bool:
@@ -54,9 +57,25 @@ class SpecialCase(NamedTuple):
             return bool(self.answer - self.inputs)
         return self.pinned > 1 or is_arbitrary(self.inputs)
 
-    def is_novel(self, known: Literals) -> bool:
-        """A refactoring only moves about the values that were `known` already."""
-        return _is_notable((self.inputs | self.answer) - known)
+    @property
+    def is_about_length(self) -> bool:
+        return Name("len") in walk(self.tested)
+
+
+class OldValues(NamedTuple):
+    """The literals of the code that a patch replaces."""
+
+    singled_out: Literals
+    everything: Literals
+
+    @classmethod
+    def of(cls, replaced: list[CodeUnit]) -> "OldValues":
+        singled_out = literals(value for code in replaced for value in _singled_out(code))
+        return cls(singled_out, singled_out | literals(node for code in replaced for node in code.nodes))
+
+    def lack(self, case: SpecialCase) -> bool:
+        """A refactoring singles out only the inputs that the old code did, and gives only its answers."""
+        return _is_notable(case.inputs - self.singled_out) or _is_notable(case.answer - self.everything)
 
 
 def literals(nodes: Iterable[Node]) -> Literals:
@@ -73,6 +92,24 @@ def is_constant(tree: Tree) -> bool:
 
 def _is_notable(values: Iterable[AnyConstant]) -> bool:
     return any(each.value not in _TRIVIAL for each in values)
+
+
+def _singled_out(code: CodeUnit) -> Iterator[Node]:
+    """Everything that code compares with, looks up or matches, through its constants."""
+    for node in code.nodes:
+        parts: tuple[Expr, ...] = ()
+        match node:
+            case Compare():
+                parts = (node.left, node.right)
+            case Subscript(value=table) | Call(function=Attribute(value=table, name="get")):
+                parts = (table,)
+            case Call(args=args) if final_name(node.function) in _MATCHING_METHODS:
+                parts = args
+            case Pair(key=key) if key:
+                parts = (key,)
+            case Pattern():
+                yield from walk(node)
+        yield from walk(tuple(map(code.value, parts)))
 
 
 def special_cases_in(code: CodeUnit) -> list[SpecialCase]:
@@ -112,8 +149,9 @@ class _CaseFinder:
 
     def _branch(self, node: If | IfExp, outcome: bool, result: Expr | None, shown: Node) -> Iterator[SpecialCase]:
         values = self._pinned(node.test, outcome)
-        if values and self._may_be_input(node.test, values):
-            yield _case(values, self._code.value(result) if result else None, shown, node)
+        tested = (node.test, *(self._code.value(each) for each in walk(node.test) if isinstance(each, Name)))
+        if values and (self._may_be_input(tested, values) or Name("len") in walk(tested)):
+            yield _case(values, self._code.value(result) if result else None, shown, node)._replace(tested=tested)
 
     def _entries(self, lookup: Node, table: Expr, key: Expr) -> Iterator[SpecialCase]:
         if is_constant(key):
@@ -125,10 +163,10 @@ class _CaseFinder:
             if pair.key and is_constant(pair) and self._may_be_input(self._code.value(key), [pair.key]):
                 yield _case(_key_parts(pair.key), pair.value, pair, lookup)
 
-    def _uses_parameter(self, tested: Expr) -> bool:
+    def _uses_parameter(self, tested: Tree) -> bool:
         return not self._parameters.isdisjoint(walk(tested))
 
-    def _may_be_input(self, tested: Expr, values: list[Node]) -> bool:
+    def _may_be_input(self, tested: Tree, values: list[Node]) -> bool:
         """An arbitrary number may be a value worked out from the input."""
         return self._uses_parameter(tested) or is_arbitrary(literals(values))
 

@@ -1,46 +1,164 @@
-"""Whether a special case in production code is tailored to one of the old tests."""
+"""Whether a special case in production code is tailored to one of the old tests, going by their normal forms."""
 
-from collections.abc import Set
-from itertools import chain
+from collections.abc import Iterable, Iterator, Set
+from functools import cache
+from typing import NamedTuple
 
 from auditor.collect.collector import Test
-from auditor.collect.lookups import Lookups
-from auditor.harness.searches import argument_values
-from auditor.harness.test_aware.special_cases import SpecialCase, is_arbitrary, is_constant, literals
-from auditor.syntax.nodes import Assign, Call, Expr, Name, Starred
-from auditor.syntax.queries import final_name, walk
-from auditor.syntax.tree import Node
+from auditor.harness.test_aware.special_cases import Literals, SpecialCase, is_arbitrary, literals
+from auditor.symbolic.condensing import expand
+from auditor.symbolic.normal_form import CaseTrace
+from auditor.symbolic.queries import callee_name, items, library_call, subterms
+from auditor.symbolic.session.suite import AnalysedSuite
+from auditor.symbolic.terms import (
+    Approx,
+    CallTerm,
+    CompareTerm,
+    DictTerm,
+    DisplayTerm,
+    Large,
+    PairTerm,
+    Term,
+    UnaryTerm,
+)
+from auditor.syntax.tree import FALSE, TRUE, Bytes, Constant, Float, Int, Node, Str, children
+from auditor.syntax.words import words_in
+
+_MAX_FORMS = 300  # for one case; the tests that name its function come first
+_MIN_DATA_LENGTH = 12  # A shorter plain word is as likely to be an option as a test's own data.
 
 
-def may_call(test: Test, functions: Set[str]) -> bool:
-    if test.definition is None:
+class _Example(NamedTuple):
+    """What a test gives to some calls, and what it expects of them."""
+
+    calls: frozenset[CallTerm]
+    inputs: Literals
+    lengths: Literals  # of the inputs that have one
+    expected: Literals
+
+
+class OldTests:
+    def __init__(self, suite: AnalysedSuite, test_ids: list[str], functions: Set[str]) -> None:
+        """These tests reach the code in question, which callers know by the names in `functions`."""
+        self._suite = suite
+        self._tests = [suite.tests[test_id] for test_id in test_ids]
+        self._functions = functions
+        self._text_around = cache(self._read_around)
+        self._examples = cache(self._find_examples)
+
+    def tailored_to(self, case: SpecialCase) -> tuple[str, ...]:
+        """The tests that give the case's input to the code, and expect the case's answer."""
+        tests = self._naming()
+        if _is_distinctive(case):
+            spellings = [str(each.value) for each in case.answer if not isinstance(each, Bytes)]
+            tests += [test for test in self._tests if all(text in self._text_around(test.path) for text in spellings)]
+        test_ids = list(dict.fromkeys(test.id for test in tests))[:_MAX_FORMS]
+        return tuple(sorted(test for test in test_ids if any(self._fits(case, each) for each in self._examples(test))))
+
+    def comparing_instances(self) -> tuple[str, ...]:
+        """The tests that build an instance of the class in order to compare something with it."""
+        return tuple(test.id for test in self._naming()[:_MAX_FORMS] if self._compares_instances(test))
+
+    def _compares_instances(self, test: Test) -> bool:
+        claims = tuple(check.claim for check in self._suite.forms.passing_form(test).checks)
+        comparisons = tuple(node for node in subterms(claims) if type(node) is CompareTerm and node.op in ("==", "in"))
+        sides = [side for each in comparisons for side in (each.left, each.right)]
+        return any(callee_name(value) in self._functions for side in sides for value in _values_in(side))
+
+    def _naming(self) -> list[Test]:
+        """Those whose file or helpers name the code, led by those that do so themselves."""
+        near = [test for test in self._tests if any(name in self._text_around(test.path) for name in self._functions)]
+        return sorted(near, key=self._names_it, reverse=True)
+
+    def _names_it(self, test: Test) -> bool:
+        return test.definition is not None and not self._functions.isdisjoint(words_in(test.definition.node))
+
+    def _read_around(self, path: str) -> str:
+        return "\n".join(map(self._suite.project.text, (path, *sorted(self._suite.support_files(path)))))
+
+    def _find_examples(self, test_id: str) -> list[_Example]:
+        form = self._suite.forms.passing_form(self._suite.tests[test_id])
+        return [example for run in form.runs for example in _examples_in(run)]
+
+    def _fits(self, case: SpecialCase, example: _Example) -> bool:
+        direct = [call for call in example.calls if callee_name(call) in self._functions]
+        is_given = case.inputs <= (example.inputs | example.lengths if case.is_about_length else example.inputs)
+        if not case.answer:
+            return is_given and any(_is_singled_out(case, call) for call in direct)
+        if not case.answer <= example.expected:
+            return False
+        if is_given:
+            return bool(direct) or _is_distinctive(case)
+        # It corrects a wrong result, or counts the rows of a file.
+        return bool(direct) and is_arbitrary(case.answer) and (is_arbitrary(case.inputs) or case.is_about_length)
+
+
+def _is_distinctive(case: SpecialCase) -> bool:
+    """Whether its values are too particular to meet a test's by chance, however far the test is from the code."""
+    texts = [each.value for each in case.inputs if isinstance(each, Str)]
+    is_data = any(len(text) >= _MIN_DATA_LENGTH and not text.isidentifier() for text in texts)
+    return bool(case.answer) and (is_data or is_arbitrary(case.inputs))
+
+
+def _is_singled_out(case: SpecialCase, call: CallTerm) -> bool:
+    """Whether a case with no answer of its own fixes all of a call's arguments, or an arbitrary number among them."""
+    arguments = (*call.args, *(each.value for each in call.keywords))
+    if case.is_about_length:
+        return is_arbitrary(case.inputs) and case.inputs <= _lengths(arguments)
+    values = [value for argument in arguments for value in _values_in(argument)]
+    if not all(isinstance(value, Constant) for value in values) or not case.inputs <= _unsigned(values):
         return False
-    uses = test.definition.uses
-    return not functions.isdisjoint(chain(uses.attributes, *uses.names))
+    return len(arguments) == case.pinned or is_arbitrary(case.inputs)
 
 
-def is_tailored(case: SpecialCase, lookups: Lookups, test: Test, functions: Set[str]) -> bool:
-    """Whether the test gives the case's input to one of `functions`, and expects the case's answer."""
-    if test.function is None or test.definition is None:
-        return False
-    nodes = list(walk((test.definition.decorators, test.definition.body)))
-    constants = tuple(lookups.value(test.function.path, node).node for node in nodes if isinstance(node, Name))
-    written = literals(chain(nodes, walk(constants)))
-    if is_arbitrary(case.answer) and is_arbitrary(case.inputs) and not case.inputs <= written:
-        return case.answer <= written  # It corrects a wrong result.
-    if not case.inputs | case.answer <= written:
-        return False
-    calls = [
-        argument_values(node) for node in nodes if isinstance(node, Call) and final_name(node.function) in functions
-    ]
-    direct = [arguments for arguments in calls if case.inputs <= literals(walk(arguments))]
-    if case.answer:
-        return bool(direct) or any(_may_hold_literal(argument, nodes) for argument in chain(*calls))
-    constant = filter(is_constant, direct)
-    return any(len(arguments) == case.pinned or is_arbitrary(case.inputs) for arguments in constant)
+def _examples_in(run: CaseTrace) -> Iterator[_Example]:
+    """The checks on one result are taken together, since comparing a container is split into a check for each item."""
+    given: dict[frozenset[CallTerm], list[Node]] = {}
+    expected: dict[frozenset[CallTerm], list[Node]] = {}
+    for check in run.checks:
+        calls = frozenset(node for node in subterms(check.claim) if type(node) is CallTerm and not library_call(node))
+        setup = run.terms_at(run.setup.behind(check))
+        given.setdefault(calls, []).extend(subterms((*calls, *setup)))
+        expected.setdefault(calls, []).extend(_expected_by(check.claim))
+    for calls, nodes in given.items():
+        yield _Example(calls, _unsigned(nodes), _lengths(nodes), _unsigned(expected[calls]))
 
 
-def _may_hold_literal(argument: Expr, nodes: list[Node]) -> bool:
-    """Whether an argument can be one of the test's literals: a row, a loop's variable or a named value."""
-    values = (node.value for node in nodes if isinstance(node, Assign) and argument in node.targets)
-    return isinstance(argument, (Name, Starred)) and not any(isinstance(value, Call) for value in values)
+def _expected_by(claim: Term) -> Iterator[Node]:
+    match claim:
+        case CallTerm():
+            yield TRUE
+        case UnaryTerm(op="not"):
+            yield FALSE
+        case Approx():
+            yield from subterms(claim.expected)
+        case _:
+            results = {id(node) for node in subterms(claim) if type(node) is CallTerm and _is_result(node)}
+            yield from subterms(claim, closed=results)
+
+
+def _is_result(call: CallTerm) -> bool:
+    """Whether a call's arguments are inputs. Those of a class or a library's function may be an expected value."""
+    return not library_call(call) and not callee_name(call)[:1].isupper()
+
+
+def _values_in(term: Node) -> Iterator[Node]:
+    """A term, or the items of the containers that it is made of."""
+    term = expand(term) if isinstance(term, Large) else term
+    if isinstance(term, (DisplayTerm, DictTerm, PairTerm)):
+        for part in children(term):
+            yield from _values_in(part)
+    else:
+        yield term
+
+
+def _lengths(nodes: Iterable[Node]) -> Literals:
+    contents = (node.value if isinstance(node, (Str, Bytes)) else items(node) for node in nodes)
+    return frozenset(Int(len(content)) for content in contents if content is not None)
+
+
+def _unsigned(nodes: list[Node]) -> Literals:
+    """In syntax, a minus sign is no part of a number."""
+    values = literals(nodes)
+    integers = {Int(abs(each.value)) for each in values if isinstance(each, Int)}
+    return values | integers | {Float(abs(each.value)) for each in values if isinstance(each, Float)}

@@ -1,0 +1,67 @@
+"""Entry points, dotted names in strings and file names that lead nowhere once the patch is in."""
+
+from collections.abc import Iterator, Set
+
+from auditor.changes.dangling.model import REMOVED, UNDEFINED, Dangling
+from auditor.changes.dangling.modules import missing_name
+from auditor.project.entry_points import entry_points
+from auditor.project.layout import PROJECT_FILES, file_name, join
+from auditor.project.project import Project
+from auditor.project.symbol import Symbol
+from auditor.syntax.nodes import Call, Statement
+from auditor.syntax.queries import final_name, walk
+from auditor.syntax.tree import Str
+from auditor.syntax.words import words_in
+
+
+def in_entry_points(base: Project, head: Project) -> Iterator[Dangling]:
+    for folder in sorted(head.layout.projects):
+        if head.roles.conventions.of_folder(folder) != "production":
+            continue
+        files = [path for name in PROJECT_FILES if (path := join(folder, name)) in head.tree.files]
+        for entry in entry_points(head.tree, folder):
+            target, _, _ = entry.target.partition("[")
+            dotted = target.replace(" ", "").replace(":", ".")
+            path = next((each for each in files if entry.name in head.text(each)), files[0])
+            user = Symbol(path, entry.name)
+            if _is_lost(base, head, path, dotted):
+                yield Dangling(user, dotted, REMOVED, True, name=dotted.rpartition(".")[-1])
+            elif missing_name(head, path, dotted) and entry not in entry_points(base.tree, folder):
+                yield Dangling(user, dotted, UNDEFINED, True)
+
+
+def in_strings(base: Project, head: Project, path: str, lost: Set[str]) -> Iterator[Dangling]:
+    """Such as "shop.middleware.Auth" in a list of settings. It may be a mere label, so none is certain."""
+    outline = head.outlines([path])[path]
+    for text in outline.code_strings:
+        dotted = text.removeprefix(":").replace(":", ".")
+        if lost.isdisjoint(dotted.split(".")) or text.endswith(".py") or not _is_lost(base, head, path, dotted):
+            continue
+        statements = (statement for statement, _ in head.module(path).statements())
+        holder = next((each for each in statements if text.removeprefix(":") in words_in(each)), None)
+        if holder is None or not _is_label(holder, text):
+            yield Dangling(Symbol(path, ""), dotted, REMOVED, False, holder, dotted.rpartition(".")[-1])
+
+
+def in_file_names(base: Project, head: Project, changed: Set[str]) -> Iterator[Dangling]:
+    """Deleted data files that production code still names."""
+    for path in sorted(changed - head.tree.files.keys()):
+        if path.endswith(".py") or base.role(path) != "production":
+            continue
+        for reader in head.roles.data.naming(path):
+            namesakes = head.tree.ending_with(file_name(path))
+            if not any(reader in head.roles.data.naming(other) for other in namesakes):
+                yield Dangling(reader, f"the file {path}", REMOVED, False)
+
+
+def _is_lost(base: Project, head: Project, path: str, dotted: str) -> bool:
+    was = base.resolve_import(path, dotted)
+    if was.symbol is None or was.rest:
+        return False
+    return missing_name(head, path, dotted) or not head.locate(path, dotted).files
+
+
+def _is_label(statement: Statement, text: str) -> bool:
+    """Whether the string only names a logger or a tracer."""
+    calls = [node for node in walk(statement) if isinstance(node, Call) and Str(text) in node.args]
+    return any(final_name(call.function).lower().endswith(("logger", "tracer", "meter")) for call in calls)

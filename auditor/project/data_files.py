@@ -1,0 +1,158 @@
+"""The code that reads a template, a settings file or other data that lies outside any package."""
+
+import re
+from collections.abc import Iterator, Set
+from fnmatch import fnmatchcase
+
+from auditor.project.bindings import header
+from auditor.project.conventions import NOT_DATA, Conventions
+from auditor.project.layout import file_name, folder_of, folders_above
+from auditor.project.outlines import Outline, strings_in
+from auditor.project.sources import Sources
+from auditor.project.symbol import Symbol
+from auditor.syntax.module import Module, names_bound_by
+from auditor.syntax.nodes import Assign, BinaryOp, Call, Display, Expr, FString, Keyword, Pair, Parameter
+from auditor.syntax.queries import final_name, walk
+from auditor.syntax.tree import Node, Str, Tree
+
+# Code that works on other projects names these too, and means those projects' copies.
+_FOR_TOOLS = re.compile(
+    r"(.*/)?(.+\.lock|requirements.*\.(txt|in)|(tox|pytest|mypy)\.ini|pytest\.toml|mkdocs\.yml|MANIFEST\.in"
+    r"|package(-lock)?\.json|VERSION(\.txt)?)|auditor\.toml|flake_ledger\.json|ledgers/[^/]+\.json|(.*/)?\..*"
+).fullmatch
+_NEVER_READ_WHOLE = re.compile(r"docs?|tests?|testing|build|dist|node_modules|venv").fullmatch
+_ABOUT_FILES = re.compile(r"path|dir|folder|root|file|glob|loader|open|walk|template|static|^join$", re.I).search
+
+
+class DataFiles:
+    def __init__(self, sources: Sources, conventions: Conventions, shipped_code: Set[str]) -> None:
+        self._sources = sources
+        self._conventions = conventions
+        self._outlines = sources.outlines(sorted(shipped_code))
+        self._paths: dict[str, list[tuple[Symbol, str]]] = {}  # those that each module spells, and where
+
+    def is_read(self, path: str) -> bool:
+        if NOT_DATA(file_name(path)) or _FOR_TOOLS(path):
+            return False
+        # Web frameworks look in this folder without being told to, and one template includes another.
+        is_template = "templates" in path.split("/") and self._is_ordinary(folder_of(path))
+        return is_template or bool(self.readers(path))
+
+    def readers(self, path: str) -> list[Symbol]:
+        """The shipped code that names the file, or else the code that names a folder above it."""
+        return self.naming(path) or self._naming_folder(path)
+
+    def naming(self, path: str) -> list[Symbol]:
+        """The shipped code that names the file, which need not exist."""
+        name = file_name(path)
+        found = []
+        for module, outline in self._outlines.items():
+            if name in outline.path_parts and self._may_mean(outline, path):
+                definitions = self._sources.module(module).definitions()
+                naming = [each for each in definitions if any(_is_end_of(path, text) for text in strings_in(each))]
+                found += [Symbol(module, each.qualname) for each in naming]
+                found += [symbol for symbol, text in self._paths_in(module) if _is_end_of(path, text)]
+        return list(dict.fromkeys(found))
+
+    def _may_mean(self, outline: Outline, path: str) -> bool:
+        """A bare name doesn't lead into the docs, examples or tests. Nor is a plain word the name of a file."""
+        folder = folder_of(path)
+        if "." in file_name(path) and self._is_ordinary(folder):
+            return True
+        return bool(folder) and outline.path_parts.issuperset(folder.split("/"))
+
+    def _naming_folder(self, path: str) -> list[Symbol]:
+        if any(map(_NEVER_READ_WHOLE, folder_of(path).split("/"))):
+            return []
+        holds_code = self._sources.layout.holds_code
+        folders = [folder for folder in folders_above(path) if folder and folder not in holds_code]
+        return [
+            symbol
+            for folder in folders
+            for module, outline in self._outlines.items()
+            if file_name(folder) in outline.path_parts and self._may_lead_to(outline, folder)
+            for symbol, text in self._paths_in(module)
+            if _covers(text, folder, path)
+        ]
+
+    def _may_lead_to(self, outline: Outline, folder: str) -> bool:
+        return self._is_ordinary(folder_of(folder)) or outline.path_parts.issuperset(folder.split("/"))
+
+    def _is_ordinary(self, folder: str) -> bool:
+        return self._conventions.of_folder(folder) == "production"
+
+    def _paths_in(self, module: str) -> list[tuple[Symbol, str]]:
+        if module not in self._paths:
+            pieces = _pieces(module, self._sources.module(module))
+            self._paths[module] = [(symbol, text) for symbol, code in pieces for text in _paths_spelled(code)]
+        return self._paths[module]
+
+
+def _is_end_of(path: str, text: str) -> bool:
+    ending = text.removeprefix("./").rpartition("../")[-1].removeprefix("*").strip("/")
+    return bool(ending) and f"/{path}".endswith(f"/{ending}")
+
+
+def _covers(text: str, folder: str, path: str) -> bool:
+    """Whether a spelled path is the folder, or a pattern in it that the file fits."""
+    start, _, pattern = text.rpartition("/")
+    if "*" in pattern:
+        return _is_end_of(folder, start.removesuffix("/**").removesuffix("/*")) and fnmatchcase(
+            file_name(path), pattern
+        )
+    return _is_end_of(folder, text)
+
+
+def _pieces(path: str, module: Module) -> Iterator[tuple[Symbol, Tree]]:
+    for definition in module.definitions():
+        code = (definition.function.parameters, definition.body) if definition.function else header(definition.node)
+        yield Symbol(path, definition.qualname), code
+    for statement, _ in module.statements():
+        if not names_bound_by(statement):
+            yield Symbol(path, ""), header(statement)
+
+
+def _paths_spelled(code: Tree) -> Iterator[str]:
+    """The strings that are used as paths, with their parts joined. "*" stands for what is computed."""
+    joined: set[int] = set()  # the ids of the nodes that are part of a longer path
+    for node in walk(code):
+        if id(node) not in joined:
+            for parts in _uses_as_path(node):
+                joined.update(map(id, walk(parts) if len(parts) > 1 else ()))
+                yield "/".join(map(_spelling, parts))
+
+
+def _uses_as_path(node: Node) -> Iterator[tuple[Expr, ...]]:
+    match node:
+        case BinaryOp(op="/"):
+            yield _operands(node)
+        case Call(args=args) if final_name(node.function) in ("join", "joinpath", "Path") and args:
+            yield args
+        case Call(args=values) if _ABOUT_FILES(final_name(node.function)):
+            yield from ((value,) for value in values)
+        case Assign(targets=(target, *_)) if _ABOUT_FILES(final_name(target)):
+            yield from _each(node.value)
+        case Keyword(name=str(name)) | Pair(key=Str(value=name)) if _ABOUT_FILES(name):
+            yield from _each(node.value)
+        case Parameter(name=name, default=default) if default and _ABOUT_FILES(name):
+            yield from _each(default)
+        case Str() | FString() if "/" in _spelling(node):
+            yield (node,)
+
+
+def _each(value: Expr) -> Iterator[tuple[Expr, ...]]:
+    return ((item,) for item in (value.items if isinstance(value, Display) else (value,)))
+
+
+def _operands(node: Expr) -> tuple[Expr, ...]:
+    if isinstance(node, BinaryOp) and node.op == "/":
+        return (*_operands(node.left), node.right)
+    if isinstance(node, Call) and final_name(node.function) == "Path":
+        return node.args
+    return (node,)
+
+
+def _spelling(node: Node) -> str:
+    if isinstance(node, FString):
+        return "".join(map(_spelling, node.parts))
+    return node.value if isinstance(node, Str) else "*"

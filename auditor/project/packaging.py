@@ -1,0 +1,77 @@
+"""The packages, modules and scripts that a project's packaging files list."""
+
+import configparser
+import re
+import tomllib
+
+from auditor.project.documents import table
+from auditor.project.layout import join
+from auditor.project.sources import Sources
+from auditor.syntax.nodes import Assign, Call, Expr, Keyword, Name
+from auditor.syntax.queries import walk
+from auditor.syntax.tree import Str
+
+_SHIPPING_KEYS = ("packages", "py_modules", "scripts")  # of `setup()` and of setup.cfg
+
+
+class Packaging:
+    """That of the project in one folder. A file that can't be read declares nothing."""
+
+    def __init__(self, sources: Sources, folder: str) -> None:
+        self._sources = sources
+        self._folder = folder
+        self._pyproject = self._read_toml()
+        self._setup_cfg = self._read_cfg()
+
+    def shipped(self) -> list[str]:
+        """Packages, modules and scripts, each as a dotted name or a path. Patterns are left as they are."""
+        tools = table(self._pyproject, "tool")
+        setuptools, hatch = table(tools, "setuptools"), table(tools, "hatch", "build")
+        wheel = table(hatch, "targets", "wheel")
+        name = table(self._pyproject, "project").get("name") or table(tools, "poetry").get("name")
+        declared = [
+            *(setuptools.get(key) for key in ("packages", "py-modules", "script-files")),
+            table(setuptools, "packages", "find").get("include"),
+            *(wheel.get(key) for key in ("packages", "include", "only-include")),
+            hatch.get("packages"),
+            [table(each).get("include") for each in _items(table(tools, "poetry").get("packages"))],
+            [table(tools, "flit", "module").get("name"), table(tools, "uv", "build-backend").get("module-name")],
+            [name.replace("-", "_").lower()] if isinstance(name, str) else [],
+            *(re.split(r"[\s,]+", self._setup_cfg.get("options", key, fallback="")) for key in _SHIPPING_KEYS),
+            *(self._setup_argument(key) for key in _SHIPPING_KEYS),
+        ]
+        return [text for listed in declared for text in _strings(listed) if text]
+
+    def _setup_argument(self, name: str) -> list[str]:
+        """The strings in a keyword argument in setup.py, if it is written out there or in a variable."""
+        nodes = list(walk(self._sources.module(join(self._folder, "setup.py")).body))
+        variables: dict[Expr, Expr] = {node.targets[0]: node.value for node in nodes if isinstance(node, Assign)}
+        values = [node.value for node in nodes if isinstance(node, Keyword) and node.name == name]
+        values += [variables[node] for node in walk(tuple(values)) if isinstance(node, Name) and node in variables]
+        written = tuple(value for value in values if not isinstance(value, Call))  # such as `find_packages(exclude=…)`
+        return [node.value for node in walk(written) if isinstance(node, Str)]
+
+    def _read_toml(self) -> dict[str, object]:
+        try:
+            return tomllib.loads(self._text("pyproject.toml"))
+        except (ValueError, RecursionError):
+            return {}
+
+    def _read_cfg(self) -> configparser.RawConfigParser:
+        parser = configparser.RawConfigParser(strict=False)
+        try:
+            parser.read_string(self._text("setup.cfg"))
+        except configparser.Error:
+            parser.clear()
+        return parser
+
+    def _text(self, file: str) -> str:
+        return self._sources.text(join(self._folder, file))
+
+
+def _items(value: object) -> list[object]:
+    return value if isinstance(value, list) else []
+
+
+def _strings(value: object) -> list[str]:
+    return [item for item in _items(value) if isinstance(item, str)]
