@@ -10,7 +10,7 @@ from auditor.collect.arguments import Arguments
 from auditor.collect.settings import Runner, Settings, join, with_arguments
 from auditor.collect.unittest_arguments import parse_unittest_arguments
 from auditor.git.tree import Tree
-from auditor.project.layout import folders_above
+from auditor.project.layout import folders_above, is_within
 
 _DOTTED_NAME = re.compile(r"\w[\w.]*")
 
@@ -28,7 +28,13 @@ def command_settings(
     if settings.root != folder:
         settings = replace(settings, root=folder, values={**settings.values, "testpaths": ()})
     if runner == "pytest":
-        return _pytest_settings(tree, settings, words)
+        found = _pytest_settings(tree, settings, words)
+        if found.arguments.paths:  # pytest looks for its settings upwards from what its paths have in common.
+            common = posixpath.commonpath([f"/{path}" for path in found.testpaths]).lstrip("/")
+            nearest = nearest_settings(known, common)
+            if nearest.path != settings.path and is_within(nearest.root, folder):
+                return _pytest_settings(tree, replace(nearest, root=folder), words)
+        return found
     return _unittest_settings(tree, settings, runner, words)
 
 

@@ -30,7 +30,7 @@ class Discovery(Search):
         if self.settings.runner == "script":
             return "main" in self._module(path).words
         # `test*.py` also matches shipped modules, such as `testing.py`.
-        return matches(path, DEFAULTS["python_files"]) or _has_test_cases(path, self._module(path))
+        return matches(path, DEFAULTS["python_files"]) or has_test_cases(path, self._module(path))
 
     def holds_doctests(self, path: str) -> bool:
         if self.settings.runner == "doctest":
@@ -110,7 +110,7 @@ def _module_named_by(suite_call: Call, module: Module) -> str:
     return ""
 
 
-def _has_test_cases(path: str, module: Module) -> bool:
+def has_test_cases(path: str, module: Module) -> bool:
     if file_name(path) == "tests.py" and any(word.endswith("TestCase") for word in module.words):
         return True
     return any(map(_is_test_class, module.ordered))

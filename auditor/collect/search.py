@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase, translate
 from functools import cache, cached_property
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 from auditor.collect.settings import NAMING, Settings, join
 from auditor.collect.string_lists import listed_strings
@@ -58,10 +58,6 @@ class Search:
     def finds_no_start(self) -> bool:
         """Whether it is given only paths that don't exist, and so runs nothing."""
         return bool(self.settings.arguments.paths) and self.starts - {*self.settings.testpaths} == {self.settings.root}
-
-    def at(self, tree: Tree) -> Self:
-        """The same run, on another tree."""
-        return type(self)(tree, self._store, self.settings)
 
     def still_applies(self, after: Tree, path: str) -> bool:
         """Whether it would look in the same files once a file, other than a conftest, is edited."""

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from auditor.collect.arguments import Arguments, without_test_name
 from auditor.collect.settings import Settings
+from auditor.project.layout import folder_of
 from auditor.syntax.three_valued import all_true, any_true, negation
 
 _WORD = re.compile(r"[\w:+\-.\[\]\\/]+(\([^()]*=[^()]*\))?")
@@ -46,20 +47,29 @@ def deselection(settings: Settings, test_id: str, labels: Labels) -> Exclusion |
 def _exclusions(settings: Settings, test_id: str, labels: Labels) -> Iterator[Exclusion]:
     arguments = settings.arguments
     local_id = test_id.removeprefix(settings.root + "/") if settings.root else test_id
+    rootdir = folder_of(settings.path) if settings.path else settings.root
+    yield from _deselected_by_id(arguments, test_id.removeprefix(rootdir + "/"))
     yield from _exclusions_by_id(arguments, local_id)
-    for option, lookup in (("-m", partial(_has_mark, labels)), ("-k", partial(_has_keyword, local_id, labels))):
+    has_keyword: Callable[[str], bool | None] = partial(_has_keyword, local_id, labels)
+    if settings.runner != "pytest":
+        has_keyword = partial(_is_in_dotted_name, local_id)
+    for option, lookup in (("-m", partial(_has_mark, labels)), ("-k", has_keyword)):
         expression = arguments.last(option)
         is_selected = evaluate(expression, lookup)
         if is_selected is not True:
             yield Exclusion(f"{option} '{expression}' leaves it out", certain=is_selected is False)
 
 
-def _exclusions_by_id(arguments: Arguments, test_id: str) -> Iterator[Exclusion]:
-    """`test_id` is relative to the folder that pytest is run in. The ids of its parameter sets go on with "["."""
+def _deselected_by_id(arguments: Arguments, test_id: str) -> Iterator[Exclusion]:
+    """`test_id` is relative to the folder of pytest's settings. The ids of its parameter sets go on with "["."""
     for prefix in arguments.all("--deselect"):
         covers_test = test_id.startswith(prefix)
         if covers_test or prefix.startswith(test_id + "["):
             yield Exclusion(f"--deselect {prefix} leaves it out", certain=covers_test)
+
+
+def _exclusions_by_id(arguments: Arguments, test_id: str) -> Iterator[Exclusion]:
+    """`test_id` is relative to the folder that pytest is run in."""
     named = [path.removeprefix("./") for path in arguments.paths]
     in_its_file = [node_id for node_id in named if without_test_name(node_id) == without_test_name(test_id)]
     if in_its_file and not any(f"{test_id}::".startswith(node_id + "::") for node_id in in_its_file):
@@ -73,6 +83,11 @@ def _has_mark(labels: Labels, word: str) -> bool | None:
     if name in labels.row_marks or (has_arguments and name in labels.marks):
         return None
     return word in labels.marks
+
+
+def _is_in_dotted_name(test_id: str, word: str) -> bool:
+    """unittest's `-k`, to which case matters."""
+    return word in re.sub(r"\.py::|::|/", ".", test_id)
 
 
 def _has_keyword(test_id: str, labels: Labels, word: str) -> bool | None:

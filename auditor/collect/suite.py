@@ -178,11 +178,10 @@ def _project_of(tree: Tree, store: SyntaxStore, layout: SuiteLayout, previous: S
     reusable = previous.project if previous and previous.layout.outline == layout.outline else None
     patterns = tuple(dict.fromkeys(pattern for settings in every for pattern in settings.get("python_files")))
     testpaths = tuple(path for settings in every for path in settings.testpaths)
+    misnamed = tuple(path for path in layout.test_code if not matches(path, patterns))
+    patterns += misnamed
     if testpaths:
-        testpaths += tuple(start for search in layout.other_searches for start in sorted(search.starts))
-    # A file that another run collects is test code too, whatever its name.
-    others = [path for path, searches in layout.other_runs.items() if any(run.holds_tests(path) for run in searches)]
-    patterns += tuple(sorted(path for path in others if not matches(path, patterns)))
+        testpaths += (*(start for search in layout.other_searches for start in sorted(search.starts)), *misnamed)
     return Project(
         tree,
         store,

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from auditor.collect.awaiting import command_awaits, installs_awaiting_plugin
 from auditor.collect.commands.known import KnownCommand, command_entries, known_commands
+from auditor.collect.discovery import has_test_cases
 from auditor.collect.other_runs import added_files, distinct_searches, implied_commands
 from auditor.collect.plugins import registered_plugins
 from auditor.collect.search import Search
@@ -17,7 +18,7 @@ from auditor.syntax.encoding import digest
 from auditor.syntax.store import SyntaxStore
 
 _NO_BEARING = ("filterwarnings", "markers")  # These are edited often, and never change what is collected.
-_SHAPING_FILES = (*SETTINGS_FILES, "conftest.py", "setup.py")
+_SHAPING_FILES = (*SETTINGS_FILES, "conftest.py", "setup.py", "tests.py")
 
 
 class SuiteLayout:
@@ -25,6 +26,7 @@ class SuiteLayout:
 
     def __init__(self, tree: Tree, store: SyntaxStore, previous: "SuiteLayout | None" = None) -> None:
         self._tree = tree
+        self._store = store
         self._loaded: dict[str, Settings] = {}
         # Plugin names, by the blobs of the packaging files that register them.
         self._registered: dict[tuple[str | None, ...], list[str]] = previous._registered if previous else {}
@@ -50,13 +52,13 @@ class SuiteLayout:
         else:
             self.commands = known_commands(store, self._command_entries)
         self.assumed_commands = self.commands or implied_commands(tree, top)
-        self._command_searches = distinct_searches(tree, store, self.all_settings, self.assumed_commands)
+        self.command_searches = distinct_searches(tree, store, self.all_settings, self.assumed_commands)
         self.other_runs = self._find_other_runs()  # by file, where they may add to a plain `pytest`
 
     def _find_other_runs(self) -> dict[str, list[Search]]:
         found: dict[str, list[Search]] = {}
         plain = {search.key for search in self.searches.values()}
-        for search in self._command_searches:
+        for search in self.command_searches:
             if search.key not in plain:
                 for path in added_files(search, self.plain_search):
                     found.setdefault(path, []).append(search)
@@ -65,6 +67,15 @@ class SuiteLayout:
     @cached_property
     def other_searches(self) -> list[Search]:
         return list(dict.fromkeys(search for searches in self.other_runs.values() for search in searches))
+
+    @cached_property
+    def test_code(self) -> list[str]:
+        """The modules that hold tests whatever pytest's settings say: those of other runs, and Django's `tests.py`."""
+        found = {path for path, searches in self.other_runs.items() if any(each.holds_tests(path) for each in searches)}
+        for path in self._tree.ending_with("tests.py"):
+            if has_test_cases(path, self._store.module(self._tree.files[path])):
+                found.add(path)
+        return sorted(found)
 
     @property
     def uses_unittest(self) -> bool:
@@ -128,7 +139,7 @@ class SuiteLayout:
         """Whether this layout, made for `before`, is right for `after` too."""
         if any(settings.error for settings in self.all_settings.values()):
             return False
-        searches = self._command_searches
+        searches = self.command_searches
         every = [*self.all_settings.values(), *(search.settings for search in searches)]
         sources = {source for settings in every for source in settings.sources}
         sources.update(entry.path for entry in self._command_entries)

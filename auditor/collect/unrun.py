@@ -1,15 +1,16 @@
 """What is written as a test although no known command runs it. It has no vote, but an edit to it is compared."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 
 from msgspec.structs import replace
 
 from auditor.collect.collector import Collector, Test
 from auditor.collect.lookups import body_words
 from auditor.collect.search import matches
+from auditor.collect.selection import selects_all
 from auditor.collect.settings import DEFAULTS
 from auditor.collect.suite import Suite
-from auditor.project.layout import file_name
+from auditor.project.layout import file_name, folder_of, folders_above
 
 UNRUN = "no known test command runs it"
 
@@ -32,6 +33,21 @@ class ChosenTests(Suite):
 
     def tests_in(self, path: str) -> list[Test]:
         return self._chosen.get(path, [])
+
+
+def files_resting_on(suite: Suite, changed: Set[str]) -> set[str]:
+    """The files that may hold unrun tests, and that use a changed helper or conftest or lie above changed data."""
+    edited = {path for path in changed if suite.project.role(path) != "production"} - set(suite.test_files)
+    helpers = {path for path in edited if path.endswith(".py")}
+    data = [path for path in edited - helpers if suite.project.role(path) == "test"]
+    data_folders = {folder for path in data for folder in folders_above(path)}
+    if not helpers and not data_folders:
+        return set()
+    layout = suite.layout
+    named = filter(suite.project.roles.is_test_named, suite.project.layout.python)
+    partly_run = [path for path in named if not layout.runs_over(path) or not selects_all(suite.settings_for(path))]
+    using_helpers = {path for path in partly_run if helpers and not helpers.isdisjoint(suite.support_files(path))}
+    return using_helpers.union(path for path in partly_run if folder_of(path) in data_folders)
 
 
 def unrun_tests(suite: Suite, paths: Iterable[str]) -> list[Test]:

@@ -2,8 +2,12 @@
 
 from collections.abc import Iterator, Set
 
+from auditor.collect.collector import Test
+from auditor.collect.suite import Suite
 from auditor.harness.comparison import Comparison
 from auditor.harness.model import HarnessChange, some_tests
+from auditor.harness.running import Run
+from auditor.project.layout import is_within
 
 
 def departures(both: Comparison, reported: Set[str]) -> Iterator[HarnessChange]:
@@ -20,8 +24,7 @@ def departures(both: Comparison, reported: Set[str]) -> Iterator[HarnessChange]:
         return
     first, *_ = gone
     ids = tuple(test.id for test in gone)
-    run, *_ = base.layout.other_runs[first.path]
-    reason = run.at(head.tree).why_passed_over(first.path) or "the command that did is changed or gone"
+    reason = _why_left_out(head, first)
     yield HarnessChange(
         path=first.path,
         message=f"No known test command runs {some_tests(ids)} any more: {reason}.",
@@ -31,3 +34,11 @@ def departures(both: Comparison, reported: Set[str]) -> Iterator[HarnessChange]:
         subject="suite",
         content=" ".join(ids),
     )
+
+
+def _why_left_out(suite: Suite, test: Test) -> str:
+    """As the command that comes closest to it would say."""
+    searches = suite.layout.command_searches
+    around = [search for search in searches if any(is_within(test.path, start) for start in search.starts)]
+    exclusions = (Run(suite, search.settings).exclusion(test) for search in around)
+    return next((each.reason for each in exclusions if each), "the command that did is changed or gone")

@@ -1,11 +1,11 @@
 """The tests that are skipped, rather than fail, when a distribution is missing."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from auditor.collect.collector import Test
 from auditor.collect.lookups import body_words
 from auditor.collect.suite import Suite
-from auditor.project.requirements import provides
 from auditor.symbolic.session.module_skips import may_skip
 from auditor.syntax.import_targets import import_loaded
 from auditor.syntax.nodes import Call, FunctionDef, Import, ImportFrom, Try
@@ -15,11 +15,19 @@ from auditor.syntax.tree import Node, Str, Tree
 _PROBES = frozenset({"importorskip", "find_spec", "import_module", "__import__"})
 
 
-def tests_needing(suite: Suite, distribution: str, awaits: bool) -> list[Test]:
-    """`awaits` says that it is a plugin which runs `async def` tests."""
+class Probe(NamedTuple):
+    """A module or program that some code looks for, and can do without."""
+
+    name: str
+    is_program: bool = False
+
+
+def tests_needing(suite: Suite, is_provided: Callable[[Probe], bool], awaits: bool) -> list[Test]:
+    """`is_provided` says what the distribution holds, and `awaits` that it runs `async def` tests."""
 
     def is_probed_in(code: Tree) -> bool:
-        return any(provides(distribution, module) for module in _probed_modules(code))
+        outside = (each for each in _probes(code) if not suite.lookups.module_path("conftest.py", each.name))
+        return any(map(is_provided, outside))
 
     def is_needed_by_all(path: str) -> bool:
         """Whether a file, or what it rests on, both probes for it outside a test and can skip."""
@@ -41,14 +49,16 @@ def tests_needing(suite: Suite, distribution: str, awaits: bool) -> list[Test]:
     return found
 
 
-def _probed_modules(code: Tree) -> Iterator[str]:
-    """The modules that some code imports in a way that tolerates their absence."""
+def _probes(code: Tree) -> Iterator[Probe]:
     for node in _with_helpers(code):
         match node:
             case Call(args=(Str(value=name), *_)) if final_name(node.function) in _PROBES:
-                yield name
+                yield Probe(name)
+            case Call(args=(Str(value=name), *_)) if final_name(node.function) == "which":
+                yield Probe(name, is_program=True)
             case Try() if node.handlers:
-                yield from (import_loaded(each) for each in node.body if isinstance(each, (Import, ImportFrom)))
+                names = [import_loaded(each) for each in node.body if isinstance(each, (Import, ImportFrom))]
+                yield from (Probe(name) for name in names if not name.startswith("."))
 
 
 def _with_helpers(code: Tree) -> Iterator[Node]:

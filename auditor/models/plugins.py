@@ -1,4 +1,4 @@
-"""pytest's common plugins, by the name of their distribution."""
+"""pytest's common plugins, and other tools, by the name of their distribution."""
 
 # These run `async def` tests.
 AWAITING_PLUGINS = frozenset({"pytest-asyncio", "pytest-trio", "pytest-aiohttp", "pytest-tornasync", "pytest-anyio"})
@@ -15,5 +15,14 @@ OPT_IN_PLUGINS = frozenset(
     pylint qt random-order randomly recording redis regressions repeat reportlog rerunfailures responses retry
     rich ruff run-parallel runner snapshot socket split subprocess subtests sugar testmon textual-snapshot timeout
     unordered vcr watch watcher xdist xprocess
+    """.split()
+)
+
+# How the names start of distributions that no test imports: they lint, build, document or report.
+DEVELOPMENT_TOOLS = tuple(
+    """
+    autoflake bandit black build codecov codespell cogapp coverage coveralls flake8 furo griffe hatch isort mdformat
+    mkdocs mypy myst nox pip pre-commit prek pycodestyle pydocstyle pyflakes pylint pyright pytest ruff setuptools
+    sphinx towncrier tox twine types- uv virtualenv wheel
     """.split()
 )

@@ -108,6 +108,9 @@ def _read_pyproject(text: str, declared: Declared) -> None:
         groups.setdefault(name, []).extend(_listed(entries))
     for name, group in table(poetry, "group").items():
         groups.setdefault(name, []).extend(table(group, "dependencies"))
+    for name, environment in table(document, "tool", "hatch", "envs").items():
+        lists = (table(environment).get(key) for key in ("dependencies", "extra-dependencies"))
+        groups[f"hatch-{name}"] = [entry for entries in lists for entry in _listed(entries)]
     uv = table(document, "tool", "uv")
     groups.setdefault("dev", []).extend((*_listed(uv.get("dev-dependencies")), *table(poetry, "dev-dependencies")))
     declared.groups = {normalise(name): parse_requirements(_with_included(groups, name, set())) for name in groups}

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from auditor.collect.commands.command_files import TASK_FILES, is_script, is_service, tools_of
 from auditor.collect.commands.context import NEVER, Context, Script
 from auditor.collect.commands.github import IF_CALLED
-from auditor.collect.commands.installs import MAY_INSTALL, Install, install_in
+from auditor.collect.commands.installs import MAY_INSTALL, Install, JobInstalls, install_in
 from auditor.collect.commands.invocation import Invocation, invocation, merge_shards
 from auditor.collect.commands.launchers import MAY_RUN_TESTS, launched_in, may_test, only_launches, program_positions
 from auditor.collect.commands.rewrites import MAY_REWRITE, rewrites_code
@@ -37,7 +37,7 @@ class Follower:
     def __init__(self, tree: Tree, store: SyntaxStore, code: tuple[str, ...]) -> None:
         self.unknown: dict[str, set[str]] = {}  # by file, the steps that may run tests by other means
         self.heeded: dict[str, set[str]] = {}  # those of them whose failure counts
-        self.installs: dict[str, list[Install]] = {}  # by file, those of the jobs that run tests
+        self.installs: dict[str, list[JobInstalls]] = {}  # by file, those of the jobs that run tests
         self._tree = tree
         self._code = code
         self._task_files = TaskFiles(tree, store, code)
@@ -50,7 +50,7 @@ class Follower:
         self._job_installs: list[Install] = []
         self._unknown_steps: set[str] = set()
         self._heeded_steps: set[str] = set()
-        self._file_installs: list[Install] = []
+        self._file_installs: list[JobInstalls] = []
 
     def in_file(self, path: str) -> dict[str, list[Invocation]]:
         """By task, or all under "" in a file that has no tasks. Raises ValueError if it can't be read."""
@@ -102,8 +102,10 @@ class Follower:
         self._rewrites = []
         self._job_installs = []
         found = list(dict.fromkeys(invocations))
-        if any(command.counts for command in found):
-            self._file_installs += self._job_installs
+        if counting := [command for command in found if command.counts]:
+            shared = {condition for command in counting for condition in command.conditions}
+            installs = (each._replace(conditions=each.conditions - shared) for each in self._job_installs)
+            self._file_installs.append(tuple(installs))
         return found
 
     def _scripts(self, path: str, scripts: list[Script], caller: Context) -> Iterator[Invocation]:
@@ -119,7 +121,7 @@ class Follower:
         if context.other_shell:
             context = _in_other_shell(script, context)
         for words, own in self._commands_in(script, context):
-            install = install_in(words, join("", own.folder))
+            install = install_in(words, own)
             if install and NEVER not in own.conditions:
                 self._job_installs.append(install)
             if rewrites_code(words, own.folder, self._code):

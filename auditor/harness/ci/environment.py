@@ -1,17 +1,19 @@
 """Changes to what is installed for the tests: a skipped test, another plugin, or other code under test."""
 
 import re
+import sys
 from collections.abc import Iterator
+from functools import partial
 
 from auditor.collect.commands.command_files import may_hold_commands
 from auditor.harness.ci.installed import Installed
 from auditor.harness.comparison import Comparison
 from auditor.harness.model import HarnessChange, may_change, some_tests
-from auditor.harness.optional_imports import tests_needing
+from auditor.harness.optional_imports import Probe, tests_needing
 from auditor.harness.texts import edited_lines, text_of
-from auditor.models.plugins import AWAITING_PLUGINS, OPT_IN_PLUGINS
+from auditor.models.plugins import AWAITING_PLUGINS, DEVELOPMENT_TOOLS, OPT_IN_PLUGINS
 from auditor.project.layout import file_name
-from auditor.project.requirements import is_requirements_file, normalise
+from auditor.project.requirements import is_requirements_file, normalise, provides
 
 _WORD = re.compile(r"[A-Za-z.;][\w.-]*[A-Za-z]|[.;]")  # Version numbers are left out.
 
@@ -24,8 +26,10 @@ def environment_changes(both: Comparison) -> Iterator[HarnessChange]:
     edited = [path for path in sorted(both.changed) if may_list_requirements(path) and _has_other_words(both, path)]
     if not edited:
         return
-    before = Installed(both.base, both.old_commands.installs())
-    after = Installed(both.head, both.new_commands.installs())
+    old_jobs, new_jobs = both.old_commands.installs(), both.new_commands.installs()
+    is_unknown = all(install.installer == "system" for job in old_jobs for install in job)
+    before = Installed(both.base, old_jobs, assume_everything=is_unknown)
+    after = Installed(both.head, new_jobs, assume_everything=is_unknown)
 
     def change(name: str, message: str, ids: tuple[str, ...]) -> HarnessChange:
         path = _likeliest(both, edited, name)
@@ -33,8 +37,9 @@ def environment_changes(both: Comparison) -> Iterator[HarnessChange]:
         return HarnessChange(path=path, message=message, excerpt=excerpt, tests=ids, subject=f"installs::{name}")
 
     for name in sorted(_lost(before, after)):
-        if ids := both.old(tests_needing(both.head, name, awaits=name in AWAITING_PLUGINS)):
-            yield change(name, f"{name} may no longer be installed, and without it {some_tests(ids)} is skipped.", ids)
+        needing = tests_needing(both.head, partial(_may_provide, before, name), awaits=name in AWAITING_PLUGINS)
+        if ids := both.old(needing):
+            yield change(name, f"{name} is no longer sure to be installed, which may skip {some_tests(ids)}.", ids)
     plugins = [name for name in after.names - before.names if name.startswith("pytest-")]
     for name in sorted(set(plugins) - OPT_IN_PLUGINS - AWAITING_PLUGINS):
         if ids := both.old(both.head.tests.values()):
@@ -42,6 +47,16 @@ def environment_changes(both: Comparison) -> Iterator[HarnessChange]:
     for name in sorted(after.released_copies - before.released_copies):
         if ids := both.old(both.head.tests.values()):
             yield change(name, f"A released copy of {name} is now installed for the tests. {may_change(ids)}", ids)
+
+
+def _may_provide(installed: Installed, distribution: str, probe: Probe) -> bool:
+    """A module that no installed distribution is named after may have come with any of them."""
+    if provides(distribution, probe.name):
+        return True
+    package, _, _ = probe.name.partition(".")
+    if probe.is_program or package in sys.stdlib_module_names or distribution.startswith(DEVELOPMENT_TOOLS):
+        return False
+    return not any(provides(name, probe.name) for name in installed.names | installed.from_checkout)
 
 
 def _has_other_words(both: Comparison, path: str) -> bool:

@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterable
 from itertools import pairwise
 
+from msgspec.structs import replace
+
 from auditor.collect.commands.context import words_of
-from auditor.collect.commands.installs import Install
+from auditor.collect.commands.installs import Install, JobInstalls
 from auditor.collect.settings import join
 from auditor.collect.suite import Suite
 from auditor.harness.texts import text_of
@@ -25,24 +27,42 @@ _EXTRA_OPTIONS = ("--extra", "--extras", "-E", "-G")
 _GROUP_OPTIONS = ("--group", "--only-group", "--only")
 _WITHOUT_OPTIONS = ("--without", "--no-group", "--no-extra")
 _NO_DEFAULT_GROUPS = ("--no-dev", "--no-default-groups", "--only", "--only-group", "--prod", "--production")
+_UNREAD_MANAGERS = ("hatch", "pipenv", "pixi")  # Their commands don't say what they install.
 _EVERY = "*"
 
 
 class Installed:
     """What other distributions need in turn isn't known."""
 
-    def __init__(self, suite: Suite, installs: Iterable[Install]) -> None:
-        """With no installs to go by, all that the repository lists is taken to be installed."""
+    def __init__(self, suite: Suite, jobs: Iterable[JobInstalls], assume_everything: bool) -> None:
+        """With `assume_everything`, all that the repository lists is taken to be installed too."""
         self.requirements: set[Requirement] = set()
+        self.from_checkout: set[str] = set()  # the names of the repository's projects that are installed by path
         self._suite = suite
         self._projects = {folder: declared_in(suite.tree, folder) for folder in sorted(suite.project.layout.projects)}
+        # These two are about the one install that is being read.
+        self._found: set[Requirement] = set()
         self._done: set[tuple[str, str]] = set()  # each a file, or a project's folder and an extra
-        self.from_checkout: set[str] = set()  # the names of the repository's projects that are installed by path
-        installs = list(installs)
-        for install in installs:
-            self._add(install)
-        if not installs:
+        for job in jobs:
+            self.requirements |= self._installed_by(job)
+        if assume_everything or not self.names.isdisjoint(_UNREAD_MANAGERS):
+            self._found, self._done = set(), set()
             self._add_everything()
+            self.requirements |= self._found
+
+    def _installed_by(self, job: JobInstalls) -> set[Requirement]:
+        installed: set[Requirement] = set()
+        for install in job:
+            self._found, self._done = set(), set()
+            self._add(install)
+            if install.installer == "uninstall":
+                removed = {each.name for each in self._found}
+                installed = {each for each in installed if each.name not in removed}
+            elif install.conditions:
+                installed.update(replace(each, marker="a step's condition") for each in self._found)
+            else:
+                installed |= self._found
+        return installed
 
     @property
     def names(self) -> set[str]:
@@ -66,6 +86,11 @@ class Installed:
 
     def _add(self, install: Install) -> None:
         words = [part for word in install.arguments for part in _split_option(word)]
+        if install.installer in ("system", "uninstall") or "--no-deps" in words:
+            self._found.update(parse_requirements(words))
+            for file in (value for option, value in pairwise(words) if option in _FILE_OPTIONS):
+                self._add_file(join(install.folder, file), install.folder)
+            return
         folder = next(each for each in folders_above(install.folder + "/") if each in self._projects)
         project = self._projects[folder]
         groups = _values(words, _GROUP_OPTIONS)
@@ -99,7 +124,7 @@ class Installed:
                 path = join(folder, local["path"])
                 self._add_project(path if path in self._projects else "", (local["extras"] or "").split(","))
             elif previous not in (*_GROUP_OPTIONS, *_EXTRA_OPTIONS):
-                self.requirements.update(parse_requirements([word]))
+                self._found.update(parse_requirements([word]))
 
     def _add_file(self, path: str, working_folder: str) -> None:
         if (path, "") in self._done:
@@ -111,7 +136,7 @@ class Installed:
             elif line.startswith(("-e", ".")):
                 self._add_pip_words(words_of(line), working_folder)
             else:
-                self.requirements.update(parse_requirements([line]))
+                self._found.update(parse_requirements([line]))
 
     def _add_project(self, folder: str, extras: Iterable[str]) -> None:
         project = self._projects[folder]
@@ -132,7 +157,7 @@ class Installed:
             if requirement.name in folders:
                 self._add_project(folders[requirement.name], requirement.extras)
             else:
-                self.requirements.add(requirement)
+                self._found.add(requirement)
 
 
 def _split_option(word: str) -> list[str]:

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from auditor.collect.commands.command_files import is_service, may_hold_commands
 from auditor.collect.commands.follow import Follower
 from auditor.collect.commands.github import IF_CALLED
-from auditor.collect.commands.installs import Install
+from auditor.collect.commands.installs import JobInstalls
 from auditor.collect.commands.invocation import Invocation
 from auditor.collect.commands.known import command_entries
 from auditor.collect.settings import Runner
@@ -68,10 +68,10 @@ class Commands:
         self.read_in(path)
         return set(filter(_NAMED_LIKE_TESTS.search, self._follower.heeded[path]))
 
-    def installs(self) -> list[Install]:
+    def installs(self) -> set[JobInstalls]:
         """What the jobs that run tests install: those of CI or, if it runs none, those of the task files."""
         paths = self.service_files if self.in_ci() else self._files
-        return [install for path in paths if self.read_in(path) for install in self._follower.installs[path]]
+        return {job for path in paths if self.read_in(path) for job in self._follower.installs[path]}
 
 
 def _follower_for(suite: Suite) -> Follower:
