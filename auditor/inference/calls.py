@@ -36,7 +36,6 @@ from auditor.syntax.words import words_in
 _MAX_DEPTH = 10  # of calls
 _MAX_RECURSION = 3
 _MAX_ASSUMPTIONS = 2
-RESERVE = 150  # statements that may be followed beyond the budget
 _PLAIN_TYPES = ("builtins.str", "builtins.bytes", "builtins.int", "builtins.float", "pathlib.", "sqlite3.", "re.")
 
 
@@ -72,7 +71,7 @@ def _has_room(machine: Machine, symbol: Symbol) -> bool:
         return False
     if machine.budget > 0 and len(machine.assumed) < _MAX_ASSUMPTIONS:
         return True
-    return machine.budget > -RESERVE and machine.program.is_near_change(symbol)
+    return not machine.is_spent and machine.program.is_near_change(symbol)
 
 
 def _call_function(machine: Machine, symbol: Symbol, arguments: Arguments) -> Value:

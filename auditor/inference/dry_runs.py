@@ -6,8 +6,8 @@ from functools import cached_property
 from auditor.changes.model import Path
 from auditor.collect.collector import Test
 from auditor.collect.reach import Reach
-from auditor.inference.calls import RESERVE
 from auditor.inference.interpreter import Interpreter
+from auditor.inference.machine import RESERVE
 from auditor.inference.program import Program
 from auditor.inference.record import Record
 from auditor.inference.replay import Replay
@@ -31,6 +31,11 @@ class DryRun:
         self._test = test
         self._record = record
         self._reach = reach
+
+    def cost_for(self, symbol: Symbol) -> int:
+        """A run that ends short of a symbol counts double, since less likely tests seldom get further."""
+        is_short = self.work > _OVERHEAD + _BUDGET and symbol not in self._record.used
+        return self.work * 2 if is_short else self.work
 
     def takes(self, symbol: Symbol, path: Path) -> bool:
         return self._record.takes(symbol, path)

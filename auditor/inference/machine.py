@@ -28,6 +28,8 @@ from auditor.project.symbol import Symbol
 from auditor.symbolic.terms import Ref
 from auditor.syntax.nodes import Block, Expr
 
+RESERVE = 150  # statements that may be followed beyond the budget, near the change
+
 
 class Thrown(Exception):
     """The path that is being followed ends in an exception."""
@@ -72,6 +74,10 @@ class Machine(ABC):
 
     @abstractmethod
     def call(self, function: Value, arguments: Arguments) -> Value: ...
+
+    @property
+    def is_spent(self) -> bool:
+        return self.budget <= -RESERVE
 
     def take(self, frame: Frame, condition: Condition, is_decided: bool = True) -> None:
         self.record.possible[frame.symbol].add(condition)

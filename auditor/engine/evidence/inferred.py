@@ -4,7 +4,7 @@ from functools import cache
 
 from auditor.changes.model import ChangedStatement, Path
 from auditor.engine.evidence.runners import Runners
-from auditor.engine.evidence.support import Support, strongest, weakest
+from auditor.engine.evidence.support import Support, weakest
 from auditor.engine.evidence.votes import Votes
 from auditor.engine.patch import Patch
 from auditor.engine.result import Evidence
@@ -114,8 +114,7 @@ class InferredEvidence:
             return True
         if isinstance(statement.node, Return):
             users = [user for user in users if not _discards_result(user, symbol.name)]
-        best = strongest(map(self.support, users))
-        return best is not None and best.evidence in ("proven", "guarded")
+        return any(self.support(user).evidence in ("proven", "guarded") for user in users)
 
     def _has_other_ways_in(self, symbol: Symbol) -> bool:
         """Whether old code or Python itself may come to use a new symbol, as with an override or a registered hook."""

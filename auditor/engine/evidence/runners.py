@@ -39,7 +39,7 @@ class Runners:
             is_ledgered = self._patch.is_ledgered(voter)
             if work < _MAX_WORK or is_ledgered:
                 run = self._run(voter, old_checks_only=True)
-                work += 0 if is_ledgered else run.work
+                work += 0 if is_ledgered else run.cost_for(symbol)
                 if self._takes(run, symbol, path) if must_be_shown else self._may_take(run, symbol, path):
                     yield voter
             elif must_be_shown:

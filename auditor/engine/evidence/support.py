@@ -20,9 +20,5 @@ def weakest(supports: Iterable[Support]) -> Support | None:
     return max(supports, key=_weakness, default=None)
 
 
-def strongest(supports: Iterable[Support]) -> Support | None:
-    return min(supports, key=_weakness, default=None)
-
-
 def _weakness(support: Support) -> int:
     return EVIDENCE_LEVELS.index(support.evidence)
