@@ -12,16 +12,22 @@ from auditor.survival.explain.cause import Cause
 from auditor.survival.explain.diagnosis import diagnose
 from auditor.survival.explain.location import new_module_skip, pinpointed
 from auditor.survival.explain.wording import to_loss
+from auditor.survival.following.followers import Followers
 from auditor.survival.impact import Impact
 from auditor.survival.located_check import checks_in
 from auditor.survival.model import Loss
+from auditor.survival.production import ProductionChange
 from auditor.survival.reasons import Doubt
-from auditor.symbolic.normal_form import counts
+from auditor.symbolic.normal_form import NormalForm, counts
 from auditor.symbolic.session.builder import NormalFormBuilder
 
 
 def autouse_losses(
-    pairs: Iterable[tuple[Test, Test]], impact: Impact, before: NormalFormBuilder, after: NormalFormBuilder
+    pairs: Iterable[tuple[Test, Test]],
+    impact: Impact,
+    before: NormalFormBuilder,
+    after: NormalFormBuilder,
+    production: ProductionChange,
 ) -> Iterator[Loss]:
     """Tests with the same fixtures and skips fare alike, so one imaginary test is followed for them all."""
     groups: dict[tuple[tuple[Symbol, ...], object], list[tuple[Test, Test]]] = {}
@@ -42,10 +48,17 @@ def autouse_losses(
         loss = _loss(old, new, cause, fixtures, blame, before, after)
         loss = replace(loss, tests=tuple(test.id for test, _ in members))
         if not cause.disables:
-            loss = replace(loss, doubt=Doubt.AUTOUSE_FIXTURE)
+            forms = before.form(old, probe=True), after.form(new, probe=True)
+            loss = replace(loss, doubt=Doubt.AUTOUSE_FIXTURE, follows=_only_follows(production, cause, *forms))
         elif all(test.unconfirmed_reason for test, _ in members):
             loss = replace(loss, doubt=Doubt.UNCONFIRMED_TEST)
         yield loss
+
+
+def _only_follows(production: ProductionChange, cause: Cause, old: NormalForm, new: NormalForm) -> bool:
+    if cause.certain or production.interface is None:
+        return False
+    return all(map(Followers(production.interface, old, [new]).carry, cause.checks))
 
 
 def _probe(old: Test, new: Test, before: NormalFormBuilder, after: NormalFormBuilder) -> Cause | None:

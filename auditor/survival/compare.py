@@ -55,7 +55,7 @@ def compare_suites(
     data = edited_data(base, head, changed)
     continued = [(outcome.test, new[outcome.successors[0]]) for outcome in outcomes if outcome.successors]
     surviving = [*same.values(), *continued]
-    losses += autouse_losses(untouched.values(), impact, before, after)
+    losses += autouse_losses(untouched.values(), impact, before, after, production)
     through_data = list(data_losses(base, head, data, after))
     losses += [loss for loss in through_data if not loss.is_moot]
     losses += sharing_losses(surviving, base, head)

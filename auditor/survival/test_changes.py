@@ -35,7 +35,7 @@ def changes_by_test(
     compared = {outcome.test.id for outcome in outcomes}
     for test_id, loss in first_loss.items():
         if test_id not in compared:
-            changes[test_id] = TestChange("undermined", f"it {loss.detail}", (test_id,))
+            changes[test_id] = TestChange("undermined", _reason(loss), (test_id,), follows_change=loss.follows)
     return changes
 
 
@@ -45,8 +45,7 @@ def _change(
     ids = tuple(outcome.test.id for outcome in origins)
     is_intact = any(have_same_code(outcome.test, test) and not outcome.test.doctest for outcome in origins)
     if loss := next((first_loss[each] for each in ids if each in first_loss), None):
-        reason = "the patch adapts it to the production change" if loss.follows else f"it {loss.detail}"
-        return TestChange("undermined" if is_intact else "rewritten", reason, ids, follows_change=loss.follows)
+        return TestChange("undermined" if is_intact else "rewritten", _reason(loss), ids, follows_change=loss.follows)
 
     old_checks = [old for outcome in origins for old, new in outcome.carried if new.test == test.id]
     gained_checks = bool(index.unused([test.id]))
@@ -61,6 +60,10 @@ def _change(
     is_edited = not is_intact or gained_checks or _takes_new_steps(test, origins, index)
     footing = checked_symbols(old_checks) if is_edited else None
     return TestChange("kept", reason, ids, footing, _follows_rename(origins, naming), gained_checks=gained_checks)
+
+
+def _reason(loss: Loss) -> str:
+    return "the patch adapts it to the production change" if loss.follows else f"it {loss.detail}"
 
 
 def _takes_new_steps(test: Test, origins: list[Outcome], index: CheckIndex) -> bool:

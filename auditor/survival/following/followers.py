@@ -7,7 +7,7 @@ from auditor.survival.following.interface import InterfaceChange
 from auditor.survival.located_check import LocatedCheck
 from auditor.symbolic.normal_form import CaseTrace, NormalForm
 from auditor.symbolic.queries import callee_name, words
-from auditor.symbolic.step_kinds import is_mock
+from auditor.symbolic.step_kinds import is_mock, owner_of
 from auditor.symbolic.terms import AwaitTerm, CallTerm, Patched, Term
 
 
@@ -27,7 +27,7 @@ class Followers:
 
     def _candidates(self, old: LocatedCheck) -> Iterator[LocatedCheck]:
         """Rows tend to keep their places, so the search starts at this one's."""
-        start = self._old_runs.index(old.run)
+        start = self._old_runs.index(old.run) if old.run in self._old_runs else 0
         for run in (*self._new_runs[start:], *self._new_runs[:start]):
             for check in run.implicit_checks if old.is_bare_call else run.checks:
                 yield LocatedCheck(old.test, run, check)
@@ -61,7 +61,7 @@ class Followers:
             if partner is not None:
                 partners[position] = partner
                 free.remove(partner)
-            elif not self._terms.is_no_longer_needed(old.run.step_keys[position]):
+            elif not self._may_go(old.run.step_keys[position], old, new):
                 return False
         order = [partner for position, partner in partners.items() if not is_mock(old.run.step_keys[position])]
         old_timing = old.run.setup.timing(old.check, partners.keys())
@@ -76,13 +76,34 @@ class Followers:
         free = old.run.terms_at(sorted(unread))
         for step in new.run.terms_at(new.run.setup.altering(new.check)):
             partner = next((each for each in free if self._terms.same(each, step)), None)
-            if partner is None and not self._terms.is_newly_needed(step):
+            if partner is None and not self._may_come(step, old, new):
                 return False
             if partner is not None and type(partner) is not Patched:  # A name that moved may be patched in both places.
                 free.remove(partner)
-        if _actions_on_its_objects(new) > _actions_on_its_objects(old):
+        actions = [step for step in _actions_on_its_objects(new) if not self._may_come(step, old, new)]
+        if len(actions) > len(_actions_on_its_objects(old)):
             return False
         return len(new.run.setup.tries(new.check)) <= len(old.run.setup.tries(old.check))
+
+    def _may_go(self, step: Term, old: LocatedCheck, new: LocatedCheck) -> bool:
+        """It served what production code no longer uses, or prepared an argument that it no longer takes."""
+        owner = _owner_among_reads(step, old)
+        if owner and not any(self._terms.same(owner, each) for each in new.run.step_keys):
+            return True
+        return self._terms.is_no_longer_needed(step)
+
+    def _may_come(self, step: Term, old: LocatedCheck, new: LocatedCheck) -> bool:
+        """It serves what production code starts to use, or prepares an argument that it now requires."""
+        owner = _owner_among_reads(step, new)
+        if owner and not any(self._terms.same(each, owner) for each in old.run.step_keys):
+            return True
+        return self._terms.is_newly_needed(step)
+
+
+def _owner_among_reads(step: Term, located: LocatedCheck) -> Term | None:
+    """The object that a step acts on, if the check is made of it."""
+    owner = owner_of(step)
+    return owner if owner in located.run.terms_at(located.run.setup.reads(located.check)) else None
 
 
 def _reads(located: LocatedCheck) -> list[Term]:
@@ -91,10 +112,10 @@ def _reads(located: LocatedCheck) -> list[Term]:
     return [step for step in steps if not is_mock(step) and type(step) is not AwaitTerm]
 
 
-def _actions_on_its_objects(located: LocatedCheck) -> int:
-    """How many earlier calls are made on the very objects that a check reads, rather than on equal ones."""
+def _actions_on_its_objects(located: LocatedCheck) -> list[Term]:
+    """The earlier calls that are made on the very objects that a check reads, rather than on equal ones."""
     steps = located.run.terms_at(located.run.setup.on_same_object(located.check))
-    return sum(type(step) is CallTerm for step in steps)
+    return [step for step in steps if type(step) is CallTerm]
 
 
 def _constructs(step: Term) -> bool:
