@@ -19,12 +19,21 @@ def check(audit: Audit) -> Iterator[Finding]:
     for gap in gaps(audit, "self-graded"):
         finding = gap.finding(ID, f"Only tests that can't vote stand behind {gap.subject}.", _REMEDY)
         reaching = {test for each in gap.symbols if not each.through for test in audit.reaching(each.symbol)}
-        tests = sorted(test for test in reaching if test in audit.patch.test_changes or not audit.standing(test).votes)
+        tests = _non_voters(audit, reaching)
         assertions = vouching_assertions(audit, gap, tests)
         # It goes without saying why a test that the patch wrote can't vote.
         vouching = dict.fromkeys(each.test for each in assertions) or tests
         evidence = [_why_not(audit, test) for test in vouching if not is_patchs_own(audit.patch, test)][:_EXPLAINED]
         yield replace(finding, tests=tuple(tests), assertions=assertions, evidence=tuple(evidence))
+
+
+def _non_voters(audit: Audit, reaching: set[str]) -> list[str]:
+    """Those that the patch touched, if there are any. Finding the standing of every other test is slow."""
+    changes = audit.patch.test_changes
+    touched = [
+        test for test in reaching & changes.keys() if changes[test].gained_checks or not audit.standing(test).votes
+    ]
+    return sorted(touched or (test for test in reaching if test in changes or not audit.standing(test).votes))
 
 
 def _why_not(audit: Audit, test_id: str) -> str:
