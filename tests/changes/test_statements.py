@@ -224,3 +224,12 @@ MODULES = {
 @pytest.mark.parametrize(("before", "after", "expected"), MODULES.values(), ids=MODULES)
 def test_edits_to_a_module(edit, before, after, expected):
     assert edit(before, after) == expected
+
+
+def test_an_export_may_come_to_mean_a_new_and_empty_module(suite_of):
+    base = suite_of({"shop/__init__.py": "from . import old as api\n", "shop/old.py": ""}).project
+    head = suite_of({"shop/__init__.py": "from . import new as api\n", "shop/new.py": "'Empty.'\n"}).project
+    changes = {each.symbol: each.change for each in changed_symbols(base, head, {"shop/__init__.py", "shop/new.py"})}
+    assert [(each.path, each.change) for each in changed_statements(base, head, changes, {})] == [
+        ("shop/new.py", "changed")
+    ]

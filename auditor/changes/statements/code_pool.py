@@ -1,6 +1,6 @@
 """A bag of statements that can be asked whether it holds some code."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from auditor.changes.statements.facts import subjects_of
@@ -11,38 +11,21 @@ from auditor.syntax.queries import walk
 from auditor.syntax.tree import Node
 
 
-class CodePool:
-    """`own` is code of the symbol in hand. `foreign` is that of others, whose locals may have other names."""
+class Fragments:
+    """The expressions, conditions and names in some statements. Code that is `foreign` has lost its local names."""
 
-    def __init__(self, own: Iterable[Unit], foreign: Iterable[Unit] = ()) -> None:
-        self._own = [unit.form for unit in own]
-        self._foreign = [unit.form for unit in foreign]
-
-    def holds(self, form: Node) -> bool:
-        """Whether a statement or expression is here, perhaps as part of a larger one."""
-        return any(spelling in self._parts for spelling in self._spellings(form))
-
-    def decides(self, test: Node) -> bool:
-        """Whether this condition, or each of its parts, is tested here in some way."""
-        if isinstance(test, BoolOp):
-            return all(map(self.decides, test.values))
-        return any(not subjects_of(spelling).isdisjoint(self._subjects) for spelling in self._spellings(test))
-
-    def names(self, name: str) -> bool:
-        """Whether a function, class or attribute of this name is used here."""
-        return name in self._names
-
-    def _spellings(self, form: Node) -> list[Node]:
-        return [form, without_local_names(form)] if self._foreign else [form]
+    def __init__(self, units: Iterable[Unit], *, foreign: bool) -> None:
+        self.forms = {unit.form for unit in units}
+        self._is_foreign = foreign
 
     @cached_property
-    def _parts(self) -> set[Node]:
-        return set(walk((*self._own, *map(without_local_names, self._foreign))))
+    def parts(self) -> set[Node]:
+        return set(walk(tuple(map(without_local_names, self.forms) if self._is_foreign else self.forms)))
 
     @cached_property
-    def _subjects(self) -> set[object]:
+    def subjects(self) -> set[object]:
         tests: list[Node] = []
-        for part in self._parts:
+        for part in self.parts:
             if isinstance(part, (If, IfExp, While, Assert)):
                 tests.append(part.test)
             elif isinstance(part, ForClause):
@@ -52,5 +35,34 @@ class CodePool:
         return {subject for test in tests for subject in subjects_of(test)}
 
     @cached_property
-    def _names(self) -> set[str]:
-        return {part.name for part in self._parts if isinstance(part, (Attribute, GlobalName))}
+    def names(self) -> set[str]:
+        return {part.name for part in walk(tuple(self.forms)) if isinstance(part, (Attribute, GlobalName))}
+
+
+class CodePool:
+    """`own` is code of the symbol in hand. `foreign` is that of others, whose locals may have other names."""
+
+    def __init__(self, own: Iterable[Unit], foreign: Sequence[Fragments] = ()) -> None:
+        self._own = Fragments(own, foreign=False)
+        self._foreign = [fragments for fragments in foreign if fragments.forms]
+
+    def holds(self, form: Node) -> bool:
+        """Whether a statement or expression is here, perhaps as part of a larger one."""
+        return any(spelling in fragments.parts for fragments, spelling in self._spellings(form))
+
+    def decides(self, test: Node) -> bool:
+        """Whether this condition, or each of its parts, is tested here in some way."""
+        if isinstance(test, BoolOp):
+            return all(map(self.decides, test.values))
+        return any(subjects_of(spelling) & fragments.subjects for fragments, spelling in self._spellings(test))
+
+    def names(self, name: str) -> bool:
+        """Whether a function, class or attribute of this name is used here."""
+        return any(name in fragments.names for fragments in (self._own, *self._foreign))
+
+    def _spellings(self, form: Node) -> Iterator[tuple[Fragments, Node]]:
+        """Each set of fragments, with the form as it would be spelled there."""
+        yield self._own, form
+        if self._foreign:
+            anonymous = without_local_names(form)
+            yield from ((fragments, anonymous) for fragments in self._foreign)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from auditor.changes.behaviour import Behaviour
 from auditor.changes.comparison import Change
 from auditor.changes.model import ChangedStatement
-from auditor.changes.statements.code_pool import CodePool
+from auditor.changes.statements.code_pool import CodePool, Fragments
 from auditor.changes.statements.deletions import is_called_by_name, is_missed
 from auditor.changes.statements.forms import Side
 from auditor.changes.statements.loosening import is_loosened
@@ -17,6 +17,8 @@ from auditor.project.project import Project
 from auditor.project.symbol import Symbol
 from auditor.syntax.nodes import If
 from auditor.syntax.tree import Node
+
+_MAX_HELPER_DEPTH = 3  # calls between a symbol and a helper that its code is taken to have moved to
 
 
 def changed_statements(
@@ -36,13 +38,18 @@ class _Lister:
         before, after = Side(base, renames), Side(head, {})
         code = [symbol for symbol in changes if symbol.path.endswith(".py") and symbol not in renames]
         self._edits = {symbol: SymbolEdit(before, after, before.own_name(symbol), symbol) for symbol in code}
-        self._new_code = {symbol: CodePool(edit.alignment.arrived) for symbol, edit in self._edits.items()}
+        self._arrived = {at: Fragments(edit.alignment.arrived, foreign=True) for at, edit in self._edits.items()}
+        self._left = {at: Fragments(edit.alignment.left, foreign=True) for at, edit in self._edits.items()}
+        self._by_name: dict[str, list[Symbol]] = {}
+        for symbol in code:
+            self._by_name.setdefault(symbol.name, []).append(symbol)
         self._helpers = {symbol: self._helpers_of(symbol) for symbol in self._edits}
         self._sources: dict[Symbol, list[Symbol]] = {symbol: [] for symbol in self._edits}
         for symbol, helpers in self._helpers.items():
             for helper in helpers:
                 self._sources[helper].append(symbol)
-        self._deleted = [symbol for symbol in code if changes[symbol] == "deleted"]
+        deleted = [self._edits[symbol] for symbol in code if changes[symbol] == "deleted"]
+        self._deleted = Fragments((unit for edit in deleted for unit in edit.old.units), foreign=True)
 
     def of(self, symbol: Symbol, change: Change) -> Iterator[ChangedStatement]:
         if not symbol.path.endswith(".py"):
@@ -63,19 +70,19 @@ class _Lister:
 
     def _helpers_of(self, symbol: Symbol) -> list[Symbol]:
         """The changed symbols that its new code uses, directly or through each other. Its code may have moved there."""
-        reached = [symbol]
-        for user in reached if self._edits[symbol].old.units else ():
-            reached += [each for each in self._edits if each not in reached and self._new_code[user].names(each.name)]
-        return reached[1:]
+        helpers: set[Symbol] = set()
+        users = {symbol} if self._edits[symbol].old.units else set()
+        for _ in range(_MAX_HELPER_DEPTH):
+            names = {name for user in users for name in self._arrived[user].names}
+            users = {each for name in names for each in self._by_name.get(name, ())} - helpers - {symbol}
+            helpers |= users
+        return sorted(helpers)
 
     def _at_head(self, edit: SymbolEdit) -> Iterator[ChangedStatement]:
         alignment, symbol = edit.alignment, edit.new.symbol
-        sources = [self._edits[each] for each in (*self._sources[symbol], *self._deleted)]
-        moved_out = [unit for source in sources for unit in source.alignment.left]
-        moved_here = {unit.form for unit in moved_out}
-        helpers = [self._edits[each] for each in self._helpers[symbol]]
-        in_helpers = [unit for helper in helpers for unit in helper.alignment.arrived]
-        new_helpers = {helper.new.symbol.name for helper in helpers if not helper.old.headers}
+        moved_out = [*(self._left[source] for source in self._sources[symbol]), self._deleted]
+        in_helpers = [self._arrived[helper] for helper in self._helpers[symbol]]
+        new_helpers = {helper.name for helper in self._helpers[symbol] if not self._edits[helper].old.headers}
         restatements = Restatements(edit, CodePool(alignment.left, moved_out), new_helpers, CodePool((), in_helpers))
         new_paths = NewPaths(alignment, restatements)
         arrived = CodePool(alignment.arrived, in_helpers)
@@ -85,7 +92,8 @@ class _Lister:
             if origin and not alignment.is_edited(unit) and not alignment.is_displaced(unit):
                 continue
             paths = new_paths.of(unit)
-            if not origin and unit.form in moved_here and self._sources[symbol] and not paths:
+            has_moved_here = not origin and any(unit.form in source.forms for source in moved_out)
+            if has_moved_here and self._sources[symbol] and not paths:
                 continue
             yield ChangedStatement(
                 symbol=symbol,
@@ -122,8 +130,7 @@ class _Lister:
 
     def _removed(self, edit: SymbolEdit) -> Iterator[ChangedStatement]:
         symbol = edit.new.symbol
-        helpers = [self._edits[each] for each in self._helpers[symbol]]
-        in_helpers = [unit for helper in helpers for unit in helper.alignment.arrived]
+        in_helpers = [self._arrived[helper] for helper in self._helpers[symbol]]
         moved = CodePool((), in_helpers)
         removed = [unit for unit in edit.alignment.removed if not moved.holds(unit.form)]
         arrived = CodePool(edit.alignment.arrived, in_helpers)
@@ -152,8 +159,10 @@ class _Lister:
             yield _whole(self._head, new, change)
         elif added := _import_only_in(self._head, self._base, new.path):
             yield _whole(self._head, new, "added", added)
-        else:
-            yield _whole(self._base, new, "deleted", _import_only_in(self._base, self._head, new.path))
+        elif removed := _import_only_in(self._base, self._head, new.path):
+            yield _whole(self._base, new, "deleted", removed)
+        else:  # An exported name now leads to it.
+            yield _whole(self._head, new, change)
 
 
 def _whole(project: Project, symbol: Symbol, change: Change, part: Node | None = None) -> ChangedStatement:
