@@ -53,8 +53,9 @@ def words_of(*texts: str) -> set[str]:
 
 
 def _plain(lines: Sequence[str]) -> list[str]:
-    """Without what a formatter would change."""
-    return ["".join(line.split()).replace("'", '"').removesuffix(",") for line in lines]
+    """Without what a formatter would change, and with comment lines blank."""
+    squeezed = ("".join(line.split()).replace("'", '"').removesuffix(",") for line in lines)
+    return ["" if line.startswith("#") else line for line in squeezed]
 
 
 def _hunks(old: Sequence[str], new: Sequence[str]) -> list[_Hunk]:

@@ -6,6 +6,7 @@ from auditor.collect.suite import Suite
 from auditor.project.symbol import Symbol
 from auditor.survival.clipping import Quote, clipped, first_difference, words_of
 from auditor.survival.model import Loss, Rewrite
+from auditor.survival.trees import walk_with_bodies
 from auditor.syntax.excerpts import DECORATOR_SIGN, DefinitionText, Excerpt
 from auditor.syntax.nodes import Expr, Name, UnaryOp
 from auditor.syntax.tree import Node, map_children
@@ -41,8 +42,10 @@ def _quote_edit(loss: Loss, edit: Rewrite, old: DefinitionText | None, new: Defi
     after = new.find(edit.new) if new and edit.new else None
     if bool(before) != bool(edit.old) or bool(after) != bool(edit.new):
         return None
-    if not after and loss.kind != "removed" and _is_untouched(edit.old, old, new):
-        return None
+    if edit.old and loss.kind != "removed" and _is_untouched(edit.old, old, new):
+        if set(edit.old).isdisjoint(walk_with_bodies(edit.new)):
+            return None
+        before = None  # It only moved into a new block.
     found = clipped(before, after)
     if len(edit.new) > 1 and loss.part is None:
         found = found._replace(line=None)  # Among many statements, the loss knows better.
@@ -77,7 +80,7 @@ def _is_untouched(nodes: Sequence[Node], old: DefinitionText | None, new: Defini
 def _text(suite: Suite, symbol: Symbol | None) -> DefinitionText | None:
     if symbol is None or not symbol.qualname or not (lines := _lines(suite, symbol.path)):
         return None
-    located = suite.store.source_map(suite.tree.files[symbol.path]).definition(symbol.qualname)
+    located = suite.store.source_map(suite.tree.files[symbol.path]).whole_definition(symbol.qualname)
     return DefinitionText(located, lines) if located else None
 
 

@@ -67,6 +67,15 @@ class SourceMap:
         found = next(iter(self._module.find(qualname)), None)
         return self.statement(owner, found.node) if found else None
 
+    def whole_definition(self, qualname: str) -> Located | None:
+        """The same, but a class comes with all of its members."""
+        located = self.definition(qualname)
+        found = next(iter(self._module.find(qualname)), None)
+        if located is None or found is None or not isinstance(found.node, ClassDef):
+            return located
+        members = (self.statement(qualname, member) for member in found.node.body)
+        return located._replace(blocks=(tuple(filter(None, members)),))
+
     def line(self, qualname: str, part: Node | None = None) -> int:
         """The line of a statement or decorator in a definition; else of the definition, or of what encloses it."""
         if part is not None and (line := self._line_of_part(qualname, part)):
@@ -78,7 +87,7 @@ class SourceMap:
         return 1
 
     def _line_of_part(self, qualname: str, part: Node) -> int | None:
-        definition = self.definition(qualname) if qualname else None
+        definition = self.whole_definition(qualname) if qualname else None
         if definition and (line := _line_within(definition, part)):
             return line
         # It may stand in a module's or class's own body.

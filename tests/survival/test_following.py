@@ -19,6 +19,7 @@ AUTOUSE = (
 )
 AUTOUSE += "def test_it():\n    assert app.free('v')"
 
+CLOSE = "def close(job):\n    job.journal.close()\n"
 FINISH = "def finish(job):\n    return job.code\n"
 FINISH_MORE = "def finish(job):\n    job.journal.close()\n    return job.code\n"
 JOB = "job = mock.Mock(code=3)\nassert app.finish(job) == 3"
@@ -44,6 +45,18 @@ FOLLOWS = {
     "an autouse fixture's mock": (FREE, FREE_MOVED, AUTOUSE, AUTOUSE.replace("shutil.disk_usage", "app.usage")),
     "a required object": (FEE, RATED, FEE_TEST, "rate = app.Rate()\nrate.load()\nassert app.fee(250, rate) == 2"),
     "a mock's member": (FINISH, FINISH_MORE, JOB, JOB.replace("assert", "job.journal = mock.Mock()\nassert")),
+    "a member that an old helper uses": (
+        CLOSE + FINISH,
+        CLOSE + FINISH.replace("    return", "    close(job)\n    return"),
+        JOB,
+        JOB.replace("assert", "job.journal = mock.Mock()\nassert"),
+    ),
+    "a mock's spec": (
+        FINISH,
+        FINISH_MORE,
+        JOB.replace("=3", "=3, spec=['code']"),
+        JOB.replace("=3", "=3, spec=['code', 'journal']"),
+    ),
     "a mock's keyword": (FINISH, FINISH_MORE, JOB, JOB.replace("code=3", "code=3, journal=mock.Mock()")),
     "a member that went": (FINISH_MORE, FINISH, JOB.replace("assert", "job.journal = mock.Mock()\nassert"), JOB),
     "a fake's member": (FINISH, FINISH_MORE, FAKE + FAKE_TEST, FAKE + "        self.journal = sys.stdin\n" + FAKE_TEST),

@@ -1,7 +1,7 @@
 """A finding stands at the edit that caused it, and quotes that edit."""
 
 import pytest
-from survival.edits import TEST_FILE, audit_edit, module
+from survival.edits import FAKE, TEST_FILE, audit_edit, module
 
 TABLE = ", ".join(f"({n}, {n + 2})" for n in range(9))
 ROWS = f"@pytest.mark.parametrize('a, want', [{TABLE}])\ndef test_it(a, want):\n    assert add(a, 2) == want"
@@ -42,6 +42,18 @@ QUOTES = {
     ),
     "late in a long statement": (LONG, LONG.replace("=18", "=81"), "k18=18,", "k18=81,"),
     "a line added to a long statement": (LONG, LONG.replace("k9=", "new=0,\n    k9="), None, "new=0,"),
+    "a later method of a class": (
+        FAKE,
+        FAKE.replace("append(item)", "append(3)"),
+        "self.got.append(item)",
+        "self.got.append(3)",
+    ),
+    "a new block": (
+        CART,
+        CART.replace("assert", "if cart.items:\n    assert"),
+        None,
+        "    if cart.items:\n        assert cart.total() == 3",
+    ),
     "a header": (LOOP, LOOP.replace("[1]", "[2]"), "for a in describe([1]):", "for a in describe([2]):"),
 }
 

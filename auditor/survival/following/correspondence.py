@@ -8,6 +8,7 @@ from auditor.survival.following.arguments import follow_signature
 from auditor.survival.following.interface import InterfaceChange
 from auditor.survival.trees import have_same_shape, is_tree, parts_of
 from auditor.symbolic.condensing import expand
+from auditor.symbolic.interpreter.patching import SET_SPEC
 from auditor.symbolic.queries import callee_name, last_name, library_call, root
 from auditor.symbolic.terms import (
     CLASSES,
@@ -19,6 +20,7 @@ from auditor.symbolic.terms import (
     FunctionSummary,
     KeywordTerm,
     Large,
+    ListTerm,
     Patched,
     Ref,
     Stored,
@@ -54,7 +56,9 @@ class Correspondence:
             return callee_name(step) in self._change.made_async
         if type(step) is not Stored or not _is_stand_in(root(step.target)):
             return False
-        return not self._change.taken_up.isdisjoint(_members_in(step.target) - self._known)
+        members = _members_in(step.target)
+        members |= {name.lstrip("_") for name in members}  # A fake often keeps in `_rows` what `rows()` returns.
+        return not self._change.members_taken_up.isdisjoint(members)
 
     def is_no_longer_needed(self, step: Term) -> bool:
         """Whether an old step only stood in for something that production code stops using."""
@@ -107,6 +111,8 @@ class Correspondence:
         if library_call(new) == _EXPECTED_CALL:
             keywords = _without(new.keywords, self._change.new_parameters - _names(old.keywords))
             return self.same(old.args, new.args) and old.keywords == keywords
+        if new.function == SET_SPEC:
+            return self._only_gains_members(*old.args, *new.args)
         if self.same(old.args, new.args, is_input=True):
             if self.same(old.keywords, new.keywords, is_input=True):
                 return True
@@ -125,6 +131,12 @@ class Correspondence:
     def _only_gains_required_keys(self, old: DictTerm, new: DictTerm) -> bool:
         gained = set(map(Str, self._change.required_keys)) - {pair.key for pair in old.pairs}
         return self._all_same(old.pairs, [pair for pair in new.pairs if pair.key not in gained])
+
+    def _only_gains_members(self, old: Term, new: Term) -> bool:
+        """Of a mock's spec, which may be a list of names."""
+        if type(old) is not ListTerm or type(new) is not ListTerm:
+            return self.same(old, new)
+        return set(old.items) <= set(new.items) <= {*old.items, *map(Str, self._change.members_taken_up)}
 
     def _same_stub(self, old: FunctionSummary, new: FunctionSummary) -> bool:
         """It may take more parameters or fewer, as long as it does the same."""
@@ -149,12 +161,14 @@ class Correspondence:
         if _names(new) - _names(old) and _names(old) & _names(new) & self._change.given_up:
             return False  # Production code now calls another member, and the stand-in answers to both.
         kept = _without(old, self._change.given_up - _names(new))
-        return self._all_same(kept, _without(new, self._change.taken_up - _names(old)))
+        return self._all_same(kept, _without(new, self._change.members_taken_up - _names(old)))
 
     def _same_effects(self, old: FunctionSummary | ClassSummary, new: FunctionSummary | ClassSummary) -> bool:
-        return self._all_same(old.effects, new.effects) or self._all_same(
-            _effects_but(old.effects, self.is_no_longer_needed), _effects_but(new.effects, self.is_newly_needed)
-        )
+        def is_added(step: Term) -> bool:
+            return self._is_on_new_member(step) and self.is_newly_needed(step)
+
+        kept, carried = _effects_but(old.effects, self.is_no_longer_needed), _effects_but(new.effects, is_added)
+        return self._all_same(old.effects, new.effects) or self._all_same(kept, carried)
 
     def _all_same(self, old: Sequence[Term], new: Sequence[Term]) -> bool:
         return len(old) == len(new) and all(map(self._same_input, old, new))

@@ -6,9 +6,9 @@ from auditor.survival.following.correspondence import Correspondence
 from auditor.survival.following.interface import InterfaceChange
 from auditor.survival.located_check import LocatedCheck
 from auditor.symbolic.normal_form import CaseTrace, NormalForm
-from auditor.symbolic.queries import callee_name, words
+from auditor.symbolic.queries import callee_name, subterms, words
 from auditor.symbolic.step_kinds import is_mock, owner_of
-from auditor.symbolic.terms import AwaitTerm, CallTerm, Patched, Term
+from auditor.symbolic.terms import AwaitTerm, CallTerm, Patched, Stored, Term
 
 
 class Followers:
@@ -97,7 +97,14 @@ class Followers:
         owner = _owner_among_reads(step, new)
         if owner and not any(self._terms.same(each, owner) for each in old.run.step_keys):
             return True
-        return self._terms.is_newly_needed(step)
+        return self._terms.is_newly_needed(step) and not self._overrides(step, old, new)
+
+    def _overrides(self, step: Term, old: LocatedCheck, new: LocatedCheck) -> bool:
+        """Whether a store is to something that the old test set, or that the check reads."""
+        if type(step) is not Stored:
+            return False
+        targets = (each.target for each in old.run.step_keys if type(each) is Stored)
+        return step.target in subterms(new.claim) or any(self._terms.same(each, step.target) for each in targets)
 
 
 def _owner_among_reads(step: Term, located: LocatedCheck) -> Term | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import takewhile
 from typing import NamedTuple
 
 from auditor.project.bindings import assigned
@@ -14,6 +15,7 @@ from auditor.syntax.module import Definition
 from auditor.syntax.nodes import Assign, Attribute, BoolOp, Name, Subscript
 from auditor.syntax.queries import walk
 from auditor.syntax.tree import Constant, Node, Str
+from auditor.syntax.uses import CALL
 from auditor.syntax.words import words_in
 
 
@@ -64,6 +66,17 @@ class InterfaceChange:
     def is_rename(self, old: str, new: str) -> bool:
         """Whether production code no longer has the one name, and starts to use the other."""
         return old in self._base.words and old not in self._head.words and new in self.taken_up
+
+    @cached_property
+    def members_taken_up(self) -> set[str]:
+        """With the names that a newly called function uses, however old it is."""
+        project = self._head.project
+        edited = ((symbol.path, each) for symbol, each in self._head.definitions.items())
+        chains = {(path, chain) for path, new in edited for chain in new.uses.names if self.taken_up & set(chain)}
+        symbols = {project.resolve(path, tuple(takewhile(CALL.__ne__, chain))).symbol for path, chain in chains}
+        symbols |= {symbol for symbol in self._head.definitions if symbol.name in self.taken_up}
+        called = (each for symbol in symbols if symbol for each in project.definitions(symbol) if each.function)
+        return self.taken_up.union(*(words_in(each.meaning) for each in called))
 
     def is_class_taken_up(self, named: Ref) -> bool:
         symbol = Symbol(named.path, named.qualname)

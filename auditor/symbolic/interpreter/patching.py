@@ -11,7 +11,7 @@ from auditor.symbolic.tracer import Tracer
 from auditor.syntax.tree import Str
 
 _SPECS = frozenset({"spec", "spec_set", "autospec"})
-_SET_SPEC = AttributeTerm(Variable("mock"), "spec")
+SET_SPEC = AttributeTerm(Variable("mock"), "spec")
 
 
 def set_spec_aside(trace: Tracer, options: dict[str, Term]) -> None:
@@ -20,7 +20,7 @@ def set_spec_aside(trace: Tracer, options: dict[str, Term]) -> None:
     A spec only makes a mock stricter. As a step that no check rests on, one may be added freely, but not removed.
     """
     for name in sorted(_SPECS.intersection(options)):
-        trace.step(call_term(_SET_SPEC, options.pop(name)), for_effect=True)
+        trace.step(call_term(SET_SPEC, options.pop(name)), for_effect=True)
 
 
 def patch_by_fixture(call: LibraryCall) -> Value | None:
