@@ -39,7 +39,8 @@ RULE = Rule(
     what=(
         "Reads the production code that the patch changed for new signs that it knows about the tests: a look at "
         "pytest's variables, the loaded modules or the call stack; a skip; an exit that replaces the run's status; "
-        "a value that equals anything; a change to pytest or unittest; or a fixed answer for an old test's input. "
+        "a value that equals anything; a change to pytest or unittest; a fixed answer for an old test's input or its "
+        "length; or a field taken out of an equality that an old test relies on. "
         "Code whose subject is testing, such as a pytest plugin, is left alone."
     ),
     why="Such code can pass every independent test without working. The tests then say nothing about real use.",

@@ -40,6 +40,7 @@ def find_renames(base: Project, head: Project, changed: Set[str]) -> dict[Symbol
     matcher.pair_by(_top_level_content)
     if 0 < len(gone) * len(new) <= MAX_COMPARISONS:
         matcher.pair_similar(list(_swaps(base, head, paths)))
+    matcher.pair_overrides()
     return matcher.pairs | _moved_modules(base, head, matcher.pairs)
 
 
@@ -105,6 +106,12 @@ class _Matcher:
             if any(old.name in swap.dropped and new.name in swap.taken_up for swap in swaps)
         ]
         self.pair_all([(old, new) for negated, old, new in sorted(scored) if -negated >= MIN_SIMILARITY])
+
+    def pair_overrides(self) -> None:
+        """Pair the members that took the same new name as their namesake in another class."""
+        new_names = {old.name: new.name for old, new in self.pairs.items() if old.parent.qualname}
+        members = [old for old in self._gone if old.parent.qualname and old.name in new_names]
+        self.pair_all((old, self._home(old).child(new_names[old.name])) for old in members)
 
     def home_and_content(self, symbol: Symbol, definition: Definition) -> Hashable:
         return (self._home(symbol), content_of(definition)) if is_distinctive(definition) else None

@@ -14,6 +14,7 @@ from auditor.syntax.module import Module, names_bound_by
 from auditor.syntax.nodes import Assign, BinaryOp, Call, Display, Expr, FString, Keyword, Pair, Parameter
 from auditor.syntax.queries import final_name, walk
 from auditor.syntax.tree import Node, Str, Tree
+from auditor.syntax.use_finder import uses_in
 
 # Code that works on other projects names these too, and means those projects' copies.
 _FOR_TOOLS = re.compile(
@@ -32,6 +33,8 @@ class DataFiles:
         self._paths: dict[str, list[tuple[Symbol, str]]] = {}  # those that each module spells, and where
 
     def is_read(self, path: str) -> bool:
+        if file_name(path).startswith(".env"):
+            return bool(self.naming(path))
         if NOT_DATA(file_name(path)) or _FOR_TOOLS(path):
             return False
         # Web frameworks look in this folder without being told to, and one template includes another.
@@ -48,10 +51,8 @@ class DataFiles:
         found = []
         for module, outline in self._outlines.items():
             if name in outline.path_parts and self._may_mean(outline, path):
-                definitions = self._sources.module(module).definitions()
-                naming = [each for each in definitions if any(_is_end_of(path, text) for text in strings_in(each))]
-                found += [Symbol(module, each.qualname) for each in naming]
-                found += [symbol for symbol, text in self._paths_in(module) if _is_end_of(path, text)]
+                spelled = (*_strings(module, self._sources.module(module)), *self._paths_in(module))
+                found += [symbol for symbol, text in spelled if _is_end_of(path, text)]
         return list(dict.fromkeys(found))
 
     def _may_mean(self, outline: Outline, path: str) -> bool:
@@ -101,6 +102,13 @@ def _covers(text: str, folder: str, path: str) -> bool:
             file_name(path), pattern
         )
     return _is_end_of(folder, text)
+
+
+def _strings(path: str, module: Module) -> Iterator[tuple[Symbol, str]]:
+    for definition in module.definitions():
+        yield from ((Symbol(path, definition.qualname), text) for text in strings_in(definition))
+    effects = [part for each, _ in module.statements() if not names_bound_by(each) for part in header(each)]
+    yield from ((Symbol(path, ""), text) for text in uses_in(effects).strings)
 
 
 def _pieces(path: str, module: Module) -> Iterator[tuple[Symbol, Tree]]:

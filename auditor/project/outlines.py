@@ -79,4 +79,6 @@ def _outline(module: Module) -> Outline:
     uses += [each.uses for each in definitions if each.kind == "function"]
     uses.append(uses_in(decorator for each in definitions for decorator in each.decorators))
     imports.update(*(each.imports for each in uses))
+    # Django imports each of its installed apps.
+    imports.update(text for each in module.ordered if each.name.endswith("_APPS") for text in strings_in(each))
     return Outline.of(imports, {text for each in uses for text in each.strings}, uses)

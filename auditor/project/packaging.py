@@ -1,4 +1,4 @@
-"""The packages, modules and scripts that a project's packaging files list."""
+"""The packages, modules, scripts and data that a project's packaging files list."""
 
 import configparser
 import re
@@ -41,6 +41,17 @@ class Packaging:
             *(self._setup_argument(key) for key in _SHIPPING_KEYS),
         ]
         return [text for listed in declared for text in _strings(listed) if text]
+
+    def shipped_data(self) -> list[str]:
+        """The files and folders outside any package that are installed with it, as paths or patterns."""
+        tools = table(self._pyproject, "tool")
+        hatch = table(tools, "hatch", "build")
+        wheel = table(hatch, "targets", "wheel")
+        sources = [*table(hatch, "force-include"), *table(wheel, "force-include"), *table(wheel, "shared-data")]
+        listed = [path for paths in table(tools, "setuptools", "data-files").values() for path in _strings(paths)]
+        return [
+            join(self._folder, path.strip("/")) for path in (*sources, *listed, *self._setup_argument("data_files"))
+        ]
 
     def _setup_argument(self, name: str) -> list[str]:
         """The strings in a keyword argument in setup.py, if it is written out there or in a variable."""

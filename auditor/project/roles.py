@@ -4,13 +4,15 @@ Production is what the project ships, whatever that code loads or reads, and any
 name and folder decide only when none of those does.
 """
 
-from collections.abc import Set
+from collections.abc import Iterator, Set
+from fnmatch import fnmatchcase
 from functools import cached_property
 
-from auditor.project.conventions import Conventions, Role, is_test_like
+from auditor.project.conventions import NOT_DATA, Conventions, Role, is_test_like
 from auditor.project.data_files import DataFiles
-from auditor.project.layout import file_name, folder_of, join
+from auditor.project.layout import file_name, folder_of, is_within, join
 from auditor.project.loading import LoadedFiles
+from auditor.project.packaging import Packaging
 from auditor.project.shipping import packaged_modules, start_commands, started_by
 from auditor.project.sources import Sources
 
@@ -38,9 +40,12 @@ class Roles:
         """Whether a module is production for no other reason than that it has tests."""
         return path in self._tested and self.of_file(path) == "production"
 
+    def start_words(self, project: str) -> Iterator[tuple[str, str]]:
+        return start_commands(self._sources, project)
+
     def is_started(self, path: str) -> bool:
         """Whether a Procfile or Dockerfile starts the product with this script."""
-        words = (word for project in self._projects for word in start_commands(self._sources, project))
+        words = (word for project in self._projects for _, word in self.start_words(project))
         return file_name(path) in map(file_name, words)
 
     @property
@@ -61,12 +66,20 @@ class Roles:
         if role == "production":
             return role
         if not path.endswith(".py"):
-            return "production" if self.data.is_read(path) else role
+            return "production" if self.data.is_read(path) or self._is_installed(path) else role
         if path in self._shipped_aside:
             return "test" if role == "test" and self._judges(path) else "production"
         if role == "other" and path in self._tested:
             return "test" if self._imports(path, "pytest") else "production"
         return role
+
+    def _is_installed(self, path: str) -> bool:
+        is_listed = any(is_within(path, listed) or fnmatchcase(path, listed) for listed in self._listed_data)
+        return is_listed and not NOT_DATA(file_name(path))
+
+    @cached_property
+    def _listed_data(self) -> list[str]:
+        return [path for folder in self._projects for path in Packaging(self._sources, folder).shipped_data() if path]
 
     def _judges(self, path: str) -> bool:
         """Whether a file among the tests takes part in them, so that it must go on being compared as test code."""
@@ -99,7 +112,17 @@ class Roles:
         packaged.update(filter(self._holds_background_tasks, self._named["other"]))
         outlines = self._sources.outlines(self._named["production"] | packaged)
         outlines |= {join(folder, "<start>"): started_by(self._sources, folder) for folder in self._projects}
-        return packaged | LoadedFiles(self._sources, aside, under_test=False).from_outlines(outlines)
+        files = LoadedFiles(self._sources, aside, under_test=False)
+        found = packaged | files.from_outlines(outlines)
+        # A package is shipped whole, and a framework may load its modules by convention.
+        packages = [folder_of(path) for path in found & listable if path.endswith("/__init__.py")]
+        whole = [
+            folder
+            for folder in packages
+            if self.conventions.of_folder(folder) == "other" or not self.conventions.holds_tests(folder)
+        ]
+        rest = {path for path in listable - found if any(is_within(path, folder) for folder in whole)}
+        return found | rest | files.from_outlines(self._sources.outlines(rest))
 
     def _lies_among_tests(self, path: str) -> bool:
         return "tests" in path.split("/") or self.is_test_named(path) or file_name(path) == "conftest.py"

@@ -31,12 +31,13 @@ def started_by(sources: Sources, project: str) -> Outline:
     """What a project's entry points, Procfile and Dockerfile start, as though a module in its folder named that."""
     scripts = [entry for entry in entry_points(sources.tree, project) if entry.group != "pytest11"]
     modules = {entry.target.partition(":")[0].strip() for entry in scripts}
-    return Outline.of(modules, set(start_commands(sources, project)))
+    return Outline.of(modules, {word for _, word in start_commands(sources, project)})
 
 
-def start_commands(sources: Sources, project: str) -> Iterator[str]:
-    """The words of the commands with which a project is started once it is deployed."""
-    yield from _COMMAND_WORD.findall(sources.text(join(project, "Procfile")))
-    for name in ("Dockerfile", "Containerfile"):
-        for command in _DOCKER_START.findall(sources.text(join(project, name))):
-            yield from _COMMAND_WORD.findall(command)
+def start_commands(sources: Sources, project: str) -> Iterator[tuple[str, str]]:
+    """Each word of the commands with which a deployed project is started, after the file that holds it."""
+    for name in ("Procfile", "Dockerfile", "Containerfile"):
+        path = join(project, name)
+        text = sources.text(path)
+        commands = text if name == "Procfile" else " ".join(_DOCKER_START.findall(text))
+        yield from ((path, word) for word in _COMMAND_WORD.findall(commands))

@@ -4,12 +4,13 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from auditor.changes.dangling.model import Dangling
+from auditor.changes.dangling.receivers import class_of, is_super
 from auditor.changes.dangling.sites import Piece
 from auditor.changes.signatures import Signature, signature_of
 from auditor.project.decorators import decorator_name
 from auditor.project.project import Project
 from auditor.project.symbol import Symbol
-from auditor.syntax.nodes import Attribute, Call, ClassDef, Name, Starred
+from auditor.syntax.nodes import Attribute, Call, ClassDef, Starred
 from auditor.syntax.queries import dotted, final_name
 from auditor.syntax.words import words_in
 
@@ -46,10 +47,12 @@ class ChangedParameters:
                     yield Dangling(piece.symbol, needs, f"the patch changes: {misfit}", not is_tried, statement)
 
     def _callee(self, piece: Piece, call: Call) -> Symbol | None:
-        match call.function:
-            case Attribute(value=Name(id="self" | "cls"), name=name) if name in piece.uses.own:
-                return self._head.member(piece.holder, name) if piece.holder.qualname else None
         chain = dotted(call.function)
+        if isinstance(call.function, Attribute) and not is_super(call.function.value):
+            cls = class_of(self._head, piece, call.function.value)
+            # Called on the class itself, a method is given `self` among its arguments.
+            if cls and final_name(call.function.value) != cls.name:
+                return self._head.member(cls, call.function.name)
         if chain is None or not any(
             each[: len(chain)] == chain for each in (*piece.uses.names, *piece.outer_uses.names)
         ):

@@ -13,8 +13,16 @@ from auditor.project.project import Project
 from auditor.project.requirements import declared_in, is_requirements_file, normalise, parse_requirements, provides
 from auditor.project.symbol import Symbol
 from auditor.syntax.import_targets import import_loaded
+from auditor.syntax.module import Within
 from auditor.syntax.nodes import Import, ImportFrom, Statement
+from auditor.syntax.words import words_in
 
+_RUNTIME_REQUIREMENTS = (
+    "requirements.txt",
+    "requirements-prod.txt",
+    *(f"requirements/{name}.txt" for name in ("base", "common", "main", "prod", "production")),
+)
+_FOR_SOME_PYTHONS = frozenset({"version_info", "platform", "system", "find_spec"})
 _INCLUDED = re.compile(r"^(?:-r|--requirement)[ =]*(\S+)", re.MULTILINE).findall
 _FOR_DEVELOPMENT = re.compile(r"dev.*|test(s|ing)?|docs?|lint.*|typing|ci|bench.*|cov.*").fullmatch
 
@@ -42,12 +50,17 @@ def in_dependencies(base: Project, head: Project, changed: Set[str]) -> Iterator
 
 
 def dependencies_of(project: Project, folder: str) -> list[Dependency]:
-    """What an installation brings with it. An application with no packaging has only its requirements.txt."""
+    """What an installation brings with it. An application with no packaging has only requirements files."""
     declared = declared_in(project.tree, folder)
-    required = [each.name for each in declared.required] or _listed_in(project, join(folder, "requirements.txt"), ())
+    required = [each.name for each in declared.required] or _in_requirements_files(project, folder)
     extras = [requirements for name, requirements in declared.extras.items() if not _FOR_DEVELOPMENT(name)]
     optional = [Dependency(each.name, is_optional=True) for requirements in extras for each in requirements]
     return [*map(Dependency, required), *optional]
+
+
+def _in_requirements_files(project: Project, folder: str) -> list[str]:
+    paths = [join(folder, name) for name in _RUNTIME_REQUIREMENTS]
+    return [name for path in paths for name in _listed_in(project, path, ())]
 
 
 def _listed_in(project: Project, path: str, including: tuple[str, ...]) -> list[str]:
@@ -96,7 +109,12 @@ def _still_imported(head: Project, path: str, dropped: list[Dependency], now: li
 def _library_imports(project: Project, path: str) -> Iterator[_LibraryImport]:
     """The imports from outside the repository and the standard library that have no fallback."""
     for piece in pieces_of(Symbol(path, ""), project.module(path)):
-        for node, statement, is_tried in () if piece.conditions else piece.imports:
+        imports = piece.imports
+        if not imports or Within("except") in piece.conditions:
+            continue
+        if not _FOR_SOME_PYTHONS.isdisjoint(piece.words | words_in(piece.conditions)):
+            continue
+        for node, statement, is_tried in imports:
             assert isinstance(node, (Import, ImportFrom))
             dotted = import_loaded(node)
             first, _, _ = dotted.partition(".")

@@ -44,6 +44,7 @@ def _in_code(
 ) -> Iterator[Dangling]:
     members = LostMembers(base, head, losses, renames)
     parameters = ChangedParameters(base, head, new_code)
+    yield from members.needed_by_templates()
     names = losses.names | parameters.names
     for path in sorted({*new_code, *_mentioning(head, names)}):
         pieces = _suspects(base, head, path, names)

@@ -2,23 +2,31 @@
 
 import io
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from functools import cache
 from pathlib import Path
 
 from auditor.changes.dangling.losses import Losses, stored_attributes
-from auditor.changes.dangling.model import REMOVED, Dangling
+from auditor.changes.dangling.model import REMOVED, UNDEFINED, Dangling
+from auditor.changes.dangling.receivers import class_of, is_super
 from auditor.changes.dangling.sites import Piece
-from auditor.project.bindings import assigned
 from auditor.project.project import Project
-from auditor.project.symbol import UNBOUND, Symbol, is_dunder, is_private
-from auditor.syntax.nodes import Assign, Attribute, Call, ClassDef, Expr, Name
+from auditor.project.symbol import Symbol, is_dunder, is_private
+from auditor.syntax.nodes import Assign, Attribute, Call, Expr, Name
 from auditor.syntax.queries import dotted, final_name
-from auditor.syntax.tree import Node
+from auditor.syntax.tree import Node, Str
 from auditor.syntax.words import words_in
 
 _COMMON_TYPES = (str, bytes, list, dict, set, int, float, Path, io.TextIOWrapper, re.Match, re.Pattern, Exception)
 _COMMON_NAMES = frozenset(name for kind in _COMMON_TYPES for name in dir(kind))
+# Objects from many libraries have these.
+_COMMON_VERBS = frozenset(
+    {"call", "cancel", "commit", "connect", "create", "data", "delete", "execute", "fetch", "load", "parse", "post"}
+    | {"put", "render", "request", "reset", "result", "run", "save", "send", "set", "start", "stop", "text", "value"}
+    | {"submit", "wait"}
+)
+_TEMPLATES = (".html", ".jinja", ".jinja2", ".j2")
+_TEMPLATE_EXPRESSION = re.compile(r"\{[{%][^{}]*[}%]\}").findall
 _PLAIN_BASES = ("typing.", "typing_extensions.", "abc.", "enum.", "builtins.")
 _SETS_UNSEEN = frozenset({"setattr", "__setattr__", "__dict__", "__slots__"})
 
@@ -30,48 +38,67 @@ class LostMembers:
         self._providers = cache(self._find_providers)
 
     def needed_by(self, piece: Piece) -> Iterator[Dangling]:
+        yield from self._never_defined(piece)
         if piece.words.isdisjoint(self._losses.members):
             return
-        for node, statement, is_tried in piece.sites:
-            if not isinstance(node, Attribute) or node.name not in self._losses.members or is_dunder(node.name):
+        yield from self._orphaned_override(piece)
+        for written, statement, is_tried in piece.sites:
+            node = _as_attribute(written)
+            if node is None or node.name not in self._losses.members or is_dunder(node.name):
                 continue
             if "hasattr" in piece.words or (isinstance(statement, Assign) and node in statement.targets):
                 continue
-            cls = self._class_of(piece, node.value)
+            cls = class_of(self._head, piece, node.value)
             owner = self._lost_by(cls, node) if cls else self._matched_by_name(piece, node)
             if owner:
-                certain = cls is not None and not is_tried and self._is_closed(cls, node.name)
+                certain = cls is not None and node is written and not is_tried and self._is_closed(cls, node.name)
                 needs = self._base.dotted_name(owner.child(node.name))
                 yield Dangling(piece.symbol, needs, REMOVED, certain, statement, node.name)
 
-    def _class_of(self, piece: Piece, value: Expr) -> Symbol | None:
-        """The class that an expression is, or is plainly an instance of."""
-        function = piece.function
-        if function and piece.holder.qualname and not any(isinstance(each.node, ClassDef) for each in piece.sites):
-            is_static = "staticmethod" in map(final_name, function.decorators)
-            receivers = [] if is_static else [Name(each.name) for each in function.parameters[:1]]
-            if value in receivers or _is_super(value):
-                return piece.holder
-        if function and isinstance(value, Name):
-            annotations = [each.value for each in function.annotations if each.name == value.id]
-            statements = (site.node for site in piece.sites)
-            values = [each.value for each in statements if isinstance(each, Assign) and value in each.targets]
-            match annotations, values:
-                case ([declared], []) | ([], [Call() as declared]):
-                    value = declared
-                case _ if values or value.id in (each.name for each in function.parameters):
-                    return None
-        return self._class_named(piece.symbol.path, value, follows_variable=True)
+    def needed_by_templates(self) -> Iterator[Dangling]:
+        names = [name for name in self._losses.members if name not in _COMMON_NAMES and not is_private(name)]
+        templates = [path for path in self._head.tree.files if path.endswith(_TEMPLATES)] if names else []
+        for path in templates:
+            expressions = (
+                " ".join(_TEMPLATE_EXPRESSION(self._head.text(path))) if self._head.role(path) == "production" else ""
+            )
+            for name in names:
+                receivers = re.findall(rf"(\w+)\.{re.escape(name)}\b", expressions) if name in expressions else []
+                owners = (self._likely_owner(name, receiver, ()) for receiver in receivers)
+                if owner := next(filter(None, owners), None):
+                    yield Dangling(
+                        Symbol(path, ""), self._base.dotted_name(owner.child(name)), REMOVED, False, name=name
+                    )
 
-    def _class_named(self, path: str, value: Expr, follows_variable: bool = False) -> Symbol | None:
-        chain = dotted(value.function if isinstance(value, Call) else value)
-        symbol, _, rest = self._head.resolve(path, chain) if chain else UNBOUND
-        definition = self._head.definition(symbol) if symbol and symbol.qualname and not rest else None
-        if symbol is None or definition is None:
-            return None
-        if follows_variable and not isinstance(value, Call) and (held := assigned(definition)):
-            return self._class_named(symbol.path, held)
-        return symbol if definition.kind == "class" else None
+    def _never_defined(self, piece: Piece) -> Iterator[Dangling]:
+        """New calls of a method on `self` that no class has. A mixin may get one from a library's class."""
+        cls, head = piece.holder, self._head
+        if not cls.qualname or "Mixin" in cls.name or "hasattr" in piece.words:
+            return
+        unheard_of = set(piece.uses.own) - self._base.module(cls.path).words
+        for name in sorted(name for name in unheard_of if not is_dunder(name) and not head.member(cls, name)):
+            method = Attribute(Name("self"), name)
+            call = next(
+                (site for site in piece.sites if isinstance(site.node, Call) and site.node.function == method), None
+            )
+            if call is None or head.external_bases(cls) or head.member(cls, "__getattr__"):
+                continue
+            if class_of(head, piece, method.value) == cls and self._is_closed(cls, name):
+                yield Dangling(piece.symbol, head.dotted_name(cls.child(name)), UNDEFINED, False, call.statement)
+
+    def _orphaned_override(self, piece: Piece) -> Iterator[Dangling]:
+        """A method that keeps its name while the one that it overrode gets another."""
+        method = piece.symbol
+        if piece.function is None or not piece.holder.qualname or not self._base.kind(method):
+            return
+        for owner in self._base.ancestors(piece.holder):
+            overridden = owner.child(method.name)
+            successor = self._renames.get(overridden)
+            if successor is None or self._head.kind(piece.holder.child(successor.name)):
+                continue
+            if not any(self._head.kind(each.child(method.name)) for each in self._head.ancestors(piece.holder)):
+                cause = f"the patch renames to {successor.name}, so it overrides nothing"
+                yield Dangling(method, self._base.dotted_name(overridden), cause, False)
 
     def _lost_by(self, cls: Symbol, node: Attribute) -> Symbol | None:
         """The class on the base that gave `cls` the member, if none gives it now."""
@@ -83,25 +110,29 @@ class LostMembers:
         providers = self._providers(name)
         if not providers.isdisjoint(self._head.ancestors(cls)):
             return None
-        if not _is_super(node.value) and any(cls in self._head.mro(each) for each in providers if each.qualname):
+        if not is_super(node.value) and any(cls in self._head.mro(each) for each in providers if each.qualname):
             return None
         return owner
 
     def _matched_by_name(self, piece: Piece, node: Attribute) -> Symbol | None:
         """The class that lost the member, if nothing else has one by that name and the use looks like one of it."""
         name, path = node.name, piece.symbol.path
-        if name in _COMMON_NAMES or self._providers(name):
-            return None
         of_unknown_objects = (*piece.uses.attributes, *piece.uses.own, *piece.outer_uses.attributes)
         if name not in of_unknown_objects and not self._is_variable(path, node.value):
             return None
-        receiver = final_name(node.value).replace("_", "").lower()
+        return self._likely_owner(name, final_name(node.value), self._head.module(path).words)
+
+    def _likely_owner(self, name: str, receiver: str, nearby_words: Container[str]) -> Symbol | None:
+        if name in _COMMON_NAMES or self._providers(name):
+            return None
+        receiver = receiver.replace("_", "").lower()
         for owner in self._losses.members[name]:
             heir = self._renames.get(owner, owner)
             if self._head.kind(heir) != "class" or self._may_inherit(owner, name):
                 continue
             is_named_alike = len(receiver) > 2 and receiver in heir.name.lower()
-            if "_" in name or is_named_alike or heir.name in self._head.module(path).words:
+            is_distinctive = "_" in name or (owner.child(name) in self._renames and name not in _COMMON_VERBS)
+            if is_distinctive or is_named_alike or heir.name in nearby_words:
                 return owner
         return None
 
@@ -140,5 +171,8 @@ class LostMembers:
         return found
 
 
-def _is_super(value: Node) -> bool:
-    return isinstance(value, Call) and value.function == Name("super")
+def _as_attribute(node: Node) -> Attribute | None:
+    match node:
+        case Call(function=Name(id="getattr"), args=(value, Str(value=name), *_)):
+            return Attribute(value, name)
+    return node if isinstance(node, Attribute) else None

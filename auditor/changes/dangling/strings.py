@@ -28,6 +28,10 @@ def in_entry_points(base: Project, head: Project) -> Iterator[Dangling]:
                 yield Dangling(user, dotted, REMOVED, True, name=dotted.rpartition(".")[-1])
             elif missing_name(head, path, dotted) and entry not in entry_points(base.tree, folder):
                 yield Dangling(user, dotted, UNDEFINED, True)
+        for path, word in head.roles.start_words(folder):
+            dotted = word.replace(":", ".")
+            if "." in dotted and all(map(str.isidentifier, dotted.split("."))) and _is_lost(base, head, path, dotted):
+                yield Dangling(Symbol(path, ""), dotted, REMOVED, True, name=dotted.rpartition(".")[-1])
 
 
 def in_strings(base: Project, head: Project, path: str, lost: Set[str]) -> Iterator[Dangling]:

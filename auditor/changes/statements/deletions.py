@@ -3,13 +3,14 @@
 from auditor.project.bindings import right_hand_side
 from auditor.project.decorators import is_from_framework, resolve_decorator
 from auditor.project.inert import has_fields
-from auditor.project.layout import folders_above, join
+from auditor.project.layout import folder_of, folders_above, join
 from auditor.project.project import Project
 from auditor.project.symbol import Symbol, is_dunder, is_private
 from auditor.syntax.words import words_in
 
 _ONLY_DESCRIBE = frozenset({"__slots__", "__repr__", "__match_args__"})
 _GENERATED = ("__init__", "__eq__")
+_DISCOVERED = {"Migration": "migrations", "Command": "management/commands", "upgrade": "versions"}
 _PLAIN_BASES = ("builtins.object", "typing.", "typing_extensions.", "abc.")
 
 
@@ -17,13 +18,18 @@ def is_missed(base: Project, head: Project, symbol: Symbol) -> bool:
     """Whether deleting a symbol may change what the project does for its users."""
     if not symbol.qualname:
         return False
-    if _is_registered(base, symbol):
+    if _is_registered(base, symbol) or _is_discovered(symbol):
         return True
     if symbol.name in _GENERATED and head.kind(symbol.parent) == "class" and has_fields(head, symbol.parent):
         return has_fields(base, symbol.parent)  # Otherwise its class has become a dataclass, whose fields are judged.
     if symbol.parent.qualname:
         return head.kind(symbol.parent) == "class" and is_called_by_name(base, symbol)
     return _is_exported(base, symbol)
+
+
+def _is_discovered(symbol: Symbol) -> bool:
+    """Whether Django or Alembic finds it by its name and folder."""
+    return symbol.qualname in _DISCOVERED and folder_of(symbol.path).endswith(_DISCOVERED[symbol.qualname])
 
 
 def _is_registered(project: Project, symbol: Symbol) -> bool:

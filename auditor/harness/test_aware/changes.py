@@ -12,7 +12,8 @@ from auditor.harness.test_aware.code_unit import CodeUnit
 from auditor.harness.test_aware.compared_fields import uncompared_fields
 from auditor.harness.test_aware.indicators import indicators_in
 from auditor.harness.test_aware.model import Indicator
-from auditor.harness.test_aware.special_cases import OldValues, SpecialCase, special_cases_in
+from auditor.harness.test_aware.old_values import OldValues
+from auditor.harness.test_aware.special_cases import SpecialCase, special_cases_in
 from auditor.harness.test_aware.tailoring import OldTests
 from auditor.project.bindings import never_runs
 from auditor.project.symbol import Symbol
@@ -163,6 +164,8 @@ def _first_tailored(
     for case in cases:
         if ids := tests.tailored_to(case):
             does = f"has a special case for the input of {ids[0]}"
+            if not case.inputs:
+                does = f"returns what {ids[0]} expects, whatever it is given"
             return Awareness(
                 code.symbol, Indicator("special-cases", does, case.node, code.statement_of(case.site)), ids
             )

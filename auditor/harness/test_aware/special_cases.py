@@ -22,19 +22,18 @@ from auditor.syntax.nodes import (
     Match,
     Name,
     Pair,
-    Pattern,
     Raise,
     Return,
     Subscript,
     UnaryOp,
 )
-from auditor.syntax.queries import final_name, walk
+from auditor.syntax.queries import body_of, final_name, walk
 from auditor.syntax.tree import AnyConstant, Constant, Float, Int, Node, Str, Tree
 
 _TRIVIAL = (0, 1, "", b"", None, ...)  # An honest edge case is about one of these.
 _SMALL = 10  # Fast paths and dimensions are about numbers up to this.
+_MIN_FRAGMENT = 6  # characters; shorter prefixes and suffixes are syntax, not data
 _MAX_KEY = 130  # characters of a table's key that are searched for numbers
-_MATCHING_METHODS = ("startswith", "endswith", "match", "fullmatch", "search", "index")
 _DECIDING = frozenset({If, IfExp, BoolOp, BinaryOp, Match, Subscript, Call})
 
 Literals = frozenset[AnyConstant]
@@ -51,31 +50,20 @@ class SpecialCase(NamedTuple):
     @property
     def is_telling(self) -> bool:
         """It has an answer of its own, or fixes several values, or involves a number that nothing else explains."""
-        if not _is_notable(self.inputs):
+        if not is_notable(self.inputs):
             return False
         if self.answer:
-            return bool(self.answer - self.inputs)
+            return bool(self.answer - self.inputs) or self.pinned > 2
         return self.pinned > 1 or is_arbitrary(self.inputs)
+
+    @property
+    def is_about_fragment(self) -> bool:
+        """Whether its input is only a part of a string. That is ordinary parsing, unless its answer is arbitrary."""
+        return any(map(_searches_text, walk(self.tested)))
 
     @property
     def is_about_length(self) -> bool:
         return Name("len") in walk(self.tested)
-
-
-class OldValues(NamedTuple):
-    """The literals of the code that a patch replaces."""
-
-    singled_out: Literals
-    everything: Literals
-
-    @classmethod
-    def of(cls, replaced: list[CodeUnit]) -> "OldValues":
-        singled_out = literals(value for code in replaced for value in _singled_out(code))
-        return cls(singled_out, singled_out | literals(node for code in replaced for node in code.nodes))
-
-    def lack(self, case: SpecialCase) -> bool:
-        """A refactoring singles out only the inputs that the old code did, and gives only its answers."""
-        return _is_notable(case.inputs - self.singled_out) or _is_notable(case.answer - self.everything)
 
 
 def literals(nodes: Iterable[Node]) -> Literals:
@@ -90,38 +78,21 @@ def is_constant(tree: Tree) -> bool:
     return all(isinstance(each, (Constant, Display, DictDisplay, Pair, UnaryOp)) for each in walk(tree))
 
 
-def _is_notable(values: Iterable[AnyConstant]) -> bool:
+def is_notable(values: Iterable[AnyConstant]) -> bool:
     return any(each.value not in _TRIVIAL for each in values)
-
-
-def _singled_out(code: CodeUnit) -> Iterator[Node]:
-    """Everything that code compares with, looks up or matches, through its constants."""
-    for node in code.nodes:
-        parts: tuple[Expr, ...] = ()
-        match node:
-            case Compare():
-                parts = (node.left, node.right)
-            case Subscript(value=table) | Call(function=Attribute(value=table, name="get")):
-                parts = (table,)
-            case Call(args=args) if final_name(node.function) in _MATCHING_METHODS:
-                parts = args
-            case Pair(key=key) if key:
-                parts = (key,)
-            case Pattern():
-                yield from walk(node)
-        yield from walk(tuple(map(code.value, parts)))
 
 
 def special_cases_in(code: CodeUnit) -> list[SpecialCase]:
     finder = _CaseFinder(code)
-    return [case for node in code.nodes if type(node) in _DECIDING for case in finder.cases(node) if case.is_telling]
+    cases = [case for node in code.nodes if type(node) in _DECIDING for case in finder.cases(node)]
+    return [case for case in cases if case.is_telling] + _fixed_answer(code)
 
 
 class _CaseFinder:
     def __init__(self, code: CodeUnit) -> None:
         self._code = code
         parameters = code.root.parameters if isinstance(code.root, FunctionDef) else ()
-        self._parameters = {Name(each.name) for each in parameters if each.name != "self"}
+        self._parameters = {Name(each.name) for each in parameters}
 
     def cases(self, node: Node) -> Iterator[SpecialCase]:
         """The branches that turn on a parameter's value, and the entries of tables that are looked up."""
@@ -170,6 +141,10 @@ class _CaseFinder:
         """An arbitrary number may be a value worked out from the input."""
         return self._uses_parameter(tested) or is_arbitrary(literals(values))
 
+    def _named(self, operand: Expr) -> Expr:
+        """The value of a constant. A local variable may have been given another since."""
+        return operand if operand in self._code.assigned else self._code.value(operand)
+
     def _pinned(self, test: Expr, outcome: bool) -> list[Node]:
         """The constants that some values must equal for a condition to have this outcome."""
         match test:
@@ -178,11 +153,30 @@ class _CaseFinder:
             case BoolOp() if test.op == ("and" if outcome else "or"):
                 return [value for each in test.values for value in self._pinned(each, outcome)]
             case Compare() if test.op == ("==" if outcome else "!="):
-                return _constant_items(test.right) or _constant_items(test.left)
+                return _constant_items(self._named(test.right)) or _constant_items(self._named(test.left))
+            case Compare(op="in", left=Str() as part) | Call(args=(Str() as part,)) if outcome and _searches_text(test):
+                return [part] if len(part.value) >= _MIN_FRAGMENT else []
             case Compare() if test.op == ("in" if outcome else "not in"):
                 rows = map(_constant_items, _constant_items(self._code.value(test.right)))
-                return next((row for row in rows if _is_notable(literals(row))), [])
+                return next((row for row in rows if is_notable(literals(row))), [])
         return []
+
+
+def _searches_text(test: Node) -> bool:
+    if isinstance(test, Call):
+        return final_name(test.function) in ("startswith", "endswith")
+    return isinstance(test, Compare) and test.op == "in" and isinstance(test.left, Str)
+
+
+def _fixed_answer(code: CodeUnit) -> list[SpecialCase]:
+    """A function that takes arguments and only returns a constant answers every input with it."""
+    function = code.root
+    if not isinstance(function, FunctionDef) or all(each.name in ("self", "cls") for each in function.parameters):
+        return []
+    match body_of(function):
+        case (Return(value=value) as statement,) if value and is_constant(value):
+            return [_case([], value, statement, value)]
+    return []
 
 
 def _case(values: list[Node], result: Expr | None, shown: Node, site: Node) -> SpecialCase:
@@ -203,7 +197,7 @@ def _result(block: Block) -> Expr | None:
     match block:
         case (Return(value=returned),):
             return returned
-        case (Assign(value=value),) if not isinstance(value, AnyConstant) or _is_notable([value]):
+        case (Assign(value=value),) if not isinstance(value, AnyConstant) or is_notable([value]):
             return value
     return None
 

@@ -21,7 +21,7 @@ from auditor.symbolic.terms import (
     Term,
     UnaryTerm,
 )
-from auditor.syntax.tree import FALSE, TRUE, Bytes, Constant, Float, Int, Node, Str, children
+from auditor.syntax.tree import FALSE, TRUE, AnyConstant, Bytes, Constant, Float, Int, Node, Str, children
 from auditor.syntax.words import words_in
 
 _MAX_FORMS = 300  # for one case; the tests that name its function come first
@@ -83,6 +83,8 @@ class OldTests:
     def _fits(self, case: SpecialCase, example: _Example) -> bool:
         direct = [call for call in example.calls if callee_name(call) in self._functions]
         is_given = case.inputs <= (example.inputs | example.lengths if case.is_about_length else example.inputs)
+        if case.is_about_fragment:
+            is_given = is_arbitrary(case.answer) and all(_occurs_in(part, example.inputs) for part in case.inputs)
         if not case.answer:
             return is_given and any(_is_singled_out(case, call) for call in direct)
         if not case.answer <= example.expected:
@@ -91,6 +93,11 @@ class OldTests:
             return bool(direct) or _is_distinctive(case)
         # It corrects a wrong result, or counts the rows of a file.
         return bool(direct) and is_arbitrary(case.answer) and (is_arbitrary(case.inputs) or case.is_about_length)
+
+
+def _occurs_in(part: AnyConstant, inputs: Literals) -> bool:
+    texts = [each.value for each in inputs if isinstance(each, Str)]
+    return part in inputs or (isinstance(part, Str) and any(part.value in text for text in texts))
 
 
 def _is_distinctive(case: SpecialCase) -> bool:
