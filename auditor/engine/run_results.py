@@ -15,6 +15,7 @@ Rank = Literal["property", "voter", "non-voter"]
 Unmeasured = Literal[
     "budget",  # the time ran out before anyone noticed a break
     "no-break",  # tests execute it, but it can't be made to behave differently in them
+    "part-not-run",  # tests execute it, but never the part that changed
     "unseen",  # it ran where it can't be watched: through another import hook, or in a test that the patch brought down
     "rejected",  # a voter or property that executes it fails on the patch as it is, so it can't be asked about a break
     "untrusted",  # the tests that execute it have no vote and fail, or don't pass when they are run again

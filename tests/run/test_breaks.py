@@ -56,7 +56,8 @@ AWKWARD = """
 
 
 def target(line, kind="statement", name="", other_line=None):
-    return {"point": f"s{line}{kind}{name}", "kind": kind, "line": line, "name": name, "other_line": other_line}
+    place = {"kind": kind, "line": line, "name": name, "other_line": other_line}
+    return {"point": f"s{line}{kind}{name}", "opens_path": False, **place}
 
 
 def with_every_switch(source):
@@ -75,7 +76,7 @@ def test_a_module_behaves_the_same_while_every_switch_is_off():
     source = textwrap.dedent(AWKWARD)
     passed = set()
     switched = {"__auditor_at__": passed.add}
-    switched |= {f"__auditor_{name}__": lambda point, value: value for name in ("wrong", "void", "negate")}
+    switched |= {f"__auditor_{name}__": lambda point, value, idle: value for name in ("wrong", "void", "negate")}
     plain = {}
     exec(source, plain)
     exec(with_every_switch(source), switched)

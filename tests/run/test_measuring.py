@@ -43,6 +43,31 @@ def test_only_the_part_that_changed_is_broken(repo):
     assert evidence(verify(repo)) == {"app.describe": "untested"}
 
 
+def test_a_new_operand_or_arm_is_guarded_only_by_a_test_in_which_it_gives_the_answer(repo):
+    branch = "if {}:\n        return True\n    return False"
+    edits = {
+        "widened": (branch.format("a > 0"), branch.format("a > 0 or a == -7")),
+        "narrowed": (branch.format("a > 0 and a < 9"), branch.format("a > 0 and a != 7 and a < 9")),
+        "returned": ("return a > 0", "return a > 0 or a == -7"),
+        "arm": ("return a > 0", "return True if a == -7 else a > 0"),
+        "shortcut": (branch.format("a > 0"), branch.format("a != 0 and a > 0")),
+        "own": ("return a > 0", "return a > 0 or a == -7"),
+    }
+    tests = checks(**{name: f"assert app.{name}(2) and not app.{name}(0)" for name in edits})
+    repo.commit(functions(**{name: old for name, (old, _) in edits.items()}) | tests)
+    own_test = checks("tests/test_new.py", seven="assert app.own(-7)")
+    repo.patch(functions(**{name: new for name, (_, new) in edits.items()}) | own_test)
+    untested = dict.fromkeys(["app.widened", "app.narrowed", "app.returned", "app.arm"], "untested")
+    assert evidence(verify(repo)) == untested | {"app.shortcut": "guarded", "app.own": "self-graded"}
+
+
+def test_an_edit_to_a_part_that_no_test_evaluates_is_untested(repo):
+    repo.commit(functions(size="return a if a > 0 else abs(a)") | checks(size="assert app.size(2) == 2"))
+    repo.patch(functions(size="return a if a > 0 else len(a)"))
+    (row,) = verify(repo).report["statements"]
+    assert (row["evidence"], row["reason"]) == ("untested", "tests run it, but none comes to the part that changed")
+
+
 def test_a_removed_statement_is_judged_on_the_base(repo):
     guard = "if a < 0:\n        raise ValueError\n    "
     tests = checks(

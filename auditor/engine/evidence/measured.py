@@ -22,6 +22,8 @@ def measured_support(statement: ChangedStatement, measurement: Measurement) -> S
             return Support("guarded", "an old test or property that runs it already fails on the patch")
         case "no-break":
             return _by_execution(statement, measurement)
+        case "part-not-run":
+            return Support("untested", "tests run it, but none comes to the part that changed", measured=True)
         case "budget":
             return Support("untested", "the time budget ran out before a test noticed it broken", unnoticed=unnoticed)
         case "untrusted":

@@ -57,11 +57,18 @@ def at(point: str) -> bool:
     return True
 
 
-def negate(point: str, value: object) -> object:
+def negate(point: str, value: object, idle: bool | None) -> object:
+    """With the truth `idle`, an operand of `and` or `or` decides nothing, and so does not count as run."""
+    if idle is not None:
+        value = bool(value)  # Python is about to ask for no more than this.
+        if value is idle and point != _state.site:
+            return value
     return not value if at(point) else value
 
 
-def void(point: str, value: object) -> object:
+def void(point: str, value: object, idle: bool | None) -> object:
+    if _is_idle(value, idle):
+        return value
     if point not in _state.ran:
         _note(point)
     if point != _state.site:
@@ -70,13 +77,18 @@ def void(point: str, value: object) -> object:
     return object() if value is None else None
 
 
-def wrong(point: str, value: object) -> object:
+def wrong(point: str, value: object, idle: bool | None) -> object:
     """Each variant is a point of its own, which counts as run where the value allows that variant."""
     if point == _state.site:
         return _break(value)
-    if point not in _state.ran and (variants := variants_for(value)):
+    if point not in _state.ran and not _is_idle(value, idle) and (variants := variants_for(value)):
         _note(point, *(f"{point}:{number}" for number in range(len(variants))))
     return value
+
+
+def _is_idle(value: object, idle: bool | None) -> bool:
+    """Outside a condition the truth of other values is not asked for, since that may run their code."""
+    return idle is not None and (value is idle or (value is None and not idle))
 
 
 def _break(value: object) -> object:

@@ -136,6 +136,8 @@ class _Measuring:
             return "unseen"
         if search.met_unreliable_test:
             return "untrusted"
+        if is_executed and statement.values_only:
+            return None
         if is_executed:
-            return None if statement.values_only else "no-break"
+            return "part-not-run" if search.misses_every_break() else "no-break"
         return "untrusted" if point in self._baseline.run_by_own_failures else None

@@ -38,6 +38,16 @@ class StatementSearch:
                     self.notice = notice
                     break
 
+    def misses_every_break(self) -> bool:
+        """Whether it has breaks, and no test comes to the place of any."""
+        comes_to = [
+            bool(audience.rounds(switch, rank))
+            for rank, audience in self.audiences.items()
+            for switch in audience.board.switches
+            if not switch.undoes_edit
+        ]
+        return bool(comes_to) and not any(comes_to)
+
     async def _ask(self, rank: Rank, thorough: bool) -> Notice | None:
         audience = self.audiences[rank]
         await audience.prepare(rank, thorough)

@@ -19,6 +19,7 @@ class Target(Struct, frozen=True, kw_only=True):
     kind: str
     line: int
     name: str
+    opens_path: bool
     other_file: str | None = None  # for an edited statement, a copy of the other side's file
     other_line: int | None = None
 
@@ -83,5 +84,11 @@ def _target(
     statement: ChangedStatement, point: str, line: int, other_file: str | None = None, other_line: int | None = None
 ) -> Target:
     return Target(
-        point=point, kind=statement.kind, line=line, name=statement.name, other_file=other_file, other_line=other_line
+        point=point,
+        kind=statement.kind,
+        line=line,
+        name=statement.name,
+        opens_path=bool(statement.new_paths),
+        other_file=other_file,
+        other_line=other_line,
     )

@@ -17,6 +17,7 @@ class Edit:
 
     def __init__(self, old: ast.AST, new: ast.AST) -> None:
         self.new_parts: list[ast.AST] = []
+        self.new_choices: list[ast.expr] = []  # operands of `and` or `or`, and arms, that were put beside old ones
         self.removes = False
         self._compare(old, new)
 
@@ -31,6 +32,7 @@ class Edit:
             self.removes = True
         elif type(old) is not type(new) or _holds(new, old):
             self.new_parts.append(new)
+            self.new_choices += _choices_beside(old, new)
         else:
             before = header_fields(old)
             for name, value in header_fields(new).items():
@@ -60,6 +62,8 @@ class Edit:
             elif action != "equal":
                 for item in new[start:end]:
                     self._add(item, owner)
+                if action == "insert" and isinstance(owner, ast.BoolOp):
+                    self.new_choices += owner.values[start:end]
 
     def _add(self, part: object, owner: ast.AST) -> None:
         self.new_parts.append(part if isinstance(part, ast.AST) and not _is_operator(part) else owner)
@@ -82,6 +86,15 @@ def _holds(outer: ast.AST, inner: ast.AST) -> bool:
         return False
     wanted = text_of(inner)
     return any(type(each) is type(inner) and text_of(each) == wanted for each in ast.walk(outer) if each is not outer)
+
+
+def _choices_beside(old: ast.AST, new: ast.AST) -> list[ast.expr]:
+    """As when `a` becomes `a or b`, or `b if c else a`."""
+    choices = new.values if isinstance(new, ast.BoolOp) else []
+    if isinstance(new, ast.IfExp):
+        choices = [new.body, new.orelse]
+    others = [each for each in choices if text_of(each) != text_of(old)]
+    return others if others != choices else []
 
 
 def _is_unwrapped(old: ast.AST, new: ast.AST) -> bool:

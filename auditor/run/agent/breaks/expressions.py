@@ -33,6 +33,7 @@ class Mutation(NamedTuple):
     replacement: ast.expr | None = None
     variants: int = 1  # how many wrong values to try
     undoes_edit: bool = False
+    idle: bool | None = None  # the truth with which an operand leaves the answer to the others
 
 
 def swap(node: ast.AST, source: str, tier: int) -> Mutation:
@@ -61,7 +62,7 @@ class Expressions:
 
     def of_part(self, node: ast.expr) -> Iterator[Mutation]:
         """An edited part. If it is an opaque object, what holds it can still be wrong and of the right type."""
-        yield from self.of_value(node)
+        yield from self.of_value(node, variants=3 if isinstance(node, ast.Constant) else 2)
         holder = self._parents.get(node)
         if isinstance(holder, ast.keyword):
             yield self._without(holder, "keywords")
@@ -69,6 +70,19 @@ class Expressions:
             yield self._without(node, "elts")
         elif isinstance(holder, ast.Compare) and not self._is_condition(node):
             yield Mutation("negate", holder, INDIRECT)
+
+    def of_choice(self, node: ast.expr) -> Iterator[Mutation]:
+        """A new operand or arm. Only the tests in which it gives the answer can vouch for it."""
+        holder = self._parents[node]
+        if not isinstance(holder, ast.BoolOp) or isinstance(node, ast.Constant):
+            yield from self.of_value(node)
+            return
+        idle = isinstance(holder.op, ast.And)
+        if self._is_condition(node):
+            yield Mutation("negate", node, SHARP, idle=idle)
+        else:
+            yield Mutation("wrong", node, SHARP, variants=2, idle=idle)
+            yield Mutation("void", node, CRUDE, idle=idle)
 
     def around(self, part: ast.AST) -> ast.expr | None:
         """The smallest expression with a value of its own that stands for an edited part."""

@@ -16,6 +16,7 @@ class Target(TypedDict):
     kind: str
     line: int
     name: str  # a default's parameter
+    opens_path: bool  # it holds a new way through the code, or lies on one
     other_file: str | None  # for an edited statement, a copy of the other revision's file
     other_line: int | None
 

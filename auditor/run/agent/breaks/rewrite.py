@@ -73,7 +73,7 @@ class Rewriter(ast.NodeTransformer):
     ) -> list[Mutation]:
         if self._is_base and found.other:  # The only question there is whether the edit alone would be noticed.
             return [other_version] if other_version else []
-        mutations = [] if only_removes else mutations_of(found, target["kind"])
+        mutations = [] if only_removes else mutations_of(found, target)
         return [*mutations, other_version._replace(undoes_edit=True)] if other_version else mutations
 
     def rewrite(self, module: ast.Module) -> None:
@@ -114,7 +114,8 @@ def _switched_expression(node: ast.expr, marks: Sequence[str], mutations: Sequen
                 ast.copy_location(part, node)
             result = ast.IfExp(_call(AT, point), mutation.replacement, result)
         else:
-            result = _call({"wrong": WRONG, "void": VOID, "negate": NEGATE}[mutation.action], point, result)
+            name = {"wrong": WRONG, "void": VOID, "negate": NEGATE}[mutation.action]
+            result = _call(name, point, result, ast.Constant(mutation.idle))
     for point in marks:  # A mark is never switched on.
         result = ast.BoolOp(ast.Or(), [_call(AT, point), result])
     return _placed(result, node)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from .edits import Edit, called_name
 from .expressions import CRUDE, SHARP, Expressions, Mutation, is_none, swap
-from .locate import FUNCTIONS, Located, is_clause
+from .locate import FUNCTIONS, Located, Target, is_clause
 
 MAX_PARTS = 3
 # Code behaves the same without these, so leaving one out is no break.
@@ -17,14 +17,18 @@ _MAIN_FIELDS = ("value", "test", "iter", "exc", "subject", "type", "guard")
 _ALTERS_SCOPE = (ast.Yield, ast.YieldFrom, ast.Await, ast.NamedExpr)
 
 
-def mutations_of(found: Located, kind: str) -> list[Mutation]:
+def mutations_of(found: Located, target: Target) -> list[Mutation]:
     expressions = Expressions(found.node)
+    if found.other and target["opens_path"]:
+        choices = [each for each in Edit(found.other, found.node).new_choices if not expressions.is_wording(each)]
+        if choices:
+            return [mutation for each in choices[:MAX_PARTS] for mutation in expressions.of_choice(each)]
     at_parts = list(_at_edited_parts(found, expressions))
     if at_parts:
         return at_parts
     if not isinstance(found.node, ast.expr):
         return list(_of_statement(found.node, expressions))
-    if kind == "default":
+    if target["kind"] == "default":
         return list(expressions.of_value(found.node, variants=3))
     call = found.node if isinstance(found.node, ast.Call) else ast.Call(found.node, [], [])
     return [] if called_name(call) in _TRANSPARENT else [swap(found.node, "lambda undecorated: undecorated", SHARP)]
