@@ -15,6 +15,8 @@ from auditor.syntax.nodes import Import, ImportFrom
 
 Change = Literal["added", "changed", "deleted"]
 
+_TYPING = ("typing.", "typing_extensions.")
+
 
 def is_production(project: Project, path: str) -> bool:
     return path in project.tree.files and project.roles.is_audited(path)
@@ -107,6 +109,8 @@ class CodeComparison:
 
     def _was_exported(self, path: str, name: str, was: Resolved) -> bool:
         """Whether a name was in `path` for other modules' sake, and not just imported for its own use."""
+        if (was.external or "").startswith(_TYPING):  # Annotations are not mentions, so these look unused.
+            return False
         was_defined_here = was.symbol is not None and was.symbol.path == path
         return was_defined_here or path.endswith("__init__.py") or not mentioning(self.base.module(path), {name})
 

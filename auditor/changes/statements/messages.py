@@ -70,8 +70,9 @@ def without_wording(node: Node) -> Node:
     match node:
         case Assert():
             node = replace(node, message=None)
-        case Raise(exception=Call() as error):
-            node = replace(node, exception=_with_any_message(error))
+        case Raise(exception=error, cause=cause):  # The cause only words the traceback.
+            error = _with_any_message(error) if isinstance(error, Call) else error
+            node = replace(node, exception=error, cause=None if cause is None or only_reads(cause) else cause)
         case Call() if _EXCEPTION(final_name(node.function)):
             node = _with_any_message(node)
         case Call(args=(text, *others)) if final_name(node.function) in _PRINTERS and _is_prose(text):

@@ -33,10 +33,11 @@ from auditor.syntax.nodes import (
 )
 from auditor.syntax.positions import Lines, Located
 from auditor.syntax.queries import bound_names, walk
-from auditor.syntax.tree import Node
+from auditor.syntax.tree import FALSE, Node
 from auditor.syntax.words import words_in
 
 _FIELD_KINDS = frozenset({"ClassVar", "InitVar", "KW_ONLY"})
+_FOR_TYPE_CHECKERS = Assign((Name("TYPE_CHECKING"),), FALSE)  # It saves importing `typing`.
 
 
 class Header(NamedTuple):
@@ -127,7 +128,7 @@ class SymbolCode:
                 kinds = sorted(words_in(node.annotation) & _FIELD_KINDS) if has_fields(self._project, holder) else []
                 plain = plain._replace(annotations=(("", Name(" ".join(kinds))),))
             node = Assign((node.target,), node.value or Name("<required>"))
-        if only_binds(node):  # Any other is one of its scope's effects.
+        if only_binds(node) and node != _FOR_TYPE_CHECKERS:  # Any other is one of its scope's effects.
             self.units += UnitReader(self._outside).block([located._replace(node=node)], Position())
         self.headers.append(plain)
 
