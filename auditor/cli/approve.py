@@ -12,6 +12,7 @@ from auditor.engine.finding import Finding
 from auditor.engine.options import Options
 from auditor.engine.result import Report
 from auditor.errors import AuditError
+from auditor.git.revisions import find_revisions
 from auditor.records.approvals import add_approval
 from auditor.report.console import COLOURS, paragraph
 from auditor.report.wording import count, is_open, short, some
@@ -72,6 +73,8 @@ def command(
         _list(findings)
         hint = "Approve with `auditor approve FINGERPRINT...`, or `--all`."
         say(hint if findings else "The patch has no open error or warning.")
+        if request.head == "HEAD" and find_revisions(patch.repo, request.base, None).uncommitted:
+            say("Uncommitted work was left out. Commit it before you approve it.")
         return
     edits = [finding for finding in checked if finding.fingerprint in chosen and finding.severity != "note"]
     failures = {signed: some(edit.tests, 1) for edit in edits if (signed := failure_fingerprint(patch, edit))}

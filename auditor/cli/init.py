@@ -94,8 +94,10 @@ def command(
         say("For a pre-commit hook, run `auditor init --hook`.")
     install_agent_hooks(agent_hooks)
     say(*ci.advice)
+    if agent_files := [edit.agent.settings_path for edit in agent_hooks if edit.text is not None]:
+        say(f"Commit {', '.join(agent_files)} to give everyone's agent the hook.")
     if written:
-        say(f"Commit {' and '.join(written)} to {checkout.target_branch} and push: only the target's copy counts.")
+        say(f"Commit {', '.join(written)} to {checkout.target_branch} and push: only the target's copy counts.")
 
 
 def _show_survey(checkout: Checkout, limit: int) -> None:

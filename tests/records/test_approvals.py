@@ -38,6 +38,13 @@ def test_a_listed_key_approves_and_leaves_uncommitted_work_alone(shop, key):
     assert (shop.check().verdict, shop.git("status", "--porcelain")) == ("approved", "A  README.md")
 
 
+def test_it_says_when_it_leaves_out_uncommitted_work(shop):
+    assert "Uncommitted" not in shop.run("approve").stdout
+    shop.write({BOOK: SAMPLE[BOOK] + "\n\ndef tip(amount):\n    return amount // 10\n"})
+    assert shop.check().verdict == "unproven"
+    assert "Uncommitted work was left out" in shop.run("approve").stdout
+
+
 def test_the_key_defaults_to_gits_and_a_bare_repository_will_do(shop, key, tmp_path):
     bare = str(tmp_path / "bare.git")
     shop.git("clone", "-q", "--bare", ".", bare)
