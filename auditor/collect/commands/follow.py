@@ -11,6 +11,7 @@ from auditor.collect.commands.github import IF_CALLED
 from auditor.collect.commands.installs import MAY_INSTALL, Install, JobInstalls, install_in
 from auditor.collect.commands.invocation import Invocation, invocation, merge_shards
 from auditor.collect.commands.launchers import MAY_RUN_TESTS, launched_in, may_test, only_launches, program_positions
+from auditor.collect.commands.other_shells import in_other_shell
 from auditor.collect.commands.rewrites import MAY_REWRITE, rewrites_code
 from auditor.collect.commands.shell import simple_commands
 from auditor.collect.commands.shell_interpreter import ReachedCommand
@@ -19,14 +20,12 @@ from auditor.collect.commands.task_files import TaskFiles
 from auditor.collect.settings import join, read_text
 from auditor.git.tree import Tree
 from auditor.project.layout import file_name, folder_of
-from auditor.syntax.encoding import digest
 from auditor.syntax.store import SyntaxStore
 
 MAX_DEPTH = 6
 MAX_SCRIPTS = 20_000
 
 _INCLUDED = re.compile(r"\b(?:uses|include|template): *([^@\s]*)")
-_STARTS_TESTS = re.compile(r"\b(pytest|unittest|tox|nox|test)\b")
 _TOXENV = re.compile(r"TOXENV[=:] *['\"]?([\w,.-]+)")
 _HATCH_TEST_OPTION = re.compile(r"--(cover|all|parallel|python=|randomize)")  # not passed on to pytest
 
@@ -119,7 +118,7 @@ class Follower:
         if self._scripts_followed > MAX_SCRIPTS:
             raise ValueError(f"it leads to more than {MAX_SCRIPTS:,} scripts")
         if context.other_shell:
-            context = _in_other_shell(script, context)
+            context = in_other_shell(script, context)
         for words, own in self._commands_in(script, context):
             install = install_in(words, own)
             if install and NEVER not in own.conditions:
@@ -219,14 +218,3 @@ class Follower:
         for needed in task.needs:
             yield from self._unless_recursive(path, name, self._task(path, tool, needed, caller))
         yield from self._unless_recursive(path, name, self._scripts(path, task.scripts, caller))
-
-
-def _in_other_shell(script: str, context: Context) -> Context:
-    """A plain last command sets the status, as in sh. In any other script, every edit counts as a new condition."""
-    lines = [" ".join(line.split()) for line in script.splitlines()]
-    code = [line for line in lines if line and not line.startswith(("#", "::"))]
-    starts = [line for line in code if _STARTS_TESTS.search(line) and " install " not in line]
-    is_last = starts == code[-1:] and not re.search("[;{|&]", " ".join(code))
-    if starts and not is_last:
-        context = context.when(f"a {context.other_shell} script that can't be followed ({digest(code)[:8]})")
-    return replace(context, other_shell="")
