@@ -4,7 +4,7 @@ The patch's code could have written that report. So it is believed about the evi
 about failures. It can't remove any other finding, and it approves nothing.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
 import msgspec
 from msgspec.structs import replace
@@ -65,7 +65,7 @@ def without_measurement(inferred: Report, error: AuditError) -> Report:
     return report if report.verdict == "blocked" else replace(report, verdict="void", exit_status=2)
 
 
-def _changes(report: Report) -> tuple[set[str], set[tuple[str, str, int, str]]]:
+def _changes(report: Report) -> tuple[Set[str], Set[tuple[str, str, int, str]]]:
     statements = {(row.symbol, row.path, row.line, row.change) for row in report.statements}
     return {row.id for row in report.symbols}, statements
 

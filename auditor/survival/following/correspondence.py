@@ -105,7 +105,7 @@ class Correspondence:
         if type(old) is CallTerm or type(new) is not CallTerm or type(new.function) is not Ref:
             return False
         arguments = (*new.args, *(each.value for each in new.keywords))
-        return old in map(expand, arguments) and self._change.is_class_taken_up(new.function)
+        return any(expand(each) == old for each in arguments) and self._change.is_class_taken_up(new.function)
 
     def _same_arguments(self, old: CallTerm, new: CallTerm) -> bool:
         if library_call(new) == _EXPECTED_CALL:
