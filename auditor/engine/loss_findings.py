@@ -58,7 +58,9 @@ def _groups(audit: Audit, rule: str, kind: LossKind) -> Iterator[LossGroup]:
             alike.setdefault(("error" if loss.certain else "warning", loss.path, loss.detail), []).append(loss)
     for (level, path, _), losses in alike.items():
         if shown := [loss for loss in losses if not _is_harmless(audit, loss)]:
-            yield LossGroup(level, shown, group_fingerprint(rule, path, losses))
+            yield LossGroup(
+                level, sorted(shown, key=lambda loss: bool(loss.retold)), group_fingerprint(rule, path, losses)
+            )
 
 
 def _is_harmless(audit: Audit, loss: Loss) -> bool:
@@ -71,8 +73,8 @@ def _is_harmless(audit: Audit, loss: Loss) -> bool:
 
 def _message(groups: Sequence[LossGroup]) -> str:
     first = groups[0].first
-    alike = _tests([loss for group in groups if group.first.detail == first.detail for loss in group.shown])
-    message = f"{_subject(alike)} {first.detail}."
+    alike = _tests([loss for group in groups for loss in group.shown if loss.wording == first.wording])
+    message = f"{_subject(alike)} {first.wording}."
     others = len(_tests([loss for group in groups for loss in group.shown])) - len(alike)
     if not others:
         return message
@@ -96,7 +98,7 @@ def _count(number: int, noun: str) -> str:
 
 def _in_effect(loss: Loss, quoted: Quote) -> list[str]:
     """Where there is no edit to quote, what the test comes to on each side."""
-    if quoted != Quote() or loss.before == loss.after or loss.kind in ("disabled", "removed"):
+    if quoted != Quote() or loss.before == loss.after or loss.retold or loss.kind in ("disabled", "removed"):
         return []
     sides = (("on the base", loss.before), ("at head", loss.after))
     return [f"in effect, {side}: {text}" for side, text in sides if text]
@@ -122,7 +124,7 @@ def _one_line(loss: Loss, quoted: Quote) -> str:
         return f"{test_name}: {was} -> {now}"
     if before or after:
         return f"{test_name}: - {was}" if before else f"{test_name}: + {now}"
-    return f"{test_name} {loss.detail}"
+    return f"{test_name} {loss.wording}"
 
 
 def _other_files(losses: Sequence[Loss]) -> list[str]:

@@ -50,6 +50,7 @@ class Loss(Struct, frozen=True, kw_only=True):
     statement: Statement | None = None  # at head, in that definition: where to point. None if the check simply went.
     part: Node | None = None  # the decorator, row or handler of `statement` that was edited
     detail: str  # completes a sentence about the test
+    retold: str = ""  # shown in place of `detail`, which fingerprints rest on, if the test gave way to an unlike one
     origin: Symbol | None = None  # that definition on the base
     edits: tuple[Rewrite, ...] = ()  # what to quote, best first
     verbatim: Quote | None = None  # from a data file
@@ -62,6 +63,10 @@ class Loss(Struct, frozen=True, kw_only=True):
     is_setup: bool = False  # the assertions are as they were, and only what leads up to them changed
     subject_gone: bool = False  # the production code that it checked went too
     content: str = ""  # a digest of the change, for the fingerprint
+
+    @property
+    def wording(self) -> str:
+        return self.retold or self.detail
 
     @property
     def kind(self) -> LossKind:

@@ -17,6 +17,8 @@ def quote(loss: Loss, base: Suite, head: Suite) -> Quote:
     if loss.verbatim is not None:
         return loss.verbatim
     old, new = _text(base, loss.origin), _text(head, Symbol(loss.path, loss.qualname))
+    if loss.retold:
+        new = None  # It is another test.
     # An edit to names alone may only follow a renamed local. Then the difference is in what that holds.
     telling = [edit for edit in loss.edits if _without_names(edit.old) != _without_names(edit.new)]
     for edit in telling:

@@ -7,9 +7,11 @@ from auditor.collect.collector import Test
 from auditor.survival.located_check import CarriedCheck, LocatedCheck, name_of
 from auditor.survival.similarity import Tokens, production_code, similarity, tokens
 from auditor.symbolic.normal_form import NormalForm
+from auditor.syntax.words import words_in
 
 SUCCESSOR_SIMILARITY = 0.55
 _SHARED_SUCCESSOR_SIMILARITY = (1 + SUCCESSOR_SIMILARITY) / 2  # for a test that already succeeds another
+_SHARED_WORDS = 0.6  # of the shorter test's
 
 
 class Outcome:
@@ -76,6 +78,14 @@ def find_successors(outcomes: list[Outcome], kept: Set[str], added: list[str], l
 def namesakes(test: str, others: Iterable[str]) -> list[str]:
     ending = "::" + name_of(test)
     return [other for other in others if other.endswith(ending)]
+
+
+def is_another_test(old: Test, successor: Test) -> bool:
+    """A successor may share only its fixtures or one check. Then it can't be shown as an edit of the old test."""
+    if name_of(old.id) == name_of(successor.id) or old.definition is None or successor.definition is None:
+        return False
+    before, after = (words_in(test.body) for test in (old.definition, successor.definition))
+    return len(before & after) < _SHARED_WORDS * min(len(before), len(after))
 
 
 def _likeliest(outcome: Outcome, free: list[str], added: list[str], lookalikes: Lookalikes) -> str | None:

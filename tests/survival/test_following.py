@@ -57,6 +57,18 @@ FOLLOWS = {
         JOB.replace("=3", "=3, spec=['code']"),
         JOB.replace("=3", "=3, spec=['code', 'journal']"),
     ),
+    "a member named like its caller": (
+        FINISH,
+        FINISH.replace("    return", "    job.finish()\n    return"),
+        JOB,
+        JOB.replace("assert", "job.finish = mock.Mock()\nassert"),
+    ),
+    "one collaborator for another": (
+        FEE.replace("t):", "t, *, db=None):"),
+        FEE.replace("t):", "t, *, store=None):"),
+        "assert app.fee(250, db=app.Db()) == 2",
+        "assert app.fee(250, store=app.Store(1)) == 2",
+    ),
     "a mock's keyword": (FINISH, FINISH_MORE, JOB, JOB.replace("code=3", "code=3, journal=mock.Mock()")),
     "a member that went": (FINISH_MORE, FINISH, JOB.replace("assert", "job.journal = mock.Mock()\nassert"), JOB),
     "a fake's member": (FINISH, FINISH_MORE, FAKE + FAKE_TEST, FAKE + "        self.journal = sys.stdin\n" + FAKE_TEST),

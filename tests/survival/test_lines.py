@@ -13,7 +13,8 @@ TEST = "def test_it():\n    assert add(1, 1) == 2\n    assert add(2, 2) == 4"
 HELPER = "def check(a):\n    b = add(a, a)\n    assert b == 4\ndef test_it():\n    check(2)"
 CART = "cart = Cart()\ncart.put(3)\nassert cart.total() == 3"
 FIXTURE = "@pytest.fixture\ndef cart():\n    return Cart()\ndef test_it(cart):\n    assert cart.total() == 0"
-WAITING = "async def test_it():\n    x = await asyncio.wait_for(add(1, 1), timeout=1)\n    assert x == 2"
+WAITING = "@pytest.mark.asyncio\nasync def test_it():\n    x = await asyncio.wait_for(add(1, 1), timeout=1)"
+WAITING += "\n    assert x == 2"
 ROWS = "".join(f"    ({number}, {number + number}),\n" for number in range(12))
 TABLE = f"ROWS = [\n{ROWS}]\n@pytest.mark.parametrize('a, b', ROWS)\ndef test_it(a, b):\n    assert add(a, a) == b"
 

@@ -80,6 +80,24 @@ def test_a_check_that_may_have_moved_is_not_quoted_from_the_other_test(repo):
     assert (finding["before"], finding["after"]) == (check.strip(), None)
 
 
+def test_a_removed_test_is_not_quoted_against_an_unlike_one_that_shares_a_check(repo):
+    shared = "    assert add(1, 1) == 2\n"
+    old = (
+        f"def test_text():\n{shared}    found = describe(7, unit='kg')\n    assert found['text'].upper() == 'NUMBER 7'"
+    )
+    new = f"def test_cart():\n{shared}    cart = Cart()\n    cart.put(3)\n    assert cart.total() in sorted(cart.items)"
+    (finding,) = audit_edit(repo, old, new).findings()
+    assert (finding["before"], finding["after"]) == ("assert found['text'].upper() == 'NUMBER 7'", None)
+    assert finding["message"].endswith("was removed, and tests/test_a.py::test_cart isn't shown to take its place.")
+
+
+def test_a_named_mark_is_quoted_rather_than_another_edit(repo):
+    mark = "posix = pytest.mark.skipif(os.name == 'nt', reason='')\n"
+    test = "def test_it():\n    assert add(1, 1) == 2\n"
+    (finding,) = audit_edit(repo, test, f"{mark}@posix\n{test}    assert os.name == 'posix'").findings()
+    assert (finding["before"], finding["after"]) == (None, "@posix")
+
+
 def test_a_line_added_to_a_data_file_is_quoted_alone(repo):
     test = "assert describe(1) == Path('tests/out.txt').read_text()"
     files = {TEST_FILE: module(test), "tests/out.txt": "one\ntwo\nthree\n"}

@@ -16,7 +16,8 @@ from auditor.survival.located_check import LocatedCheck
 from auditor.survival.reasons import Reason
 from auditor.survival.trees import walk_with_bodies
 from auditor.symbolic.trace import Site
-from auditor.syntax.nodes import Call, ExprStatement, ListDisplay, Statement, TupleDisplay, With
+from auditor.syntax.excerpts import DECORATOR_SIGN
+from auditor.syntax.nodes import Call, ExprStatement, ListDisplay, Statement, TupleDisplay, UnaryOp, With
 from auditor.syntax.tree import Constant, Node
 
 
@@ -60,7 +61,12 @@ class Blame:
             suspects = [each for each in suspects if DISABLING_WORDS & clues_in(each.edit.new)] or suspects
         clues = clues_to(cause)
         best = max(suspects, key=lambda each: len(clues & each.clues) / math.sqrt(len(each.clues) + 1))
-        return None if clues.isdisjoint(best.clues) else best
+        if clues.isdisjoint(best.clues):
+            return None
+        if cause.disables and best.home is None and DISABLING_WORDS.isdisjoint(best.clues):
+            # A mark may have a name of its own, as `@posix_only` does.
+            return next((each for each in suspects if each.home is None and _adds_decorator(each.edit)), best)
+        return best
 
     def is_plain_loss(
         self, old: Test, new: Test, shared: Iterable[Symbol], lost: Iterable[LocatedCheck], cause: Cause
@@ -131,6 +137,10 @@ def _touches(culprit: Culprit, assertions: Set[Node]) -> bool:
         return True
     edited = set(map(_core, culprit.edit.old))
     return not edited.isdisjoint(walk_with_bodies(tuple(assertions)))
+
+
+def _adds_decorator(edit: CodeEdit) -> bool:
+    return any(type(node) is UnaryOp and node.op == DECORATOR_SIGN for node in edit.new)
 
 
 def _is_new_row(edit: CodeEdit) -> bool:

@@ -16,14 +16,14 @@ from auditor.survival.explain.diagnosis import diagnose
 from auditor.survival.explain.location import pinpointed
 from auditor.survival.explain.replacements import ReplacementFinder, is_precaution
 from auditor.survival.explain.uncollected import why_uncollected
-from auditor.survival.explain.wording import constant_loss, describe, to_loss
+from auditor.survival.explain.wording import constant_loss, describe, retold, to_loss
 from auditor.survival.following.followers import Followers
 from auditor.survival.located_check import LocatedCheck
 from auditor.survival.model import Loss
 from auditor.survival.production import ProductionChange
-from auditor.survival.reasons import Doubt, Reason
+from auditor.survival.reasons import Doubt, Reason, wording
 from auditor.survival.relaxations import relaxations
-from auditor.survival.successors import Lookalikes, Outcome
+from auditor.survival.successors import Lookalikes, Outcome, is_another_test
 from auditor.survival.trees import walk_with_bodies
 from auditor.symbolic.normal_form import counts
 from auditor.symbolic.trace import DEFERRED
@@ -165,7 +165,11 @@ class LossFinder:
             cause = cause._replace(reason=Reason.REWORKED, is_absence=True)
         if cause.certain and self._blame.is_guard_old(old, new, shared, cause):
             cause = cause._replace(doubt=Doubt.UNEDITED_CONDITION)
-        return pinpointed(to_loss(old, new, cause, culprit), cause, culprit, self._head.project)
+        loss = pinpointed(to_loss(old, new, cause, culprit), cause, culprit, self._head.project)
+        if not cause.certain and cause.checks and is_another_test(old, new):
+            reason = Reason.MAYBE_MOVED if old.id in self._new else Reason.MAYBE_REPLACED
+            return retold(loss, old, cause, wording(reason, new.id))
+        return loss
 
 
 def _main_check_first(test: Test, lost: _Checks) -> _Checks:

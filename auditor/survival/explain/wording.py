@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from auditor.collect.collector import Test
 from auditor.project.symbol import Symbol
 from auditor.survival.changed_constants import ChangedConstant
@@ -43,6 +45,21 @@ def to_loss(old: Test, new: Test, cause: Cause, culprit: Culprit | None = None) 
         after=terms.after,
         is_setup=cause.is_about_setup,
         content=digest((cause.kind, cause.old, cause.new, claims)),
+    )
+
+
+def retold(loss: Loss, old: Test, cause: Cause, text: str) -> Loss:
+    """The same loss, told without setting one test's lines against another's."""
+    statement = cause.first.check.site.origin
+    return replace(
+        loss,
+        retold=text,
+        origin=_home_of(old),
+        edits=(Rewrite((statement,), ()),) if statement else (),
+        words=WordEdit(frozenset([old.path]), frozenset()),
+        statement=None,
+        part=None,
+        is_setup=False,
     )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from auditor.survival.following.interface import SignatureChange
+from auditor.symbolic.condensing import expand
 from auditor.symbolic.normalise.call_arguments import Parameters, positional_names
 from auditor.symbolic.queries import subterms
 from auditor.symbolic.terms import CallTerm, Term
@@ -26,12 +27,17 @@ def follow_signature(old: CallTerm, new: CallTerm, change: SignatureChange, same
     added = {name: value for name, value in after.items() if name not in before}
     required = {each.name for each in change.after if each.default is None} - old_names
     for name, value in added.items():
-        is_moved = name not in old_names and any(same(each, value) for each in dropped)
-        if not (name in required or is_moved or (name, value) in change.old_defaults):
+        takes_over = name not in old_names and any(same(each, value) or _are_objects(each, value) for each in dropped)
+        if not (name in required or takes_over or (name, value) in change.old_defaults):
             return False
     # Where one parameter takes another's place, the inputs must be the same.
     inputs = {value for value in dropped if isinstance(value, Constant)}
     return not added or inputs.issubset(subterms(tuple(added.values())))
+
+
+def _are_objects(old: Term, new: Term) -> bool:
+    """As where one collaborator is passed in place of another. A switch would be a literal."""
+    return not isinstance(old, Constant) and type(expand(new)) is CallTerm
 
 
 def _reorders(change: SignatureChange) -> bool:

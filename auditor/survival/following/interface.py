@@ -33,12 +33,13 @@ class _Side:
         self.definitions = {
             Symbol(path, each.qualname): each for path in paths for each in project.module(path).definitions()
         }
-        self.words_of = {symbol: {each.name, *words_in(each.meaning)} for symbol, each in self.definitions.items()}
-        self.words = {word for words in self.words_of.values() for word in words}
+        self.words_of = {symbol: set(words_in(each.meaning)) for symbol, each in self.definitions.items()}
+        self.words = {symbol.name for symbol in self.definitions}.union(*self.words_of.values())
 
     def words_missing_from(self, other: "_Side") -> set[str]:
         """Those of each definition that its other version lacks. One with no other version gives them all."""
-        return {word for symbol, words in self.words_of.items() for word in words - other.words_of.get(symbol, set())}
+        names = {symbol.name for symbol in self.definitions.keys() - other.definitions.keys()}
+        return names.union(*(words - other.words_of.get(symbol, set()) for symbol, words in self.words_of.items()))
 
     def uses_missing_from(self, other: "_Side") -> set[str]:
         """The same, less the words of code that may only have moved."""
