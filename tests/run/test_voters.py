@@ -296,3 +296,10 @@ def test_arguments_go_to_pytest_and_xdist_works(repo):
     outcome = verify(repo, *ONCE, "--", "-p", "xdist.plugin", "-n", "2")
     assert (accused(outcome), evidence(outcome)) == ([ADD_ID], {"app.add": "guarded"})
     assert verify(repo, "--", "-k", "no_such_test").verdict == "void"
+
+
+def test_an_edit_that_an_old_test_fails_on_is_not_also_called_unnoticed(shop):
+    loosened = SAMPLE[TEST_BOOK].replace("== 2", "> 0")
+    shop.patch({BOOK: SAMPLE[BOOK].replace("100", "10"), TEST_BOOK: loosened})
+    outcome = shop.check(command="verify")
+    assert {finding["rule"] for finding in outcome.findings()} == {"check-weakened", "voter-failed"}

@@ -105,7 +105,9 @@ class _Measuring:
         executors = {rank: search.audiences[rank].executors(rank) for rank in RANKS}
         ranks = [search.notice.rank] if search.notice else RANKS
         survivors = tuple(dict.fromkeys(each for rank in ranks for each in search.survivors.get(rank, ())))
-        if not (stopped or search.notice or survivors):
+        if not search.notice and self._is_rejected(statement):  # A test that already fails is asked about no break.
+            stopped, survivors = "rejected", ()
+        elif not (stopped or search.notice or survivors):
             stopped = self._why_no_answer(statement, is_executed=any(executors.values()))
         return Measurement(
             properties=frozenset(name for each in executors["property"] for name in each.properties),
@@ -130,8 +132,6 @@ class _Measuring:
     def _why_no_answer(self, statement: ChangedStatement, is_executed: bool) -> Unmeasured | None:
         """None if that is the answer: no test executes it, or only those that can't vouch for it."""
         point, search = self._runner.watchlist.statements[statement], self.searches[statement]
-        if self._is_rejected(statement):
-            return "rejected"
         if self._baseline.brought_down or any(point in points for points in self._runner.unseen.values()):
             return "unseen"
         if search.met_unreliable_test:

@@ -59,12 +59,14 @@ class Reruns:
 
     def on_base(self, cases: Collection[str], times: int) -> list[PassOutcomes]:
         passes = [self._start(self._on_base, cases) for _ in range(times)]  # They collect side by side.
-        return [self._run(each, cases, _ON_BASE) for each in passes]
+        titles = (f"Repeating it on the base, {number} of {times}" for number in range(1, times + 1))
+        return [self._run(each, cases, title) for each, title in zip(passes, titles, strict=True)]
 
     def on_patch(self, cases: Collection[str], times: int) -> list[PassOutcomes]:
         own_text = [case for case in cases if case not in self.stand_ins]
         passes = [self._start(self._on_patch, own_text) for _ in range(times)]
-        trials = (self._run(each, own_text, "Repeating it on the patch") for each in passes)
+        titles = (f"Repeating it on the patch, {number} of {times}" for number in range(1, times + 1))
+        trials = (self._run(each, own_text, title) for each, title in zip(passes, titles, strict=True))
         return [self.with_stand_ins(trial, cases) for trial in trials]
 
     def with_stand_ins(self, outcomes: PassOutcomes, tests: Collection[str]) -> PassOutcomes:
