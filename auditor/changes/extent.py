@@ -42,7 +42,11 @@ class Departure(NamedTuple):
 
 def departures(base: Project, head: Project, changed: Set[str], is_excluded: Callable[[str], bool]) -> list[Departure]:
     """Code that only the tests use may move in with them."""
-    doubtful = base.roles.overruled | changed if base.layout is head.layout else base.layout.python
+    doubtful = base.layout.python
+    if base.layout is head.layout:
+        doubtful = set(changed)
+        if head.roles.may_differ_from(base.roles, changed):
+            doubtful.update(base.roles.overruled)
     staying = sorted(doubtful & base.layout.python & head.layout.python)
     found = [
         Departure(path, path)

@@ -25,21 +25,22 @@ _NEVER_READ_WHOLE = re.compile(r"docs?|tests?|testing|build|dist|node_modules|ve
 _ABOUT_FILES = re.compile(r"path|dir|folder|root|file|glob|loader|open|walk|template|static|^join$", re.I).search
 
 
+def words_that_name(path: str) -> list[str]:
+    """Code that reads a file spells one of these. There are none for a file that only tools read."""
+    name, folders = file_name(path), path.split("/")[:-1]
+    if name.startswith(".env"):
+        return [name]
+    if NOT_DATA(name) or _FOR_TOOLS(path):
+        return []
+    return [name] if any(map(_NEVER_READ_WHOLE, folders)) else [name, *folders]
+
+
 class DataFiles:
     def __init__(self, sources: Sources, conventions: Conventions, shipped_code: Set[str]) -> None:
         self._sources = sources
         self._conventions = conventions
         self._outlines = sources.outlines(sorted(shipped_code))
         self._paths: dict[str, list[tuple[Symbol, str]]] = {}  # those that each module spells, and where
-
-    def is_read(self, path: str) -> bool:
-        if file_name(path).startswith(".env"):
-            return bool(self.naming(path))
-        if NOT_DATA(file_name(path)) or _FOR_TOOLS(path):
-            return False
-        # Web frameworks look in this folder without being told to, and one template includes another.
-        is_template = "templates" in path.split("/") and self._is_ordinary(folder_of(path))
-        return is_template or bool(self.readers(path))
 
     def readers(self, path: str) -> list[Symbol]:
         """The shipped code that names the file, or else the code that names a folder above it."""
@@ -63,10 +64,9 @@ class DataFiles:
         return bool(folder) and outline.path_parts.issuperset(folder.split("/"))
 
     def _naming_folder(self, path: str) -> list[Symbol]:
-        if any(map(_NEVER_READ_WHOLE, folder_of(path).split("/"))):
-            return []
+        words = words_that_name(path)
         holds_code = self._sources.layout.holds_code
-        folders = [folder for folder in folders_above(path) if folder and folder not in holds_code]
+        folders = [folder for folder in folders_above(path) if file_name(folder) in words and folder not in holds_code]
         return [
             symbol
             for folder in folders

@@ -20,7 +20,7 @@ def changed_facts(old: Revision, new: Revision) -> set[DependencyKey] | None:
     added_or_deleted = old.tree.files.keys() ^ new.tree.files.keys()
     modules = [path for path in paths if path.endswith(".py")]
     new.store.load(side.tree.files[path] for side in (old, new) for path in modules if path in side.tree.files)
-    if _changes_a_role(old, new, modules):
+    if _changes_a_role(old, new, paths):
         return None
     changed = {ANY_FILE, *paths, *(binding(path, "") for path in added_or_deleted)}
     for path in modules:
@@ -36,10 +36,12 @@ def changed_facts(old: Revision, new: Revision) -> set[DependencyKey] | None:
     return changed
 
 
-def _changes_a_role(old: Revision, new: Revision, modules: list[str]) -> bool:
+def _changes_a_role(old: Revision, new: Revision, changed: frozenset[str]) -> bool:
     doubtful = old.layout.python & new.layout.python
     if old.layout is new.layout:
-        doubtful = {*new.roles.conventions.unsettled_by(modules), *old.roles.overruled, *new.roles.overruled}
+        doubtful = set(new.roles.conventions.unsettled_by(changed))
+        if new.roles.may_differ_from(old.roles, changed):
+            doubtful.update(old.roles.overruled, new.roles.overruled)
     return any(old.role(path) != new.role(path) for path in doubtful)
 
 

@@ -63,7 +63,9 @@ class LoadedFiles:
 
     def _modules_of(self, path: str, package: str) -> Iterator[str]:
         for stem in self._by_stem if package else ():
-            if module := self._layout.locate(path, f"{package}.{stem}", self._under_test).module:
+            if not stem.startswith("test_") and (
+                module := self._layout.locate(path, f"{package}.{stem}", self._under_test).module
+            ):
                 yield module
 
     def _named(self, path: str, dotted: str) -> Iterable[str]:

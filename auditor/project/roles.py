@@ -9,12 +9,15 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 
 from auditor.project.conventions import NOT_DATA, Conventions, Role, is_test_like
-from auditor.project.data_files import DataFiles
-from auditor.project.layout import file_name, folder_of, is_within, join
+from auditor.project.data_files import DataFiles, words_that_name
+from auditor.project.layout import PROJECT_FILES, file_name, folder_of, is_within, module_stem
 from auditor.project.loading import LoadedFiles
 from auditor.project.packaging import Packaging
-from auditor.project.shipping import packaged_modules, start_commands, started_by
+from auditor.project.shipping import START_FILES, start_commands
 from auditor.project.sources import Sources
+from auditor.project.usage import Usage
+
+_DECLARING = (*PROJECT_FILES, *START_FILES)
 
 
 class Roles:
@@ -24,6 +27,7 @@ class Roles:
         self._layout = sources.layout
         self._roles: dict[str, Role] = {}
         self.conventions = Conventions(sources, test_files, testpaths)
+        self._usage = Usage(sources, self.conventions)
         self.is_test_named = self.conventions.is_test_named
 
     def of_file(self, path: str) -> Role:
@@ -34,44 +38,96 @@ class Roles:
 
     def is_audited(self, path: str) -> bool:
         """Whether changes to it need evidence. Test code that the product imports does, and is test code still."""
-        return self.of_file(path) == "production" or path in self._shipped_aside
+        return self.of_file(path) == "production" or self._is_shipped_aside(path)
 
     def is_only_tested(self, path: str) -> bool:
         """Whether a module is production for no other reason than that it has tests."""
-        return path in self._tested and self.of_file(path) == "production"
+        return (
+            self.conventions.of_file(path) == "other"
+            and path in self._usage.tested
+            and self.of_file(path) == "production"
+        )
 
     def start_words(self, project: str) -> Iterator[tuple[str, str]]:
         return start_commands(self._sources, project)
 
     def is_started(self, path: str) -> bool:
         """Whether a Procfile or Dockerfile starts the product with this script."""
-        words = (word for project in self._projects for _, word in self.start_words(project))
+        words = (word for project in self._usage.projects for _, word in self.start_words(project))
         return file_name(path) in map(file_name, words)
+
+    def may_differ_from(self, other: "Roles", changed: Set[str]) -> bool:
+        """False if these edits plainly leave `overruled` as it is, and the role of each module in it."""
+        if self._layout is not other._layout or any(file_name(path) in _DECLARING for path in changed):
+            return True
+        return any(
+            self._bearing_on_roles(path) != other._bearing_on_roles(path) for path in changed & self._layout.python
+        )
+
+    def _bearing_on_roles(self, path: str) -> object:
+        """All that a module's text has to do with any module's role."""
+        outline, module = self._sources.outlines([path])[path], self._sources.module(path)
+        role = self.conventions.of_file(path)
+        folders = outline.path_parts & self._layout.named.keys()
+        references = outline.imports, outline.code_strings, outline.loads_by_path, folders
+        # A dotted string leads to a script only if the script binds the rest of it.
+        names = () if role == "production" or self.is_test_named(path) else module.bindings.keys()
+        return role, references, names, role == "test" and self._judges(path)
 
     @property
     def overruled(self) -> Set[str]:
         """The modules whose role may differ from what their names suggest."""
-        return self._shipped_aside | self._tested
+        return self._usage.shipped | self._usage.tested
 
     @cached_property
     def data(self) -> DataFiles:
-        return DataFiles(self._sources, self.conventions, self._named["production"] | self._shipped_aside)
+        return DataFiles(self._sources, self.conventions, self._usage.named["production"] | self._usage.shipped)
 
     def loaded_aside(self, paths: Set[str]) -> set[str]:
         """The tested scripts and examples that some modules load, directly or through each other."""
-        return LoadedFiles(self._sources, self._tested, under_test=True).from_outlines(self._sources.outlines(paths))
+        return LoadedFiles(self._sources, self._usage.tested, under_test=True).from_outlines(
+            self._sources.outlines(paths)
+        )
 
     def _find_role(self, path: str) -> Role:
         role = self.conventions.of_file(path)
         if role == "production":
             return role
         if not path.endswith(".py"):
-            return "production" if self.data.is_read(path) or self._is_installed(path) else role
-        if path in self._shipped_aside:
-            return "test" if role == "test" and self._judges(path) else "production"
-        if role == "other" and path in self._tested:
-            return "test" if self._imports(path, "pytest") else "production"
+            return "production" if self._is_read(path) or self._is_installed(path) else role
+        if role == "test" and self._judges(path):
+            return role
+        if self._is_shipped_aside(path):
+            return "production"
+        if role == "other" and path in self._usage.tested:
+            return "test" if self._usage.imports(path, "pytest") else "production"
         return role
+
+    def _is_shipped_aside(self, path: str) -> bool:
+        if path not in self._layout.python:
+            return False
+        if self.is_test_named(path) and not self._may_be_spelled([module_stem(path)]):
+            return False
+        return path in self._usage.shipped
+
+    def _is_read(self, path: str) -> bool:
+        words = words_that_name(path)
+        if not words:
+            return False
+        # Web frameworks look in this folder without being told to, and one template includes another.
+        if "templates" in words and self.conventions.of_folder(folder_of(path)) == "production":
+            return True
+        return self._may_be_spelled(words) and bool(self.data.readers(path))
+
+    def _may_be_spelled(self, words: list[str]) -> bool:
+        """A short cut that parses nothing. Any module but a test file may turn out to be shipped."""
+        return self._sources.has_outlines(self._usage.named["production"]) or self._sources.spells(
+            words, self._not_tests
+        )
+
+    @cached_property
+    def _not_tests(self) -> set[str]:
+        return self._layout.python - {path for path in self._usage.named["test"] if self.is_test_named(path)}
 
     def _is_installed(self, path: str) -> bool:
         is_listed = any(is_within(path, listed) or fnmatchcase(path, listed) for listed in self._listed_data)
@@ -79,69 +135,16 @@ class Roles:
 
     @cached_property
     def _listed_data(self) -> list[str]:
-        return [path for folder in self._projects for path in Packaging(self._sources, folder).shipped_data() if path]
+        return [
+            path for folder in self._usage.projects for path in Packaging(self._sources, folder).shipped_data() if path
+        ]
 
     def _judges(self, path: str) -> bool:
         """Whether a file among the tests takes part in them, so that it must go on being compared as test code."""
+        if file_name(path) == "conftest.py" or (self.is_test_named(path) and "tests" in path.split("/")):
+            return True
         module = self._sources.module(path)
-        if file_name(path) == "conftest.py" or is_test_like(module):
+        if is_test_like(module):
             return True
         checks_or_prepares = path.endswith("/__init__.py") or not module.words.isdisjoint(("assert", "AssertionError"))
         return checks_or_prepares and self.conventions.holds_tests(folder_of(path))
-
-    @cached_property
-    def _named(self) -> dict[Role, set[str]]:
-        """The modules, by the role that their names suggest."""
-        found: dict[Role, set[str]] = {"production": set(), "test": set(), "other": set()}
-        for path in self._layout.python:
-            found[self.conventions.of_file(path)].add(path)
-        return found
-
-    @cached_property
-    def _projects(self) -> list[str]:
-        """Their folders, leaving out sample projects."""
-        return [folder for folder in self._layout.projects if self.conventions.of_folder(folder) == "production"]
-
-    @cached_property
-    def _shipped_aside(self) -> set[str]:
-        """The modules that are shipped, or loaded by shipped code, although their names suggest otherwise."""
-        aside = self._named["test"] | self._named["other"]
-        # `find_packages` sweeps up the tests and examples too, so a listing can't make a folder of tests production.
-        listable = {path for path in aside if not self._lies_among_tests(path)}
-        packaged = {path for folder in self._projects for path in packaged_modules(self._sources, folder, listable)}
-        packaged.update(filter(self._holds_background_tasks, self._named["other"]))
-        outlines = self._sources.outlines(self._named["production"] | packaged)
-        outlines |= {join(folder, "<start>"): started_by(self._sources, folder) for folder in self._projects}
-        files = LoadedFiles(self._sources, aside, under_test=False)
-        found = packaged | files.from_outlines(outlines)
-        # A package is shipped whole, and a framework may load its modules by convention.
-        packages = [folder_of(path) for path in found & listable if path.endswith("/__init__.py")]
-        whole = [
-            folder
-            for folder in packages
-            if self.conventions.of_folder(folder) == "other" or not self.conventions.holds_tests(folder)
-        ]
-        rest = {path for path in listable - found if any(is_within(path, folder) for folder in whole)}
-        return found | rest | files.from_outlines(self._sources.outlines(rest))
-
-    def _lies_among_tests(self, path: str) -> bool:
-        return "tests" in path.split("/") or self.is_test_named(path) or file_name(path) == "conftest.py"
-
-    def _holds_background_tasks(self, path: str) -> bool:
-        """tasks.py is a build script for invoke, but a worker's code for Celery and the like."""
-        if file_name(path) != "tasks.py" or self.conventions.of_folder(folder_of(path)) != "production":
-            return False
-        return not self._imports(path, "invoke")
-
-    def _imports(self, path: str, library: str) -> bool:
-        imports = self._sources.outlines([path])[path].imports
-        return any(f"{dotted}.".startswith(f"{library}.") for dotted in imports)
-
-    @cached_property
-    def _tested(self) -> set[str]:
-        """The scripts, examples and tools that tests load."""
-        candidates = {path for path in self._named["other"] - self._shipped_aside if not self.is_test_named(path)}
-        if not candidates:
-            return set()
-        tests = self._named["test"] | set(filter(self.is_test_named, self._named["other"]))
-        return LoadedFiles(self._sources, candidates, under_test=True).from_outlines(self._sources.outlines(tests))

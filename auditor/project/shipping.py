@@ -10,6 +10,7 @@ from auditor.project.outlines import Outline
 from auditor.project.packaging import Packaging
 from auditor.project.sources import Sources
 
+START_FILES = ("Procfile", "Dockerfile", "Containerfile")
 _DOCKER_START = re.compile(r"^(?:CMD|ENTRYPOINT)\b(?:.*\\\n)*.*", re.MULTILINE | re.IGNORECASE)
 _COMMAND_WORD = re.compile(r"[\w./:-]+")
 
@@ -36,7 +37,7 @@ def started_by(sources: Sources, project: str) -> Outline:
 
 def start_commands(sources: Sources, project: str) -> Iterator[tuple[str, str]]:
     """Each word of the commands with which a deployed project is started, after the file that holds it."""
-    for name in ("Procfile", "Dockerfile", "Containerfile"):
+    for name in START_FILES:
         path = join(project, name)
         text = sources.text(path)
         commands = text if name == "Procfile" else " ".join(_DOCKER_START.findall(text))

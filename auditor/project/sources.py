@@ -1,6 +1,6 @@
 """A revision's Python files, parsed on demand."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from auditor.errors import AuditError
 from auditor.git.tree import Tree
@@ -18,11 +18,24 @@ class Sources:
         self.layout = layout
         self._store = store
         self._modules: dict[str, Module] = {}
+        self._texts: dict[str, str] = {}
         self._outlines: dict[str, Outline] = {}  # by blob
 
     def carry_over(self, previous: "Sources") -> None:
         blobs = previous._outlines.keys() & self.tree.files.values()
         self._outlines = {blob: previous._outlines[blob] for blob in blobs}
+
+    def has_outlines(self, paths: Iterable[str]) -> bool:
+        return all(self.tree.files[path] in self._outlines for path in paths)
+
+    def spells(self, words: Sequence[str], paths: Iterable[str]) -> bool:
+        """Whether the text of any of the files holds any of the words."""
+        return any(word in text for text in map(self._kept_text, paths) for word in words)
+
+    def _kept_text(self, path: str) -> str:
+        if path not in self._texts:
+            self._texts[path] = self.text(path)
+        return self._texts[path]
 
     def outlines(self, paths: Iterable[str]) -> dict[str, Outline]:
         """What some Python files import and spell, which is cheaper to recall than their syntax."""
