@@ -6,6 +6,7 @@ from typing import NamedTuple
 from auditor.changes.comparison import is_production
 from auditor.changes.renames import defined_in
 from auditor.project.languages import is_foreign_code, is_foreign_test, language_of
+from auditor.project.layout import folders_above
 from auditor.project.project import Project
 from auditor.project.symbol import Symbol
 from auditor.syntax.module import Kind
@@ -41,7 +42,6 @@ class Departure(NamedTuple):
 
 
 def departures(base: Project, head: Project, changed: Set[str], is_excluded: Callable[[str], bool]) -> list[Departure]:
-    """Code that only the tests use may move in with them."""
     doubtful = base.layout.python
     if base.layout is head.layout:
         doubtful = set(changed)
@@ -58,7 +58,7 @@ def departures(base: Project, head: Project, changed: Set[str], is_excluded: Cal
     ]
     modules = sorted(changed & (base.layout.python | head.layout.python))
     outside = [
-        path for path in modules if path in head.tree.files and (head.role(path) == "other" or is_excluded(path))
+        path for path in modules if path in head.tree.files and (_escapes_audit(head, path) or is_excluded(path))
     ]
     if not outside:
         return found
@@ -73,6 +73,16 @@ def departures(base: Project, head: Project, changed: Set[str], is_excluded: Cal
         origins = {gone[each.name, each.kind] for each in arrived if (each.name, each.kind) in gone}
         found += [Departure(origin, path) for origin in sorted(origins)]
     return found
+
+
+def _escapes_audit(project: Project, path: str) -> bool:
+    """Code that only the tests use may move in with them, but not to a corner of a package that users can import."""
+    if project.roles.is_audited(path):
+        return False
+    if project.role(path) == "other":
+        return True
+    packages = [folder for folder in folders_above(path) if folder in project.layout.packages]
+    return "tests" not in path.split("/") and any(project.roles.is_audited(f"{each}/__init__.py") for each in packages)
 
 
 def first_tested(base: Project, head: Project, changed: Set[str], renames: Mapping[Symbol, Symbol]) -> set[str]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 import pytest
 
-SEEDS = range(12)
+SEEDS = (*range(12), 44)
 STEPS = 7
 # Each function and test is known by its number, whatever it comes to be called.
 TESTED, IMPORTED, UNUSED = 100, 200, 300

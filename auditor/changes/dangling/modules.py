@@ -19,9 +19,12 @@ from auditor.syntax.nodes import Assign, Display, Import, ImportFrom, Name
 from auditor.syntax.queries import final_name
 from auditor.syntax.tree import Str
 from auditor.syntax.uses import CALL, Chain
+from auditor.syntax.words import words_in
 
-_BUILTINS = frozenset({*dir(builtins), "WindowsError", "reveal_type"})
+# With those of other platforms and newer Pythons, and those that gettext and IPython install.
+_BUILTINS = frozenset({*dir(builtins), "WindowsError", "PythonFinalizationError", "frozendict", "_", "get_ipython"})
 _BINDS_UNSEEN = frozenset({"__getattr__", "globals", "exec", "__path__", "lazy_loader", "apipkg"})
+_GUARDS = frozenset({"hasattr", "version_info"})
 _MADE_BY_A_BUILD = re.compile(r"_*version_*|.+_pb2(_grpc)?").fullmatch
 
 
@@ -41,6 +44,8 @@ def in_modules(base: Project, head: Project, piece: Piece) -> Iterator[Dangling]
     for chain in dict.fromkeys((*outer.names, *inner.names, *inner.types, *inner.stores)):
         spelled = tuple(takewhile(lambda part: "*" not in part and part != CALL, chain))
         if not spelled or spelled[0] in own_names or not (gap := _gap_in_chain(head, path, spelled)):
+            continue
+        if gap.name == spelled[0] and piece.binds(gap.name):
             continue
         reading = next((each for each in piece.sites if _reads(each, gap.name)), None)
         if reading and (found := _judge(base, head, piece, reading, gap)):
@@ -124,7 +129,8 @@ def _judge(base: Project, head: Project, piece: Piece, site: Site, gap: _Gap) ->
     if gap.module in base.tree.files and _binds(base, gap):
         certain = not site.is_tried and not _MADE_BY_A_BUILD(gap.name)
         return Dangling(piece.symbol, needs, REMOVED, certain, site.statement, gap.name)
-    if site.is_tried or "hasattr" in piece.words or _MADE_BY_A_BUILD(gap.name):
+    is_guarded = site.is_tried or not _GUARDS.isdisjoint(piece.words | words_in(piece.conditions))
+    if is_guarded or _MADE_BY_A_BUILD(gap.name):
         return None
     # A build may add a module to a package, and other code may set a module's attribute.
     is_plain_import = isinstance(site.node, ImportFrom) and not gap.module.endswith("__init__.py")

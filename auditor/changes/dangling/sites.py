@@ -1,25 +1,30 @@
 """The pieces of a module that run, and the places in them where a name is used."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 from auditor.project.bindings import header, is_dead
 from auditor.project.symbol import Symbol
 from auditor.syntax.dead_code import fixed_truth
-from auditor.syntax.module import Conditions, Scope, Within
+from auditor.syntax.module import Conditions, Scope, Within, names_bound_by
 from auditor.syntax.nodes import (
+    Capture,
     ClassDef,
     Field,
+    ForClause,
     FunctionDef,
+    Handler,
     If,
     Import,
     ImportFrom,
+    NamedExpr,
+    Parameter,
     Statement,
     Try,
     TypeAlias,
 )
-from auditor.syntax.queries import body_of
+from auditor.syntax.queries import body_of, bound_names, walk
 from auditor.syntax.tree import Node, Tree, children
 from auditor.syntax.use_finder import uses_in, uses_of
 from auditor.syntax.uses import Uses
@@ -66,6 +71,12 @@ class Piece:
             code = (self.function.decorators, self.function.parameters, body_of(self.function))
         return list(_sites(code, self.statement, Within("try") in self.conditions))
 
+    def binds(self, name: str) -> bool:
+        """Whether any scope inside it binds a name, or a handler or pattern of the module or class around it."""
+        if self.function is None:
+            return any(isinstance(node, (Handler, Capture)) and node.name == name for node in walk(self.scope.body))
+        return any(name in _bound_by(node) for node in walk((self.function.parameters, body_of(self.function))))
+
     @property
     def imports(self) -> list[Site]:
         if not isinstance(self.statement, (Import, ImportFrom)) and not self.uses.imports:
@@ -92,6 +103,14 @@ def pieces_of(holder: Symbol, scope: Scope) -> Iterator[Piece]:
             yield Piece(holder, scope, statement, conditions)
             if isinstance(statement, ClassDef):
                 yield from pieces_of(holder.child(statement.name), Scope(statement.body))
+
+
+def _bound_by(node: Node) -> Iterable[str | None]:
+    if isinstance(node, (Parameter, Handler, Capture)):
+        return [node.name]
+    if isinstance(node, (NamedExpr, ForClause)):
+        return bound_names(node.target)
+    return [name for name, _ in names_bound_by(node)] if isinstance(node, Statement) else []
 
 
 def _sites(code: Tree, statement: Statement, is_tried: bool) -> Iterator[Site]:
