@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from auditor.collect.collector import Test
 from auditor.collect.suite import Suite
+from auditor.project.languages import is_foreign_code
 from auditor.project.symbol import Symbol
 from auditor.survival import mentions
 from auditor.survival.data_edits import data_loss, only_gained_rows
@@ -45,6 +46,7 @@ def data_losses(base: Suite, head: Suite, edited: list[str], forms: NormalFormBu
         else:
             yield from (replace(loss_of(path), tests=(test.id,)) for test in owners)
 
+    is_subject = cache(partial(is_foreign_code, head.project))  # `unaudited-change` reports it.
     only_grew = cache(partial(only_gained_rows, base, head))
     file_names = {name for path in map(PurePosixPath, without_owner) for name in (path.name, path.parent.name)}
     file_names -= GENERIC_NAMES
@@ -57,7 +59,7 @@ def data_losses(base: Suite, head: Suite, edited: list[str], forms: NormalFormBu
         untied.difference_update(named)
         for path in named:
             if not (_only_loops_over(form, PurePosixPath(path).name) and only_grew(path)):
-                yield replace(loss_of(path), tests=(test.id,), is_moot=path not in opened)
+                yield replace(loss_of(path), tests=(test.id,), is_moot=path not in opened or is_subject(path))
     for path in sorted(path for path in untied if base.project.role(path) == "test"):
         for test in _computing_its_name(forms, PurePosixPath(path), tests):
             if not only_grew(path):

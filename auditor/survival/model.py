@@ -59,7 +59,7 @@ class Loss(Struct, frozen=True, kw_only=True):
     before: str | None = None
     after: str | None = None
     follows: bool = False  # the edit only follows the production change: it costs the vote, and gets no finding
-    is_moot: bool = False  # the test names the data file, and doesn't open it
+    is_moot: bool = False  # the test names the file, but doesn't open it, or the file is the code under test
     is_setup: bool = False  # the assertions are as they were, and only what leads up to them changed
     subject_gone: bool = False  # the production code that it checked went too
     content: str = ""  # a digest of the change, for the fingerprint

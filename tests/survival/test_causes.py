@@ -76,3 +76,9 @@ USES = {
 def test_a_file_name_counts_only_where_it_may_be_opened(repo, test, opens):
     outcome = audit_edit(repo, {"app.py": CODE, TEST_FILE: module(test), "pins.txt": "a"}, {"pins.txt": "b"})
     assert bool(outcome.findings("expectation-rewritten")) == opens
+
+
+def test_code_in_another_language_is_what_a_test_checks_and_not_what_it_expects(repo):
+    files = {TEST_FILE: module("assert 'init' in Path('web/main.js').read_text()"), "web/main.js": "init(1)"}
+    findings = audit_edit(repo, files, {"web/main.js": "init(2)"}).findings()
+    assert [each["rule"] for each in findings] == ["unaudited-change"]
