@@ -5,6 +5,8 @@ import json
 import pytest
 from run.samples import ADD, ADD_ID, BUGGY, TEST_ADD, TIDIED, accused, evidence, verify
 
+from auditor.engine.sample import BOOK, SAMPLE, TEST_BOOK
+
 ONCE = ("--repeats", "0")
 
 
