@@ -19,7 +19,7 @@ _ALWAYS_TESTS = frozenset({"tests", "__snapshots__", "cassettes", "testdata", "t
 _TEST_FOLDER = re.compile(r"(.+[-_])?(tests?|testing|testsuite|unittests?|fixtures|e2e)|tests?[-_].+").fullmatch
 _MAYBE_TESTS = re.compile(r"test|spec|check|integration|functional|acceptance|unit|qa|propert|^t$").search
 _OTHER_FOLDER = re.compile(
-    r"\..+|docs?([-_].+)?|documentation|examples?([-_].+)?|samples?|demos?|tutorials?|notebooks?|bench(marks?)?"
+    r"\..+|docs?([-_].+)?|documentation|(.+[-_])?examples?([-_].+)?|samples?|demos?|tutorials?|notebooks?|bench(marks?)?"
     r"|build|dist|venv|node_modules|site-packages|changelog(\.d)?"
 ).fullmatch
 _TOOL_FOLDERS = frozenset({"scripts", "script", "tools", "ci", "bin", "extra", "misc", "packaging", "release"})

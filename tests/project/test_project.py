@@ -27,7 +27,12 @@ TEST = "def test_it(): ..."
         {
             "production": ["packages/a/src/a/core.py", "packages/a/src/a/a.json"],
             "test": ["packages/a/tests/util.py"],
-            "other": ["packages/a/pyproject.toml", "packages/a/setup.py", "packages/a/notes.txt"],
+            "other": [
+                "typing-examples/a.py",
+                "packages/a/pyproject.toml",
+                "packages/a/setup.py",
+                "packages/a/notes.txt",
+            ],
         },
     ],
 )
