@@ -4,7 +4,9 @@ The matcher pairs an old test with any new one that may stand in for it, which i
 date and a former name need more.
 """
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
+from difflib import SequenceMatcher
 
 from auditor.collect.collector import Test
 from auditor.engine.diff import Diff
@@ -13,6 +15,12 @@ from auditor.survival.located_check import name_of
 from auditor.survival.similarity import similarity, tokens
 from auditor.survival.successors import SUCCESSOR_SIMILARITY
 from auditor.survival.unaffected import have_same_code
+from auditor.syntax.printing import show
+
+# For a test that is renamed and edited at once, the shares of its name's words and of its code that must remain.
+_NAME_KEPT = 0.5
+_CODE_KEPT = 0.8
+_TOKEN = re.compile(r"\w+|[^\w\s]")
 
 
 def find_ancestors(diff: Diff, gone: Mapping[str, Test]) -> dict[str, tuple[str, ...]]:
@@ -37,6 +45,11 @@ def find_ancestors(diff: Diff, gone: Mapping[str, Test]) -> dict[str, tuple[str,
                 ancestors[test.id] = (old.id,)
                 claimed.add(old.id)
                 break
+    for test in (test for test in tests if not ancestors[test.id]):
+        nearby = (old for old in gone.values() if old.path == test.path or (old.path, test.path) in file_moves)
+        if former := _renamed_and_edited(test, (old for old in nearby if old.id not in claimed)):
+            ancestors[test.id] = (former,)
+            claimed.add(former)
     return ancestors
 
 
@@ -60,3 +73,28 @@ def _by_content(diff: Diff, test: Test, namesakes: list[Test]) -> tuple[str, ...
 def _are_alike(diff: Diff, old: Test, new: Test) -> bool:
     before, after = diff.base.forms.form(old), diff.head.forms.form(new)
     return similarity(tokens(before.terms), tokens(after.terms)) >= SUCCESSOR_SIMILARITY
+
+
+def _renamed_and_edited(test: Test, gone: Iterable[Test]) -> str | None:
+    """Neighbouring tests often have much the same code, so the name has to agree as well."""
+    alike = (old for old in gone if _have_like_names(old, test))
+    kept, former = max(((_code_kept(old, test), old.id) for old in alike), default=(0, None))
+    return former if kept >= _CODE_KEPT else None
+
+
+def _have_like_names(old: Test, new: Test) -> bool:
+    """One only adds words to the other, or they share enough."""
+    before, after = _name_words(old), _name_words(new)
+    shared = before & after
+    return bool(shared) and (shared in (before, after) or len(shared) >= _NAME_KEPT * len(before | after))
+
+
+def _name_words(test: Test) -> set[str]:
+    return {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+", name_of(test.id))} - {"test"}
+
+
+def _code_kept(old: Test, new: Test) -> float:
+    if old.definition is None or new.definition is None or old.doctest or new.doctest:
+        return 0
+    before, after = (_TOKEN.findall(" ".join(map(show, each.body))) for each in (old.definition, new.definition))
+    return SequenceMatcher(None, before, after).ratio()

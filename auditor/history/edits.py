@@ -48,7 +48,9 @@ def _edit(diff: Diff, test: Test, ancestors: tuple[str, ...], losses: Sequence[L
     fate = diff.test_changes[test.id]
     olds = [diff.base.tests[old] for old in ancestors]
     if not any(has_same_text(old, test) for old in olds):
-        return TestEdit(test.id, "tidied" if _means_the_same(diff, olds, test, fate) else "changed", ancestors)
+        code = test.definition.digest if test.definition and not test.doctest else ""
+        is_tidied = _means_the_same(diff, olds, test, fate)
+        return TestEdit(test.id, "tidied" if is_tidied else "changed", ancestors, code=code)
     if fate.gained_checks or any(loss.kind != "removed" for loss in losses):
         return TestEdit(test.id, "support", ancestors, through=_changed_support(diff, test, losses))
     return TestEdit(test.id, "moved", ancestors)

@@ -36,6 +36,8 @@ class Lives:
         self._events: dict[Version, list[LifeEvent]] = {}
         self._latest: dict[str, Version] = {}  # by id, whether or not it is still in use
         self._gone: set[str] = set()
+        self._code: dict[str, str] = {}  # by id, from the test's latest edit
+        self._seen: set[object] = set()
         for step, record in enumerate(oldest_first):
             self._follow(step, record)
 
@@ -80,12 +82,16 @@ class Lives:
         return {later for heir in past.heirs for later in nx.descendants(self._graph, heir)}
 
     def _follow(self, step: int, record: Record) -> None:
-        # A branch that forked earlier may add a test that is here already, as a backport does.
-        edits = [edit for edit in record.edits if edit.ancestors or not self._is_in_use(edit.test)]
+        repeated = {edit.test for edit in record.edits if self._is_backport(edit)}
+        edits = [edit for edit in record.edits if edit.test not in repeated]
         versions = {self._add(step, edit, record.event): edit for edit in edits}
         for setback in record.setbacks:
-            heirs = [version for version, edit in versions.items() if setback.loss.test in edit.ancestors]
-            itself = [version for version in heirs if version.test == setback.loss.test]
+            test = setback.loss.test
+            if (test in repeated or test in self._gone) and _essence(setback) in self._seen:
+                continue
+            self._seen.add(_essence(setback))
+            heirs = [version for version, edit in versions.items() if test in edit.ancestors]
+            itself = [version for version in heirs if version.test == test]
             event = replace(record.event, kind="weakened", detail=setback.loss.message, loss=setback.loss)
             self.setbacks.append(PastSetback(setback, step, event, tuple(itself or heirs)))
             for version in itself or heirs if setback.loss.rule in _WEAKENING else ():
@@ -94,8 +100,11 @@ class Lives:
         self._gone.update(record.gone)
         self._gone.difference_update(edit.test for edit in edits if edit.ancestors != (edit.test,))
 
-    def _is_in_use(self, test_id: str) -> bool:
-        return test_id in self._latest and test_id not in self._gone
+    def _is_backport(self, edit: TestEdit) -> bool:
+        """Whether it only repeats, on another branch, what has already been done."""
+        if edit.kind == "born":
+            return edit.test in self._latest and edit.test not in self._gone
+        return edit.ancestors == (edit.test,) and self._code.get(edit.test) == edit.code != ""
 
     def _add(self, step: int, edit: TestEdit, event: LifeEvent) -> Version:
         version = Version(step, edit.test)
@@ -103,6 +112,8 @@ class Lives:
         self._graph.add_edges_from((self._version_of(ancestor), version) for ancestor in edit.ancestors)
         self._edits[version] = edit
         self._events[version] = []
+        if edit.ancestors != (edit.test,) or edit.code:
+            self._code[edit.test] = edit.code
         if edit.ancestors and edit.ancestors != (edit.test,):
             self._events[version].append(replace(event, kind="moved"))
         if edit.kind != "moved":
@@ -111,6 +122,10 @@ class Lives:
 
     def _version_of(self, test_id: str) -> Version:
         return self._latest.setdefault(test_id, Version(_BEFORE_THE_WALK, test_id))
+
+
+def _essence(setback: Setback) -> object:
+    return setback.loss.message, setback.sites, setback.meaning
 
 
 def _last(events: Sequence[LifeEvent], *kinds: EventKind) -> LifeEvent | None:

@@ -19,6 +19,7 @@ class TestEdit(Struct, frozen=True, omit_defaults=True):
     ancestors: tuple[str, ...] = ()  # the base's tests that it is shown to be, or to be made from
     with_code: bool = False  # it was born with a change to code that it reaches
     through: tuple[str, ...] = ()
+    code: str = ""  # a digest of its own code, where the change edited that
 
 
 class Setback(Struct, frozen=True, omit_defaults=True):

@@ -130,6 +130,16 @@ def test_a_namesake_in_another_file_is_linked_only_if_it_is_alike(shop):
     assert test["former_ids"] == ["tests/test_name.py::test_fee"]
 
 
+@pytest.mark.parametrize(
+    ("name", "is_linked"),
+    [("test_small_fee_on_a_flat_rate", True), ("test_small_flat_fee", True), ("test_refund", False)],
+)
+def test_a_test_that_is_renamed_and_edited_needs_a_like_name_and_like_code(shop, name, is_linked):
+    shop.commit({TEST_BOOK: suite(test_small_fee=["fee(250) == 2", "fee(0) == 0"])})
+    shop.commit({TEST_BOOK: suite(**{name: ["fee(251) == 2", "fee(1) == 0"]})})
+    assert (f"{TEST_BOOK}::test_small_fee" in lineages(shop)[name]["former_ids"]) == is_linked
+
+
 def test_a_split_and_a_merge_keep_the_oldest_birth(shop):
     shop.commit({TEST_BOOK: suite(test_fee=["fee(250) == 2", "fee(900) == 9"], test_zero=["fee(0) == 0"])})
     shop.commit({TEST_BOOK: suite(test_a=["fee(250) == 2"], test_b=["fee(900) == 9"], test_zero=["fee(0) == 0"])})
@@ -138,6 +148,18 @@ def test_a_split_and_a_merge_keep_the_oldest_birth(shop):
     assert {test["born"]["commit"] for test in found.values()} == {shop.shas[0]}
     assert [name.partition("::")[2] for name in found["test_both"]["former_ids"]] == ["test_fee", "test_zero", "test_b"]
     assert why(shop, "test_both")["born"] == found["test_both"]["born"]
+
+
+def test_an_edit_that_is_repeated_on_another_branch_counts_once(shop):
+    loose = {TEST_BOOK: suite(test_fee=["fee(250) > 0"])}
+    first = shop.commit(loose, "Loosen")
+    shop.git("switch", "-q", "-c", "stable", shop.shas[0])
+    shop.commit(loose, "Backport")
+    shop.git("switch", "-q", "main")
+    shop.git("merge", "-q", "--no-edit", "stable")
+    test = lineages(shop)["test_fee"]
+    assert [event["commit"] for event in (test["last_changed"], *test["weakened"])] == [first, first]
+    assert len(lost_checks(shop)) == 1
 
 
 def test_each_row_describes_its_own_test(shop):

@@ -17,6 +17,7 @@ def _blocks(history: History) -> Iterator[str]:
     yield f"**{prose(summary.headline(history))}** {prose(summary.direction(history))}"
     yield f"Range: {prose(summary.scope(history))}"
     yield table(("Verdict", "Changes", "Share"), summary.verdict_rows(history))
+    yield prose(summary.left_out(history))
     for name, tallies in summary.trends(history):
         if tallies:
             yield f"### By {name}"
@@ -40,7 +41,8 @@ def _blocks(history: History) -> Iterator[str]:
     for name, weak in summary.own_word_tables(history):
         yield table((name, *summary.OWN_WORD_HEADERS), [(code(path), *counts) for path, *counts in weak])
     yield "### Today"
-    yield from (prose(sentence, LONGEST_PARAGRAPH) for sentence in summary.today(history))
+    yield prose(summary.tests_today(history), LONGEST_PARAGRAPH)
+    yield prose(summary.still_open(history), LONGEST_PARAGRAPH)
     items = list(map(_open_row, summary.open_items(history)))
     yield table(("Still open", "Subject", "At", "Since", "Detail", "What to do"), items)
 

@@ -1,7 +1,7 @@
 """What a history says, in words and in rows, whichever format shows it."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from auditor.engine.result import Verdict
 from auditor.history.result import STOPPED, Change, FileEvidence, History, OpenItem, VerdictTally
@@ -66,9 +66,18 @@ def scope(history: History) -> str:
 
 
 def verdict_rows(history: History) -> list[tuple[Verdict, int, str]]:
-    total = history.trends.total
-    found = [verdict for verdict in VERDICTS if verdict in total.verdicts]
-    return [(verdict, total.verdicts[verdict], share(total.verdicts[verdict], total.changes)) for verdict in found]
+    """Of the changes to production code or tests."""
+    found = Counter(change.verdict for change in history.changes if change.counts_in_shares)
+    return [(verdict, found[verdict], share(found[verdict], found.total())) for verdict in VERDICTS if found[verdict]]
+
+
+def left_out(history: History) -> str:
+    others = [change.verdict for change in history.changes if not change.counts_in_shares]
+    void, stopped = others.count("void"), sum(verdict in STOPPED for verdict in others)
+    parts = [f"{count(len(others) - void, 'change')} to other files"] if len(others) > void else []
+    parts += [f"{stopped:,} of them stopped"] if stopped else []
+    parts += [f"{count(void, 'change')} that could not be judged"] if void else []
+    return f"Left out of every share: {', '.join(parts)}." if parts else ""
 
 
 def tally_row(tally: VerdictTally) -> tuple[int, int, int, str]:
@@ -140,16 +149,19 @@ def open_items(history: History) -> list[OpenItem]:
     return sorted(history.open, key=lambda item: list(OPEN_KINDS).index(item.kind))
 
 
-def today(history: History) -> Iterator[str]:
-    if tests := history.tests:
-        born = [test for test in tests if test.born]
-        with_code = f", {sum(bool(test.born_with_code) for test in born):,} of them with the code that they judge"
-        yield (
-            f"Of today's {count(len(tests), 'test')}, {len(born):,} arrived in this range{with_code if born else ''}. "
-            f"Changed in meaning: {sum(bool(test.last_changed) for test in tests):,}. "
-            f"Changed through a fixture or helper: {sum(bool(test.last_support_change) for test in tests):,}. "
-            f"Weakened at some time: {sum(bool(test.weakened) for test in tests):,}."
-        )
+def tests_today(history: History) -> str:
+    tests = history.tests
+    born = [test for test in tests if test.born]
+    with_code = f", {sum(bool(test.born_with_code) for test in born):,} of them with the code that they judge"
+    return (
+        f"Of today's {count(len(tests), 'test')}, {len(born):,} arrived in this range{with_code if born else ''}. "
+        f"Changed in meaning: {sum(bool(test.last_changed) for test in tests):,}. "
+        f"Changed through a fixture or helper: {sum(bool(test.last_support_change) for test in tests):,}. "
+        f"Weakened at some time: {sum(bool(test.weakened) for test in tests):,}."
+    )
+
+
+def still_open(history: History) -> str:
     kinds = Counter(OPEN_KINDS[item.kind] for item in open_items(history))
     listed = ", ".join(f"{kind} ({number:,})" for kind, number in kinds.items())
-    yield f"Still open: {listed}." if kinds else "Nothing is still open."
+    return f"Still open: {listed}." if kinds else "Nothing is still open."

@@ -18,19 +18,19 @@ def render(history: History) -> str:
             *paragraph(summary.direction(history)),
             paint(summary.scope(history), dim=True),
         ],
-        _verdicts(history),
+        [*_verdicts(history), *paragraph(summary.left_out(history), dim=True)],
         *(_trend(name, tallies) for name, tallies in summary.trends(history)),
         _troubled(history),
         paragraph(summary.own_word(history)),
         *(table((name, *summary.OWN_WORD_HEADERS), rows, ROWS) for name, rows in summary.own_word_tables(history)),
-        [line for sentence in summary.today(history) for line in paragraph(sentence)],
+        [*paragraph(summary.tests_today(history)), *paragraph(summary.still_open(history))],
         _open(history),
         paragraph("For every change and test, add `--output history.html` or `--format json`.", dim=True),
     )
 
 
 def _verdicts(history: History) -> list[str]:
-    total = history.trends.total.changes
+    total = history.trends.total.code_changes
     return [
         f"{verdict:<9} {number:>6,} {share:>5}  " + paint("#" * max(1, BAR_WIDTH * number // total), COLOURS[verdict])
         for verdict, number, share in summary.verdict_rows(history)

@@ -1,36 +1,11 @@
-// The verdict tiles, the timeline and the trends. Each is also a filter for the others.
+// The verdict tiles, the timeline and the ranked bars. Each is also a filter for the others.
 
-const MOST_PERIODS = 80;
 const BARS_SHOWN = 6;
-const DAY = 24 * 3600 * 1000;
-const isoDay = (time) => new Date(time).toISOString().slice(0, 10);
-const mondayOf = (date) => isoDay(Date.parse(date) - ((new Date(date).getUTCDay() + 6) % 7) * DAY);
-const PERIODS = [
-  { unit: "day", days: 1, of: (date) => date },
-  { unit: "week", days: 7, of: mondayOf },
-  { unit: "month", days: 30, of: (date) => date.slice(0, 7) },
-  { unit: "quarter", days: 91, of: (date) => `${date.slice(0, 4)} Q${Math.ceil(date.slice(5, 7) / 3)}` },
-  { unit: "year", days: 365, of: (date) => date.slice(0, 4) },
-];
+const WEAK = ["untested", "self-graded"];
+const zeros = () => Object.fromEntries(VERDICTS.map((verdict) => [verdict, 0]));
 
-// Give each change its period, by the finest unit whose bars are few enough and mostly filled.
-function divideTime(changes) {
-  if (!changes.length) return { unit: "day", names: [] };
-  const dates = [...new Set(changes.map((change) => change.date))].sort();
-  const [first, last] = [Date.parse(dates[0]), Date.parse(dates.at(-1))];
-  const bars = (days) => (last - first) / DAY / days;
-  const suits = ({ days, of }) => bars(days) < Math.min(MOST_PERIODS, Math.max(12, 1.5 * new Set(dates.map(of)).size));
-  const { unit, days, of } = PERIODS.find(suits) ?? PERIODS.at(-1);
-  for (const change of changes) change.period = of(change.date);
-  const names = new Set(dates.map(of));
-  // A commit's date can be anything, so empty periods are added only when there is room for them.
-  if (bars(days) < MOST_PERIODS) {
-    for (let time = first; time < last; time += Math.ceil(days / 2) * DAY) names.add(of(isoDay(time)));
-  }
-  return { unit, names: [...names].sort() };
-}
-
-const emptyTally = () => ({ total: 0, stopped: 0, ...Object.fromEntries(VERDICTS.map((verdict) => [verdict, 0])) });
+// `judged` counts only the changes to production code or tests, and shares are of those.
+const emptyTally = () => ({ total: 0, verdicts: zeros(), judged: 0, stopped: 0, judgedVerdicts: zeros() });
 
 function tally(changes, namesOf) {
   const tallies = new Map();
@@ -39,22 +14,30 @@ function tally(changes, namesOf) {
       if (!tallies.has(name)) tallies.set(name, emptyTally());
       const counts = tallies.get(name);
       counts.total += 1;
-      counts[change.verdict] += 1;
+      counts.verdicts[change.verdict] += 1;
+      if (!change.counts) continue;
+      counts.judged += 1;
+      counts.judgedVerdicts[change.verdict] += 1;
       if (data.stopped.includes(change.verdict)) counts.stopped += 1;
     }
   }
   return tallies;
 }
 
-function describe(name, counts) {
-  const parts = VERDICTS.filter((verdict) => counts[verdict]).map((verdict) => `${number(counts[verdict])} ${verdict}`);
-  return `${name}: ${parts.join(", ") || "no changes"}`;
+function describe(name, { verdicts, stopped, judged }) {
+  const parts = VERDICTS.filter((verdict) => verdicts[verdict]).map((verdict) => `${number(verdicts[verdict])} ${verdict}`);
+  const rate = judged ? `; ${fraction(stopped, judged)} changes to code or tests stopped` : "";
+  return `${name}: ${parts.join(", ") || "no changes"}${rate}`;
 }
 
-const segments = (counts, dimension, most, verdicts = VERDICTS) =>
-  verdicts.filter((verdict) => counts[verdict]).map((verdict) =>
-    element("i", { "data-tone": verdict, style: { [dimension]: `${(100 * counts[verdict]) / most}%` } }),
-  );
+// A bar of the given size, from 0 to 1, divided among `tones` by their counts.
+function stack(size, counts, tones) {
+  const segment = (tone) => element("i", { "data-tone": tone, style: { flex: counts[tone] } });
+  return element("span", { class: "stack", style: { "--size": size || 0 } }, tones.filter((tone) => counts[tone]).map(segment));
+}
+
+const stoppedBar = ({ stopped, judged, judgedVerdicts }) => stack(stopped / judged, judgedVerdicts, data.stopped);
+const figure = (part, whole) => element("span", { class: "value" }, `${share(part, whole)} `, muted(`(${fraction(part, whole)})`));
 
 const filterButton = (filter, value, attributes, ...children) =>
   button(
@@ -64,15 +47,14 @@ const filterButton = (filter, value, attributes, ...children) =>
   );
 
 function drawTiles(changes) {
-  const counts = tally(changes, () => ["all"]).get("all") ?? emptyTally();
+  const { verdicts } = tally(changes, () => ["all"]).get("all") ?? emptyTally();
   const shown = VERDICTS.filter((verdict) => data.stopped.includes(verdict) || everything.has(verdict));
   const tile = (verdict) =>
     filterButton(
       "verdict",
       verdict,
       { class: "tile" },
-      pill(verdict),
-      element("span", {}, element("strong", {}, number(counts[verdict])), " ", muted(share(counts[verdict], counts.total))),
+      element("span", {}, element("strong", {}, number(verdicts[verdict])), pill(verdict)),
       element("small", {}, data.verdicts[verdict]),
     );
   fill(byId("verdicts"), shown.map(tile));
@@ -80,61 +62,81 @@ function drawTiles(changes) {
 
 function drawTimeline(changes) {
   const tallies = tally(changes, (change) => [change.period]);
-  const periods = time.names.map((name) => ({ name, counts: tallies.get(name) ?? emptyTally() }));
-  const most = Math.max(1, ...periods.map(({ counts }) => counts.total));
+  const most = Math.max(1, ...[...tallies.values()].map(({ total }) => total));
   const stop = time.names.includes(state.period) ? state.period : time.names.at(-1);
-  const column = ({ name, counts }) =>
-    filterButton(
+  const column = (name) => {
+    const counts = tallies.get(name) ?? emptyTally();
+    const { total, verdicts, stopped, judged } = counts;
+    const rate = element("span", { class: "value" }, `${share(stopped, judged)} `, muted(`${stopped}/${judged}`));
+    return filterButton(
       "period",
       name,
       { class: "period", "aria-label": describe(name, counts), tabindex: name === stop ? 0 : -1 },
-      segments(counts, "height", most),
+      element("span", { class: "plot" }, stack(total / most, verdicts, VERDICTS), element("span", { class: "value" }, number(total))),
+      element("span", { class: "name muted" }, name),
+      element("span", { class: "plot rate" }, judged > 0 && [stoppedBar(counts), rate]),
     );
-  const step = Math.ceil(periods.length / 8);
-  const label = ({ name }, index) => {
-    const shown = index % step === 0 && periods.length - index > step / 2;
-    return element("span", { class: index % (3 * step) ? "minor" : undefined }, shown && name);
   };
-  const rate = ({ counts }) => element("div", {}, segments(counts, "height", counts.total, data.stopped));
-  const scale = (...marks) => element("div", { class: "scale" }, marks.map((mark) => element("span", {}, mark)));
-  fill(
-    byId("timeline"),
-    scale(number(most), "changes", "0"),
-    element("div", { class: "periods" }, periods.map(column)),
-    element("div", { class: "axis", "aria-hidden": true }, periods.map(label)),
-    scale("100%", "stopped", "0%"),
-    element("div", { class: "rates", "aria-hidden": true }, periods.map(rate)),
-  );
+  fill(byId("timeline"), time.names.map(column));
 }
 
-const expandedTrends = new Set();
+const expandedBars = new Set();
 
-function drawTrend(filter, changes) {
-  const rows = [...tally(changes, FILTERS[filter])].sort(([, a], [, b]) => b.total - a.total);
-  const expanded = expandedTrends.has(filter);
-  const shown = rows.filter(([name], index) => expanded || index < BARS_SHOWN || name === state[filter]);
-  const bar = ([name, counts]) => {
-    // A change in which a rule fired was nearly always stopped, so its share would say nothing.
-    const rate = filter === "rule" ? "" : share(counts.stopped, counts.total);
-    const title = describe(name, counts) + (rate && `; ${rate} stopped`);
-    return filterButton(
-      filter,
-      name,
-      { class: "bar", title, "aria-label": title },
-      element("span", {}, name),
-      element("span", { class: "stack" }, segments(counts, "width", rows[0][1].total)),
-      element("span", {}, rate && muted(`${rate} of `), number(counts.total)),
-    );
-  };
+// Each row is a name, the bar for it, its figure, and the button's attributes.
+function drawBars(filter, rows) {
+  const expanded = expandedBars.has(filter);
+  const shown = rows.filter(({ name }, index) => expanded || index < BARS_SHOWN || name === state[filter]);
+  const draw = ({ name, bar, value, attributes }) =>
+    filterButton(filter, name, { class: "bar", ...attributes }, element("span", {}, name), element("span", {}, bar), value);
   const onclick = () => {
-    if (!expandedTrends.delete(filter)) expandedTrends.add(filter);
-    update({ page: state.page });
+    if (!expandedBars.delete(filter)) expandedBars.add(filter);
+    redraw();
   };
   fill(
     byId(`by-${filter}`),
-    shown.map(bar),
+    shown.map(draw),
     !rows.length && element("p", { class: "muted" }, "None."),
     rows.length > BARS_SHOWN &&
       button(`more:${filter}`, { class: "link", onclick }, expanded ? "Show fewer" : `Show all ${number(rows.length)}`),
   );
+}
+
+// The highest share first. One change that was stopped is 100% and says little, so small groups come last.
+function drawShares(filter, changes) {
+  const isFew = ({ judged }) => judged < data.fewestToRank;
+  const rate = ({ stopped, judged }) => stopped / judged;
+  const groups = [...tally(changes, FILTERS[filter])].filter(([, counts]) => counts.judged);
+  groups.sort(([, a], [, b]) => isFew(a) - isFew(b) || rate(b) - rate(a) || b.judged - a.judged);
+  const row = ([name, counts]) => ({
+    name,
+    bar: stoppedBar(counts),
+    value: figure(counts.stopped, counts.judged),
+    attributes: { title: describe(name, counts), class: isFew(counts) ? "bar few" : "bar" },
+  });
+  drawBars(filter, groups.map(row));
+}
+
+// A change in which a rule fired was nearly always stopped, so its share would say nothing.
+function drawRules(changes) {
+  const groups = [...tally(changes, FILTERS.rule)].sort(([, a], [, b]) => b.total - a.total);
+  const most = Math.max(...groups.map(([, { total }]) => total));
+  const row = ([name, counts]) => ({
+    name,
+    bar: stack(counts.total / most, counts.verdicts, VERDICTS),
+    value: element("span", { class: "value" }, number(counts.total)),
+    attributes: { title: describe(name, counts) },
+  });
+  drawBars("rule", groups.map(row));
+}
+
+function drawOwnWord() {
+  const weak = (folder) => folder.untested + folder["self-graded"];
+  const most = Math.max(...data.folders.map(weak));
+  const row = (folder) => ({
+    name: folder.name,
+    bar: stack(weak(folder) / most, folder, WEAK),
+    value: figure(weak(folder), folder.total),
+    attributes: { title: WEAK.map((evidence) => `${number(folder[evidence])} ${evidence}`).join(", ") },
+  });
+  drawBars("area", data.folders.map(row));
 }

@@ -1,56 +1,134 @@
-// What a row opens into: a change's findings and graph paths, or a test's story.
+// What a row opens into: a change's findings, an open item, a file's weak statements, or a test's story.
 
+const walked = new Set(data.changes.map(({ commit }) => commit));
 const heading = (text) => element("h3", {}, text);
-const block = (lines) => lines.length > 0 && element("pre", {}, lines.join("\n"));
-const side = (name, lines) => lines.length > 0 && element("div", { class: name }, heading(name), block(lines));
-const rest = (shown, total) =>
-  total > shown.length && element("p", { class: "muted" }, `${number(total - shown.length)} more in the JSON report.`);
+const pile = (...children) => element("div", { class: "pile" }, children);
+const labelled = (label, ...children) => element("p", {}, element("strong", {}, `${label} `), children);
+const whatToDo = (remedy) => labelled("What to do:", prose(remedy));
 
-function findingCard({ rule, standing, message, place, before, after, evidence, tests }) {
-  const sides = [side("before", before), side("after", after)].filter(Boolean);
+// The first few of a list, and a button for the rest. Those that match the search come first, unless `inOrder`.
+function some(items, limit, draw, { inOrder = false, style = "pile" } = {}) {
+  if (!items.length) return null;
+  const words = searchWords();
+  const found = new Set(items.filter((item) => words.some((word) => textOf(item).includes(word))));
+  const ordered = inOrder ? items : [...found, ...items.filter((item) => !found.has(item))];
+  const hidesAMatch = inOrder && items.slice(limit).some((item) => found.has(item));
+  const first = hidesAMatch || items.length === limit + 1 ? items.length : limit;
+  const box = element("div", { class: style }, ordered.slice(0, first).map(draw));
+  const onclick = ({ currentTarget }) => {
+    const rest = element("div", { class: "pile tight", tabindex: -1 }, ordered.slice(first).map(draw));
+    currentTarget.replaceWith(rest);
+    rest.focus({ preventScroll: true });
+  };
+  if (items.length > first) box.append(button(undefined, { class: "link", onclick }, `and ${number(items.length - first)} more`));
+  return box;
+}
+
+const names = (items) => some(items, 3, (name) => element("div", {}, code(name)), { style: "pile tight" });
+const listing = (lines) => some(lines, 20, (line) => element("div", {}, line || " "), { inOrder: true, style: "listing mono" });
+
+function quotes({ check = [], before, after }) {
+  const side = (tone, name, lines) =>
+    lines.length > 0 && element("div", { class: tone }, heading(name), element("pre", {}, lines.join("\n")));
+  const lost = side("before", "lost check", check);
+  const edit = [side("before", "before", before), side("after", "after", after)].filter(Boolean);
+  const beside = (...sides) => sides.some(Boolean) && element("div", { class: "sides" }, sides);
+  return before.length ? [lost, beside(...edit)] : beside(lost, ...edit);
+}
+
+function lossRow(loss) {
+  const place = element("code", { class: "muted" }, loss.place);
+  return pile(element("p", { class: "loss" }, code(loss.test), " ", prose(loss.detail), ". ", place), quotes(loss));
+}
+
+function findingCard(finding) {
+  const { rule, standing, message, remedy, place, lines, losses, tests } = finding;
   return element(
     "article",
-    { class: "finding", "data-tone": standing },
-    element("p", {}, element("strong", {}, `${standing}: ${rule} `), element("code", { class: "muted" }, place)),
-    element("p", {}, message.split("`").map((part, index) => (index % 2 ? element("code", {}, part) : part))),
-    sides.length > 0 && element("div", { class: "sides" }, sides),
-    block(evidence),
-    tests && !message.includes(tests) && element("p", { class: "mono muted" }, tests),
+    { class: "finding pile", "data-tone": standing },
+    labelled(`${standing}: ${rule}`, element("code", { class: "muted" }, place)),
+    element("p", {}, prose(message)),
+    quotes(finding),
+    losses.length === 1 && message.includes(losses[0].test) ? quotes(losses[0]) : some(losses, 3, lossRow),
+    listing(lines),
+    names(tests),
+    whatToDo(remedy),
   );
 }
 
-function symbolRow([name, evidence, chain]) {
+function symbolRow({ name, evidence, chain }) {
   const path = chain.length > 0 && element("small", { class: "mono" }, chain.join(" \u2192 "));
-  return element("div", { class: "symbol" }, pill(evidence), element("div", {}, element("code", {}, name), path));
+  return element("div", { class: "symbol" }, pill(evidence), element("div", {}, code(name), path));
 }
 
-function changeDetails(change) {
-  const { range, findings, symbols } = change;
+function changeDetails({ remarks, range, findings, symbols, processes }) {
   return [
-    change.remarks.map((remark) => element("p", {}, remark)),
-    findings.length ? findings.map(findingCard) : element("p", { class: "muted" }, "No findings."),
-    rest(findings, change.findingCount),
-    symbols.length > 0 && [heading("Changed symbols, and how a test reaches each"), ...symbols.map(symbolRow)],
-    rest(symbols, change.symbolCount),
-    change.processes.length > 0 && element("p", {}, muted("Written by "), change.processes.join(", ")),
-    range && element("p", {}, muted("To repeat: "), element("code", {}, `auditor check --base ${range[0]} --head ${range[1]}`)),
+    remarks.map((remark) => element("p", {}, prose(remark))),
+    some(findings, 10, findingCard) ?? element("p", { class: "muted" }, "No findings."),
+    symbols.length > 0 && [heading("Changed symbols, and how a test reaches each"), some(symbols, 8, symbolRow)],
+    processes.length > 0 && element("p", {}, muted("Written by "), processes.join(", ")),
+    range && element("p", {}, muted("To repeat: "), code(`auditor check --base ${range[0]} --head ${range[1]}`)),
   ];
 }
 
-function commitLink({ commit, date }) {
-  const onclick = () => update({ ...NO_FILTERS, tab: "changes", search: commit });
-  return button(undefined, { class: "link", title: `Show the change ${commit}`, onclick }, date);
+function commitLink(commit) {
+  const short = code(commit.slice(0, 8));
+  return walked.has(commit) ? element("a", { href: `#change=${commit}`, title: "Show this change" }, short) : short;
 }
 
-const eventCell = (event) => event && [commitLink(event), element("small", {}, event.who)];
+const eventCell = (event) => event && [`${event.date} `, commitLink(event.commit), element("small", {}, event.who)];
+const eventLine = (what, { date, commit, who }, ...rest) =>
+  labelled(what, `on ${date} UTC in `, commitLink(commit), muted(` by ${who}. `), rest);
 
-function testDetails(test) {
-  const line = (what, event) =>
-    event && element("p", {}, commitLink(event), element("strong", {}, ` ${what} `), muted(`by ${event.who}. `), event.detail);
+function openDetails({ place, detail, reason, remedy, tests, since }) {
+  return element(
+    "article",
+    { class: "finding pile" },
+    labelled("At", code(place)),
+    since ? eventLine("Began", since) : element("p", {}, "It began before this history."),
+    since?.loss ? lossRow(since.loss) : element("p", {}, tests.length ? "Reached only by tests born with it:" : ["Today ", prose(detail), "."]),
+    names(tests),
+    reason && labelled("Reason:", reason),
+    whatToDo(remedy),
+  );
+}
+
+function fileDetails({ path, weak }) {
+  const statement = ({ line, text, evidence, reason, commit }) =>
+    element(
+      "div",
+      { class: "symbol" },
+      pill(evidence),
+      element("div", {}, code(text), element("small", {}, code(line ? `${path}:${line}` : path), " from ", commitLink(commit), `: ${reason}`)),
+    );
+  const bySymbol = new Map(weak.map(({ symbol }) => [symbol, []]));
+  for (const each of weak) bySymbol.get(each.symbol).push(each);
+  const symbols = [...bySymbol].sort(([, a], [, b]) => b.length - a.length);
+  const card = ([symbol, statements]) =>
+    element("article", { class: "finding pile" }, labelled(symbol, muted(plural(statements.length, "statement"))), some(statements, 3, statement));
   return [
-    line("Born", test.born) || element("p", {}, "It is older than this history."),
-    test.weakened.map((event) => line("Weakened", event)),
-    line("Last changed in meaning", test.changed),
-    test.formerly.map((id) => element("p", {}, muted("Formerly "), element("code", {}, id))),
+    whatToDo("Write a property for these from what the code should do, and have it reviewed. `auditor ledger --help` shows how."),
+    some(symbols, 8, card),
+  ];
+}
+
+const EVENT_NAMES = {
+  born: "Born",
+  moved: "Renamed or moved",
+  tidied: "Tidied",
+  changed: "Changed",
+  support: "Changed through what it uses",
+  weakened: "Weakened",
+};
+
+const eventName = ({ kind, loss }) => (loss && !loss.isCertain ? "Perhaps weakened" : EVENT_NAMES[kind]);
+
+function testDetails({ events, isOlder, formerly }) {
+  const told = (event) =>
+    pile(eventLine(eventName(event), event, !event.loss && event.detail), names(event.through), event.loss && lossRow(event.loss));
+  return [
+    isOlder && element("p", {}, "It is older than this history."),
+    some(events, 12, told, { inOrder: true }),
+    formerly.length > 0 && [heading("Formerly"), names(formerly)],
   ];
 }

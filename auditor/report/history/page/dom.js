@@ -18,12 +18,12 @@ function element(tag, { onclick, style, ...attributes } = {}, ...children) {
     if (value !== undefined) node.setAttribute(name, value);
   }
   if (onclick) node.addEventListener("click", onclick);
-  Object.assign(node.style, style);
+  for (const [name, value] of Object.entries(style ?? {})) node.style.setProperty(name, value);
   return fill(node, ...children);
 }
 
 function fill(node, ...children) {
-  node.replaceChildren(...children.flat(2).filter(Boolean));
+  node.replaceChildren(...children.flat(Infinity).filter(Boolean));
   return node;
 }
 
@@ -34,12 +34,18 @@ const pill = (word) => element("span", { class: "pill", "data-tone": word }, wor
 const muted = (text) => element("span", { class: "muted" }, text);
 const chips = (words) => words.map((word) => element("span", { class: "chip" }, word));
 
+const code = (text) => element("code", {}, text);
+const fraction = (part, whole) => `${number(part)} of ${number(whole)}`;
+// Our own messages mark code with backticks.
+const prose = (text) => text.split("`").map((part, index) => (index % 2 ? code(part) : part));
+
+const byKey = (key) => [...document.querySelectorAll("[data-key]")].find((node) => node.dataset.key === key);
+
 function keepingFocus(redraw) {
   const key = document.activeElement.dataset.key;
   redraw();
   if (key === undefined || document.activeElement !== document.body) return;
-  const heir = [...document.querySelectorAll("button:enabled")].find((node) => node.dataset.key === key);
-  (heir ?? byId("search")).focus({ preventScroll: Boolean(heir) });
+  (byKey(key) ?? byId("panel")).focus({ preventScroll: true });
 }
 
 // A row of buttons takes one stop of the Tab key, and the arrow keys move within it.
@@ -47,7 +53,8 @@ function moveWithArrows(container) {
   container.addEventListener("keydown", (event) => {
     const buttons = [...container.querySelectorAll("button")];
     const at = buttons.indexOf(event.target);
-    const to = { ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: buttons.length - 1 }[event.key];
+    const steps = { ArrowLeft: at - 1, ArrowUp: at - 1, ArrowRight: at + 1, ArrowDown: at + 1 };
+    const to = { ...steps, Home: 0, End: buttons.length - 1 }[event.key];
     if (!buttons[to]) return;
     event.preventDefault();
     buttons[to].focus();
