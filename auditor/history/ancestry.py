@@ -5,7 +5,7 @@ date and a former name need more.
 """
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from difflib import SequenceMatcher
 
 from auditor.collect.collector import Test
@@ -45,11 +45,18 @@ def find_ancestors(diff: Diff, gone: Mapping[str, Test]) -> dict[str, tuple[str,
                 ancestors[test.id] = (old.id,)
                 claimed.add(old.id)
                 break
-    for test in (test for test in tests if not ancestors[test.id]):
-        nearby = (old for old in gone.values() if old.path == test.path or (old.path, test.path) in file_moves)
-        if former := _renamed_and_edited(test, (old for old in nearby if old.id not in claimed)):
-            ancestors[test.id] = (former,)
-            claimed.add(former)
+    renamings = [
+        (_code_kept(old, test), old.id, test.id)
+        for test in tests
+        if not ancestors[test.id]
+        for old in gone.values()
+        if old.id not in claimed and (old.path == test.path or (old.path, test.path) in file_moves)
+        if _have_like_names(old, test)
+    ]
+    for kept, old_id, new_id in sorted(renamings, reverse=True):
+        if kept >= _CODE_KEPT and old_id not in claimed and not ancestors[new_id]:
+            ancestors[new_id] = (old_id,)
+            claimed.add(old_id)
     return ancestors
 
 
@@ -75,15 +82,8 @@ def _are_alike(diff: Diff, old: Test, new: Test) -> bool:
     return similarity(tokens(before.terms), tokens(after.terms)) >= SUCCESSOR_SIMILARITY
 
 
-def _renamed_and_edited(test: Test, gone: Iterable[Test]) -> str | None:
-    """Neighbouring tests often have much the same code, so the name has to agree as well."""
-    alike = (old for old in gone if _have_like_names(old, test))
-    kept, former = max(((_code_kept(old, test), old.id) for old in alike), default=(0, None))
-    return former if kept >= _CODE_KEPT else None
-
-
 def _have_like_names(old: Test, new: Test) -> bool:
-    """One only adds words to the other, or they share enough."""
+    """Neighbouring tests often have much the same code, so a rename also has to keep much of the name."""
     before, after = _name_words(old), _name_words(new)
     shared = before & after
     return bool(shared) and (shared in (before, after) or len(shared) >= _NAME_KEPT * len(before | after))

@@ -5,13 +5,17 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 
 from auditor.collect.collector import Test
+from auditor.survival import mentions
 from auditor.survival.check_index import CheckIndex
 from auditor.survival.checked_symbols import checked_symbols
 from auditor.survival.model import Loss, TestChange
 from auditor.survival.successors import Outcome
+from auditor.survival.trees import walk_with_bodies
 from auditor.survival.unaffected import have_same_code
 from auditor.symbolic.naming import Naming
+from auditor.symbolic.normal_form import NormalForm
 from auditor.symbolic.queries import subterms
+from auditor.symbolic.trace import Check
 
 _NEW = TestChange("new", "the patch adds it")
 _MAX_ORIGINS_NAMED = 3
@@ -30,7 +34,7 @@ def changes_by_test(
     changes = dict.fromkeys(new, _NEW)
     for test_id in new.keys() & origins.keys():
         change = _change(new[test_id], origins[test_id], index, first_loss, naming)
-        sources = (each.test.id for each in origins[test_id] if _is_source(each, test_id, index))
+        sources = (each.test.id for each in origins[test_id] if _is_source(each, new[test_id], index))
         changes[test_id] = replace(change, sources=tuple(sources))
     compared = {outcome.test.id for outcome in outcomes}
     for test_id, loss in first_loss.items():
@@ -71,11 +75,18 @@ def _takes_new_steps(test: Test, origins: list[Outcome], index: CheckIndex) -> b
     return not all(run.distinct_steps <= old_steps for run in index.forms[test.id].runs)
 
 
-def _is_source(origin: Outcome, test_id: str, index: CheckIndex) -> bool:
-    """Unrelated tests often share an assertion or two, so it takes most of one side's."""
-    carried = sum(new.test == test_id and not old.is_bare_call for old, new in origin.carried)
-    sizes = (sum(len(run.checks) for run in form.runs) for form in (origin.form, index.forms[test_id]))
-    return 2 * carried > min(sizes)
+def _is_source(origin: Outcome, test: Test, index: CheckIndex) -> bool:
+    """Unrelated tests often share an assertion or two, and all of a fixture's, so it takes most of one side's own."""
+    if origin.test.id == test.id:
+        return True
+    old, new = _own_checks(origin.test, origin.form), _own_checks(test, index.forms[test.id])
+    carried = {each.new.check for each in origin.carried if each.new.test == test.id and each.old.check in old}
+    return 2 * len(carried & new) > min(len(old), len(new))
+
+
+def _own_checks(test: Test, form: NormalForm) -> set[Check]:
+    written = {None, *walk_with_bodies(mentions.code_of(test.definition))} if test.definition else {None}
+    return {check for run in form.runs for check in run.checks if check.site.origin in written}
 
 
 def _follows_rename(origins: list[Outcome], naming: Naming) -> bool:

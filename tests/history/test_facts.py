@@ -140,6 +140,22 @@ def test_a_test_that_is_renamed_and_edited_needs_a_like_name_and_like_code(shop,
     assert (f"{TEST_BOOK}::test_small_fee" in lineages(shop)[name]["former_ids"]) == is_linked
 
 
+def test_of_two_tests_that_could_be_a_renamed_one_the_closer_is(shop):
+    shop.commit({TEST_BOOK: suite(test_rate=["fee(250) == 2", "fee(0) == 0"])})
+    edited = {"test_rate_a": ["fee(901) == 9", "fee(1) == 0"], "test_rate_b": ["fee(251) == 2", "fee(1) == 0"]}
+    shop.commit({TEST_BOOK: suite(**edited)})
+    assert [name for name, test in lineages(shop).items() if test["former_ids"]] == ["test_rate_b"]
+
+
+def test_sharing_a_fixtures_assertions_does_not_link_two_tests(shop):
+    fixture = "import pytest\nfrom shop.book import fee\n\n\n@pytest.fixture\ndef till():\n"
+    fixture += "    assert fee(0) == 0\n    assert fee(1) == 0\n"
+    shop.commit({CONFTEST: fixture, TEST_BOOK: suite(test_fee=["fee(250) == 2"]).replace("():", "(till):")})
+    written = shop.commit({TEST_BOOK: suite(test_refund=["fee(-900) < 0"]).replace("():", "(till):")})
+    test = lineages(shop)["test_refund"]
+    assert (test["born"]["commit"], test["former_ids"]) == (written, [])
+
+
 def test_a_split_and_a_merge_keep_the_oldest_birth(shop):
     shop.commit({TEST_BOOK: suite(test_fee=["fee(250) == 2", "fee(900) == 9"], test_zero=["fee(0) == 0"])})
     shop.commit({TEST_BOOK: suite(test_a=["fee(250) == 2"], test_b=["fee(900) == 9"], test_zero=["fee(0) == 0"])})
