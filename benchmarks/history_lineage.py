@@ -134,7 +134,7 @@ def explain(test: dict[str, Any], key: str, theirs: Answer, wanted: str | None) 
     if key == "last_changed" and (wanted, "tidied") in events:
         return "git's commit only tidied it"
     if (theirs.born, "moved") in events:
-        return "we link it to a test whose checks it carries"
+        return "we link it to an earlier test, and git does not"
     if commit_of(test["born"]) not in (theirs.born, None):
         return "git links it to a removed test with like lines"
     return "other"

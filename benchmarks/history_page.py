@@ -51,7 +51,7 @@ def main() -> None:
         for name, action in ACTIONS.items():
             times = [page.evaluate(TIMED % action) for _ in range(ROUNDS)]
             print(f"{name}: median {statistics.median(times):.0f} ms, worst {max(times):.0f} ms")
-            page.keyboard.press("Escape")
+            page.evaluate("location.hash = ''")
 
 
 if __name__ == "__main__":

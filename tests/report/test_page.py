@@ -213,6 +213,7 @@ def test_nothing_is_cut_off_or_off_the_screen(visit, real_page, width):
         page.evaluate("for (let n = 0; n < 5; n++) document.querySelector('.opener[aria-expanded=false]')?.click()")
         assert page.locator(".details").count() > 0
         assert page.evaluate(spilling) == []
+    assert min(bar.bounding_box()["width"] for bar in page.locator(".bar").all()) > 300
 
 
 @at_both_widths
