@@ -5,9 +5,9 @@ import pytest
 from hypothesis import HealthCheck, settings
 from support import ROOT, Repo
 
-from auditor.collect.suite import Suite
 from auditor.engine.sample import SAMPLE
 from auditor.git.repository import Repository
+from auditor.symbolic.session.suite import AnalysedSuite
 from auditor.syntax.store import SyntaxStore
 
 settings.register_profile(
@@ -60,6 +60,6 @@ def suite_of(repo):
         commit = repo.commit(files)
         if not stores:
             stores.append(SyntaxStore(Repository.open(repo.path)))
-        return Suite(stores[0].repo.tree(commit), stores[0], previous)
+        return AnalysedSuite(stores[0].repo.tree(commit), stores[0], previous)
 
     return build

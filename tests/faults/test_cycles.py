@@ -64,5 +64,7 @@ def test_reach_goes_round_a_cycle_of_imports(shop):
             "src/shop/rates.py": "import shop.book\n\n\ndef rate(n):\n    return 100 if n else shop.book.fee(1)\n",
         }
     )
-    shop.patch({"src/shop/rates.py": "import shop.book\n\n\ndef rate(n):\n    return 99 if n else shop.book.fee(1)\n"})
+    shop.patch(
+        {"src/shop/rates.py": "import shop.book\n\n\ndef rate(n):\n    return int(1e2) if n else shop.book.fee(1)\n"}
+    )
     assert [(row["id"], row["evidence"]) for row in shop.check().report["symbols"]] == [("shop.rates.rate", "guarded")]

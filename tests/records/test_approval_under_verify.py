@@ -69,9 +69,9 @@ def test_approving_a_looser_check_does_not_approve_the_failure_that_it_hides(sho
 )
 def test_approved_code_stays_approved_unless_its_evidence_proves_weaker(shop, key, assertion, left):
     """`check` can't show that the old test takes the new branch. `verify` does, so its finding is about less code."""
-    code = "def fee(amount):\n    if amount % 7:\n        amount = divmod(amount, 100)[0]\n    return amount\n"
+    code = "def fee(amount):\n    if hash(amount):\n        amount = divmod(amount, 100)[0]\n    return amount\n"
     shop.commit({BOOK: "def fee(amount):\n    amount = amount // 100\n    return amount\n"})
-    tests = f"from shop.book import fee, tax\n\n\ndef test_new():\n    assert fee(7) == 7\n    assert {assertion}\n"
+    tests = f"from shop.book import fee, tax\n\n\ndef test_new():\n    assert fee(0) == 0\n    assert {assertion}\n"
     shop.patch({BOOK: code + "\n\ndef tax(amount):\n    return amount // 5\n", "tests/test_new.py": tests})
     (signed,) = shop.check().findings("self-graded")
     shop.run("approve", "--all", "--key", key)

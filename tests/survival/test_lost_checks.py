@@ -28,7 +28,7 @@ FOUND = "def found():\n    {}\n@pytest.mark.parametrize('a', found())\ndef test_
 GOLDEN = "assert open('a').read() in describe(1)"
 LOGGED = "import logging\ndef test_it(caplog):\n    add(1, 1)\n    assert 'x' in caplog.text"
 TIMED = "@pytest.mark.timeout(0.5)\n" + TEST
-AWAITED = "async def test_it():\n    assert await asyncio.wait_for(add(2, 2), timeout=0.5) == 4"
+AWAITED = "@pytest.mark.asyncio\nasync def test_it():\n    assert await asyncio.wait_for(add(2, 2), timeout=0.5) == 4"
 ONLY = "tag, = describe(1)['tags']\nassert tag == 1"
 FRESH = "@pytest.fixture\ndef cart():\n    return Cart()\ndef test_it(cart):\n    assert cart.total() == 0"
 SET_UP = (
