@@ -24,7 +24,7 @@ def _unledgered(audit: Audit, covered: set[str]) -> Iterator[Finding]:
     patch = audit.patch
     candidates = {test for test in patch.test_changes if is_patchs_own(patch, test)}
     for symbol, row in audit.evidence.by_symbol.items():
-        if row.evidence == "self-graded":
+        if row.evidence == "self-graded" and not any(audit.votes.voters(symbol)):
             candidates.update(test for test in audit.reaching(symbol) if audit.standing(test).bucket in ("A", "B"))
     vacuous = [subject for subject in subjects_in(patch.head, candidates - covered) if subject.vacuity()]
     if vacuous:
