@@ -62,6 +62,16 @@ def test_a_test_of_another_command_can_reject_the_patch(repo, test):
     assert outcome.report["run"]["outcomes"] == {"passed": 1, "failed": 1}
 
 
+def test_another_commands_stress_test_is_left_out_and_has_no_vote(repo):
+    stress = SLOW.replace("def test_add()", "@pytest.mark.parametrize('turn', range(501))\ndef test_add(turn)")
+    repo.commit(ADD | PLAIN | SUITES["tests/test_slow.py::test_add"] | {"tests/test_slow.py": stress})
+    repo.patch(TIDIED)
+    outcome = verify(repo)
+    assert not outcome.findings("voter-failed")
+    assert outcome.report["run"]["outcomes"]["passed"] == 1
+    assert not outcome.tests["tests/test_slow.py::test_add"]["votes"]
+
+
 def test_a_django_test_gets_its_database(repo):
     repo.commit(ADD | DJANGO)
     repo.patch(TIDIED)

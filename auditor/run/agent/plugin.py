@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 import time
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -85,6 +86,9 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
     if trial := order():
         plan.update(only=trial["cases"], leave_out=[])
     cases = {item: case_id(item.nodeid) for item in items}
+    if job["max_cases"] is not None:
+        sizes = Counter(map(without_parameters, cases.values()))
+        items[:] = [item for item in items if sizes[without_parameters(cases[item])] <= job["max_cases"]]
     if plan["only"] is not None:
         only, present = set(plan["only"]), set(cases.values())
         # A parameter's id may come from production code, so a case that is not here stands for its whole test.

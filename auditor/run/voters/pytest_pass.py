@@ -60,6 +60,7 @@ class PytestPass:
                 job={
                     "files": share.files,
                     "other_roots": share.other_roots,
+                    "max_cases": share.max_cases,
                     "django": django_project(overlay.tests, share.root),
                     "docstrings": docstrings,
                     "hidden_variables": runner.hidden_variables,

@@ -10,12 +10,16 @@ from auditor.collect.search import Search
 from auditor.collect.settings import NAMING
 from auditor.run.process.overlay import OverlayTree
 
+# Projects keep stress tests out of the plain run because they repeat for minutes. No patch should wait for those.
+MAX_CASES_ASIDE = 500
+
 
 class Share(Struct, frozen=True):
     root: str  # the folder that pytest starts in
     files: list[str] | None  # None for all that it finds
     arguments: list[str] = []
     other_roots: list[str] = []  # sub-projects to keep out of
+    max_cases: int | None = None  # a test with more is left out
 
 
 def shares_of(overlay: OverlayTree, files: Collection[str] | None, user_arguments: Sequence[str]) -> list[Share]:
@@ -59,4 +63,4 @@ def _share_of(search: Search, paths: list[str]) -> Share:
     arguments += [f"--doctest-glob={posixpath.basename(path)}" for path in doctests if not path.endswith(".py")]
     # pytest collects a file that it is given, whatever its name or folder.
     arguments += [posixpath.relpath("/" + path, "/" + settings.root) for path in paths]
-    return Share(settings.root, paths, arguments)
+    return Share(settings.root, paths, arguments, max_cases=MAX_CASES_ASIDE)
