@@ -7,8 +7,8 @@ from collections.abc import Mapping
 
 from auditor.changes.canonical_code import NameMeanings, canonical_code
 from auditor.project.bindings import header, is_dead, only_binds, without_type_arguments
-from auditor.project.decorators import decorator_name, reads_annotations
-from auditor.project.inert import external_name, has_fields, is_inert
+from auditor.project.decorators import is_label, reads_annotations
+from auditor.project.inert import FIELD_KINDS, external_name, has_fields, is_inert
 from auditor.project.mentions import chains_in
 from auditor.project.project import Project
 from auditor.project.symbol import Symbol
@@ -19,8 +19,6 @@ from auditor.syntax.tree import Tree
 from auditor.syntax.uses import Chain
 from auditor.syntax.words import words_in
 
-_LABELS = frozenset({"override", "final", "no_type_check", "type_check_only"})  # decorators for type checkers
-_FIELD_KINDS = frozenset({"ClassVar", "InitVar", "KW_ONLY"})
 _ALL = Name("__all__")
 
 
@@ -92,7 +90,7 @@ class Behaviour:
         if any(reads_annotations(self.project, cls, definition) for definition in self.project.bindings(cls)):
             return annotation
         if has_fields(self.project, cls):
-            return tuple(node for node in walk(annotation) if final_name(node) in _FIELD_KINDS)
+            return tuple(node for node in walk(annotation) if final_name(node) in FIELD_KINDS)
         return ()
 
 
@@ -109,7 +107,7 @@ def plainly_differs(base: Project, head: Project, symbol: Symbol) -> bool:
 
 
 def _without_labels(decorators: tuple[Expr, ...]) -> tuple[Expr, ...]:
-    return tuple(decorator for decorator in decorators if decorator_name(decorator) not in _LABELS)
+    return tuple(decorator for decorator in decorators if not is_label(decorator))
 
 
 def _has_effect(statement: Statement) -> bool:

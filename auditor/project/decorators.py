@@ -12,6 +12,7 @@ from auditor.syntax.uses import Chain
 
 # Libraries whose decorators wrap or label a function, and leave calling it to the code that names it.
 _WRAPPING = frozenset({*sys.stdlib_module_names, "typing_extensions", "pytest", "hypothesis", "mock", "deprecated"})
+_LABELS = frozenset({"override", "final", "no_type_check", "type_check_only"})
 _ACCESSORS = frozenset({"setter", "getter", "deleter"})
 _IGNORE_ANNOTATIONS = ("click.", "attr")
 
@@ -26,6 +27,11 @@ def decorator_chain(decorator: Expr) -> Chain:
 def decorator_name(decorator: Expr) -> str:
     """The "route" of `@app.route("/")`."""
     return decorator_chain(decorator)[-1]
+
+
+def is_label(decorator: Expr) -> bool:
+    """Whether a decorator only speaks to type checkers."""
+    return decorator_name(decorator) in _LABELS
 
 
 def resolve_decorator(project: Project, path: str, decorator: Expr) -> Resolved:

@@ -24,6 +24,7 @@ from auditor.syntax.queries import body_of, dotted, walk
 from auditor.syntax.tree import NONE, Constant, Str
 from auditor.syntax.words import words_in
 
+FIELD_KINDS = frozenset({"ClassVar", "InitVar", "KW_ONLY"})  # annotations that change what a field is
 _TYPE_MODULES = ("typing.", "typing_extensions.", "collections.abc.", "builtins.")
 _TYPE_MAKERS = ("TypeVar", "ParamSpec", "TypeVarTuple", "NewType", "TypeAliasType", "TypedDict")
 _METADATA = frozenset(

@@ -7,7 +7,7 @@ from auditor.changes.statements.forms import FormMaker, Side
 from auditor.changes.statements.units import BARE_RETURNS, Position, Unit, UnitReader
 from auditor.project.bindings import header, only_binds, without_type_arguments
 from auditor.project.decorators import reads_annotations
-from auditor.project.inert import external_name, has_fields, is_inert
+from auditor.project.inert import FIELD_KINDS, external_name, has_fields, is_inert
 from auditor.project.symbol import Symbol
 from auditor.syntax.import_targets import import_target
 from auditor.syntax.module import Definition, Scope, Within, names_bound_by
@@ -36,7 +36,6 @@ from auditor.syntax.queries import bound_names, walk
 from auditor.syntax.tree import FALSE, Node
 from auditor.syntax.words import words_in
 
-_FIELD_KINDS = frozenset({"ClassVar", "InitVar", "KW_ONLY"})
 _FOR_TYPE_CHECKERS = Assign((Name("TYPE_CHECKING"),), FALSE)  # It saves importing `typing`.
 
 
@@ -125,7 +124,7 @@ class SymbolCode:
             if any(reads_annotations(self._project, holder, each) for each in self._project.bindings(holder)):
                 plain = plain._replace(annotations=(("", self._outside.form(node.annotation)),))
             else:
-                kinds = sorted(words_in(node.annotation) & _FIELD_KINDS) if has_fields(self._project, holder) else []
+                kinds = sorted(words_in(node.annotation) & FIELD_KINDS) if has_fields(self._project, holder) else []
                 plain = plain._replace(annotations=(("", Name(" ".join(kinds))),))
             node = Assign((node.target,), node.value or Name("<required>"))
         if only_binds(node) and node != _FOR_TYPE_CHECKERS:  # Any other is one of its scope's effects.

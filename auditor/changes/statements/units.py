@@ -10,7 +10,7 @@ from auditor.changes.model import Condition, Path, StatementKind
 from auditor.changes.statements.facts import Fact, facts_of
 from auditor.changes.statements.forms import FormMaker
 from auditor.changes.statements.messages import is_logging, only_reads
-from auditor.project.decorators import decorator_name
+from auditor.project.decorators import is_label
 from auditor.syntax.dead_code import always_jumps, fixed_truth
 from auditor.syntax.nodes import (
     ClassDef,
@@ -38,7 +38,6 @@ from auditor.syntax.nodes import (
 from auditor.syntax.positions import Lines, Located
 from auditor.syntax.tree import NONE, Constant, Node
 
-_LABELS = frozenset({"override", "final", "no_type_check", "type_check_only"})
 _FINALLY = Fact(Name("<finally>"), holds=True)
 _RERAISE = Raise(None, None)
 BARE_RETURNS = (Return(None), Return(NONE))
@@ -104,7 +103,7 @@ class UnitReader:
     def decorators(self, definition: Located, position: Position) -> Iterator[Unit]:
         assert isinstance(definition.node, (FunctionDef, ClassDef))
         for decorator, lines in zip(definition.node.decorators, definition.decorators, strict=True):
-            if decorator_name(decorator) not in _LABELS:
+            if not is_label(decorator):
                 yield replace(self.unit(decorator, lines, position), kind="decorator")
 
     def defaults(self, function: FunctionDef, lines: Lines, position: Position) -> Iterator[Unit]:
