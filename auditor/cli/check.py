@@ -16,7 +16,7 @@ from auditor.errors import AuditError
 from auditor.git.repository import Repository
 from auditor.git.revisions import Revisions
 
-_LISTING_TESTS = frozenset({"full", "json", "markdown"})
+_LISTING_TESTS = frozenset({"full", "json"})
 _SHOWING_CHAINS = frozenset({"json", "markdown"})
 
 
@@ -43,10 +43,11 @@ def command(request: PatchRequest, staged: bool, service_request: ServiceRequest
     uses_service = service_request != ServiceRequest()
     if staged and uses_service:
         raise click.UsageError("--staged audits the index, so it has no pull request to read or comment on.")
-    if not uses_service:
-        formats = {output.format for output in outputs}
-        with_tests, with_chains = bool(formats & _LISTING_TESTS), bool(formats & _SHOWING_CHAINS)
-        request = replace(request, options=replace(request.options, with_tests=with_tests, with_chains=with_chains))
+    formats = {output.format for output in outputs}
+    if uses_service:
+        formats.add("markdown")  # for the comment and the step summary
+    with_tests, with_chains = bool(formats & _LISTING_TESTS), bool(formats & _SHOWING_CHAINS)
+    request = replace(request, options=replace(request.options, with_tests=with_tests, with_chains=with_chains))
 
     def audit() -> Report:
         if staged:

@@ -1,12 +1,13 @@
 """From an audit to its report."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
 from auditor.engine.audit import Audit
 from auditor.engine.broken_records import record_obstacles
+from auditor.engine.finding import Finding
 from auditor.engine.findings import collect_findings
 from auditor.engine.frozen import freeze_rows
 from auditor.engine.obstacle import Obstacle
@@ -15,13 +16,14 @@ from auditor.engine.result import Report, SymbolRow, TestRow
 from auditor.engine.verdict import decide, exit_status
 from auditor.git.failures import ShallowHistory
 from auditor.records.freezes.freezes import FREEZE_FILE
+from auditor.records.node_ids import path_of
 from auditor.records.policy import POLICY_FILES
 from auditor.records.records import is_ledger_path
 from auditor.symbolic.session.vacuity import loading_silences
 
 
 def report_on(audit: Audit, *, with_tests: bool = True) -> Report:
-    """Without `with_tests`, do only the work that the verdict needs: list no tests, and count no voters."""
+    """Without `with_tests`, list only the tests that are left out, and count no voters. The verdict is the same."""
     patch = audit.patch
     with loading_silences(patch.head.forms) if with_tests else contextlib.nullcontext():
         findings = collect_findings(audit, ("records", "code", "verify") if audit.run else ("records", "code"))
@@ -41,7 +43,7 @@ def report_on(audit: Audit, *, with_tests: bool = True) -> Report:
         require=require,
         processes=tuple(map(str, patch.authorship.identity.processes)),
         obstacles=obstacles,
-        tests=_tests(audit) if with_tests else (),
+        tests=_tests(audit) if with_tests else _left_out(audit, findings),
         symbols=symbols,
         statements=audit.evidence.rows,
         findings=tuple(findings),
@@ -74,6 +76,17 @@ def _with_voters(audit: Audit) -> tuple[SymbolRow, ...]:
 def _tests(audit: Audit) -> tuple[TestRow, ...]:
     rows = map(audit.standing, audit.patch.head.tests)
     return tuple(replace(row, reaches_change=True) if row.id in audit.reaching_change else row for row in rows)
+
+
+def _left_out(audit: Audit, findings: Iterable[Finding]) -> tuple[TestRow, ...]:
+    """The tests in C and D. The patch changed each of them, or else a finding names it."""
+    patch = audit.patch
+    changed = {test_id for test_id, change in patch.test_changes.items() if change.kind != "kept"}
+    named = {test_id for finding in findings for test_id in finding.tests} - changed
+    files = set(map(path_of, named))
+    remaining = named.intersection(test.id for path in files for test in patch.head.tests_in(path))
+    rows = map(audit.standing, sorted(changed | remaining))
+    return tuple(row for row in rows if row.bucket in ("C", "D"))
 
 
 def _not_audited(patch: Patch) -> tuple[str, ...]:

@@ -71,10 +71,10 @@ def _changed_lines(report: Report) -> Iterator[str]:
     if lines := listing.changed_lines(summary.other_statements(report), SOURCE_LINES):
         yield folded("Lines not shown above", markdown_block(fitting(lines, TABLE_BYTES), "diff"))
     rows = [
-        (code(row.id), row.change, row.evidence, row.voters or 0, code(row.chain[0]) if row.chain else "")
+        (code(row.id), row.change, row.evidence, code(row.chain[0]) if row.chain else "")
         for row in wording.weakest_first(report.symbols)
     ]
-    yield folded("Each symbol, weakest first", table(("Symbol", "Change", "Evidence", "Voters", "Reached from"), rows))
+    yield folded("Each symbol, weakest first", table(("Symbol", "Change", "Evidence", "Reached from"), rows))
 
 
 def _run(report: Report) -> Iterator[str]:
@@ -118,15 +118,15 @@ def _seals(report: Report) -> Iterator[str]:
 
 
 def _left_out(report: Report) -> Iterator[str]:
-    tests = sorted(wording.left_out(report), key=lambda test: (test.bucket == "C", not test.reaches_change))
+    left_out = (test for test in report.tests if test.bucket in ("C", "D"))
+    tests = sorted(left_out, key=lambda test: (test.bucket == "C", test.id))
     if not tests:
         return
     yield "### Which tests are C or D, and so left out?"
     rows = [
         (file_link(path_of(test.id), report.head, label=test.id), test.bucket, prose(test.reason)) for test in tests
     ]
-    tables = [table(("Test", "Bucket", "Why"), rows), table(wording.BUCKET_HEADERS, wording.bucket_rows(report))]
-    yield folded(f"{len(tests):,} of {len(report.tests):,}", "\n\n".join(tables))
+    yield folded(count(len(tests), "test"), table(("Test", "Bucket", "Why"), rows))
 
 
 def _freezes(report: Report) -> Iterator[str]:

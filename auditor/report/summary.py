@@ -1,12 +1,11 @@
 """What a report says about the patch as a whole, whichever format shows it."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 
 from auditor.engine.finding import Finding
 from auditor.engine.result import Report, StatementRow
-from auditor.report.wording import by_urgency, count, counted, evidence_tally, is_open, is_weak, short, some
+from auditor.report.wording import by_urgency, count, evidence_tally, is_open, is_weak, short, some
 
 MEANINGS = {
     "blocked": "the patch removes or undermines evidence",
@@ -131,8 +130,6 @@ def totals(report: Report) -> Iterator[str]:
         yield f"Not measured by a break: {inferred:,}."
     if lenient := sum(bool(row.unnoticed) and row.evidence != "untested" for row in report.statements):
         yield f"Tests notice only some breaks of {count(lenient, 'statement')}."
-    if buckets := Counter[str](sorted(test.bucket for test in report.tests)):
-        yield f"Tests by bucket: {counted(buckets)}."
 
 
 def left_aside(report: Report, names: int) -> Iterator[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from auditor.engine.finding import Finding
 from auditor.engine.obstacle import Obstacle
-from auditor.engine.result import Report, StatementRow, SymbolRow, TestRow
+from auditor.engine.result import Report, StatementRow, SymbolRow
 from auditor.records.node_ids import path_of
 
 LONGEST_LINE = 200
@@ -93,10 +93,6 @@ def is_weak(statement: StatementRow) -> bool:
 def evidence_tally(statements: Iterable[StatementRow]) -> str:
     found = Counter[str](statement.evidence for statement in statements)
     return counted({evidence: found[evidence] for evidence in EVIDENCE})
-
-
-def left_out(report: Report) -> list[TestRow]:
-    return [test for test in report.tests if test.bucket in "CD"]
 
 
 def tally(findings: Sequence[Finding], joint: str = ", ") -> str:

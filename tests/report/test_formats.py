@@ -107,8 +107,18 @@ def test_text_gives_the_findings_of_the_full_audit_without_listing_tests(stopped
     text, full = check(stopped), check(stopped, "--format", "full")
     assert text.status == full.status == 1
     assert all(finding["fingerprint"] in text.stdout for finding in stopped.check().findings("check-weakened"))
-    assert "Tests by bucket" in full.stdout
-    assert "Tests by bucket" not in text.stdout
+    assert "reach the change" in full.stdout
+    assert "reach the change" not in text.stdout
+
+
+def test_markdown_is_the_same_whether_or_not_every_test_is_listed(shop, tmp_path):
+    shop.commit({"tests/test_other.py": "def test_other():\n    assert len('a') == 1\n"})
+    hook = "def pytest_runtest_setup(item):\n    item.add_marker('xfail')\n"
+    shop.patch(REFACTOR | {TEST_BOOK: SAMPLE[TEST_BOOK].replace("== 2", "== 3"), "conftest.py": hook})
+    alone = check(shop, "--format", "markdown").stdout
+    assert alone == check(shop, "--format", "markdown", "--format", f"json={tmp_path / 'audit.json'}").stdout
+    assert f"| `{TEST_BOOK}::test_fee` | C |" in alone
+    assert "| `tests/test_other.py::test_other` | D |" in alone
 
 
 def test_one_run_writes_several_formats(stopped, tmp_path):
