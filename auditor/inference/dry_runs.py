@@ -28,14 +28,16 @@ class DryRun:
 
     def __init__(self, test: Test, record: Record, reach: Reach, work: int) -> None:
         self.work = work  # about as many statements as it cost to follow
+        self._is_over_budget = work > _OVERHEAD + _BUDGET
         self._test = test
         self._record = record
         self._reach = reach
 
-    def cost_for(self, symbol: Symbol) -> int:
-        """A run that ends short of a symbol counts double, since less likely tests seldom get further."""
-        is_short = self.work > _OVERHEAD + _BUDGET and symbol not in self._record.used
-        return self.work * 2 if is_short else self.work
+    def is_inconclusive(self, symbol: Symbol) -> bool:
+        """Whether it ran out of budget, or lost sight of the code without getting to a symbol."""
+        record = self._record
+        saw_everything = record.is_complete and not record.loose and not record.attributes
+        return self._is_over_budget or not (symbol in record.used or saw_everything or self.mocks(symbol))
 
     def takes(self, symbol: Symbol, path: Path) -> bool:
         return self._record.takes(symbol, path)
@@ -54,7 +56,7 @@ class DryRun:
         record = self._record
         if symbol in record.loose or symbol in record.named:
             return True
-        if not record.mocked and (not record.is_complete or self.work > _OVERHEAD + _BUDGET):
+        if not record.mocked and (not record.is_complete or self._is_over_budget):
             return True  # So much went unseen that the graph would say what it has said already.
         if not symbol.path.endswith(".py") and not record.used.isdisjoint(self._reach.carriers(symbol)):
             return True

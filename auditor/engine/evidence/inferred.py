@@ -1,9 +1,10 @@
 """Evidence under `check`: who can be shown to run a statement. Whether they would notice a fault is assumed."""
 
 from functools import cache
+from itertools import chain
 
 from auditor.changes.model import ChangedStatement, Path
-from auditor.engine.evidence.runners import Runners
+from auditor.engine.evidence.runners import Runners, Search
 from auditor.engine.evidence.support import Support, weakest
 from auditor.engine.evidence.votes import Votes
 from auditor.engine.patch import Patch
@@ -65,38 +66,34 @@ class InferredEvidence:
         return self._of_path(statement.symbol, None if statement.symbol in self._added else (), is_new=False)
 
     def _find_support(self, symbol: Symbol, path: Path | None, is_new: bool) -> Support:
-        """One voter is enough. It has to be shown to take a new path, and not shown to miss any other."""
-        proving = {prop.row.id for prop in self._votes.checks_reaching(symbol) if self._votes.property_row(prop).votes}
-        proving = set() if is_new else proving
-        best = None
-        for voter in self._runners.voters(symbol, path, must_be_shown=is_new):
-            if self._votes.is_property(voter):
-                best = best if best and self._votes.is_property(best) else voter
-                proving.update(prop.row.id for prop in self._patch.properties_of(voter))
-            else:
-                best = best or voter
-                if not self._patch.is_ledgered(voter):
-                    break
+        """One voter is enough."""
+        search = self._runners.search(symbol, path, is_new)
+        properties = list(filter(self._votes.is_property, search.runners))
+        proving = {prop.row.id for test in properties for prop in self._patch.properties_of(test)}
+        if not is_new:
+            checks = self._votes.checks_reaching(symbol)
+            proving.update(prop.row.id for prop in checks if self._votes.property_row(prop).votes)
+        best = next(iter(properties or search.runners), None)
         verb = "takes this new path" if is_new else "reaches it"
         if proving:
             return Support("proven", f"the property {min(proving)} {verb}", best, frozenset(proving))
         if best:
             return Support("guarded", f"an old test {verb}", best)
-        return self._of_non_voters(symbol, path, is_new)
+        return self._of_non_voters(symbol, path, is_new, search)
 
-    def _of_non_voters(self, symbol: Symbol, path: Path | None, is_new: bool) -> Support:
-        has_voters = next(self._votes.voters(symbol), None) is not None
-        test = self._runners.first_of(self._votes.written(symbol), symbol, path)
-        test = test or self._runners.first_of(self._votes.without_vote(symbol, has_voters), symbol, path)
+    def _of_non_voters(self, symbol: Symbol, path: Path | None, is_new: bool, search: Search) -> Support:
+        test = self._runners.first_of(chain(self._votes.written(symbol), search.non_voters), symbol, path)
         if test or (self._votes.checks_reaching(symbol) and not is_new):
             evidence: Evidence = "self-graded"
         else:
             evidence = "untested"
-        if not has_voters:
+        if not search.ruled_out:
             return Support(evidence, _NO_VOTERS[evidence], test)
         if is_new:
             return Support(evidence, "no old test is shown to take this new path", test)
-        if self._runners.is_mocked(symbol):
+        if search.was_cut_short:
+            return Support(evidence, "the likeliest old tests don't run it, and there are too many to try", test)
+        if any(self._runners.mocks(voter, symbol) for voter in search.ruled_out):
             return Support(evidence, "old tests replace it with a mock", test)
         return Support(evidence, "no old test runs it, to judge by their arguments and mocks", test)
 

@@ -1,6 +1,11 @@
-"""Which of the tests that reach a symbol can be shown to run a given path through it."""
+"""Which of the tests that reach a symbol can be shown to run a given path through it.
 
-from collections.abc import Iterator, Set
+Each test is judged by its own dry run, whatever others there are. So one more test can only add evidence, unless it
+brings the search to one of its two limits.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 
 from auditor.changes.model import Path
@@ -8,14 +13,23 @@ from auditor.engine.evidence.votes import Votes
 from auditor.engine.patch import Patch
 from auditor.inference.dry_runs import DryRun, DryRuns
 from auditor.inference.record import Record
-from auditor.models.patching import PATCHERS
 from auditor.project.symbol import Symbol
 from auditor.syntax.nodes import Call, Keyword, Starred
 from auditor.syntax.queries import final_name, walk
-from auditor.syntax.words import words_in
 
-_MANY = 30  # tests
-_MAX_WORK = 1000  # for the dry runs that one question may look at, in statements followed
+# Limits on one search, in statements followed. Ledgered tests count towards neither.
+_MAX_WORK = 20_000
+_MAX_WASTED = 1500  # in looking for a new path, by the dry runs that are inconclusive
+
+
+@dataclass
+class Search:
+    """What was found among the tests that reach a symbol, up to the first ordinary voter that takes the path."""
+
+    runners: list[str] = field(default_factory=list)  # the voters that take it, ledgered ones first
+    ruled_out: list[str] = field(default_factory=list)  # the other voters
+    non_voters: list[str] = field(default_factory=list)
+    was_cut_short: bool = False
 
 
 class Runners:
@@ -25,53 +39,47 @@ class Runners:
         self._run = cache(self._make_run)
         self._old_call = cache(self._make_old_call)
 
-    def voters(self, symbol: Symbol, path: Path | None, must_be_shown: bool) -> Iterator[str]:
-        """Those that may take the path, or that are shown to. Ledgered tests come first.
+    def search(self, symbol: Symbol, path: Path | None, is_new: bool) -> Search:
+        """A voter has to be shown to take a new path, and not shown to miss an old one.
 
         With no path, the name graph alone decides.
         """
-        if path is None or _is_module(symbol):
-            yield from () if must_be_shown else self._votes.voters(symbol)
-            return
-        # Too many tests can't all be ruled out, except by a mock.
-        work = _MAX_WORK if len(self._votes.reaching(symbol)) > _MANY and not must_be_shown else 0
-        for voter in self._votes.voters(symbol):
-            is_ledgered = self._patch.is_ledgered(voter)
-            if work < _MAX_WORK or is_ledgered:
-                run = self._run(voter, old_checks_only=True)
-                work += 0 if is_ledgered else run.cost_for(symbol)
-                if self._takes(run, symbol, path) if must_be_shown else self._may_take(run, symbol, path):
-                    yield voter
-            elif must_be_shown:
-                return
-            elif not self._mocks(voter, symbol):
-                yield voter
-
-    def first_of(self, tests: Set[str], symbol: Symbol, path: Path | None) -> str | None:
-        """A test that may take the path, with all the checks that it has at head."""
-        work = 0
-        for test in self._votes.likeliest_first(tests, symbol):
-            if path is None or _is_module(symbol) or work > _MAX_WORK:
-                return test
-            run = self._run(test, old_checks_only=False)
+        found = Search()
+        work = wasted = 0
+        for test in self._votes.likeliest_first(symbol):
+            if not self._votes.votes_on(test, symbol):
+                found.non_voters.append(test)
+                continue
+            takes = self._is_runner(test, symbol, path, is_new)
+            (found.runners if takes else found.ruled_out).append(test)
+            if self._patch.is_ledgered(test):
+                continue
+            if takes or _is_module(symbol):
+                break
+            run = self._run(test, old_checks_only=True)
             work += run.work
-            if run.may_take(symbol, path):
+            if is_new and run.is_inconclusive(symbol):
+                wasted += run.work
+            if work > _MAX_WORK or wasted > _MAX_WASTED:
+                found.was_cut_short = True
+                break
+        return found
+
+    def first_of(self, tests: Iterable[str], symbol: Symbol, path: Path | None) -> str | None:
+        """A test that may take the path, with all the checks that it has at head."""
+        for test in tests:
+            if path is None or _is_module(symbol) or self._run(test, old_checks_only=False).may_take(symbol, path):
                 return test
         return None
 
-    def is_mocked(self, symbol: Symbol) -> bool:
-        """Whether the likeliest voter replaces it."""
-        voter = next(self._votes.voters(symbol), None)
-        return voter is not None and self._mocks(voter, symbol)
+    def mocks(self, voter: str, symbol: Symbol) -> bool:
+        return self._run(voter, old_checks_only=True).mocks(symbol)
 
-    def _mocks(self, voter: str, symbol: Symbol) -> bool:
-        suite = self._patch.head
-        test = suite.tests[voter]
-        definitions = (test.definition, *(fixture.definition for fixture in suite.fixtures_of(test)))
-        for words in (words_in(each.node) for each in definitions if each):
-            if not PATCHERS.isdisjoint(words) and any(word.endswith(symbol.name) for word in words):
-                return self._run(voter, old_checks_only=True).mocks(symbol)
-        return False
+    def _is_runner(self, voter: str, symbol: Symbol, path: Path | None, is_new: bool) -> bool:
+        if path is None or _is_module(symbol):
+            return not is_new
+        run = self._run(voter, old_checks_only=True)
+        return self._takes(run, symbol, path) if is_new else self._may_take(run, symbol, path)
 
     def _takes(self, run: DryRun, symbol: Symbol, path: Path) -> bool:
         if run.takes(symbol, path):

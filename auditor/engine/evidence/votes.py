@@ -13,8 +13,6 @@ from auditor.engine.result import PropertyRow
 from auditor.engine.run_results import RunResults
 from auditor.project.symbol import Symbol, is_dunder
 
-_FEW = 20  # tests. Finding out whether one votes takes about a millisecond.
-
 
 class Votes:
     def __init__(self, patch: Patch, run: RunResults | None, standings: Standings) -> None:
@@ -26,24 +24,23 @@ class Votes:
         """The tests that reach a symbol, whether or not they vote."""
         return self._patch.statically_reaching(symbol)
 
+    def likeliest_first(self, symbol: Symbol) -> Iterator[str]:
+        """The same tests, one by one. The ledgered ones come before any other."""
+        return self._by_likelihood(self.reaching(symbol), symbol)
+
+    def votes_on(self, test_id: str, symbol: Symbol) -> bool:
+        """For a test that reaches the symbol."""
+        return self._standings.of(test_id).votes and self._old_checks_reach(test_id, symbol)
+
     def voters(self, symbol: Symbol) -> Iterator[str]:
         """The tests that vote on a symbol, likeliest first."""
-        for test_id in self.likeliest_first(self.reaching(symbol), symbol):
-            if self._standings.of(test_id).votes and self._old_checks_reach(test_id, symbol):
-                yield test_id
+        return (test for test in self.likeliest_first(symbol) if self.votes_on(test, symbol))
 
-    def written(self, symbol: Symbol) -> set[str]:
-        """The tests that reach a symbol, and that the patch wrote or gave new checks."""
+    def written(self, symbol: Symbol) -> Iterator[str]:
+        """The tests that reach a symbol, and that the patch wrote or gave new checks. The likeliest come first."""
         changes = self._patch.test_changes
-        edited = changes.keys() & self.reaching(symbol)
-        return {test for test in edited if changes[test].kind != "kept" or changes[test].gained_checks}
-
-    def without_vote(self, symbol: Symbol, has_voters: bool) -> Set[str]:
-        """The tests that reach a symbol and don't vote on it. They aren't looked for among a great many voters."""
-        reaching = self.reaching(symbol)
-        if not has_voters:
-            return reaching
-        return {test for test in reaching if not self._standings.of(test).votes} if len(reaching) <= _FEW else set()
+        own = {test for test, change in changes.items() if change.kind != "kept" or change.gained_checks}
+        return (test for test in self._by_likelihood(own, symbol) if test in self.reaching(symbol))
 
     def count_voters(self, symbol: Symbol, voting: Set[str]) -> int:
         """How many of the `voting` tests vote on a symbol, plus the voting ledger checks that cover no test."""
@@ -78,7 +75,7 @@ class Votes:
             return replace(row, votes=False, reason=f"{first.id} has no vote: {first.reason}")
         return replace(row, bits=1) if probe and probe.witness else row
 
-    def likeliest_first(self, test_ids: Set[str], symbol: Symbol) -> Iterator[str]:
+    def _by_likelihood(self, test_ids: Set[str], symbol: Symbol) -> Iterator[str]:
         """Ledgered tests, then those named after the symbol, that mention it, that are named after its module."""
         ledgered = self._patch.ledgered & test_ids
         yield from sorted(ledgered)
