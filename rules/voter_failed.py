@@ -21,7 +21,8 @@ def check(audit: Audit) -> Iterator[Finding]:
     causes: dict[object, list[VoterFailure]] = {}
     for failure in audit.run.failures:
         if not patch.policy.excludes(path_of(failure.test)):
-            causes.setdefault((failure.outcome, failure.steady, failure.on_base, failure.cause), []).append(failure)
+            cause = (failure.outcome, failure.steady, failure.passes_alone, failure.on_base, failure.cause)
+            causes.setdefault(cause, []).append(failure)
     change = production_change(patch) if causes else None
     replaced = _replaced_tests(patch)
     for failures in causes.values():
@@ -56,8 +57,9 @@ def _replaced_tests(patch: Patch) -> set[str]:
 def _message(failure: VoterFailure, others: int) -> str:
     before = "passes" if failure.on_base == "passed" else "is an expected failure"
     after = OUTCOME_PHRASES[failure.outcome] if failure.steady else "only sometimes passes"
+    order = " It passes when it runs alone." if failure.passes_alone else ""
     more = f" The same goes for {others} more." if others else ""
-    return f"{failure.test} {before} on the base, and {after} on the patch's code.{more}"
+    return f"{failure.test} {before} on the base, and {after} on the patch's code.{order}{more}"
 
 
 _BUG = {BOOK: "def fee(amount):\n    return -(-amount // 100)\n"}

@@ -27,6 +27,7 @@ class VoterFailure(Struct, frozen=True, kw_only=True):
 
     test: str
     steady: bool = True  # False if it also passed there, when repeated
+    passes_alone: bool = False  # it fails only after the tests that come before it
     outcome: str  # on the patch's code, such as "failed" or "skipped"
     on_base: str = "passed"  # or "xfailed"
     cases: tuple[str, ...] = ()  # node ids with their parameters

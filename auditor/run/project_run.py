@@ -1,4 +1,4 @@
-"""Run the project: the properties first, then the base's tests, then the patch's own, and then the breaks."""
+"""Run the project: the properties first, then the base's tests beside the patch's own, and then the breaks."""
 
 import time
 from collections import Counter
@@ -47,9 +47,7 @@ def _run(runner: Runner) -> ProjectRun:
     voters = Voters(runner)
     props = runnable_properties(patch, options.fixes)
     examinations, ledgered = examine_properties(runner, props)
-    own_tests = OwnTests(runner)
-    others = voters.run(already_run=ledgered.votes.keys(), meanwhile=lambda: _audit_statically(patch))
-    own = own_tests.run()
+    others, own = _run_tests(runner, voters, ledgered)
     obstacles = (*runner.import_obstacles(), *run_obstacles(others))
     shown, shown_votes = redact(examinations) if options.redact else (examinations, ledgered)
     tally = Tally(shown_votes.votes | others.votes, others.cut_short)
@@ -76,6 +74,20 @@ def _run(runner: Runner) -> ProjectRun:
     return ProjectRun(
         results=results, interpreter=runner.interpreter, examinations=shown, clients=frozenset(runner.clients)
     )
+
+
+def _run_tests(runner: Runner, voters: Voters, ledgered: Tally) -> tuple[Tally, OwnResults]:
+    """The base's tests keep one core. The static audit and the patch's own tests use the others."""
+    voters.begin(ledgered.votes)
+    own_tests = OwnTests(runner)
+    _audit_statically(runner.patch)
+    if own_tests.run_beside_voters:
+        own_tests.run()
+        tally = voters.finish(had_company=True)
+    else:
+        tally = voters.finish(had_company=False)
+        own_tests.run()
+    return tally, own_tests.conclude()
 
 
 def _audit_statically(patch: Patch) -> None:

@@ -1,5 +1,6 @@
 """Who executes a changed statement: in threads, child processes, shared fixtures and on import too."""
 
+import pytest
 from run.samples import ADD, TIDIED, evidence, lines, verify
 
 FUNCTIONS = ("direct", "dormant", "threaded", "spawned", "forked", "dynamic", "shared", "on_import", "Box.open")
@@ -218,3 +219,21 @@ def test_a_test_may_take_away_what_the_switches_use(repo):
     repo.commit(ADD | {"tests/test_a.py": test})
     repo.patch(TIDIED)
     assert verify(repo).verdict == "guarded"
+
+
+@pytest.mark.parametrize(
+    ("flags", "environment"),
+    [([], "{}"), ([], "dict(os.environ, PYTHONPATH='elsewhere')"), (["-I"], "None"), (["-u", "-E"], "None")],
+    ids=["no variables", "its own search path", "isolated", "ignoring the variables"],
+)
+def test_a_child_python_is_pinned_and_measured_whatever_its_environment(repo, flags, environment):
+    test = f"""
+        import os, subprocess, sys
+
+        def test_child():
+            command = [sys.executable, *{flags}, "-c", "import app; print(app.add(2, 2))"]
+            assert subprocess.check_output(command, cwd="/", env={environment}) == b"4\\n"
+    """
+    repo.commit(ADD | {"tests/test_a.py": test})
+    repo.patch(TIDIED)
+    assert evidence(verify(repo)) == {"app.add": "guarded"}

@@ -1,7 +1,5 @@
 """Breaking changed statements: who gets the credit, and what a break may not do to the run."""
 
-import json
-
 import pytest
 from run.samples import ADD, ALSO_SOUND, ORDINARY, TEST_ADD, TIDIED, WITNESS, cap, evidence, lines, verify
 from run.samples import with_property as add_property
@@ -178,39 +176,6 @@ def test_a_thread_that_an_import_starts_is_there_for_each_break(repo):
     repo.commit({"app.py": pool + ADD["app.py"]} | tests)
     repo.patch({"app.py": pool + TIDIED["app.py"]})
     assert lines(verify(repo)) == {"return sum([a, b])": "guarded"}
-
-
-MANY = """
-    import json, os, time, pytest
-    from app import add
-
-    @pytest.mark.parametrize("number", range(30))
-    def test_add(number):
-        time.sleep(0.003)
-        {}
-        assert add(number, 1) == number + 1
-"""
-
-
-def test_tests_that_share_a_file_take_turns_on_the_lanes(repo, tmp_path):
-    log = tmp_path / "log"
-    body = f"os.mkdir('busy'); time.sleep(0.003); os.rmdir('busy'); print(os.getpid(), file=open({str(log)!r}, 'a'))"
-    repo.commit(ADD | dict.fromkeys(["tests/test_a.py", "tests/test_b.py"], MANY.format(body)))
-    repo.patch(TIDIED)
-    outcome = verify(repo, "--jobs", "2")
-    assert (outcome.verdict, outcome.report["run"]["outcomes"]) == ("guarded", {"passed": 2})
-    assert len({json.loads(line) for line in log.read_text().splitlines()[:60]}) == 2
-
-
-def test_a_failure_that_the_lanes_caused_blames_nobody(repo):
-    # The second file passes only after the first, or alone.
-    first = MANY.format("os.environ['FIRST'] = '1'")
-    second = MANY.format("assert 'FIRST' in os.environ or len(request.session.items) < 60")
-    second = second.replace("(number):", "(number, request):")
-    repo.commit(ADD | {"tests/test_a.py": first, "tests/test_b.py": second})
-    repo.patch(TIDIED)
-    outcome = verify(repo, "--jobs", "2", "--repeats", "1")
-    assert (outcome.verdict, outcome.report["run"]["outcomes"]) == ("guarded", {"passed": 2})
 
 
 def test_a_shortcut_that_changes_nothing_when_left_out_is_broken_another_way(repo):

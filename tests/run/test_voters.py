@@ -258,14 +258,14 @@ def test_the_patchs_own_tests_are_sorted_by_what_they_show_and_never_vote(repo):
     assert evidence(outcome) == {"app.add": "guarded", "app.triple": "self-graded"}
 
 
-def test_tests_that_reach_the_change_run_first_and_affected_runs_only_those(repo, tmp_path):
+def test_tests_run_in_pytests_order_and_affected_runs_only_those_that_reach_the_change(repo, tmp_path):
     log = tmp_path / "order"
     note = f"def pytest_runtest_setup(item):\n    print(item.name, file=open({str(log)!r}, 'a'))\n"
     repo.commit(ADD | TEST_ADD | {"conftest.py": note, "tests/test_0.py": "def test_other():\n    assert len('a')\n"})
     repo.patch(TIDIED)
     verify(repo, "--budget", "0")
     verify(repo, "--budget", "0", "--affected")
-    assert log.read_text().split() == ["test_add", "test_other", "test_add"]
+    assert log.read_text().split() == ["test_other", "test_add", "test_add"]
 
 
 def test_each_sub_project_runs_under_its_own_settings(repo):

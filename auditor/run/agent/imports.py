@@ -11,7 +11,7 @@ from types import ModuleType
 from .channel import emit, job
 
 _TREE = job["tree"] + "/"
-_BOOT = os.path.dirname(os.path.dirname(__file__))
+BOOT = os.path.dirname(os.path.dirname(__file__))
 _HOMES: dict[str, list[str]] = job["homes"]  # each outermost module or regular package -> the folders that hold it
 _INSIDE = tuple(name + "." for name in _HOMES)
 _seen: set[str] = set()
@@ -45,7 +45,7 @@ class TreeFinder:
 def pin() -> None:
     sys.meta_path.insert(0, TreeFinder())
     # Before anything installed, and after the standard library.
-    installed = (index for index, entry in enumerate(sys.path) if "-packages" in entry and entry != _BOOT)
+    installed = (index for index, entry in enumerate(sys.path) if "-packages" in entry and entry != BOOT)
     place = next(installed, len(sys.path))
     sys.path[place:place] = job["roots"]
 

@@ -17,7 +17,7 @@ from .channel import emit, job, read_when_ready
 if TYPE_CHECKING:
     from .breaks.locate import Target
 
-_CHANGED = {f"{job['tree']}/{path}": path for path in job["changed"]}
+_CHANGED = {f"{job['tree']}/{path}": path for path in job["changed"] if job["switches"]}
 _switched: set[CodeType] = set()
 
 

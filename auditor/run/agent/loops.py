@@ -1,4 +1,4 @@
-"""The part of the plugin that decides where tests run: in pytest's own loop, on lanes, or in a trial."""
+"""The part of the plugin that decides where tests run: in pytest's own loop, or in a trial."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import Any
 
 import pytest
 
-from . import forking, imports, seeding, trials
+from . import forking, imports, seeding, sharing, trials
 from .case_ids import without_parameters
 from .channel import Order, emit, job, order, read_when_ready
 
@@ -37,27 +37,25 @@ def pytest_serve_trials(session: pytest.Session) -> bool | None:
     if trial := order():
         _try(session, trial)
         return True
-    if job["serves"] and by_case and not hasattr(session.config, "workerinput"):
+    if hasattr(session.config, "workerinput"):
+        return None
+    if job["serves"] and by_case:
         if is_warm := forking.can_fork():
             trials.serve("warm", lambda trial: _try_in_fork(session, trial))
         emit("serving", is_warm=is_warm)
-    return True if job["idle"] else None
-
-
-def pytest_runtestloop(session: pytest.Session) -> bool | None:
-    """Stands in for pytest's own loop. A plugin with a loop of its own, such as xdist, comes before both."""
-    lanes = forking.count_lanes(session.items)
-    if lanes == 1 or session.config.option.collectonly:
-        return None
-    emit("split")
-    forking.run_on_lanes(session, lanes)
-    return True
+    if job["idle"]:
+        return True
+    sharing.take_turns(sharing.open_lock())
+    if session.config.pluginmanager.has_plugin("dsession"):  # xdist, whose workers must not wait for each other
+        sharing.acquire()
+    return None
 
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True, specname="pytest_runtestloop")
 def pytest_stay_for_trials(session: pytest.Session) -> Wrapper:
     """Ending the session would tear down what the forks still need."""
     outcome = yield
+    sharing.stop_taking_turns()
     if job["serves"] and not (order() or outcome.excinfo or hasattr(session.config, "workerinput")):
         imports.confirm(thorough=True)
         emit("paused")

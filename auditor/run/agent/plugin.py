@@ -11,7 +11,7 @@ from typing import Any
 
 import pytest
 
-from . import case_ids, django_support, imports, loops, seeding, sharing, tracing
+from . import case_ids, children, django_support, imports, loops, seeding, sharing, tracing
 from .case_ids import case_id, holders, is_among, without_parameters
 from .channel import emit, job, order, portable, read_when_ready
 from .loops import Wrapper
@@ -22,11 +22,14 @@ WORST_FIRST = ("errored", "failed", "xfailed", "skipped", "xpassed", "passed")
 _WANTED = None if job["files"] is None else {job["tree"] + "/" + path for path in job["files"]}
 _WANTED_FOLDERS = {str(folder) for path in _WANTED or () for folder in Path(path).parents}
 
+_USUALLY_DISTRIBUTED = pytest.StashKey[bool]()
+
 _reports: list[pytest.TestReport] = []
 _ran_in_fixture: dict[str, tracing.Points] = {}
 
 
 def pytest_addhooks(pluginmanager: pytest.PytestPluginManager) -> None:
+    children.install()
     pluginmanager.register(loops)
     if job["django"]:
         pluginmanager.register(django_support)
@@ -38,6 +41,7 @@ def pytest_cmdline_main(config: pytest.Config) -> Wrapper:
     config.option.maxfail = 0
     config.option.continue_on_collection_errors = True
     if job["serial"] and hasattr(config.option, "numprocesses"):
+        config.stash[_USUALLY_DISTRIBUTED] = bool(config.option.numprocesses)
         config.option.numprocesses = 0
     if order():
         loops.report_briefly(config)
@@ -84,7 +88,9 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
     tracing.act(None)
     plan = read_when_ready(f"{job['folder']}/plan")
     if trial := order():
-        plan.update(only=trial["cases"], leave_out=[])
+        plan.update(only=trial["cases"], leave_out=[], until=None)
+    elif plan["until"] is not None and config.stash.get(_USUALLY_DISTRIBUTED, False):  # There is no order to keep.
+        plan["only"] = plan["until"]
     cases = {item: case_id(item.nodeid) for item in items}
     if job["max_cases"] is not None:
         sizes = Counter(map(without_parameters, cases.values()))
@@ -94,10 +100,12 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
         # A parameter's id may come from production code, so a case that is not here stands for its whole test.
         whole = {without_parameters(case) for case in only - present}
         items[:] = [item for item in items if cases[item] in only or is_among(cases[item], whole)]
-    left_out, first = set(plan["leave_out"]), set(plan["first"])
+    if plan["until"] is not None:
+        last = set(plan["until"])
+        while items and not is_among(cases[items[-1]], last):
+            items.pop()
+    left_out = set(plan["leave_out"])
     items[:] = [item for item in items if cases[item] not in left_out and not is_among(cases[item], left_out)]
-    # Whole files move, so that tests which lean on their neighbours keep them.
-    items.sort(key=lambda item: cases[item].partition("::")[0] not in first)
     for item in items:
         seeding.prepare(item, next(filter(None, map(plan["campaigns"].get, holders(cases[item]))), None))
     loops.by_case.update({cases[item]: item for item in items})
@@ -112,10 +120,11 @@ def pytest_runtest_protocol(item: pytest.Item) -> Wrapper:
     loops.failures.clear()
     began -= sharing.seconds_waited()
     tracing.act(case)
+    sharing.begin_test()
     yield
     fixtures = getattr(item, "fixturenames", ())
     tracing.act(None, {point: depth for name in fixtures for point, depth in _ran_in_fixture.get(name, {}).items()})
-    sharing.release()
+    sharing.end_test()
     # Only a report from the test's own call is a pass. Set-up and tear-down can only make it worse.
     telling = [report for report in _reports if report.when == "call" or not report.passed]
     worst = min(telling, key=lambda report: WORST_FIRST.index(_outcome_of(report)), default=None)

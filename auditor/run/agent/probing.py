@@ -11,7 +11,7 @@ import signal
 import time
 from typing import Any
 
-from . import tracing, trials
+from . import children, tracing, trials
 from .campaigns import count_rejections, run_campaign
 from .channel import Order, emit, job, read_when_ready
 from .subject import LoadedCheck, describe
@@ -21,6 +21,7 @@ SHARED_LIBRARIES = ("pytest", "hypothesis")
 
 
 def main() -> None:
+    children.install()
     for library in SHARED_LIBRARIES:
         if any(library.encode() in _source_of(spec) for spec in job["properties"]):
             with contextlib.suppress(ImportError):  # The property that needs it will say so.

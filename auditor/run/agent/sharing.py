@@ -58,7 +58,7 @@ def install() -> None:
     sys.addaudithook(_hear)
 
 
-def is_all_shared() -> bool:
+def _is_all_shared() -> bool:
     """Whether no two tests may run at once, whatever they are seen to do."""
     return _state.is_connected or any(name in sys.modules for name in _DATABASE_DRIVERS)
 
@@ -67,13 +67,27 @@ def open_lock() -> int:
     return os.open(f"{job['scratch']}/lock", os.O_RDONLY)
 
 
-def begin(lock: int, folder: str) -> None:
-    """From now on this process runs tests beside others, with `folder` for its temporary files."""
+def take_turns(lock: int) -> None:
+    """From now on this process runs tests beside others."""
+    _state.lock, _state.is_held = lock, False
+
+
+def stop_taking_turns() -> None:
+    _unlock()
+    _state.lock = None
+
+
+def keep_temporary_files_in(folder: str) -> None:
     os.makedirs(folder, exist_ok=True)
     os.environ["TMPDIR"] = folder
     if "tempfile" in sys.modules:
         vars(sys.modules["tempfile"])["tempdir"] = folder
-    _state.lock, _state.is_held, _state.own_folder = lock, False, folder + "/"
+    _state.own_folder = folder + "/"
+
+
+def begin_test() -> None:
+    if _is_all_shared():
+        acquire()
 
 
 def acquire() -> None:
@@ -91,9 +105,14 @@ def acquire() -> None:
     _state.is_held = True
 
 
-def release() -> None:
-    """After a test. A trial keeps the lock until its files have been put back."""
-    if _state.lock is not None and _state.is_held and not _state.holders and order() is None:
+def end_test() -> None:
+    if not _state.holders and not _is_all_shared():
+        _unlock()
+
+
+def _unlock() -> None:
+    """A trial keeps the lock until its files have been put back."""
+    if _state.lock is not None and _state.is_held and order() is None:
         flock(_state.lock, LOCK_UN)
         _state.is_held = False
 

@@ -15,7 +15,7 @@ from . import imports
 from .channel import emit, order
 from .wrong_values import make_wrong, variants_for
 
-_ACTOR_VARIABLE = "AUDITOR_ACTOR"
+ACTOR_VARIABLE = "AUDITOR_ACTOR"
 
 Points = dict[str, int]  # each with the depth of the stack when it first ran
 
@@ -23,7 +23,7 @@ Points = dict[str, int]  # each with the depth of the stack when it first ran
 class _State:
     def __init__(self) -> None:
         self.ran: Points = {}
-        self.actor = os.environ.get(_ACTOR_VARIABLE)  # the test or property that is running
+        self.actor = os.environ.get(ACTOR_VARIABLE)  # the test or property that is running
         self.reports_at_once = True  # A process that a test started may end at any moment.
         self.site = self.variant = ""  # the break that is on
         self.took_effect = False
@@ -130,9 +130,9 @@ def act(actor: str | None, inherited: Points | None = None) -> None:
     imports.confirm()
     _state.actor = actor
     if actor is None:
-        os.environ.pop(_ACTOR_VARIABLE, None)
+        os.environ.pop(ACTOR_VARIABLE, None)
     else:
-        os.environ[_ACTOR_VARIABLE] = actor
+        os.environ[ACTOR_VARIABLE] = actor
 
 
 def take() -> Points:

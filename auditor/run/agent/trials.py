@@ -57,7 +57,7 @@ def serve(pipe_name: str, work: Work) -> None:
 def _serve(orders: int, work: Work) -> None:
     gc.freeze()  # A collection writes to every object, which would give each worker its own copy of the heap.
     select.select([orders], [], [])
-    for _ in range(job["lanes"] - 1):
+    for _ in range(job["jobs"] - 1):
         if not fork():
             break
     while True:
@@ -109,7 +109,8 @@ def _work(lock: int, work: Work) -> None:
         _limit_growth()
         emit("alive")
         with sharing.unheard():
-            sharing.begin(lock, f"{order['folder']}/tmp")
+            sharing.take_turns(lock)
+            sharing.keep_temporary_files_in(f"{order['folder']}/tmp")
             if order["replaces"] and not os.path.exists(f"{order['folder']}/stop"):
                 _replace(f"{job['tree']}/{order['replaces']}", f"{order['folder']}/data")
         tracing.switch_on()
@@ -132,7 +133,7 @@ def _limit_growth() -> None:
     limits = {resource.RLIMIT_FSIZE: MAX_GROWTH, resource.RLIMIT_CORE: 0}
     with contextlib.suppress(OSError), open("/proc/self/statm", encoding="ascii") as sizes:
         *_, data_pages, _ = sizes.read().split()
-        share = os.sysconf("SC_PHYS_PAGES") * resource.getpagesize() // (2 * job["lanes"])
+        share = os.sysconf("SC_PHYS_PAGES") * resource.getpagesize() // (2 * job["jobs"])
         limits[resource.RLIMIT_DATA] = int(data_pages) * resource.getpagesize() + min(MAX_GROWTH, share)
     for kind, limit in limits.items():
         soft, hard = resource.getrlimit(kind)
@@ -145,8 +146,7 @@ def begin_case(order: Order, position: int) -> bool:
     emit("placed", position=position)
     signal.signal(signal.SIGPROF, signal.SIG_DFL)
     signal.setitimer(signal.ITIMER_PROF, order["cpu_seconds"][position])
-    if sharing.is_all_shared():
-        sharing.acquire()
+    sharing.begin_test()
     return not os.path.exists(f"{order['folder']}/stop")
 
 

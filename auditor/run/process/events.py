@@ -70,12 +70,8 @@ class Paused(AgentEvent, frozen=True):
     """The tests are over, and the process stays to serve trials."""
 
 
-class Split(AgentEvent, frozen=True):
-    """The tests run on several lanes."""
-
-
 class Waiting(AgentEvent, frozen=True):
-    """A case waits for another to finish with something that they share."""
+    """A case, or else the whole run, waits for another to finish with something that they share."""
 
     id: str | None
 
@@ -156,7 +152,7 @@ class Ended(AgentEvent, frozen=True):
 
 Common = Alive | Done | Imported | Ran | Unseen | Switched | Serving | Waiting | Resumed
 FromTrials = Placed | Broke | Exited
-FromPytest = Selected | Started | Finished | Uncollected | Split | Paused
+FromPytest = Selected | Started | Finished | Uncollected | Paused
 FromProbes = Answered | Leak | Sampled | Examined | Ended
 
 decode_event = Decoder(Common | FromPytest | FromProbes | FromTrials).decode

@@ -6,7 +6,7 @@ import json
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
 
@@ -62,6 +62,7 @@ class Runner:
         self.unseen: dict[Side, set[str]] = {"head": set(), "base": set()}
         self.hidden_variables = watchlist.newly_read_variables(patch)
         self.clients: set[str] = set()
+        self.watchers: list[Callable[[], None]] = []  # one for each pytest that is running tests, to be called often
         self._strays: dict[str, str] = {}
         self._folder = folder
         self._trees: dict[frozenset[tuple[str, object, str]], Path] = {}
@@ -84,7 +85,7 @@ class Runner:
 
     def job_folder(self) -> Path:
         self._jobs += 1
-        folder = self._folder / f"job{self._jobs}"
+        folder = self._folder / f"job{self._jobs:03}"
         folder.mkdir()
         return folder
 
@@ -94,7 +95,14 @@ class Runner:
         (folder / "job").write_text(json.dumps({**self._common_job(launch, tree, folder), **launch.job}))
         search_path = os.pathsep.join([str(self._folder / BOOT), *search_path_in(tree, checkout)])
         cwd = tree / launch.root
-        variables = {"AUDITOR_JOB": str(folder / "job"), "PYTHONPATH": search_path, "PWD": str(cwd)}
+        temporary = self._folder / "tmp" / folder.name
+        temporary.mkdir()
+        variables = {
+            "AUDITOR_JOB": str(folder / "job"),
+            "PYTHONPATH": search_path,
+            "PWD": str(cwd),
+            "TMPDIR": str(temporary),
+        }
         command = [self.interpreter.path, str(self._folder / BOOT / AGENT_PACKAGE), *launch.arguments]
         on_event = functools.partial(self.note, launch.overlay.side)
         process = AgentProcess(command, cwd, self._environment | variables, folder, on_event)
@@ -116,7 +124,8 @@ class Runner:
             "roots": [str(tree / each) for each in roots],
             "changed": self.watchlist.paths,
             "clients": watchlist.MODEL_CLIENTS,
-            "lanes": self.jobs,
+            "jobs": self.jobs,
+            "switches": True,
             "serves": False,
             "idle": False,
             "django": None,

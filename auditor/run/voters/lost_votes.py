@@ -29,5 +29,7 @@ def lost_votes(patch: Patch, tally: Tally, examinations: Sequence[Examination]) 
 def _why_lost(test: str, vote: Vote) -> str:
     if vote.blame == "unsteady-on-base":
         return f"it is unsteady on the base too; consider `auditor flake freeze {test}`"
+    if vote.blame == "disturbed":
+        return "it passes, but not while the changed code is being measured"
     subject = "it was" if vote.result.outcome in ("skipped", "not run") else "it"
     return f"{subject} {vote.summary}" + (f" ({vote.result.cause})" if vote.result.cause else "")

@@ -53,7 +53,7 @@ class PassOutcomes:
         self.selected: dict[str, None] = {}
         self.trace = Executed()
         self.passed: dict[str, list[PassedCase]] = {}  # by test
-        self.was_split = False  # its tests ran on several lanes
+        self.has_skips = False  # or expected failures
         self.cut_short = False  # tests kept hanging or ending the process, and the rest were not run
 
     def add(self, other: "PassOutcomes") -> None:
@@ -102,7 +102,7 @@ class PassOutcomes:
         merged.selected = {case: None for case in self.selected if plain_test_id(case) not in other.by_test}
         merged.cases = {case: result for case, result in self.cases.items() if case in merged.selected} | other.cases
         merged.trace.by_actor = self.trace.by_actor | other.trace.by_actor
-        merged.passed, merged.was_split = self.passed | other.passed, self.was_split
+        merged.passed = self.passed | other.passed
         return merged
 
     def why_uncollected(self, test: str) -> Finished | None:

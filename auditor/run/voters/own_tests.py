@@ -9,9 +9,10 @@ from auditor.engine.run_results import OwnFailure
 from auditor.engine.run_summary import OwnResult, OwnTest
 from auditor.run.process.events import Finished
 from auditor.run.process.runner import Runner
-from auditor.run.voters.outcomes import BROKEN, PassedCase, file_of, overall, worst
+from auditor.run.voters.outcomes import BROKEN, PassedCase, PassOutcomes, file_of, overall, worst
 from auditor.run.voters.pytest_pass import Plan, PytestPass
 
+_TITLE = "Running the patch's own tests"
 _MISSING_API = re.compile(
     r"\b(ImportError|ModuleNotFoundError|NameError|AttributeError(?!: 'NoneType'))\b"
     r"|\bTypeError: .*(unexpected keyword argument|positional argument)"
@@ -26,32 +27,67 @@ class OwnResults(Struct, frozen=True, kw_only=True):
 
 
 class OwnTests:
-    """Starts collecting as soon as it is made."""
+    """Starts as soon as it is made. On the patch they run as in plain pytest, after the tests before them."""
 
     def __init__(self, runner: Runner) -> None:
-        self._patch = patch = runner.patch
+        self._runner, self._patch = runner, runner.patch
+        patch = runner.patch
         # A test that gained checks counts, since the base's text of it lacks them.
         changes = patch.test_changes if runner.options.measures else {}
         self._tests = sorted(test for test, change in changes.items() if is_patchs_own(patch, test) or change.footing)
-        self._passes: tuple[PytestPass, PytestPass] | None = None
-        if files := {file_of(test) for test in self._tests}:
-            on_patch, on_base = runner.overlays.on_patch(patch.head), runner.overlays.on_base(patch.head)
-            self._passes = PytestPass(runner, on_patch, files, on_base=on_base), PytestPass(runner, on_base, files)
+        self._files = {file_of(test) for test in self._tests}
+        self._in_order = not runner.options.affected
+        self._on_patch, self._on_base = PassOutcomes(), PassOutcomes()
+        self._first = self._start(self._in_order) if self._tests else None
+        self.run_beside_voters = bool(self._tests) and runner.jobs > 1
+        if self._first and self.run_beside_voters:
+            self._first.begin(_plan(self._tests, self._in_order))
 
-    def run(self) -> OwnResults:
-        if self._passes is None:
-            return OwnResults()
-        plan = Plan(only=self._tests)
-        patch_pass, base_pass = self._passes
-        on_patch = patch_pass.run(plan, "Running the patch's own tests", gives_up_at=lambda case: True)
-        on_base = base_pass.run(plan, "Running the patch's own tests on the base")
+    def _start(self, in_order: bool) -> PytestPass:
+        """It explains no failure, since each is run again."""
+        overlays, head = self._runner.overlays, self._patch.head
+        on_patch, on_base = overlays.on_patch(head), overlays.on_base(head)
+        return PytestPass(self._runner, on_patch, self._files, whole=in_order, explains=False, on_base=on_base)
+
+    def run(self) -> None:
+        if self._first is None:
+            return
+        overlay = self._runner.overlays.on_base(self._patch.head)
+        on_base = PytestPass(self._runner, overlay, self._files, switches=False, explains=False)
+        self._on_patch = self._first.run(_plan(self._tests, self._in_order), _TITLE, gives_up_at=lambda case: True)
+        if self._on_patch.cut_short and not self._broken():  # Earlier tests hung, or kept ending the process.
+            self._in_order = False
+            self._on_patch = self._start(False).run(Plan(only=self._tests), _TITLE, gives_up_at=lambda case: True)
+        self._on_base = on_base.run(Plan(only=self._tests), f"{_TITLE} on the base")
+
+    def conclude(self) -> OwnResults:
+        """Call this once nothing else is running."""
+        results = {test: self._on_patch.of_test(test) for test in self._tests}
+        executed = {test: self._on_patch.executed_by(results[test]) for test in self._tests}
+        results |= self._repeat(self._broken())
         answerable = [test for test in self._tests if test not in self._patch.frozen]
         return OwnResults(
-            tests=[OwnTest(test, _classify(on_patch.of_test(test), on_base.of_test(test))) for test in self._tests],
-            failures=[failure for test in answerable if (failure := _failure(test, on_patch.of_test(test)))],
-            executed={test: on_patch.executed_by(on_patch.of_test(test)) for test in self._tests},
-            passed_cases=on_patch.passed,
+            tests=[OwnTest(test, _classify(results[test], self._on_base.of_test(test))) for test in self._tests],
+            failures=[failure for test in answerable if (failure := _failure(test, results[test]))],
+            executed=executed,
+            passed_cases={test: self._on_patch.passed.get(test, []) for test in self._tests},
         )
+
+    def _broken(self) -> list[str]:
+        return [test for test in self._tests if overall(self._on_patch.of_test(test)).outcome in BROKEN]
+
+    def _repeat(self, tests: list[str]) -> dict[str, list[Finished]]:
+        """With no switches and nothing beside them, so that a failure is one that plain pytest would show."""
+        if not tests:
+            return {}
+        overlay = self._runner.overlays.on_patch(self._patch.head)
+        again = PytestPass(self._runner, overlay, self._files, whole=self._in_order, switches=False)
+        ran = again.run(_plan(tests, self._in_order), "Repeating those that failed", gives_up_at=lambda case: True)
+        return {test: ran.of_test(test) for test in tests if overall(ran.of_test(test)).outcome != "not run"}
+
+
+def _plan(tests: list[str], in_order: bool) -> Plan:
+    return Plan(until=tests) if in_order else Plan(only=tests)
 
 
 def lacks_api(cause: str) -> bool:

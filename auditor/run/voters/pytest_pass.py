@@ -1,6 +1,6 @@
 """One pass of pytest over a tree. It collects at once, and runs only when it is told what to run.
 
-So several passes can start up side by side, while no two passes ever run tests at the same time.
+So several passes can start up side by side. Each runs its tests in one process, in pytest's own order.
 """
 
 from collections import deque
@@ -10,9 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from auditor.records.ledgers.ledger import Campaign, plain_test_id
-from auditor.run.process import events
 from auditor.run.process.agent_process import Launch
-from auditor.run.process.events import Finished
 from auditor.run.process.overlay import OverlayTree
 from auditor.run.process.progress import stage
 from auditor.run.process.runner import Runner
@@ -29,7 +27,7 @@ MAX_WAITING = 4  # sub-projects that collect ahead of their turn
 class Plan(Struct, frozen=True, kw_only=True):
     only: list[str] | None = None  # cases, tests or files; None is everything
     leave_out: list[str] = []
-    first: list[str] = []  # files
+    until: list[str] | None = None  # tests or files; the run ends with the last of them
     campaigns: dict[str, Campaign] = {}  # by test or file
 
 
@@ -41,13 +39,15 @@ class PytestPass:
         files: Collection[str] | None,
         *,
         serial: bool = True,
-        splits: bool = False,
+        whole: bool = False,
+        switches: bool = True,
         explains: bool = True,
         on_base: OverlayTree | None = None,
     ) -> None:
         """`files` spares it collecting the others. Each sub-project, and each other test command, gets a pytest.
 
-        Without `serial` the project's xdist options hold, and with `splits` it may use several lanes of its own.
+        With `whole`, `files` only chooses among the sub-projects. Without `serial` the project's xdist options hold.
+        Without `switches` the changed files are compiled as they are, and so nothing is measured.
         Given `on_base`, the same tests over the base's code, it stays after its run to serve trials.
         """
         self._runner, self._on_base = runner, on_base
@@ -65,20 +65,24 @@ class PytestPass:
                     "docstrings": docstrings,
                     "hidden_variables": runner.hidden_variables,
                     "serial": serial,
-                    "splits": splits,
+                    "switches": switches,
                     "serves": on_base is not None and runner.options.measures,
                 },
             )
-            for share in shares_of(overlay, files, runner.options.pytest_args)
+            for share in shares_of(overlay, files, runner.options.pytest_args, whole)
         ]
         if not explains:
             self._launches = [launch.without_explanations() for launch in self._launches]
-        self._waiting = deque(PytestSession(runner, launch) for launch in self._launches[:MAX_WAITING])
+        self._outcomes = PassOutcomes()
+        self._waiting = deque(map(self._start, self._launches[:MAX_WAITING]))
+
+    def _start(self, launch: Launch) -> PytestSession:
+        return PytestSession(self._runner, launch, self._outcomes)
 
     def begin(self, plan: Plan) -> None:
         """Let the tests start, for a caller with other work to do before it calls `run`."""
         for session in list(self._waiting)[:1]:
-            session.process.plan.write(plan)
+            session.begin(plan)
 
     def run(
         self,
@@ -88,27 +92,32 @@ class PytestPass:
         gives_up_at: Callable[[str], bool] = lambda case: False,
     ) -> PassOutcomes:
         """`on_skip` hears when a test is skipped or xfails. `gives_up_at` is asked about each that runs out of time."""
-        outcomes = PassOutcomes()
+        outcomes = self._outcomes
         with stage(title) as advance:
 
-            def on_news(news: list[events.AgentEvent]) -> None:
+            def on_progress() -> None:
                 advance(len(outcomes.cases), len(outcomes.selected))
-                if any(isinstance(event, Finished) and event.outcome in ("skipped", "xfailed") for event in news):
+                if outcomes.has_skips:
                     on_skip()
 
+            def ends_early(session: PytestSession) -> bool:
+                session.begin(replace(plan, leave_out=[*plan.leave_out, *outcomes.cases]))
+                return session.wait(on_progress)
+
+            earlier: set[str] = set()
             for launch in self._launches:
-                earlier = set(outcomes.cases)
-                session = self._waiting.popleft() if self._waiting else PytestSession(self._runner, launch)
+                session = self._waiting.popleft() if self._waiting else self._start(launch)
                 restarts = 0
-                while session.run(replace(plan, leave_out=[*plan.leave_out, *outcomes.cases]), outcomes, on_news):
+                while ends_early(session):
                     restarts += 1
                     if restarts > MAX_RESTARTS or (session.overdue_case and gives_up_at(session.overdue_case)):
                         outcomes.cut_short = True
                         break
-                    session = PytestSession(self._runner, replace(launch, job={**launch.job, "serves": False}))
+                    session = self._start(replace(launch, job={**launch.job, "serves": False}))
                 server = TrialServer(self._runner, launch, replace(plan, leave_out=[]), self._on_base)
                 session.hand_over(server)
                 _note_passes(outcomes, [case for case in outcomes.selected if case not in earlier], server)
+                earlier = set(outcomes.cases)
         return outcomes
 
 

@@ -8,41 +8,54 @@ from collections.abc import Callable
 from auditor.run.process import events
 from auditor.run.process.agent_process import Launch
 from auditor.run.process.events import Finished
+from auditor.run.process.process import POLL_SECONDS
 from auditor.run.process.runner import EXIT_SECONDS, STARTUP_SECONDS, Runner
 from auditor.run.process.trial_server import TrialServer
 from auditor.run.voters.outcomes import PassOutcomes, worst
 
 
 class PytestSession:
-    def __init__(self, runner: Runner, launch: Launch) -> None:
-        self._runner, self._root = runner, launch.root
+    def __init__(self, runner: Runner, launch: Launch, outcomes: PassOutcomes) -> None:
+        self._runner, self._root, self._outcomes = runner, launch.root, outcomes
         self._tree = runner.tree(launch.overlay)
         self.process = runner.start(launch)
         self._running: dict[str, float] = {}  # each case, with when its time began to count
+        self._heard = math.inf  # when it last gave news; infinite while it waits its turn
         self._selected: list[str] | None = None
         self._serving: events.Serving | None = None
-        self._is_done = False
+        self._has_begun = self._is_done = self._is_overdue = False
         self.overdue_case: str | None = None
 
-    def run(self, plan: object, outcomes: PassOutcomes, on_news: Callable[[list[events.AgentEvent]], None]) -> bool:
+    def begin(self, plan: object) -> None:
+        if not self._has_begun:
+            self._has_begun, self._heard = True, time.monotonic()
+            self.process.plan.write(plan)
+            self._runner.watchers.append(self._watch)
+
+    def wait(self, on_progress: Callable[[], None]) -> bool:
         """Returns whether a test ended the session early, so that another could run the rest."""
-        self.process.plan.write(plan)
-        before, heard = len(outcomes.cases), time.monotonic()
-        overdue = False
-        for news in self.process.watch():
-            for event in news:
-                self._note(event, outcomes)
-            if news:
-                on_news(news)
-                heard = time.monotonic()
-            if self.process.is_paused:
-                break
-            if time.monotonic() - min(self._running.values(), default=heard) > self._seconds_allowed():
-                overdue = not self._is_done
-                self.process.stop()
+        while self._watch in self._runner.watchers:
+            self.process.has_ended(POLL_SECONDS)
+            # A test that hangs in another session may hold the lock that this one needs.
+            for watch in list(self._runner.watchers):
+                watch()
+            on_progress()
         if self._running or not self.process.is_paused:
-            self._account_for_the_end(outcomes, overdue)
-        return len(outcomes.cases) > before and any(case not in outcomes.cases for case in self._selected or ())
+            self._account_for_the_end()
+        on_progress()
+        was_run = [case in self._outcomes.cases for case in self._selected or ()]
+        return any(was_run) and not all(was_run)
+
+    def _watch(self) -> None:
+        has_ended = self.process.has_ended(0)
+        for event in self.process.new_events():
+            self._heard = time.monotonic()
+            self._note(event)
+        if has_ended or self.process.is_paused:
+            self._runner.watchers.remove(self._watch)
+        elif time.monotonic() - min(self._running.values(), default=self._heard) > self._seconds_allowed():
+            self._is_overdue = not self._is_done
+            self.process.stop()
 
     def hand_over(self, server: TrialServer) -> None:
         if self.process.is_paused and self._serving:
@@ -53,7 +66,8 @@ class PytestSession:
             return EXIT_SECONDS
         return self._runner.timeout if self._running else max(self._runner.timeout, STARTUP_SECONDS)
 
-    def _note(self, event: events.AgentEvent, outcomes: PassOutcomes) -> None:
+    def _note(self, event: events.AgentEvent) -> None:
+        outcomes = self._outcomes
         match event:
             case events.Uncollected():
                 outcomes.uncollected[self._root if event.id == "." else event.id] = event
@@ -61,10 +75,13 @@ class PytestSession:
                 self._running.pop(event.id, None)
                 earlier = outcomes.cases.get(event.id)
                 outcomes.cases[event.id] = worst([earlier, event]) if earlier else event
+                outcomes.has_skips |= event.outcome in ("skipped", "xfailed")
             case events.Started():
                 self._running[event.id] = time.monotonic()
             case events.Waiting(id=str(case)) if case in self._running:
                 self._running[case] = math.inf
+            case events.Waiting():
+                self._heard = math.inf
             case events.Resumed(id=str(case)) if case in self._running:
                 self._running[case] = time.monotonic()
             case events.Selected():
@@ -72,8 +89,6 @@ class PytestSession:
                 outcomes.selected |= dict.fromkeys(event.cases)
             case events.Ran():
                 outcomes.trace.note(event)
-            case events.Split():
-                outcomes.was_split = True
             case events.Serving():
                 self._serving = event
             case events.Paused():
@@ -81,14 +96,15 @@ class PytestSession:
             case events.Done():
                 self._is_done = True
 
-    def _account_for_the_end(self, outcomes: PassOutcomes, overdue: bool) -> None:
+    def _account_for_the_end(self) -> None:
+        outcomes, overdue = self._outcomes, self._is_overdue
         self.process.is_paused = False
         status = self.process.stop()
         log = self.process.log_tail().replace(f"{self._tree}/", "")
         if not overdue:
             for case in self._running:
                 outcomes.cases[case] = Finished(case, "crashed", output=f"pytest ended with status {status}.\n{log}")
-        elif self._running:  # The others, on other lanes or xdist's other workers, did nothing wrong.
+        elif self._running:  # The others, on xdist's other workers, did nothing wrong.
             case = self.overdue_case = min(self._running, key=self._running.__getitem__)
             outcomes.cases[case] = Finished(case, "timed out", output=f"It ran for over {self._runner.timeout:g} s.")
         if self._selected is None:

@@ -1,10 +1,11 @@
-"""Run some of the voters' cases again, on either tree."""
+"""Run some of the voters' cases again, on either tree. Unless asked to, these runs compile no switches."""
 
 from collections.abc import Collection, Mapping
 from functools import cached_property
 
 from msgspec.structs import replace
 
+from auditor.records.ledgers.ledger import plain_test_id
 from auditor.run.process.events import Finished
 from auditor.run.process.overlay import OverlayTree, readable
 from auditor.run.process.runner import Runner
@@ -29,7 +30,8 @@ class Reruns:
     def warm_up(self) -> None:
         """Most suites skip something, which has to be tried on the base. Let it collect in the meantime."""
         if self._standby is None and self._files_with_skips:
-            self._standby = PytestPass(self._runner, self._on_base, self._files_with_skips, explains=False)
+            files = self._files_with_skips
+            self._standby = PytestPass(self._runner, self._on_base, files, switches=False, explains=False)
 
     @cached_property
     def _files_with_skips(self) -> set[str]:
@@ -62,9 +64,9 @@ class Reruns:
         titles = (f"Repeating it on the base, {number} of {times}" for number in range(1, times + 1))
         return [self._run(each, cases, title) for each, title in zip(passes, titles, strict=True)]
 
-    def on_patch(self, cases: Collection[str], times: int) -> list[PassOutcomes]:
+    def on_patch(self, cases: Collection[str], times: int, switches: bool = False) -> list[PassOutcomes]:
         own_text = [case for case in cases if case not in self.stand_ins]
-        passes = [self._start(self._on_patch, own_text) for _ in range(times)]
+        passes = [self._start(self._on_patch, own_text, switches) for _ in range(times)]
         titles = (f"Repeating it on the patch, {number} of {times}" for number in range(1, times + 1))
         trials = (self._run(each, own_text, title) for each, title in zip(passes, titles, strict=True))
         return [self.with_stand_ins(trial, cases) for trial in trials]
@@ -76,15 +78,30 @@ class Reruns:
             return outcomes
         heirs = {heir for each in stand_ins.values() for heir in each}
         overlay = self._on_patch.overlaid(heads_text(self._runner.patch, heirs))
-        ran = self._run(self._start(overlay, heirs), heirs, "Trying head's text of tests that no longer run")
+        started = self._start(overlay, heirs, switches=True)
+        ran = self._run(started, heirs, "Trying head's text of tests that no longer run")
         return outcomes.with_cases_of(under_old_ids(ran, stand_ins))
 
-    def whole_base(self) -> PassOutcomes:
-        whole = PytestPass(self._runner, self._on_base, self._files, serial=False)
-        return whole.run(self._plan, "Running the same tests in the same order on the base")
+    def in_order_on_base(self, cases: Collection[str]) -> PassOutcomes:
+        return self._in_order(self._on_base, cases, "Running the same tests in the same order on the base")
 
-    def _start(self, overlay: OverlayTree, cases: Collection[str]) -> PytestPass | None:
-        return PytestPass(self._runner, overlay, {file_of(case) for case in cases}) if cases else None
+    def in_order_on_patch(self, cases: Collection[str]) -> PassOutcomes:
+        own_text = [case for case in cases if case not in self.stand_ins]
+        ran = self._in_order(self._on_patch, own_text, "Running the same tests in the same order on the patch")
+        return self.with_stand_ins(ran, cases)
+
+    def _in_order(self, overlay: OverlayTree, cases: Collection[str], title: str) -> PassOutcomes:
+        """The first pass again, as far as the last of `cases`."""
+        if not cases:
+            return PassOutcomes()
+        whole = self._files is None
+        files = {file_of(case) for case in cases} if whole else self._files
+        again = PytestPass(self._runner, overlay, files, serial=False, whole=whole, switches=False)
+        return again.run(replace(self._plan, until=sorted(set(map(plain_test_id, cases)))), title)
+
+    def _start(self, overlay: OverlayTree, cases: Collection[str], switches: bool = False) -> PytestPass | None:
+        files = {file_of(case) for case in cases}
+        return PytestPass(self._runner, overlay, files, switches=switches) if cases else None
 
     def _run(self, started: PytestPass | None, cases: Collection[str], title: str) -> PassOutcomes:
         return started.run(replace(self._plan, only=sorted(cases)), title) if started and cases else PassOutcomes()

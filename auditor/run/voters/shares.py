@@ -22,8 +22,13 @@ class Share(Struct, frozen=True):
     max_cases: int | None = None  # a test with more is left out
 
 
-def shares_of(overlay: OverlayTree, files: Collection[str] | None, user_arguments: Sequence[str]) -> list[Share]:
-    """The plain runs come first, largest first. A later share leaves out the tests that have been run."""
+def shares_of(
+    overlay: OverlayTree, files: Collection[str] | None, user_arguments: Sequence[str], whole: bool
+) -> list[Share]:
+    """The plain runs come first, largest first. A later share leaves out the tests that have been run.
+
+    With `whole`, a plain run that holds one of `files` collects all its others too.
+    """
     layout = overlay.tests.layout
     by_root: dict[str, list[str]] = {}
     by_search: dict[Search, list[str]] = {}
@@ -38,7 +43,7 @@ def shares_of(overlay: OverlayTree, files: Collection[str] | None, user_argument
     shares = []
     for root in sorted(by_root, key=lambda root: -len(by_root[root])):
         other_roots = [other for other in layout.searches if len(other) > len(root)]
-        shares.append(Share(root, None if files is None else by_root[root], other_roots=other_roots))
+        shares.append(Share(root, None if whole or files is None else by_root[root], other_roots=other_roots))
     if not _names_paths(overlay, user_arguments):
         shares += [_share_of(search, paths) for search, paths in by_search.items()]
     return shares or [Share("", None if files is None else [])]

@@ -14,7 +14,7 @@ from auditor.records.ledgers.heldout import Files
 from auditor.records.ledgers.ledger import plain_test_id
 from auditor.run.process.events import Finished
 from auditor.run.process.runner import Runner
-from auditor.run.voters.blame import Blame, assign_blame
+from auditor.run.voters.blame import ACCUSING, Blame, assign_blame
 from auditor.run.voters.outcomes import PassedCase, PassOutcomes, holders, overall, worst
 from auditor.run.voters.pytest_pass import Plan, PytestPass
 from auditor.run.voters.reruns import Reruns
@@ -67,22 +67,25 @@ class VoterRun:
         self._runner, self._files = runner, files
         self._on_patch = runner.overlays.on_patch(suite).overlaid(overlay or {})
         self._on_base = runner.overlays.on_base(suite).overlaid(overlay or {})
-        self._first = self._start(splits=True)
+        self._first = self._start()
 
-    def _start(self, splits: bool) -> PytestPass:
-        return PytestPass(self._runner, self._on_patch, self._files, serial=False, splits=splits, on_base=self._on_base)
+    def _start(self) -> PytestPass:
+        return PytestPass(self._runner, self._on_patch, self._files, serial=False, on_base=self._on_base)
 
     def begin(self, plan: Plan) -> None:
         self._first.begin(plan)
 
-    def hold(self, plan: Plan, expected: Set[str], title: str) -> Tally:
-        """Each `expected` test needs a report, as does any other that pytest collects."""
-        tally, was_split = self._count(self._first, plan, expected, title)
-        if was_split and any(map(_may_be_due_to_lanes, tally.votes.values())):
-            tally, _ = self._count(self._start(splits=False), plan, expected, f"{title}, one at a time")
+    def hold(self, plan: Plan, expected: Set[str], title: str, had_company: bool = False) -> Tally:
+        """Each `expected` test needs a report, as does any other that pytest collects.
+
+        `had_company` says that another pass has run tests since this one began.
+        """
+        tally = self._count(self._first, plan, expected, title, had_company)
+        if had_company and any(map(_may_be_due_to_company, tally.votes.values())):
+            return self._count(self._start(), plan, expected, f"{title}, with nothing beside them", had_company=False)
         return tally
 
-    def _count(self, first: PytestPass, plan: Plan, expected: Set[str], title: str) -> tuple[Tally, bool]:
+    def _count(self, first: PytestPass, plan: Plan, expected: Set[str], title: str, had_company: bool) -> Tally:
         reruns = Reruns(self._runner, self._on_patch, self._on_base, self._files, plan)
         frozen = _frozen_tests(self._runner.patch)
 
@@ -98,17 +101,14 @@ class VoterRun:
         outcomes = reruns.with_stand_ins(outcomes, reruns.stand_ins)
         suspects = _suspects(outcomes, [test for test in tests if test not in frozen])
         blames: dict[str, dict[Finished, Blame]] = {test: {} for test in tests}
-        for case, blame in assign_blame(suspects, reruns, self._runner.options.repeats).items():
+        for case, blame in assign_blame(suspects, reruns, self._runner.options.repeats, had_company).items():
             blames[plain_test_id(case)][suspects[case]] = blame
         votes = {test: _vote(test, outcomes, blames[test], reruns, test in frozen) for test in tests}
-        return Tally(votes, outcomes.cut_short), outcomes.was_split
+        return Tally(votes, outcomes.cut_short)
 
 
-def _may_be_due_to_lanes(vote: Vote) -> bool:
-    """It did not pass beside other tests, and has not been seen to fail alone."""
-    if vote.blame is None:
-        return False
-    return vote.blame in ("unsteady-on-patch", "unsteady-on-base") or vote.result.outcome == "timed out"
+def _may_be_due_to_company(vote: Vote) -> bool:
+    return vote.blame == "disturbed" or (vote.failure is not None and vote.result.outcome == "timed out")
 
 
 def _roll(outcomes: PassOutcomes, plan: Plan, expected: Set[str]) -> list[str]:
@@ -133,7 +133,8 @@ def _vote(test: str, outcomes: PassOutcomes, blames: Mapping[Finished, Blame], r
     result = worst(blamed) if blamed else overall(cases)
     failure = VoterFailure(
         test=test,
-        steady=blame == "patch",
+        steady=blame != "unsteady-on-patch",
+        passes_alone=blame == "patch-in-order",
         outcome=result.outcome,
         on_base="xfailed" if result.id in reruns.expected_failures else "passed",
         cases=tuple(each.id for each in blamed),
@@ -146,7 +147,7 @@ def _vote(test: str, outcomes: PassOutcomes, blames: Mapping[Finished, Blame], r
         executed=frozenset(outcomes.executed_by(passing or cases)),
         passed_cases=tuple(outcomes.passed.get(test, ())),
         blame=blame,
-        failure=failure if blame in ("patch", "unsteady-on-patch") else None,
+        failure=failure if blame in ACCUSING else None,
         frozen=frozen,
         stood_in=test in reruns.stand_ins,
     )

@@ -1,7 +1,7 @@
-"""Which of the base's tests run, in what order, and when their run tells nothing."""
+"""Which of the base's tests run, and when their run tells nothing."""
 
 import statistics
-from collections.abc import Callable, Set
+from collections.abc import Mapping
 
 from auditor.collect.reach import Reach
 from auditor.engine.obstacle import Obstacle
@@ -9,7 +9,7 @@ from auditor.engine.patch import Patch
 from auditor.run.process.runner import Runner
 from auditor.run.voters.outcomes import file_of
 from auditor.run.voters.pytest_pass import Plan
-from auditor.run.voters.voter_run import Tally, VoterRun
+from auditor.run.voters.voter_run import Tally, Vote, VoterRun
 
 OUTPUT_LINES = 12
 _NEVER_BEGAN = ("errored", "not run", "crashed", "timed out")
@@ -24,18 +24,30 @@ class Voters:
         files = None if self._only is None else {file_of(test) for test in self._only}
         has_tests = patch.base.test_files if files is None else files
         self._run = VoterRun(runner, patch.base, files) if has_tests else None
+        self._plan = Plan()
+        self._ledgered: Mapping[str, Vote] = {}
 
-    def run(self, already_run: Set[str], meanwhile: Callable[[], None]) -> Tally:
+    def begin(self, ledgered: Mapping[str, Vote]) -> None:
+        """The ledgers' tests have voted already. They run again in their places, since the order can matter."""
+        left_out = {test for test, vote in ledgered.items() if vote.failure or self._is_outdated(test)}
+        left_out |= excused_tests(self._patch)
+        only = None if self._only is None else sorted(self._only - left_out)
+        self._plan, self._ledgered = Plan(only=only, leave_out=sorted(left_out)), ledgered
+        if self._run:
+            self._run.begin(self._plan)
+
+    def finish(self, had_company: bool) -> Tally:
         if self._run is None:
             return Tally()
-        left_out = already_run | excused_tests(self._patch)
-        only = None if self._only is None else sorted(self._only - left_out)
-        first = sorted({file_of(test) for test in _reaching(self._patch)})
-        expected = (self._patch.base.tests.keys() if self._only is None else self._only) - left_out
-        plan = Plan(only=only, leave_out=sorted(left_out), first=first)
-        self._run.begin(plan)
-        meanwhile()
-        return self._run.hold(plan, expected, "Running the base's tests on the patch's code")
+        wanted = self._patch.base.tests.keys() if self._only is None else self._only
+        expected = wanted - set(self._plan.leave_out)
+        tally = self._run.hold(self._plan, expected, "Running the base's tests on the patch's code", had_company)
+        news = {test: vote for test, vote in tally.votes.items() if test not in self._ledgered or vote.failure}
+        return Tally(news, tally.cut_short)
+
+    def _is_outdated(self, test: str) -> bool:
+        revisions, path = self._patch.revisions, file_of(test)
+        return revisions.base.files.get(path) != revisions.target.files.get(path)
 
 
 def excused_tests(patch: Patch) -> frozenset[str]:
