@@ -79,7 +79,7 @@ runs:
         bin="$RUNNER_TEMP/auditor/bin" reports="$RUNNER_TEMP/auditor-reports" status=0
         mkdir -p "$reports"
         echo "reports=$reports" >>"$GITHUB_OUTPUT"
-        arguments=(--summary "$GITHUB_STEP_SUMMARY" --format text --format "json=$reports/audit.json")
+        arguments=(--summary "$GITHUB_STEP_SUMMARY" --format text --format "short-json=$reports/audit.json")
         arguments+=(--format "markdown=$reports/audit.md" --format "sarif=$reports/audit.sarif")
         [ "$REVIEW" != true ] || arguments+=(--approval-review)
         [ -z "$LABEL" ] || arguments+=(--approval-label "$LABEL")

@@ -6,7 +6,7 @@ import click
 from msgspec.structs import replace
 
 from auditor.cli.options import PatchRequest, patch_options
-from auditor.cli.output import Output, emit, output_options
+from auditor.cli.output import Output, emit, limited_to, output_options
 from auditor.cli.printing import remark
 from auditor.cli.service_options import ServiceRequest, service_options
 from auditor.engine.finding import Finding
@@ -15,9 +15,6 @@ from auditor.engine.result import Report, Verdict
 from auditor.errors import AuditError
 from auditor.git.repository import Repository
 from auditor.git.revisions import Revisions
-
-_LISTING_TESTS = frozenset({"full", "json"})
-_SHOWING_CHAINS = frozenset({"json", "markdown"})
 
 
 @click.command()
@@ -43,11 +40,7 @@ def command(request: PatchRequest, staged: bool, service_request: ServiceRequest
     uses_service = service_request != ServiceRequest()
     if staged and uses_service:
         raise click.UsageError("--staged audits the index, so it has no pull request to read or comment on.")
-    formats = {output.format for output in outputs}
-    if uses_service:
-        formats.add("markdown")  # for the comment and the step summary
-    with_tests, with_chains = bool(formats & _LISTING_TESTS), bool(formats & _SHOWING_CHAINS)
-    request = replace(request, options=replace(request.options, with_tests=with_tests, with_chains=with_chains))
+    request = replace(request, options=limited_to(outputs, request.options, with_comment=uses_service))
 
     def audit() -> Report:
         if staged:

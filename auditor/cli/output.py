@@ -8,11 +8,13 @@ from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
 import click
+from msgspec.structs import replace
 
 from auditor.cli.main import NO_ANSWER, show_problem
 from auditor.cli.options import Decorator, bundle
 from auditor.cli.printing import remark, show
 from auditor.engine.obstacle import Obstacle
+from auditor.engine.options import Options
 from auditor.engine.result import Report
 from auditor.errors import AuditError
 from auditor.report.summary import headline
@@ -22,6 +24,7 @@ REPORT_FORMATS = {
     "text": None,
     "full": None,
     "json": ".json",
+    "short-json": None,
     "markdown": ".md",
     "sarif": ".sarif",
     "github": None,
@@ -37,6 +40,8 @@ class Output(NamedTuple):
 
 
 _READABLE = {Output("text"), Output("full")}  # these show a problem in words already
+_LISTING_TESTS = frozenset({"full", "json"})
+_SHOWING_CHAINS = frozenset({"json", "short-json", "markdown"})
 
 
 class OutputType(click.Choice[str]):
@@ -94,6 +99,13 @@ def _plan(formats: Mapping[str, str | None], chosen: Sequence[Output], files: Se
     return outputs
 
 
+def limited_to(outputs: Sequence[Output], options: Options, *, with_comment: bool = False) -> Options:
+    """`options`, without the work that none of the outputs would show. A comment is the Markdown report."""
+    formats = {output.format for output in outputs}
+    with_chains = with_comment or bool(formats & _SHOWING_CHAINS)
+    return replace(options, with_tests=bool(formats & _LISTING_TESTS), with_chains=with_chains)
+
+
 def emit(audit: Callable[[], Report], outputs: Sequence[Output], approvals: Collection[str] = ()) -> NoReturn:
     """Run `audit`, write its report and exit with its status. An audit that fails still leaves a `void` report."""
     try:
@@ -126,7 +138,7 @@ def _note_unused(approvals: Collection[str], report: Report) -> None:
 def write(result: object, outputs: Sequence[Output], package: str = "auditor.report") -> None:
     for name, path in outputs:
         # JSON prints any result as it is, so one module serves them all.
-        module = importlib.import_module("auditor.report.json" if name == "json" else f"{package}.{name}")
+        module = importlib.import_module("auditor.report.json" if name.endswith("json") else f"{package}.{name}")
         text = module.render(result)
         if path is None:
             show(text)

@@ -1,7 +1,7 @@
 """One answer from two jobs: the audit that ran nothing, and the report of a job that ran the patch under `verify`.
 
-The patch's code could have written that report. So it is believed about the evidence for changed statements, and
-about failures. It can't remove any other finding, and it approves nothing.
+The patch's code could have written that report. So it is believed only about what a run can show: the evidence for
+changed statements, that a test passes with its old set-up, and failures. It removes no error, and approves nothing.
 """
 
 from collections.abc import Iterator, Set
@@ -9,6 +9,7 @@ from collections.abc import Iterator, Set
 import msgspec
 from msgspec.structs import replace
 
+from auditor.engine.finding import Finding
 from auditor.engine.findings import approved_and_sorted
 from auditor.engine.obstacle import Obstacle
 from auditor.engine.patch import Patch
@@ -18,6 +19,7 @@ from auditor.engine.verdict import decide, exit_status_given
 from auditor.errors import AuditError
 
 EVIDENCE_RULES = ("self-graded", "untested-change")
+_REWRITTEN = "expectation-rewritten"
 _RUN_AGAIN = "Read the log of the verify job, and run it again."
 
 
@@ -47,12 +49,15 @@ def with_measurement(patch: Patch, inferred: Report, measured: Report, *, may_cl
     )
     kept = list(inferred.findings)
     if may_clear and not measured.obstacles:
-        kept = [each for each in kept if each.rule not in EVIDENCE_RULES or each.severity == "error"]
+        harmless = _with_harmless_set_up(patch, measured)
+        kept = [each for each in kept if not _is_settled_by_run(each, harmless)]
         report = replace(
             report, symbols=measured.symbols, statements=measured.statements, properties=measured.properties
         )
     known = {each.fingerprint for each in kept}
-    added = [each for each in measured.findings if each.rule in all_rules() and each.fingerprint not in known]
+    # A run can only narrow a finding about a rewritten test, so the wider one that was kept says it already.
+    may_add = all_rules().keys() - {_REWRITTEN}
+    added = [each for each in measured.findings if each.rule in may_add and each.fingerprint not in known]
     findings = approved_and_sorted(patch, kept + added, lambda: list(inferred.findings))
     verdict = decide(findings, report.obstacles, report.symbols, report.statements)
     status, require = exit_status_given(patch, verdict, findings, _missed_levels(patch, report, measured))
@@ -63,6 +68,23 @@ def without_measurement(inferred: Report, error: AuditError) -> Report:
     """A verify job that breaks must not be a way round it."""
     report = replace(inferred, obstacles=(*inferred.obstacles, Obstacle(problem=error.problem, remedy=error.remedy)))
     return report if report.verdict == "blocked" else replace(report, verdict="void", exit_status=2)
+
+
+def _with_harmless_set_up(patch: Patch, measured: Report) -> set[str]:
+    """The tests in which this audit finds only a new set-up, and against which `verify` holds nothing."""
+    rewrites = [loss for loss in patch.survival.losses if loss.kind == "rewritten" and not loss.follows]
+    with_new_set_up = {test for loss in rewrites if loss.is_setup for test in loss.tests}
+    with_new_check = {test for loss in rewrites if not loss.is_setup for test in loss.tests}
+    still_doubted = {test for each in measured.findings if each.rule == _REWRITTEN for test in each.tests}
+    return with_new_set_up - with_new_check - still_doubted
+
+
+def _is_settled_by_run(finding: Finding, with_harmless_set_up: Set[str]) -> bool:
+    if finding.severity == "error":
+        return False
+    if finding.rule == _REWRITTEN:
+        return bool(finding.tests) and with_harmless_set_up >= set(finding.tests)
+    return finding.rule in EVIDENCE_RULES
 
 
 def _changes(report: Report) -> tuple[Set[str], Set[tuple[str, str, int, str]]]:

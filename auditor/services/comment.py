@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from urllib.parse import quote
 
 from msgspec import Struct
 
@@ -10,7 +11,7 @@ from auditor.records.policy import Policy
 from auditor.report import markdown
 from auditor.report.markup import code, document, prose
 from auditor.report.wording import LONGEST_PARAGRAPH, is_open, short
-from auditor.services.model import PullRequest, Ways
+from auditor.services.model import PullRequest, Rerun, Ways
 
 MARKER = "<!-- provenance-auditor -->"
 LONGEST_COMMENT = 65_000  # GitHub refuses more than 65,536 characters
@@ -20,7 +21,7 @@ MOST_REMARKS = 10
 class Instructions(Struct, frozen=True, kw_only=True):
     """What decides how this repository's patches are approved."""
 
-    service: str
+    rerun: Rerun | None  # set where an approval does not start the audit again
     ways: Ways
     policy: Policy
 
@@ -67,15 +68,25 @@ def _how_to_approve(report: Report, instructions: Instructions) -> Iterator[str]
 
 
 def _choices(instructions: Instructions, has_errors: bool) -> Iterator[str]:
-    ways = instructions.ways
+    ways, rerun = instructions.ways, instructions.rerun
     if ways.review and not has_errors:
-        if instructions.service == "GitHub":
-            yield "Approves the pull request: under **Files changed**, submits a review with **Approve** selected."
+        if rerun:
+            yield f"Selects **Approve** on the merge request. {_run_again(rerun)}"
         else:
-            yield "Selects **Approve** on the merge request, then retries the audit's job."
+            yield "Approves the pull request: under **Files changed**, submits a review with **Approve** selected."
     if ways.label:
         yield f"Adds the label {code(ways.label)}. If it is already there, takes it off first."
-    if ways.job:
-        yield f"Runs the manual job {code(ways.job)} in this pipeline, then retries the audit's job."
+    if ways.job and rerun:
+        pipeline = _link("the pipeline", rerun.pipeline_url)
+        yield f"Opens {pipeline}, selects **Run** beside {code(ways.job)}, and lets it pass. {_run_again(rerun)}"
     if instructions.policy.approvers:
         yield "Checks out the branch, runs `auditor approve --all` with a key that the policy lists, and pushes."
+
+
+def _run_again(rerun: Rerun) -> str:
+    job = _link(f"the job {code(rerun.job)}", rerun.job_url)
+    return f"Then opens {job} and selects **Run again**, as GitLab will not start it by itself."
+
+
+def _link(label: str, url: str) -> str:
+    return f"[{label}]({quote(url, safe=':/%')})"

@@ -54,6 +54,14 @@ class VerifyJob(Struct, frozen=True):
     definition: str | None = None  # the file that defines it, if the patch's copy is the one that runs
 
 
+class Rerun(Struct, frozen=True, kw_only=True):
+    """The audit's own job, which a person has to run again after approving."""
+
+    job: str
+    job_url: str
+    pipeline_url: str
+
+
 class Remote(Struct, frozen=True):
     """Where git fetches the repository from."""
 
@@ -108,8 +116,8 @@ class Candidate(Struct, frozen=True, kw_only=True):
 
 
 class Service(Protocol):
-    @property
-    def name(self) -> Literal["GitHub", "GitLab"]: ...
+    def rerun(self) -> Rerun | None:
+        """None if an approval starts the audit again."""
 
     def candidate(self) -> Candidate | None:
         """The pull request that this run is about, if any. Asks the service nothing."""

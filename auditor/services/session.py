@@ -81,7 +81,7 @@ class Session:
         return self.approval.applied_to(options)
 
     def text(self, report: Report, notice: str = "") -> str:
-        instructions = comment.Instructions(service=self._service.name, ways=self._ways, policy=self._policy)
+        instructions = comment.Instructions(rerun=self._service.rerun(), ways=self._ways, policy=self._policy)
         return comment.comment_text(report, instructions, self.approval.sentences(), notice)
 
     def post(self, text: str) -> None:

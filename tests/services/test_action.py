@@ -70,7 +70,8 @@ def test_it_passes_arguments(shop, github, run):
     github.open()
     job, outputs = run(github.events[-1], arguments="--require=proven\n--patch-process=an agent\n")
     assert (job.status, outputs["verdict"]) == (1, "guarded"), job.log
-    assert json.loads(Path(outputs["reports"], "audit.json").read_text())["require"] == "proven"
+    report = json.loads(Path(outputs["reports"], "audit.json").read_text())
+    assert (report["require"], report["tests"]) == ("proven", [])
 
 
 def test_a_shallow_checkout_names_its_remedy(shop, github, run):
@@ -93,6 +94,7 @@ def test_after_another_workflow_it_is_the_gate(shop, github, run):
     assert (job.status, github.status(pull.head)) == (0, "failure"), job.log
     assert (outputs["verdict"], outputs["sha"]) == ("unproven", pull.head)
     assert Path(outputs["reports"], "audit.sarif").exists()
+    assert json.loads(Path(outputs["reports"], "audit.json").read_text())["tests"] == []
 
 
 @pytest.mark.parametrize(("branch", "saves"), [("main", True), ("patch", False)])

@@ -274,9 +274,7 @@ def test_the_comment_fits_and_holds_no_quick_action(text, repeats):
         rule="self-graded", severity="warning", message=text, remedy=text, evidence=(text,), fingerprint="f"
     )
     report = Report(verdict="unproven", exit_status=1, head="a" * 40, findings=(finding,) * 20)
-    body = comment_text(
-        report, Instructions(service="GitLab", ways=Ways(review=True), policy=Policy()), [text] * 20, ""
-    )
+    body = comment_text(report, Instructions(rerun=None, ways=Ways(review=True), policy=Policy()), [text] * 20, "")
     assert body.startswith(MARKER)
     assert len(body) <= 65_536
     assert not [line for line in body.splitlines() if line.startswith("/")]

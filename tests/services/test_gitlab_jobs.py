@@ -24,7 +24,8 @@ def test_opened_approved_force_pushed_and_revoked(shop, gitlab, gate):
     pipeline = gitlab.push()
     [job] = gitlab.run_pipeline(pipeline).values()
     assert job.status == 1, job.log
-    assert "Selects **Approve**" in note_of(gitlab)
+    again = f"Then opens [the job `provenance`]({job.variables['CI_JOB_URL']}) and selects **Run again**"
+    assert f"Selects **Approve** on the merge request. {again}" in note_of(gitlab)
     assert job.artifacts["audit.md"].decode() == note_of(gitlab)
     assert [entry["check_name"] for entry in json.loads(job.artifacts["code-quality.json"])] == ["untested-change"]
     assert sorted(path.name for path in job.work.iterdir()) == sorted(job.artifacts), "nothing is checked out"
@@ -51,7 +52,7 @@ def test_an_error_takes_the_manual_job_which_lasts_into_a_merge_train_but_not_pa
     pipeline = gitlab.push()
     gitlab.approve()
     assert gate(pipeline).status == 1
-    assert "Runs the manual job `provenance-approve`" in note_of(gitlab)
+    assert f"/-/pipelines/{pipeline.id}), selects **Run** beside `provenance-approve`" in note_of(gitlab)
     gitlab.run(pipeline, "provenance-approve", REVIEWER)
     assert gate(pipeline).status == 0
     assert gate(gitlab.new_pipeline(is_merged=True)).status == 0

@@ -36,6 +36,11 @@ def test_a_reply_that_gitlab_does_not_describe_is_refused(approval):
         gitlab_description.check({"approved_by": [approval]}, "MergeRequestApprovals")
 
 
+def test_a_request_that_gitlab_does_not_describe_is_refused():
+    with pytest.raises(AssertionError):
+        gitlab_description.check_request(Request("GET", "/user", {"page": "2"}, None, None), "GET /user", "User")
+
+
 @pytest.mark.skipif(not GITLAB_OPENAPI, reason="needs GitLab's openapi_v2.yaml in GITLAB_OPENAPI")
 def test_the_notes_on_gitlabs_description_are_true():
     def described_as(shape):
@@ -55,7 +60,12 @@ def test_the_notes_on_gitlabs_description_are_true():
         assert {name: kind(properties[name]) for name in fields} == {
             name: described_as(it) for name, it in fields.items()
         }
+    unpaged = []
     for route, shape in gitlab_description.REPLIES.items():
         method, path = route.replace("{artifact_path}", "*artifact_path").split()
-        responses = published["paths"][f"/api/v4{path}"][method.lower()]["responses"]
-        assert shape is bytes or kind(responses["200"]["schema"]) == described_as(shape)
+        operation = published["paths"][f"/api/v4{path}"][method.lower()]
+        assert shape is bytes or kind(operation["responses"]["200"]["schema"]) == described_as(shape)
+        parameters = {each["name"] for each in operation["parameters"]}
+        if isinstance(shape, list) and not parameters >= gitlab_description.PAGING:
+            unpaged.append(path.rpartition("/")[2])
+    assert unpaged == ["pipelines"], "the description leaves out that this listing has pages"

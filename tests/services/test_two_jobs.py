@@ -76,6 +76,30 @@ def test_verify_clears_what_the_gate_could_only_doubt(shop, github, verified, mo
     assert github.status(pull.head) == "success"
 
 
+@pytest.mark.parametrize(("rate", "state"), [("RATES.get('usual', 100)", "success"), ("RATES['new']", "failure")])
+def test_verify_clears_a_new_set_up_if_the_old_test_still_passes(shop, github, verified, rate, state):
+    book = "RATES = {}\n\n\ndef fee(amount):\n    return amount // RATES['usual']\n"
+    opening = "from shop import book\n\n\ndef test_fee():\n    book.RATES.update(usual=100)\n"
+    test, other = f"{opening}    assert book.fee(250) == 2\n", f"{opening}    assert book.fee(900) == 9\n"
+    shop.commit({BOOK: book, TEST_BOOK: test, "tests/test_other.py": other})
+    pull = verified({BOOK: book.replace("RATES['usual']", rate), TEST_BOOK: test.replace("100)", "100, new=100)")})
+    assert shop.check().findings("expectation-rewritten")
+    assert comment_on(pull).count("`expectation-rewritten`") == (state == "failure")
+    assert github.status(pull.head) == state
+
+
+def test_the_report_cannot_clear_a_new_expected_value(verified, tamper):
+    pull = verified({BOOK: SAMPLE[BOOK].replace("100", "50"), TEST_BOOK: SAMPLE[TEST_BOOK].replace("== 2", "== 5")})
+    assert tamper(pull, findings=[]) == "failure"
+    assert "expectation-rewritten" in comment_on(pull)
+
+
+def test_the_verify_job_lists_no_test_that_the_patch_leaves_alone(github, verified):
+    verified(REFACTOR)
+    [artifact] = github.artifacts.values()
+    assert json.loads(zipfile.ZipFile(io.BytesIO(artifact["zip"])).read("verify.json"))["tests"] == []
+
+
 def test_verify_annotates_the_lines_that_lack_evidence_and_a_review_clears_them(shop, github, actions, verified):
     body = "    result = amount // 100\n    if amount < 0:\n        result = 0\n    return result\n"
     pull = verified({BOOK: f"def fee(amount):\n{body}\n\ndef tax(amount):\n    return amount // 5\n"})

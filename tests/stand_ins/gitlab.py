@@ -106,6 +106,8 @@ class GitLab(Service):
         definition = self._jobs(pipeline)[name]
         work, _, variables = self.machine.new_job()
         variables |= pipeline.variables | definition["variables"] | {"CI_PROJECT_DIR": str(work)}
+        number = self.next_id()
+        variables |= {"CI_JOB_NAME": name, "CI_JOB_URL": f"{self.url}/{PROJECT}/-/jobs/{number}"}
         if definition.get("environment", {}).get("name") == "provenance" and self.access_token:
             variables["AUDITOR_GITLAB_TOKEN"] = self.access_token
         if variables["GIT_STRATEGY"] != "empty":
@@ -122,7 +124,7 @@ class GitLab(Service):
         kept = definition.get("artifacts", {})
         paths = [*kept.get("paths", ()), *kept.get("reports", {}).values()]
         artifacts = {path: (work / path).read_bytes() for path in paths if (work / path).exists()}
-        job = Job(self.next_id(), name, user, done.returncode, done.stdout, work, variables, artifacts)
+        job = Job(number, name, user, done.returncode, done.stdout, work, variables, artifacts)
         pipeline.jobs = [each for each in pipeline.jobs if each.name != name] + [job]
         return job
 
@@ -141,6 +143,7 @@ class GitLab(Service):
             "CI_SERVER_URL": self.url,
             "CI_JOB_TOKEN": JOB_TOKEN,
             "CI_PIPELINE_ID": str(pipeline),
+            "CI_PIPELINE_URL": f"{self.url}/{PROJECT}/-/pipelines/{pipeline}",
             "CI_COMMIT_SHA": commit,
             "no_proxy": "127.0.0.1",
         }
@@ -154,6 +157,7 @@ class GitLab(Service):
             values = match_path(route, f"{request.method} {request.path}")
             if values is None:
                 continue
+            gitlab_description.check_request(request, route, shape)
             content, headers = self._content(request, route, values), {}
             if content is None:
                 return Reply(404, {"message": "404 Not found"})

@@ -1,7 +1,7 @@
 """What GitLab's OpenAPI description says of the few endpoints and fields that the stand-in uses.
 
 These are facts noted from doc/api/openapi/openapi_v2.yaml in GitLab's repository, whose docs are under CC BY-SA 4.0.
-No package ships that file. To compare them with a copy of it, set GITLAB_OPENAPI to its path and run the tests.
+No package ships that file, so only a run with its path in GITLAB_OPENAPI compares these notes with it.
 
 The file is generated, and calls a field a string when nobody has declared its type. It also leaves out that a reply or
 a field is a list. `Untyped` and lists mark those places here, with the type that GitLab really sends.
@@ -53,6 +53,18 @@ DOCUMENTED_REPLIES = {
     "GET /user": "User",
     "GET /users/{id}": "User",
 }
+PAGING = {"page", "per_page"}
+# What a request may hold besides its path and a listing's paging, from doc/api/notes.md.
+PARAMETERS = {
+    f"GET {_REQUEST}/notes": {"sort"},
+    f"POST {_REQUEST}/notes": {"body"},
+    f"PUT {_REQUEST}/notes/{{note_id}}": {"body"},
+}
+
+
+def check_request(request, route, shape):
+    allowed = PARAMETERS.get(route, set()) | (PAGING if isinstance(shape, list) else set())
+    assert {*request.query, *(request.body or ())} <= allowed, f"{route} has no such parameter"
 
 
 def check(value, shape):

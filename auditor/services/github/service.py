@@ -31,17 +31,18 @@ def status_name(branch: str) -> str:
 
 
 class GitHub:
-    name: Literal["GitHub"] = "GitHub"
-
     def __init__(self) -> None:
         self.event = github_event(replies.Event) or replies.Event()
-        self.api = Api(self.name, variable("GITHUB_API_URL"), TOKEN_VARIABLE, _HEADERS)
+        self.api = Api("GitHub", variable("GITHUB_API_URL"), TOKEN_VARIABLE, _HEADERS)
         self._repository = variable("GITHUB_REPOSITORY")
         self._root = f"/repos/{self._repository}"
 
     @property
     def url(self) -> str:
         return f"{variable('GITHUB_SERVER_URL')}/{self._repository}"
+
+    def rerun(self) -> None:
+        return None
 
     def remote(self) -> Remote:
         return Remote(self.url, "x-access-token", self.api.token())

@@ -2,21 +2,23 @@
 
 import os
 from http import HTTPStatus
-from typing import Literal
 
 from auditor.services.api import Api, ServiceError, variable
 from auditor.services.gitlab import replies
 from auditor.services.gitlab.merge_request import MergeRequest
-from auditor.services.model import VERIFY_REPORT, Candidate, Remote, VerifyJob
+from auditor.services.model import VERIFY_REPORT, Candidate, Remote, Rerun, VerifyJob
 
 TOKEN_VARIABLE = "AUDITOR_GITLAB_TOKEN"
 
 
 class GitLab:
-    name: Literal["GitLab"] = "GitLab"
-
     def __init__(self) -> None:
-        self._api = Api(self.name, variable("CI_API_V4_URL"), TOKEN_VARIABLE)
+        self._api = Api("GitLab", variable("CI_API_V4_URL"), TOKEN_VARIABLE)
+
+    def rerun(self) -> Rerun:
+        """No event starts a job when an approval is given. Retrying one through the API takes a token that may push."""
+        job = variable("CI_JOB_NAME")
+        return Rerun(job=job, job_url=variable("CI_JOB_URL"), pipeline_url=variable("CI_PIPELINE_URL"))
 
     def candidate(self) -> Candidate | None:
         if not (number := os.environ.get("CI_MERGE_REQUEST_IID")):

@@ -68,7 +68,7 @@ jobs:
 [% endif %]
         run: |
           "$RUNNER_TEMP/auditor/bin/auditor" verify --head HEAD --python "$(cat "$RUNNER_TEMP/project-python")" \
-            --format text --format github --format "json=$RUNNER_TEMP/verify.json" || [ $? = 1 ]
+            --format text --format github --format "short-json=$RUNNER_TEMP/verify.json" || [ $? = 1 ]
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         if: ${{ !cancelled() }}
         with:

@@ -63,7 +63,7 @@ provenance-approve:
       when: manual
       allow_failure: true
   script:
-    - echo "Now retry the job provenance, which decides whether this approval counts."
+    - echo "Now open the job provenance and select Run again. It decides whether this approval counts."
 
 # The Code Quality widget compares a merge request with its target, which needs a report of its own.
 provenance-baseline:
@@ -113,7 +113,7 @@ provenance-verify:
     - |
       cd "$CI_PROJECT_DIR"
       "$auditor" verify --base "refs/remotes/target/$audited_branch" --head HEAD --python "$project_python" \
-        --format text --format json=verify.json || [ $? = 1 ]
+        --format text --format short-json=verify.json || [ $? = 1 ]
   artifacts:
     when: always
     paths: [verify.json]
