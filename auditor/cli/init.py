@@ -1,6 +1,7 @@
 """`auditor init`: look at a repository, then write its policy, hook and CI job. It overwrites nothing."""
 
 import os
+import shlex
 import sys
 from pathlib import Path
 
@@ -62,12 +63,13 @@ def command(
       auditor init
       auditor init --require nothing --hook --approver ~/.ssh/id_ed25519.pub
       auditor init --agent claude --agent cursor
+      auditor init --require tested --agent claude --ci github
       auditor init --ci github --source git+https://example.com/provenance-auditor.git@COMMIT
     """
     root, policy, is_asking = checkout.root, checkout.policy, sys.stdin.isatty()
     approvers = list(map(approver_entry, public_keys))
     agent_hooks = plan_agent_hooks(root, agents)
-    ci = ci_request.plan(checkout, is_asking)
+    ci = ci_request.plan(checkout)
     if limit is None:
         limit = 0 if policy.path else 20
     _show_survey(checkout, limit)
@@ -85,8 +87,9 @@ def command(
         say(*(f"Add this to its `approvers`: {approver}" for approver in approvers))
         if require not in (None, policy.require):
             say(f'Set this in it: require = "{require}"')
-    new_policy = {} if policy.path else {"auditor.toml": policy_text(require or "guarded", approvers, exclude)}
-    files = new_policy | ci.files
+    files = ci.files
+    if policy.path is None:
+        files = {"auditor.toml": policy_text(require or "guarded", approvers, exclude).encode()} | files
     written = [path for path, content in files.items() if _create(inside(root, path), content, root)]
     if hook:
         _install_hook(checkout)
@@ -94,10 +97,13 @@ def command(
         say("For a pre-commit hook, run `auditor init --hook`.")
     install_agent_hooks(agent_hooks)
     say(*ci.advice)
-    if agent_files := [edit.agent.settings_path for edit in agent_hooks if edit.text is not None]:
-        say(f"Commit {', '.join(agent_files)} to give everyone's agent the hook.")
+    written += [edit.agent.settings_path for edit in agent_hooks if edit.text is not None]
+    if written and ci.wheel and ci.wheel not in written:
+        written.append(ci.wheel)
     if written:
-        say(f"Commit {', '.join(written)} to {checkout.target_branch} and push: only the target's copy counts.")
+        # Many projects ignore wheels, or an agent's whole folder.
+        say("", f"Commit these to {checkout.target_branch} and push, as only the target's copy counts:")
+        say(f"  git add --force {shlex.join(os.path.relpath(root / path) for path in written)}")
 
 
 def _show_survey(checkout: Checkout, limit: int) -> None:
@@ -144,17 +150,17 @@ def _install_hook(checkout: Checkout) -> None:
         say("", *PRE_COMMIT_ENTRY.splitlines(), "")
     elif not hook.resolve().is_relative_to(repo.common_dir.resolve()):
         say(f"core.hooksPath points at {hook.parent}, which others may share. Add `auditor check --staged` there.")
-    elif _create(hook, hook_text(), root):
+    elif _create(hook, hook_text().encode(), root):
         hook.chmod(0o755)
     elif b"auditor check --staged" not in (hook.read_bytes() if hook.is_file() else b""):
         say("Add `auditor check --staged` to it.")
 
 
-def _create(path: Path, content: str, root: Path) -> bool:
+def _create(path: Path, content: bytes, root: Path) -> bool:
     shown = os.path.relpath(path, root)
     if os.path.lexists(path):
         say(f"Kept {shown}, which already exists.")
         return False
-    write_atomically(path, content.encode())
+    write_atomically(path, content)
     say(f"Wrote {shown}.")
     return True

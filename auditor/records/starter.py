@@ -22,6 +22,9 @@ exclude = {exclude}
 
 # Who may sign for findings with `auditor approve`: a name, then an SSH public key.
 approvers = [{approvers}]
+
+# Whether a maintainer may approve a pull request of their own or their agent's. Set it if you work alone.
+self_approval = false
 """
 
 # A local hook needs no address to fetch the auditor from.

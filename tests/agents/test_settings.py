@@ -38,8 +38,8 @@ def init(repo, *agents):
 def test_init_writes_a_hook_that_works_and_writes_it_once(shop, agent):
     path, expected = WRITTEN[agent]
     first, second = init(shop, agent), init(shop, agent)
-    assert (first.status, f"Commit {path} " in first.stdout) == (0, True)
-    assert ("already has the hook" in second.stdout, f"Commit {path} " in second.stdout) == (True, False)
+    assert (first.status, first.stdout.endswith(f" {path}\n")) == (0, True)
+    assert ("already has the hook" in second.stdout, "git add" in second.stdout) == (True, False)
     assert json.loads((shop.path / path).read_text()) == expected
     shop.commit()
     shop.write(LOOSENED)

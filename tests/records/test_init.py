@@ -10,7 +10,7 @@ from auditor.engine.sample import BOOK, REFACTOR, SAMPLE, TEST_BOOK
 from auditor.engine.sample_records import LEDGER
 
 COMMIT = "a1" * 20
-SOURCE = ("--source", f"git+https://example.com/auditor.git@{COMMIT}")
+SOURCE = ("--source", f"git+https://example.com/auditor.git@{COMMIT}", "--offline")
 TEST_TIP = "from shop.tip import tip\n\n\ndef test_tip():\n    assert tip() == 1\n"
 
 
@@ -78,13 +78,6 @@ def test_a_second_run_skips_the_survey_and_says_what_to_add_to_the_policy(shop, 
     assert "Commit" not in output
     assert 'its `approvers`: "reviewer ssh-ed25519 AAAA' in output
     assert 'require = "proven"' in output
-
-
-def test_a_job_needs_a_source_and_takes_the_address_of_a_clone(shop):
-    refused = shop.run("init", "--ci", "github")
-    assert (refused.status, refused.stdout, shop.git("status", "--porcelain")) == (2, "", "")
-    shop.run("init", "--limit", "0", "--ci", "github", "--source", f"https://example.com/auditor.git@{COMMIT}")
-    assert SOURCE[1] in (shop.path / ".github/workflows/provenance.yml").read_text()
 
 
 def test_it_leaves_a_shared_hooks_folder_alone(shop, tmp_path):

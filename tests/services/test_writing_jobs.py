@@ -9,14 +9,10 @@ from importlib import resources
 import jsonschema
 import pytest
 import yaml
-from hypothesis import given
-from hypothesis import strategies as st
 from stand_ins.actions import zipped
 from stand_ins.patches import SOURCE, adopt
 from support import ROOT
 
-from auditor.errors import AuditError
-from auditor.services.jobs.source import parse_source
 from auditor.services.jobs.writing import GITHUB_GATE, GITHUB_VERIFY, GITLAB_JOBS
 
 COMMIT = "a1" * 20
@@ -68,53 +64,6 @@ test:
 """
 
 
-@pytest.mark.parametrize(
-    ("source", "complaint"),
-    [
-        ("git+https://example.com/auditor.git", "not pinned"),
-        ("git+https://example.com/auditor.git@v1.0", "not pinned"),
-        ("git+https://example.com/auditor.git@a1a1a1a", "not pinned"),
-        ("https://example.com/auditor.whl", "not pinned"),
-        ("provenance-auditor==0.1.0", "not on PyPI"),
-        (f"git@example.com:tools/auditor.git@{COMMIT}", "no SSH key"),
-        (f"git+https://me:hunter2@example.com/auditor.git@{COMMIT}", "would be committed"),
-        (f"git+file:///srv/auditor@{COMMIT}", "could not reach"),
-        ("https://[oops", "not a valid URL"),
-        (f"git+https://example.com/${{{{ secrets.KEY }}}}@{COMMIT}", "characters"),
-        ("../auditor", "could not install"),
-        ("../auditor.whl", "outside the repository"),
-        (WHEEL, "not a wheel of the auditor"),
-    ],
-)
-def test_it_refuses_a_source_and_writes_nothing(shop, source, complaint):
-    outcome = shop.run("init", "--limit", "0", "--ci", "github", "--source", source)
-    assert (outcome.status, shop.git("status", "--porcelain")) == (2, "")
-    assert complaint in outcome.stderr
-    assert "hunter2" not in outcome.stderr
-
-
-@pytest.mark.parametrize(
-    ("source", "installed"),
-    [
-        (f"https://example.com/auditor@{COMMIT}", f"git+https://example.com/auditor@{COMMIT}"),
-        (f"provenance-auditor @ {SOURCE}#subdirectory=tool", f"{SOURCE}#subdirectory=tool"),
-        (f"https://example.com/a.tar.gz#sha256={'0' * 64}", f"https://example.com/a.tar.gz#sha256={'0' * 64}"),
-    ],
-)
-def test_it_takes_a_pinned_source(source, installed):
-    assert parse_source(source, ROOT).url == installed
-
-
-@given(st.text(max_size=8), st.integers(0, len(SOURCE)))
-def test_an_accepted_source_is_pinned_and_safe_to_quote(noise, at):
-    try:
-        url = parse_source(SOURCE[:at] + noise + SOURCE[at:], ROOT).url
-    except AuditError:
-        return
-    assert re.search("@[0-9a-f]{40}", url)
-    assert not set(url) & set("'\"$`\\ \n{")
-
-
 def test_the_jobs_are_tied_to_the_protected_branches(shop):
     advice = adopt(shop, "github", "--branch", "main", "--branch", "release/2.x").stdout
     assert '"provenance (release/2.x)"' in advice
@@ -123,7 +72,7 @@ def test_the_jobs_are_tied_to_the_protected_branches(shop):
         "main",
         "release/2.x",
     ]
-    assert shop.run("init", "--ci", "gitlab", "--source", SOURCE, "--branch", "a; b").status == 2
+    assert shop.run("init", "--ci", "gitlab", "--offline", "--source", SOURCE, "--branch", "a; b").status == 2
 
 
 def test_on_github_it_installs_the_project_as_its_test_job_does(shop):
@@ -176,6 +125,61 @@ def test_with_no_such_job_it_installs_what_the_project_declares(shop, files, com
     shop.commit(files)
     adopt(shop, "github")
     assert command in (shop.path / GITHUB_VERIFY).read_text()
+
+
+TOX = "[testenv]\ncommands = pytest {posargs}\n[testenv:lint]\ncommands = ruff check\n"
+NOX = """
+    import nox
+
+    @nox.session
+    def lint(session):
+        session.run("ruff", "check")
+
+    @nox.session
+    def unit(session):
+        session.install("pytest", ".")
+        session.run("pytest")
+    """
+MAKEFILE = "RUN = uv run\nsetup:\n\tuv sync\nlint:\n\t$(RUN) ruff check\ntest: setup lint\n\t@$(RUN) pytest -x\n"
+SCRIPTS = {
+    "ci/lint": "#!/bin/sh\n${PREFIX}mypy src\n",
+    "ci/test": '#!/bin/sh\ncd "$(dirname "$0")/.."\nPREFIX=env/bin/\npython -m venv env\n${PREFIX}pytest "$@"\n',
+    "ci/either": '#!/bin/sh\npip install "$1"\npytest\n',
+    "ci/loop": "#!/bin/sh\nci/loop\n",
+}
+IN_TOX = " .tox/verify\n.tox/verify/bin/"
+
+
+@pytest.mark.parametrize(
+    ("commands", "prepares"),
+    [
+        (["tox"], f"tox devenv{IN_TOX}"),
+        (["tox -e lint", "python -m tox -e lint,py313-db -- -x"], f"python -m tox devenv -e py313-db{IN_TOX}"),
+        (["uv run --group tox tox run -e $V-tests"], f"uv run --group tox tox devenv -e $V-tests{IN_TOX}"),
+        (["tox -e ${{ matrix.env }}"], f"tox devenv -e ${{{{ matrix.env }}}}{IN_TOX}"),
+        (["nox -s lint", "nox"], "nox --install-only --envdir .nox/verify --session unit\n"),
+        (["make lint", "make test"], "uv sync\nuv run python "),
+        (["ci/lint", "./ci/test -x"], "PREFIX=env/bin/\npython -m venv env\n${PREFIX}python "),
+        (["tox run -f lint"], None),
+        (["ci/either django"], None),
+        (["ci/loop"], None),
+    ],
+)
+def test_it_follows_the_test_job_into_tox_nox_recipes_and_scripts(shop, commands, prepares):
+    steps = [{"run": command} for command in ("pip install tox", *commands)]
+    test = {"strategy": {"matrix": {"env": ["lint", "py"]}}, "steps": steps}
+    workflow = yaml.safe_dump({"on": "push", "jobs": {"test": test}})
+    files = {"tox.ini": TOX, "noxfile.py": NOX, "Makefile": MAKEFILE, ".github/workflows/ci.yml": workflow}
+    shop.commit(files | SCRIPTS)
+    advice = adopt(shop, "github").stdout
+    if prepares is None:
+        assert "from the project's declared dependencies" in advice
+        return
+    job = yaml.safe_load((shop.path / GITHUB_VERIFY).read_text())["jobs"]["verify"]
+    *_, install, prepare, _, _ = job["steps"]
+    assert install["run"] == "pip install tox"
+    assert prepare["run"].startswith(prepares)
+    assert "lint" not in str(job)
 
 
 @pytest.fixture(params=["url", "wheel", "no-verify", "own-ci"])

@@ -10,7 +10,7 @@ MORE = {"README.md": "More.\n"}
 
 
 def adopt(repo, service, *options, source=SOURCE):
-    outcome = repo.run("init", "--limit", "0", "--no-hook", "--ci", service, "--source", source, *options)
+    outcome = repo.run("init", "--limit", "0", "--no-hook", "--offline", "--ci", service, "--source", source, *options)
     assert outcome.status == 0, outcome.stderr
     repo.commit(message="Adopt the auditor")
     return outcome

@@ -1,4 +1,4 @@
-"""Installing a project with the steps that come before pytest in one of its own workflows."""
+"""Installing a project with the steps that come before the tests in one of its own workflows."""
 
 import re
 from collections.abc import Iterator
@@ -9,11 +9,13 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from auditor.git.tree import Tree
-from auditor.services.jobs.installation import Installation, Keys, TestScript, as_table, is_linter, split_at_pytest
+from auditor.services.jobs.before_tests import Commands, TestScript, lines_of
+from auditor.services.jobs.installation import Installation, Keys, as_table
 from auditor.services.jobs.matrix import OTHER_SYSTEMS, usual_cell
 
 _SECRET = re.compile(r"\bsecrets\s*[.\[]")
 _FROM_ELSEWHERE = re.compile(r"\b(needs|inputs)\.|actions/download-artifact")
+_OTHER_PYTHONS = re.compile("pyodide|emscripten|wasm|pypy", re.IGNORECASE)
 _ONLY_IN_A_STEP = re.compile(r"\b(runner|steps|env)\.")  # A job's own `env` may not name these.
 
 
@@ -42,12 +44,12 @@ class _Workflow(Struct):
     defaults: _Defaults = field(default_factory=_Defaults)
 
 
-def github_installation(tree: Tree) -> Installation | None:
+def github_installation(commands: Commands) -> Installation | None:
     """From the job that looks most like the project's usual test run."""
     ranked = []
-    for path, workflow in _workflows(tree):
+    for path, workflow in _workflows(commands.tree):
         for name, keys in workflow.jobs.items():
-            if found := _from_job(f"the job {name} in {path}", workflow, keys):
+            if found := _from_job(f"the job {name} in {path}", workflow, keys, commands):
                 is_usual = re.fullmatch(r".*/(tests?|ci|main)\.ya?ml", path) is not None
                 ranked.append((("pull_request" in str(workflow.on), is_usual, name in ("test", "tests")), found))
     if not ranked:
@@ -69,18 +71,19 @@ def _workflows(tree: Tree) -> Iterator[tuple[str, _Workflow]]:
             continue
 
 
-def _from_job(origin: str, workflow: _Workflow, keys: object) -> Installation | None:
+def _from_job(origin: str, workflow: _Workflow, keys: object, commands: Commands) -> Installation | None:
     try:
         job = msgspec.convert(keys, _Job)
     except msgspec.ValidationError:  # It calls another workflow, or computes its matrix.
         return None
-    if job.container or OTHER_SYSTEMS.search(str(job.runs_on)):
+    if job.container or _OTHER_PYTHONS.search(origin) or OTHER_SYSTEMS.search(str(job.runs_on)):
         return None
     defaults = workflow.defaults.run | job.defaults.run
     steps = [defaults | step if "run" in step else step for step in job.steps]
     for index, step in enumerate(steps):
-        if tests := split_at_pytest(_commands(step)):
-            installation = _copy(origin, workflow, job, steps[:index], step, tests)
+        if tests := commands.split(_lines(step)):
+            needed = [each for each in steps[:index] if _is_needed(each, commands)]
+            installation = _copy(origin, workflow, job, needed, step, tests)
             copied = str([installation.steps, installation.job_keys, installation.script_keys, tests])
             if _FROM_ELSEWHERE.search(copied) or _SECRET.search(copied):
                 return None
@@ -107,7 +110,7 @@ def _copy(
             step = step | {"env": _without_secrets(as_table(step["env"]), left_out)}
         if _SECRET.search(str(step)):
             left_out.append(str(step.get("name") or step.get("uses") or "a step"))
-        elif "uses" in step or not all(map(is_linter, _commands(step))):
+        else:
             steps.append(_not_empty(step))
     return Installation(
         origin=origin,
@@ -130,8 +133,12 @@ def _with_matrix(installation: Installation, job: _Job, names: list[str]) -> Ins
     return replace(installation, job_keys=installation.job_keys | {"strategy": strategy})
 
 
-def _commands(step: Keys) -> list[str]:
-    return str(step.get("run", "")).replace("\\\n", " ").splitlines()
+def _is_needed(step: Keys, commands: Commands) -> bool:
+    return "uses" in step or not all(map(commands.only_lints, _lines(step)))
+
+
+def _lines(step: Keys) -> list[str]:
+    return lines_of(str(step.get("run", "")))
 
 
 def _without_secrets(table: Keys, left_out: list[str]) -> Keys:

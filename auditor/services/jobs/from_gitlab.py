@@ -1,11 +1,11 @@
-"""Installing a project with the commands that come before pytest in its .gitlab-ci.yml."""
+"""Installing a project with the commands that come before the tests in its .gitlab-ci.yml."""
 
 import msgspec
 import yaml
 from msgspec import Struct, field
 
-from auditor.git.tree import Tree
-from auditor.services.jobs.installation import Installation, Keys, as_table, split_at_pytest
+from auditor.services.jobs.before_tests import Commands, lines_of
+from auditor.services.jobs.installation import Installation, Keys, as_table
 
 PIPELINE = ".gitlab-ci.yml"
 _DEEPEST_EXTENDS = 11  # GitLab's own limit
@@ -32,7 +32,8 @@ class _Loader(yaml.SafeLoader):
 _Loader.add_constructor("!reference", lambda _loader, _node: {})
 
 
-def gitlab_installation(tree: Tree) -> Installation | None:
+def gitlab_installation(commands: Commands) -> Installation | None:
+    tree = commands.tree
     if PIPELINE not in tree.files:
         return None
     try:
@@ -47,7 +48,7 @@ def gitlab_installation(tree: Tree) -> Installation | None:
             job = msgspec.convert(defaults | _extended(pipeline, name, _DEEPEST_EXTENDS), _Job)
         except (LookupError, msgspec.ValidationError):
             continue
-        if tests := split_at_pytest([*_commands(job.before_script), *_commands(job.script)]):
+        if tests := commands.split([*_lines(job.before_script), *_lines(job.script)]):
             variables = as_table(pipeline.get("variables")) | job.variables | _last_cell(job.parallel)
             keys = {"image": job.image, "services": job.services, "variables": variables}
             return Installation(
@@ -80,9 +81,9 @@ def _last_cell(parallel: int | _Parallel) -> Keys:
     return {name: value for name, values in row.items() for value in _listed(values)}
 
 
-def _commands(script: str | list[str | list[str]]) -> list[str]:
+def _lines(script: str | list[str | list[str]]) -> list[str]:
     blocks = [str(block) for entry in _listed(script) for block in _listed(entry)]
-    return [line for block in blocks for line in block.replace("\\\n", " ").splitlines()]
+    return [line for block in blocks for line in lines_of(block)]
 
 
 def _listed(value: object) -> list[object]:

@@ -7,11 +7,12 @@ from collections.abc import Mapping
 from auditor.services.jobs.installation import DEFAULT_PYTHON, Keys
 
 OTHER_SYSTEMS = re.compile("windows|macos", re.IGNORECASE)
+_NOT_TESTS = re.compile(r"\b(lint\w*|docs|style|typ(es?|ing)|mypy)\b")
 _MOST_CELLS = 1000
 
 
 def usual_cell(matrix: Mapping[str, list[object]]) -> Keys:
-    """The cell on Linux with a released CPython nearest to the default."""
+    """The cell that tests on Linux, with a released CPython nearest to the default."""
     axes = {name: values for name, values in matrix.items() if name not in ("include", "exclude")}
     included, excluded = (
         [each for each in matrix.get(key, ()) if isinstance(each, dict)] for key in ("include", "exclude")
@@ -32,8 +33,8 @@ def _agrees(cell: Keys, entry: Keys) -> bool:
     return all(cell[name] == value for name, value in entry.items() if name in cell)
 
 
-def _preference(cell: Keys) -> tuple[bool, int]:
+def _preference(cell: Keys) -> tuple[bool, bool, int]:
     _, usual = DEFAULT_PYTHON.split(".")
     versions = (re.fullmatch(r"3\.(?P<minor>\d+)(\.\d+)?", str(value)) for name, value in cell.items() if "py" in name)
     distance = min((abs(int(version["minor"]) - int(usual)) for version in versions if version), default=100)
-    return not OTHER_SYSTEMS.search(str(cell)), -distance
+    return not OTHER_SYSTEMS.search(str(cell)), not _NOT_TESTS.search(str([*cell.values()])), -distance

@@ -1,21 +1,18 @@
 """Where a job installs the auditor from. The gate is only as good as that copy, so it must not be able to change."""
 
-import json
 import re
 import zipfile
-from importlib import metadata
 from pathlib import Path
 from urllib.parse import SplitResult, urlsplit
 
 from msgspec import Struct
 
 from auditor.errors import AuditError
-
-DISTRIBUTION = "provenance-auditor"
+from auditor.services.jobs.own_copy import DISTRIBUTION, GATE_MODULE
 
 _FORMS = (
     "Give git+https://HOST/PATH@COMMIT, or https://HOST/FILE.whl#sha256=DIGEST. "
-    "For a private copy, commit its wheel to this repository and give the wheel's path."
+    "For a private source, give `--source copy`, which puts this copy in the repository as a wheel."
 )
 # Nothing here means anything to a shell, to YAML inside quotes or to a CI service's variables.
 _PLAIN = re.compile(r"[\w@%+=:,./#&~-]+", re.ASCII)
@@ -30,6 +27,10 @@ class Source(Struct, frozen=True):
     url: str | None = None
     wheel: str | None = None  # its path in the repository
 
+    def requirement(self, root: Path) -> str:
+        """What to give pip on this machine."""
+        return self.url or str(root / str(self.wheel))
+
 
 def parse_source(given: str, root: Path) -> Source:
     """Judges the form alone, and contacts nothing."""
@@ -43,18 +44,6 @@ def parse_source(given: str, root: Path) -> Source:
     if re.match(r"provenance.auditor\s*($|[=<>~\[])", given, re.IGNORECASE):
         raise AuditError("The auditor is not on PyPI, so anyone could publish a package under that name.", _FORMS)
     raise AuditError(f"pip could not install the auditor from {given!r} in a CI job.", _FORMS)
-
-
-def installed_from() -> str | None:
-    """Where this copy came from, if that was a commit on a web server."""
-    try:
-        origin = json.loads(metadata.distribution(DISTRIBUTION).read_text("direct_url.json") or "{}")
-    except metadata.PackageNotFoundError:
-        return None
-    if "vcs_info" not in origin or not origin["url"].startswith("http"):
-        return None
-    folder = f"#subdirectory={origin['subdirectory']}" if "subdirectory" in origin else ""
-    return f"git+{origin['url']}@{origin['vcs_info']['commit_id']}{folder}"
 
 
 def _pinned_url(given: str) -> str:
@@ -88,7 +77,7 @@ def _wheel_in(root: Path, wheel: Path) -> str:
     path = wheel.resolve()
     if not path.is_relative_to(root.resolve()):
         raise AuditError(f"{wheel} is outside the repository.", "Copy it in, commit it, and give that path.")
-    if not (_WHEEL_NAME.fullmatch(path.name) and _holds_the_auditor(path)):
+    if not holds_the_auditor(path):
         remedy = "Build one with `pip wheel --no-deps SOURCE`, and keep its name."
         raise AuditError(f"{wheel} is not a wheel of the auditor.", remedy)
     inside = path.relative_to(root.resolve()).as_posix()
@@ -97,9 +86,9 @@ def _wheel_in(root: Path, wheel: Path) -> str:
     return inside
 
 
-def _holds_the_auditor(wheel: Path) -> bool:
+def holds_the_auditor(wheel: Path) -> bool:
     try:
         with zipfile.ZipFile(wheel) as archive:
-            return "auditor/cli/gate.py" in archive.namelist()
+            return bool(_WHEEL_NAME.fullmatch(wheel.name)) and GATE_MODULE in archive.namelist()
     except (OSError, zipfile.BadZipFile):
         return False

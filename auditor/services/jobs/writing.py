@@ -2,7 +2,6 @@
 
 import json
 import re
-import shlex
 from collections.abc import Sequence
 
 import jinja2
@@ -10,9 +9,9 @@ import yaml
 from msgspec import Struct
 
 from auditor.errors import AuditError
-from auditor.git.tree import Tree
 from auditor.services.github.service import status_name
 from auditor.services.gitlab.service import TOKEN_VARIABLE
+from auditor.services.jobs.before_tests import Commands
 from auditor.services.jobs.declared import declared_installation
 from auditor.services.jobs.from_github import github_installation
 from auditor.services.jobs.from_gitlab import gitlab_installation
@@ -46,7 +45,7 @@ class JobOptions(Struct, frozen=True, kw_only=True):
                 raise AuditError(f"A CI job can't be tied to {branch!r}.", remedy)
 
 
-def github_jobs(tree: Tree, options: JobOptions) -> Jobs:
+def github_jobs(commands: Commands, options: JobOptions) -> Jobs:
     files = {GITHUB_GATE: _render("github-gate.yml", options), GITHUB_EVENTS: _render("github-events.yml", options)}
     settings = [
         "Put these files on the default branch. The gate starts only once it is there.",
@@ -56,13 +55,13 @@ def github_jobs(tree: Tree, options: JobOptions) -> Jobs:
     ]
     notes = []
     if options.with_verify:
-        installation = github_installation(tree) or declared_installation(tree)
+        installation = github_installation(commands) or declared_installation(commands.tree)
         files[GITHUB_VERIFY] = _render("github-verify.yml", options, installation)
         notes = _about(installation, GITHUB_VERIFY)
-    return Jobs(files, [*_numbered("On GitHub:", settings), *notes, *_about_source(options)])
+    return Jobs(files, [*_numbered("On GitHub:", settings), *notes])
 
 
-def gitlab_jobs(tree: Tree, options: JobOptions) -> Jobs:
+def gitlab_jobs(commands: Commands, options: JobOptions) -> Jobs:
     settings = [
         f"Create an access token with the Reporter role and the api scope. Store it in {TOKEN_VARIABLE}: masked, "
         "not protected, and scoped to the environment provenance.",
@@ -73,10 +72,10 @@ def gitlab_jobs(tree: Tree, options: JobOptions) -> Jobs:
     ]
     installation, notes = None, []
     if options.with_verify:
-        installation = gitlab_installation(tree) or declared_installation(tree)
+        installation = gitlab_installation(commands) or declared_installation(commands.tree)
         notes = _about(installation, GITLAB_JOBS)
     files = {GITLAB_JOBS: _render("gitlab.yml", options, installation)}
-    return Jobs(files, [*_numbered("On GitLab:", settings), *notes, *_about_source(options)])
+    return Jobs(files, [*_numbered("On GitLab:", settings), *notes])
 
 
 def _numbered(title: str, settings: list[str]) -> list[str]:
@@ -88,12 +87,6 @@ def _about(installation: Installation, path: str) -> list[str]:
     if installation.left_out:
         notes.append(f"It gets no secrets, so it leaves out: {', '.join(dict.fromkeys(installation.left_out))}.")
     return notes
-
-
-def _about_source(options: JobOptions) -> list[str]:
-    if options.source.wheel:
-        return [f"Commit {options.source.wheel} too. The jobs install the copy that is on {options.branches[0]}."]
-    return [f"The source was not contacted. To try it: pip install --dry-run {shlex.quote(options.source.url or '')}"]
 
 
 def _render(name: str, options: JobOptions, installation: Installation | None = None) -> str:
