@@ -1,7 +1,6 @@
 """pytest's settings: which file holds them, and what they come to once `addopts` is applied."""
 
 import posixpath
-import tomllib
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Literal
@@ -12,7 +11,7 @@ from msgspec import Struct
 from auditor.collect.arguments import Arguments, parse_arguments, split_words, without_test_name
 from auditor.errors import AuditError
 from auditor.git.tree import SYMLINK, Tree
-from auditor.project.documents import table
+from auditor.project.documents import parse_toml, table
 
 _OWN_TOML_FILES = ("pytest.toml", ".pytest.toml")
 _OWN_FILES = (*_OWN_TOML_FILES, "pytest.ini", ".pytest.ini")  # These win even when empty.
@@ -97,7 +96,7 @@ def read_document(tree: Tree, path: str) -> dict[str, object]:
 def _parse_document(path: str, text: str) -> dict[str, object]:
     try:
         if path.endswith(".toml"):
-            return tomllib.loads(text)
+            return parse_toml(text)
         return {name: dict(keys) for name, keys in iniconfig.IniConfig(path, text).sections.items()}
     except (iniconfig.ParseError, RecursionError) as error:
         raise ValueError(str(error)) from error

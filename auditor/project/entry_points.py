@@ -2,12 +2,11 @@
 
 import configparser
 import re
-import tomllib
 from typing import NamedTuple
 
 from auditor.errors import AuditError
 from auditor.git.tree import Tree
-from auditor.project.documents import table
+from auditor.project.documents import parse_toml, table
 from auditor.project.layout import PROJECT_FILES, join
 
 SCRIPT_GROUPS = ("console_scripts", "gui_scripts")
@@ -34,7 +33,7 @@ def entry_points(tree: Tree, folder: str) -> list[EntryPoint]:
 
 
 def _from_toml(text: str) -> list[EntryPoint]:
-    document = tomllib.loads(text)
+    document = parse_toml(text)
     project, poetry = table(document, "project"), table(document, "tool", "poetry")
     groups = [
         *(("console_scripts", table(holder, "scripts")) for holder in (project, poetry)),

@@ -2,9 +2,8 @@
 
 import configparser
 import re
-import tomllib
 
-from auditor.project.documents import table
+from auditor.project.documents import parse_toml, table
 from auditor.project.layout import join
 from auditor.project.sources import Sources
 from auditor.syntax.nodes import Assign, Call, Expr, Keyword, Name
@@ -64,7 +63,7 @@ class Packaging:
 
     def _read_toml(self) -> dict[str, object]:
         try:
-            return tomllib.loads(self._text("pyproject.toml"))
+            return parse_toml(self._text("pyproject.toml"))
         except (ValueError, RecursionError):
             return {}
 

@@ -3,14 +3,13 @@
 import ast
 import configparser
 import re
-import tomllib
 from collections.abc import Iterable
 
 from msgspec import Struct
 
 from auditor.errors import AuditError
 from auditor.git.tree import Tree
-from auditor.project.documents import table
+from auditor.project.documents import parse_toml, table
 from auditor.project.layout import PROJECT_FILES, join
 
 _REQUIREMENT = re.compile(r"\s*(?P<name>[A-Za-z][\w.-]*)\s*(\[(?P<extras>[^\]]*)\])?\s*($|[<>=!~;@(#\\])")
@@ -92,7 +91,7 @@ def declared_in(tree: Tree, folder: str) -> Declared:
 
 
 def _read_pyproject(text: str, declared: Declared) -> None:
-    document = tomllib.loads(text)
+    document = parse_toml(text)
     project = table(document, "project")
     poetry = table(document, "tool", "poetry")
     declared.name = normalise(str(project.get("name") or poetry.get("name") or ""))

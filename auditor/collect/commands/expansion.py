@@ -27,6 +27,8 @@ def expand(text: str, variables: dict[str, str]) -> str:
             return variables.get(name, f"${name}")
         return variables.get(name, expand(reference["default"], variables))
 
+    if "$" not in text and len(text) <= MAX_EXPANSION:
+        return text
     if text.count("$") > MAX_VARIABLES:
         raise ValueError(_TOO_LARGE)
     expanded = _VARIABLE.sub(value, text)

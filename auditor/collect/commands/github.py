@@ -39,6 +39,11 @@ def trigger_conditions(on: object, code: tuple[str, ...]) -> Iterator[str]:
     yield from _path_conditions(filters, code)
 
 
+def filters_paths(on: object) -> bool:
+    """Whether it matters to a workflow which files change."""
+    return any(table(filters).keys() & {"paths", "paths-ignore"} for filters in table(on).values())
+
+
 def _path_conditions(filters: dict[str, object], code: tuple[str, ...]) -> Iterator[str]:
     patterns = strings(filters.get("paths", "**"))
     patterns += [f"!{pattern}" for pattern in strings(filters.get("paths-ignore"))]

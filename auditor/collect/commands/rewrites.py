@@ -15,10 +15,13 @@ MAY_REWRITE = re.compile(
 _PYTEST_ONLY_FILES = ("pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini", "conftest.py")
 
 
+def may_rewrite(words: list[str], folder: str) -> bool:
+    """Whether a command changes files, in a folder that is known."""
+    return "$" not in folder and MAY_REWRITE.match(" ".join(words)) is not None
+
+
 def rewrites_code(words: list[str], folder: str, code: Sequence[str]) -> bool:
-    """Whether a command, run in `folder`, changes one of the files in `code` or one that configures pytest."""
-    if "$" in folder or not MAY_REWRITE.match(" ".join(words)):
-        return False
+    """Whether such a command, run in `folder`, changes one of the files in `code` or one that configures pytest."""
     program, *arguments = words
     match program:
         case "git" | "patch":
