@@ -16,9 +16,9 @@ from auditor.symbolic.session.suite import AnalysedSuite
 from auditor.syntax.store import SyntaxStore
 
 _SUITES_KEPT = 3  # a patch's target, base and head
-_SMALL_HEAP = 1_500_000  # objects
+_SMALL_HEAP = 2_000_000  # objects, which take about 200 MB
 _GROWTH_BETWEEN_TRIMS = 1.2
-_SECONDS_BETWEEN_TRIMS = 4  # of CPU, since much garbage is a few large objects
+_SECONDS_BETWEEN_TRIMS = 10  # of CPU, since much garbage is a few large objects
 
 
 class Workspace:

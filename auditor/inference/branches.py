@@ -1,10 +1,10 @@
 """Following several arms of a statement, where it isn't known which one runs."""
 
 from collections.abc import Callable, Iterable
-from functools import reduce
+from functools import lru_cache, reduce
 
 from auditor.changes.model import Condition
-from auditor.inference.machine import Jump, Machine, Thrown
+from auditor.inference.machine import Jump, JumpKind, Machine, Thrown
 from auditor.inference.values import UNKNOWN, Frame, Value, forget, join, tick
 from auditor.syntax.module import names_bound_by
 from auditor.syntax.nodes import Block, NamedExpr, Statement
@@ -17,7 +17,7 @@ def fork(machine: Machine, frame: Frame, arms: Iterable[Arm]) -> None:
     """Follow each arm from the same locals, and go on with what is true after any of them."""
     before = frame.names
     going_on: dict[Condition, dict[str, Value]] = {}
-    jumps: list[Jump] = []
+    jumps: list[JumpKind] = []  # Keeping the exceptions would make a reference cycle, with the whole stack in it.
     for condition, follow in arms:
         frame.names = dict(before)
         try:
@@ -25,11 +25,11 @@ def fork(machine: Machine, frame: Frame, arms: Iterable[Arm]) -> None:
                 follow()
                 going_on[condition] = frame.names
         except Jump as jump:
-            jumps.append(jump)
-    frame.may_have_returned |= any(jump.kind == "return" for jump in jumps)
-    frame.may_have_left_loop |= any(jump.kind != "return" for jump in jumps)
+            jumps.append(jump.kind)
+    frame.may_have_returned |= "return" in jumps
+    frame.may_have_left_loop |= any(kind != "return" for kind in jumps)
     if not going_on:
-        raise min(jumps, key=lambda jump: jump.kind == "return") if jumps else Thrown(UNKNOWN)
+        raise Jump(min(jumps, key=lambda kind: kind == "return")) if jumps else Thrown(UNKNOWN)
     frame.names = reduce(_merged, going_on.values())
     if jumps:
         frame.is_sure, machine.uncertain_since = False, tick()
@@ -44,9 +44,18 @@ def _merged(first: dict[str, Value], second: dict[str, Value]) -> dict[str, Valu
 
 def forget_assigned(block: Block, frame: Frame) -> None:
     """For the locals that a block may have assigned, any number of times."""
+    for name in _assigned_in(block):
+        if name in frame.names:
+            forget(frame.names[name])
+            frame.names[name] = UNKNOWN
+
+
+@lru_cache(maxsize=1024)
+def _assigned_in(block: Block) -> set[str]:
+    names: set[str] = set()
     for node in walk(block):
-        assigned = [name for name, _ in names_bound_by(node)] if isinstance(node, Statement) else []
-        for name in bound_names(node.target) if isinstance(node, NamedExpr) else assigned:
-            if name in frame.names:
-                forget(frame.names[name])
-                frame.names[name] = UNKNOWN
+        if isinstance(node, NamedExpr):
+            names.update(bound_names(node.target))
+        elif isinstance(node, Statement):
+            names.update(name for name, _ in names_bound_by(node))
+    return names

@@ -30,6 +30,7 @@ from auditor.syntax.queries import dotted, final_name
 from auditor.syntax.tree import NONE, AnyConstant, Int, Str
 
 _SUPER = nodes.Name("super")
+_ONLY_LOOK = INSPECTORS - {"cast"}
 
 
 def evaluate(machine: Machine, node: Expr, frame: Frame) -> Value:
@@ -130,7 +131,7 @@ def _inherited(machine: Machine, name: str, frame: Frame) -> Value:
 
 
 def _arguments(machine: Machine, call: nodes.Call, frame: Frame) -> Arguments:
-    if final_name(call.function) in INSPECTORS - {"cast"} and not call.keywords:
+    if final_name(call.function) in _ONLY_LOOK and not call.keywords:
         return Arguments([look_at(machine, each, frame) for each in call.args], {})
     positional = _spread(machine, call.args, frame)
     given = [(Str(each.name) if each.name else None, evaluate(machine, each.value, frame)) for each in call.keywords]

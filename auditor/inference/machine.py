@@ -30,6 +30,8 @@ from auditor.syntax.nodes import Block, Expr
 
 RESERVE = 150  # statements that may be followed beyond the budget, near the change
 
+JumpKind = Literal["return", "break", "continue"]
+
 
 class Thrown(Exception):
     """The path that is being followed ends in an exception."""
@@ -39,7 +41,7 @@ class Thrown(Exception):
 
 
 class Jump(Exception):
-    def __init__(self, kind: Literal["return", "break", "continue"]) -> None:
+    def __init__(self, kind: JumpKind) -> None:
         self.kind = kind
 
 

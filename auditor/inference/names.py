@@ -27,6 +27,8 @@ from auditor.symbolic.terms import External, Ref
 from auditor.syntax.tree import AnyConstant, Constant, Str
 from auditor.syntax.uses import Chain
 
+_HAVE_BUILTIN_METHODS = AnyConstant | Items | Table
+
 
 def global_name(machine: Machine, path: str, chain: Chain) -> tuple[Value, Chain]:
     """The first thing in a dotted name that is not one of the project's modules, and the attributes after it."""
@@ -101,7 +103,7 @@ def attribute(machine: Machine, owner: Value, name: str) -> Value:
         return _of_instance(machine, owner, name)
     if isinstance(owner, Ref):
         return _of_definition(machine, owner, name)
-    if isinstance(owner, AnyConstant | Items | Table):
+    if isinstance(owner, _HAVE_BUILTIN_METHODS):
         return BuiltinMethod(owner, name)
     if isinstance(owner, External):
         return external(machine, f"{owner.name}.{name}")
