@@ -9,8 +9,9 @@ from auditor.project.mentions import any_word_contains
 from auditor.project.project import Project
 from auditor.syntax.module import Module
 from auditor.syntax.nodes import Assign, Call, Name
-from auditor.syntax.queries import dotted, walk
+from auditor.syntax.queries import body_of, dotted, walk
 from auditor.syntax.tree import Node, Str, Tree
+from auditor.syntax.words import words_in
 
 _SYS_PATH = ("sys", "path")
 _PLUGINS = "pytest_plugins"
@@ -55,16 +56,20 @@ def _slashed(name: str) -> str:
 
 def _loaded_by_string(module: Module) -> Iterator[str]:
     """The strings given to `import_module` and its kin, put on `sys.path`, or listed in `pytest_plugins`."""
-    words = module.words
-    if words.isdisjoint(LOADERS) and _PLUGINS not in words and not words.issuperset(_SYS_PATH):
+    if not _may_load(module.words):
         return
     statements = tuple(statement for statement, conditions in module.statements() if not is_dead(conditions))
-    function_bodies = tuple(definition.body for definition in module.definitions())
+    functions = (definition.function for definition in module.definitions() if definition.function)
+    function_bodies = tuple(body_of(function) for function in functions if _may_load(words_in(function.body)))
     for node in walk((*statements, *function_bodies)):
         if loaded := _what_it_loads(node):
             names = (part.id for part in walk(loaded) if isinstance(part, Name))
             constants = tuple(right_hand_side(definition) for name in names for definition in module.live(name))
             yield from (part.value for part in walk((loaded, constants)) if isinstance(part, Str))
+
+
+def _may_load(words: frozenset[str]) -> bool:
+    return not words.isdisjoint(LOADERS) or _PLUGINS in words or words.issuperset(_SYS_PATH)
 
 
 def _what_it_loads(node: Node) -> Tree | None:

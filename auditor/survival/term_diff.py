@@ -1,6 +1,7 @@
 """Where two terms, or two pieces of syntax, differ."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from auditor.survival.trees import common_length, have_same_shape, is_tree, parts_of
@@ -67,6 +68,7 @@ def _differing_parts(old: Tree, new: Tree) -> Iterator[tuple[Node, Node]]:
         old, new = old_part, new_part
 
 
+@lru_cache(maxsize=128)  # Many tests can differ in the same large part.
 def _write(node: Node) -> str:
     return spell(node) if isinstance(node, Term | Over | When) else show(node)
 

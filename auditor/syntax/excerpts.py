@@ -1,8 +1,10 @@
 """The source text of a statement, a header, a decorator or a table's row, and the line on which it starts."""
 
 import ast
+import re
 import warnings
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -18,6 +20,7 @@ from auditor.syntax.nodes import (
     If,
     Match,
     MatchCase,
+    Name,
     Try,
     UnaryOp,
     While,
@@ -26,9 +29,10 @@ from auditor.syntax.nodes import (
 from auditor.syntax.parse import parse_chunk
 from auditor.syntax.positions import Lines, Located
 from auditor.syntax.queries import walk
-from auditor.syntax.tree import Node
+from auditor.syntax.tree import Node, Str
 
 DECORATOR_SIGN = "@"  # A decorator is asked for as a UnaryOp with this operator.
+_WORD = re.compile(r"\w+")
 
 
 class Excerpt(NamedTuple):
@@ -43,6 +47,11 @@ class _Span(NamedTuple):
     start: int
     last: int
     end: int
+
+
+class _Item(NamedTuple):
+    span: _Span
+    source: str  # in the brackets in which it parses alone
 
 
 def header_of(node: Node) -> Node:
@@ -108,8 +117,7 @@ class DefinitionText:
         holder = next(self._holders_of(rows[0]), None)
         if holder is None:
             return None
-        spans = _spans_of_rows(self.whole, holder)
-        first, last = spans.get(rows[0]), spans.get(rows[-1])
+        first, last = (_span_of_row(self.whole, holder, row) for row in (rows[0], rows[-1]))
         if not first or not last or last < first:
             return self._text(holder)
         text = _cut(self._lines, first._replace(last=last.last, end=last.end))
@@ -139,8 +147,28 @@ def _rows_in(node: Node) -> Sequence[Node]:
     return node.pairs if type(node) is DictDisplay else ()
 
 
-def _spans_of_rows(definition: Excerpt, within: Lines) -> dict[Node, _Span]:
-    """Where each item of a list, tuple, set or dict stands in the file. Of equal ones, the outermost and first."""
+@lru_cache(maxsize=64)
+def _span_of_row(definition: Excerpt, within: Lines, row: Node) -> _Span | None:
+    """Where an item of a list, tuple, set or dict stands in the file. Of equal ones, the outermost and first."""
+    items = _items_within(definition, within)
+    # Parsing every item of a long table is slow, so start with those that spell the row's words.
+    texts = (node.value for node in walk(row) if type(node) is Str)
+    words = {word for text in texts for word in _WORD.findall(text)}
+    words.update(node.id for node in walk(row) if type(node) is Name)
+    likely = [item for item in items if all(word in item.source for word in words)]
+    return _first_equal(likely, row) or _first_equal(items, row)
+
+
+def _first_equal(items: Sequence[_Item], row: Node) -> _Span | None:
+    parsed = parse_chunk("".join(item.source for item in items))
+    for item, statement in zip(items, parsed.body, strict=False):
+        if type(statement) is ExprStatement and row in _rows_in(statement.value):
+            return item.span
+    return None
+
+
+@lru_cache(maxsize=8)
+def _items_within(definition: Excerpt, within: Lines) -> list[_Item]:
     opening = "if True:" if definition.text[:1].isspace() else ""
     source = "\n" * (definition.line - 1) + definition.text
     source = opening + source
@@ -148,15 +176,10 @@ def _spans_of_rows(definition: Excerpt, within: Lines) -> dict[Node, _Span]:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(source)
     except (SyntaxError, ValueError, RecursionError):
-        return {}
+        return []
     lines = source.split("\n")
     items = [(span, shape) for span, shape in _items(tree) if within.first <= span.first <= within.last]
-    parsed = parse_chunk("".join(shape % _cut(lines, span) for span, shape in items))
-    found: dict[Node, _Span] = {}
-    for (span, _), statement in zip(items, parsed.body, strict=False):
-        for row in _rows_in(statement.value) if type(statement) is ExprStatement else ():
-            found.setdefault(row, span)
-    return found
+    return [_Item(span, shape % _cut(lines, span)) for span, shape in items]
 
 
 def _items(tree: ast.AST) -> Iterator[tuple[_Span, str]]:

@@ -6,6 +6,7 @@ PositionProvider does the same by printing the tree, several times more slowly; 
 
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from types import SimpleNamespace
 from typing import NamedTuple
 
@@ -24,6 +25,9 @@ _OUTSIDE_HEADER = frozenset(
 class Lines(NamedTuple):
     first: int
     last: int
+
+    def moved(self, by: int) -> "Lines":
+        return Lines(self.first + by, self.last + by)
 
 
 class Located(NamedTuple):
@@ -44,9 +48,22 @@ class Located(NamedTuple):
 
 def locate(text: str, first_line: int = 1) -> tuple[Located, ...]:
     """The statements of some source that is known to parse."""
+    return _moved(_locate_from_top(text), first_line - 1)
+
+
+@lru_cache(maxsize=512)  # A definition that one change wrote is often the next one's base, at another line.
+def _locate_from_top(text: str) -> tuple[Located, ...]:
     with warnings.catch_warnings(action="ignore"):
         module = parse_module(text)
-        return _LineCounter(first_line + len(module.header)).block(module.body, Place())
+        return _LineCounter(1 + len(module.header)).block(module.body, Place())
+
+
+def _moved(block: tuple[Located, ...], by: int) -> tuple[Located, ...]:
+    moved = []
+    for node, lines, blocks, decorators in block:
+        inner = tuple([_moved(each, by) for each in blocks])
+        moved.append(Located(node, lines.moved(by), inner, tuple([each.moved(by) for each in decorators])))
+    return tuple(moved)
 
 
 class _LineCounter:

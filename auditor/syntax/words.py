@@ -3,11 +3,24 @@
 Its words are its identifiers, operators and short strings, and the keywords `assert`, `global`, `import` and `yield`.
 """
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from msgspec.structs import astuple
 
-from auditor.syntax.nodes import Assert, Attribute, Call, Global, Import, ImportFrom, Name, PackedBody, Yield, YieldFrom
+from auditor.syntax.nodes import (
+    Assert,
+    Attribute,
+    Call,
+    FunctionDef,
+    Global,
+    Import,
+    ImportFrom,
+    Name,
+    PackedBody,
+    Yield,
+    YieldFrom,
+)
 from auditor.syntax.tree import SCALARS, Node, Tree
 
 MAX_WORD = 255  # characters
@@ -27,7 +40,16 @@ class TreeIndex(NamedTuple):
 
 
 def words_in(tree: Tree) -> frozenset[str]:
+    if type(tree) is PackedBody:
+        return tree.words
+    if type(tree) is FunctionDef:
+        return _words_in_function(tree)
     return index_of(tree).words
+
+
+@lru_cache(maxsize=4096)  # Each version of a file is asked about all its functions, and most of them are the same.
+def _words_in_function(function: FunctionDef) -> frozenset[str]:
+    return index_of(function).words
 
 
 def index_of(tree: Tree) -> TreeIndex:

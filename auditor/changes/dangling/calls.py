@@ -7,9 +7,11 @@ from auditor.changes.dangling.model import Dangling
 from auditor.changes.dangling.receivers import class_of, is_super
 from auditor.changes.dangling.sites import Piece
 from auditor.changes.signatures import Signature, signature_of
+from auditor.project.bindings import are_same
 from auditor.project.decorators import decorator_name
 from auditor.project.project import Project
 from auditor.project.symbol import Symbol
+from auditor.syntax.module import Definition
 from auditor.syntax.nodes import Attribute, Call, ClassDef, Starred
 from auditor.syntax.queries import dotted, final_name
 from auditor.syntax.words import words_in
@@ -29,7 +31,7 @@ class ChangedParameters:
         for path in paths:
             for definition in head.module(path).definitions():
                 symbol = Symbol(path, definition.qualname)
-                if definition.kind in ("function", "class"):
+                if definition.kind == "class" or _is_edited_function(base, head, symbol, definition):
                     old, new = _as_called(base, symbol), _as_called(head, symbol)
                     if old and new and old.parameters != new.parameters:
                         self._edits[symbol] = _Edit(old, new)
@@ -64,6 +66,10 @@ class ChangedParameters:
             return self._head.member(symbol, "__init__") or symbol
         is_unbound_method = symbol.parent.qualname and not any(each.decorators for each in self._head.bindings(symbol))
         return None if is_unbound_method else symbol
+
+
+def _is_edited_function(base: Project, head: Project, symbol: Symbol, definition: Definition) -> bool:
+    return definition.kind == "function" and not are_same(base.bindings(symbol), head.bindings(symbol))
 
 
 def _as_called(project: Project, symbol: Symbol) -> Signature | None:

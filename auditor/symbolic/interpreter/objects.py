@@ -1,5 +1,6 @@
 """The methods and attributes of the test code's own classes: fakes, builders, drivers and rows."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from auditor.symbolic.condensing import expand
@@ -22,7 +23,7 @@ from auditor.syntax.nodes import (
     Name,
     Statement,
 )
-from auditor.syntax.queries import final_name, walk
+from auditor.syntax.queries import body_of, final_name, walk
 from auditor.syntax.tree import Constant, Str
 from auditor.syntax.words import words_in
 
@@ -50,7 +51,7 @@ def member_of(interpreter: BaseInterpreter, owner: Term, name: str) -> Value | N
     lineage = _lineage(interpreter, cls)
     for ancestor in lineage:
         if definition := _last_binding(interpreter, ancestor, name):
-            if any(_may_hide(interpreter, each.node, name) for each in lineage):
+            if any(_may_hide(each.node, name) for each in lineage):
                 return None
             return _method(interpreter, definition, ancestor.frame, cls, instance)
     if instance and isinstance(cls, Closure) and isinstance(cls.node, ClassDef):
@@ -89,12 +90,13 @@ def _methods(cls: ClassDef) -> list[FunctionDef]:
     return [statement for statement in cls.body if isinstance(statement, FunctionDef)]
 
 
-def _may_hide(interpreter: BaseInterpreter, cls: ClassDef, name: str) -> bool:
+@lru_cache(maxsize=1024)
+def _may_hide(cls: ClassDef, name: str) -> bool:
     """Whether a class's own code may put something else in a method's place."""
     methods = _methods(cls)
     if cls.keywords or any(method.name == "__getattribute__" for method in methods):
         return True
-    bodies = (interpreter.definitions.body(method) for method in methods if name in words_in(method.body))
+    bodies = (body_of(method) for method in methods if name in words_in(method.body))
     return any(_count_stores(body, name) or _SETATTR in walk(body) for body in bodies)
 
 
