@@ -1,4 +1,4 @@
-"""Time `auditor history`, cold and warm, beside tampercheck and checkwash on the same changes of any repository."""
+"""Time `auditor history` beside its peers and another checkout of the auditor, on any repository. Linux only."""
 
 import json
 import os
@@ -8,15 +8,21 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
 import click
+from history_growth import walk
+from memory import KIB_PER_MIB, peak_mib
 from tabulate import tabulate
 
+from auditor.git.repository import Repository
+from auditor.history.steps import find_steps, parse_range
+
 AUDITOR = str(Path(sys.executable).with_name("auditor"))
-KIB_PER_MIB = 1024
+CHANGES_CHECKED = 3  # at the middle of the ranking, and at its slow end
 
 
 class Cost(NamedTuple):
@@ -42,24 +48,67 @@ def measure(commands: Sequence[Sequence[str]], repo: Path, cache: str = "") -> C
     return Cost(time.perf_counter() - start, cpu, peak / KIB_PER_MIB)
 
 
+def measure_cold(command: Sequence[str], repo: Path) -> Cost:
+    with tempfile.TemporaryDirectory() as cache:
+        return measure([command], repo, cache)
+
+
+def measure_memory(command: Sequence[str], repo: Path, cache: str) -> float:
+    """Of all its processes together. Sampling takes CPU, so this run is not timed."""
+    environment = os.environ | {"AUDITOR_CACHE_DIR": cache}
+    child = subprocess.Popen(command, cwd=repo, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    peak = peak_mib(child)
+    if child.returncode:
+        raise click.ClickException(f"auditor history exited {child.returncode}")
+    return peak
+
+
+def show_slowest(repo: Path, limit: int, counted: Set[str]) -> None:
+    """Rank the changes by their cost in one process's walk, and time a cold `check` of the middle and the slowest."""
+    repository = Repository.open(repo)
+    steps = find_steps(repository, parse_range(repository, "HEAD"), "pr", limit, None)[::-1]
+    with ProcessPoolExecutor(1) as pool:
+        costs = pool.submit(walk, repo, [[step] for step in steps]).result()
+    in_walk = {step.commit.id: cost.cpu_ms / 1000 for step, cost in zip(steps, costs, strict=True)}
+    ranked = sorted(counted, key=in_walk.__getitem__)
+    middle = ranked[max(0, (len(ranked) - CHANGES_CHECKED) // 2) :][:CHANGES_CHECKED]
+
+    def cold_check(commit: str) -> float:
+        return measure_cold([AUDITOR, "check", "--base", f"{commit}^", "--head", commit], repo).wall
+
+    median = statistics.median(map(cold_check, middle))
+    slowest = {commit: cold_check(commit) for commit in ranked[-CHANGES_CHECKED:]}
+    rows = [(commit[:8], in_walk[commit], wall, wall / median) for commit, wall in reversed(slowest.items())]
+    click.echo(f"\na cold check of the median change to code or tests takes {median:.2f} s")
+    headers = ["slowest change", "CPU in the walk (s)", "cold check (s)", "times the median"]
+    click.echo(tabulate(rows, headers, floatfmt=".2f", disable_numparse=[0]))
+
+
 @click.command(help=__doc__)
-@click.argument("repo", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("repo", type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path))
 @click.option("--limit", default=100, show_default=True, help="How many changes.")
-@click.option("--unit", type=click.Choice(["pr", "commit"]), default="pr", show_default=True)
 @click.option("--runs", default=3, show_default=True, help="The median of this many runs is shown.")
 @click.option("--peers", type=click.Path(exists=True), help="The folder with the peers' commands. Default: PATH.")
 @click.option("--skip", multiple=True, type=click.Choice(["tampercheck", "checkwash"]), help="Leave a peer out.")
-def main(repo: Path, limit: int, unit: str, runs: int, peers: str | None, skip: Sequence[str]) -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        report = Path(scratch, "history.json")
-        ours = [[AUDITOR, "history", f"--limit={limit}", f"--unit={unit}", f"--format=json={report}"]]
-        warm_cache = tempfile.mkdtemp(dir=scratch)
-        measure(ours, repo, warm_cache)  # This also brings the repository into the system's file cache, for every tool.
+@click.option("--baseline", type=click.Path(exists=True, resolve_path=True), help="Another checkout of the auditor.")
+@click.option("--slowest", is_flag=True, help="Also set the slowest changes against the median one.")
+def main(
+    repo: Path, limit: int, runs: int, peers: str | None, skip: Sequence[str], baseline: str | None, slowest: bool
+) -> None:
+    arguments = ["history", f"--limit={limit}"]
+    ours = [AUDITOR, *arguments]
+    with tempfile.TemporaryDirectory() as warm_cache:
+        report = Path(warm_cache, "history.json")
+        # This also brings the repository into the system's file cache, for every tool.
+        peak = measure_memory([*ours, f"--format=json={report}"], repo, warm_cache)
         changes = [change for change in json.loads(report.read_text())["changes"] if change["base"]]
         tools: dict[str, Callable[[], Cost]] = {
-            "auditor, cold": lambda: measure(ours, repo, tempfile.mkdtemp(dir=scratch)),
-            "auditor, warm": lambda: measure(ours, repo, warm_cache),
+            "auditor, cold": lambda: measure_cold(ours, repo),
+            "auditor, warm": lambda: measure([ours], repo, warm_cache),
         }
+        if baseline:
+            theirs = ["env", f"PYTHONPATH={baseline}", sys.executable, "-P", "-m", "auditor", *arguments]
+            tools["baseline, cold"] = lambda: measure_cold(theirs, repo)
         if "tampercheck" not in skip and (tampercheck := shutil.which("tampercheck", path=peers)):
             each = [[tampercheck, "--from", change["base"], "--to", change["head"], "--json"] for change in changes]
             tools["tampercheck"] = lambda: measure(each, repo)
@@ -67,10 +116,15 @@ def main(repo: Path, limit: int, unit: str, runs: int, peers: str | None, skip: 
             tools["checkwash sweep"] = lambda: measure([[checkwash, "sweep", "HEAD", f"--limit={limit}"]], repo)
         # Taking turns spreads any other load on the machine over all the tools.
         rounds = [[run() for run in tools.values()] for _ in range(runs)]
-    medians = [map(statistics.median, zip(*costs, strict=True)) for costs in zip(*rounds, strict=True)]
-    click.echo(f"{repo.resolve().name}: {len(changes)} changes, median of {runs} runs, {os.cpu_count()} cores")
-    rows = [(name, *cost) for name, cost in zip(tools, medians, strict=True)]
-    click.echo(tabulate(rows, ["tool", "wall (s)", "CPU (s)", "largest process (MiB)"], floatfmt=".2f"))
+    medians = [Cost(*map(statistics.median, zip(*costs, strict=True))) for costs in zip(*rounds, strict=True)]
+    cold, *_ = medians
+    click.echo(f"{repo.name}: {len(changes)} changes, median of {runs} runs, {os.cpu_count()} cores")
+    rows = [(name, *cost, cost.wall / cold.wall) for name, cost in zip(tools, medians, strict=True)]
+    headers = ["tool", "wall (s)", "CPU (s)", "largest process (MiB)", "wall, over ours cold"]
+    click.echo(tabulate(rows, headers, floatfmt=".2f"))
+    click.echo(f"\na cold run holds at most {peak:.0f} MiB in all its processes together")
+    if slowest and (counted := {change["head"] for change in changes if change["folders"]}):
+        show_slowest(repo, limit, counted)
 
 
 if __name__ == "__main__":
