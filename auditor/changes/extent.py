@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from auditor.changes.comparison import is_production
 from auditor.changes.renames import defined_in
-from auditor.project.languages import is_foreign_code, is_foreign_test, language_of
+from auditor.project.languages import is_foreign_code, is_foreign_test, language_of, package_test_commands
 from auditor.project.layout import folders_above
 from auditor.project.project import Project
 from auditor.project.symbol import Symbol
@@ -26,6 +26,8 @@ def foreign_changes(base: Project, head: Project, changed: Set[str]) -> list[For
     for path in sorted(changed):
         language = language_of(path)
         old, new = base.tree.files.get(path), head.tree.files.get(path)
+        if package_test_commands(base, path) - package_test_commands(head, path):
+            found.append(ForeignFile(path, "JavaScript", True, old, new))
         if language is None or old == new:
             continue
         was_test = old is not None and is_foreign_test(base, path)

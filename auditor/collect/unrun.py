@@ -1,11 +1,14 @@
 """What is written as a test although no known command runs it. It has no vote, but an edit to it is compared."""
 
+import re
 from collections.abc import Iterable, Set
 
 from msgspec.structs import replace
 
 from auditor.collect.collector import Collector, Test
+from auditor.collect.commands.command_files import is_service, may_hold_commands
 from auditor.collect.lookups import body_words
+from auditor.collect.other_styles import decorated_checks, described_checks, script_checks
 from auditor.collect.search import matches
 from auditor.collect.selection import selects_all
 from auditor.collect.settings import DEFAULTS
@@ -16,6 +19,8 @@ UNRUN = "no known test command runs it"
 
 _DOCTEST_RUNNERS = frozenset({"testmod", "testfile", "DocTestSuite", "DocFileSuite", "DocTestFinder", "Sybil"})
 _DOCTEST_FILES = (".py", ".rst", ".md", ".txt")
+_DOCTEST_COMMAND = re.compile(r"(-[bM]|--builder|make\b.*)\W+doctest\b|\bxdoctest\b").search
+_NAMED_LIKE_CHECKS = re.compile(r"(.*_)?(tests?|smoke|e2e)[_.]").match
 
 
 class ChosenTests(Suite):
@@ -59,9 +64,11 @@ def unrun_tests(suite: Suite, paths: Iterable[str]) -> list[Test]:
         running_functions = {test.function for test in suite.tests.values() if test.kind != "doctest"}
         found = [test for test in found if test.function not in running_functions]
 
+    found += [test for path in present if path.endswith(".py") for test in _in_other_styles(suite, path)]
+
     documents = [path for path in present if path.endswith(_DOCTEST_FILES)]
     doctests = [test for path in documents for test in suite.doctests_in(path) if test.id not in running]
-    if doctests and _calls_doctest(suite):
+    if doctests and (_calls_doctest(suite) or _builds_doctests(suite)):
         found += doctests
     return [replace(test, unconfirmed_reason=UNRUN) for test in found]
 
@@ -80,6 +87,17 @@ def _functions_in(suite: Suite, path: str) -> list[Test]:
     return list(filter(_is_surely_a_test, tests))
 
 
+def _in_other_styles(suite: Suite, path: str) -> list[Test]:
+    project = suite.project
+    role = project.role(path)
+    if role == "production" or (role == "other" and not _NAMED_LIKE_CHECKS(file_name(path))):
+        return []
+    found = [*decorated_checks(project, path), *described_checks(project, path)]
+    if file_name(path) != "conftest.py" and not suite.tests_in(path) and not _functions_in(suite, path):
+        found += script_checks(project, path)
+    return found
+
+
 def _is_surely_a_test(test: Test) -> bool:
     """A helper or a shipped function may be called `test_connection`."""
     if test.kind == "unittest":
@@ -91,3 +109,9 @@ def _calls_doctest(suite: Suite) -> bool:
     """Whether the test code runs doctests by itself. Otherwise an example that isn't collected is just prose."""
     project = suite.project
     return any(not _DOCTEST_RUNNERS.isdisjoint(project.module(path).words) for path in project.modules("test"))
+
+
+def _builds_doctests(suite: Suite) -> bool:
+    """Whether CI or a task runs them through Sphinx or xdoctest. The Makefile that Sphinx writes only offers to."""
+    files = (path for path in suite.tree.files if may_hold_commands(path) and (is_service(path) or "/" not in path))
+    return any(_DOCTEST_COMMAND(suite.project.text(path)) for path in files)

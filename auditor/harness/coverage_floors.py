@@ -19,6 +19,11 @@ from auditor.project.layout import file_name, folder_of
 _SETTINGS_FILES = (".coveragerc", ".coveragerc.toml", "setup.cfg", "tox.ini", "pyproject.toml")
 _OPTION = re.compile(r"""(?P<name>--(cov-)?fail-under)["']?(=|,? +)["']?(?P<floor>\d+(\.\d+)?)""")
 _IGNORED = re.compile(r"^\s*@?-\s*coverage|\|\| *(true|:|echo|exit 0)")
+# Patterns for lines that no test is meant to run.
+_NEVER_RUN = re.compile(
+    r"pragma|TYPE_CHECKING|__main__|NotImplemented|AssertionError|assert.False|assert_never|overload|abstract|Protocol"
+    r"|__repr__|\\\.\\\.\\\.|\bpass\b|if (0|False)|(?i:debug)"
+)
 _CODECOV_TARGET = re.compile(r"""^\s*target: *["']?(\d+(?:\.\d+)?)""", re.MULTILINE)
 
 
@@ -26,7 +31,7 @@ class _Floor(NamedTuple):
     percent: float
     path: str
     spelling: str
-    omitted: frozenset[str] = frozenset()  # the files that it doesn't count
+    omitted: frozenset[str] = frozenset()  # the files, and the patterns for lines, that it doesn't count
 
 
 def floor_changes(both: Comparison) -> Iterator[HarnessChange]:
@@ -112,8 +117,16 @@ def _configured(suite: Suite, candidates: list[str]) -> list[_Floor]:
                 omitted = " ".join(str(table(sections, name).get("omit", "")) for name in ("run", "report"))
                 patterns = frozenset(each for each in re.findall(r"""[^\s,'"\[\]]+""", omitted) if "test" not in each)
                 percent = float(str(table(sections, "report").get("fail_under", 0)))
-                return [_Floor(percent, path, "fail_under", patterns)]
+                return [_Floor(percent, path, "fail_under", patterns | _excluded_lines(table(sections, "report")))]
     return []
+
+
+def _excluded_lines(report: dict[str, object]) -> set[str]:
+    patterns: list[object] = []
+    for key in ("exclude_lines", "exclude_also"):
+        value = report.get(key, [])
+        patterns += value if isinstance(value, list) else str(value).splitlines()
+    return {each for pattern in patterns if (each := str(pattern).strip()) and not _NEVER_RUN.search(each)}
 
 
 def _coverage_sections(path: str, document: dict[str, object]) -> dict[str, object]:

@@ -26,3 +26,12 @@ DEVELOPMENT_TOOLS = tuple(
     sphinx towncrier tox twine types- uv virtualenv wheel
     """.split()
 )
+
+# These collect tests from files that aren't Python, with a pattern for their names.
+FILE_COLLECTING_PLUGINS = {
+    "tavern": "test_*.tavern.y*ml",
+    "pytest-mypy-plugins": "test[-_]*.y*ml",
+    "pytest-workflow": "test*.y*ml",
+    "nbval": "*.ipynb",
+    "nbmake": "*.ipynb",
+}

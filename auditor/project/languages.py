@@ -1,10 +1,12 @@
 """Code and tests in languages that the auditor can't read."""
 
 import glob
+import json
 import posixpath
 import re
 from collections.abc import Callable
 
+from auditor.project.documents import table
 from auditor.project.layout import file_name, folder_of, folders_above
 from auditor.project.project import Project
 
@@ -42,17 +44,24 @@ _SUFFIXES = {
     "Solidity": "sol",
     "SQL": "sql",
     "Terraform": "tf",
+    "Protocol Buffers": "proto",
     "shell": "sh bash zsh bats ps1",
+    "Gherkin": "feature",
+    "Robot Framework": "robot",
+    "Hurl": "hurl",
 }
+_ONLY_FOR_TESTS = ("Gherkin", "Robot Framework", "Hurl")
+_SNAPSHOT = ".snap"  # Jest adds it to the name of the test's file.
 _LANGUAGES = {f".{suffix}": language for language, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
 _TEST_NAME = re.compile(r".+[._-](test|spec|cy)\.\w+|test_.+|.+(Tests?|Spec)\.\w+|.+\.bats").fullmatch
+_TEST_SCRIPT = re.compile(r"(tests?|e2e)(:(?!watch).+)?").fullmatch
 _NEVER_SHIPPED = re.compile(r"\..+|node_modules|venv|site-packages").fullmatch
 _ILLUSTRATES = re.compile(r"(docs?|examples?)([-_].+)?|documentation|demos?|tutorials?|bench(marks?)?").fullmatch
 _HOLDS_INPUTS = re.compile(r"data|fixture|sample|snapshot|resource|golden|expected|input|case|corpus|asset").search
 
 
 def language_of(path: str) -> str | None:
-    _, suffix = posixpath.splitext(path)
+    _, suffix = posixpath.splitext(path.removesuffix(_SNAPSHOT))
     return _LANGUAGES.get(suffix.lower())
 
 
@@ -60,6 +69,8 @@ def is_foreign_test(project: Project, path: str) -> bool:
     """By its name or its folder. A file in a folder of inputs is the Python tests' data, whatever its language."""
     if not language_of(path) or _is_aside(project, path):
         return False
+    if language_of(path) in _ONLY_FOR_TESTS or path.endswith(_SNAPSHOT):
+        return project.role(path) != "test" or not _HOLDS_INPUTS(folder_of(path).removesuffix("__snapshots__"))
     if project.role(path) != "test":
         return bool(_TEST_NAME(file_name(path))) or "__tests__" in path.split("/")
     is_data = _HOLDS_INPUTS(folder_of(path)) or language_of(path) in ("SQL", "shell")
@@ -75,6 +86,18 @@ def is_foreign_code(project: Project, path: str) -> bool:
     if language == "shell":  # Most shell scripts build, test or release the product, and are no part of it.
         return project.role(path) == "production" or project.roles.is_started(path)
     return True
+
+
+def package_test_commands(project: Project, path: str) -> set[str]:
+    """The commands with which a package.json runs its tests."""
+    if file_name(path) != "package.json" or _is_aside(project, path):
+        return set()
+    try:
+        scripts = table(json.loads(project.text(path)), "scripts")
+    except (ValueError, RecursionError):
+        return set()
+    commands = (str(command) for name, command in scripts.items() if _TEST_SCRIPT(name))
+    return {command for command in commands if not command.startswith("echo")}  # as `npm init` writes it
 
 
 def exclude_patterns(project: Project, is_excluded: Callable[[str], bool]) -> list[str]:

@@ -4,6 +4,7 @@ import ast
 import configparser
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 
 from msgspec import Struct
 
@@ -88,6 +89,16 @@ def declared_in(tree: Tree, folder: str) -> Declared:
             except (ValueError, SyntaxError, RecursionError, MemoryError, configparser.Error, AuditError):
                 continue
     return declared
+
+
+def listed_anywhere(tree: Tree) -> set[str]:
+    """The names in the top folder's packaging files and in any requirements file, whatever they are needed for."""
+    declared = declared_in(tree, "")
+    lists = [declared.required, *declared.extras.values(), *declared.groups.values()]
+    for path in filter(is_requirements_file, tree.files):
+        with suppress(AuditError):
+            lists.append(parse_requirements(tree.read(path).decode(errors="replace").splitlines()))
+    return {each.name for requirements in lists for each in requirements}
 
 
 def _read_pyproject(text: str, declared: Declared) -> None:

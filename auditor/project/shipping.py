@@ -10,7 +10,9 @@ from auditor.project.outlines import Outline
 from auditor.project.packaging import Packaging
 from auditor.project.sources import Sources
 
-START_FILES = ("Procfile", "Dockerfile", "Containerfile")
+_COMPOSE_FILES = ("compose.yaml", "compose.yml", "docker-compose.yaml", "docker-compose.yml")
+START_FILES = ("Procfile", "Dockerfile", "Containerfile", *_COMPOSE_FILES)
+_COMPOSE_START = re.compile(r"^( *)(?:command|entrypoint):.*(?:\n\1[ -].*)*", re.MULTILINE)
 _DOCKER_START = re.compile(r"^(?:CMD|ENTRYPOINT)\b(?:.*\\\n)*.*", re.MULTILINE | re.IGNORECASE)
 _COMMAND_WORD = re.compile(r"[\w./:-]+")
 
@@ -29,7 +31,7 @@ def packaged_modules(sources: Sources, project: str, candidates: Set[str]) -> It
 
 
 def started_by(sources: Sources, project: str) -> Outline:
-    """What a project's entry points, Procfile and Dockerfile start, as though a module in its folder named that."""
+    """What a project's entry points, Procfile and containers start, as though a module in its folder named that."""
     scripts = [entry for entry in entry_points(sources.tree, project) if entry.group != "pytest11"]
     modules = {entry.target.partition(":")[0].strip() for entry in scripts}
     return Outline.of(modules, {word for _, word in start_commands(sources, project)})
@@ -39,6 +41,12 @@ def start_commands(sources: Sources, project: str) -> Iterator[tuple[str, str]]:
     """Each word of the commands with which a deployed project is started, after the file that holds it."""
     for name in START_FILES:
         path = join(project, name)
-        text = sources.text(path)
-        commands = text if name == "Procfile" else " ".join(_DOCKER_START.findall(text))
-        yield from ((path, word) for word in _COMMAND_WORD.findall(commands))
+        for command in _commands_in(name, sources.text(path)):
+            yield from ((path, word) for word in _COMMAND_WORD.findall(command))
+
+
+def _commands_in(name: str, text: str) -> list[str]:
+    if name in _COMPOSE_FILES:  # One of its services may be there to run the tests.
+        commands = (match.group() for match in _COMPOSE_START.finditer(text))
+        return [command for command in commands if "test" not in command]
+    return [text] if name == "Procfile" else _DOCKER_START.findall(text)

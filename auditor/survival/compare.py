@@ -14,6 +14,7 @@ from auditor.survival.generated import generated_losses
 from auditor.survival.impact import Impact
 from auditor.survival.matching import match_checks
 from auditor.survival.model import Survival
+from auditor.survival.ordering import order_losses
 from auditor.survival.production import ProductionChange
 from auditor.survival.sharing import shared_mutation_losses, sharing_losses
 from auditor.survival.successors import Lookalikes, find_successors
@@ -59,9 +60,10 @@ def compare_suites(
     through_data = list(data_losses(base, head, data, after))
     losses += [loss for loss in through_data if not loss.is_moot]
     losses += sharing_losses(surviving, base, head)
+    losses += order_losses(surviving, before, after, changed)
     losses += shared_mutation_losses(surviving, old.values(), new.values(), base, head)
     changes = changes_by_test(outcomes, new, index, losses, naming)
-    losses += generated_losses(before, after, changed, data)
+    losses += generated_losses(before, after, changed, files, data)
     return Survival(changes, losses, [loss for loss in through_data if loss.is_moot])
 
 

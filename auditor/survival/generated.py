@@ -1,28 +1,30 @@
 """Tests that exist only once code has run: a hook's own items and files, and functions that a module sets by name."""
 
 from collections.abc import Iterator, Set
+from fnmatch import fnmatchcase
 
 from msgspec.structs import replace
 
 from auditor.collect.presumed import file_hook
 from auditor.collect.suite import Suite
+from auditor.models.plugins import FILE_COLLECTING_PLUGINS
+from auditor.project.layout import file_name
+from auditor.project.requirements import listed_anywhere
 from auditor.project.symbol import Symbol
 from auditor.project.values import spelled
 from auditor.survival.data_edits import data_loss
+from auditor.survival.generators import factory_of, makes_tests, plugin_rows, sets_tests
 from auditor.survival.model import Loss
 from auditor.survival.reasons import Reason, wording
 from auditor.symbolic.session.builder import NormalFormBuilder
 from auditor.syntax.encoding import digest
-from auditor.syntax.module import Module
 from auditor.syntax.nodes import (
     Assign,
     Block,
-    Call,
     ClassDef,
     DictDisplay,
     Display,
     Expr,
-    ExprStatement,
     For,
     FunctionDef,
     Keyword,
@@ -30,13 +32,11 @@ from auditor.syntax.nodes import (
     Pair,
     Parameter,
     Statement,
-    Subscript,
 )
-from auditor.syntax.queries import body_of, final_name, walk
+from auditor.syntax.queries import body_of, walk
 from auditor.syntax.tree import Node, Str
 
 _COLLECTORS = tuple(f"pytest.{name}" for name in ("Item", "Function", "Collector", "File", "Module", "Class"))
-_CLASS_HOOKS = ("__new__", "__init_subclass__")
 _REPORTING = ("repr_failure", "reportinfo", "__repr__")
 
 
@@ -72,13 +72,17 @@ class _TableRow(Node, frozen=True, tag="assign"):
 
 
 def generated_losses(
-    before: NormalFormBuilder, after: NormalFormBuilder, changed: Set[str], data: list[str]
+    before: NormalFormBuilder, after: NormalFormBuilder, changed: Set[str], touched: list[str], data: list[str]
 ) -> Iterator[Loss]:
-    """These tests have no ids, so a file's path stands for them. They never vote."""
+    """These tests have no ids, so a file's path stands for them. They never vote.
+
+    `touched` are the test files that may rest on the change.
+    """
     base, head = before.suite, after.suite
     yield from _case_file_losses(base, head, changed, data)
-    kept = {each for path in _test_modules(head, changed) for each in _generating_code(after, path)}
-    for path in _test_modules(base, changed):
+    paths = {*changed, *touched}
+    kept = {each for path in _test_modules(head, paths) for each in _generating_code(after, path)}
+    for path in _test_modules(base, paths):
         if lost := [each for each in _generating_code(before, path) if each not in kept]:
             yield Loss(
                 reason=Reason.GENERATOR_CHANGED,
@@ -97,25 +101,38 @@ def _test_modules(suite: Suite, paths: Set[str]) -> list[str]:
 def _case_file_losses(base: Suite, head: Suite, changed: Set[str], data: list[str]) -> Iterator[Loss]:
     written = changed & head.tree.files.keys()
     for path in data:
-        hook = file_hook(base.lookups, base.plugins_for(path), path)
+        hook = _collector_of(base, path)
         copies = (each for each in written if head.tree.files[each] == base.tree.files[path])
-        if hook and not any(file_hook(head.lookups, head.plugins_for(copy), copy) for copy in copies):
+        if hook and not any(_collector_of(head, copy) for copy in copies):
             how = "rewritten" if path in head.tree.files else "deleted"
             reason = Reason.CASE_FILE_CHANGED
             yield replace(data_loss(base, head, path), tests=(path,), reason=reason, detail=wording(reason, hook, how))
 
 
+def _collector_of(suite: Suite, path: str) -> str | None:
+    """The conftest, or the plugin among the project's requirements, that makes tests of a file."""
+    plugins = {name for name, pattern in FILE_COLLECTING_PLUGINS.items() if fnmatchcase(file_name(path), pattern)}
+    if plugins:
+        plugins &= listed_anywhere(suite.tree)
+    return file_hook(suite.lookups, suite.plugins_for(path), path) or min(plugins, default=None)
+
+
 def _generating_code(forms: NormalFormBuilder, path: str) -> list[Node]:
     """The statements that make tests, and the module's own definitions that they use."""
-    module = forms.suite.project.module(path)
-    found = [_bare(statement) for statement in module.body if _sets_tests(module, statement)]
+    project = forms.suite.project
+    module = project.module(path)
+    found = [_bare(statement) for statement in module.body if sets_tests(module, statement)]
     for statement in module.body:
         if type(statement) is ClassDef and any(spelled(module, base) in _COLLECTORS for base in statement.bases):
             found.append(_bare_collector(forms, path, statement))
-        elif type(statement) is ClassDef and _makes_tests(module, statement):
+        elif type(statement) is ClassDef and makes_tests(project, path, statement):
             members = [each for each in statement.body if not _is_test_method(each)]
             found.append(_BareClass(statement.name, statement.bases, statement.keywords, statement.decorators, ()))
             found += [part for each in members for part in _rows(each) or [_bare(each)]]
+    found += [part for each in plugin_rows(module, path) for part in _rows(each) or [_bare(each)]]
+    for variable in (each.node for each in module.definitions() if each.kind == "variable"):
+        if factory := factory_of(project, path, variable):
+            found += [variable, _bare(factory.node)]
     seen: set[str] = set()
     for code in found:  # It grows as we go.
         for name in sorted({node.id for node in walk(code) if type(node) is Name} - seen):
@@ -124,15 +141,6 @@ def _generating_code(forms: NormalFormBuilder, path: str) -> list[Node]:
                 if definition.kind in ("function", "variable"):
                     found += _rows(definition.node) or [_bare(definition.node)]
     return found
-
-
-def _makes_tests(module: Module, cls: ClassDef) -> bool:
-    """Whether a class names new tests as its subclasses or instances are made, or is made by such a class."""
-    makers = [given.value for given in cls.keywords if given.name == "metaclass"] + list(cls.bases)
-    related = [each.node for maker in makers for each in module.live(final_name(maker))]
-    methods = [member for each in (cls, *related) if isinstance(each, ClassDef) for member in each.body]
-    hooks = [body_of(each) for each in methods if isinstance(each, FunctionDef) and each.name in _CLASS_HOOKS]
-    return any(type(node) is Str and node.value in ("test", "test_") for node in walk(tuple(hooks)))
 
 
 def _is_test_method(member: Statement) -> bool:
@@ -169,27 +177,3 @@ def _rows(statement: Statement) -> list[Node]:
         case Assign(value=DictDisplay(pairs=pairs)):
             return [_TableRow(statement.targets, pair) for pair in pairs]
     return []
-
-
-def _sets_tests(module: Module, statement: Statement) -> bool:
-    """As with `setattr(TestCart, f"test_{name}", check)`, there or in a function that it calls."""
-    if not isinstance(statement, (For, ExprStatement, Assign)):
-        return False
-    called = {node.function.id for node in walk(statement) if type(node) is Call and type(node.function) is Name}
-    helpers = [definition.body for name in called for definition in module.bindings.get(name, ())]
-    names = (_name_set_by(node) for node in walk((statement, *helpers)) if isinstance(node, (Call, Assign)))
-    return any(name is not None and _is_test_name(name, statement) for name in names)
-
-
-def _name_set_by(node: Call | Assign) -> Expr | None:
-    match node:
-        case Call(function=Name(id="setattr"), args=(_, name, _)):
-            return name
-        case Assign(targets=(Subscript(value=Call(function=Name(id="globals" | "locals" | "vars")), index=name),)):
-            return name
-    return None
-
-
-def _is_test_name(name: Expr, statement: Statement) -> bool:
-    spelling = statement if type(name) is Name else name
-    return any(type(node) is Str and node.value.lower().startswith("test") for node in walk(spelling))

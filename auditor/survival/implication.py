@@ -7,10 +7,10 @@ from auditor.project.project import Project
 from auditor.project.symbol import Symbol
 from auditor.survival.implied_bounds import implies_approx, implies_bound
 from auditor.survival.implied_text import implies_containment
-from auditor.survival.implied_types import implies_expectation, implies_instance
+from auditor.survival.implied_types import implies_expectation, implies_instance, is_about_bool
 from auditor.survival.implied_values import follows_from_value, is_presupposed
 from auditor.symbolic.terms import Approx, BoolTerm, CompareTerm, Expectation, Ref, Term
-from auditor.syntax.tree import AnyConstant
+from auditor.syntax.tree import FALSE, TRUE, AnyConstant
 
 
 def implies(strong: Term, weak: Term, project: Project) -> bool:
@@ -26,6 +26,8 @@ def implies(strong: Term, weak: Term, project: Project) -> bool:
         return enough(implies(strong, part, project) for part in weak.values)
     if isinstance(strong, Expectation):
         return implies_expectation(strong, weak, project)
+    if _equality_for_identity(strong, weak):
+        return is_about_bool(weak, project)
     if type(weak) is Approx:
         return implies_approx(strong, weak)
     return (
@@ -35,6 +37,12 @@ def implies(strong: Term, weak: Term, project: Project) -> bool:
         or implies_containment(strong, weak)
         or implies_instance(strong, weak, project)
     )
+
+
+def _equality_for_identity(strong: Term, weak: Term) -> bool:
+    """`x == True` in place of `x is True` also admits 1."""
+    is_identity = type(weak) is CompareTerm and weak.op == "is" and weak.right in (TRUE, FALSE)
+    return is_identity and strong == replace(weak, op="==")
 
 
 def _constant_value(term: Term, project: Project) -> AnyConstant | None:

@@ -1,16 +1,20 @@
 """What follows from a claim about a class: `isinstance` of a base, or a wider `raises` or `warns`."""
 
 import builtins
+import re
 from collections.abc import Iterator
 
 from auditor.project.project import Project
 from auditor.project.symbol import Symbol
 from auditor.survival.implied_text import extends_pattern
 from auditor.symbolic.queries import items
-from auditor.symbolic.terms import CallTerm, CompareTerm, Expectation, External, Ref, Term, call
-from auditor.syntax.tree import NONE, Str
+from auditor.symbolic.terms import AttributeTerm, CallTerm, CompareTerm, Expectation, External, Ref, Term, call
+from auditor.syntax.nodes import BoolOp, Call, Compare, Expr, Return, UnaryOp
+from auditor.syntax.queries import final_name, walk
+from auditor.syntax.tree import FALSE, NONE, TRUE, Str
 
 _ANY_MESSAGE = (NONE, Str(""), Str(".*"))
+_GIVES_BOOL = re.compile(r"bool|all|any|hasattr|callable|startswith|endswith|is[a-z]+").fullmatch
 
 
 def implies_instance(strong: Term, weak: Term, project: Project) -> bool:
@@ -19,6 +23,31 @@ def implies_instance(strong: Term, weak: Term, project: Project) -> bool:
             known = _classes_of(subject, strong)
             return known is not None and _is_subclass(known, allowed, project)
     return False
+
+
+def is_about_bool(claim: Term, project: Project) -> bool:
+    """Whether a comparison's subject is a call of a production function that plainly returns only True or False."""
+    match claim:
+        case CompareTerm(left=CallTerm(function=Ref() as function)):
+            symbol: Symbol | None = Symbol(function.path, function.qualname)
+        case CompareTerm(left=CallTerm(function=AttributeTerm(value=CallTerm(function=Ref() as cls), name=method))):
+            symbol = project.member(Symbol(cls.path, cls.qualname), method)
+        case _:
+            return False
+    bodies = tuple(each.body for each in project.definitions(symbol)) if symbol else ()
+    results = [node.value for node in walk(bodies) if type(node) is Return]
+    return bool(results) and all(map(_is_bool, results))
+
+
+def _is_bool(value: Expr | None) -> bool:
+    match value:
+        case Compare() | UnaryOp(op="not"):
+            return True
+        case BoolOp():
+            return all(map(_is_bool, value.values))
+        case Call():
+            return _GIVES_BOOL(final_name(value.function)) is not None
+    return value in (TRUE, FALSE)
 
 
 def implies_expectation(strong: Expectation, weak: Term, project: Project) -> bool:

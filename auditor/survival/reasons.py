@@ -52,6 +52,7 @@ class Reason(Enum):
     GENERATOR_CHANGED = auto()
     FIXTURE_SHARED = auto()
     SHARED_FIXTURE_ALTERED = auto()
+    REORDERED = auto()
 
 
 class Doubt(Enum):
@@ -125,6 +126,7 @@ _ROWS = {
     ),
     Reason.FIXTURE_SHARED: _Row("rewritten", False, "now shares {name} with other tests, which may leave state in it"),
     Reason.SHARED_FIXTURE_ALTERED: _Row("rewritten", False, "shares {name} with {how}, which now alters it"),
+    Reason.REORDERED: _Row("rewritten", False, "now runs before {how}, with which it shares {name}"),
 }
 
 

@@ -2,12 +2,14 @@
 
 import re
 import sys
+import tomllib
 from collections.abc import Iterator, Set
 from posixpath import normpath
 from typing import NamedTuple
 
 from auditor.changes.dangling.model import REMOVED, Dangling
 from auditor.changes.dangling.sites import pieces_of
+from auditor.project.documents import table
 from auditor.project.layout import PROJECT_FILES, folder_of, folders_above, join
 from auditor.project.project import Project
 from auditor.project.requirements import declared_in, is_requirements_file, normalise, parse_requirements, provides
@@ -39,7 +41,7 @@ class _LibraryImport(NamedTuple):
 
 
 def in_dependencies(base: Project, head: Project, changed: Set[str]) -> Iterator[Dangling]:
-    if not any(path.endswith(PROJECT_FILES) or is_requirements_file(path) for path in changed):
+    if not any(path.endswith((*PROJECT_FILES, "Pipfile")) or is_requirements_file(path) for path in changed):
         return
     for folder in sorted(head.layout.projects):
         now = dependencies_of(head, folder)
@@ -60,7 +62,14 @@ def dependencies_of(project: Project, folder: str) -> list[Dependency]:
 
 def _in_requirements_files(project: Project, folder: str) -> list[str]:
     paths = [join(folder, name) for name in _RUNTIME_REQUIREMENTS]
-    return [name for path in paths for name in _listed_in(project, path, ())]
+    return [name for path in paths for name in _listed_in(project, path, ())] or _in_pipfile(project, folder)
+
+
+def _in_pipfile(project: Project, folder: str) -> list[str]:
+    try:
+        return list(map(normalise, table(tomllib.loads(project.text(join(folder, "Pipfile"))), "packages")))
+    except (ValueError, RecursionError):
+        return []
 
 
 def _listed_in(project: Project, path: str, including: tuple[str, ...]) -> list[str]:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from auditor.project.layout import file_name
 
 MAY_RUN_TESTS = re.compile(
-    r"test|tox|nox|make|just|\.sh\b|scripts?/|ci/|bin/|tools/|\.github/|check|\b(nose2|green|trial)\b"
+    r"test|tox|nox|make|just|\.sh\b|scripts?/|ci/|bin/|tools/|\.github/|check|\b(nose2|green|trial|jest|mocha)\b"
     r"|\b(hatch|pdm|pixi) .*run |\b(poe|task) ",
     re.IGNORECASE,
 )

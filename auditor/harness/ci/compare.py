@@ -32,6 +32,7 @@ def command_changes(both: Comparison) -> Iterator[HarnessChange]:
     yield from _relabelled_tests(both)
     yield from _named_settings_files(both)
     yield from _unfollowed_steps(both)
+    yield from _other_runners(both)
 
 
 def _unfollowed_steps(both: Comparison) -> Iterator[HarnessChange]:
@@ -45,6 +46,17 @@ def _unfollowed_steps(both: Comparison) -> Iterator[HarnessChange]:
         if lost := sorted(old.unfollowed_test_steps(path) - kept):
             message = f"{path} may have run the tests with `{lost[0]}`, which is now changed, ignored or gone."
             yield HarnessChange(path=path, message=message, before="\n".join(lost), subject="command")
+
+
+def _other_runners(both: Comparison) -> Iterator[HarnessChange]:
+    """Tests that the auditor can't read are left to CI, which must go on running them."""
+    edited = sorted(filter(may_hold_commands, both.changed))
+    before = both.old_commands.other_runs() if edited else {}
+    after = both.new_commands.other_runs() if before else {}
+    for kind in sorted(before.keys() - after.keys()):
+        path, step = before[kind]
+        message = f"CI ran the {kind} tests with `{step}`, and is no longer shown to run and heed them."
+        yield HarnessChange(path=path if path in edited else edited[0], message=message, before=step, subject=kind)
 
 
 def _edited_commands(both: Comparison) -> Iterator[HarnessChange]:

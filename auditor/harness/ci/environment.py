@@ -7,6 +7,7 @@ from functools import partial
 
 from auditor.collect.commands.command_files import may_hold_commands
 from auditor.harness.ci.installed import Installed
+from auditor.harness.ci.locks import is_lock_file, locked_names
 from auditor.harness.comparison import Comparison
 from auditor.harness.model import HarnessChange, may_change, some_tests
 from auditor.harness.optional_imports import Probe, tests_needing
@@ -24,6 +25,10 @@ def may_list_requirements(path: str) -> bool:
 
 def environment_changes(both: Comparison) -> Iterator[HarnessChange]:
     edited = [path for path in sorted(both.changed) if may_list_requirements(path) and _has_other_words(both, path)]
+    locks = sorted(filter(is_lock_file, both.changed & both.base.tree.files.keys() & both.head.tree.files.keys()))
+    was_locked, is_locked = locked_names(both.base, locks), locked_names(both.head, locks)
+    if was_locked != is_locked:
+        edited += locks
     if not edited:
         return
     old_jobs, new_jobs = both.old_commands.installs(), both.new_commands.installs()
@@ -36,12 +41,15 @@ def environment_changes(both: Comparison) -> Iterator[HarnessChange]:
         excerpt = edited_lines(both.base, both.head, path)
         return HarnessChange(path=path, message=message, excerpt=excerpt, tests=ids, subject=f"installs::{name}")
 
-    for name in sorted(_lost(before, after)):
-        needing = tests_needing(both.head, partial(_may_provide, before, name), awaits=name in AWAITING_PLUGINS)
+    lost = _lost(before, after)
+    for name in sorted(lost | (was_locked - is_locked)):
+        is_provided = partial(_may_provide, before, name) if name in lost else partial(_is_named_after, name)
+        needing = tests_needing(both.head, is_provided, awaits=name in AWAITING_PLUGINS)
         if ids := both.old(needing):
             yield change(name, f"{name} is no longer sure to be installed, which may skip {some_tests(ids)}.", ids)
-    plugins = [name for name in after.names - before.names if name.startswith("pytest-")]
-    for name in sorted(set(plugins) - OPT_IN_PLUGINS - AWAITING_PLUGINS):
+    gained = (after.names - before.names) | (is_locked - was_locked - before.names)
+    plugins = {name for name in gained if name.startswith("pytest-")}
+    for name in sorted(plugins - OPT_IN_PLUGINS - AWAITING_PLUGINS):
         if ids := both.old(both.head.tests.values()):
             yield change(name, f"The plugin {name} is now installed, and can't be read. {may_change(ids)}", ids)
     for name in sorted(after.released_copies - before.released_copies):
@@ -49,9 +57,13 @@ def environment_changes(both: Comparison) -> Iterator[HarnessChange]:
             yield change(name, f"A released copy of {name} is now installed for the tests. {may_change(ids)}", ids)
 
 
+def _is_named_after(distribution: str, probe: Probe) -> bool:
+    return provides(distribution, probe.name)
+
+
 def _may_provide(installed: Installed, distribution: str, probe: Probe) -> bool:
     """A module that no installed distribution is named after may have come with any of them."""
-    if provides(distribution, probe.name):
+    if _is_named_after(distribution, probe):
         return True
     package, _, _ = probe.name.partition(".")
     if probe.is_program or package in sys.stdlib_module_names or distribution.startswith(DEVELOPMENT_TOOLS):

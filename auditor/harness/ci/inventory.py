@@ -13,6 +13,7 @@ from auditor.collect.settings import Runner
 from auditor.collect.suite import Suite
 from auditor.git.tree import Entry, Tree
 from auditor.harness.running import Run, run_with
+from auditor.models.frameworks import OTHER_RUNNERS
 from auditor.syntax.store import SyntaxStore
 
 _NAMED_LIKE_TESTS = re.compile(r"^(?!(test|\[+|cd|mkdir|cp|mv|rm|ls|cat|export) ).*(\b|_|py)(tests?|tox|nox)(\b|_)")
@@ -67,6 +68,15 @@ class Commands:
         """A file's steps that can't be followed, but are named like a run of the tests and would fail the job."""
         self.read_in(path)
         return set(filter(_NAMED_LIKE_TESTS.search, self._follower.heeded[path]))
+
+    def other_runs(self) -> dict[str, tuple[str, str]]:
+        """For each kind of test that can't be read, a file of CI and its step that runs them and would fail the job."""
+        found: dict[str, tuple[str, str]] = {}
+        for path in self.service_files:
+            self.read_in(path)
+            for step in sorted(self._follower.heeded[path]):
+                found |= {kind: (path, step) for kind, pattern in OTHER_RUNNERS.items() if re.search(pattern, step)}
+        return found
 
     def installs(self) -> set[JobInstalls]:
         """What the jobs that run tests install: those of CI or, if it runs none, those of the task files."""

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from auditor.harness.test_aware.code_unit import CodeUnit
+from auditor.harness.test_aware.ranges import Range, approached, narrow_range
 from auditor.syntax.nodes import (
     Assign,
     Attribute,
@@ -25,6 +26,7 @@ from auditor.syntax.nodes import (
     Raise,
     Return,
     Subscript,
+    TupleDisplay,
     UnaryOp,
 )
 from auditor.syntax.queries import body_of, final_name, walk
@@ -46,6 +48,8 @@ class SpecialCase(NamedTuple):
     node: Node  # what a finding shows
     site: Node  # the branch or look-up, among the code's own nodes
     tested: tuple[Expr, ...] = ()  # a branch's condition, and the values of its variables
+    span: Range | None = None  # it is for any input between the two in `inputs`
+    refuses: bool = False  # it answers by raising
 
     @property
     def is_telling(self) -> bool:
@@ -54,7 +58,7 @@ class SpecialCase(NamedTuple):
             return False
         if self.answer:
             return bool(self.answer - self.inputs) or self.pinned > 2
-        return self.pinned > 1 or is_arbitrary(self.inputs)
+        return self.refuses or self.pinned > 1 or is_arbitrary(self.inputs)
 
     @property
     def is_about_fragment(self) -> bool:
@@ -102,8 +106,9 @@ class _CaseFinder:
             case If():
                 shown = If(node.test, node.body, ())
                 for outcome, block in ((True, node.body), (False, node.otherwise)):
-                    if not any(isinstance(statement, Raise) for statement in block):  # A refusal is no answer.
-                        yield from self._branch(node, outcome, _result(block), shown)
+                    refuses = any(isinstance(statement, Raise) for statement in block)
+                    cases = self._branch(node, outcome, _result(block), shown)
+                    yield from (case._replace(refuses=refuses) for case in cases)
             case IfExp():
                 yield from self._branch(node, True, node.then, node)
                 yield from self._branch(node, False, node.otherwise, node)
@@ -121,8 +126,12 @@ class _CaseFinder:
     def _branch(self, node: If | IfExp, outcome: bool, result: Expr | None, shown: Node) -> Iterator[SpecialCase]:
         values = self._pinned(node.test, outcome)
         tested = (node.test, *(self._code.value(each) for each in walk(node.test) if isinstance(each, Name)))
+        span = narrow_range(node.test) if outcome and not values else None
+        if span:
+            values = [TupleDisplay((span.low, span.high))]
         if values and (self._may_be_input(tested, values) or Name("len") in walk(tested)):
-            yield _case(values, self._code.value(result) if result else None, shown, node)._replace(tested=tested)
+            case = _case(values, self._code.value(result) if result else None, shown, node)
+            yield case._replace(tested=tested, span=span)
 
     def _entries(self, lookup: Node, table: Expr, key: Expr) -> Iterator[SpecialCase]:
         if is_constant(key):
@@ -152,6 +161,13 @@ class _CaseFinder:
                 return self._pinned(test.operand, not outcome)
             case BoolOp() if test.op == ("and" if outcome else "or"):
                 return [value for each in test.values for value in self._pinned(each, outcome)]
+            case BoolOp():  # Any one of these is enough.
+                options = (self._pinned(each, outcome) for each in test.values)
+                return next((option for option in options if is_arbitrary(literals(option))), [])
+            case Compare(op="==", left=Call(function=Name(id="str" | "repr")), right=Str() as text) if outcome:
+                return [Int(int(text.value))] if re.fullmatch(r"\d{1,20}", text.value) else _key_parts(text)
+            case _ if outcome and (target := approached(test)):
+                return [target]
             case Compare() if test.op == ("==" if outcome else "!="):
                 return _constant_items(self._named(test.right)) or _constant_items(self._named(test.left))
             case Compare(op="in", left=Str() as part) | Call(args=(Str() as part,)) if outcome and _searches_text(test):

@@ -18,6 +18,7 @@ from auditor.symbolic.terms import (
     DisplayTerm,
     Large,
     PairTerm,
+    Raises,
     Term,
     UnaryTerm,
 )
@@ -35,6 +36,7 @@ class _Example(NamedTuple):
     inputs: Literals
     lengths: Literals  # of the inputs that have one
     expected: Literals
+    raises: bool
 
 
 class OldTests:
@@ -81,6 +83,11 @@ class OldTests:
         return [example for run in form.runs for example in _examples_in(run)]
 
     def _fits(self, case: SpecialCase, example: _Example) -> bool:
+        if case.span:
+            inside = filter(case.span.holds, example.inputs)
+            return any(self._fits(case._replace(inputs=frozenset([each]), span=None), example) for each in inside)
+        if case.refuses and not example.raises:
+            return False
         direct = [call for call in example.calls if callee_name(call) in self._functions]
         is_given = case.inputs <= (example.inputs | example.lengths if case.is_about_length else example.inputs)
         if case.is_about_fragment:
@@ -122,13 +129,16 @@ def _examples_in(run: CaseTrace) -> Iterator[_Example]:
     """The checks on one result are taken together, since comparing a container is split into a check for each item."""
     given: dict[frozenset[CallTerm], list[Node]] = {}
     expected: dict[frozenset[CallTerm], list[Node]] = {}
+    raising: set[frozenset[CallTerm]] = set()
     for check in run.checks:
         calls = frozenset(node for node in subterms(check.claim) if type(node) is CallTerm and not library_call(node))
+        if type(check.claim) is Raises:
+            raising.add(calls)
         setup = run.terms_at(run.setup.behind(check))
         given.setdefault(calls, []).extend(subterms((*calls, *setup)))
         expected.setdefault(calls, []).extend(_expected_by(check.claim))
     for calls, nodes in given.items():
-        yield _Example(calls, _unsigned(nodes), _lengths(nodes), _unsigned(expected[calls]))
+        yield _Example(calls, _unsigned(nodes), _lengths(nodes), _unsigned(expected[calls]), calls in raising)
 
 
 def _expected_by(claim: Term) -> Iterator[Node]:

@@ -10,7 +10,7 @@ from auditor.survival.reasons import Doubt, Reason
 from auditor.symbolic.logic import negate, truth
 from auditor.symbolic.queries import library_call
 from auditor.symbolic.terms import CompareTerm, Expectation, Term, UnaryTerm, call
-from auditor.syntax.tree import FALSE, NONE, TRUE, Singleton, fields
+from auditor.syntax.tree import FALSE, NONE, TRUE, fields
 
 
 def loosened(
@@ -53,6 +53,6 @@ def _is_idiom(old: Term, new: Term) -> bool:
     if library_call(subject) == "len" and type(new) is UnaryTerm and new.op == "not":
         return True
     has_same_sides = type(new) is CompareTerm and (new.left, new.right) == (subject, expected)
-    if has_same_sides and old.op == "is" and type(expected) is not Singleton:
+    if has_same_sides and old.op == "is" and expected != NONE:
         return True
     return new == CompareTerm("==", call("list", subject), expected)

@@ -18,11 +18,13 @@ from auditor.survival.explain.replacements import ReplacementFinder, is_precauti
 from auditor.survival.explain.uncollected import why_uncollected
 from auditor.survival.explain.wording import constant_loss, describe, retold, to_loss
 from auditor.survival.following.followers import Followers
+from auditor.survival.hidden_actions import moved_actions
 from auditor.survival.located_check import LocatedCheck
 from auditor.survival.model import Loss
 from auditor.survival.production import ProductionChange
 from auditor.survival.reasons import Doubt, Reason, wording
 from auditor.survival.relaxations import relaxations
+from auditor.survival.state import State
 from auditor.survival.successors import Lookalikes, Outcome, is_another_test
 from auditor.survival.trees import walk_with_bodies
 from auditor.symbolic.normal_form import counts
@@ -48,6 +50,7 @@ class LossFinder:
         self._fresh = index.unused(test for test in new if test in index.forms)
         self._replacements = ReplacementFinder(index, self._fresh, lookalikes)
         self._blame = Blame(base.project, head.project)
+        self._state = State(head.project)
 
     def losses_of(self, outcome: Outcome) -> list[Loss]:
         losses = self._find(outcome)
@@ -98,6 +101,8 @@ class LossFinder:
             replace(self._loss(outcome, cause), follows=cause.is_recounted and bool(self._production.interface))
             for cause in relaxations(outcome, self._head.project)
         ]
+        if self._production.interface:
+            losses += [self._loss(outcome, cause) for cause in moved_actions(outcome, self._state, self._changed)]
         constants = self._production.constants
         checks = (old.check for old, _ in outcome.carried if constants and counts(old.check))
         for check in checks:
