@@ -1,9 +1,8 @@
 """Every test's past, as a graph. Each version of a test points to the next, so a split forks and a merge joins."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-import networkx as nx
 from msgspec.structs import replace
 
 from auditor.history.record import Record, Setback, TestEdit
@@ -31,7 +30,8 @@ class Lives:
     def __init__(self, oldest_first: Sequence[Record]) -> None:
         self.records = oldest_first
         self.setbacks: list[PastSetback] = []
-        self._graph: nx.DiGraph[Version] = nx.DiGraph()
+        self._earlier: dict[Version, list[Version]] = {}
+        self._later: dict[Version, list[Version]] = {}
         self._edits: dict[Version, TestEdit] = {}
         self._events: dict[Version, list[LifeEvent]] = {}
         self._latest: dict[str, Version] = {}  # by id, whether or not it is still in use
@@ -46,7 +46,7 @@ class Lives:
         if test_id not in self._latest:
             return Lineage(id=test_id)
         latest = self._latest[test_id]
-        past = sorted({latest, *nx.ancestors(self._graph, latest)})
+        past = sorted({latest, *_reached(self._earlier, [latest])})
         events = tuple(dict.fromkeys(event for version in past for event in self._events.get(version, ())))
         eldest, *_ = past
         is_born = eldest.step != _BEFORE_THE_WALK
@@ -69,7 +69,7 @@ class Lives:
     def chances_to_restore(self, past: PastSetback) -> Iterator[Version]:
         """The later versions of a test that mean something new, and those of any test that took its id."""
         same_id = self._latest.get(past.setback.loss.test)
-        under_its_id = {same_id, *nx.ancestors(self._graph, same_id)} if same_id else set()
+        under_its_id = {same_id, *_reached(self._earlier, [same_id])} if same_id else set()
         for version in sorted(self._descendants(past) | under_its_id):
             if version.step > past.step and self._edits[version].kind in ("born", "changed", "support"):
                 yield version
@@ -79,7 +79,7 @@ class Lives:
         return self._latest[test_id].step if test_id in self._latest else _BEFORE_THE_WALK
 
     def _descendants(self, past: PastSetback) -> set[Version]:
-        return {later for heir in past.heirs for later in nx.descendants(self._graph, heir)}
+        return _reached(self._later, past.heirs)
 
     def _follow(self, step: int, record: Record) -> None:
         repeated = {edit.test for edit in record.edits if self._is_backport(edit)}
@@ -108,8 +108,9 @@ class Lives:
 
     def _add(self, step: int, edit: TestEdit, event: LifeEvent) -> Version:
         version = Version(step, edit.test)
-        self._graph.add_node(version)
-        self._graph.add_edges_from((self._version_of(ancestor), version) for ancestor in edit.ancestors)
+        self._earlier[version] = [self._version_of(ancestor) for ancestor in edit.ancestors]
+        for earlier in self._earlier[version]:
+            self._later.setdefault(earlier, []).append(version)
         self._edits[version] = edit
         self._events[version] = []
         if edit.ancestors != (edit.test,) or edit.code:
@@ -122,6 +123,17 @@ class Lives:
 
     def _version_of(self, test_id: str) -> Version:
         return self._latest.setdefault(test_id, Version(_BEFORE_THE_WALK, test_id))
+
+
+def _reached(edges: Mapping[Version, list[Version]], starts: Iterable[Version]) -> set[Version]:
+    """The versions that one or more edges lead to."""
+    found: set[Version] = set()
+    pending = list(starts)
+    while pending:
+        unseen = set(edges.get(pending.pop(), ())) - found
+        found |= unseen
+        pending += unseen
+    return found
 
 
 def _essence(setback: Setback) -> object:

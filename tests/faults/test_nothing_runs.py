@@ -10,7 +10,7 @@ from support import AUDITOR, Repo
 from auditor.engine.sample import BOOK, REFACTOR, SAMPLE, TEST_BOOK
 from auditor.engine.sample_records import PROPERTY, ledger
 
-LIBRARIES = "click git gitdb iniconfig jinja2 libcst msgspec networkx platformdirs pytest rules tabulate tqdm yaml"
+LIBRARIES = "click git gitdb iniconfig jinja2 libcst msgspec platformdirs pytest rules tabulate tqdm yaml"
 STANDARD = "argparse hashlib json multiprocessing shlex sqlite3 subprocess tomllib typing sitecustomize usercustomize"
 GIT_SETTINGS = """core.fsmonitor core.pager core.editor diff.external diff.own.command diff.own.textconv
     filter.own.clean filter.own.smudge filter.lfs.process merge.own.driver gpg.program"""

@@ -115,7 +115,7 @@ def test_a_commit_that_bears_on_no_record_loads_nothing_heavy(sealed):
     imported = [line.rpartition("|")[2].strip() for line in outcome.stderr.splitlines()]
     assert outcome.status == 0
     assert "auditor.engine.hook" in imported
-    heavy = ("libcst", "networkx", "tabulate", "jinja2", "auditor.syntax", "auditor.project", "auditor.collect")
+    heavy = ("libcst", "tabulate", "jinja2", "auditor.syntax", "auditor.project", "auditor.collect")
     assert [name for name in imported if name.startswith(heavy)] == []
 
 

@@ -40,7 +40,7 @@ def test_shell_completion(repo, typed, offered):
 def test_starting_check_loads_no_heavy_library():
     script = "import sys, auditor.cli.check, auditor.report.text; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
-    assert {"libcst", "networkx", "tabulate", "jinja2", "yaml", "auditor.engine.patch"}.isdisjoint(loaded)
+    assert {"libcst", "tabulate", "jinja2", "yaml", "auditor.engine.patch"}.isdisjoint(loaded)
 
 
 @pytest.mark.parametrize(
