@@ -25,7 +25,6 @@ from auditor.inference.values import (
     join,
     symbol_of,
 )
-from auditor.project.inert import external_name
 from auditor.project.symbol import Symbol
 from auditor.symbolic.terms import External, Ref
 from auditor.syntax.nodes import Block, FunctionDef, Keyword, Parameter
@@ -36,7 +35,6 @@ from auditor.syntax.words import words_in
 _MAX_DEPTH = 10  # of calls
 _MAX_RECURSION = 3
 _MAX_ASSUMPTIONS = 2
-_PLAIN_TYPES = ("builtins.str", "builtins.bytes", "builtins.int", "builtins.float", "pathlib.", "sqlite3.", "re.")
 
 
 def call(machine: Machine, function: Value, arguments: Arguments) -> Value:
@@ -151,7 +149,7 @@ def _default(machine: Machine, parameter: Parameter, frame: Frame, is_omitted: b
 
 def _is_annotated_as_plain(machine: Machine, function: FunctionDef, parameter: Parameter, frame: Frame) -> bool:
     annotations = (each.value for each in function.annotations if each.name == parameter.name)
-    return any(external_name(machine.project, frame.symbol.path, each).startswith(_PLAIN_TYPES) for each in annotations)
+    return any(machine.program.is_plain_type(frame.symbol.path, each) for each in annotations)
 
 
 def _construct(machine: Machine, cls: Symbol, arguments: Arguments) -> Value:

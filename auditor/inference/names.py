@@ -33,7 +33,7 @@ _HAVE_BUILTIN_METHODS = AnyConstant | Items | Table
 def global_name(machine: Machine, path: str, chain: Chain) -> tuple[Value, Chain]:
     """The first thing in a dotted name that is not one of the project's modules, and the attributes after it."""
     for end in range(1, len(chain) + 1):
-        match machine.project.meanings(path, chain[:end]):
+        match machine.program.meanings(path, chain[:end]):
             case [Resolved(symbol=Symbol(qualname=""), rest=())] | [Resolved(symbol=None)] if end < len(chain):
                 continue
             case [Resolved(external=str(name))]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from auditor.project.bindings import assigned
 from auditor.project.decorators import decorator_name, resolve_decorator
-from auditor.project.inert import has_fields
+from auditor.project.inert import external_name, has_fields
 from auditor.project.project import Project
 from auditor.project.symbol import Symbol
 from auditor.syntax.nodes import Assign, Block, Expr, ExprStatement, Field, FunctionDef, PackedBody
@@ -16,6 +16,7 @@ from auditor.syntax.words import words_in
 _PROPERTIES = frozenset({"property", "cached_property", "setter", "getter", "deleter"})
 # After these, calling the name still calls the function, with the same arguments.
 _TRANSPARENT = ("builtins.", "abc.", "typing.", "typing_extensions.", "contextlib.", "functools.")
+_PLAIN_TYPES = ("builtins.str", "builtins.bytes", "builtins.int", "builtins.float", "pathlib.", "sqlite3.", "re.")
 
 
 class Function(NamedTuple):
@@ -38,6 +39,9 @@ class Program:
         self.is_near_change = cache(self._is_near_change)
         self.kind = cache(project.kind)
         self.member = cache(project.member)
+        self.meanings = cache(project.meanings)
+        self.is_enum = cache(self._is_enum)
+        self.is_plain_type = cache(self._is_plain_type)
         self.function = cache(self._function)
         self.initial_value = cache(self._initial_value)
         self.is_altered = cache(self._is_altered)
@@ -45,8 +49,11 @@ class Program:
         self.fields = cache(self._fields)
         self.library_bases = cache(self._library_bases)
 
-    def is_enum(self, cls: Symbol) -> bool:
+    def _is_enum(self, cls: Symbol) -> bool:
         return bool(cls.qualname) and any(base.startswith("enum.") for base in self.library_bases(cls))
+
+    def _is_plain_type(self, path: str, annotation: Expr) -> bool:
+        return external_name(self.project, path, annotation).startswith(_PLAIN_TYPES)
 
     def _is_near_change(self, symbol: Symbol) -> bool:
         """Whether a function is changed, or may call one that is."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from auditor.project.bindings import header, is_dead
 from auditor.project.symbol import Symbol
@@ -18,6 +18,7 @@ from auditor.syntax.nodes import (
     If,
     Import,
     ImportFrom,
+    Name,
     NamedExpr,
     Parameter,
     Statement,
@@ -29,6 +30,8 @@ from auditor.syntax.tree import Node, Tree, children
 from auditor.syntax.use_finder import uses_in, uses_of
 from auditor.syntax.uses import Uses
 from auditor.syntax.words import words_in
+
+_STATEMENTS = frozenset(get_args(Statement))
 
 
 class Site(NamedTuple):
@@ -115,14 +118,14 @@ def _bound_by(node: Node) -> Iterable[str | None]:
 
 def _sites(code: Tree, statement: Statement, is_tried: bool) -> Iterator[Site]:
     """Annotations and dead branches are left out."""
-    pending = [Site(node, statement, is_tried) for node in reversed(children(code))]
+    pending = [(node, statement, is_tried) for node in reversed(children(code))]
     while pending:
-        site = pending.pop()
-        if isinstance(site.node, Statement):
-            site = site._replace(statement=site.node)
-        yield site
-        inner = [Site(node, site.statement, site.is_tried or is_tried) for node, is_tried in _running_parts(site.node)]
-        pending += reversed(inner)
+        node, statement, is_tried = pending.pop()
+        if type(node) in _STATEMENTS and isinstance(node, Statement):  # The first test is many times quicker.
+            statement = node
+        yield Site(node, statement, is_tried)
+        if type(node) is not Name:
+            pending += [(part, statement, is_tried or is_caught) for part, is_caught in reversed(_running_parts(node))]
 
 
 def _running_parts(node: Node) -> list[tuple[Node, bool]]:

@@ -5,6 +5,7 @@ goes into fingerprints, so neither the forms nor the order in which they are mad
 """
 
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -90,7 +91,8 @@ def backward_slice(lookups: Lookups, fragments: list[Fragment]) -> BackwardSlice
         forms.append(form)
         values.setdefault(variable, []).append(form)
     behind = _leaves_behind(slicer.filters, values)
-    while more := _leaves_behind(list(_filtering_arguments(forms, values, behind)), values) - behind:
+    calls = list(_calls_of_helpers(forms, values))
+    while more := _leaves_behind(list(_filtering_arguments(calls, behind)), values) - behind:
         behind |= more
     filters: set[Symbol | str] = {symbol for symbol in slicer.sources if slicer.variables[symbol] in behind}
     filters.update(leaf.value for leaf in behind if isinstance(leaf, Str))
@@ -109,16 +111,22 @@ def _leaves_behind(forms: list[Tree], values: dict[Node, list[Tree]]) -> set[Nod
     return found
 
 
-def _filtering_arguments(forms: list[Tree], values: dict[Node, list[Tree]], behind: set[Node]) -> Iterator[Node]:
-    """What calls give to the parameters by which a helper leaves items out."""
+def _calls_of_helpers(forms: list[Tree], values: dict[Node, list[Tree]]) -> Iterator[tuple[Call, FunctionForm]]:
+    @cache
+    def helpers_in(variable: Node) -> list[FunctionForm]:
+        return [node for node in walk(tuple(values.get(variable, ()))) if isinstance(node, FunctionForm)]
+
     for call in walk(tuple(forms)):
-        if not isinstance(call, Call) or not isinstance(call.function, NumberedVariable):
-            continue
-        helpers = [node for node in walk(tuple(values.get(call.function, ()))) if isinstance(node, FunctionForm)]
-        for helper in helpers:
-            for position, parameter in enumerate(helper.parameters):
-                if isinstance(parameter, Parameter) and Name(parameter.name) in behind:
-                    yield from filter(None, (keyword(call, parameter.name, position), parameter.default))
+        if type(call) is Call and isinstance(call.function, NumberedVariable):
+            yield from ((call, helper) for helper in helpers_in(call.function))
+
+
+def _filtering_arguments(calls: list[tuple[Call, FunctionForm]], behind: set[Node]) -> Iterator[Node]:
+    """What calls give to the parameters by which a helper leaves items out."""
+    for call, helper in calls:
+        for position, parameter in enumerate(helper.parameters):
+            if isinstance(parameter, Parameter) and Name(parameter.name) in behind:
+                yield from filter(None, (keyword(call, parameter.name, position), parameter.default))
 
 
 def _filter_in(form: Node) -> Tree:
