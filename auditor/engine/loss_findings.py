@@ -15,7 +15,8 @@ from auditor.survival.term_diff import excerpts
 
 _IF_INTENDED = "Approve if this was meant. Otherwise the test has to be restored."
 _BRIEF = 90
-_LISTED = 5  # other changes shown under a finding's own before and after
+_LISTED_EDITS = 30  # under a finding's own before and after
+_LISTED_FILES = 5
 
 
 def loss_findings(audit: Audit, rule: str, kind: LossKind, remedy: str) -> Iterator[Finding]:
@@ -80,6 +81,8 @@ def _message(groups: Sequence[LossGroup]) -> str:
         return message
     if first.kind == "removed":
         return f"{message} The file loses {_count(others, 'more test')}."
+    if all(group.is_setup for group in groups):
+        return f"{message} Edits to set-up also affect {_count(others, 'more test')}."
     return f"{message} Related edits affect {_count(others, 'more test')}."
 
 
@@ -110,9 +113,9 @@ def _other_changes(patch: Patch, losses: Sequence[Loss]) -> list[str]:
     for loss in losses:
         distinct.setdefault(loss.words or (loss.edits, loss.verbatim), loss)
     _, *others = distinct.values()
-    lines = [_one_line(loss, quote(loss, patch.base, patch.head)) for loss in others[:_LISTED]]
-    if len(others) > _LISTED:
-        lines.append(f"and {_count(len(others) - _LISTED, 'more edit')}")
+    lines = [_one_line(loss, quote(loss, patch.base, patch.head)) for loss in others[:_LISTED_EDITS]]
+    if len(others) > _LISTED_EDITS:
+        lines.append(f"and {_count(len(others) - _LISTED_EDITS, 'more edit')}")
     return lines
 
 
@@ -131,5 +134,5 @@ def _other_files(losses: Sequence[Loss]) -> list[str]:
     _, *others = dict.fromkeys(loss.path for loss in losses)
     if not others:
         return []
-    rest = f" and {_count(len(others) - _LISTED, 'more file')}" if len(others) > _LISTED else ""
-    return [f"also in {', '.join(others[:_LISTED])}{rest}"]
+    rest = f" and {_count(len(others) - _LISTED_FILES, 'more file')}" if len(others) > _LISTED_FILES else ""
+    return [f"also in {', '.join(others[:_LISTED_FILES])}{rest}"]

@@ -1,11 +1,14 @@
 """Losses, gathered by their cause."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from typing import NamedTuple
 
 from auditor.engine.finding import Severity, fingerprint
 from auditor.engine.patch import Patch
 from auditor.survival.model import Loss
+from auditor.syntax.words import words_in
+
+_SAME_ASSERTIONS = object()  # Edits to set-up alone are one thing to read, wherever they are.
 
 
 class LossGroup(NamedTuple):
@@ -20,11 +23,22 @@ class LossGroup(NamedTuple):
         return self.shown[0]
 
     @property
-    def causes(self) -> list[frozenset[object]]:
-        """For each loss, what another may share with it: the words of its edit, or the definition that it is in."""
+    def is_setup(self) -> bool:
+        return all(loss.is_setup for loss in self.shown)
+
+    def causes(self, come_or_gone: Set[str]) -> list[frozenset[object]]:
+        """For each loss, what another may share with it. `come_or_gone` are the symbols added or deleted, by name."""
         if self.first.kind == "removed":
             return [frozenset([self.first.path])]  # The tests that go from one file are one thing to read.
-        return [frozenset([(loss.path, loss.qualname), loss.words]) - {None} for loss in self.shown]
+        shared = {_SAME_ASSERTIONS} if self.is_setup else set()
+        return [
+            frozenset([(loss.path, loss.qualname), loss.words, *(_edited_names(loss) & come_or_gone), *shared]) - {None}
+            for loss in self.shown
+        ]
+
+
+def _edited_names(loss: Loss) -> set[str]:
+    return {name for edit in loss.edits for name in words_in(edit.old) ^ words_in(edit.new)}
 
 
 def group_fingerprint(rule: str, path: str, losses: Iterable[Loss]) -> str:
@@ -32,11 +46,15 @@ def group_fingerprint(rule: str, path: str, losses: Iterable[Loss]) -> str:
 
 
 def by_cause(patch: Patch, groups: Iterable[LossGroup]) -> list[list[LossGroup]]:
-    """A group joins an earlier one that shares a cause with each of its losses. Those with the most edits lead."""
+    """A group joins an earlier one that shares a cause with each of its losses.
+
+    Edited assertions lead, and then the groups with the most edits.
+    """
     gathered: list[list[LossGroup]] = []
     leaders: dict[tuple[object, object], set[int]] = {}  # places in `gathered`, by standing and cause
-    for group in sorted(groups, key=lambda each: -len({loss.words for loss in each.shown})):
-        standing, causes = _standing(patch, group), group.causes
+    come_or_gone = {each.symbol.name for each in patch.symbols if each.change != "changed"}
+    for group in sorted(groups, key=lambda each: (each.is_setup, -len({loss.words for loss in each.shown}))):
+        standing, causes = _standing(patch, group), group.causes(come_or_gone)
         fitting = [{place for cause in shared for place in leaders.get((standing, cause), ())} for shared in causes]
         if places := set.intersection(*fitting):
             gathered[min(places)].append(group)

@@ -11,9 +11,11 @@ from msgspec.structs import replace
 from auditor.collect.collector import Test
 from auditor.collect.suite import Suite
 from auditor.project.languages import is_foreign_code
+from auditor.project.layout import folder_of, is_within
 from auditor.project.symbol import Symbol
 from auditor.survival import mentions
 from auditor.survival.data_edits import data_loss, only_gained_rows
+from auditor.survival.inspected_files import is_only_inspected
 from auditor.survival.model import Loss
 from auditor.survival.opened_names import openable_strings
 from auditor.survival.snapshots import GENERIC_NAMES, snapshot_owners
@@ -59,16 +61,22 @@ def data_losses(base: Suite, head: Suite, edited: list[str], forms: NormalFormBu
         untied.difference_update(named)
         for path in named:
             if not (_only_loops_over(form, PurePosixPath(path).name) and only_grew(path)):
-                yield replace(loss_of(path), tests=(test.id,), is_moot=path not in opened or is_subject(path))
+                is_moot = path not in opened or is_subject(path) or _is_inspected(base, form, path)
+                yield replace(loss_of(path), tests=(test.id,), is_moot=is_moot)
     for path in sorted(path for path in untied if base.project.role(path) == "test"):
         for test in _computing_its_name(forms, PurePosixPath(path), tests):
             if not only_grew(path):
                 yield replace(loss_of(path), tests=(test.id,))
 
 
+def _is_inspected(base: Suite, form: NormalForm, path: str) -> bool:
+    """Whether it is the project's own file, and the test is its judge."""
+    return base.project.role(path) != "test" and is_only_inspected(form, PurePosixPath(path).name)
+
+
 def _computing_its_name(forms: NormalFormBuilder, path: PurePosixPath, tests: list[Test]) -> Iterator[Test]:
     """The tests beside or above a file that read some file with its ending, and don't spell out which."""
-    nearby = [test for test in tests if PurePosixPath(test.path).parent in path.parents]
+    nearby = [test for test in tests if is_within(str(path), folder_of(test.path))]
     for test in _using(forms.suite, nearby, lambda entry: path.suffix in entry.words) if path.suffix else ():
         terms = list(subterms(forms.passing_form(test).terms))
         if Str(path.suffix) in terms and any(last_name(term) in _READING for term in terms):

@@ -60,12 +60,43 @@ def test_one_edited_test_is_one_finding_that_shows_each_edit(repo):
     assert "== 'three'" in shown
 
 
+def test_edits_to_set_up_alone_are_one_finding_that_shows_each_edit(repo):
+    test = "cart = Cart()\ncart.put({})\nassert cart.total()"
+    files = {f"tests/test_{name}.py": module(test.format(price)) for name, price in zip(NAMES, (1, 2, 3), strict=True)}
+    edits = {
+        "tests/test_a.py": module(test.format("'nut'")),
+        "tests/test_b.py": module("os.chdir('shop')\n" + test.format(2)),
+        "tests/test_c.py": module(test.format(3) + " < 9"),
+    }
+    setup, assertion = sorted(audit_edit(repo, files, edits).findings(), key=lambda each: each["path"])
+    assert setup["tests"] == ["tests/test_a.py::test_it", "tests/test_b.py::test_it"]
+    assert "test_it: + os.chdir('shop')" in setup["evidence"]
+    assert assertion["tests"] == ["tests/test_c.py::test_it"]
+
+
+def test_edits_that_take_up_the_same_new_name_are_one_finding(repo):
+    raising = "with pytest.raises(app.Overdrawn{}):\n    add({}, 1)"
+    files = {
+        "tests/test_a.py": module("assert add(-1, 1) == 0"),
+        "tests/test_b.py": module("assert not add(-2, 1) + 1"),
+    }
+    edits = {
+        "app.py": APP + "class Overdrawn(Exception): ...\n",
+        "tests/test_a.py": module(raising.format("", -1)),
+        "tests/test_b.py": module(raising.format(", match='negative'", -2)),
+    }
+    (finding,) = audit_edit(repo, files, edits).findings("expectation-rewritten")
+    assert len(finding["tests"]) == 2
+
+
 CODE = APP + "import os\ndef is_list(name):\n    return os.path.basename(name).endswith('.txt')\n"
 CODE += "def _read(name):\n    return open(name).read()\ndef pins(name):\n    return _read(name).split()\n"
 USES = {
     "assert app.is_list('pins.txt')": False,
     "assert 'pins.txt' in describe(1)['text']": False,
     "def test_it(tmp_path):\n    assert app.pins(tmp_path / 'pins.txt') == []": False,
+    "assert '==' in Path('pins.txt').read_text()": False,
+    "got = []\napp.Cart().each(got.append)\nassert got == open('pins.txt').readlines()": True,
     "assert app.pins('pins.txt') == ['a']": True,
     "assert describe(1) == open('pins.txt').read()": True,
     "assert describe(1) == (Path(__file__).parent.parent / 'pins.txt').read_text()": True,

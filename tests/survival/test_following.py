@@ -37,7 +37,61 @@ TAXED_TEST = ORDER_TEST.replace("5}", "5, 'tax': 0}")
 PAIR = "def split(a):\n    return a, 0\n"
 ORDERED = "c = app.fee(1)\na = c.due()\nb = c.pay()\nassert a == b"
 
+AUDIT = "def audit(amount): ...\n"
+AUDITED = AUDIT + FEE.replace("    return", "    audit(amount)\n    return")
+TAXED = "def fee(amount):\n    return amount // 100 + amount % 7\n"
+TAX_EXTRACTED = "def tax(amount):\n    return amount % 9\ndef fee(amount):\n    return amount // 100 + tax(amount)\n"
+TAXED_FEE_TEST = "assert app.fee(250) == 7"
+LOGGED = "import os\n" + FEE.replace("    return", "    open(os.environ['FEE_LOG'], 'a')\n    return")
+BY_MODE = "import os\ndef fee(amount):\n    return amount // (100 if os.environ.get('MODE') == 'old' else 50)\n"
+JOURNALLED = "def fee(amount, journal=None):\n    print(amount, file=journal)\n    return amount // 100\n"
+LOOKED_UP = "def find(key): ...\ndef label(key):\n    return find(key).upper()\n"
+LOOKED_UP_AS_PAIR = "def find(key):\n    return key, 0\ndef label(key):\n    return find(key)[0].upper()\n"
+LABEL_TEST = "with mock.patch('app.find', return_value='nut'):\n    assert app.label(1) == 'NUT'"
+CHARGE = "def charge(kind, amount):\n    return {'fee': amount // 100}[kind]\n"
+AS_PAIR = FEE.replace("100", "100, 'EUR'")
+BARE_FAKE = "class Job:\n    code = 3\n"
+
+
+def patching(arguments, test=FEE_TEST):
+    return f"with mock.patch({arguments}):\n    {test}"
+
+
+def setting(name, value):
+    return f"def test_it(monkeypatch, tmp_path):\n    monkeypatch.setenv('{name}', {value})\n    {FEE_TEST}"
+
+
 FOLLOWS = {
+    "a mock of a new collaborator": (AUDIT + FEE, AUDITED, FEE_TEST, patching("'app.audit'")),
+    "a new collaborator's answer": (
+        FEE,
+        AUDITED,
+        FEE_TEST,
+        "reply = mock.Mock()\nreply.status = 'sent'\n" + patching("'app.audit', return_value=reply"),
+    ),
+    "a new environment variable": (FEE, LOGGED, FEE_TEST, setting("FEE_LOG", "str(tmp_path / 'log')")),
+    "an object for a new optional parameter": (FEE, JOURNALLED, FEE_TEST, "assert app.fee(250, mock.Mock()) == 2"),
+    "a new folder for a new optional parameter": (
+        FEE,
+        JOURNALLED,
+        FEE_TEST,
+        "def test_it(tmp_path):\n    (tmp_path / 'j').mkdir()\n    assert app.fee(250, tmp_path / 'j') == 2",
+    ),
+    "an answer in a new shape": (LOOKED_UP, LOOKED_UP_AS_PAIR, LABEL_TEST, LABEL_TEST.replace("'nut'", "('nut', 0)")),
+    "a moved mock's answer in a new shape": (
+        FREE,
+        FREE_MOVED.replace("(path).free", "(path)['free']"),
+        FREE_TEST,
+        "with mock.patch('app.usage') as m:\n    m.return_value = {'free': 7}\n    assert app.free('v') == 7",
+    ),
+    "a function for one that went": (FEE, CHARGE, FEE_TEST, "assert app.charge('fee', 250) == 2"),
+    "a result in a new shape": (FEE, AS_PAIR, FEE_TEST, "assert app.fee(250)[0] == 2"),
+    "a fake's constructor": (
+        FINISH,
+        FINISH_MORE,
+        BARE_FAKE + FAKE_TEST,
+        BARE_FAKE + "    def __init__(self, name=None): ...\n    journal = sys.stdin\n" + FAKE_TEST,
+    ),
     "a required parameter": (FEE, RATED, FEE_TEST, "assert app.fee(250, rate=100) == 2"),
     "a parameter that went": (RATED, FEE, "assert app.fee(250, 100) == 2", FEE_TEST),
     "a named default": (NAMED_DEFAULT.format(100), NAMED_DEFAULT.format(50), FEE_TEST, "assert app.fee(250, 100) == 2"),
@@ -89,6 +143,56 @@ FOLLOWS = {
     ),
 }
 DOES_MORE = {
+    "a fake's member that old code asks about": (
+        FINISH.replace("job.code", "job.code if hasattr(job, 'done') else 3"),
+        FINISH.replace("job.code", "job.code if hasattr(job, 'done') else 4"),
+        BARE_FAKE + FAKE_TEST,
+        BARE_FAKE + "    done = True\n" + FAKE_TEST,
+    ),
+    "a mock of what the old code ran": (AUDITED, AUDITED.replace("100", "50"), FEE_TEST, patching("'app.audit'")),
+    "a mock of what the old code ran through a helper": (
+        AUDIT + "def log(amount):\n    audit(amount)\n" + FEE.replace("    return", "    log(amount)\n    return"),
+        "def log(amount):\n    audit(amount)\n" + AUDITED.replace("    return", "    log(amount)\n    return"),
+        FEE_TEST,
+        patching("'app.audit'"),
+    ),
+    "a mock of extracted code": (
+        TAXED,
+        TAX_EXTRACTED,
+        TAXED_FEE_TEST,
+        patching("'app.tax', return_value=5", TAXED_FEE_TEST),
+    ),
+    "a mock of an edited function": (AUDIT + FEE, AUDITED.replace("...", "1 / 0"), FEE_TEST, patching("'app.audit'")),
+    "a new mock that gives the expected value": (
+        FEE,
+        "import tariff\ndef fee(amount):\n    return tariff.lookup(amount)\n",
+        FEE_TEST,
+        patching("'tariff.lookup', return_value=2"),
+    ),
+    "a variable that picks the old behaviour": (FEE, BY_MODE, FEE_TEST, setting("MODE", "'old'")),
+    "a variable that is a flag": (FEE, BY_MODE.replace(" == 'old'", ""), FEE_TEST, setting("MODE", "'1'")),
+    "a variable that nothing reads": (FEE, LOGGED, FEE_TEST, setting("TZ", "'Asia/Tokyo'")),
+    "the old value for a new optional parameter": (FEE, DEFAULT.format(50), FEE_TEST, "assert app.fee(250, 100) == 2"),
+    "other data in a new shape": (LOOKED_UP, LOOKED_UP_AS_PAIR, LABEL_TEST, LABEL_TEST.replace("'nut'", "('NUT', 0)")),
+    "a new shape for an unchanged function": (
+        LOOKED_UP,
+        LOOKED_UP.replace("(key).upper", "(key)[0].upper"),
+        LABEL_TEST,
+        LABEL_TEST.replace("'nut'", "['nut']"),
+    ),
+    "a function for one that stays": (
+        FEE,
+        FEE.replace("100", "50") + CHARGE,
+        FEE_TEST,
+        "assert app.charge('fee', 250) == 2",
+    ),
+    "another input for a function that took over": (FEE, CHARGE, FEE_TEST, "assert app.charge('fee', 200) == 2"),
+    "a part of a result with the same shape": (
+        FEE,
+        FEE.replace("100", "50"),
+        FEE_TEST,
+        "assert app.fee(250).real == 2",
+    ),
     "another expected value": (FEE, RATED, FEE_TEST, "assert app.fee(250, 50) == 5"),
     "another input": (FEE, RATED, FEE_TEST, "assert app.fee(200, 100) == 2"),
     "a new switch": (FEE, SWITCHED, FEE_TEST, "assert app.fee(250, legacy=True) == 2"),

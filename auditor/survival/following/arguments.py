@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from auditor.survival.following.interface import SignatureChange
+from auditor.survival.following.supplies import Supplies
 from auditor.symbolic.condensing import expand
 from auditor.symbolic.normalise.call_arguments import Parameters, positional_names
 from auditor.symbolic.queries import subterms
@@ -10,11 +11,10 @@ from auditor.symbolic.terms import CallTerm, Term
 from auditor.syntax.tree import Constant
 
 
-def follow_signature(old: CallTerm, new: CallTerm, change: SignatureChange, same: Callable[[Term, Term], bool]) -> bool:
-    """Whether the arguments differ only as the new signature demands, or as is needed to keep an old default.
-
-    Passing a new optional parameter is a choice, which may steer the test round the change, so it doesn't count.
-    """
+def follow_signature(
+    old: CallTerm, new: CallTerm, change: SignatureChange, same: Callable[[Term, Term], bool], supplies: Supplies
+) -> bool:
+    """Whether the arguments differ only as the new signature calls for, or as is needed to keep an old default."""
     old_names, new_names = ({each.name for each in side} for side in (change.before, change.after))
     if _reorders(change):
         return False
@@ -28,7 +28,8 @@ def follow_signature(old: CallTerm, new: CallTerm, change: SignatureChange, same
     required = {each.name for each in change.after if each.default is None} - old_names
     for name, value in added.items():
         takes_over = name not in old_names and any(same(each, value) or _are_objects(each, value) for each in dropped)
-        if not (name in required or takes_over or (name, value) in change.old_defaults):
+        is_needed = name in required or (name not in old_names and supplies.is_new_setting(name, value))
+        if not (is_needed or takes_over or (name, value) in change.old_defaults):
             return False
     # Where one parameter takes another's place, the inputs must be the same.
     inputs = {value for value in dropped if isinstance(value, Constant)}

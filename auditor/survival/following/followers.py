@@ -1,22 +1,26 @@
 """Whether a lost check is still made, with the same expectation, by a test that only followed the production change."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from auditor.survival.following.correspondence import Correspondence
 from auditor.survival.following.interface import InterfaceChange
 from auditor.survival.located_check import LocatedCheck
 from auditor.symbolic.normal_form import CaseTrace, NormalForm
-from auditor.symbolic.queries import callee_name, subterms, words
+from auditor.symbolic.queries import callee_name, subterms
 from auditor.symbolic.step_kinds import is_mock, owner_of
 from auditor.symbolic.terms import AwaitTerm, CallTerm, Patched, Stored, Term
+from auditor.syntax.tree import Node
+
+_MAKE_FOLDERS = ("mkdir", "mkdtemp", "TemporaryDirectory")
 
 
 class Followers:
     """For one old test, and those that took its place."""
 
     def __init__(self, change: InterfaceChange, form: NormalForm, successors: Sequence[NormalForm]) -> None:
-        self._terms = Correspondence(change, words(form.terms))
-        self._old_runs = form.runs
+        self._terms = Correspondence(change, form)
+        self._form, self._old_runs = form, form.runs
         self._new_runs = [run for successor in successors for run in successor.runs]
 
     def carry(self, old: LocatedCheck) -> bool:
@@ -90,14 +94,38 @@ class Followers:
         owner = _owner_among_reads(step, old)
         if owner and not any(self._terms.same(owner, each) for each in new.run.step_keys):
             return True
-        return self._terms.is_no_longer_needed(step)
+        return self._terms.stand_ins.is_no_longer_needed(step)
 
     def _may_come(self, step: Term, old: LocatedCheck, new: LocatedCheck) -> bool:
         """It serves what production code starts to use, or prepares an argument that it now requires."""
         owner = _owner_among_reads(step, new)
         if owner and not any(self._terms.same(each, owner) for each in old.run.step_keys):
             return True
-        return self._terms.is_newly_needed(step) and not self._overrides(step, old, new)
+        if self._prepares_a_stand_in(step, new) or self._prepares_an_input(step, new):
+            return True
+        return self._terms.stand_ins.is_newly_needed(step) and not self._overrides(step, old, new)
+
+    def _prepares_a_stand_in(self, step: Term, new: LocatedCheck) -> bool:
+        """Whether it sets up a mock that a new collaborator's stand-in is, or answers with."""
+        supplies = self._terms.supplies
+        if type(step) is not Stored or supplies.gives_away_answer(step.value):
+            return False
+        owner = owner_of(step)
+        steps = [each for each in new.run.step_keys if isinstance(each, (Patched, Stored))]
+        holders = [each for each in steps if any(part is owner for part in subterms(each.value))]
+        is_input = any(part is owner for part in subterms(new.claim))
+        return bool(holders) and not is_input and all(map(supplies.is_supplied_by, holders))
+
+    def _prepares_an_input(self, step: Term, new: LocatedCheck) -> bool:
+        """Whether it makes a new folder. The check is otherwise the same, so only a new input can be using that."""
+        folder = owner_of(step) if callee_name(step) == "mkdir" else step
+        if callee_name(step) not in _MAKE_FOLDERS or folder in self._old_terms:
+            return False
+        return folder in subterms(new.claim)
+
+    @cached_property
+    def _old_terms(self) -> set[Node]:
+        return set(subterms(self._form.terms))
 
     def _overrides(self, step: Term, old: LocatedCheck, new: LocatedCheck) -> bool:
         """Whether a store is to something that the old test set, or that the check reads."""

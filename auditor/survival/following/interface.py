@@ -1,20 +1,22 @@
 """How a patch changes what production code offers to a test, and what it asks of the test's stand-ins."""
 
-from collections.abc import Iterable, Iterator
-from functools import cached_property
+from collections.abc import Iterable, Set
+from functools import cache, cached_property
 from itertools import takewhile
 from typing import NamedTuple
 
 from auditor.project.bindings import assigned
 from auditor.project.project import Project
 from auditor.project.symbol import Symbol
+from auditor.survival.following.edited import EditedDefinition
+from auditor.survival.following.side import Side
 from auditor.symbolic.naming import Naming
 from auditor.symbolic.normalise.call_arguments import Parameters
+from auditor.symbolic.queries import last_name
 from auditor.symbolic.terms import AttributeTerm, Ref, Term
-from auditor.syntax.module import Definition
-from auditor.syntax.nodes import Assign, Attribute, BoolOp, Name, Subscript
+from auditor.syntax.nodes import Assign, Attribute, BoolOp, Name
 from auditor.syntax.queries import walk
-from auditor.syntax.tree import Constant, Node, Str
+from auditor.syntax.tree import Constant, Node
 from auditor.syntax.uses import CALL
 from auditor.syntax.words import words_in
 
@@ -25,48 +27,40 @@ class SignatureChange(NamedTuple):
     old_defaults: frozenset[tuple[str, Node]] = frozenset()  # by parameter, where leaving it out now means another
 
 
-class _Side:
-    """The changed production files, on the base or at head."""
-
-    def __init__(self, project: Project, paths: Iterable[str]) -> None:
-        self.project = project
-        self.definitions = {
-            Symbol(path, each.qualname): each for path in paths for each in project.module(path).definitions()
-        }
-        self.words_of = {symbol: set(words_in(each.meaning)) for symbol, each in self.definitions.items()}
-        self.words = {symbol.name for symbol in self.definitions}.union(*self.words_of.values())
-
-    def words_missing_from(self, other: "_Side") -> set[str]:
-        """Those of each definition that its other version lacks. One with no other version gives them all."""
-        names = {symbol.name for symbol in self.definitions.keys() - other.definitions.keys()}
-        return names.union(*(words - other.words_of.get(symbol, set()) for symbol, words in self.words_of.items()))
-
-    def uses_missing_from(self, other: "_Side") -> set[str]:
-        """The same, less the words of code that may only have moved."""
-        edited = self.words_of.keys() & other.words_of.keys()
-        in_edited = {word for symbol in edited for word in self.words_of[symbol] - other.words_of[symbol]}
-        return in_edited | (self.words - other.words)
-
-    @cached_property
-    def parameters(self) -> set[str]:
-        """Each as "function:parameter"."""
-        functions = (each.function for each in self.definitions.values() if each.function)
-        return {f"{function.name}:{each.name}" for function in functions for each in function.parameters}
-
-
 class InterfaceChange:
     def __init__(self, naming: Naming, old_files: Iterable[str], new_files: Iterable[str]) -> None:
         self._naming = naming
-        self._base = base = _Side(naming.base, old_files)
-        self._head = head = _Side(naming.other_side(naming.base), new_files)
+        self._signature = cache(self._find_signature)
+        self._base = base = Side(naming.base, old_files)
+        self._head = head = Side(naming.other_side(naming.base), new_files)
         self.taken_up = head.uses_missing_from(base)  # the names that code starts to use
         self.given_up = base.uses_missing_from(head)
+        self.vanished = base.words - head.words
         self._arrived = head.words_missing_from(base)
         self._left = base.words_missing_from(head)
 
     def is_rename(self, old: str, new: str) -> bool:
         """Whether production code no longer has the one name, and starts to use the other."""
-        return old in self._base.words and old not in self._head.words and new in self.taken_up
+        return old in self.vanished and new in self.taken_up
+
+    def is_replacement(self, old: Term, new: Term) -> bool:
+        """Whether the one function or class is gone, and the other is the project's too."""
+        is_gone = last_name(old) in self._base.defined & self.vanished
+        return is_gone and (type(new) is Ref or (type(new) is AttributeTerm and new.name in self._head.defined))
+
+    def words_used_before(self, names: Set[str]) -> set[str]:
+        """By the code that the patch edits, and by the code with these names, as far as the changed files show."""
+        in_edited = {word for each in self._edited if each.old.kind != "import" for word in words_in(each.old.meaning)}
+        return in_edited | self._base.words_reached_from(names | in_edited)
+
+    def holds_old_code(self, name: str) -> bool:
+        """Whether a function is edited, or has code that its callers used to have."""
+        if any(each.new.name == name for each in self._edited if each.new.kind != "import"):
+            return True
+        callers = [each for each in self._edited if name in words_in(each.new.meaning)]
+        new_symbols = self._head.definitions.keys() - self._base.definitions.keys()
+        helpers = [self._head.definitions[symbol] for symbol in new_symbols if symbol.name == name]
+        return any(caller.may_hand_over_to(helper) for caller in callers for helper in helpers)
 
     @cached_property
     def members_taken_up(self) -> set[str]:
@@ -78,6 +72,9 @@ class InterfaceChange:
         symbols |= {symbol for symbol in self._head.definitions if symbol.name in self.taken_up}
         called = (each for symbol in symbols if symbol for each in project.definitions(symbol) if each.function)
         return self.taken_up.union(*(words_in(each.meaning) for each in called))
+
+    def was_probed(self, member: str) -> bool:
+        return member in self._base.probed
 
     def is_class_taken_up(self, named: Ref) -> bool:
         symbol = Symbol(named.path, named.qualname)
@@ -98,12 +95,21 @@ class InterfaceChange:
 
     @cached_property
     def made_async(self) -> set[str]:
-        return {new.name for old, new in self._edited() if _is_async(new) and not _is_async(old)}
+        return {each.new.name for each in self._edited if each.is_made_async}
+
+    @cached_property
+    def reshaped(self) -> set[str]:
+        """The functions whose results have a new shape."""
+        return {each.new.name for each in self._edited if each.has_new_result_shape}
 
     @cached_property
     def required_keys(self) -> set[str]:
-        """The keys that code starts to read as `data["key"]`, which fails where one is missing."""
-        return {key for old, new in self._edited() for key in _keys_read(new) - _keys_read(old)} & self.taken_up
+        return {key for each in self._edited for key in each.new_required_keys} & self.taken_up
+
+    @cached_property
+    def edited_words(self) -> set[str]:
+        """Those of the code that the patch adds, edits or deletes."""
+        return self._arrived.union(self._left, *(words_in(each.new.meaning) for each in self._edited))
 
     def new_constant(self, term: Term) -> Constant | None:
         """The literal behind a constant or an enum member's value, if the patch adds it."""
@@ -124,14 +130,14 @@ class InterfaceChange:
             return [self._signature(each, is_bound=True) for each in self._methods.get(function.name, ())]
         return []
 
-    def _signature(self, symbol: Symbol, is_bound: bool) -> SignatureChange:
+    def _find_signature(self, symbol: Symbol, is_bound: bool) -> SignatureChange:
         before, after = self._naming.parameters(symbol, is_bound)
         was, now = (self._defaults(side, symbol, given) for side, given in ((self._base, before), (self._head, after)))
         # A default that the header spells out is a promise to callers, so pinning its old value is more than following.
         unedited = {each.name for each in before if each in after}
         return SignatureChange(before, after, frozenset((name, value) for name, value in was - now if name in unedited))
 
-    def _defaults(self, side: _Side, symbol: Symbol, parameters: Parameters) -> set[tuple[str, Node]]:
+    def _defaults(self, side: Side, symbol: Symbol, parameters: Parameters) -> set[tuple[str, Node]]:
         """What each parameter comes to when it is left out: by the header, or by `name or value` in the body."""
         defaults: list[tuple[str, Node]] = [(each.name, each.default) for each in parameters if each.default]
         definition = side.definitions.get(symbol.child("__init__")) or side.definitions.get(symbol)
@@ -149,11 +155,10 @@ class InterfaceChange:
                 found.setdefault(symbol.name, []).append(symbol)
         return found
 
-    def _edited(self) -> Iterator[tuple[Definition, Definition]]:
-        for symbol, new in self._head.definitions.items():
-            old = self._base.definitions.get(symbol)
-            if old and old.node != new.node:
-                yield old, new
+    @cached_property
+    def _edited(self) -> list[EditedDefinition]:
+        pairs = ((self._base.definitions.get(symbol), new) for symbol, new in self._head.definitions.items())
+        return [EditedDefinition(old, new) for old, new in pairs if old and old.node != new.node]
 
 
 def _literal(project: Project, path: str, value: Node) -> Node:
@@ -167,14 +172,3 @@ def _literal(project: Project, path: str, value: Node) -> Node:
             return value
     values = [assigned(each) for each in project.definitions(symbol)] if symbol else []
     return next((each for each in values if isinstance(each, Constant)), value)
-
-
-def _is_async(definition: Definition) -> bool:
-    return definition.function is not None and definition.function.is_async
-
-
-def _keys_read(definition: Definition) -> set[str]:
-    nodes = list(walk(definition.body))
-    written = {target for node in nodes if type(node) is Assign for target in node.targets}
-    read = (node.index for node in nodes if type(node) is Subscript and node not in written)
-    return {key.value for key in read if type(key) is Str}

@@ -1,0 +1,36 @@
+"""The data in a term, apart from the form that it is put in."""
+
+from collections.abc import Iterator
+
+from auditor.symbolic.condensing import expand
+from auditor.symbolic.normal_form import NormalForm
+from auditor.symbolic.queries import subterms
+from auditor.symbolic.terms import CallTerm, FunctionSummary, Large, PairTerm, Term
+from auditor.syntax.tree import NONE, Constant, Node, children
+
+
+def literals_in(term: Node) -> Iterator[Node]:
+    """In order. The keys of a dict and the defaults of a stub belong to the form."""
+    match term:
+        case Constant() if term != NONE:
+            yield term
+        case Large():
+            yield from literals_in(expand(term))
+        case PairTerm(value=value) | FunctionSummary(result=value):
+            yield from literals_in(value)
+        case _:
+            for part in children(term):
+                yield from literals_in(part)
+
+
+def keeps_data(old: Term, new: Term) -> bool:
+    """Whether all of one term's literals are in another, in their order."""
+    remaining = literals_in(new)
+    return all(literal in remaining for literal in literals_in(old))
+
+
+def expected_values(form: NormalForm) -> set[Constant]:
+    """The literals that a test's claims hold, apart from the inputs of their calls."""
+    claims = tuple(check.claim for check in form.checks)
+    calls = {id(term) for term in subterms(claims) if type(term) is CallTerm}
+    return {term for term in subterms(claims, closed=calls) if isinstance(term, Constant)} - {NONE}
