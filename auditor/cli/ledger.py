@@ -4,6 +4,7 @@ import os
 import re
 
 import click
+import msgspec
 
 from auditor.cli.options import base_option, bundle, ledgers_option, repo_option, style_option
 from auditor.cli.printing import say, show, show_lines
@@ -136,7 +137,8 @@ def case(name: str, case_id: str, expect: str, payload: str, origin: str | None,
     except Unreadable as error:
         raise refusal("--payload", error.problem) from error
     members = editable(file.path, file.data)
-    members["cases"] = [*(members.get("cases") or []), added | ({"origin": origin} if origin else {})]
+    earlier = msgspec.convert(members.get("cases") or [], list[object])
+    members["cases"] = [*earlier, added | ({"origin": origin} if origin else {})]
     if problems := read_ledger(file.path, record_bytes(members)).problems:
         raise refusal(file.path, problems[0])
     checkout.save(file.path, members)

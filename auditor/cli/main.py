@@ -5,7 +5,7 @@ import importlib
 import io
 import os
 import sys
-from typing import Any, TextIO
+from typing import TextIO
 
 import click
 
@@ -51,7 +51,7 @@ class LazyGroup(click.Group):
         command.name = name
         return name, command, rest
 
-    def invoke(self, ctx: click.Context) -> Any:
+    def invoke(self, ctx: click.Context) -> object:
         # Left to click, the last two would exit 1, which means that a patch was stopped.
         try:
             return super().invoke(ctx)

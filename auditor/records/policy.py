@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Literal, get_args
 
 from msgspec import Meta, Struct
 from msgspec.structs import replace
@@ -101,7 +101,7 @@ def load_policy(tree: Tree) -> Policy:
     return Policy(scratch_roots=SCRATCH_ROOTS)
 
 
-def policy_table(tree: Tree, path: str) -> dict[str, Any] | None:
+def policy_table(tree: Tree, path: str) -> dict[str, object] | None:
     """What one of the policy files says to the auditor, or None if it says nothing."""
     if path not in tree.files:
         return None
@@ -124,7 +124,7 @@ def policy_table(tree: Tree, path: str) -> dict[str, Any] | None:
     return table if is_shared else {key: value for key, value in document.items() if key != "tool"} | table
 
 
-def policy_from(table: dict[str, Any], path: str) -> Policy:
+def policy_from(table: dict[str, object], path: str) -> Policy:
     known = PolicyKeys.__struct_fields__
     policy, problems = salvage({key: table[key] for key in known if key in table}, Policy)
     # A key that is silently ignored could leave the gate lower than its owners believe.

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any, TypeVar
 
@@ -16,6 +16,7 @@ MAX_BYTES = 4 * 1024 * 1024
 MAX_DEPTH = 64
 
 Shape = TypeVar("Shape", bound=Struct)
+_Schema = dict[str, Any]  # as msgspec gives it
 
 
 class Problem(Struct, frozen=True):
@@ -46,18 +47,18 @@ def text_of(data: bytes) -> str:
         raise Unreadable(f"byte {error.start} is not UTF-8.", "Save the file as UTF-8.") from error
 
 
-def parse_object(data: bytes) -> tuple[dict[str, Any] | None, list[Problem]]:
+def parse_object(data: bytes) -> tuple[dict[str, object] | None, list[Problem]]:
     """A JSON object, or None. A repeated key is a problem too: a reviewer reads the first, and a parser the last."""
     repeated: list[str] = []
 
-    def note_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    def note_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
         members = dict(pairs)
         if len(members) < len(pairs):
             repeated.extend(key for key, count in Counter(key for key, _ in pairs).items() if count > 1)
         return members
 
     try:
-        value = parse_json(text_of(data), object_pairs_hook=note_repeats)
+        value = parse_json(text_of(data), note_repeats)
     except Unreadable as error:
         return None, [error.problem]
     if not isinstance(value, dict):
@@ -65,10 +66,10 @@ def parse_object(data: bytes) -> tuple[dict[str, Any] | None, list[Problem]]:
     return value, [Problem(key, "this key is written twice.", "Keep one of the two.") for key in repeated]
 
 
-def parse_json(text: str, **hooks: Any) -> Any:
+def parse_json(text: str, make_object: Callable[[list[tuple[str, object]]], object] = dict) -> object:
     too_deep = Unreadable(f"it nests more than {MAX_DEPTH} levels deep.", "Flatten it.")
     try:
-        value = json.loads(text, **hooks)
+        value = json.loads(text, object_pairs_hook=make_object)
         # Python's parser lets through NaN, infinities and half a surrogate pair, which no report could print.
         json.dumps(value, allow_nan=False, ensure_ascii=False).encode()
     except RecursionError as error:
@@ -80,7 +81,7 @@ def parse_json(text: str, **hooks: Any) -> Any:
     return value
 
 
-def _depth(value: Any) -> int:
+def _depth(value: object) -> int:
     depth, level = 0, [value]
     while level := [item for item in level if isinstance(item, (dict, list))]:
         level = [inner for item in level for inner in (item.values() if isinstance(item, dict) else item)]
@@ -104,9 +105,9 @@ def line_of_key(data: bytes, field: str | None) -> int | None:
     return data.count(b"\n", 0, offset) + 1 if offset >= 0 else None
 
 
-def salvage(members: dict[str, Any], shape: type[Shape]) -> tuple[Shape, list[Problem]]:
+def salvage(members: dict[str, object], shape: type[Shape]) -> tuple[Shape, list[Problem]]:
     """`members` as a `shape`. A bad field takes its default, or "" if it is required. Null means absent."""
-    values: dict[str, Any] = {}
+    values: dict[str, object] = {}
     problems = []
     for field in _fields(shape):
         name, given = field.name, members.get(field.name)
@@ -122,7 +123,7 @@ def salvage(members: dict[str, Any], shape: type[Shape]) -> tuple[Shape, list[Pr
     return shape(**values), problems
 
 
-def misspelt(members: Any, shape: type[Struct], prefix: str = "") -> Iterator[Problem]:
+def misspelt(members: object, shape: type[Struct], prefix: str = "") -> Iterator[Problem]:
     """Unknown keys that look like a field which is absent. Other unknown keys are the team's own."""
     if not isinstance(members, dict):
         return
@@ -137,7 +138,7 @@ def _fields(shape: type[Struct]) -> tuple[msgspec.structs.FieldInfo, ...]:
     return msgspec.structs.fields(shape)
 
 
-def _explain(error: msgspec.ValidationError, name: str, annotation: Any, given: Any) -> Problem:
+def _explain(error: msgspec.ValidationError, name: str, annotation: object, given: object) -> Problem:
     """Turn msgspec's complaint into the field's full name and what the schema says belongs there."""
     complaint, _, where = str(error).partition(" - at `$")
     where = where.removesuffix("`")
@@ -154,7 +155,7 @@ def _explain(error: msgspec.ValidationError, name: str, annotation: Any, given: 
     return Problem(name + where, f"{complaint[0].lower()}{complaint[1:200]}.", remedy)
 
 
-def _schema_at(root: dict[str, Any], steps: list[str]) -> dict[str, Any]:
+def _schema_at(root: _Schema, steps: list[str]) -> _Schema:
     schema = root
     for step in [*steps, None]:
         for option in schema.get("anyOf", ()):

@@ -1,17 +1,15 @@
 """JSON Schemas of the records, made from the structs that read them."""
 
-from typing import Any
-
 import msgspec
 
 from auditor.records.freezes.freezes import FreezeEntry
 from auditor.records.ledgers.ledger import Ledger
 from auditor.records.policy import PolicyKeys
 
-SHAPES: dict[str, Any] = {"ledger": Ledger, "flake-ledger": dict[str, FreezeEntry], "policy": PolicyKeys}
+SHAPES: dict[str, object] = {"ledger": Ledger, "flake-ledger": dict[str, FreezeEntry], "policy": PolicyKeys}
 
 
-def schema_of(name: str) -> dict[str, Any]:
+def schema_of(name: str) -> dict[str, object]:
     schema = msgspec.json.schema(SHAPES[name])
     if name == "flake-ledger":
         schema["properties"] = {"$schema": {"type": "string"}}

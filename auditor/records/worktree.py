@@ -3,7 +3,6 @@
 import re
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from auditor.collect.suite import Suite
 from auditor.errors import AuditError
@@ -110,10 +109,10 @@ class Checkout:
             return held_out.folder.parent / path
         return inside(self.root, path)
 
-    def save(self, path: str, members: dict[str, Any]) -> None:
+    def save(self, path: str, members: dict[str, object]) -> None:
         write_atomically(self.on_disk(path), record_bytes(members))
 
-    def save_ledger(self, path: str, members: dict[str, Any]) -> LedgerFile:
+    def save_ledger(self, path: str, members: dict[str, object]) -> LedgerFile:
         """Refuses one that the audit would call invalid or stale."""
         file = read_ledger(path, record_bytes(members))
         for problem in filter(None, (*self.validator.problems(file), self.validator.broken_seal(file))):
@@ -140,7 +139,7 @@ def inside(root: Path, path: str) -> Path:
     return file
 
 
-def editable(path: str, data: bytes) -> dict[str, Any]:
+def editable(path: str, data: bytes) -> dict[str, object]:
     """A record's members, unknown ones included. One that can't be read whole is refused, or part would be lost."""
     members, problems = parse_object(data)
     if members is None or problems:

@@ -5,7 +5,6 @@ import os
 import shutil
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from auditor.errors import AuditError
 
@@ -31,5 +30,5 @@ def write_atomically(path: Path, content: bytes) -> None:
             draft.unlink()
 
 
-def record_bytes(members: dict[str, Any]) -> bytes:
+def record_bytes(members: dict[str, object]) -> bytes:
     return (json.dumps(members, indent=2, ensure_ascii=False) + "\n").encode()

@@ -1,7 +1,7 @@
 """Freezes: flaky tests that neither vote nor block for a while."""
 
 from datetime import date, datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 from msgspec.structs import replace
@@ -86,7 +86,7 @@ def freeze_of(file: LedgerFile) -> Freeze | None:
     return Freeze(subject=file.id, path=file.path, entry=entry)
 
 
-def _freeze(test: str, members: Any) -> Freeze:
+def _freeze(test: str, members: object) -> Freeze:
     if isinstance(members, dict):
         entry, problems = salvage(members, FreezeEntry)
         problems += misspelt(members, FreezeEntry)

@@ -2,12 +2,13 @@
 
 from datetime import UTC, date, datetime, timedelta
 from functools import cached_property
-from typing import Any, Literal
+from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from auditor.errors import AuditError
+from auditor.project.documents import table
 from auditor.records.freezes.flakes import Diagnosis, TrackRecord, track_records
 from auditor.records.freezes.freezes import FREEZE_FILE, Freeze
 from auditor.records.spelling import suggesting
@@ -52,8 +53,7 @@ class Freezer:
         record = self._records.get(test, _NO_RUNS)
         self._insist_on_flakiness(test, record)
         key, until = earlier.subject if earlier else test, self._today + timedelta(days)
-        kept = members[key] if isinstance(members.get(key), dict) else {}
-        members[key] = kept | {
+        members[key] = table(members, key) | {
             "reason": reason,
             "first_seen_sha": record.first_seen,
             "freeze_until": until.isoformat(),
@@ -72,7 +72,8 @@ class Freezer:
         for freeze in chosen:
             if freeze.from_ledger:
                 ledger = editable(freeze.path, self._checkout.ledger(freeze.path).data)
-                ledger["flake_policy"] |= {"first_seen_sha": None, "freeze_until": None, "allow_freeze": False}
+                ended = {"first_seen_sha": None, "freeze_until": None, "allow_freeze": False}
+                ledger["flake_policy"] = table(ledger, "flake_policy") | ended
                 self._checkout.save(freeze.path, ledger)
         if lifted := {freeze.subject for freeze in chosen if not freeze.from_ledger}:
             self._checkout.save(FREEZE_FILE, {test: entry for test, entry in members.items() if test not in lifted})
@@ -128,7 +129,7 @@ class Freezer:
             return "releasable"
         return "frozen" if state == "active" else state
 
-    def _members(self) -> dict[str, Any]:
+    def _members(self) -> dict[str, object]:
         tree = self._checkout.tree
         return editable(FREEZE_FILE, tree.read(FREEZE_FILE)) if FREEZE_FILE in tree.files else {}
 

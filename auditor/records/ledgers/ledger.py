@@ -28,7 +28,7 @@ class Case(Struct, frozen=True, kw_only=True):
 
     id: Text
     expect: Literal["admit", "reject", "fixed"]
-    payload: Any
+    payload: Any  # msgspec has a schema for this, and none for `object`
     origin: str | None = None
 
 
@@ -90,7 +90,7 @@ class LedgerFile(Struct, frozen=True, kw_only=True):
 
     path: str
     ledger: Ledger  # paths, ids and the seal in their plain spelling
-    members: dict[str, Any] | None  # as written; None if the file is no JSON object
+    members: dict[str, object] | None  # as written; None if the file is no JSON object
     data: bytes
     problems: tuple[Problem, ...]
 
@@ -147,7 +147,7 @@ def _tidied(ledger: Ledger, path: str) -> Ledger:
     )
 
 
-def _misspellings(members: dict[str, Any]) -> Iterator[Problem]:
+def _misspellings(members: dict[str, object]) -> Iterator[Problem]:
     yield from misspelt(members, Ledger)
     yield from misspelt(members.get("flake_policy"), FlakePolicy, "flake_policy.")
     yield from misspelt(members.get("campaign"), Campaign, "campaign.")
