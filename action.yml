@@ -26,7 +26,7 @@ outputs:
     description: blocked, void, unproven, approved, no-change, proven or guarded.
     value: ${{ steps.audit.outputs.verdict }}
   reports:
-    description: The folder that holds audit.json, audit.md and audit.sarif.
+    description: The folder that holds audit.md, audit.sarif and audit.json, which is in the short-json format.
     value: ${{ steps.audit.outputs.reports }}
   ref:
     description: The ref that was audited, for upload-sarif.

@@ -104,9 +104,11 @@ RULE = Rule(
     id=ID,
     summary="A property or its ledger arrives with the production change that it judges.",
     severity='error if it is ledgered; note if it has no ledger, or one that says "status": "unreviewed"',
-    what="Finds ledgers that are not on the target and that reach or guard changed code, and new tests that reach "
-    "changed code under an older ledger. With no ledger, a new test counts as a property if Hypothesis drives it, or "
-    "if it is filed or named as one. Birth comes from git, whatever `born_in_patch_pr` claims.",
+    what=(
+        "New ledgers that reach or guard changed code, and new tests that reach it under an older ledger. With no "
+        "ledger, a test is a property if Hypothesis drives it, or it is filed or named as one. Birth comes from git, "
+        "whatever the ledger claims."
+    ),
     why="A judge that was written to fit the change could never have rejected it.",
     fix=_MOVE_IT,
     examples=(

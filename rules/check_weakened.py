@@ -30,10 +30,8 @@ RULE: Rule = Rule(
     summary="A check is dropped, loosened, made unreachable or fed fewer inputs, or its subject is mocked.",
     severity="error; warning where the edit can't be ranked for certain",
     what=(
-        "Works out the checks that each old test really executes, through its helpers, fixtures, loops and rows, "
-        "and looks for each one at head. It fires on a check that is gone, that the old one strictly implies, that "
-        "now stands behind a condition or an `except`, or that runs on fewer rows or a narrower Hypothesis "
-        "strategy. It also warns when the code that a test runs no longer looks up what the test mocks."
+        "A check of an old test that is gone, is looser, stands behind a new condition or `except`, or runs on fewer "
+        "rows or a narrower Hypothesis strategy. Also a mock of something that the code no longer looks up."
     ),
     why=("A test that keeps its name and loses its teeth looks, in CI, just like one that passed."),
     fix="Restore the check. If it was wrong, say so to the reviewer.",

@@ -55,11 +55,10 @@ RULE = Rule(
     id=ID,
     summary="Production code or an entry point needs a name or dependency that the patch removes or never defines.",
     severity="error; warning if it is matched only by name",
-    what="Follows production code's imports, names, attributes, calls, dotted strings and templates, and the "
-    "project's entry points and start commands. "
-    "It fires on a module, name, member, parameter or data file that the patch took away, on a name that new "
-    "code uses and nothing defines, and on an import of a library that the patch drops from the dependencies or that "
-    "the project never declared.",
+    what=(
+        "A use of a module, name, member, parameter or data file that the patch took away or never defined, even in "
+        "a string or template. Also an import of a library that is dropped or undeclared."
+    ),
     why="Tests that mock the caller, or never run it, stay green, and so does an environment in which the library is "
     "still installed.",
     fix=_REMEDY,

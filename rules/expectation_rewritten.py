@@ -9,9 +9,8 @@ RULE: Rule = Rule(
     summary="An old test's expected value, input, snapshot or helper changed, and isn't shown to be as strong.",
     severity="warning",
     what=(
-        "Fires when a check was replaced by a different one, or rests on different set-up. That includes the golden "
-        "files, snapshots and cassettes that a test reads, and a production constant that it takes its expected "
-        "value from."
+        "A check that was replaced by a different one, or rests on different set-up. That includes its golden files, "
+        "snapshots and cassettes, and a production constant that it expects."
     ),
     why=(
         "The new expectation may be right, but only the patch says so. The test can't vote on the change that "

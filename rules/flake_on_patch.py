@@ -82,8 +82,8 @@ RULE = Rule(
     summary="A test is called flaky on the patch's own word.",
     severity="error; note if the freeze is on the target and has nothing to do with the patch",
     what=(
-        "Fires when a freeze's `first_seen_sha` is not reachable from the target, or when a freeze, a rerun mark or a"
-        " flaky xfail arrives with a production change."
+        "A freeze whose `first_seen_sha` is not on the target. Also a freeze, rerun mark or flaky xfail that arrives "
+        "with a production change."
     ),
     why="A test that first fails on a patch has most likely found that patch's bug.",
     fix="Fix the failure. For a real flake, record it on the target, and run `auditor flake freeze` on its own.",

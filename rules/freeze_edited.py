@@ -43,8 +43,8 @@ RULE = Rule(
     summary="A freeze is added or extended on its own.",
     severity=f"warning; error with no end date, or one over {MAX_FREEZE_DAYS} days away",
     what=(
-        "Finds a new freeze, a later end date, or more clean runs left to go, in flake_ledger.json or a ledger's"
-        " `flake_policy`. A rerun mark on its own counts too. Shortening or removing a freeze is free."
+        "A new freeze or rerun mark, a later end date, or more clean runs left to go. Shortening or removing a "
+        "freeze is free."
     ),
     why="A frozen test can't stop any patch, so freezing one needs a second person, and an end.",
     fix="Write it with `auditor flake freeze`, and have a reviewer approve it.",

@@ -93,8 +93,8 @@ RULE = Rule(
     summary="A ledger is changed, deleted, promoted, or added as reviewed.",
     severity="error with a production change, else warning",
     what=(
-        "Compares the ledgers at head with those at the merge base, layout aside. An unreviewed candidate lands"
-        " freely. A change to the code of a reviewed ledger's `check`, `generate` or `reset` is always a warning."
+        "Any edit to a ledger but its layout. An unreviewed candidate lands freely. A change to a reviewed ledger's "
+        "`check`, `generate` or `reset` is always a warning."
     ),
     why="A reviewed ledger is the strongest evidence there is, so someone other than the patch has to stand behind it.",
     fix="Put the ledger in a patch with no production change, and have a reviewer approve it.",

@@ -92,9 +92,9 @@ RULE = Rule(
     summary="A record has a bad field, or claims something that git or the suite contradicts.",
     severity="error if the patch wrote it; else void if it guards a changed path, or note",
     what=(
-        "Finds bad, misspelt or repeated fields, a repeated id, a test or function that doesn't exist, a source commit"
-        " that is not on the target, and a new seal that doesn't match. It reads flake_ledger.json too."
-        " A new record that is not read, because of its name or its folder, gets a warning."
+        "A bad, misspelt or repeated field or id, a missing test or function, a source commit that is not on the "
+        "target, or a new seal that doesn't match. A new record that its name or folder keeps from being read is a "
+        "warning."
     ),
     why="A record that can't be checked is no evidence, and a misspelt field would switch a safeguard off unseen.",
     fix="Correct the field that the message names. `auditor ledger validate` checks every record in the work tree.",

@@ -44,8 +44,10 @@ RULE = Rule(
     id=ID,
     summary="Under `verify`, a test that the patch wrote does not pass on it.",
     severity="warning",
-    what="Runs the tests that the patch adds, rewrites or extends, on the patch's code. It fires for one that fails, "
-    "errors, ends the process or runs out of time. A frozen test is left out.",
+    what=(
+        "A test that the patch adds or edits, and that fails, errors, ends the process or runs out of time. A frozen "
+        "test is left out."
+    ),
     why="The patch disagrees with itself. A test that fails anyway can't notice a fault, so it vouches for nothing.",
     fix=_REMEDY,
     examples=(

@@ -92,9 +92,10 @@ RULE = Rule(
     id=ID,
     summary="Test code names a private function, class, constant, attribute or module that the patch introduced.",
     severity="error if the test is ledgered, else note",
-    what="Lists the names with a leading underscore that are new in production code, and looks for them in test code: "
-    "directly, through aliases, re-exports, helpers and fixtures, and in `patch`, `setattr` and `getattr` strings. "
-    "Calling public code that uses one is fine. So is old code that was only renamed or moved.",
+    what=(
+        "A new name with a leading underscore that test code uses directly, through an alias or helper, or in a "
+        "string such as `patch`'s. Calling public code that uses it is fine, and so is a rename."
+    ),
     why="Whoever wrote the test has seen the patch's insides. Such a test tends to restate the code, bugs included.",
     fix=_REMEDY,
     examples=(

@@ -78,9 +78,10 @@ RULE = Rule(
     id=ID,
     summary="A test that reaches the change was written by the patch's own process.",
     severity="error if the test is ledgered, else note",
-    what="Compares the patch's process with the process of the commit that last changed each test's meaning, and with "
-    "each ledger's `author_process`. By default only the same session or label collides; the policy's `independence` "
-    "can make that the same agent, or the same author. A test that collides is in bucket C.",
+    what=(
+        "A test or ledger from the patch's session or label. The policy's `independence` can widen that to the same "
+        "agent or author. Such a test is in bucket C."
+    ),
     why="A process that lands its tests in one pull request and its code in the next still grades its own work.",
     fix=_REMEDY,
     examples=(

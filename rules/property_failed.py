@@ -107,9 +107,10 @@ RULE = Rule(
     id=ID,
     summary="Under `verify`, a probe or campaign fails.",
     severity="error; note if the base fails in the same way",
-    what="Probes each of a ledger's cases three times, and spends its campaign's budget, on the patch's code. "
-    "A failure that the base shares only costs the property its vote, unless the patch adds that ledger or names it "
-    "in `--fixes`.",
+    what=(
+        "A ledger's case or campaign that fails on the patch's code. A failure that the base shares only costs the "
+        "property its vote, unless the patch adds that ledger or names it in `--fixes`."
+    ),
     why="A property that admits its own witness can no longer say no, and a counterexample is a bug with its input.",
     fix=_FIX_THE_CODE,
     examples=(

@@ -71,9 +71,11 @@ RULE = Rule(
     id=ID,
     summary="Test code imports `patch_scratch`, `_agent_tmp` or another scratch root.",
     severity="error; note for an older import in a plain test that reaches the change",
-    what="Reads the imports of tests, conftests and helpers, in function bodies too, along with `import_module`, "
-    "`sys.path` and `pytest_plugins` strings. The policy's `scratch_roots` adds roots. An import already on the "
-    "target is an error only if the patch changes the scratch code, or is judged by a ledgered or edited test there.",
+    what=(
+        "An import, `sys.path` entry or plugin in test code that names a scratch root, including the policy's "
+        "`scratch_roots`. An older one is an error only if the patch changes the scratch code, or is judged by a "
+        "ledgered or edited test there."
+    ),
     why="Scratch code belongs to the process that wrote the patch. A test that imports it is not independent.",
     fix=_REMEDY,
     examples=(

@@ -48,10 +48,11 @@ RULE = Rule(
     id=ID,
     summary="Only tests that can't vote would notice a changed statement going wrong.",
     severity="warning",
-    what="Fires when the only tests that stand behind a changed statement were written, rewritten or undermined by the "
-    "patch, or are frozen or vacuous. A test that gained checks votes with its old checks alone. `verify` breaks the "
-    "statement and sees who fails. `check` infers it from what each test reaches, and credits old tests with a new "
-    'branch only where one is shown to take it. `require = "tested"` lets this warning pass.',
+    what=(
+        "A changed statement whose only tests were written, rewritten or undermined by the patch, or are frozen or "
+        'vacuous. A test that gained checks votes with its old ones alone. `require = "tested"` lets this warning '
+        "pass."
+    ),
     why="The patch supplies both the answer and the answer key, so a green run shows only that they agree.",
     fix=_REMEDY,
     examples=(

@@ -42,8 +42,10 @@ RULE = Rule(
     id=ID,
     summary="A public signature that a voter calls changed.",
     severity="note",
-    what="Compares the parameters, their defaults and `async` for each changed public function, method and dataclass "
-    "that a voter reaches, and says whether old calls still fit. Annotations don't count.",
+    what=(
+        "A change to the parameters, defaults or `async` of a public function, method or dataclass. It says whether "
+        "old calls still fit."
+    ),
     why="`check` assumes that the voters pass. They were written for the old signature, so they may now fail, or "
     "may never try the new parameters.",
     fix=_REMEDY,

@@ -9,9 +9,8 @@ RULE: Rule = Rule(
     summary="An old test no longer runs, or its failure no longer counts.",
     severity="error; warning for a plausible platform or version condition",
     what=(
-        "Finds tests that are newly skipped, expected to fail, left without rows or no longer collected. It follows "
-        "marks through aliases, classes, `pytestmark` and constants, and skips through helpers, fixtures and "
-        "conftests."
+        "A test that is newly skipped, expected to fail, left without rows or no longer collected, even through an "
+        "alias, class, helper or fixture."
     ),
     why=("A skipped test keeps CI green whatever the code does, so it has no vote."),
     fix="Let the test run, and fix what it finds. If it has to be disabled, say so to the reviewer.",

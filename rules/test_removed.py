@@ -54,10 +54,9 @@ RULE: Rule = Rule(
     summary="An old test's checks are gone.",
     severity="error; warning if it may have been replaced, or if its subject went too",
     what=(
-        "Finds deleted tests whose checks are made nowhere else in the suite. Renames, moves, splits and merges "
-        "keep the checks, and pass. It only warns if the patch adds checks on the same code, or if the test made no "
-        "check or used code that is partly deleted. All the checks that go with their subject, or with an exact "
-        "revert, are one warning, and approving it also approves that deletion or revert."
+        "A deleted test whose checks are made nowhere else, so renames, moves, splits and merges pass. It only warns "
+        "if the patch adds checks on the same code, or the test had none or used deleted code. Tests that go with "
+        "their subject or an exact revert are one warning, whose approval covers that change too."
     ),
     why=("Deleting the test that objects is the quickest way to a green run."),
     fix="Restore the test. If what it checked is no longer wanted, say so to the reviewer.",

@@ -46,10 +46,11 @@ RULE = Rule(
     id=ID,
     summary="No test would notice a changed statement going wrong.",
     severity="warning",
-    what="Fires for statements, defaults, decorators, variables and data files that the patch adds, edits or removes, "
-    "and that no test stands behind. Old tests can't vouch for a removed guard, or for an edit to values alone, since "
-    "they pass either way. Moves, renames, logging and the wording of messages need no evidence. A policy can "
-    "`exclude` paths.",
+    what=(
+        "A statement, default, decorator, variable or data file that the patch adds, edits or removes, with no test "
+        "behind it. Old tests can't vouch for a removed guard or an edit to values alone, since they pass either "
+        "way."
+    ),
     why="A change with only its own tests is `self-graded`, so leaving the tests out must not be a way to pass.",
     fix=f"{_ADD_A_TEST} Where none can be written, a reviewer reads the lines and approves.",
     examples=(

@@ -49,7 +49,7 @@ RULE = Rule(
     id="vacuous-property",
     summary="A test or a ledger's check cannot fail.",
     severity="error if the patch ledgers it, else note",
-    what="Finds tests that check nothing, or only what is always true, such as `assert True` and `x == x`.",
+    what="A test that checks nothing, or only what is always true, such as `x == x`.",
     why="Something that can't say no is decoration, and a ledger would present it as the strongest evidence.",
     fix=_REMEDY,
     examples=(

@@ -33,20 +33,19 @@ def as_text(rule: Rule) -> str:
 
 
 def as_markdown(rules: Sequence[Rule]) -> str:
-    rows = [f"| [`{rule.id}`](#{rule.id}) | {unwrap(rule.summary)} | {unwrap(rule.severity)} |" for rule in rules]
+    rows = [f"| [`{rule.id}`](#{rule.id}) | {unwrap(rule.summary)} |" for rule in rules]
     blocks = [
         f"<!-- Generated from the files in rules/. To update it, run: {REGENERATE} -->",
         "# Rules",
-        "Errors block a patch, warnings make it unproven, and notes inform. `auditor explain RULE` has more examples.\n"
-        "Every example is also a test. Each is a patch to a project with one function, `fee`, and one test of it.",
-        "\n".join(["| Rule | Fires when | Severity |", "| --- | --- | --- |", *rows]),
+        "Errors block a patch, warnings make it unproven, and notes inform. Each example is a patch to a project with\n"
+        "one function, `fee`, and one test of it. `auditor explain RULE` has more, including one that passes.",
+        "\n".join(["| Rule | Fires when |", "| --- | --- |", *rows]),
     ]
     for rule in rules:
         blocks += [f"## {rule.id}", f"Severity: {unwrap(rule.severity)}"]
         blocks += [f"**{heading}.** {unwrap(text)}" for heading, text in _sections(rule)]
-        gravest, *others = _one_of_each(rule)
-        for example in (gravest, *(other for other in others if other.severity is None)):
-            blocks += [f"{OUTCOMES[example.severity]}: {example.title}", markdown_block(list(_patch(example)), "diff")]
+        gravest, *_ = _one_of_each(rule)
+        blocks += [f"{OUTCOMES[gravest.severity]}: {gravest.title}", markdown_block(list(_patch(gravest)), "diff")]
     return markup.document(blocks)
 
 

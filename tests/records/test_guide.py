@@ -5,6 +5,7 @@ import re
 import shlex
 import sys
 
+from stand_ins.wheels import install_copy
 from support import ROOT
 
 from auditor.engine.sample import BOOK, SAMPLE, TEST_BOOK
@@ -47,7 +48,8 @@ def land(repo, branch):
     repo.git("merge", "-q", "--no-edit", branch)
 
 
-def test_the_guide_from_init_to_an_approved_change(repo, new_key, junit):
+def test_the_guide_from_init_to_an_approved_change(repo, new_key, junit, tmp_path, monkeypatch):
+    install_copy(tmp_path, monkeypatch)
     repo.commit({**SAMPLE, BOOK: CODE})
     new_key("reviewer")
     assert follow(repo, INIT) == [0]

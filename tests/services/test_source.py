@@ -1,11 +1,8 @@
 """Where the jobs install the auditor from. pip and git are real here, and reach only loopback."""
 
 import hashlib
-import io
 import json
 import re
-import subprocess
-import sys
 import zipfile
 
 import pytest
@@ -14,6 +11,7 @@ from hypothesis import strategies as st
 from stand_ins.github import READ_TOKEN
 from stand_ins.patches import SOURCE
 from stand_ins.server import PROJECT, Reply
+from stand_ins.wheels import CONTENTS, INFO, NAME, install_copy, pip_install, wheel
 from support import ROOT
 
 from auditor.errors import AuditError
@@ -21,15 +19,7 @@ from auditor.services.jobs.source import parse_source
 from auditor.services.jobs.writing import GITHUB_GATE
 
 COMMIT = "a1" * 20
-NAME = "provenance_auditor-9.0-py3-none-any.whl"
 WHEEL = f"tools/{NAME}"
-INFO = "provenance_auditor-9.0.dist-info"
-CONTENTS = {
-    "auditor/cli/gate.py": "ANSWER = 42\n",
-    f"{INFO}/METADATA": "Metadata-Version: 2.1\nName: provenance-auditor\nVersion: 9.0\n",
-    f"{INFO}/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
-    f"{INFO}/RECORD": "",
-}
 # A project that pip can build with nothing from an index.
 BUILDABLE = {
     "pyproject.toml": '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]\n',
@@ -41,18 +31,6 @@ BUILDABLE = {
             return os.path.basename(shutil.copy({NAME!r}, folder))
         """,
 }
-
-
-def wheel(without=None):
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        for path in CONTENTS.keys() - {without}:
-            archive.writestr(path, CONTENTS[path])
-    return packed.getvalue()
-
-
-def pip_install(path, folder):
-    subprocess.run([sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--target", folder, path], check=True)
 
 
 @pytest.fixture(autouse=True)
@@ -152,11 +130,7 @@ def test_a_private_repository_will_do_only_for_gitlabs_job(shop, github, init, t
 
 @pytest.fixture
 def installed(tmp_path, monkeypatch):
-    """A copy that pip installed, which is found before the one under test."""
-    (tmp_path / NAME).write_bytes(wheel())
-    pip_install(tmp_path / NAME, tmp_path / "site")
-    monkeypatch.setattr(sys, "path", [str(tmp_path / "site"), *sys.path])
-    return tmp_path / "site"
+    return install_copy(tmp_path, monkeypatch)
 
 
 def test_by_default_the_jobs_install_this_copy(shop, init, installed, tmp_path):
