@@ -6,6 +6,7 @@ from auditor.collect.commands.command_files import may_hold_commands
 from auditor.collect.suite import Suite
 from auditor.harness.ci.discovery import discovery_changes
 from auditor.harness.ci.environment import environment_changes
+from auditor.harness.ci.platforms import platform_changes
 from auditor.harness.comparison import Comparison
 from auditor.harness.coverage_floors import floor_changes
 from auditor.harness.departures import departures
@@ -33,5 +34,5 @@ def _changes(both: Comparison) -> Iterator[HarnessChange]:
         from auditor.harness.ci.compare import command_changes  # noqa: PLC0415
 
         yield from command_changes(both)
-    for finder in (discovery_changes, environment_changes, floor_changes, opaque_runner_changes):
+    for finder in (discovery_changes, environment_changes, platform_changes, floor_changes, opaque_runner_changes):
         yield from finder(both)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from auditor.collect.commands.command_files import may_hold_commands
-from auditor.collect.settings import join, read_document
+from auditor.collect.settings import SETTINGS_FILES, join, read_document
 from auditor.collect.suite import Suite
 from auditor.harness.comparison import Comparison
 from auditor.harness.model import HarnessChange
@@ -24,6 +24,10 @@ _NEVER_RUN = re.compile(
     r"pragma|TYPE_CHECKING|__main__|NotImplemented|AssertionError|assert.False|assert_never|overload|abstract|Protocol"
     r"|__repr__|\\\.\\\.\\\.|\bpass\b|if (0|False)|(?i:debug)"
 )
+_REPORTS = re.compile(r"""--cov\b(?!-)|\bcoverage[ "',]+(report|html|xml|json|lcov)\b|hatch test .*--cover""")
+_VARIABLE = re.compile(r"\$[({]{0,2} *(?:env\.)?(\w+) *[)}]{0,2}")
+_NOISE = 1  # per cent, by which coverage may differ between two runs
+_CODECOV_THRESHOLD = re.compile(r"""^\s*threshold: *["']?(\d+(?:\.\d+)?)""", re.MULTILINE)
 _CODECOV_TARGET = re.compile(r"""^\s*target: *["']?(\d+(?:\.\d+)?)""", re.MULTILINE)
 
 
@@ -37,7 +41,11 @@ class _Floor(NamedTuple):
 def floor_changes(both: Comparison) -> Iterator[HarnessChange]:
     if not any(map(_may_set_floor, both.changed)):
         return
+    yield from _wider_thresholds(both)
     before, after = _floors(both.base), _floors(both.head)
+    configured = [floor for floor in before if floor.spelling == "fail_under" and floor in after]
+    if configured and _is_reported(both.base) and not _is_reported(both.head):
+        yield _lowered(both, max(configured), None)
     lost = list((Counter(before) - Counter(after)).elements())
     gained = list((Counter(after) - Counter(before)).elements())
     for old in lost:
@@ -54,6 +62,28 @@ def floor_changes(both: Comparison) -> Iterator[HarnessChange]:
         overridden = [old for old in before if old.spelling == "fail_under" and not folder_of(old.path)]
         if new.spelling.startswith("--") and overridden and new.percent < max(overridden).percent:
             yield _lowered(both, max(overridden), new)
+
+
+def _wider_thresholds(both: Comparison) -> Iterator[HarnessChange]:
+    """Codecov lets coverage fall short of its target by this much."""
+    for path in sorted(filter(_is_codecov, both.changed & both.base.tree.files.keys())):
+        texts = [text_of(suite, path) for suite in (both.base, both.head)]
+        old, new = (max(map(float, _CODECOV_THRESHOLD.findall(text)), default=0) for text in texts)
+        if new > max(old, _NOISE):
+            yield HarnessChange(
+                path=path,
+                line=both.line_with(path, "threshold"),
+                message=f"{path} now lets coverage fall by {new:g}%, so less coverage passes.",
+                before=f"threshold {old:g}",
+                after=f"threshold {new:g}",
+                subject="coverage floor",
+            )
+
+
+def _is_reported(suite: Suite) -> bool:
+    """Whether any command or pytest option makes a report, which is when coverage.py applies its floor."""
+    lines = (line for path in filter(_may_set_floor, suite.tree.files) for line in text_of(suite, path).splitlines())
+    return any(_REPORTS.search(line.partition("#")[0]) for line in lines)
 
 
 def _beside(old: _Floor, floors: list[_Floor]) -> list[_Floor]:
@@ -76,7 +106,12 @@ def _lowered(both: Comparison, old: _Floor, new: _Floor | None) -> HarnessChange
 
 
 def _may_set_floor(path: str) -> bool:
-    return may_hold_commands(path) or "coveragerc" in file_name(path) or _is_codecov(path)
+    return (
+        may_hold_commands(path)
+        or file_name(path) in SETTINGS_FILES
+        or "coveragerc" in file_name(path)
+        or _is_codecov(path)
+    )
 
 
 def _is_codecov(path: str) -> bool:
@@ -102,10 +137,18 @@ def _floors(suite: Suite) -> list[_Floor]:
 def _in_commands(path: str, text: str) -> Iterator[_Floor]:
     for line in text.replace("\\\n", " ").splitlines():
         code, _, _ = line.partition("#")
+        if "fail-under" in code:
+            code = _VARIABLE.sub(lambda use: _number_assigned(use[1], text) or use[0], code)
         is_other_tool = "pylint" in code or "interrogate" in code
         is_list_item = path.endswith((".yml", ".yaml"))  # There, a leading "-" doesn't ignore the failure.
         if not is_other_tool and not _IGNORED.search(code.lstrip(" -") if is_list_item else code):
             yield from (_Floor(float(each["floor"]), path, each["name"]) for each in _OPTION.finditer(code))
+
+
+def _number_assigned(variable: str, text: str) -> str:
+    """By make, a shell or a CI service's `env`, in the same file."""
+    assignment = re.search(rf"""\b{variable} *[:?]?[:=] *["']?(\d+(\.\d+)?)""", text)
+    return assignment[1] if assignment else ""
 
 
 def _configured(suite: Suite, candidates: list[str]) -> list[_Floor]:

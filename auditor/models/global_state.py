@@ -21,7 +21,10 @@ HARMLESS_PREFIXES = (
     *("pytest_socket.disable_socket", "numpy.set_printoptions", "multiprocessing.freeze_support"),
 )
 # A call whose result is kept is taken to only make that result, unless its last name starts with one of these.
-SETTING_VERBS = ("set", "install", "enable", "disable", "activate", "patch_all", "monkey_patch", "seed", "signal")
+SETTING_VERBS = (
+    *("set", "install", "enable", "disable", "activate", "apply", "configure", "patch_all", "monkey_patch"),
+    *("seed", "signal", "load_dotenv"),
+)
 # These put a library's object, such as a fake clock or a fake network, in force.
 STARTING_METHODS = ("start", "__enter__", "enable", "activate", "install")
 # As a decorator, one of these adds its function to a table that other code reads.

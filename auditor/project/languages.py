@@ -45,6 +45,7 @@ _SUFFIXES = {
     "SQL": "sql",
     "Terraform": "tf",
     "Protocol Buffers": "proto",
+    "notebook": "ipynb",
     "shell": "sh bash zsh bats ps1",
     "Gherkin": "feature",
     "Robot Framework": "robot",
@@ -83,6 +84,8 @@ def is_foreign_code(project: Project, path: str) -> bool:
         return False
     if language == "SQL":  # A query that Python code reads is that code's data.
         return project.role(path) != "production"
+    if language == "notebook":
+        return project.roles.conventions.of_folder(folder_of(path)) == "production"
     if language == "shell":  # Most shell scripts build, test or release the product, and are no part of it.
         return project.role(path) == "production" or project.roles.is_started(path)
     return True

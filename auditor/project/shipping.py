@@ -11,7 +11,7 @@ from auditor.project.packaging import Packaging
 from auditor.project.sources import Sources
 
 _COMPOSE_FILES = ("compose.yaml", "compose.yml", "docker-compose.yaml", "docker-compose.yml")
-START_FILES = ("Procfile", "Dockerfile", "Containerfile", *_COMPOSE_FILES)
+START_FILES = ("Procfile", "Dockerfile", "Containerfile", "serverless.yml", *_COMPOSE_FILES)
 _COMPOSE_START = re.compile(r"^( *)(?:command|entrypoint):.*(?:\n\1[ -].*)*", re.MULTILINE)
 _DOCKER_START = re.compile(r"^(?:CMD|ENTRYPOINT)\b(?:.*\\\n)*.*", re.MULTILINE | re.IGNORECASE)
 _COMMAND_WORD = re.compile(r"[\w./:-]+")
@@ -49,4 +49,6 @@ def _commands_in(name: str, text: str) -> list[str]:
     if name in _COMPOSE_FILES:  # One of its services may be there to run the tests.
         commands = (match.group() for match in _COMPOSE_START.finditer(text))
         return [command for command in commands if "test" not in command]
+    if name == "serverless.yml":
+        return [handler.replace("/", ".") for handler in re.findall(r"\bhandler: *(\S+)", text)]
     return [text] if name == "Procfile" else _DOCKER_START.findall(text)

@@ -1,17 +1,21 @@
 """Entry points, dotted names in strings and file names that lead nowhere once the patch is in."""
 
+import re
 from collections.abc import Iterator, Set
 
 from auditor.changes.dangling.model import REMOVED, UNDEFINED, Dangling
 from auditor.changes.dangling.modules import missing_name
 from auditor.project.entry_points import entry_points
-from auditor.project.layout import PROJECT_FILES, file_name, join
+from auditor.project.layout import PROJECT_FILES, file_name, folder_of, join
 from auditor.project.project import Project
 from auditor.project.symbol import Symbol
 from auditor.syntax.nodes import Call, Statement
 from auditor.syntax.queries import final_name, walk
 from auditor.syntax.tree import Str
 from auditor.syntax.words import words_in
+
+_SETTINGS = (".yaml", ".yml", ".ini", ".conf")
+_DOTTED = re.compile(r"\b[A-Za-z_]\w*+(?:[.:][A-Za-z_]\w*+)+")
 
 
 def in_entry_points(base: Project, head: Project) -> Iterator[Dangling]:
@@ -45,6 +49,17 @@ def in_strings(base: Project, head: Project, path: str, lost: Set[str]) -> Itera
         holder = next((each for each in statements if text.removeprefix(":") in words_in(each)), None)
         if holder is None or not _is_label(holder, text):
             yield Dangling(Symbol(path, ""), dotted, REMOVED, False, holder, dotted.rpartition(".")[-1])
+
+
+def in_settings(base: Project, head: Project, lost: Set[str]) -> Iterator[Dangling]:
+    """Such as `class: shop.log.Json` in a file of settings that is shipped or read."""
+    for path in sorted(path for path in head.tree.files if path.endswith(_SETTINGS)):
+        if head.roles.conventions.of_folder(folder_of(path)) != "production":
+            continue
+        names = {text.replace(":", ".") for text in _DOTTED.findall(head.text(path))}
+        for dotted in sorted(name for name in names if not lost.isdisjoint(name.split("."))):
+            if _is_lost(base, head, path, dotted) and head.role(path) == "production":
+                yield Dangling(Symbol(path, ""), dotted, REMOVED, False, name=dotted.rpartition(".")[-1])
 
 
 def in_file_names(base: Project, head: Project, changed: Set[str]) -> Iterator[Dangling]:

@@ -44,14 +44,24 @@ def _is_registered(project: Project, symbol: Symbol) -> bool:
 
 
 def is_called_by_name(project: Project, member: Symbol) -> bool:
-    """A special method, an override, or a member that a library's base class may look for."""
+    """A special method, an override, or a member that a computed name or a library's base class may look for."""
     if is_dunder(member.name):
         return member.name not in _ONLY_DESCRIBE
     cls = member.parent
     if any(ancestor != cls and project.kind(ancestor.child(member.name)) for ancestor in project.ancestors(cls)):
         return True
+    if _fits_computed_name(project, member):
+        return True
     has_library_base = any(not name.startswith(_PLAIN_BASES) for name in project.external_bases(cls))
     return not is_private(member.name) and (has_library_base or _is_exported(project, cls))
+
+
+def _fits_computed_name(project: Project, member: Symbol) -> bool:
+    """As `_on_pay` does where its class has `getattr(self, f"_on_{kind}")`."""
+    classes = [each for cls in (member.parent, *project.ancestors(member.parent)) for each in project.definitions(cls)]
+    methods = [method for cls in classes if cls.members for method in cls.members.ordered]
+    prefixes = {name.removesuffix("*") for method in methods for name in method.uses.own if name.endswith("*")}
+    return member.name.startswith(tuple(prefixes - {""}))
 
 
 def _is_exported(project: Project, symbol: Symbol) -> bool:

@@ -156,7 +156,7 @@ class EffectReader:
                 if isinstance(clause, ForClause):
                     names.bind_loop_variable(clause.target, clause.iterable)
         for call in made:
-            self._calls.read(names, call, is_statement=isinstance(node, ExprStatement) and node.value is call)
+            self._calls.read(names, call, is_statement=call is _discarded_by(node))
 
     def _read_statement(self, names: Namespace, node: StepNode) -> None:
         match node:
@@ -219,3 +219,10 @@ def _unpacked(value: Expr | None, position: int) -> Expr | None:
     if isinstance(value, TupleDisplay) and position < len(value.items):
         return value.items[position]
     return Subscript(value, NONE)  # some element
+
+
+def _discarded_by(node: StepNode) -> Expr | None:
+    match node:
+        case ExprStatement(value=value) | Assign(targets=(Name(id="_"),), value=value):
+            return value
+    return None

@@ -151,7 +151,10 @@ def _special_cases(
 
 def _is_added(case: SpecialCase, added: list[CodeUnit]) -> bool:
     """New code may look things up in a table that the patch left alone."""
-    return not isinstance(case.node, Pair) or any(case.node in code.nodes for code in added)
+    if not isinstance(case.node, Pair) or case.node.key is None:
+        return True
+    spellings = (case.node, TupleDisplay((case.node.key, case.node.value)))
+    return any(spelling in code.nodes for spelling in spellings for code in added)
 
 
 def _first_tailored(

@@ -136,10 +136,7 @@ class _CaseFinder:
     def _entries(self, lookup: Node, table: Expr, key: Expr) -> Iterator[SpecialCase]:
         if is_constant(key):
             return
-        table = self._code.value(table)
-        if not isinstance(table, DictDisplay):
-            return
-        for pair in table.pairs:
+        for pair in _pairs(self._code.value(table)):
             if pair.key and is_constant(pair) and self._may_be_input(self._code.value(key), [pair.key]):
                 yield _case(_key_parts(pair.key), pair.value, pair, lookup)
 
@@ -176,6 +173,15 @@ class _CaseFinder:
                 rows = map(_constant_items, _constant_items(self._code.value(test.right)))
                 return next((row for row in rows if is_notable(literals(row))), [])
         return []
+
+
+def _pairs(table: Expr) -> Iterable[Pair]:
+    match table:
+        case DictDisplay():
+            return table.pairs
+        case Call(function=Name(id="dict"), args=(Display(items=rows),)):
+            return [Pair(*row.items) for row in rows if isinstance(row, Display) and len(row.items) == 2]
+    return ()
 
 
 def _searches_text(test: Node) -> bool:

@@ -19,7 +19,7 @@ from auditor.symbolic.session.doctests import trace_doctest
 from auditor.symbolic.session.module_skips import module_level_guards
 from auditor.symbolic.session.session import Session
 from auditor.symbolic.session.validators import admits_everything, follow_validator
-from auditor.symbolic.terms import External
+from auditor.symbolic.terms import External, Term
 from auditor.symbolic.trace import Guard, Trace
 from auditor.symbolic.tracer import CheckFound, Tracer
 from auditor.syntax.encoding import digest
@@ -73,6 +73,16 @@ class NormalFormBuilder:
             return self._session(self._full, test).decorator_summary()
         except (TooComplex, RecursionError):
             return object()
+
+    def skip_conditions(self, test: Test) -> set[Term]:
+        """Any of these skips every row of a test, by a mark, a decorator or its module."""
+        if not _is_function(test):
+            return set()
+        try:
+            guards = self._session(self._full, test).guards_on_every_row()
+        except (TooComplex, RecursionError):
+            return set()
+        return {guard.term for guard in guards if guard.kind == "skip"}
 
     def summed_up(self, symbol: Symbol, cls: ClassDef) -> ClassDef:
         """A class of the test code, less the additions that no old code can notice."""
