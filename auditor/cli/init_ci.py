@@ -8,7 +8,6 @@ from auditor.cli.printing import remark
 from auditor.records.worktree import Checkout
 
 _SERVICES = click.Choice(["github", "gitlab", "none"])
-_OWN_COPY = "copy"
 
 
 class CiPlan(Struct, frozen=True):
@@ -39,29 +38,18 @@ class CiRequest(Struct, frozen=True):
     def _plan_for(self, service: str, checkout: Checkout) -> CiPlan:
         if service == "none":
             return CiPlan()
-        from auditor.services.jobs import own_copy, trial, writing
+        from auditor.services.jobs import writing
         from auditor.services.jobs.before_tests import Commands
-        from auditor.services.jobs.source import Source, parse_source
+        from auditor.services.jobs.choice import choose_source
 
-        files: dict[str, bytes] = {}
-        given = self.source or own_copy.installed_from() or _OWN_COPY
-        if given == _OWN_COPY:
-            wheel = own_copy.as_wheel()
-            path = f".{service}/auditor/{wheel.name}"  # beside the jobs, so that the same people own it
-            files[path] = wheel.content
-            source = Source(wheel=path)
-        else:
-            source = parse_source(given, checkout.root)
+        source = choose_source(self.source, checkout.root, service, self.offline, remark)
         branches = self.branches or (checkout.target_branch,)
         options = writing.JobOptions(source=source, branches=branches, with_verify=self.with_verify)
-        if given != _OWN_COPY and not self.offline:
-            remark("Trying the source with pip.")
-            # GitLab's jobs send their token to their own server.
-            trial.try_source(source.requirement(checkout.root), may_be_private=service == "gitlab")
-
         write = writing.github_jobs if service == "github" else writing.gitlab_jobs
         jobs = write(Commands(checkout.tree, checkout.suite.store), options)
-        files |= {path: text.encode() for path, text in jobs.files.items()}
+        files = {path: text.encode() for path, text in jobs.files.items()}
+        if source.wheel and source.content:
+            files[source.wheel] = source.content
         return CiPlan(files, tuple(jobs.advice), source.wheel)
 
 
@@ -73,7 +61,7 @@ ci_options = bundle(
         "--source",
         metavar="URL|WHEEL|copy",
         help="What the jobs install: a pinned URL, a wheel in the repository, or this copy, which is packed as one. "
-        "Default: the commit that this copy came from, else copy.",
+        "Default: the commit that this copy came from if a job can fetch it, else copy.",
     ),
     click.option("--offline", is_flag=True, help="Judge the source by its form, and don't try it with pip."),
     click.option(

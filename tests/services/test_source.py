@@ -152,3 +152,10 @@ def test_a_copy_from_a_commit_is_installed_from_there_and_an_editable_one_cannot
     assert "without --editable" in init("--source", "copy").stderr
     assert init("--offline").status == 0
     assert f"git+https://example.com/auditor@{COMMIT}" in (shop.path / GITHUB_GATE).read_text()
+
+
+def test_a_copy_whose_origin_is_private_is_packed(shop, github, init, installed):
+    origin = {"url": f"{github.url}/{PROJECT}", "vcs_info": {"vcs": "git", "commit_id": COMMIT}}
+    (installed / INFO / "direct_url.json").write_text(json.dumps(origin))
+    assert "its origin will not do" in init().stderr
+    assert (shop.path / ".github/auditor" / NAME).exists()

@@ -145,6 +145,7 @@ SCRIPTS = {
     "ci/lint": "#!/bin/sh\n${PREFIX}mypy src\n",
     "ci/test": '#!/bin/sh\ncd "$(dirname "$0")/.."\nPREFIX=env/bin/\npython -m venv env\n${PREFIX}pytest "$@"\n',
     "ci/either": '#!/bin/sh\npip install "$1"\npytest\n',
+    "ci/binary": b"\xff",
     "ci/loop": "#!/bin/sh\nci/loop\n",
 }
 IN_TOX = " .tox/verify\n.tox/verify/bin/"
@@ -163,6 +164,7 @@ IN_TOX = " .tox/verify\n.tox/verify/bin/"
         (["tox run -f lint"], None),
         (["ci/either django"], None),
         (["ci/loop"], None),
+        (["ci/binary"], None),
     ],
 )
 def test_it_follows_the_test_job_into_tox_nox_recipes_and_scripts(shop, commands, prepares):

@@ -124,10 +124,13 @@ class Commands:
         if call := self._call(command):
             return [line for name in self._selected(call) for line in self._task_lines(call, name)]
         script = _SCRIPT.fullmatch(command)
-        path = join("", script["path"]) if script else ""
-        if path not in self.tree.files:
+        if script is None:
             return []
-        text = read_text(self.tree, path)
+        path = join("", script["path"])
+        try:
+            text = read_text(self.tree, path)
+        except ValueError:  # It is a program from elsewhere, or a binary.
+            return []
         if not (path.endswith(".sh") or re.match(r"#!.*sh\b", text)):
             return []
         return [line for line in lines_of(text) if not line.startswith("#") and not _GOES_TO_ROOT.fullmatch(line)]

@@ -22,10 +22,11 @@ _WHEEL_NAME = re.compile(r"provenance_auditor-[\w.+]+-py3-none-any\.whl")
 
 
 class Source(Struct, frozen=True):
-    """One of the two is set."""
+    """A URL or a wheel."""
 
     url: str | None = None
     wheel: str | None = None  # its path in the repository
+    content: bytes | None = None  # if the wheel has yet to be written
 
     def requirement(self, root: Path) -> str:
         """What to give pip on this machine."""

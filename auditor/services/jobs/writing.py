@@ -58,7 +58,7 @@ def github_jobs(commands: Commands, options: JobOptions) -> Jobs:
         installation = github_installation(commands) or declared_installation(commands.tree)
         files[GITHUB_VERIFY] = _render("github-verify.yml", options, installation)
         notes = _about(installation, GITHUB_VERIFY)
-    return Jobs(files, [*_numbered("On GitHub:", settings), *notes])
+    return Jobs(files, [*_numbered("On GitHub:", settings), *notes, *_about_source(options)])
 
 
 def gitlab_jobs(commands: Commands, options: JobOptions) -> Jobs:
@@ -75,7 +75,7 @@ def gitlab_jobs(commands: Commands, options: JobOptions) -> Jobs:
         installation = gitlab_installation(commands) or declared_installation(commands.tree)
         notes = _about(installation, GITLAB_JOBS)
     files = {GITLAB_JOBS: _render("gitlab.yml", options, installation)}
-    return Jobs(files, [*_numbered("On GitLab:", settings), *notes])
+    return Jobs(files, [*_numbered("On GitLab:", settings), *notes, *_about_source(options)])
 
 
 def _numbered(title: str, settings: list[str]) -> list[str]:
@@ -87,6 +87,13 @@ def _about(installation: Installation, path: str) -> list[str]:
     if installation.left_out:
         notes.append(f"It gets no secrets, so it leaves out: {', '.join(dict.fromkeys(installation.left_out))}.")
     return notes
+
+
+def _about_source(options: JobOptions) -> list[str]:
+    if options.source.wheel is None:
+        return []
+    first, *_ = options.branches
+    return [f"The jobs install the auditor from its wheel on {first}."]
 
 
 def _render(name: str, options: JobOptions, installation: Installation | None = None) -> str:
