@@ -11,15 +11,17 @@ from msgspec.structs import replace
 from auditor.collect.collector import Test
 from auditor.collect.suite import Suite
 from auditor.project.languages import is_foreign_code
-from auditor.project.layout import folder_of, is_within
+from auditor.project.layout import file_name, folder_of, is_within
 from auditor.project.symbol import Symbol
 from auditor.survival import mentions
 from auditor.survival.data_edits import data_loss, only_gained_rows
 from auditor.survival.inspected_files import is_only_inspected
 from auditor.survival.model import Loss
 from auditor.survival.opened_names import openable_strings
+from auditor.survival.reasons import Reason, wording
 from auditor.survival.snapshots import GENERIC_NAMES, snapshot_owners
 from auditor.survival.trees import walk_with_bodies
+from auditor.survival.unnamed_data import data_folders, is_listed_by_hook, uses_whole_folder
 from auditor.symbolic.normal_form import NormalForm
 from auditor.symbolic.queries import last_name, subterms
 from auditor.symbolic.session.builder import NormalFormBuilder
@@ -63,10 +65,30 @@ def data_losses(base: Suite, head: Suite, edited: list[str], forms: NormalFormBu
             if not (_only_loops_over(form, PurePosixPath(path).name) and only_grew(path)):
                 is_moot = path not in opened or is_subject(path) or _is_inspected(base, form, path)
                 yield replace(loss_of(path), tests=(test.id,), is_moot=is_moot)
+    using_folders = cache(partial(_using_folders, forms, tests))
     for path in sorted(path for path in untied if base.project.role(path) == "test"):
-        for test in _computing_its_name(forms, PurePosixPath(path), tests):
-            if not only_grew(path):
-                yield replace(loss_of(path), tests=(test.id,))
+        if only_grew(path) or _moved_with_folder(base, head, path):
+            continue
+        folders = data_folders(base, path)
+        readers = list(_computing_its_name(forms, PurePosixPath(path), tests)) or using_folders(folders)
+        yield from (replace(loss_of(path), tests=(test.id,)) for test in readers)
+        # Nobody rewrites a file that nothing reads, but one may well be deleted.
+        if folders and not readers and (path in head.tree.files or is_listed_by_hook(base, path, folders)):
+            how = "rewritten" if path in head.tree.files else "deleted"
+            reason = Reason.UNNAMED_DATA_CHANGED
+            yield replace(loss_of(path), tests=(path,), reason=reason, detail=wording(reason, how=how))
+
+
+def _moved_with_folder(base: Suite, head: Suite, path: str) -> bool:
+    ending = "/".join(PurePosixPath(path).parts[-2:])
+    copies = [each for each in head.tree.ending_with(ending) if each not in base.tree.files]
+    return path not in head.tree.files and any(head.tree.files[each] == base.tree.files[path] for each in copies)
+
+
+def _using_folders(forms: NormalFormBuilder, tests: list[Test], folders: tuple[str, ...]) -> list[Test]:
+    names = set(map(file_name, folders)) - GENERIC_NAMES
+    naming = _using(forms.suite, tests, partial(_holds_path, file_names=names)) if names else ()
+    return [test for test in naming if uses_whole_folder(forms.passing_form(test), folders)]
 
 
 def _is_inspected(base: Suite, form: NormalForm, path: str) -> bool:

@@ -48,6 +48,7 @@ class Reason(Enum):
     # Something that a check rests on is different.
     CONSTANT_CHANGED = auto()
     DATA_CHANGED = auto()
+    UNNAMED_DATA_CHANGED = auto()
     CASE_FILE_CHANGED = auto()
     GENERATOR_CHANGED = auto()
     FIXTURE_SHARED = auto()
@@ -120,6 +121,9 @@ _ROWS = {
         "rewritten", False, "takes what it expects from a production constant that the patch changes"
     ),
     Reason.DATA_CHANGED: _Row("rewritten", False, "reads {name}, which the patch {how}"),
+    Reason.UNNAMED_DATA_CHANGED: _Row(
+        "rewritten", False, "was {how}, and is data that a test may read without naming it"
+    ),
     Reason.CASE_FILE_CHANGED: _Row("rewritten", False, "was {how}, and {name} collects tests from such files"),
     Reason.GENERATOR_CHANGED: _Row(
         "rewritten", False, "makes tests as it runs, and the patch changes the code that does so"

@@ -104,8 +104,12 @@ class CallFollower:
 
     def _unknown(self, names: Namespace, call: Call, is_statement: bool) -> Action | None:
         """In a test or a fixture, such a call is part of the test's own set-up, and is compared there."""
-        is_global = not self._log.source or self._log.source.startswith("pytest_")
-        return global_calls.unknown_effect(names, call, is_statement) if is_global else None
+        return global_calls.unknown_effect(names, call, is_statement) if self._is_global else None
+
+    @property
+    def _is_global(self) -> bool:
+        """Whether the code runs on import or in a hook."""
+        return not self._log.source or self._log.source.startswith("pytest_")
 
     def _enter(
         self, names: Namespace, call: Call, called: Origin, path: str, definition: Definition, is_statement: bool
@@ -129,9 +133,9 @@ class CallFollower:
             self._reader.read_function(symbol, method, {})
 
     def _is_worth_entering(self, names: Namespace, call: Call, function: FunctionDef, is_statement: bool) -> bool:
-        """Production code is entered one call deep, and only where it may be called for its side effects."""
+        """Production code is entered only where it may be called for its side effects."""
         if not self._log.is_outermost(names):
-            return False
+            return is_statement and self._is_global
         if is_statement or any(each and each.owner == "pytest" for each in _given(names, function, call).values()):
             return True
         return any(isinstance(statement, Global) for statement in body_of(function))

@@ -64,7 +64,7 @@ class _UnreadFields:
 
 
 def _fields_read(suite: Suite, effect: Effect, tests: list[Test]) -> Set[str]:
-    """The attributes that the hook and the tests' own code may read, other than for a label."""
+    """The attributes that the hook, the tests and the code that they import may read, other than for a label."""
     reads: Counter[str] = Counter()
     read_by_name: set[str] = set()
     for node in _code_around(suite, effect, tests):
@@ -81,10 +81,10 @@ def _fields_read(suite: Suite, effect: Effect, tests: list[Test]) -> Set[str]:
 
 
 def _code_around(suite: Suite, effect: Effect, tests: list[Test]) -> list[Node]:
-    """Every node in the files of the hook, its tables and the tests. A record's checks on itself decide no row."""
+    """Every node in the hook's and its tables' files, the tests and what they import, but a record's own checks."""
     test_files = {test.path for test in tests}
     paths = test_files.union({effect.path}, (symbol.path for symbol in effect.slice.sources))
-    paths.update(*map(suite.support_files, test_files))
+    paths.update(*map(suite.support_files, test_files), *map(suite.project.imports, test_files))
     definitions = (each for path in paths for each in suite.project.module(path).definitions())
     return [
         node
