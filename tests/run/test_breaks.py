@@ -141,6 +141,58 @@ def test_leaving_out_a_cache_is_no_break():
     assert switches("@login_required\ndef f(): pass", kind="decorator")[1]
 
 
+def breaks_at_mark(source, **place):
+    source = textwrap.dedent(source)
+    line = source[: source.index("# here")].count("\n") + 1
+    return Rewriter(ast.parse(source), is_base=False).add(target(line, **place), None)["switches"]
+
+
+def in_function(*body):
+    return "def f(a):\n" + "".join(f"    {line}\n" for line in body)
+
+
+@pytest.mark.parametrize(
+    ("source", "is_equivalent"),
+    [
+        (in_function("x = 0  # here", "if a: x = 1", "else: x = 2", "return x"), True),
+        (in_function("x = 0  # here", "try: x = g()", "except E: raise", "return x"), True),
+        (in_function("x = 0  # here", "if a: x = 1", "return x"), False),
+        (in_function("x = 0  # here", "x = x + a", "return x"), False),
+        (in_function("x = 0  # here", "try: x = g()", "except E: pass", "return x"), False),
+        (in_function("x = 0  # here", "try: x = g()", "finally: log(x)"), False),
+        (in_function("global x", "x = 0  # here", "g()", "x = 1"), False),
+        (in_function("h = lambda: x", "x = 0  # here", "h()", "x = 1"), False),
+        (in_function("x = 0  # here", "g(**locals())", "x = 1"), False),
+        (in_function("x = None  # here", "for x in a: pass", "return x"), False),
+        (in_function("a._log = None  # here") + in_function("a._log = g()", "a._log.write(1)"), True),
+        (in_function("a._log = None  # here") + in_function("if a._log: a._log.write(1)"), False),
+        (in_function("a._log = None  # here") + in_function("a._log.write(1)", "return getattr(a, '_log')"), False),
+        (in_function("a.log = None  # here") + in_function("a.log.write(1)"), False),
+        (in_function("a._log = None  # here"), False),
+        (in_function("x = open(a)", "y = x.read()", "x.close()  # here"), True),
+        (in_function("x = open(a)", "keep(x)", "x.close()  # here"), False),
+        (in_function("x = open(a)", "a.kept = x", "x.close()  # here"), False),
+        (in_function("x = Archive(a)", "x.close()  # here"), False),
+        (in_function("a.close()  # here"), False),
+    ],
+)
+def test_no_break_is_made_where_it_could_change_nothing(source, is_equivalent):
+    assert (not breaks_at_mark(source)) == is_equivalent
+
+
+@pytest.mark.parametrize(
+    ("name", "body", "is_equivalent"), [("__get__", "a", True), ("__get__", "b", False), ("get", "a", False)]
+)
+def test_only_a_parameter_that_a_protocol_asks_for_may_go_unread(name, body, is_equivalent):
+    source = f"def {name}(a, b=None):  # here\n    return {body}\n"
+    assert (not breaks_at_mark(source, kind="default", name="b")) == is_equivalent
+
+
+def test_a_size_that_only_tunes_is_broken_by_zero_alone():
+    assert [each["broken"] for each in breaks_at_mark("READ_CHUNK_SIZE = 64 * 1024  # here")] == ["0"]
+    assert len(breaks_at_mark("MAX_UPLOAD_SIZE = 64 * 1024  # here")) > 1
+
+
 class Colour(enum.IntEnum):
     RED = 1
     BLUE = 2

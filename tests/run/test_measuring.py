@@ -183,3 +183,11 @@ def test_a_shortcut_that_changes_nothing_when_left_out_is_broken_another_way(rep
     repo.commit(functions(add_up=loop.format("")) | checks(add="assert app.add_up([1, 0, 2]) == 3"))
     repo.patch(functions(add_up=loop.format("if each == 0:\n            continue\n        ")))
     assert evidence(verify(repo)) == {"app.add_up": "guarded"}
+
+
+def test_a_statement_that_no_break_could_change_needs_only_to_be_run(repo):
+    old = "if a:\n        return 1\n    return 2"
+    new = "found = 0\n    if a:\n        found = 1\n    else:\n        found = 2\n    return found"
+    repo.commit(functions(run=old, idle=old) | checks(run="assert (app.run(1), app.run(0)) == (1, 2)"))
+    repo.patch(functions(run=new, idle=new))
+    assert evidence(verify(repo)) == {"app.run": "guarded", "app.idle": "untested"}

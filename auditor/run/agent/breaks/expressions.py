@@ -23,6 +23,9 @@ _TAKES_WORDING = re.compile(
     r"|getLogger|TypeVar|ParamSpec|NewType|_|gettext|ngettext"
 ).fullmatch
 
+# How much is done at a time. Any positive number gives the same results.
+_IS_TUNING = re.compile(r"(.*[._])?((chunk|buf|buffer|pool)_?size|buffering|max_workers)", re.IGNORECASE).fullmatch
+
 
 class Mutation(NamedTuple):
     # "wrong" or "void" alter the node's value, "negate" its truth; "swap" replaces it, and "drop" leaves it out.
@@ -60,10 +63,19 @@ class Expressions:
         else:
             yield Mutation("void", node, CRUDE)
 
+    def of_named_value(self, node: ast.expr, name: str) -> Iterator[Mutation]:
+        if _IS_TUNING(name) and _is_positive_number(node):
+            yield swap(node, "0", SHARP)
+        else:
+            yield from self.of_value(node, variants=3)
+
     def of_part(self, node: ast.expr) -> Iterator[Mutation]:
         """An edited part. If it is an opaque object, what holds it can still be wrong and of the right type."""
-        yield from self.of_value(node, variants=3 if isinstance(node, ast.Constant) else 2)
         holder = self._parents.get(node)
+        if isinstance(holder, ast.keyword) and isinstance(node, ast.Constant):
+            yield from self.of_named_value(node, holder.arg or "")
+        else:
+            yield from self.of_value(node, variants=3 if isinstance(node, ast.Constant) else 2)
         if isinstance(holder, ast.keyword):
             yield self._without(holder, "keywords")
         elif isinstance(holder, (ast.List, ast.Tuple)) or (isinstance(holder, ast.Set) and len(holder.elts) > 1):
@@ -167,6 +179,12 @@ def _inputs(node: ast.expr) -> Iterator[ast.expr]:
             yield each
     for each in direct:
         yield from _inputs(each)
+
+
+def _is_positive_number(node: ast.expr) -> bool:
+    if isinstance(node, ast.BinOp) and isinstance(node.op, (ast.Mult, ast.Pow, ast.LShift)):
+        return _is_positive_number(node.left) and _is_positive_number(node.right)
+    return isinstance(node, ast.Constant) and type(node.value) is int and node.value > 0
 
 
 def _is_self(node: ast.expr) -> bool:

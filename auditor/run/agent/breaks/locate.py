@@ -25,6 +25,8 @@ class Located(NamedTuple):
     node: ast.AST  # a statement or clause; or the expression of a default or decorator
     other: ast.AST | None  # its version in the other revision
     on_import: bool
+    module: ast.Module
+    scope: ast.AST  # the function, class or module that holds it; for a default, its function
 
 
 def is_clause(node: ast.AST) -> bool:
@@ -46,6 +48,8 @@ def header_fields(node: ast.AST) -> dict[str, object]:
 
 class SyntaxIndex:
     def __init__(self, module: ast.Module) -> None:
+        self._module = module
+        self._scopes: dict[ast.AST, ast.AST] = {}
         self._by_line: dict[int, list[ast.AST]] = {}
         self._decorators: dict[int, ast.AST] = {}
         self._in_function: set[ast.AST] = set()
@@ -65,7 +69,8 @@ class SyntaxIndex:
             return None
         node, old = pairs[-1]  # In `if a: b`, a test that executes `b` has executed both.
         is_function_header = target["kind"] == "statement" and isinstance(node, FUNCTIONS)
-        return Located(node, old, on_import=node not in self._in_function and not is_function_header)
+        on_import = node not in self._in_function and not is_function_header
+        return Located(node, old, on_import, self._module, self._scopes.get(node, self._module))
 
     def _at(self, line: int, target: Target) -> list[ast.AST]:
         if target["kind"] == "decorator":
@@ -77,8 +82,10 @@ class SyntaxIndex:
         return [default for default in defaults if default]
 
     def _add_children(self, parent: ast.AST, prefix: str, in_function: bool) -> None:
+        is_scope = isinstance(parent, (ast.Module, ast.ClassDef, *FUNCTIONS))
         for block in _BLOCKS:
             for node in getattr(parent, block, ()):
+                self._scopes[node] = parent if is_scope else self._scopes[parent]
                 self._add(node, prefix, in_function)
 
     def _add(self, node: ast.AST, prefix: str, in_function: bool) -> None:
@@ -89,6 +96,7 @@ class SyntaxIndex:
             defaults = _defaults(node.args).values() if isinstance(node, FUNCTIONS) else ()
             self._in_function.update([node, *decorators, *defaults])
         if isinstance(node, FUNCTIONS):
+            self._scopes.update(dict.fromkeys(_defaults(node.args).values(), node))
             self.functions.setdefault(prefix + node.name, []).append(node)
             self._add_children(node, f"{prefix}{node.name}.<locals>.", in_function=True)
         elif isinstance(node, ast.ClassDef):

@@ -7,6 +7,7 @@ import copy
 from collections.abc import Iterator
 
 from .edits import Edit, called_name
+from .equivalents import has_only_equivalent_breaks
 from .expressions import CRUDE, SHARP, Expressions, Mutation, is_none, swap
 from .locate import FUNCTIONS, Located, Target, is_clause
 
@@ -18,6 +19,8 @@ _ALTERS_SCOPE = (ast.Yield, ast.YieldFrom, ast.Await, ast.NamedExpr)
 
 
 def mutations_of(found: Located, target: Target) -> list[Mutation]:
+    if has_only_equivalent_breaks(found, target):
+        return []
     expressions = Expressions(found.node)
     if found.other and target["opens_path"]:
         choices = [each for each in Edit(found.other, found.node).new_choices if not expressions.is_wording(each)]
@@ -29,7 +32,7 @@ def mutations_of(found: Located, target: Target) -> list[Mutation]:
     if not isinstance(found.node, ast.expr):
         return list(_of_statement(found.node, expressions))
     if target["kind"] == "default":
-        return list(expressions.of_value(found.node, variants=3))
+        return list(expressions.of_named_value(found.node, target["name"]))
     call = found.node if isinstance(found.node, ast.Call) else ast.Call(found.node, [], [])
     return [] if called_name(call) in _TRANSPARENT else [swap(found.node, "lambda undecorated: undecorated", SHARP)]
 
@@ -76,7 +79,8 @@ def _of_statement(node: ast.AST, expressions: Expressions) -> Iterator[Mutation]
     if isinstance(node, ast.Return):
         yield from _of_return(node, expressions)
     elif isinstance(node, (ast.Assign, ast.AnnAssign)) and node.value:
-        yield from expressions.of_value(node.value, variants=3)
+        first, *_ = node.targets if isinstance(node, ast.Assign) else [node.target]
+        yield from expressions.of_named_value(node.value, ast.unparse(first))
     elif isinstance(node, ast.AugAssign):
         yield drop
         yield Mutation("wrong", node.value, SHARP, variants=2)
