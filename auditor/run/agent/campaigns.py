@@ -8,7 +8,6 @@ import json
 import sys
 from collections.abc import Callable
 from time import monotonic
-from typing import Any
 
 from .channel import emit, portable
 from .choices import Recorder, Replayer, TooManyDraws, shrink
@@ -30,8 +29,8 @@ class Sampler:
         self.measure = measure  # count the rejections, rather than stop at the first
         self.trials = self.rejected = 0
         self.error: str | None = None
-        self.first: Any = None
-        self.smallest: Any = None
+        self.first: object = None
+        self.smallest: object = None
         self._last_heard = monotonic()
 
     @property
@@ -42,7 +41,7 @@ class Sampler:
     def is_over(self) -> bool:
         return self.trials >= self.budget or self.rejected == self.enough or self.found or self.error is not None
 
-    def stops_at(self, payload: Any) -> bool:
+    def stops_at(self, payload: object) -> bool:
         """Try a sample: one of the budget's, or after a counterexample a smaller candidate."""
         if self.is_over and not self.found:
             return False
@@ -58,7 +57,7 @@ class Sampler:
             return True
         return False
 
-    def _count(self, answer: Answer, payload: Any) -> None:
+    def _count(self, answer: Answer, payload: object) -> None:
         self.trials += 1
         if answer.word == "reject":
             self.rejected += 1
@@ -67,10 +66,10 @@ class Sampler:
             self.error = f"{answer.why} on the sample {_show(payload)['text']}"
 
 
-def run_campaign(subject: LoadedCheck, seed: int, budget: int, measure: bool) -> dict[str, Any]:
+def run_campaign(subject: LoadedCheck, seed: int, budget: int, measure: bool) -> dict[str, object]:
     campaign = Sampler(subject, budget, measure)
     _sample(campaign, seed)
-    result: dict[str, Any] = {"trials": campaign.trials, "rejected": campaign.rejected, "error": campaign.error}
+    result: dict[str, object] = {"trials": campaign.trials, "rejected": campaign.rejected, "error": campaign.error}
     if campaign.found:
         result["answers"] = subject.probe(lambda: _copy(campaign.smallest))
         result["first"] = _show(campaign.first)
@@ -86,14 +85,16 @@ def count_rejections(subject: LoadedCheck, seed: int, budget: int) -> int:
 
 
 def _sample(campaign: Sampler, seed: int) -> None:
-    strategy = _strategy_of(campaign.subject.generate)
-    if strategy is None:
-        _sample_function(campaign, campaign.subject.generate, seed)
-    else:
+    generate = campaign.subject.generate
+    if (strategy := _strategy_of(generate)) is not None:
         _sample_strategy(campaign, strategy, seed)
+    elif callable(generate):
+        _sample_function(campaign, generate, seed)
+    else:
+        raise TypeError(f"generate is a {type(generate).__name__}, which is neither a function nor a strategy")
 
 
-def _strategy_of(generate: Any) -> Any:
+def _strategy_of(generate: object) -> object:
     """`generate` as a Hypothesis strategy, if it is one, or makes one as `@composite` does."""
     strategies = sys.modules.get("hypothesis.strategies")
     if strategies is None:
@@ -103,7 +104,7 @@ def _strategy_of(generate: Any) -> Any:
     return generate if isinstance(generate, strategies.SearchStrategy) else None
 
 
-def _sample_function(campaign: Sampler, generate: Callable[[Any], Any], seed: int) -> None:
+def _sample_function(campaign: Sampler, generate: Callable[[object], object], seed: int) -> None:
     source = Recorder(seed)
     while not campaign.is_over:
         source.draws.clear()
@@ -123,10 +124,10 @@ def _sample_function(campaign: Sampler, generate: Callable[[Any], Any], seed: in
         shrink(source.draws, still_fails)
 
 
-def _sample_strategy(campaign: Sampler, strategy: Any, seed: int) -> None:
-    hypothesis: Any = sys.modules["hypothesis"]
+def _sample_strategy(campaign: Sampler, strategy: object, seed: int) -> None:
+    hypothesis = sys.modules["hypothesis"]
 
-    def sample(payload: Any) -> None:
+    def sample(payload: object) -> None:
         campaign.subject.reset()
         if campaign.stops_at(payload):
             raise Found
@@ -147,14 +148,14 @@ def _sample_strategy(campaign: Sampler, strategy: Any, seed: int) -> None:
                 raise
 
 
-def _copy(payload: Any) -> Any:
+def _copy(payload: object) -> object:
     try:
         return copy.deepcopy(payload)
     except Exception:
         return payload
 
 
-def _show(payload: Any) -> dict[str, Any]:
+def _show(payload: object) -> dict[str, object]:
     try:
         return {"text": json.dumps(payload, allow_nan=False), "is_json": True}
     except (TypeError, ValueError):

@@ -25,6 +25,48 @@ class Order(TypedDict):
     replaces: str | None  # a data file, whose broken text is the file "data" in the folder
 
 
+class Spec(TypedDict):
+    """One property to probe."""
+
+    id: str
+    check: str
+    generate: str | None
+    reset: str | None
+    payloads: list[object]
+    expected: list[str]  # in a trial, the answer to each payload
+    seed: int
+    budget: int
+    repeats: int
+    measure: bool
+
+
+class Job(TypedDict):
+    scratch: str
+    folder: str  # this job's own
+    tree: str
+    side: str  # "head" or "base"
+    checkout: str
+    homes: dict[str, list[str]]  # each outermost module or regular package -> the folders that hold it
+    roots: list[str]  # for `sys.path`
+    changed: list[str]
+    clients: list[str]  # the modules of model clients
+    jobs: int  # how many trials may run at once
+    switches: bool  # compile the changed files with their breaks
+    serves: bool  # stay to serve trials
+    idle: bool  # and run nothing else
+    django: dict[str, str] | None
+    # Only for pytest:
+    files: list[str] | None  # to collect; None for all
+    other_roots: list[str]
+    max_cases: int | None
+    docstrings: dict[str, dict[str, str]]  # path -> qualname -> text
+    hidden_variables: list[str]
+    serial: bool  # turn xdist off
+    # Only for probes:
+    properties: list[Spec]
+    call_limit: float
+
+
 def read_when_ready(path: str) -> Any:
     """The auditor holds a lock on a file until it has decided what the file says."""
     with FileIO(path) as file:
@@ -32,7 +74,7 @@ def read_when_ready(path: str) -> Any:
         return loads(file.readall())
 
 
-job: dict[str, Any] = read_when_ready(os.environ[JOB_VARIABLE])
+job: Job = read_when_ready(os.environ[JOB_VARIABLE])
 _order: Order | None = None
 _events = -1
 

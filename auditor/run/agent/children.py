@@ -38,7 +38,7 @@ def install() -> None:
             options["env"] = _with_agent(environment)
         start(process, args, *more, **options)
 
-    type.__setattr__(subprocess.Popen, "__init__", start_with_agent)
+    setattr(subprocess.Popen, "__init__", start_with_agent)  # noqa: B010
 
 
 def _is_ours(program: object, environment: Mapping[str, str]) -> bool:

@@ -13,10 +13,10 @@ import pytest
 from .channel import job
 
 
-def choose_settings() -> None:
+def choose_settings(module: str, folder: str) -> None:
     """Before pytest starts, since pytest-django reads the variable early."""
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", job["django"]["settings"])
-    sys.path.append(os.path.join(job["tree"], job["django"]["folder"]))
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", module)
+    sys.path.append(os.path.join(job["tree"], folder))
 
 
 def _is_needed(config: pytest.Config) -> bool:

@@ -12,7 +12,7 @@ from .channel import emit, job
 
 _TREE = job["tree"] + "/"
 BOOT = os.path.dirname(os.path.dirname(__file__))
-_HOMES: dict[str, list[str]] = job["homes"]  # each outermost module or regular package -> the folders that hold it
+_HOMES = job["homes"]
 _INSIDE = tuple(name + "." for name in _HOMES)
 _seen: set[str] = set()
 _count = 0

@@ -44,7 +44,7 @@ def install() -> None:
     def get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
         return switched_code(os.path.abspath(loader.path)) or plain_code(loader, name)
 
-    SourceFileLoader.get_code = get_code  # type: ignore[method-assign, assignment]
+    setattr(SourceFileLoader, "get_code", get_code)  # noqa: B010
 
 
 def note_executed(code: object) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import gc
 from collections.abc import Generator
-from typing import Any
+from typing import Protocol
 
 import pytest
 
@@ -12,7 +12,16 @@ from . import forking, imports, seeding, sharing, trials
 from .case_ids import without_parameters
 from .channel import Order, emit, job, order, read_when_ready
 
-Wrapper = Generator[None, Any, None]
+
+class Outcome(Protocol):
+    """What pluggy sends to a hook's wrapper. Its class has had several names."""
+
+    excinfo: object
+
+    def get_result(self) -> pytest.TestReport: ...
+
+
+Wrapper = Generator[None, Outcome, None]
 
 COLLECTING_THRESHOLD = 200_000
 

@@ -7,7 +7,6 @@ import os
 import time
 from collections import Counter
 from pathlib import Path
-from typing import Any
 
 import pytest
 
@@ -63,9 +62,9 @@ def pytest_ignore_collect(collection_path: Path) -> bool | None:
     return True
 
 
-def pytest_collectstart(collector: Any) -> None:
+def pytest_collectstart(collector: pytest.Collector) -> None:
     """A doctest in production code is a test, so it too comes from the base."""
-    if type(collector).__name__ == "DoctestModule":
+    if isinstance(collector, pytest.Module) and type(collector).__name__ == "DoctestModule":
         for qualname, text in job["docstrings"].get(case_id(collector.nodeid), {}).items():
             with contextlib.suppress(Exception):  # If it is gone or can't be imported, it is reported as not run.
                 owner = collector.obj
@@ -106,8 +105,11 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
             items.pop()
     left_out = set(plan["leave_out"])
     items[:] = [item for item in items if cases[item] not in left_out and not is_among(cases[item], left_out)]
+    has_chosen_seed = config.getoption("hypothesis_seed", None) is not None
     for item in items:
-        seeding.prepare(item, next(filter(None, map(plan["campaigns"].get, holders(cases[item]))), None))
+        seeding.prepare(
+            item, has_chosen_seed, next(filter(None, map(plan["campaigns"].get, holders(cases[item]))), None)
+        )
     loops.by_case.update({cases[item]: item for item in items})
     emit("selected", cases=[cases[item] for item in items])
 
@@ -150,7 +152,7 @@ def pytest_runtest_logreport(report: pytest.TestReport) -> None:
 
 
 @pytest.hookimpl(tryfirst=True)
-def pytest_runtest_call(item: Any) -> None:
+def pytest_runtest_call(item: pytest.Item) -> None:
     """pytest sets its variables just before `runtest`, so they have to be hidden inside it."""
     runtest = item.runtest
 
@@ -160,11 +162,11 @@ def pytest_runtest_call(item: Any) -> None:
         runtest()
 
     if job["hidden_variables"]:
-        item.runtest = incognito
+        vars(item)["runtest"] = incognito
 
 
 @pytest.hookimpl(hookwrapper=True)
-def pytest_fixture_setup(fixturedef: Any) -> Wrapper:
+def pytest_fixture_setup(fixturedef: pytest.FixtureDef[object]) -> Wrapper:
     """A shared fixture runs once, for all the tests that use it."""
     if fixturedef.scope == "function":
         yield

@@ -9,11 +9,10 @@ import importlib
 import os
 import signal
 import time
-from typing import Any
 
 from . import children, tracing, trials
 from .campaigns import count_rejections, run_campaign
-from .channel import Order, emit, job, read_when_ready
+from .channel import Order, Spec, emit, job, read_when_ready
 from .subject import LoadedCheck, describe
 
 # Slow to import and free of the project's state, so all the properties can share them.
@@ -43,7 +42,7 @@ def main() -> None:
     emit("done")
 
 
-def _source_of(spec: dict[str, Any]) -> bytes:
+def _source_of(spec: Spec) -> bytes:
     sources = []
     for reference in filter(None, (spec["check"], spec["generate"])):
         with contextlib.suppress(OSError), open(reference.partition("::")[0], "rb") as file:
@@ -51,7 +50,7 @@ def _source_of(spec: dict[str, Any]) -> bytes:
     return b"".join(sources)
 
 
-def _examine(spec: dict[str, Any]) -> None:
+def _examine(spec: Spec) -> None:
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
     tracing.act(None)
     error, began = None, time.monotonic()
@@ -90,7 +89,7 @@ def _try(order: Order) -> None:
             return
 
 
-def _first_surprise(spec: dict[str, Any]) -> str | None:
+def _first_surprise(spec: Spec) -> str | None:
     subject = LoadedCheck(spec)
     tracing.act(spec["id"])
     surprise = None

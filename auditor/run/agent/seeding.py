@@ -5,25 +5,25 @@ from __future__ import annotations
 import contextlib
 import functools
 import inspect
-from collections.abc import Iterator
+import sys
+from collections.abc import Awaitable, Callable, Iterator
 from typing import Any
 
 # The Hypothesis settings under which only the seed and the budget decide a campaign.
-REPEATABLE: dict[str, Any] = {"derandomize": False, "database": None, "deadline": None, "report_multiple_bugs": False}
+REPEATABLE = {"derandomize": False, "database": None, "deadline": None, "report_multiple_bugs": False}
 
 _passes: list[bool] = []
 
 
-def prepare(item: Any, campaign: dict[str, int] | None) -> None:
+def prepare(item: object, has_chosen_seed: bool, campaign: dict[str, int] | None) -> None:
     function = getattr(item, "obj", None)
-    test: Any = getattr(function, "__func__", function)
+    test: Any = getattr(function, "__func__", function)  # Hypothesis has no type for its tests.
     if not getattr(test, "is_hypothesis_test", False) or not hasattr(test, "hypothesis"):
         return
-    import hypothesis
-
+    hypothesis = sys.modules["hypothesis"]
     if campaign is None:
-        chosen_seeds = (test._hypothesis_internal_use_seed, item.config.getoption("hypothesis_seed", None))
-        if chosen_seeds == (None, None) and not test._hypothesis_internal_use_settings.derandomize:
+        has_chosen_seed |= test._hypothesis_internal_use_seed is not None
+        if not has_chosen_seed and not test._hypothesis_internal_use_settings.derandomize:
             hypothesis.seed(0)(test)
         return
     hypothesis.seed(campaign["seed"])(test)
@@ -48,17 +48,19 @@ def stop_at_first_failure(item: object) -> None:
         vars(test)["_hypothesis_internal_use_settings"] = quick
 
 
-def _counted(inner: Any) -> Any:
-    def plain(*args: Any, **keywords: Any) -> Any:
+def _counted(inner: Callable[..., Awaitable[object]]) -> Callable[..., object]:
+    """`inner` may be a plain function too."""
+
+    def plain(*args: object, **keywords: object) -> object:
         with _trial():
             return inner(*args, **keywords)
 
-    async def awaited(*args: Any, **keywords: Any) -> Any:
+    async def awaited(*args: object, **keywords: object) -> object:
         with _trial():
             return await inner(*args, **keywords)
 
-    counted: Any = functools.wraps(inner)(awaited if inspect.iscoroutinefunction(inner) else plain)
-    counted.counts_trials = True
+    counted = functools.wraps(inner)(awaited if inspect.iscoroutinefunction(inner) else plain)
+    vars(counted)["counts_trials"] = True
     return counted
 
 

@@ -26,12 +26,13 @@ def main() -> None:
 
 
 def _collect_and_try(order: Order) -> None:
-    job.update(files=sorted({case.partition("::")[0] for case in order["cases"]}), serial=True)
+    job["files"] = sorted({case.partition("::")[0] for case in order["cases"]})
+    job["serial"] = True
     _run_pytest()
 
 
 def _run_pytest() -> int:
-    if job["django"]:
-        django_support.choose_settings()
+    if django := job["django"]:
+        django_support.choose_settings(django["settings"], django["folder"])
     # Named in an argument, which xdist hands to its workers but a pytest that a test starts does not inherit.
     return pytest.main(["-p", "_auditor_agent.plugin", f"--rootdir={os.getcwd()}", *sys.argv[1:]])

@@ -13,7 +13,7 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from .channel import emit, job, portable
+from .channel import Spec, emit, job, portable
 
 MAX_WHY = 1000
 IMPORT_ALLOWANCE = 3  # in time limits
@@ -25,14 +25,14 @@ class Answer(NamedTuple):
 
 
 class LoadedCheck:
-    def __init__(self, spec: dict[str, Any]) -> None:
-        self.id: str = spec["id"]
-        self._repeats: int = spec["repeats"]
+    def __init__(self, spec: Spec) -> None:
+        self.id = spec["id"]
+        self._repeats = spec["repeats"]
         self._modules: dict[str, ModuleType] = {}
         self._states: list[str] = []
         _allow_time(IMPORT_ALLOWANCE)
-        self._check = self._load(spec["check"])
-        self.generate = spec["generate"] and self._load(spec["generate"])
+        self._check: Callable[[object], object] = self._load(spec["check"])
+        self.generate: object = self._load(spec["generate"]) if spec["generate"] else None
         beside = next((module.reset for module in self._modules.values() if hasattr(module, "reset")), None)
         self._reset = self._load(spec["reset"]) if spec["reset"] else beside
 
@@ -45,7 +45,7 @@ class LoadedCheck:
                 if len(self._states) == 2:
                     emit("leak", property=self.id, states=[portable(each)[:MAX_WHY] for each in self._states])
 
-    def answer(self, payload: Any) -> Answer:
+    def answer(self, payload: object) -> Answer:
         """Call `reset` first."""
         _allow_time()
         try:
@@ -55,7 +55,7 @@ class LoadedCheck:
         except BaseException as error:
             return Answer("error", describe(error))
 
-    def probe(self, make_payload: Callable[[], Any]) -> list[Answer]:
+    def probe(self, make_payload: Callable[[], object]) -> list[Answer]:
         """Each repeat gets a payload of its own, since the code under test may change it."""
         answers = []
         for _ in range(self._repeats):
@@ -64,6 +64,7 @@ class LoadedCheck:
         return answers
 
     def _load(self, reference: str) -> Any:
+        """Whatever the project has under that name."""
         path, _, name = reference.partition("::")
         if path not in self._modules:
             self._modules[path] = _import_file(os.path.join(job["tree"], path))
@@ -82,11 +83,10 @@ def describe(error: BaseException) -> str:
     return portable(traceback.format_exception_only(type(error), error)[-1].strip()[:MAX_WHY] + where)
 
 
-def _read(result: Any) -> Answer:
+def _read(result: object) -> Answer:
     if result is None:
         return Answer("admit")
-    is_pair = isinstance(result, tuple) and len(result) == 2
-    verdict, why = result if is_pair else (result, "")
+    verdict, why = result if isinstance(result, tuple) and len(result) == 2 else (result, "")
     # These are true without having checked anything.
     if isinstance(verdict, tuple) or inspect.isgenerator(verdict) or inspect.isawaitable(verdict):
         raise TypeError(f"check returned a {type(verdict).__name__}, which is neither true nor false")

@@ -13,12 +13,29 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Protocol, TypedDict
 
 import pytest
 
 BUCKETS = ("A", "B", "C", "D")
 VOTING_BUCKETS = ("A", "B")
+
+
+class Row(TypedDict):
+    bucket: str
+    votes: bool
+    frozen: bool
+
+
+class Report(TypedDict):
+    verdict: str
+    tests: dict[str, Row]
+
+
+class Worker(Protocol):
+    """One of xdist's."""
+
+    workerinput: dict[str, object]
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -37,7 +54,7 @@ def pytest_configure(config: pytest.Config) -> None:
     config.pluginmanager.register(Selection(from_controller or _load_report(config), buckets))
 
 
-def _load_report(config: pytest.Config) -> dict[str, Any]:
+def _load_report(config: pytest.Config) -> Report:
     path = config.getoption("auditor_report")
     try:
         report = json.loads(Path(path).read_text(encoding="utf-8-sig") if path else _check(config))
@@ -60,7 +77,7 @@ def _check(config: pytest.Config) -> bytes:
 
 
 class Selection:
-    def __init__(self, report: dict[str, Any], buckets: set[str] | None) -> None:
+    def __init__(self, report: Report, buckets: set[str] | None) -> None:
         self._report = report
         self._buckets = buckets
 
@@ -68,7 +85,7 @@ class Selection:
         return f"auditor: the patch is {self._report['verdict']}"
 
     @pytest.hookimpl(optionalhook=True)
-    def pytest_configure_node(self, node: Any) -> None:
+    def pytest_configure_node(self, node: Worker) -> None:
         node.workerinput["auditor_report"] = self._report
 
     @pytest.hookimpl(trylast=True)
@@ -89,7 +106,7 @@ class Selection:
         config.hook.pytest_deselected(items=dropped)
         items[:] = kept
 
-    def _wants(self, row: dict[str, Any] | None) -> bool:
+    def _wants(self, row: Row | None) -> bool:
         """A test that the audit did not see may be a voter, so it runs with them. So does a frozen one."""
         if self._buckets is None:
             return True

@@ -3,7 +3,6 @@
 import signal
 import time
 from collections.abc import Sequence
-from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -25,7 +24,7 @@ class Request(Struct, frozen=True, kw_only=True):
     check: str | None
     generate: str | None
     reset: str | None
-    payloads: list[Any]
+    payloads: list[object]
     expected: list[str] = []  # in a trial, the answer to each: "admit" or "reject"
     seed: int
     budget: int

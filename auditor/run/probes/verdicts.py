@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator
-from typing import Any
 
 from msgspec.structs import replace
 
@@ -44,7 +43,7 @@ def failures_on_one_tree(ledger: Ledger, seen: Observation) -> list[PropertyFail
     return [failure for failure in found if failure]
 
 
-def counterexamples(seen: Observation) -> list[Any]:
+def counterexamples(seen: Observation) -> list[object]:
     """As found and as shrunk, if they can be sent to the other tree."""
     samples = [seen.sampled.first, seen.sampled.smallest] if seen.sampled else [None]
     payloads = [json.loads(sample.text) for sample in samples if sample and sample.is_json]

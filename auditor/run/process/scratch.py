@@ -11,7 +11,7 @@ import threading
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from types import FrameType
 
 from auditor.errors import AuditError
 from auditor.git.failures import MissingObject
@@ -43,7 +43,7 @@ def scratch_folder(stop_processes: Callable[[], None]) -> Iterator[Path]:
 
 
 @contextlib.contextmanager
-def _on_signals(handler: Any) -> Iterator[None]:
+def _on_signals(handler: Callable[[int, FrameType | None], object] | signal.Handlers) -> Iterator[None]:
     numbers = _ENDING_SIGNALS if threading.current_thread() is threading.main_thread() else ()
     # One that is already ignored, as under nohup, stays so.
     before = {
