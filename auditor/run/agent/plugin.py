@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import os
 import time
-from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -23,6 +22,7 @@ _WANTED_FOLDERS = {str(folder) for path in _WANTED or () for folder in Path(path
 
 _USUALLY_DISTRIBUTED = pytest.StashKey[bool]()
 
+_oversized: set[str] = set()
 _reports: list[pytest.TestReport] = []
 _ran_in_fixture: dict[str, tracing.Points] = {}
 
@@ -73,6 +73,16 @@ def pytest_collectstart(collector: pytest.Collector) -> None:
                 getattr(owner, "__func__", owner).__doc__ = text
 
 
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> Wrapper:
+    """Making the items of a stress test can take longer than running all the others."""
+    yield
+    if job["max_cases"] is not None and len(metafunc._calls) > job["max_cases"]:
+        metafunc._calls.clear()
+        _oversized.add(test := case_id(metafunc.definition.nodeid))
+        emit("oversized", id=test)
+
+
 def pytest_collectreport(report: pytest.CollectReport) -> None:
     if report.passed:
         emit("alive")
@@ -91,9 +101,7 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
     elif plan["until"] is not None and config.stash.get(_USUALLY_DISTRIBUTED, False):  # There is no order to keep.
         plan["only"] = plan["until"]
     cases = {item: case_id(item.nodeid) for item in items}
-    if job["max_cases"] is not None:
-        sizes = Counter(map(without_parameters, cases.values()))
-        items[:] = [item for item in items if sizes[without_parameters(cases[item])] <= job["max_cases"]]
+    items[:] = [item for item in items if cases[item] not in _oversized]
     if plan["only"] is not None:
         only, present = set(plan["only"]), set(cases.values())
         # A parameter's id may come from production code, so a case that is not here stands for its whole test.

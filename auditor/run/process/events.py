@@ -96,6 +96,12 @@ class Selected(AgentEvent, frozen=True):
     cases: list[str]
 
 
+class Oversized(AgentEvent, frozen=True):
+    """A test was left out for having too many cases."""
+
+    id: str
+
+
 class Started(AgentEvent, frozen=True):
     id: str
 
@@ -152,7 +158,7 @@ class Ended(AgentEvent, frozen=True):
 
 Common = Alive | Done | Imported | Ran | Unseen | Switched | Serving | Waiting | Resumed
 FromTrials = Placed | Broke | Exited
-FromPytest = Selected | Started | Finished | Uncollected | Paused
+FromPytest = Selected | Oversized | Started | Finished | Uncollected | Paused
 FromProbes = Answered | Leak | Sampled | Examined | Ended
 
 decode_event = Decoder(Common | FromPytest | FromProbes | FromTrials).decode

@@ -51,6 +51,7 @@ class PassOutcomes:
         self.cases: dict[str, Finished] = {}
         self.uncollected: dict[str, Finished] = {}  # by folder, file or class; "" is the repository
         self.selected: dict[str, None] = {}
+        self.oversized: set[str] = set()  # tests that were left out for having too many cases
         self.trace = Executed()
         self.passed: dict[str, list[PassedCase]] = {}  # by test
         self.has_skips = False  # or expected failures
@@ -102,7 +103,7 @@ class PassOutcomes:
         merged.selected = {case: None for case in self.selected if plain_test_id(case) not in other.by_test}
         merged.cases = {case: result for case, result in self.cases.items() if case in merged.selected} | other.cases
         merged.trace.by_actor = self.trace.by_actor | other.trace.by_actor
-        merged.passed = self.passed | other.passed
+        merged.passed, merged.oversized = self.passed | other.passed, self.oversized
         return merged
 
     def why_uncollected(self, test: str) -> Finished | None:

@@ -87,6 +87,8 @@ class PytestSession:
             case events.Selected():
                 self._selected = event.cases
                 outcomes.selected |= dict.fromkeys(event.cases)
+            case events.Oversized():
+                outcomes.oversized.add(event.id)
             case events.Ran():
                 outcomes.trace.note(event)
             case events.Serving():

@@ -121,7 +121,8 @@ def _roll(outcomes: PassOutcomes, plan: Plan, expected: Set[str]) -> list[str]:
 
 def _suspects(outcomes: PassOutcomes, tests: list[str]) -> dict[str, Finished]:
     blameless = ("passed", "xpassed", "not run") if outcomes.cut_short else ("passed", "xpassed")
-    results = (result for test in tests for result in _telling(outcomes.of_test(test)))
+    left_out = outcomes.oversized - outcomes.by_test.keys()
+    results = (result for test in tests if test not in left_out for result in _telling(outcomes.of_test(test)))
     return {result.id: result for result in results if result.outcome not in blameless}
 
 
