@@ -29,7 +29,7 @@ class Voters:
 
     def begin(self, ledgered: Mapping[str, Vote]) -> None:
         """The ledgers' tests have voted already. They run again in their places, since the order can matter."""
-        left_out = {test for test, vote in ledgered.items() if vote.failure or self._is_outdated(test)}
+        left_out = {test for test, vote in ledgered.items() if not self._runs_again(test, vote)}
         left_out |= excused_tests(self._patch)
         only = None if self._only is None else sorted(self._only - left_out)
         self._plan, self._ledgered = Plan(only=only, leave_out=sorted(left_out)), ledgered
@@ -45,9 +45,11 @@ class Voters:
         news = {test: vote for test, vote in tally.votes.items() if test not in self._ledgered or vote.failure}
         return Tally(news, tally.cut_short)
 
-    def _is_outdated(self, test: str) -> bool:
+    def _runs_again(self, test: str, vote: Vote) -> bool:
+        """Not if it has failed, ran as a campaign, or has a newer text on the target."""
         revisions, path = self._patch.revisions, file_of(test)
-        return revisions.base.files.get(path) != revisions.target.files.get(path)
+        is_current = revisions.base.files.get(path) == revisions.target.files.get(path)
+        return is_current and not vote.failure and not any(case.trials for case in vote.cases)
 
 
 def excused_tests(patch: Patch) -> frozenset[str]:
