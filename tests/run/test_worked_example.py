@@ -1,14 +1,8 @@
-"""The example in docs/witnesses.md gives the output that it shows."""
+"""The example in docs/witnesses.md gives the output that it shows. A line of three dots stands for any lines."""
 
 import re
 
 from support import ROOT
-
-
-def plain(output):
-    """Without what differs between machines and runs: commit ids, the fingerprint and the interpreter."""
-    output = re.sub(r"Ran with Python .*?\)\.", "Ran with Python.", output, flags=re.DOTALL)
-    return re.sub(r"\b[0-9a-f]{8,}\b", "<id>", output)
 
 
 def test_the_worked_example_is_true(repo):
@@ -18,4 +12,5 @@ def test_the_worked_example_is_true(repo):
     repo.commit(dict([code, check]))
     repo.commit({ledger[0]: ledger[1].replace("5d1e0c7a", "<short:0>")})
     repo.patch(dict([patch]))
-    assert plain(repo.run(*command.split()).stdout) == plain(shown)
+    pattern = ".*".join(map(re.escape, shown.split("...\n")))
+    assert re.fullmatch(pattern, repo.run(*command.split()).stdout, re.DOTALL)
