@@ -27,17 +27,20 @@ class NameMeanings:
         # An attribute's class is unknown, so a renamed member's name is replaced wherever it occurs, on both sides.
         self._attributes = {old.name: new.name for old, new in renames.items() if old.parent.qualname}
 
+    def at_head(self, symbol: Symbol) -> Symbol:
+        return self._symbols.get(symbol, symbol)
+
     def attribute(self, name: str) -> str:
         return self._attributes.get(name, name)
 
     def meaning(self, path: str, chain: Chain) -> tuple[object, ...]:
         """An unbound chain stands for itself."""
-        return tuple([self._identity(meaning) for meaning in self.project.meanings(path, chain)]) or chain
+        return tuple([self.identity(meaning) for meaning in self.project.meanings(path, chain)]) or chain
 
-    def _identity(self, meaning: Resolved) -> str | tuple[str, ...]:
+    def identity(self, meaning: Resolved) -> str | tuple[str, ...]:
         if meaning.symbol is None:
             return (meaning.external or "").replace("typing_extensions.", "typing.")
-        symbol = self._symbols.get(meaning.symbol, meaning.symbol)
+        symbol = self.at_head(meaning.symbol)
         return (symbol.path, symbol.qualname, *map(self.attribute, meaning.rest))
 
 

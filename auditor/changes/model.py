@@ -5,6 +5,8 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from auditor.project.symbol import Symbol
+from auditor.syntax.nodes import Call, Handler, With, WithItem
+from auditor.syntax.queries import final_name
 from auditor.syntax.tree import Node
 
 StatementKind = Literal["statement", "default", "decorator", "data"]
@@ -20,6 +22,14 @@ class Condition(NamedTuple):
 
 
 Path = tuple[Condition, ...]  # outermost first
+
+
+def suppressed(block: With) -> tuple[Handler, ...]:
+    """The handlers that `with suppress(...)` stands for."""
+    match block.items:
+        case [WithItem(manager=Call(function=function, args=errors))] if final_name(function) == "suppress":
+            return tuple([Handler(error, None, ()) for error in errors])
+    return ()
 
 
 class ChangedStatement(Struct, frozen=True, kw_only=True):

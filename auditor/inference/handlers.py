@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from auditor.changes.model import Condition
+from auditor.changes.model import Condition, suppressed
 from auditor.inference import operators
 from auditor.inference.branches import Arm, forget_assigned, fork
 from auditor.inference.classes import catches
@@ -10,8 +10,7 @@ from auditor.inference.expressions import look_at
 from auditor.inference.machine import Jump, Machine, Thrown
 from auditor.inference.targets import assign
 from auditor.inference.values import PLAIN, UNKNOWN, Double, Frame, Value
-from auditor.syntax.nodes import Call, Handler, Try, With
-from auditor.syntax.queries import final_name
+from auditor.syntax.nodes import Handler, Try, With
 
 
 def run_try(machine: Machine, node: Try, frame: Frame) -> None:
@@ -89,10 +88,8 @@ def _handle(machine: Machine, handler: Handler, error: Value, frame: Frame) -> N
 
 
 def run_with(machine: Machine, node: With, frame: Frame) -> None:
-    match node.items:
-        case [only] if isinstance(only.manager, Call) and final_name(only.manager.function) == "suppress":
-            handlers = tuple(Handler(each, None, ()) for each in only.manager.args)
-            return run_try(machine, Try(node.body, handlers, (), ()), frame)
+    if handlers := suppressed(node):
+        return run_try(machine, Try(node.body, handlers, (), ()), frame)
     managers = []
     for item in node.items:
         manager = machine.evaluate(item.manager, frame)

@@ -178,7 +178,7 @@ def sliced(machine: Machine, owner: Value, bounds: list[Value]) -> Value:
 def set_item(machine: Machine, owner: Value, key: Value, value: Value) -> None:
     if special(machine, owner, "__setitem__", key, value):
         return
-    if isinstance(owner, Table) and owner.entries is not None and isinstance(key, Key) and machine.can_overwrite(owner):
+    if isinstance(owner, Table) and owner.entries is not None and machine.can_overwrite(owner) and isinstance(key, Key):
         owner.entries[key] = value
     else:
         machine.unfollowed(Arguments.of(owner, value))

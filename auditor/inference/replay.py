@@ -27,6 +27,7 @@ class Replay:
         self._trace = trace
         self._terms = TermValues(machine, renames)
         self._scoped: dict[Symbol | str, With] = {}  # the patches that end with a block
+        self._turn: list[terms.Term] = []  # the steps of the loop that is under way, if its length is unknown
         self._expected = {
             id(expand(step)): check.claim.expected
             for check in trace.checks
@@ -42,6 +43,8 @@ class Replay:
                 self._end_patches_before(check.site, is_step=False)
                 with self._machine.uncertainly():
                     self._terms.look_at_all((check.claim, *(guard.term for guard in check.guards)))
+            if self._turn and not (step and _is_in_loop(step)):
+                self._take_another_turn()
             if step:
                 self._take(step)
         if waiting:
@@ -59,6 +62,7 @@ class Replay:
         if conditions:
             with machine.uncertainly():
                 self._terms.look_at_all((*conditions, step.term))
+            self._turn += [step.term] if _is_in_loop(step) else []
             return
         before = set(machine.patches)
         try:
@@ -72,6 +76,13 @@ class Replay:
         if expected := self._expected.get(id(step.term)):
             self._credit_raise(self._terms.look_at(expected), list(machine.raises))
 
+    def _take_another_turn(self) -> None:
+        """It sees the objects that the first turn changed."""
+        steps, self._turn = self._turn, []
+        for term in steps if self._machine.writes else ():
+            with self._machine.uncertainly():
+                self._terms.look_again_at(term)
+
     def _credit_raise(self, expected: Value, raises: list[PossibleRaise]) -> None:
         """Where only one `raise` can give what `pytest.raises` expects, the test takes the path to it."""
         paths = {each.path for each in raises if catches(self._machine, expected, each.error)}
@@ -84,3 +95,7 @@ class Replay:
             if site.origin and not any(node is site.origin for node in walk(block)):
                 del self._scoped[target], self._machine.patches[target]
                 self._machine.mocked -= {target} if is_step else set()
+
+
+def _is_in_loop(step: Step) -> bool:
+    return any(guard.kind == "over" for guard in step.guards)

@@ -64,6 +64,11 @@ class TermValues:
             self._values[id(term)] = self._work_out(term)
         return self._values[id(term)]
 
+    def look_again_at(self, step: Term) -> None:
+        """Carry out a call once more."""
+        if isinstance(call := expand(step), terms.CallTerm):
+            self._work_out(call)
+
     def _work_out(self, term: Term) -> Value:
         machine = self._machine
         match term:

@@ -22,7 +22,10 @@ _OTHER_FOLDER = re.compile(
     r"\..+|docs?([-_].+)?|documentation|(.+[-_])?examples?([-_].+)?|samples?|demos?|tutorials?|notebooks?|bench(marks?)?"
     r"|build|dist|venv|node_modules|site-packages|changelog(\.d)?"
 ).fullmatch
-_TOOL_FOLDERS = frozenset({"scripts", "script", "tools", "ci", "bin", "extra", "misc", "packaging", "release"})
+_TOOL_FOLDERS = frozenset(
+    {"scripts", "script", "tools", "ci", "bin", "extra", "misc", "packaging", "release"}
+    | {"profiler", "profiling", "fuzz", "fuzzer", "fuzzers", "fuzzing", "perf"}
+)
 _BUILD_SCRIPTS = frozenset(
     {"setup.py", "noxfile.py", "toxfile.py", "tasks.py", "fabfile.py", "dodo.py", "build.py", "hatch_build.py"}
     | {"pdm_build.py", "versioneer.py", "conanfile.py", "runtests.py", "run_tests.py"}

@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from auditor.changes.statements.facts import Fact, exclude_each_other, is_part_of_any
 from auditor.changes.statements.ordering import may_interfere
 from auditor.changes.statements.units import Unit
-from auditor.syntax.nodes import Assign, AugAssign, Keyword
+from auditor.syntax.nodes import Assign, AugAssign, Handler, If, Keyword
 from auditor.syntax.queries import walk
 from auditor.syntax.tree import SCALARS, Node, fields
 
@@ -28,6 +28,7 @@ class Alignment:
             partial(self._match_by, lambda unit: (unit.kind, unit.form, self._shared_facts(unit))),
             partial(self._match_by, lambda unit: (unit.kind, unit.form)),
             self._match_similar,
+            self._match_headers,
         )
         for match in steps:
             match()
@@ -127,6 +128,17 @@ class Alignment:
             if score >= _MIN_SIMILARITY and old not in taken and new not in self.origins:
                 self.origins[new] = old
                 taken.add(old)
+
+    def _match_headers(self) -> None:
+        """A new `if` is an edit of a removed `if` or handler whose statements it now leads to."""
+        added = {unit for unit in self.added if isinstance(unit.form, If)}
+        removed = {unit for unit in self.removed if isinstance(unit.form, (If, Handler))}
+        for new, old in list(self.origins.items()) if added and removed else ():
+            header, old_header = new.position.header, old.position.header
+            if header in added and old_header in removed:
+                self.origins[header] = old_header
+                added.remove(header)
+                removed.remove(old_header)
 
     def _similarity(self, old: Unit, new: Unit, ours: Counter[object], theirs: Counter[object]) -> float:
         """The share of their tokens that two units have in common, with a bonus for having the same job."""

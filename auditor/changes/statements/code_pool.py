@@ -46,6 +46,10 @@ class CodePool:
         self._own = Fragments(own, foreign=False)
         self._foreign = [fragments for fragments in foreign if fragments.forms]
 
+    @property
+    def is_empty(self) -> bool:
+        return not self._own.forms and not self._foreign
+
     def holds(self, form: Node) -> bool:
         """Whether a statement or expression is here, perhaps as part of a larger one."""
         return any(spelling in fragments.parts for fragments, spelling in self._spellings(form))

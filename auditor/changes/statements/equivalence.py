@@ -20,18 +20,22 @@ from auditor.syntax.nodes import (
     Expr,
     FormattedValue,
     FString,
+    IfExp,
+    Keyword,
     Name,
     Pair,
     Raise,
     SetDisplay,
+    Slice,
     TupleDisplay,
     UnaryOp,
 )
 from auditor.syntax.queries import walk
-from auditor.syntax.tree import NONE, Constant, Node, Singleton, Str, map_children, sort_key
+from auditor.syntax.tree import NONE, Constant, Int, Node, Singleton, Str, map_children, sort_key
 
 _MAX_TEMPORARIES = 6  # Putting each in the next one's place may multiply a statement's size.
 _NEGATED = {"==": "!=", "!=": "==", "in": "not in", "is": "is not"}
+_POSITIVE = {negative: positive for positive, negative in _NEGATED.items()}
 _MIRRORED = {">": "<", ">=": "<="}
 
 
@@ -60,10 +64,10 @@ def with_values(side: Side, form: Node) -> Node:
 
 def _by_position(side: Side, call: Call) -> Call:
     """A call of one of the project's functions, with as few arguments passed by name as can be."""
-    symbol = call.function.symbol if isinstance(call.function, GlobalName) else None
-    definition = side.project.definition(side.own_name(symbol)) if symbol else None
-    args, named = list(call.args), {each.name: each for each in call.keywords}
-    for parameter in definition.function.parameters[len(args) :] if definition and definition.function else ():
+    parameters = side.parameters(call.function)
+    defaults = {Keyword(each.name, each.default) for each in parameters if isinstance(each.default, Constant)}
+    args, named = list(call.args), {each.name: each for each in call.keywords if each not in defaults}
+    for parameter in parameters[len(args) :]:
         if parameter.kind != "either" or parameter.name not in named:
             break
         args.append(named.pop(parameter.name).value)
@@ -102,6 +106,14 @@ def plainly(form: Node) -> Node:
             return Compare(_MIRRORED[form.op], form.right, form.left)
         case Compare(op="==" | "!=", left=Constant()):
             return Compare(form.op, form.right, form.left)
+        case IfExp(test=UnaryOp(op="not", operand=test)):
+            return IfExp(test, form.otherwise, form.then)
+        case IfExp(test=Compare(op="!=" | "not in" | "is not" as op) as test):
+            return IfExp(replace(test, op=_POSITIVE[op]), form.otherwise, form.then)
+        case Slice(lower=Int(value=0), step=None):
+            return replace(form, lower=None)
+        case Call(keywords=(_, _, *_)):
+            return replace(form, keywords=tuple(sorted(form.keywords, key=sort_key)))
         case Raise():
             return Raise(form.exception, None)
         case AugAssign():

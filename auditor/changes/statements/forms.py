@@ -3,12 +3,14 @@
 from collections.abc import Mapping, Set
 from functools import cache
 
+from auditor.changes.canonical_code import NameMeanings
 from auditor.changes.statements.messages import without_wording
 from auditor.project.project import Project
 from auditor.project.symbol import Resolved, Symbol
-from auditor.syntax.nodes import Attribute, Call, Name
+from auditor.syntax.nodes import Attribute, Call, Name, Parameter
 from auditor.syntax.queries import dotted
 from auditor.syntax.tree import Constant, Node, map_children
+from auditor.syntax.uses import Chain
 
 
 class GlobalName(Node, frozen=True, tag="global name"):
@@ -19,37 +21,36 @@ class GlobalName(Node, frozen=True, tag="global name"):
     symbol: Symbol | None  # set if it is exactly one of the project's definitions; as at head, if it was renamed
 
 
-class Side:
+class Side(NameMeanings):
     """One revision's code, in head's names."""
 
     def __init__(self, project: Project, renames: Mapping[Symbol, Symbol]) -> None:
-        self.project = project
-        self._renames = renames
+        super().__init__(project, renames, is_base=True)
         self.global_name = cache(self._global_name)
         self._origins = {new: old for old, new in renames.items()}
-        self._attributes = {old.name: new.name for old, new in renames.items() if old.parent.qualname}
-
-    def attribute(self, name: str) -> str:
-        return self._attributes.get(name, name)
 
     def own_name(self, symbol: Symbol) -> Symbol:
         """What this revision calls a symbol of head's."""
         return self._origins.get(symbol, symbol)
 
-    def _global_name(self, path: str, chain: tuple[str, ...]) -> GlobalName:
+    def parameters(self, function: Node) -> tuple[Parameter, ...]:
+        """Empty unless the form names one of the project's functions."""
+        symbol = function.symbol if isinstance(function, GlobalName) else None
+        definition = self.project.definition(self.own_name(symbol)) if symbol else None
+        return definition.function.parameters if definition and definition.function else ()
+
+    def _global_name(self, path: str, chain: Chain) -> GlobalName:
         meanings = self.project.meanings(path, chain)
         spelled = "|".join(map(self._spell, meanings)) or ".".join(chain)
         owner, _, name = spelled.rpartition(".")
         match meanings:
             case [Resolved(symbol=Symbol() as symbol, rest=())]:
-                return GlobalName(owner, name, self._renames.get(symbol, symbol))
+                return GlobalName(owner, name, self.at_head(symbol))
         return GlobalName(owner, name, None)
 
     def _spell(self, meaning: Resolved) -> str:
-        if meaning.symbol is None:
-            return (meaning.external or "").replace("typing_extensions.", "typing.")
-        symbol = self._renames.get(meaning.symbol, meaning.symbol)
-        return ".".join((symbol.path, symbol.qualname, *map(self.attribute, meaning.rest)))
+        identity = self.identity(meaning)
+        return identity if isinstance(identity, str) else ".".join(identity)
 
 
 class FormMaker:

@@ -5,19 +5,24 @@ from collections.abc import Iterator, Mapping
 from auditor.changes.behaviour import Behaviour
 from auditor.changes.comparison import Change
 from auditor.changes.model import ChangedStatement
+from auditor.changes.statements.alignment import Alignment
 from auditor.changes.statements.code_pool import CodePool, Fragments
 from auditor.changes.statements.deletions import is_called_by_name, is_missed
-from auditor.changes.statements.forms import Side
-from auditor.changes.statements.loosening import is_loosened
+from auditor.changes.statements.forms import GlobalName, Side
+from auditor.changes.statements.loosening import Loosening
 from auditor.changes.statements.new_paths import NewPaths
 from auditor.changes.statements.removals import Removals
 from auditor.changes.statements.restatements import Restatements
 from auditor.changes.statements.symbol_edit import SymbolEdit
+from auditor.changes.statements.units import Unit
+from auditor.changes.statements.value_edits import alters_an_entry
 from auditor.project.project import Project
-from auditor.project.symbol import Symbol
-from auditor.syntax.nodes import If
+from auditor.project.symbol import Symbol, is_dunder
+from auditor.syntax.nodes import For, Raise, While
 from auditor.syntax.tree import Node
+from auditor.syntax.words import words_in
 
+_CONSTRUCTORS = ("__init__", "__new__", "__post_init__", "__attrs_post_init__", "__init_subclass__")
 _MAX_HELPER_DEPTH = 3  # calls between a symbol and a helper that its code is taken to have moved to
 
 
@@ -48,6 +53,7 @@ class _Lister:
         for symbol, helpers in self._helpers.items():
             for helper in helpers:
                 self._sources[helper].append(symbol)
+        self._all_left = CodePool((), list(self._left.values()))
         deleted = [self._edits[symbol] for symbol in code if changes[symbol] == "deleted"]
         self._deleted = Fragments((unit for edit in deleted for unit in edit.old.units), foreign=True)
 
@@ -68,6 +74,21 @@ class _Lister:
         """Whether a new method matters even with nothing in it, by taking the place of an inherited one."""
         return self._base.kind(symbol.parent) == "class" and is_called_by_name(self._head, symbol)
 
+    def _is_dormant(self, edit: SymbolEdit) -> bool:
+        """Whether it is an attribute or special method that an old class gains, and that no changed code mentions.
+
+        Old tests passed without it, so their using its class says nothing.
+        """
+        symbol = edit.new.symbol
+        if edit.old.headers or self._base.kind(symbol.parent) != "class" or symbol.name in _CONSTRUCTORS:
+            return False
+        if is_dunder(symbol.name) != (self._head.kind(symbol) == "function"):
+            return False
+        if symbol.parent in self._edits and self._edits[symbol.parent].alignment.left:  # It may have been inherited.
+            return False
+        others = (other.alignment for other in self._edits.values() if other is not edit)
+        return not any(symbol.name in words_in(unit.node) for each in others for unit in (*each.arrived, *each.left))
+
     def _helpers_of(self, symbol: Symbol) -> list[Symbol]:
         """The changed symbols that its new code uses, directly or through each other. Its code may have moved there."""
         helpers: set[Symbol] = set()
@@ -84,12 +105,15 @@ class _Lister:
         in_helpers = [self._arrived[helper] for helper in self._helpers[symbol]]
         new_helpers = {helper.name for helper in self._helpers[symbol] if not self._edits[helper].old.headers}
         restatements = Restatements(edit, CodePool(alignment.left, moved_out), new_helpers, CodePool((), in_helpers))
-        new_paths = NewPaths(alignment, restatements)
-        arrived = CodePool(alignment.arrived, in_helpers)
-        has_new_branch = any(isinstance(unit.form, If) for unit in alignment.added)
+        new_paths = NewPaths(alignment, restatements, self._all_left, self._is_dormant(edit))
+        loosened = Loosening(alignment, CodePool(alignment.arrived, in_helpers))
+        replaced = [unit for source in (symbol, *self._sources[symbol]) for unit in self._edits[source].alignment.left]
         for unit in alignment.new:
             origin = alignment.origins.get(unit)
-            if origin and not alignment.is_edited(unit) and not alignment.is_displaced(unit):
+            is_loosened = unit in loosened
+            if origin and not (alignment.is_edited(unit) or alignment.is_displaced(unit) or is_loosened):
+                continue
+            if not origin and _marks_a_dead_end(unit, alignment):
                 continue
             paths = new_paths.of(unit)
             has_moved_here = not origin and any(unit.form in source.forms for source in moved_out)
@@ -105,12 +129,12 @@ class _Lister:
                 name=unit.name,
                 base_path=edit.old.symbol.path if origin else None,
                 base_line=origin.lines.first if origin else None,
-                values_only=edit.values_only,
+                values_only=edit.values_only or alters_an_entry(unit.form, replaced),
                 node=unit.node,
                 conditions=unit.position.conditions,
                 new_paths=paths,
                 is_restatement=not paths and unit in restatements,
-                is_loosened=origin is not None and is_loosened(origin.form, unit.form, arrived, has_new_branch),
+                is_loosened=is_loosened,
             )
 
     def _headers(self, edit: SymbolEdit) -> Iterator[ChangedStatement]:
@@ -163,6 +187,14 @@ class _Lister:
             yield _whole(self._base, new, "deleted", removed)
         else:  # An exported name now leads to it.
             yield _whole(self._head, new, change)
+
+
+def _marks_a_dead_end(unit: Unit, alignment: Alignment) -> bool:
+    """Whether it is the `else: raise AssertionError` of a new loop, which says that the loop always breaks."""
+    match unit.form, unit.position.header:
+        case Raise(exception=GlobalName(name="AssertionError")), Unit(form=For() | While()) as loop:
+            return loop not in alignment.origins
+    return False
 
 
 def _whole(project: Project, symbol: Symbol, change: Change, part: Node | None = None) -> ChangedStatement:

@@ -1,6 +1,8 @@
 """Logging, and the wording of messages and help. Neither needs evidence."""
 
 import re
+from collections import Counter
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
@@ -17,6 +19,7 @@ from auditor.syntax.nodes import (
     FString,
     IfExp,
     Keyword,
+    Name,
     NamedExpr,
     Raise,
     Yield,
@@ -26,12 +29,13 @@ from auditor.syntax.queries import final_name, walk
 from auditor.syntax.tree import Node, Str, Tree
 
 _WORDING = Str("<wording>")
-_HOLD_MESSAGES = frozenset({Assert, Raise, Call, Keyword, Assign})
+_HOLD_MESSAGES = frozenset({Assert, Raise, Call, Assign})
 _LOGGER = re.compile(r"(?:.*_)?(?:log|logger|logging|loguru|structlog)", re.IGNORECASE).fullmatch
 _LOG_LEVELS = frozenset("trace debug info success warn warning error exception critical fatal log".split())
 _LOGGER_MAKERS = frozenset({"getLogger", "get_logger"})
 _PRINTERS = frozenset("print echo secho warn warn_explicit fail exit error prompt confirm".split())
 _EXCEPTION = re.compile(r"\w*(?:Error|Exception|Warning)").fullmatch
+_PLAIN_ERRORS = frozenset("AssertionError NotImplementedError RuntimeError TypeError ValueError".split())
 _PROSE_NAME = re.compile(
     r"(?:.*_)?(?:msg|message|help|help_text|short_help|usage|description|epilog|hint|reason|doc|metavar)", re.IGNORECASE
 ).fullmatch
@@ -53,6 +57,25 @@ def is_logging(statement: Node) -> bool:
     return False
 
 
+def only_for_messages(parts: Sequence[Node]) -> set[Node]:
+    """The assignments, among all the nodes of a function, whose values end up only in log lines and messages."""
+    aside = {part for part in parts if is_logging(part) or _raises_with_message(part)}
+    assignments = [part for part in parts if isinstance(part, Assign) and only_reads(part)] if aside else []
+    mentions = Counter(part for part in parts if isinstance(part, Name))
+    while aside:
+        logged = Counter(name for part in parts if part in aside for name in walk(part) if isinstance(name, Name))
+        unlogged = mentions - logged
+        found = {
+            each
+            for each in assignments
+            if all(isinstance(name, Name) and logged[name] and unlogged[name] == 1 for name in each.targets)
+        }
+        if found <= aside:
+            break
+        aside |= found
+    return aside.intersection(assignments)
+
+
 def only_reads(tree: Tree) -> bool:
     """Whether evaluating some expressions is known to have no effect."""
     for node in walk(tree):
@@ -71,16 +94,16 @@ def without_wording(node: Node) -> Node:
         case Assert():
             node = replace(node, message=None)
         case Raise(exception=error, cause=cause):  # The cause only words the traceback.
-            error = _with_any_message(error) if isinstance(error, Call) else error
+            error = _without_message(error) if isinstance(error, Call) else error
             node = replace(node, exception=error, cause=None if cause is None or only_reads(cause) else cause)
         case Call() if _EXCEPTION(final_name(node.function)):
             node = _with_any_message(node)
         case Call(args=(text, *others)) if final_name(node.function) in _PRINTERS and _is_prose(text):
             node = replace(node, args=(_with_fields_only(text), *others))
-        case Keyword(name=str(name)) if _PROSE_NAME(name) and _is_message(node.value):
-            node = Keyword(name, _WORDING)
         case Assign(targets=(target,)) if _PROSE_NAME(final_name(target)) and _is_prose(node.value):
             node = Assign(node.targets, _WORDING)
+    if isinstance(node, Call) and node.keywords:
+        return replace(node, keywords=tuple([each for each in node.keywords if not _is_help(each)]))
     return node
 
 
@@ -91,6 +114,31 @@ def _is_logger(receiver: Expr) -> bool:
         case Call(function=maker):
             return final_name(maker) in _LOGGER_MAKERS
     return _LOGGER(final_name(receiver)) is not None
+
+
+def _raises_with_message(node: Node) -> bool:
+    match node:
+        case Raise(exception=Call(function=function, args=(_,)) as error):
+            return _without_message(error) == function
+    return False
+
+
+def _is_help(keyword: Keyword) -> bool:
+    return bool(_PROSE_NAME(keyword.name or "")) and _is_message(keyword.value)
+
+
+def _without_message(error: Call) -> Expr:
+    """An exception that is given nothing but a message is the same as its bare class."""
+    match error:
+        case Call(args=(), keywords=()):
+            return error.function
+        case Call(args=(text,), keywords=()):
+            is_word = isinstance(text, Str) and text.value.isalpha() and not text.value.isupper()
+            is_only_shown = final_name(error.function) in _PLAIN_ERRORS and only_reads(text)
+            is_named = isinstance(text, Name) and _PROSE_NAME(text.id)
+            if is_word or is_only_shown or is_named or _is_prose(text):
+                return error.function
+    return _with_any_message(error)
 
 
 def _with_any_message(error: Call) -> Call:

@@ -2,29 +2,80 @@
 
 from collections.abc import Iterator
 
-from auditor.changes.model import Condition, Path
+from auditor.changes.model import Condition, Path, suppressed
 from auditor.changes.statements.alignment import Alignment
+from auditor.changes.statements.code_pool import CodePool
+from auditor.changes.statements.forms import GlobalName
+from auditor.changes.statements.messages import without_wording
 from auditor.changes.statements.restatements import Restatements
 from auditor.changes.statements.units import Unit
-from auditor.syntax.nodes import BoolOp, Compare, ForClause, Handler, If, IfExp, Name, UnaryOp
+from auditor.syntax.nodes import (
+    Assert,
+    Assign,
+    BoolOp,
+    Compare,
+    DictDisplay,
+    ForClause,
+    Handler,
+    If,
+    IfExp,
+    Name,
+    Raise,
+    UnaryOp,
+    With,
+)
+from auditor.syntax.queries import walk
 from auditor.syntax.tree import Constant, Node, children
 
 
 class NewPaths:
-    """For one symbol."""
+    """For one symbol. `left` is all the code that the patch removes, from anywhere.
 
-    def __init__(self, alignment: Alignment, restatements: Restatements) -> None:
+    A symbol `is_dormant` if it is new, and nothing in the patch makes use of it.
+    """
+
+    def __init__(self, alignment: Alignment, restatements: Restatements, left: CodePool, is_dormant: bool) -> None:
         self._alignment = alignment
         self._restatements = restatements
         self._old = restatements.old
+        self._left = left
+        self._is_dormant = is_dormant
 
     def of(self, unit: Unit) -> tuple[Path, ...]:
         conditions = unit.position.conditions
-        paths = [conditions] if self._is_new_in_a_branch(unit) else []
-        if isinstance(unit.form, Handler) and self._is_new(unit):
-            paths.append((*conditions, Condition(unit.node)))
-        paths += [(*conditions, choice) for choice in self._new_choices(unit.node, unit.form, is_test=False)]
-        return tuple(paths)
+        is_dormant = self._is_dormant and unit not in self._restatements
+        paths = [conditions] if is_dormant or self._is_new_in_a_branch(unit) else []
+        choices = [*self._new_ways_out(unit), *self._new_choices(unit, unit.node, unit.form, is_test=False)]
+        return (*paths, *((*conditions, choice) for choice in choices))
+
+    def _new_ways_out(self, unit: Unit) -> Iterator[Condition]:
+        """The ways on from a statement that no other statement need stand for."""
+        match unit.node:
+            case Handler() if self._is_new(unit):
+                yield Condition(unit.node)
+            case If(test=test) if self._is_new(unit):
+                yield from self._ways_round_a_guard(unit, test)
+            case With() as block if unit not in self._alignment.origins:
+                if not any(isinstance(old.form, Handler) for old in self._alignment.left):
+                    yield from map(Condition, suppressed(block))
+            case Assign(value=DictDisplay() as table) if unit in self._alignment.origins:
+                yield from self._new_entries(unit, table)
+
+    def _ways_round_a_guard(self, header: Unit, test: Node) -> list[Condition]:
+        """Old checks that are put under a new condition, by themselves, are skipped when that goes the other way."""
+        inside = [unit for unit in self._alignment.new if any(each.header is header for each in unit.position.branches)]
+        if not all(unit in self._alignment.origins and isinstance(unit.form, (If, Raise, Assert)) for unit in inside):
+            return []
+        arms = {each.holds for unit in inside for each in unit.position.conditions if each.test == test}
+        return [Condition(test, not holds) for holds in sorted(arms)]
+
+    def _new_entries(self, unit: Unit, table: DictDisplay) -> Iterator[Condition]:
+        """A key that is added to a module's or class's table is a new case, which no old test can have looked up."""
+        match self._alignment.origins[unit].form, unit.form:
+            case Assign(value=DictDisplay(pairs=old)), Assign(targets=(GlobalName(),), value=DictDisplay(pairs=new)):
+                for written, pair in zip(table.pairs, new, strict=True):
+                    if pair.key and set(old) < set(new) and not self._left.holds(pair.key):
+                        yield Condition(written)
 
     def _is_new_in_a_branch(self, unit: Unit) -> bool:
         branches = unit.position.branches
@@ -41,19 +92,25 @@ class NewPaths:
     def _is_new(self, header: Unit) -> bool:
         return header not in self._alignment.origins and not self._restatements.repeats(header)
 
-    def _new_choices(self, node: Node, form: Node, is_test: bool) -> Iterator[Condition]:
+    def _new_choices(self, unit: Unit, node: Node, form: Node, is_test: bool) -> Iterator[Condition]:
         """The new ways through an expression. `node` is `form` as it is written."""
         if isinstance(node, IfExp) and isinstance(form, IfExp):
             yield from self._new_arms(node, form)
         elif isinstance(node, BoolOp) and isinstance(form, BoolOp):
-            yield from self._new_operands(node, form, is_test)
+            if self._gains_operands(unit):
+                yield from self._new_operands(node, form, is_test)
         elif isinstance(node, ForClause) and isinstance(form, ForClause):
             yield from self._new_filters(node, form)
         elif type(node) is not type(form):
             return
         is_test = isinstance(node, If) or (is_test and isinstance(node, (BoolOp, UnaryOp)))
-        for written, formed in zip(children(node), children(form), strict=False):
-            yield from self._new_choices(written, formed, is_test)
+        for written, formed in zip(children(without_wording(node)), children(form), strict=False):
+            yield from self._new_choices(unit, written, formed, is_test)
+
+    def _gains_operands(self, unit: Unit) -> bool:
+        """An operand that takes the place of another is an edit on the old path."""
+        origin = self._alignment.origins.get(unit)
+        return origin is None or _count_choices(unit.form) > _count_choices(origin.form)
 
     def _new_arms(self, node: IfExp, form: IfExp) -> Iterator[Condition]:
         if self._restatements.was_decided(form.test):
@@ -90,3 +147,7 @@ class NewPaths:
 
     def _is_old_computation(self, form: Node) -> bool:
         return not isinstance(form, (Name, Constant)) and self._old.holds(form)
+
+
+def _count_choices(form: Node) -> int:
+    return sum(len(part.values) - 1 for part in walk(form) if isinstance(part, BoolOp))

@@ -66,6 +66,8 @@ class Removals:
         form = unit.form
         if unit.kind == "default":  # A call that relied on it now fails at once.
             return True
+        if self._only_made_constructor(form):
+            return True
         if unit.kind == "decorator":
             return any(other.kind == "decorator" for other in self._added)
         if self._is_merged(unit):
@@ -77,6 +79,8 @@ class Removals:
                 return True
             case Raise() | Assert():
                 return self._is_check_replaced(unit)
+            case If(test=Compare(op="not in")) if self._arrived.names("defaultdict"):
+                return True
             case If():
                 return (
                     self._arrived.decides(form.test) or self._arrived.holds(form.test) or self._has_other_choice(unit)
@@ -86,6 +90,14 @@ class Removals:
         if isinstance(form, JUMPS):
             return self._has_other_logic(unit) or self._is_needless_jump(unit)
         return self._is_effect_replaced(unit)
+
+    def _only_made_constructor(self, form: Node) -> bool:
+        """Whether it is `NamedTuple` or a plain `@dataclass`, on a class that now has an `__init__` of its own."""
+        match form:
+            case GlobalName(name="dataclass") | ClassDef(bases=(GlobalName(name="NamedTuple"),), keywords=()):
+                new = self._edit.new
+                return new.side.project.kind(new.symbol.child("__init__")) == "function"
+        return False
 
     def _is_merged(self, unit: Unit) -> bool:
         """Whether a copy of it has moved out of its own branch, and now runs on this path too."""
@@ -166,9 +178,7 @@ class Removals:
 
     def _is_needless_jump(self, unit: Unit) -> bool:
         """A `return` or `continue` that ended a guard clause whose condition is still tested."""
-        if not unit.position.branches:
-            return False
-        header = unit.position.branches[-1].header.form
+        header = unit.position.header and unit.position.header.form
         is_bare = unit.form in BARE_RETURNS or isinstance(unit.form, Continue)
         return is_bare and isinstance(header, If) and self._arrived.decides(header.test)
 

@@ -9,7 +9,7 @@ from auditor.changes.statements.code_pool import CodePool
 from auditor.changes.statements.equivalence import inlined, outline, plainly, temporaries, with_values
 from auditor.changes.statements.forms import GlobalName
 from auditor.changes.statements.symbol_edit import SymbolEdit
-from auditor.changes.statements.units import Unit
+from auditor.changes.statements.units import BARE_RETURNS, Unit
 from auditor.models.containers import GROWING
 from auditor.syntax.nodes import (
     Assign,
@@ -58,6 +58,8 @@ class Restatements:
 
     def __contains__(self, unit: Unit) -> bool:
         origin = self._alignment.origins.get(unit)
+        if origin is None and self.replaced.is_empty:
+            return self._stands_for_else(unit)
         if origin is None:
             return self.repeats(unit) or self._is_split_off(unit) or self._is_rebuilt(self._at_head(unit.form))
         if self._alignment.is_displaced(unit):
@@ -96,16 +98,21 @@ class Restatements:
             case ExprStatement(value=Yield(value=Node() as item)):
                 return self._was_there(item)
             case ExprStatement(value=value):
-                return self._calls_helper(value)
+                return self._was_there(value)
         return False
 
     def was_decided(self, test: Node) -> bool:
         spellings = {test, inlined(test, self._new_temporaries), with_values(self._edit.new.side, test)}
         return any(pool.decides(each) for pool in (self.replaced, self.old) for each in spellings)
 
+    def _stands_for_else(self, unit: Unit) -> bool:
+        """Whether it is a bare jump that leaves every old statement running just when it did."""
+        is_bare = unit.form in (*BARE_RETURNS, Continue())
+        return is_bare and not any(map(self._alignment.is_displaced, self._alignment.origins))
+
     def _is_split_off(self, unit: Unit) -> bool:
         """Whether it is a copy of an old statement, under one part of the condition that the old one had."""
-        header = unit.position.branches[-1].header.form if unit.position.branches else None
+        header = unit.position.header and unit.position.header.form
         return isinstance(header, If) and self.replaced.decides(header.test) and self.old.holds(unit.form)
 
     def _was_there(self, value: Node) -> bool:
@@ -119,6 +126,8 @@ class Restatements:
 
     def _calls_helper(self, value: Node) -> bool:
         """Whether it only hands old values to a new helper, whose statements are judged by themselves."""
+        if isinstance(value, Attribute):  # a property
+            return value.name in self._helpers
         if not isinstance(value, Call) or not isinstance(value.function, (GlobalName, Attribute)):
             return False
         arguments = (*value.args, *(each.value for each in value.keywords))

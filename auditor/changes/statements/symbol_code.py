@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from auditor.changes.statements.forms import FormMaker, Side
+from auditor.changes.statements.messages import only_for_messages
 from auditor.changes.statements.units import BARE_RETURNS, Position, Unit, UnitReader
 from auditor.project.bindings import header, only_binds, without_type_arguments
 from auditor.project.decorators import reads_annotations
@@ -88,9 +89,10 @@ class SymbolCode:
         names = dict.fromkeys(_local_names(located, parts))
         imports = {each.bound_name: import_target(each) for each in parts if isinstance(each, (Import, ImportFrom))}
         (body,) = located.blocks
-        self.units += UnitReader(FormMaker(self.side, self.symbol.path, names.keys(), imports), is_function=True).block(
-            body, Position(idle_jumps=BARE_RETURNS)
-        )
+        forms = FormMaker(self.side, self.symbol.path, names.keys(), imports)
+        for_messages = only_for_messages(parts)
+        inside = UnitReader(forms, wanted=lambda statement: statement not in for_messages, is_function=True)
+        self.units += inside.block(body, Position(idle_jumps=BARE_RETURNS))
         self.local_names |= names
         self.parameters.update(parameter.name for parameter in node.parameters)
         is_read = bool(node.decorators) and reads_annotations(self._project, self.symbol, definition)

@@ -22,7 +22,7 @@ class SymbolEdit:
         old_names = [self._renamed_locals.get(name, name) for name in self.old.local_names]
         before = without_temporaries(old_units, self.new.local_names)
         after = without_temporaries(self.new.units, old_names) if before else []
-        self.values_only = changes_only_values(base, head, before, after)
+        self.values_only = changes_only_values(base, head, before, after, self.new.local_names.keys() & old_names)
 
     def changed_headers(self) -> Iterator[tuple[Header, Header]]:
         """The definitions whose header now means something else to the code that already used them."""

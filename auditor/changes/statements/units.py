@@ -38,7 +38,7 @@ from auditor.syntax.nodes import (
 from auditor.syntax.positions import Lines, Located
 from auditor.syntax.tree import NONE, Constant, Node
 
-_FINALLY = Fact(Name("<finally>"), holds=True)
+FINALLY = Fact(Name("<finally>"), holds=True)
 _RERAISE = Raise(None, None)
 BARE_RETURNS = (Return(None), Return(NONE))
 
@@ -58,6 +58,11 @@ class Position:
     conditions: Path = ()  # the same, as they are written
     branches: tuple[Branch, ...] = ()
     idle_jumps: tuple[Node, ...] = ()  # those that would go where the end of this block goes anyway
+
+    @property
+    def header(self) -> "Unit | None":
+        """That of the innermost branch."""
+        return self.branches[-1].header if self.branches else None
 
     def given(self, facts: Iterable[Fact], *conditions: Condition) -> "Position":
         return replace(self, facts=self.facts.union(facts), conditions=(*self.conditions, *conditions))
@@ -168,10 +173,8 @@ class UnitReader:
             position.given([Fact(header.form, holds=True)], Condition(header.node)), idle_jumps=(Continue(),)
         )
         inside = self.block(body, turn)
-        inside += self.block(
-            otherwise,
-            position.in_branch(header, frozenset([Fact(header.form, holds=False)]), Condition(header.node, False)),
-        )
+        ended = position.in_branch(header, frozenset([Fact(header.form, holds=False)]), Condition(header.node, False))
+        inside += self.block(otherwise, ended)
         only_logs = not inside and isinstance(node, For) and only_reads(node.iterable)
         return [] if only_logs else [header, *inside]
 
@@ -191,7 +194,7 @@ class UnitReader:
                 not_raised.append(Fact(header.form, holds=False))
         midway = replace(position, idle_jumps=())
         attempt = self.block(body, (midway if otherwise else position).given(not_raised))
-        return [*attempt, *handling, *self.block(otherwise, position), *self.block(final, midway.given([_FINALLY]))]
+        return [*attempt, *handling, *self.block(otherwise, position), *self.block(final, midway.given([FINALLY]))]
 
     def _match(self, node: Match, located: Located, position: Position) -> list[Unit]:
         units = [self.unit(Match(node.subject, ()), located.lines, position)]

@@ -2,40 +2,35 @@
 
 import dataclasses
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 
-from msgspec.structs import replace
-
-from auditor.changes.statements.equivalence import inlined, is_literal, plainly, temporaries, with_values
-from auditor.changes.statements.forms import GlobalName, Side
+from auditor.changes.statements.equivalence import inlined, plainly, temporaries, with_values
+from auditor.changes.statements.forms import Side, without_local_names
+from auditor.changes.statements.mutations import is_mutant
 from auditor.changes.statements.units import Unit
-from auditor.syntax.nodes import (
-    Assign,
-    AugAssign,
-    BinaryOp,
-    BoolOp,
-    Call,
-    Compare,
-    DictDisplay,
-    Display,
-    FString,
-    If,
-    UnaryOp,
-)
-from auditor.syntax.tree import Constant, Node, Str, map_children
-
-_VALUE = Str("<value>")
+from auditor.syntax.nodes import Assign, Compare, If, Name, Pair, Return
+from auditor.syntax.queries import walk
+from auditor.syntax.tree import Constant, Node
 
 
-def changes_only_values(base: Side, head: Side, old: Sequence[Unit], new: Sequence[Unit]) -> bool:
+def changes_only_values(
+    base: Side, head: Side, old: Sequence[Unit], new: Sequence[Unit], kept_locals: Set[str]
+) -> bool:
     if [len(unit.position.branches) for unit in old] != [len(unit.position.branches) for unit in new]:
         return False
-    edited = [(before, after) for before, after in zip(old, new, strict=True) if before.form != after.form]
+    edited = [(before.form, after.form) for before, after in zip(old, new, strict=True) if before.form != after.form]
     if not edited or _on_paths(old) == _on_paths(new):  # as when an `if` is turned round
         return False
-    pairs = [(with_values(base, before.form), with_values(head, after.form)) for before, after in edited]
-    are_alike = all(_shape(before) == _shape(after) for before, after in pairs)
-    return are_alike and any(plainly(before) != plainly(after) for before, after in pairs)
+    match edited:
+        case [(before, after)] if _reads_another_local(before, after, kept_locals):
+            return True
+    differs = False
+    for before, after in edited:
+        old_values, new_values = with_values(base, before), with_values(head, after)
+        if not is_mutant(base, head, old_values, new_values) and not is_mutant(base, head, before, after):
+            return False
+        differs = differs or plainly(old_values) != plainly(new_values)
+    return differs
 
 
 def without_temporaries(units: Sequence[Unit], kept_names: Iterable[str]) -> list[Unit]:
@@ -45,26 +40,31 @@ def without_temporaries(units: Sequence[Unit], kept_names: Iterable[str]) -> lis
     return [dataclasses.replace(unit, form=inlined(unit.form, values)) for unit in others] if values else others
 
 
+def alters_an_entry(form: Node, replaced: Iterable[Unit]) -> bool:
+    """Whether a table gives another value for a key than the chain of `if`s that it replaces."""
+    pairs = [part for part in walk(form) if isinstance(part, Pair) and isinstance(part.value, Constant)]
+    entries = set(_entries_in(replaced)) if pairs else set()
+    keys = {entry.key for entry in entries}
+    return any(pair.key in keys and pair not in entries for pair in pairs)
+
+
+def _entries_in(units: Iterable[Unit]) -> Iterator[Pair]:
+    """Each `if x == key: return value`, or the like, as an entry of a table."""
+    for unit in units:
+        if isinstance(unit.form, (Return, Assign)) and isinstance(value := unit.form.value, Constant):
+            for subject, holds in unit.position.facts:
+                if holds and isinstance(subject, Compare) and subject.op == "==":
+                    yield Pair(subject.right, value)
+
+
 def _on_paths(units: Sequence[Unit]) -> Counter[object]:
     return Counter((unit.form, unit.position.facts) for unit in units if not isinstance(unit.form, If))
 
 
-def _shape(form: Node) -> Node:
-    """A form without its values and operators."""
-    match form:
-        case UnaryOp():
-            return _shape(form.operand)
-        case Constant() | Display() | DictDisplay() if is_literal(form):
-            return _VALUE
-        case FString():
-            form = FString(tuple([part for part in form.parts if not isinstance(part, Str)]))
-        case GlobalName() if form.owner != "builtins":  # one of a set of options, such as `Colour.RED`
-            return GlobalName(form.owner, "", None)
-        case Call():
-            shape = map_children(form, _shape)
-            return replace(shape, function=form.function) if isinstance(form.function, GlobalName) else shape
-        case BinaryOp() | Compare() | AugAssign():
-            form = replace(form, op="")
-        case BoolOp():
-            form = replace(form, op="and")
-    return map_children(form, _shape)
+def _reads_another_local(before: Node, after: Node, kept_locals: Set[str]) -> bool:
+    """Whether they differ in just one place, where one local stands for another."""
+    if without_local_names(before) != without_local_names(after):
+        return False
+    old, new = ([part.id for part in walk(form) if isinstance(part, Name)] for form in (before, after))
+    swapped = [{was, now} for was, now in zip(old, new, strict=True) if was != now]
+    return len(swapped) == 1 and all(names <= kept_locals for names in swapped)

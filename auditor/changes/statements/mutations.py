@@ -1,0 +1,96 @@
+"""Whether one statement is a mutant of another: the same but for values, operators, or slips of that size."""
+
+from msgspec.structs import replace
+
+from auditor.changes.statements.equivalence import is_literal, outline
+from auditor.changes.statements.forms import GlobalName, Side
+from auditor.syntax.nodes import (
+    AugAssign,
+    BinaryOp,
+    BoolOp,
+    Call,
+    Compare,
+    DictDisplay,
+    Display,
+    FString,
+    Keyword,
+    Slice,
+    UnaryOp,
+)
+from auditor.syntax.tree import FALSE, NONE, TRUE, Constant, Float, Int, Node, Str, children, map_children
+
+_VALUE = Str("<value>")
+_OPPOSITES = {"max": "min", "any": "all", "floor": "ceil"}  # functions that are operators in all but spelling
+_ORDERED_OPERATORS = frozenset("- / // % ** << >> < <= > >= in".split())
+
+
+def is_mutant(base: Side, head: Side, before: Node, after: Node) -> bool:
+    if _shape(before) == _shape(after) or _is_off_by_one(before, after) or _is_off_by_one(after, before):
+        return True
+    if _has_swapped_operands(before, after) or _has_swapped_arguments(base, head, before, after):
+        return True
+    if isinstance(before, Call) and before.function == after:  # a decorator that loses its options
+        return bool(before.keywords) and not before.args
+    if isinstance(before, Call) and isinstance(after, Call):
+        if isinstance(before.function, GlobalName) and before.function != after.function:
+            return False
+        if _has_same_parameters(base, head, after):
+            before, after = _without_options(before), _without_options(after)
+    old_parts, new_parts = children(before), children(after)
+    if not old_parts or outline(before) != outline(after):
+        return before == after
+    return all(is_mutant(base, head, old, new) for old, new in zip(old_parts, new_parts, strict=True))
+
+
+def _shape(form: Node) -> Node:
+    """A form without its values and operators."""
+    match form:
+        case UnaryOp():
+            return _shape(form.operand)
+        case Constant() | Display() | DictDisplay() if is_literal(form):
+            return _VALUE
+        case FString():
+            form = FString(tuple([part for part in form.parts if not isinstance(part, Str)]))
+        case Slice():
+            form = Slice(form.lower or NONE, form.upper or NONE, form.step or NONE)
+        case GlobalName() if form.owner != "builtins":  # one of a set of options, such as `Colour.RED`
+            return GlobalName(form.owner, "", None)
+        case Call(function=GlobalName() as function):
+            operator = replace(function, name=_OPPOSITES.get(function.name, function.name))
+            return replace(map_children(form, _shape), function=operator)
+        case BinaryOp() | Compare() | AugAssign():
+            form = replace(form, op="")
+        case BoolOp():
+            form = replace(form, op="and")
+    return map_children(form, _shape)
+
+
+def _is_off_by_one(exact: Node, other: Node) -> bool:
+    return isinstance(other, BinaryOp) and other.op in ("+", "-") and (other.left, other.right) == (exact, Int(1))
+
+
+def _has_swapped_operands(before: Node, after: Node) -> bool:
+    if not isinstance(before, (BinaryOp, Compare)) or before.op not in _ORDERED_OPERATORS:
+        return False
+    return after == replace(before, left=before.right, right=before.left)
+
+
+def _has_swapped_arguments(base: Side, head: Side, before: Node, after: Node) -> bool:
+    """In a call of one of the project's functions, whose parameters are as they were."""
+    if not isinstance(before, Call) or not isinstance(after, Call) or replace(before, args=after.args) != after:
+        return False
+    are_reordered = len(before.args) == len(after.args) and set(before.args) == set(after.args)
+    return are_reordered and bool(head.parameters(after.function)) and _has_same_parameters(base, head, after)
+
+
+def _has_same_parameters(base: Side, head: Side, call: Call) -> bool:
+    return base.parameters(call.function) == head.parameters(call.function)
+
+
+def _without_options(call: Call) -> Call:
+    """Passing a flag or a number by name, or ceasing to, changes the value that the parameter has."""
+    return replace(call, keywords=tuple([each for each in call.keywords if not _is_option(each)]))
+
+
+def _is_option(keyword: Keyword) -> bool:
+    return keyword.value in (TRUE, FALSE) or isinstance(keyword.value, (Int, Float))
