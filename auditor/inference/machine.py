@@ -66,7 +66,7 @@ class Machine(ABC):
         self.raises: list[PossibleRaise] = []  # that no handler has caught yet
         self.doubts = 0  # counts the operations that were not worked out, any of which may have raised
         self.writes = 0  # counts the changes to objects that were made in uncertain code
-        self.uncertain_since = 0  # Objects older than this may or may not get the changes that are made now.
+        self.uncertain_since = tick()  # Objects older than this may or may not get the changes that are made now.
 
     @abstractmethod
     def evaluate(self, node: Expr, frame: Frame) -> Value: ...

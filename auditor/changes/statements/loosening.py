@@ -117,8 +117,8 @@ def _is_cut_down(before: Node, after: Node) -> bool:
         case Call() as call, _:  # as when `escape(text)` becomes `text`
             receiver = call.function.value if isinstance(call.function, Attribute) else None
             return _name(call.function) not in _CONVERSIONS and after in (receiver, *call.args[:1])
-        case Subscript(value=table, index=key), Call(function=function, args=(first, *_)):
-            return (function, first) == (Attribute(table, "get"), key)  # A missing key no longer raises.
+        case Subscript(value=table, index=key), Call(function=function, args=(first, _)):
+            return (function, first) == (Attribute(table, "get"), key)  # A missing key now gives a default.
         case Return(value=Node() as result), Return(value=Constant() as constant) if constant != NONE:
             return any(isinstance(part, Name) for part in walk(result))
     return False
