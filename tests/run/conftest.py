@@ -3,6 +3,9 @@ import sys
 
 import pytest
 
+# Read on import, since the tests clear every variable with this prefix.
+ENVIRONMENT = os.environ.get("AUDITOR_TEST_ENVIRONMENT", sys.prefix)
+
 
 @pytest.fixture(autouse=True)
 def project_environment(monkeypatch):
@@ -10,6 +13,6 @@ def project_environment(monkeypatch):
 
     To try another Python or pytest, name its environment in AUDITOR_TEST_ENVIRONMENT.
     """
-    monkeypatch.setenv("VIRTUAL_ENV", os.environ.get("AUDITOR_TEST_ENVIRONMENT", sys.prefix))
+    monkeypatch.setenv("VIRTUAL_ENV", ENVIRONMENT)
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
     monkeypatch.delenv("PYTHONPATH", raising=False)
