@@ -56,7 +56,7 @@ def _finding(finding: Finding, report: Report) -> str:
     if evidence := excerpts.evidence_lines(finding, EXCERPT_LINES):
         blocks.append(markdown_block(evidence, "text"))
     details = []
-    if wording.names_more_tests(finding, evidence) and not finding.assertions:
+    if wording.unnamed_tests(finding, evidence) and not finding.assertions:
         details.append(f"- Tests: {some([code(test) for test in finding.tests], 5)}")
     if wording.is_open(finding):
         details.append(f"- What to do: {prose(finding.remedy, LONGEST_PARAGRAPH)}")

@@ -3,6 +3,7 @@
 import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 from auditor.engine.finding import Finding
@@ -22,31 +23,36 @@ class Limits(NamedTuple):
     other_lines: int = 12  # changed lines that no open finding shows
     rows: int = 16
     names: int = 3
+    short_names: bool = False  # without their modules, since the paths are shown
     in_full: bool = False
 
 
-SCREEN_LINES = 24  # for a patch that needs nothing done
+SCREEN_LINES = 24
 TALL_SCREEN_LINES = 40
 PLACES_LISTED = 3
-TIGHTER = (
-    Limits(notes=3, lines=12, other_lines=6),
-    Limits(notes=2, lines=12, other_lines=0),
-    Limits(notes=1, lines=8, other_lines=0),
-    Limits(findings=3, notes=0, lines=6, other_lines=0, names=1),
-    Limits(findings=2, notes=0, lines=6, other_lines=0, names=1),
-    Limits(findings=1, notes=0, lines=6, other_lines=0, names=1),
-    Limits(findings=1, notes=0, lines=4, other_lines=0, names=1),
+# These keep every open finding, with enough of its excerpt to judge it by.
+COMPACT = (
+    Limits(),
+    Limits(notes=3, other_lines=6),
+    Limits(notes=2, other_lines=0, short_names=True),
+    Limits(notes=0, other_lines=0, names=1, short_names=True),
+    Limits(notes=0, lines=8, other_lines=0, names=1, short_names=True),
+    Limits(notes=0, lines=6, other_lines=0, names=1, short_names=True),
+)
+CUT_SHORT = tuple(
+    Limits(findings=findings, notes=0, lines=lines, other_lines=0, names=1, short_names=True)
+    for findings, lines in ((3, 6), (2, 6), (1, 6), (1, 4))
 )
 
 
 def render(report: Report) -> str:
-    """Notes and excerpts give way until it fits one screen. Each rule that is open keeps one finding in full."""
-    height = TALL_SCREEN_LINES if report.run or any(map(wording.is_open, report.findings)) else SCREEN_LINES
-    page = render_within(report, Limits())
-    for limits in TIGHTER:
-        if page.count("\n") > height:
-            page = render_within(report, limits)
-    return page
+    """Notes and excerpts give way until it fits one screen, or else a tall one. Each open rule keeps a finding."""
+    page_within = cache(partial(render_within, report))
+    attempts = [(limits, TALL_SCREEN_LINES) for limits in (*COMPACT, *CUT_SHORT)]
+    if not report.run:  # What a run showed takes room, and is worth it.
+        attempts = [*((limits, SCREEN_LINES) for limits in COMPACT), *attempts]
+    fitting = (limits for limits, height in attempts if page_within(limits).count("\n") <= height)
+    return page_within(next(fitting, CUT_SHORT[-1]))
 
 
 def render_within(report: Report, limits: Limits) -> str:
@@ -54,13 +60,15 @@ def render_within(report: Report, limits: Limits) -> str:
     for heading, findings in summary.to_do(report):
         first, *others = _open_findings(findings, report, limits)
         sections += [[paint(f"{heading}:", bold=True), *first], *others]
-    sections += _notes(report, limits)
+    notes = [finding for finding in wording.by_urgency(report.findings) if not wording.is_open(finding)]
+    is_stopped = bool(summary.to_do(report))
     return screen(
         *sections,
-        _other_lines(report, limits.other_lines),
+        *_notes(notes, report, limits),
+        _other_lines(report, limits.other_lines) if limits.in_full or report.run or not is_stopped else (),
         table(PROBE_HEADERS, probe_rows(report), limits.rows),
         *(_tables(report) if limits.in_full else ()),
-        _footer(report, limits.names),
+        _footer(report, () if limits.in_full else notes[limits.notes :], limits.names),
     )
 
 
@@ -90,12 +98,12 @@ def _open_findings(findings: Sequence[Finding], report: Report, limits: Limits) 
     by_title: dict[str, list[Finding]] = {}
     for finding in findings:
         by_title.setdefault(_title(finding), []).append(finding)
-    remedy = None
+    remedies = set()
     for alike in by_title.values():
         shown, rest = alike[: limits.findings], alike[limits.findings :]
         for finding in shown:
-            lines = list(_in_full(finding, report, limits, with_help=limits.in_full or finding.remedy != remedy))
-            remedy = finding.remedy
+            lines = list(_in_full(finding, report, limits, with_help=limits.in_full or finding.remedy not in remedies))
+            remedies.add(finding.remedy)
             yield lines + _more_like_it(rest) if rest and finding is shown[-1] else lines
 
 
@@ -105,14 +113,10 @@ def _more_like_it(findings: Sequence[Finding]) -> list[str]:
     return paragraph(some(list(places), PLACES_LISTED), label=label, colour="blue", indent=5)
 
 
-def _notes(report: Report, limits: Limits) -> list[list[str]]:
-    notes = [finding for finding in wording.by_urgency(report.findings) if not wording.is_open(finding)]
+def _notes(notes: Sequence[Finding], report: Report, limits: Limits) -> list[list[str]]:
     if limits.in_full:
         return [list(_in_full(note, report, limits, with_help=True)) for note in notes]
-    lines = [line for note in notes[: limits.notes] for line in _in_brief(note)]
-    if hidden := Counter(map(_title, notes[limits.notes :])):
-        lines += paragraph(f"Not shown: {wording.counted(hidden)}. See `--format full`.", dim=True)
-    return [lines]
+    return [[line for note in notes[: limits.notes] for line in _in_brief(note)]]
 
 
 def _in_brief(finding: Finding) -> list[str]:
@@ -122,16 +126,19 @@ def _in_brief(finding: Finding) -> list[str]:
 
 
 def _in_full(finding: Finding, report: Report, limits: Limits, with_help: bool) -> Iterator[str]:
+    message = finding.message
+    if limits.short_names:
+        message = wording.without_modules(message, report.symbols)
     colour = COLOURS[wording.standing(finding)]
-    yield from paragraph(finding.message, label=f"{_title(finding)}: ", colour=colour, indent=4)
+    yield from paragraph(message, label=f"{_title(finding)}: ", colour=colour, indent=4)
     yield from paragraph(_location(finding), label="  --> ", colour="blue")
     yield from diff(excerpts.diff_lines(finding, limits.lines), "   ")
     yield from diff(excerpts.source_lines(finding, report.statements, limits.lines), "   ")
     evidence = excerpts.evidence_lines(finding, limits.lines)
     yield from (paint(f"   | {line}") for line in evidence)
-    if wording.names_more_tests(finding, evidence) and (limits.in_full or not finding.assertions):
-        tests = some(finding.tests, limits.names)
-        yield from paragraph(tests, label="   = tests: ", colour="blue", longest=sys.maxsize)
+    if (others := wording.unnamed_tests(finding, evidence)) and (limits.in_full or not finding.assertions):
+        label = "   = also: " if len(others) < len(finding.tests) else "   = tests: "
+        yield from paragraph(some(others, limits.names), label=label, colour="blue", longest=sys.maxsize)
     if with_help:
         yield from paragraph(finding.remedy, label="   = help: ", colour="blue")
 
@@ -159,9 +166,14 @@ def _tables(report: Report) -> Iterator[list[str]]:
     yield table(wording.BUCKET_HEADERS, wording.bucket_rows(report))
 
 
-def _footer(report: Report, names: int) -> Iterator[str]:
-    sentences = [*describe_run(report), " ".join(summary.totals(report)), *summary.left_aside(report, names)]
+def _footer(report: Report, hidden_notes: Sequence[Finding], names: int) -> Iterator[str]:
+    totals = [*summary.totals(report), *summary.left_aside(report, names)]
+    if hidden := Counter(map(_title, hidden_notes)):
+        totals.append(f"Not shown: {wording.counted(hidden)}.")
+    sentences = [*describe_run(report), " ".join(totals)]
     if report.exit_status and (first := next(filter(wording.is_open, report.findings), None)):
         sentences.append(f"More: `--format full`, `auditor explain {first.rule}`. To sign: `auditor approve`.")
+    elif hidden:
+        sentences.append("More: `--format full`.")
     for sentence in filter(None, sentences):
         yield from paragraph(sentence, dim=True)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import PurePosixPath
 
 from auditor.engine.finding import Finding
 from auditor.engine.obstacle import Obstacle
@@ -49,10 +50,20 @@ def clip(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 3] + "..."
 
 
-def names_more_tests(finding: Finding, evidence: Sequence[str]) -> bool:
-    """Does it concern a test that its message and the evidence shown don't name?"""
-    said = " ".join([finding.message, *evidence])
-    return any(test not in said for test in finding.tests)
+def unnamed_tests(finding: Finding, evidence: Sequence[str]) -> list[str]:
+    """Those of its tests that its message and the evidence shown don't name."""
+    said = {word.rstrip(",.:;") for text in (finding.message, *evidence) for word in text.split()}
+    return [test for test in finding.tests if test not in said]
+
+
+def without_modules(text: str, symbols: Iterable[SymbolRow]) -> str:
+    """With "Cart.total" for "shop.cart.Cart.total"."""
+    for symbol in symbols:
+        if symbol.id in text:
+            module = PurePosixPath(symbol.path.removesuffix("/__init__.py")).stem
+            _, _, qualname = f".{symbol.id}".partition(f".{module}.")
+            text = text.replace(symbol.id, qualname or symbol.id)
+    return text
 
 
 def file_of(finding: Finding) -> str:
