@@ -62,6 +62,26 @@ def setting(name, value):
 
 
 FOLLOWS = {
+    "a mock of another library's namesake": (
+        FREE,
+        FREE.replace("shutil", "psutil"),
+        FREE_TEST,
+        FREE_TEST.replace("shutil", "psutil"),
+    ),
+    "a required variable": (FEE, LOGGED, FEE_TEST, setting("FEE_LOG", "'1'")),
+    "a method that becomes a property": (
+        "class Job:\n    def code(self):\n        return 3\n",
+        "class Job:\n    @property\n    def code(self):\n        return 3\n",
+        "assert app.Job().code() == 3",
+        "assert app.Job().code == 3",
+    ),
+    "a mock that can be entered": (
+        FINISH,
+        FINISH.replace("    return", "    with job:\n        return"),
+        JOB,
+        JOB.replace("Mock(code=3)", "MagicMock(code=3)\njob.__enter__.return_value = job"),
+    ),
+    "an event loop": (FEE, "async " + FEE, FEE_TEST, "assert asyncio.run(app.fee(250)) == 2"),
     "a mock of a new collaborator": (AUDIT + FEE, AUDITED, FEE_TEST, patching("'app.audit'")),
     "a new collaborator's answer": (
         FEE,
@@ -143,6 +163,13 @@ FOLLOWS = {
     ),
 }
 DOES_MORE = {
+    "a mock that can do more for no reason": (FINISH, FINISH_MORE, JOB, JOB.replace("Mock", "MagicMock")),
+    "a mock that moves up to extracted code": (
+        AUDIT + TAXED.replace("    return", "    audit(amount)\n    return"),
+        AUDIT + TAX_EXTRACTED.replace("    return amount %", "    audit(amount)\n    return amount %"),
+        patching("'app.audit'", TAXED_FEE_TEST),
+        patching("'app.tax', return_value=5", TAXED_FEE_TEST),
+    ),
     "a fake's member that old code asks about": (
         FINISH.replace("job.code", "job.code if hasattr(job, 'done') else 3"),
         FINISH.replace("job.code", "job.code if hasattr(job, 'done') else 4"),

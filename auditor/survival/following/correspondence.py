@@ -16,6 +16,7 @@ from auditor.symbolic.terms import (
     CallTerm,
     ClassSummary,
     DictTerm,
+    External,
     FunctionSummary,
     Large,
     PairTerm,
@@ -55,14 +56,11 @@ class Correspondence:
         if is_input and self._is_wrapped(old, new):
             return True
         match old, new:
-            case CallTerm() as was, CallTerm() as now:
-                if self.same(was.function, now.function):
-                    return self._same_arguments(was, now)
-                return self._is_replaced(was, now)
-            case CallTerm() as was, AwaitTerm() as awaited if callee_name(awaited) in self._change.made_async:
-                return self.same(was, awaited.value)
             case CallTerm() | AwaitTerm() as result, SubscriptTerm(value=whole) | AttributeTerm(value=whole):
-                return callee_name(result) in self._change.reshaped and self.same(result, whole)
+                is_part_of_new_result = callee_name(result) in self._change.reshaped and self.same(result, whole)
+                return is_part_of_new_result or self._became_property(result, new)
+            case CallTerm() as was, CallTerm() | AwaitTerm() as now:
+                return self._same_call(was, now)
             case (Patched() as was_set, Patched() as now_set) | (Stored() as was_set, Stored() as now_set):
                 return self._same_place(was_set, now_set) and self._same_answer(was_set, now_set)
             case Ref() as was_named, Ref() as named:
@@ -86,6 +84,22 @@ class Correspondence:
         if not (is_tree(old) and is_tree(new) and have_same_shape(old, new)):
             return False
         return all(self.same(was, now, is_input) for was, now in zip(parts_of(old), parts_of(new), strict=True))
+
+    def _same_call(self, old: CallTerm, new: CallTerm | AwaitTerm) -> bool:
+        is_made_async = callee_name(old) in self._change.made_async
+        if isinstance(new, AwaitTerm):
+            return is_made_async and self.same(old, new.value)
+        if is_made_async and library_call(new) == "asyncio.run":
+            return any(self.same(old, coroutine) for coroutine in new.args)
+        if self.same(old.function, new.function) or self.stand_ins.is_abler_mock(old, new):
+            return self._same_arguments(old, new)
+        return self._is_replaced(old, new)
+
+    def _became_property(self, old: Term, new: object) -> bool:
+        match old:
+            case CallTerm(function=method, args=(), keywords=()):
+                return last_name(method) in self._change.made_properties and self.same(method, new)
+        return False
 
     def _is_wrapped(self, old: object, new: object) -> bool:
         """Whether a plain input is now handed over inside an object of a class that production code starts to use."""
@@ -132,8 +146,10 @@ class Correspondence:
                 return True  # The patch moved, and its answer may be given in another way.
             if not is_stand_in(new.value):
                 return False
-        was, now = last_name(expand(old.target)), last_name(expand(new.target))
-        return self._change.is_moved_call(was, now) and (was == now or now not in self.supplies.known)
+        was, now = _dotted(old.target), _dotted(new.target)
+        if now[-1] != was[-1] and now[-1] in self.supplies.known:
+            return False
+        return self._change.is_moved_call(was, now)
 
     def _same_answer(self, old: Patched | Stored, new: Patched | Stored) -> bool:
         """A stand-in for another function, or for one whose result has a new shape, may put its data in that shape."""
@@ -142,6 +158,8 @@ class Correspondence:
         was, now = _stood_in_for(old), _stood_in_for(new)
         if was == now and self._change.reshaped.isdisjoint(now):
             return False
+        if any(map(self._change.holds_old_code, now - was)) and not keeps_data(new.value, old.value):
+            return False  # The rest of its answer is what old code used to work out.
         return keeps_data(old.value, new.value) and not self.supplies.gives_away_answer(new.value)
 
     def _is_needed(self, pair: PairTerm) -> bool:
@@ -152,6 +170,15 @@ class Correspondence:
 
 def _opened(part: object) -> object:
     return expand(part) if type(part) is Large else part
+
+
+def _dotted(target: Term) -> list[str]:
+    match expand(target):
+        case AttributeTerm(value=owner, name=name):
+            return [*_dotted(owner), name]
+        case Ref(qualname=dotted) | External(name=dotted):
+            return dotted.split(".")
+    return [""]
 
 
 def _inputs(call: CallTerm) -> list[Term]:

@@ -7,6 +7,7 @@ from auditor.syntax.module import Definition
 from auditor.syntax.nodes import (
     Assign,
     Attribute,
+    Await,
     BinaryOp,
     Compare,
     DictDisplay,
@@ -15,8 +16,9 @@ from auditor.syntax.nodes import (
     Return,
     Subscript,
     TupleDisplay,
+    With,
 )
-from auditor.syntax.queries import walk
+from auditor.syntax.queries import final_name, walk
 from auditor.syntax.tree import Constant, Singleton, Str
 
 
@@ -34,6 +36,15 @@ class EditedDefinition(NamedTuple):
         return _result_shapes(self.old) != _result_shapes(self.new)
 
     @property
+    def is_made_property(self) -> bool:
+        return _is_property(self.new) and not _is_property(self.old)
+
+    @property
+    def new_special_methods(self) -> set[str]:
+        """Those that it calls more often, by `with` or `await`."""
+        return set(_special_methods(self.new) - _special_methods(self.old))
+
+    @property
     def new_required_keys(self) -> set[str]:
         """The keys that it starts to read as `data["key"]`, which fails where one is missing."""
         return _keys_read(self.new) - _keys_read(self.old)
@@ -46,6 +57,20 @@ class EditedDefinition(NamedTuple):
 
 def _is_async(definition: Definition) -> bool:
     return definition.function is not None and definition.function.is_async
+
+
+def _is_property(definition: Definition) -> bool:
+    return any(final_name(each) in ("property", "cached_property") for each in definition.decorators)
+
+
+def _special_methods(definition: Definition) -> Counter[str]:
+    found = Counter[str]()
+    for node in walk(definition.body):
+        if type(node) is With:
+            found.update(("__enter__", "__exit__", "__aenter__", "__aexit__"))
+        elif type(node) is Await:
+            found["__await__"] += 1
+    return found
 
 
 def _result_shapes(definition: Definition) -> set[object]:

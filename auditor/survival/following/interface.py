@@ -1,6 +1,6 @@
 """How a patch changes what production code offers to a test, and what it asks of the test's stand-ins."""
 
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Sequence, Set
 from functools import cache, cached_property
 from itertools import takewhile
 from typing import NamedTuple
@@ -71,7 +71,7 @@ class InterfaceChange:
         symbols = {project.resolve(path, tuple(takewhile(CALL.__ne__, chain))).symbol for path, chain in chains}
         symbols |= {symbol for symbol in self._head.definitions if symbol.name in self.taken_up}
         called = (each for symbol in symbols if symbol for each in project.definitions(symbol) if each.function)
-        return self.taken_up.union(*(words_in(each.meaning) for each in called))
+        return self.taken_up.union(self.special_methods, *(words_in(each.meaning) for each in called))
 
     def was_probed(self, member: str) -> bool:
         return member in self._base.probed
@@ -80,11 +80,13 @@ class InterfaceChange:
         symbol = Symbol(named.path, named.qualname)
         return symbol.name in self.taken_up and self._head.project.kind(symbol) == "class"
 
-    def is_moved_call(self, old: str, new: str) -> bool:
-        """Whether production code stopped calling the one, and started to call the other, maybe from elsewhere."""
-        if old == new:
-            return old in self._left or new in self._arrived
-        return old in self._left and new in self._arrived
+    def is_moved_call(self, old: Sequence[str], new: Sequence[str]) -> bool:
+        """Whether code stopped calling the one dotted name, and started to call the other, maybe from elsewhere."""
+        if old[-1] != new[-1]:
+            return old[-1] in self._left and new[-1] in self._arrived
+        if old[-1] in self._left or new[-1] in self._arrived:
+            return True
+        return not self._arrived.isdisjoint(set(new) - set(old))
 
     @cached_property
     def new_parameters(self) -> set[str]:
@@ -96,6 +98,15 @@ class InterfaceChange:
     @cached_property
     def made_async(self) -> set[str]:
         return {each.new.name for each in self._edited if each.is_made_async}
+
+    @cached_property
+    def made_properties(self) -> set[str]:
+        return {each.new.name for each in self._edited if each.is_made_property}
+
+    @cached_property
+    def special_methods(self) -> set[str]:
+        """Those that code starts to call by `with` or `await`."""
+        return {name for each in self._edited for name in each.new_special_methods}
 
     @cached_property
     def reshaped(self) -> set[str]:

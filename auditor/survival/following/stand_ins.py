@@ -53,6 +53,11 @@ class StandIns:
             return last_name(step.target) in self._change.vanished
         return self.is_no_longer_needed(owner) or not self._change.given_up.isdisjoint(members_in(step.target))
 
+    def is_abler_mock(self, old: CallTerm, new: CallTerm) -> bool:
+        """Whether a mock is of a kind that can be entered or awaited, as production code starts to do."""
+        is_abler = callee_name(old) in ("Mock", "MagicMock") and callee_name(new) in ("MagicMock", "AsyncMock")
+        return is_abler and bool(self._change.special_methods)
+
     def same_spec(self, old: Term, new: Term) -> bool:
         """A mock's spec may be a list of names."""
         if type(old) is not ListTerm or type(new) is not ListTerm:

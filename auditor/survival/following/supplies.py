@@ -53,8 +53,9 @@ class Supplies:
         return self._is_new(name) and not self._change.holds_old_code(name) and not self.gives_away_answer(step.value)
 
     def is_new_setting(self, name: str, value: Term) -> bool:
-        """Of a variable, key or optional parameter. A switch may steer the test round the change, so it is none."""
-        return self._is_new(name) and not self._is_switch(expand(value)) and not self.gives_away_answer(value)
+        """Of a variable, key or parameter. An optional switch may steer the test round the change, so it is none."""
+        is_choice = name not in self._change.required_keys and self._is_switch(expand(value))
+        return self._is_new(name) and not is_choice and not self.gives_away_answer(value)
 
     def gives_away_answer(self, value: Term) -> bool:
         """Whether it hands production code a value that the test expects back, as the old test didn't."""
