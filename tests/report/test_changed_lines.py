@@ -98,6 +98,25 @@ def test_sections_with_nothing_in_them_are_left_out(shop):
     assert "+   2 | return divmod(amount, 100)[0]" in output
 
 
+def test_a_stopped_patch_shows_its_guarded_lines_only_in_full(shop):
+    shop.patch({BOOK: REFACTOR[BOOK] + TAX.removeprefix(SAMPLE[BOOK])})
+    assert "return amount // 5" in shown(shop)
+    assert "divmod" not in shown(shop)
+    assert "divmod" in shown(shop, "--format", "full")
+
+
+def test_a_long_excerpt_gives_way_to_a_short_screen(shop):
+    checks = "".join(f"    assert tax({number}) == {number // 5}\n" for number in range(6))
+    steps = "".join(f"    amount += {number} - {number}\n" for number in range(20))
+    code = TAX.replace("    return amount // 5", steps + "    return amount // 5")
+    shop.patch({BOOK: code, "tests/test_tax.py": f"from shop.book import tax\n\n\ndef test_tax():\n{checks}"})
+    output = shown(shop)
+    assert output.count("\n") <= 24
+    assert "stand behind the new function tax." in output
+    assert "amount += 0 - 0" in output
+    assert "assert tax(0) == 0" in output
+
+
 def test_a_change_that_needs_no_evidence_says_so(shop):
     shop.patch({BOOK: "import logging\n\n\n" + SAMPLE[BOOK].replace(":\n", ":\n    logging.info('fee')\n")})
     assert shown(shop).startswith("GUARDED: none of the code that it changed needs evidence.")
