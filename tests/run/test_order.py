@@ -1,7 +1,7 @@
 """Failures agree with one plain pytest run, whatever the order of the tests or the measuring does."""
 
 import pytest
-from run.samples import ADD, TEST_ADD, TIDIED, accused, ledger, verify
+from run.samples import ADD, ADD_ID, TEST_ADD, TIDIED, accused, ledger, verify
 
 ONCE = ("--jobs", "2", "--repeats", "1")
 
@@ -98,3 +98,13 @@ def test_a_test_that_only_the_switches_fail_loses_its_vote_and_accuses_nobody(re
     outcome = verify(repo, "--jobs", "1", "--repeats", "1")
     assert (outcome.verdict, accused(outcome), own_failures(outcome)) == ("guarded", [], [])
     assert "being measured" in outcome.tests["tests/test_b.py::test_b"]["reason"]
+
+
+def test_what_a_first_run_leaves_in_the_tree_does_not_excuse_its_failure(repo):
+    fails_first = "return a + b + (0 if os.path.exists('ran') else bool(open('ran', 'w')))"
+    repo.commit(ADD | TEST_ADD)
+    repo.patch(
+        {"app.py": f"import os\ndef add(a, b):\n    {fails_first}\n"} | in_file("0", "assert app.add(1, 1) == 2")
+    )
+    outcome = verify(repo, *ONCE)
+    assert (accused(outcome), own_failures(outcome)) == ([ADD_ID], ["tests/test_0.py::test_0"])

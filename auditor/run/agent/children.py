@@ -5,18 +5,23 @@ That child would otherwise import the installed project, and so run the same cod
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import os
+import re
 import shutil
 import subprocess
 import sys
 from collections.abc import Callable, Mapping, Sequence
+from io import FileIO
 from itertools import takewhile
 
 from . import tracing
 from .channel import JOB_VARIABLE, TRIAL_VARIABLE, order
 from .imports import BOOT
 
+MAX_SHEBANG = 256
+_IS_PYTHON_SCRIPT = re.compile(rb"#!.*python").match
 _JOB = os.environ[JOB_VARIABLE]
 _PROGRAMS = os.path.dirname(sys.executable)  # this Python, and the commands that are installed with it
 # The flags that would ignore PYTHONPATH, and what is left of each. `-P` came with Python 3.11.
@@ -35,7 +40,9 @@ def install() -> None:
             if (relaxed := _without_isolation(words)) != words:
                 args = relaxed
                 environment = {name: value for name, value in environment.items() if not _is_pythons(name)}
-            options["env"] = _with_agent(environment)
+            with_agent = _with_agent(environment)
+            if given is not None or with_agent != os.environ:
+                options["env"] = with_agent
         start(process, args, *more, **options)
 
     setattr(subprocess.Popen, "__init__", start_with_agent)  # noqa: B010
@@ -46,7 +53,11 @@ def _is_ours(program: object, environment: Mapping[str, str]) -> bool:
         return False
     name = os.fsdecode(program)
     found = name if os.sep in name else shutil.which(name, path=environment.get("PATH", os.defpath))
-    return os.path.dirname(found or "") == _PROGRAMS
+    if found is None or os.path.dirname(found) != _PROGRAMS:
+        return False
+    with contextlib.suppress(OSError), FileIO(found) as file:  # The system's Python has other programs beside it.
+        return os.path.basename(found).startswith("python") or _IS_PYTHON_SCRIPT(file.read(MAX_SHEBANG)) is not None
+    return False
 
 
 def _without_isolation(words: Sequence[object]) -> list[object]:

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from auditor.collect.settings import SETTINGS_FILES
 from auditor.collect.suite import Suite
@@ -29,9 +30,14 @@ class OverlayTree(Struct, frozen=True):
     files: Mapping[str, Files]  # where each path is read from
     tests: Suite  # whose tests and settings it holds
     side: Side  # whose code it holds
+    copy: int = 0  # trees with the same files and number share one folder
 
     def overlaid(self, files: Mapping[str, Files]) -> "OverlayTree":
-        return OverlayTree({**self.files, **files}, self.tests, self.side)
+        return replace(self, files={**self.files, **files})
+
+    def afresh(self) -> "OverlayTree":
+        """The same files, without what the tests have written among them."""
+        return replace(self, copy=self.copy + 1)
 
 
 class OverlayBuilder:

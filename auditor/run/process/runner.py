@@ -6,7 +6,7 @@ import json
 import os
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from functools import cached_property
 from pathlib import Path
 
@@ -65,16 +65,17 @@ class Runner:
         self.watchers: list[Callable[[], None]] = []  # one for each pytest that is running tests, to be called often
         self._strays: dict[str, str] = {}
         self._folder = folder
-        self._trees: dict[frozenset[tuple[str, object, str]], Path] = {}
+        self._trees: dict[Hashable, Path] = {}
         self._jobs = 0
         self._agents: list[AgentProcess] = []
         self._watchlist_file = resources.enter_context(contextlib.closing(LateFile(folder / "watchlist")))
 
     def tree(self, overlay: OverlayTree) -> Path:
-        key = frozenset(
+        files = frozenset(
             (path, source.files[path] if isinstance(source, Tree) else source, source.mode(path))
             for path, source in overlay.files.items()
         )
+        key = (files, overlay.copy)
         if key not in self._trees:
             # Names of one length, so that output which wraps a path wraps alike in every tree.
             tree = self._trees[key] = self._folder / f"t{len(self._trees):02}"

@@ -80,7 +80,7 @@ class OwnTests:
         """With no switches and nothing beside them, so that a failure is one that plain pytest would show."""
         if not tests:
             return {}
-        overlay = self._runner.overlays.on_patch(self._patch.head)
+        overlay = self._runner.overlays.on_patch(self._patch.head).afresh()
         again = PytestPass(self._runner, overlay, self._files, whole=self._in_order, switches=False)
         ran = again.run(_plan(tests, self._in_order), "Repeating those that failed", gives_up_at=lambda case: True)
         return {test: ran.of_test(test) for test in tests if overall(ran.of_test(test)).outcome != "not run"}

@@ -82,6 +82,7 @@ class VoterRun:
         """
         tally = self._count(self._first, plan, expected, title, had_company)
         if had_company and any(map(_may_be_due_to_company, tally.votes.values())):
+            self._on_patch = self._on_patch.afresh()
             return self._count(self._start(), plan, expected, f"{title}, with nothing beside them", had_company=False)
         return tally
 
