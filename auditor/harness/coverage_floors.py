@@ -6,18 +6,20 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from auditor.collect.commands.command_files import may_hold_commands
+from auditor.collect.commands.command_files import is_service, may_hold_commands
 from auditor.collect.settings import SETTINGS_FILES, join, read_document
 from auditor.collect.suite import Suite
 from auditor.harness.comparison import Comparison
 from auditor.harness.model import HarnessChange
 from auditor.harness.texts import text_of
 from auditor.project.documents import table
-from auditor.project.layout import file_name, folder_of
+from auditor.project.layout import file_name, folder_of, is_within
 
 # In the order in which coverage.py tries them.
 _SETTINGS_FILES = (".coveragerc", ".coveragerc.toml", "setup.cfg", "tox.ini", "pyproject.toml")
 _OPTION = re.compile(r"""(?P<name>--(cov-)?fail-under)["']?(=|,? +)["']?(?P<floor>\d+(\.\d+)?)""")
+_ACTION_INPUT = re.compile(r"""(?P<name>min(imum)?[-_]coverage): *["']?(?P<floor>\d+(\.\d+)?)""", re.IGNORECASE)
+_PATH = re.compile(r"""[^\s,'"\[\]]+""")
 _IGNORED = re.compile(r"^\s*@?-\s*coverage|\|\| *(true|:|echo|exit 0)")
 # Patterns for lines that no test is meant to run.
 _NEVER_RUN = re.compile(
@@ -36,6 +38,7 @@ class _Floor(NamedTuple):
     path: str
     spelling: str
     omitted: frozenset[str] = frozenset()  # the files, and the patterns for lines, that it doesn't count
+    sources: frozenset[str] = frozenset()  # the packages and folders that it counts
 
 
 def floor_changes(both: Comparison) -> Iterator[HarnessChange]:
@@ -55,13 +58,20 @@ def floor_changes(both: Comparison) -> Iterator[HarnessChange]:
             continue
         if new is None or new.percent < old.percent:
             yield _lowered(both, old, new)
-        elif new.spelling == old.spelling and (omitted := sorted(new.omitted - old.omitted)):
+        elif new.spelling == old.spelling and (omitted := _left_out(old, new)):
             message = f"The coverage floor in {new.path} no longer counts {', '.join(omitted)}."
             yield HarnessChange(path=new.path, message=message, after=" ".join(omitted), subject="coverage omit")
     for new in gained if not lost else ():
         overridden = [old for old in before if old.spelling == "fail_under" and not folder_of(old.path)]
         if new.spelling.startswith("--") and overridden and new.percent < max(overridden).percent:
             yield _lowered(both, max(overridden), new)
+
+
+def _left_out(old: _Floor, new: _Floor) -> list[str]:
+    """Sources that give way to unrelated ones have only moved."""
+    within_old = all(any(is_within(each.replace(".", "/"), was) for was in old.sources) for each in new.sources)
+    dropped = old.sources - new.sources if new.sources and within_old else frozenset()
+    return sorted((new.omitted - old.omitted) | {f"all of {each}" for each in dropped if "test" not in each})
 
 
 def _wider_thresholds(both: Comparison) -> Iterator[HarnessChange]:
@@ -131,6 +141,8 @@ def _floors(suite: Suite) -> list[_Floor]:
             found += _configured(suite, [path])
         elif "fail-under" in text:
             found += _in_commands(path, text)
+        if is_service(path):
+            found += [_Floor(float(each["floor"]), path, each["name"]) for each in _ACTION_INPUT.finditer(text)]
     return [floor for floor in found if floor.percent or floor.spelling.startswith("--")]
 
 
@@ -158,9 +170,13 @@ def _configured(suite: Suite, candidates: list[str]) -> list[_Floor]:
             sections = _coverage_sections(path, read_document(suite.tree, path))
             if sections or "coveragerc" in path:
                 omitted = " ".join(str(table(sections, name).get("omit", "")) for name in ("run", "report"))
-                patterns = frozenset(each for each in re.findall(r"""[^\s,'"\[\]]+""", omitted) if "test" not in each)
+                patterns = frozenset(each for each in _PATH.findall(omitted) if "test" not in each)
                 percent = float(str(table(sections, "report").get("fail_under", 0)))
-                return [_Floor(percent, path, "fail_under", patterns | _excluded_lines(table(sections, "report")))]
+                patterns |= _excluded_lines(table(sections, "report"))
+                if str(table(sections, "run").get("branch")).lower() not in ("true", "1", "yes", "on"):
+                    patterns |= {"branches"}
+                sources = frozenset(_PATH.findall(str(table(sections, "run").get("source", ""))))
+                return [_Floor(percent, path, "fail_under", patterns, sources)]
     return []
 
 

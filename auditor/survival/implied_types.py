@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from auditor.project.project import Project
 from auditor.project.symbol import Symbol
 from auditor.survival.implied_text import extends_pattern
-from auditor.symbolic.queries import items
+from auditor.symbolic.queries import argument, items, library_call
 from auditor.symbolic.terms import AttributeTerm, CallTerm, CompareTerm, Expectation, External, Ref, Term, call
 from auditor.syntax.nodes import BoolOp, Call, Compare, Expr, Return, UnaryOp
 from auditor.syntax.queries import final_name, walk
@@ -95,6 +95,8 @@ def _ancestors(cls: Term, project: Project) -> Iterator[Term]:
     yield from (cls, External("object"), External("BaseException"))
     if type(cls) is External:
         yield from _builtin_ancestors(cls.name)
+    elif type(cls) is CallTerm and library_call(cls) == "pytest.RaisesGroup" and not argument(cls, "allow_unwrapped"):
+        yield from _builtin_ancestors("ExceptionGroup")
     elif type(cls) is Ref and project.kind(symbol := Symbol(cls.path, cls.qualname)) == "class":
         for ancestor in project.mro(symbol):
             if isinstance(ancestor, str):

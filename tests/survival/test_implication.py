@@ -13,6 +13,7 @@ from auditor.survival.subjects import subjects
 STRICTLY_STRONGER = [
     # a known value
     ("x == 4", "x > 0"),
+    ("x is True", "x == True"),
     ("x == 4", "x"),
     ("x == 4", "x + 1 >= 5"),
     ("x == [1, 2]", "len(x) == 2"),
@@ -46,6 +47,7 @@ STRICTLY_STRONGER = [
     ("isinstance(x, bool)", "isinstance(x, int)"),
     ("type(x) is app.Refused", "isinstance(x, (ValueError, str))"),
     ("raises(app.Refused, f(x))", "raises(ValueError, f(x))"),
+    ("raises(pytest.RaisesGroup(KeyError), f(x))", "raises(ExceptionGroup, f(x))"),
     ("raises(KeyError, f(x), match='gone')", "raises(KeyError, f(x))"),
     ("raises(KeyError, f(x))", "raises(KeyError, g(x), f(x))"),
     # logic

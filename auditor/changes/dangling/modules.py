@@ -68,7 +68,19 @@ def _broken_import(base: Project, head: Project, piece: Piece, site: Site) -> Da
         if first not in sys.stdlib_module_names and was[0] not in head.tree.files:
             name = base.layout.module_name(was[0])
             return Dangling(piece.symbol, name, REMOVED, not site.is_tried, site.statement, name.rpartition(".")[-1])
+    if gap is None and _went_with_initialiser(base, head, path, dotted):
+        _, _, name = dotted.rpartition(".")
+        return Dangling(piece.symbol, dotted.lstrip("."), REMOVED, not site.is_tried, site.statement, name)
     return _judge(base, head, piece, site, gap) if gap else None
+
+
+def _went_with_initialiser(base: Project, head: Project, path: str, dotted: str) -> bool:
+    """A folder can be imported without its `__init__.py`, but lacks the names that were bound there."""
+    was, now = base.locate(path, dotted), head.locate(path, dotted)
+    is_deleted = was.innermost.endswith("/__init__.py") and was.innermost not in head.tree.files
+    meaning = head.resolve_import(path, dotted)
+    is_defined = meaning.symbol is not None and meaning.symbol.path.endswith(".py") and not meaning.rest
+    return is_deleted and bool(was.left and now.left) and not is_defined
 
 
 def _gap_in_chain(project: Project, path: str, chain: Chain) -> _Gap | None:

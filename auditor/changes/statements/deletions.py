@@ -6,6 +6,8 @@ from auditor.project.inert import has_fields
 from auditor.project.layout import folder_of, folders_above, join
 from auditor.project.project import Project
 from auditor.project.symbol import Symbol, is_dunder, is_private
+from auditor.syntax.nodes import Attribute, Call, FunctionDef, Name, Return
+from auditor.syntax.queries import body_of
 from auditor.syntax.words import words_in
 
 _ONLY_DESCRIBE = frozenset({"__slots__", "__repr__", "__match_args__"})
@@ -23,8 +25,20 @@ def is_missed(base: Project, head: Project, symbol: Symbol) -> bool:
     if symbol.name in _GENERATED and head.kind(symbol.parent) == "class" and has_fields(head, symbol.parent):
         return has_fields(base, symbol.parent)  # Otherwise its class has become a dataclass, whose fields are judged.
     if symbol.parent.qualname:
-        return head.kind(symbol.parent) == "class" and is_called_by_name(base, symbol)
+        return (
+            head.kind(symbol.parent) == "class" and is_called_by_name(base, symbol) and not _only_defers(base, symbol)
+        )
     return _is_exported(base, symbol)
+
+
+def _only_defers(project: Project, member: Symbol) -> bool:
+    """Whether a method is just `return super().method(...)`, with its own parameters and no defaults."""
+    match [each.function for each in project.definitions(member)]:
+        case [FunctionDef(parameters=(_, *given), decorators=(), is_async=False) as method]:
+            inherited = Attribute(Call(Name("super"), (), ()), member.name)
+            call = Call(inherited, tuple(Name(each.name) for each in given), ())
+            return body_of(method) == (Return(call),) and not any(each.default for each in given)
+    return False
 
 
 def _is_discovered(symbol: Symbol) -> bool:
@@ -74,4 +88,5 @@ def _is_exported(project: Project, symbol: Symbol) -> bool:
         return True
     packages = [join(folder, "__init__.py") for folder in folders_above(symbol.path)]
     importers = [path for path in packages if path in project.tree.files and path != symbol.path]
-    return any(project.resolve(path, (symbol.name,)).symbol == symbol for path in importers)
+    is_lazy = any({"__getattr__", symbol.name} <= project.module(path).words for path in importers)
+    return is_lazy or any(project.resolve(path, (symbol.name,)).symbol == symbol for path in importers)

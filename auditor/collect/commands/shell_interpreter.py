@@ -25,8 +25,10 @@ from auditor.collect.commands.shell_tree import (
 )
 
 MAX_STEPS = 200_000
+_MAX_TURNS = 50
 
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*\+?=")
+_IS_NAME = re.compile(r"(?!\d+$)[\w./-]+").fullmatch  # A loop over numbers counts attempts.
 _BEFORE_ASSIGNMENTS = ("export", "env", "local")
 
 MayTest = Callable[[list[str]], bool]  # whether a command with these words may run tests
@@ -116,10 +118,8 @@ class ShellInterpreter:
                 return negated(self._condition(command))
             case IfClause():
                 return self._if_clause(node, is_tested)
-            case LoopClause(header=header, body=body):
-                if self._run(header, is_tested=True):
-                    return None
-                return self._run(body, is_tested)
+            case LoopClause():
+                return self._loop(node, is_tested)
             case BackgroundJob(command=command):
                 self._background_status = self.run_in_subshell(command) or self._background_status
                 self._note_excuse("`&`")
@@ -130,6 +130,21 @@ class ShellInterpreter:
                 self._functions[name] = body
                 return 0
         assert_never(node)
+
+    def _loop(self, loop: LoopClause, is_tested: bool) -> ExitStatus:
+        """A `for` over names that are spelled out is unrolled. Any other loop is gone through once."""
+        match loop.header:
+            case CommandList(commands=(SimpleCommand(words=(variable, "in", *tokens)),)):
+                values = [word for token in tokens for word in self._expand(token)]
+                if 0 < len(values) <= _MAX_TURNS and all(map(_IS_NAME, values)):
+                    status: ExitStatus = 0
+                    for value in values:
+                        self._context = self._context.given({variable: value})
+                        status = self._run(loop.body, is_tested)
+                    return status
+        if self._run(loop.header, is_tested=True):
+            return None
+        return self._run(loop.body, is_tested)
 
     def _pipeline(self, pipeline: Pipeline, is_tested: bool) -> ExitStatus:
         statuses = [self.run_in_subshell(stage, is_tested) for stage in pipeline.stages]

@@ -1,8 +1,10 @@
 """Old tests that unittest or Django's runner no longer loads, although the command is as it was."""
 
+import re
 from collections.abc import Iterator
 
 from auditor.collect.discovery import LOAD_TESTS
+from auditor.collect.lookups import body_words
 from auditor.harness.comparison import Comparison
 from auditor.harness.findings import left_out_finding
 from auditor.harness.model import HarnessChange, may_change
@@ -12,6 +14,8 @@ from auditor.syntax.module import Definition
 from auditor.syntax.nodes import Attribute, Call, Name, Return
 from auditor.syntax.printing import show
 from auditor.syntax.queries import walk
+
+_NAMES_TESTS = re.compile(r"(?!tests?$|addTest|loadTests|TestLoader|defaultTestLoader|unittest).*[Tt]est").match
 
 
 def discovery_changes(both: Comparison) -> Iterator[HarnessChange]:
@@ -23,6 +27,7 @@ def discovery_changes(both: Comparison) -> Iterator[HarnessChange]:
         yield from _no_longer_loaded(both)
     for path in modules:
         yield from _load_tests_changes(both, path)
+        yield from _smaller_suites(both, path)
 
 
 def _no_longer_loaded(both: Comparison) -> Iterator[HarnessChange]:
@@ -53,6 +58,24 @@ def _load_tests_changes(both: Comparison, path: str) -> Iterator[HarnessChange]:
                 after=show(hook.node),
                 tests=ids,
                 subject=f"{path}::{LOAD_TESTS}",
+            )
+
+
+def _smaller_suites(both: Comparison, path: str) -> Iterator[HarnessChange]:
+    """A function that builds a `TestSuite` by hand may be all that a command runs."""
+    if both.vanished or both.head.project.role(path) == "production":
+        return  # A test that is gone has a finding of its own.
+    for new in both.head.project.module(path).ordered:
+        if new.name == LOAD_TESTS or "TestSuite" not in body_words(new):
+            continue
+        old = both.base.project.module(path).live(new.name)
+        if lost := sorted({word for each in old for word in body_words(each) - body_words(new) if _NAMES_TESTS(word)}):
+            yield HarnessChange(
+                path=path,
+                qualname=new.name,
+                message=f"{new.name} in {path} builds a suite of tests, and no longer names {lost[0]}.",
+                before=" ".join(lost),
+                subject=f"{path}::{new.name}",
             )
 
 
