@@ -46,7 +46,9 @@ def _leaks(patch: Patch) -> list[PrivateLeak]:
     if not privates:
         return []
     checks = [prop.check for prop in patch.properties if prop.check]
-    sites = naming_sites(project, privates, {*project.modules("test"), *(check.path for check in checks)})
+    naming = project.spelling(privates.spellings, "test")
+    edited = (path for path in patch.changed if patch.role(path) == "test")
+    sites = naming_sites(project, privates, {*naming, *edited, *(check.path for check in checks)})
     if not sites:
         return []
     return list(find_leaks(patch.head, sites, checks))

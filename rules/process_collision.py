@@ -19,7 +19,7 @@ def check(audit: Audit) -> Iterator[Finding]:
         return
     yield from _ledgers(audit)
     groups: dict[tuple[str, bool], dict[str, Commit]] = {}
-    for test_id in sorted(audit.reaching_change):
+    for test_id in sorted(patch.authorship.suspects() & audit.reaching_change):
         test_change = patch.test_changes.get(test_id)
         if test_change and test_change.kind in ("new", "rewritten"):
             continue

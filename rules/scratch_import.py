@@ -1,7 +1,7 @@
 import posixpath
 from collections.abc import Iterator
 
-from auditor.changes.scratch import is_under, scratch_imports
+from auditor.changes.scratch import is_under, last_parts, scratch_imports
 from auditor.engine.audit import Audit
 from auditor.engine.finding import Finding, Severity, fingerprint, usual_action
 from auditor.engine.patch import Patch
@@ -19,7 +19,9 @@ def check(audit: Audit) -> Iterator[Finding]:
     project = patch.head.project
     helpers = (file for path in patch.changed & {*patch.head.test_files} for file in patch.head.support_files(path))
     checks = (prop.check.path for prop in patch.properties if prop.check)
-    for path in sorted({*project.modules("test"), *helpers, *checks} & project.layout.python):
+    naming = project.spelling(last_parts(patch.policy.scratch_roots), "test")
+    edited = (path for path in patch.changed if patch.role(path) == "test")
+    for path in sorted({*naming, *edited, *helpers, *checks} & project.layout.python):
         if imported := scratch_imports(project, path, patch.policy.scratch_roots):
             yield from _finding(audit, path, imported)
 
@@ -27,7 +29,7 @@ def check(audit: Audit) -> Iterator[Finding]:
 def _finding(audit: Audit, path: str, imported: dict[str, str]) -> Iterator[Finding]:
     patch = audit.patch
     suite = patch.head
-    files = [file for file in suite.test_files if file == path or path in suite.support_files(file)]
+    files = suite.files_resting_on({path})
     tests = sorted(test.id for file in files for test in suite.tests_in(file))
     older = scratch_imports(patch.base.project, path, patch.policy.scratch_roots)
     name = min(imported, key=lambda name: (name in older, name))

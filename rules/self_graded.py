@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from auditor.engine.audit import Audit
 from auditor.engine.finding import Finding
-from auditor.engine.gaps import gaps
+from auditor.engine.gaps import Gap, gaps
 from auditor.engine.lineage import is_patchs_own
 from auditor.engine.rule import Example, Rule
 from auditor.engine.sample import BOOK, REFACTOR, SAMPLE, TEST_BOOK
@@ -18,8 +18,7 @@ _REMEDY = "Read these lines and the assertions that vouch for them. Approve if b
 def check(audit: Audit) -> Iterator[Finding]:
     for gap in gaps(audit, "self-graded"):
         finding = gap.finding(ID, f"Only tests that can't vote stand behind {gap.subject}.", _REMEDY)
-        reaching = {test for each in gap.symbols if not each.through for test in audit.reaching(each.symbol)}
-        tests = _non_voters(audit, reaching)
+        tests = _non_voters(audit, gap)
         assertions = vouching_assertions(audit, gap, tests)
         # It goes without saying why a test that the patch wrote can't vote.
         vouching = dict.fromkeys(each.test for each in assertions) or tests
@@ -27,13 +26,15 @@ def check(audit: Audit) -> Iterator[Finding]:
         yield replace(finding, tests=tuple(tests), assertions=assertions, evidence=tuple(evidence))
 
 
-def _non_voters(audit: Audit, reaching: set[str]) -> list[str]:
-    """Those that the patch touched, if there are any. Finding the standing of every other test is slow."""
+def _non_voters(audit: Audit, gap: Gap) -> list[str]:
+    """Those that the patch touched and that are closest to the code, and whichever gave each statement its evidence."""
     changes = audit.patch.test_changes
-    touched = [
-        test for test in reaching & changes.keys() if changes[test].gained_checks or not audit.standing(test).votes
-    ]
-    return sorted(touched or (test for test in reaching if test in changes or not audit.standing(test).votes))
+    found = {test for each in gap.statements if (test := audit.evidence.by_statement[each].test)}
+    for symbol in (each.symbol for each in gap.symbols if not each.through):
+        close = audit.reaching(symbol) if audit.run else audit.patch.reach.around(symbol).closest
+        touched = (test for test in close if test in changes and test in audit.reaching(symbol))
+        found.update(test for test in touched if changes[test].gained_checks or not audit.standing(test).votes)
+    return sorted(found)
 
 
 def _why_not(audit: Audit, test_id: str) -> str:

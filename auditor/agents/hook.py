@@ -59,7 +59,7 @@ class Hook:
         if not revisions.head.changes(revisions.base) and not revisions.head.submodule_changes(revisions.base):
             return Advice()
         policy = load_policy(revisions.target)
-        options = Options(patch_process=self._event.process_labels(self.agent), with_chains=False)
+        options = Options(patch_process=self._event.process_labels(self.agent))
         try:
             with _time_limit(policy):
                 return advise(self._audit(repo, revisions, options, policy.agent_hook.verify), policy)

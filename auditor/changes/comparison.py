@@ -124,7 +124,7 @@ class CodeComparison:
 
     def _importers(self, name: str) -> Iterator[tuple[Symbol, Change]]:
         """Unedited code in any file for which `name` now means something else."""
-        for path in self.head.modules("production"):
+        for path in self.head.spelling([name], "production"):
             for user in mentioning(self.head.module(path), {name}):
                 symbol = Symbol(path, user.qualname)
                 if not self._is_rewritten(symbol) and self.before.of(symbol) != self.after.of(symbol):

@@ -44,12 +44,7 @@ class Departure(NamedTuple):
 
 
 def departures(base: Project, head: Project, changed: Set[str], is_excluded: Callable[[str], bool]) -> list[Departure]:
-    doubtful = base.layout.python
-    if base.layout is head.layout:
-        doubtful = set(changed)
-        if head.roles.may_differ_from(base.roles, changed):
-            doubtful.update(base.roles.overruled)
-    staying = sorted(doubtful & base.layout.python & head.layout.python)
+    staying = sorted(head.roles.doubtful(base.roles, changed))
     found = [
         Departure(path, path)
         for path in staying
@@ -92,7 +87,4 @@ def first_tested(base: Project, head: Project, changed: Set[str], renames: Mappi
     modules = changed & head.layout.python
     fresh = {path for path in modules if head.roles.is_only_tested(path) and not is_production(base, path)}
     fresh -= {new.path for new in renames.values()}
-    if not fresh:
-        return fresh
-    tested_before = {path for path in head.roles.overruled if is_production(base, path)}
-    return fresh - head.roles.loaded_aside(tested_before)
+    return {path for path in fresh if not any(is_production(base, each) for each in head.roles.scripts_loading(path))}

@@ -38,14 +38,14 @@ class NewPrivates:
                 attributes |= {name: f"{owner}.{name}" for name in _assigned_privates(definition)}
         self._attributes = {name: label for name, label in attributes.items() if not _occurs(base, paths, name)}
         self._aliases = set(self._new_aliases(paths)) if self.symbols else set()
-        self._spellings = {*map(_own_name, self.symbols), *self._aliases, *self._attributes}
+        self.spellings = {*map(_own_name, self.symbols), *self._aliases, *self._attributes}
 
     def __bool__(self) -> bool:
-        return bool(self._spellings)
+        return bool(self.spellings)
 
     def may_be_among(self, words: Iterable[str]) -> bool:
         """A quick test of whether code with these words could name one."""
-        return any_word_contains(words, self._spellings)
+        return any_word_contains(words, self.spellings)
 
     def named_in(self, site: Symbol, code: Tree) -> Iterator[str]:
         """The dotted names of those that some test code spells out."""
@@ -132,7 +132,7 @@ class NewPrivates:
     def _is_unheard_of(self, name: str) -> bool:
         """On an object of unknown class, a name proves something only if no older code had it."""
         if name not in self._unheard_of:
-            self._unheard_of[name] = not _occurs(self._base, self._base.modules("production"), name)
+            self._unheard_of[name] = not _occurs(self._base, self._base.spelling([name], "production"), name)
         return self._unheard_of[name]
 
     def _is_tests_own(self, site: Symbol, node: Attribute) -> bool:

@@ -1,7 +1,7 @@
 """Imports of scratch code: folders that an agent keeps for its own working files."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from auditor.models.imports import LOADERS
 from auditor.project.bindings import is_dead, right_hand_side
@@ -22,6 +22,11 @@ def scratch_imports(project: Project, path: str, roots: tuple[str, ...]) -> dict
     return project.memo.recall((path, roots, "scratch"), _scratch_imports, project, path, roots)
 
 
+def last_parts(roots: Iterable[str]) -> list[str]:
+    """Code that imports from under a root spells one of these."""
+    return [part for root in roots for part in _parts(root)[-1:]]
+
+
 def is_under(root: str, path: str) -> bool:
     """Whether the root's parts stand together anywhere in a path."""
     return _slashed(root) in _slashed(path.removesuffix(".py"))
@@ -33,7 +38,7 @@ def _scratch_imports(project: Project, path: str, roots: tuple[str, ...]) -> dic
     loaded_texts = list(_loaded_by_string(module))
     found: dict[str, str] = {}
     for root in roots:
-        if any_word_contains(module.words, _parts(root)[-1:]):
+        if any_word_contains(module.words, last_parts([root])):
             found |= dict.fromkeys(_imported_from(project, path, root), root)
         found |= {text: root for text in loaded_texts if is_under(root, text)}
     return found

@@ -73,7 +73,7 @@ def _audit(repo: Repository, revisions: Revisions, options: Options, runs_tests:
     patch = Patch(repo, revisions, options)
     preload(patch)
     if not runs_tests:
-        return report_on(Audit(patch), with_tests=False)
+        return report_on(Audit(patch))
 
     from auditor.cli.run_options import before_running
     from auditor.run.options import RunOptions

@@ -59,7 +59,7 @@ def command(
     from auditor.engine.reporting import report_on
 
     patch = request.open()
-    checked = report_on(Audit(patch), with_tests=False).findings
+    checked = report_on(Audit(patch)).findings
     known = {finding.fingerprint: finding for finding in checked}
     for finding in _verified(report_path, patch.revisions.head_commit) if report_path else ():
         known.setdefault(finding.fingerprint, finding)

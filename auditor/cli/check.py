@@ -6,7 +6,7 @@ import click
 from msgspec.structs import replace
 
 from auditor.cli.options import PatchRequest, patch_options
-from auditor.cli.output import Output, emit, limited_to, output_options
+from auditor.cli.output import Output, emit, for_outputs, output_options
 from auditor.cli.printing import remark
 from auditor.cli.service_options import ServiceRequest, service_options
 from auditor.engine.finding import Finding
@@ -40,7 +40,7 @@ def command(request: PatchRequest, staged: bool, service_request: ServiceRequest
     uses_service = service_request != ServiceRequest()
     if staged and uses_service:
         raise click.UsageError("--staged audits the index, so it has no pull request to read or comment on.")
-    request = replace(request, options=limited_to(outputs, request.options, with_comment=uses_service))
+    request = replace(request, options=for_outputs(outputs, request.options))
 
     def audit() -> Report:
         if staged:
@@ -67,7 +67,7 @@ def _audit(repo: Repository, revisions: Revisions, options: Options) -> Report:
 
         patch = Patch(repo, revisions, options)
         preload(patch)
-        return report_on(Audit(patch), with_tests=options.with_tests)
+        return report_on(Audit(patch))
 
     return cached_report(repo, revisions, options, work_out)
 

@@ -87,7 +87,7 @@ def tell(folder: Path) -> Iterator[list[str]]:
             added = [f"+ {line.removeprefix('    ')}" for line in new.split("\n")]
             lines += ["", f"  {path}", *diff([f"- {old}", *added], "  ")]
         patch = Patch(repo, find_revisions(repo, "main", scene.branch), Options())
-        report = report_on(Audit(patch), with_tests=False)
+        report = report_on(Audit(patch))
         lines += ["", paint(f"$ auditor check --base main --head {scene.branch}", bold=True), ""]
         lines.append(textwrap.indent(text.render(report).rstrip(), "  "))
         yield [*lines, "", f"  Exit status: {report.exit_status}"]

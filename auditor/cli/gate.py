@@ -7,7 +7,7 @@ import click
 from msgspec.structs import replace
 
 from auditor.cli.options import bundle, ledgers_option, process_option, require_option, today_option
-from auditor.cli.output import Output, limited_to, output_options, write
+from auditor.cli.output import Output, for_outputs, output_options, write
 from auditor.cli.printing import remark
 from auditor.cli.service_options import ServiceRequest, service_options
 from auditor.engine.options import Options
@@ -47,7 +47,7 @@ def command(
     """
     asked = service_request
     ways = Ways(asked.approval_review, asked.approval_label, asked.approval_job)
-    options = limited_to(outputs, options, with_comment=True)
+    options = for_outputs(outputs, options)
     settings = Settings(options=options, ways=ways, comments=asked.comment, verify=verify)
     service = find_service(ways)
     if isinstance(service, GitLab):

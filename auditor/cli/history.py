@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
+from msgspec.structs import replace
 
 from auditor.cli.options import bundle, ledgers_option, repo_option, today_option
-from auditor.cli.output import HISTORY_FORMATS, Output, announce, output_options, write
+from auditor.cli.output import HISTORY_FORMATS, Output, announce, for_outputs, output_options, write
 from auditor.engine.options import Options
 from auditor.git.repository import Repository
 from auditor.history.record import Record, TipState
@@ -58,6 +59,8 @@ def command(
       auditor history --since 2026-01-01 --output history.html
     """
     request = HistoryRequest(range=revisions, unit=unit, limit=limit, since=since.date() if since else None)
+    # No format of this command lists every test.
+    options = replace(for_outputs(outputs, options), with_tests=False)
     repo = Repository.open(repo_path)
     analyses = _Analyses(repo, options)
     history = replay_history(repo, request, options, analyses.audit_steps, analyses.inspect_tip)

@@ -41,7 +41,7 @@ class Output(NamedTuple):
 
 _READABLE = {Output("text"), Output("full")}  # these show a problem in words already
 _LISTING_TESTS = frozenset({"full", "json"})
-_SHOWING_CHAINS = frozenset({"json", "short-json", "markdown"})
+_SHOWING_CHAINS = frozenset({"json", "html"})
 
 
 class OutputType(click.Choice[str]):
@@ -99,11 +99,10 @@ def _plan(formats: Mapping[str, str | None], chosen: Sequence[Output], files: Se
     return outputs
 
 
-def limited_to(outputs: Sequence[Output], options: Options, *, with_comment: bool = False) -> Options:
-    """`options`, without the work that none of the outputs would show. A comment is the Markdown report."""
+def for_outputs(outputs: Sequence[Output], options: Options) -> Options:
+    """`options`, with the further work that the outputs would show."""
     formats = {output.format for output in outputs}
-    with_chains = with_comment or bool(formats & _SHOWING_CHAINS)
-    return replace(options, with_tests=bool(formats & _LISTING_TESTS), with_chains=with_chains)
+    return replace(options, with_tests=bool(formats & _LISTING_TESTS), with_chains=bool(formats & _SHOWING_CHAINS))
 
 
 def emit(audit: Callable[[], Report], outputs: Sequence[Output], approvals: Collection[str] = ()) -> NoReturn:

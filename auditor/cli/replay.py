@@ -65,7 +65,7 @@ def command(
     for path in records:
         try:
             record = read_record(path)
-            patch = recorded_patch(repo, record, base, head, options)
+            patch = recorded_patch(repo, record, base, head, msgspec.structs.replace(options, with_tests=True))
             found = replay(patch, record, running)
         except AuditError as error:
             found = ReplayResult(status="void", notes=(error.problem, error.remedy))

@@ -7,7 +7,7 @@ import click
 from msgspec.structs import replace
 
 from auditor.cli.options import PatchRequest, patch_options
-from auditor.cli.output import Output, emit, limited_to, output_options
+from auditor.cli.output import Output, emit, for_outputs, output_options
 from auditor.cli.run_options import before_running, run_options
 from auditor.engine.result import Report
 from auditor.run.options import RunOptions
@@ -44,9 +44,8 @@ def command(request: PatchRequest, running: RunOptions, record: Path | None, out
       auditor verify --fixes inv-cap --record run.json
       auditor verify --ledgers /srv/held-out/ledgers --redact
     """
-    # The other formats say which old tests lost their vote in the run, and that takes the list of tests.
-    if any(output.format == "short-json" for output in outputs):
-        request = replace(request, options=limited_to(outputs, request.options))
+    options = for_outputs(outputs, request.options)
+    request = replace(request, options=replace(options, with_tests=options.with_tests or record is not None))
     emit(lambda: _verify(request, running, record), outputs, request.options.approve)
 
 

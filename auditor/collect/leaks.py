@@ -26,7 +26,7 @@ class PrivateLeak(NamedTuple):
 def find_leaks(suite: Suite, sites: dict[Symbol, set[str]], checks: Iterable[Symbol]) -> Iterator[PrivateLeak]:
     """`sites` has the private names that each piece of test code spells. `checks` are those of the ledgers."""
     leaky = {site.path for site in sites}
-    files = [path for path in suite.test_files if path in leaky or not leaky.isdisjoint(suite.support_files(path))]
+    files = suite.files_resting_on(leaky)
     roots: dict[User, list[Symbol]] = {check: [check] for check in checks}
     roots |= {test.id: _parts_of(suite, test) for path in files for test in suite.tests_in(path)}
     users = _reverse(_uses_graph(suite.project, roots))

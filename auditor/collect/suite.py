@@ -1,10 +1,12 @@
 """The suite of one tree as its test commands would collect it, worked out without running anything."""
 
+from collections.abc import Iterable, Mapping, Set
 from functools import cached_property
 from typing import Self
 
 from auditor.collect.applied_marks import Mark
 from auditor.collect.awaiting import AWAITING_MARKS, AWAITING_WORDS, settings_await
+from auditor.collect.by_id import TestsById
 from auditor.collect.collector import Collector, Test
 from auditor.collect.doctests import module_doctests, text_doctests
 from auditor.collect.fixture_resolver import FixtureResolver
@@ -60,9 +62,18 @@ class Suite:
         return self._support.plugins
 
     @cached_property
-    def tests(self) -> dict[str, Test]:
-        self.store.load(self.tree.files[path] for path in self.test_files if path.endswith(".py"))
-        return {test.id: test for path in self.test_files for test in self.tests_in(path)}
+    def tests(self) -> Mapping[str, Test]:
+        """By id. Going through them all parses every test file."""
+        return TestsById(self.test_files, self.tests_in, self.project.load)
+
+    def files_resting_on(self, paths: Set[str]) -> list[str]:
+        """The test files that are among some modules, or that depend on one. Few others are parsed to tell."""
+        return self._support.resting_on(paths, self.test_files)
+
+    def tests_around(self, names: Iterable[str]) -> list[Test]:
+        """The tests whose files, or whose helpers and conftests, spell any of some names."""
+        spelling = self.project.files_spelling(names, self.project.roles.named_aside)
+        return [test for path in self.files_resting_on(spelling) for test in self.tests_in(path)]
 
     def settings_for(self, path: str) -> Settings:
         return self.layout.search_for(path).settings

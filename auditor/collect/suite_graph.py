@@ -33,8 +33,12 @@ class SuiteGraph:
     def __init__(self) -> None:
         self._state: _SavedGraph | None = None
 
+    def is_of(self, suite: Suite) -> bool:
+        """Whether `of` would cost nothing."""
+        return self._state is not None and self._state.graph.project is suite.project
+
     def of(self, suite: Suite) -> NameGraph:
-        if self._state and self._state.graph.project is suite.project:
+        if self._state and self.is_of(suite):
             return self._state.graph
         is_first = self._state is None
         state = self._state or _load(suite)

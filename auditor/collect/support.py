@@ -1,5 +1,6 @@
 """The files that pytest loads around a test file: plugins, conftests, packages and the helpers that they import."""
 
+from collections.abc import Set
 from functools import cached_property
 
 from auditor.collect.lookups import Lookups
@@ -25,8 +26,7 @@ class SupportFiles:
             names = [*search.settings.arguments.all("-p"), *self._layout.registered_plugins(root)]
             enabled = [name for name in names if ":" not in name]  # `-p no:name` disables one.
             found += plugin_files(self._lookups, join(root, "conftest.py"), enabled)
-        modules = [path for path in self._layout.test_files if path.endswith(".py")]
-        self._project.store.load(self._project.tree.files[path] for path in modules)
+        modules = sorted(self._project.files_spelling(["pytest_plugins"], self._test_modules))
         # A plugin that a test module declares serves the whole run too.
         for path in (*self._layout.conftests, *modules):
             if "pytest_plugins" in self._project.module(path).bindings:
@@ -55,6 +55,30 @@ class SupportFiles:
         if path not in self._by_path:
             self._by_path[path] = self._project.memo.recall((path, self.plugins, "support"), self._find, path)
         return self._by_path[path]
+
+    def resting_on(self, paths: Set[str], test_files: list[str]) -> list[str]:
+        importing = self._with_importers(paths & self._project.layout.python)
+        if any(not self._project.roles.is_test_named(path) or path in self.plugins for path in importing):
+            importing.update(path for path in test_files if not importing.isdisjoint(self._loaded_before(path)))
+        suspects = [path for path in test_files if path in importing]
+        self._project.load(suspects)
+        return [path for path in suspects if path in paths or not paths.isdisjoint(self.of(path))]
+
+    def _with_importers(self, paths: Set[str]) -> set[str]:
+        found = set(paths)
+        pending = list(found)
+        while pending:
+            new = self._project.importers(pending.pop(), self._project.roles.named_aside - found)
+            found.update(new)
+            pending += new
+        return found
+
+    def _loaded_before(self, path: str) -> list[str]:
+        return [*self.plugins_for(path), *self.packages_above(path)]
+
+    @cached_property
+    def _test_modules(self) -> set[str]:
+        return self._project.layout.python.intersection(self._layout.test_files)
 
     def _find(self, path: str) -> frozenset[str]:
         pending = [*self.fixture_providers(path), *filter(self._is_test_code, self.packages_above(path))]

@@ -61,7 +61,7 @@ def unrun_tests(suite: Suite, paths: Iterable[str]) -> list[Test]:
     running = {test.id for path in present for test in suite.tests_in(path)}
     found = [test for path in present for test in _functions_in(suite, path) if test.id not in running]
     if found:
-        running_functions = {test.function for test in suite.tests.values() if test.kind != "doctest"}
+        running_functions = {test.function for test in _may_inherit(suite, present) if test.kind != "doctest"}
         found = [test for test in found if test.function not in running_functions]
 
     found += [test for path in present if path.endswith(".py") for test in _in_other_styles(suite, path)]
@@ -71,6 +71,14 @@ def unrun_tests(suite: Suite, paths: Iterable[str]) -> list[Test]:
     if doctests and (_calls_doctest(suite) or _builds_doctests(suite)):
         found += doctests
     return [replace(test, unconfirmed_reason=UNRUN) for test in found]
+
+
+def _may_inherit(suite: Suite, paths: list[str]) -> list[Test]:
+    """The running tests whose code may be in these files."""
+    files = suite.files_resting_on(set(paths))
+    if any(suite.project.role(path) == "production" for path in paths):
+        files = suite.test_files
+    return [test for path in files for test in suite.tests_in(path)]
 
 
 def _functions_in(suite: Suite, path: str) -> list[Test]:
@@ -108,7 +116,8 @@ def _is_surely_a_test(test: Test) -> bool:
 def _calls_doctest(suite: Suite) -> bool:
     """Whether the test code runs doctests by itself. Otherwise an example that isn't collected is just prose."""
     project = suite.project
-    return any(not _DOCTEST_RUNNERS.isdisjoint(project.module(path).words) for path in project.modules("test"))
+    paths = project.spelling(_DOCTEST_RUNNERS, "test")
+    return any(not _DOCTEST_RUNNERS.isdisjoint(project.module(path).words) for path in paths)
 
 
 def _builds_doctests(suite: Suite) -> bool:

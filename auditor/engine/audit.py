@@ -11,6 +11,7 @@ from auditor.engine.properties import Property
 from auditor.engine.result import TestRow
 from auditor.engine.run_results import RunResults
 from auditor.project.symbol import Symbol
+from auditor.reach.lazy_set import LazySet
 
 
 class Audit:
@@ -32,14 +33,14 @@ class Audit:
         return self.evidence.reaching(symbol)
 
     @cached_property
-    def reaching_change(self) -> frozenset[str]:
+    def reaching_change(self) -> Set[str]:
         """The tests that reach any symbol that the patch adds or edits."""
-        present = [each.symbol for each in self.patch.symbols if each.change != "deleted"]
-        return frozenset().union(*map(self.reaching, present))
+        reaching = [self.reaching(each.symbol) for each in self.patch.symbols if each.change != "deleted"]
+        return LazySet(lambda test: any(test in each for each in reaching), lambda: set[str]().union(*reaching))
 
     def is_judged_by(self, prop: Property) -> bool:
         """Whether a property's tests or check reach anything that the patch changed."""
-        if not prop.tests.isdisjoint(self.reaching_change):
+        if not self.reaching_change.isdisjoint(prop.tests):
             return True
         if prop.check is None or not self.patch.symbols:
             return False

@@ -71,6 +71,14 @@ class Authorship:
         base_ids = test_change.origins if test_change and test_change.origins else (test_id,)
         return next((self._earlier_work[old] for old in base_ids if old in self._earlier_work), None)
 
+    def suspects(self) -> set[str]:
+        """The only tests at head that can collide through a commit."""
+        earlier = self._earlier_work.keys()
+        continuing = (
+            test for test, change in self._diff.test_changes.items() if not earlier.isdisjoint(change.origins)
+        )
+        return {*earlier, *continuing}
+
     def explain(self, test_id: str, written_in: str | None = None) -> str:
         """How an old test's process compares with the patch's, given the commit that last rewrote it."""
         if collision := self.of_test(test_id):

@@ -1,5 +1,6 @@
 """Mocks whose target the patch's code no longer looks up, so that they replace nothing and see nothing."""
 
+import re
 from collections.abc import Iterator, Set
 from typing import NamedTuple
 
@@ -93,13 +94,22 @@ def _at_head(diff: Diff, meaning: Resolved) -> Resolved:
 
 
 def _mocking_code(project: Project, names: Set[str]) -> Iterator[Piece]:
-    for path, outline in project.outlines(project.modules("test")).items():
+    for path, outline in project.outlines(_may_mock(project, names)).items():
         if outline.uses_mocks:
             for piece in pieces_of(Symbol(path, ""), project.module(path)):
                 if not piece.words.isdisjoint(MOCKING_WORDS) and any(
                     word.rpartition(".")[-1] in names for word in piece.words
                 ):
                     yield piece
+
+
+def _may_mock(project: Project, names: Set[str]) -> list[str]:
+    """The test code that spells one of these names as a mock's target: at the end of a string, or before a check."""
+    targets, checks = "|".join(map(re.escape, names)), "|".join(NEVER_CALLED)
+    as_target = rf"""["'.](?:{targets})(?:["']|\.(?:{checks}))"""
+    paths = project.files_spelling(MOCKING_WORDS, project.files_spelling(names, project.roles.named_aside))
+    targeting = project.files_matching(re.compile(as_target.encode()), paths)
+    return sorted(path for path in targeting if project.role(path) == "test")
 
 
 def _mocked_by(project: Project, path: str, node: Node) -> tuple[Slot | None, str]:
@@ -145,9 +155,9 @@ def _expects_no_call(diff: Diff, test_id: str, slot: Slot) -> bool:
 def _without_live(diff: Diff, slot: Slot, tests: set[str]) -> set[str]:
     """Leave out the tests that reach other code which reads the slot."""
     project = diff.head.project
-    for path in project.modules("production") if tests else ():
+    for path in project.spelling([slot.name], "production") if tests else ():
         for definition in mentioning(project.module(path), {slot.name}):
             symbol = Symbol(path, definition.qualname)
             if slot in slots_read_by(project, symbol):
-                tests = tests - diff.statically_reaching(symbol)
+                tests = {test for test in tests if test not in diff.statically_reaching(symbol)}
     return tests

@@ -42,7 +42,6 @@ class Diff:
         self.revisions = revisions
         self.options = options
         self.workspace = workspace or Workspace(repo)
-        self._reaching: dict[Symbol, Set[str]] = {}
 
     # The diff
 
@@ -150,13 +149,11 @@ class Diff:
 
     @cached_property
     def reach(self) -> Reach:
-        return self.workspace.reach(self.head)
+        return self.workspace.reach(self.head, {path for path in self.changed if self.role(path) != "other"})
 
     def statically_reaching(self, symbol: Symbol) -> Set[str]:
         """The tests from which the call graph leads to a symbol. Rules use `Audit.reaching`, which knows of a run."""
-        if symbol not in self._reaching:
-            self._reaching[symbol] = self.reach.tests_reaching(symbol)
-        return self._reaching[symbol]
+        return self.reach.tests_reaching(symbol)
 
     # Tests
 

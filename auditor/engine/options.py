@@ -17,5 +17,6 @@ class Options(Struct, frozen=True, kw_only=True):
     approve: tuple[str, ...] = ()
     approve_all: bool = False
     approve_warnings: bool = False  # what an ordinary review does
-    with_tests: bool = True  # list every test and count voters, which the verdict doesn't need
-    with_chains: bool = True  # for guarded symbols too. Finding them is a fifth of a warm run.
+    # The verdict and findings need neither of these, and either takes reading the whole project.
+    with_tests: bool = False  # list every test, and count each symbol's voters
+    with_chains: bool = False  # find a way from a test to each symbol

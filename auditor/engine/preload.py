@@ -16,10 +16,9 @@ def read_code(suite: Suite, also: Iterable[str] = ()) -> None:
 
 
 def preload(diff: Diff) -> None:
-    """If no earlier run read any of the changed files, the others are probably new too."""
+    """Parse the changed files, and for a report that lists every test, the others too unless an earlier run did."""
     trees = (diff.revisions.base, diff.revisions.head)
     blobs = [tree.files[path] for tree in trees for path in diff.changed if path.endswith(".py") and path in tree.files]
-    if not blobs or diff.workspace.store.has_cached(blobs):
-        return
-    if diff.options.with_tests or any(diff.role(path) == "production" for path in diff.changed):
+    if blobs and diff.options.with_tests and not diff.workspace.store.has_cached(blobs):
         read_code(diff.workspace.suite(diff.revisions.head), blobs)
+    diff.workspace.store.load(blobs)

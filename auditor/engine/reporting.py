@@ -16,16 +16,17 @@ from auditor.engine.result import Report, SymbolRow, TestRow
 from auditor.engine.verdict import decide, exit_status
 from auditor.git.failures import ShallowHistory
 from auditor.records.freezes.freezes import FREEZE_FILE
-from auditor.records.node_ids import path_of
 from auditor.records.policy import POLICY_FILES
 from auditor.records.records import is_ledger_path
 from auditor.symbolic.session.vacuity import loading_silences
 
 
-def report_on(audit: Audit, *, with_tests: bool = True) -> Report:
-    """Without `with_tests`, list only the tests that are left out, and count no voters. The verdict is the same."""
+def report_on(audit: Audit) -> Report:
     patch = audit.patch
+    with_tests = patch.options.with_tests
     with loading_silences(patch.head.forms) if with_tests else contextlib.nullcontext():
+        if with_tests and patch.symbols:
+            patch.reach.build_whole_graph()
         findings = collect_findings(audit, ("records", "code", "verify") if audit.run else ("records", "code"))
     obstacles = tuple(_obstacles(audit))
     symbols = _with_voters(audit) if with_tests else tuple(audit.evidence.by_symbol.values())
@@ -79,14 +80,13 @@ def _tests(audit: Audit) -> tuple[TestRow, ...]:
 
 
 def _left_out(audit: Audit, findings: Iterable[Finding]) -> tuple[TestRow, ...]:
-    """The tests in C and D. The patch changed each of them, or else a finding names it."""
+    """The tests in C and D, each of which the patch changed or a finding names, and those that a run found wanting."""
     patch = audit.patch
     changed = {test_id for test_id, change in patch.test_changes.items() if change.kind != "kept"}
-    named = {test_id for finding in findings for test_id in finding.tests} - changed
-    files = set(map(path_of, named))
-    remaining = named.intersection(test.id for path in files for test in patch.head.tests_in(path))
-    rows = map(audit.standing, sorted(changed | remaining))
-    return tuple(row for row in rows if row.bucket in ("C", "D"))
+    named = {test_id for finding in findings for test_id in finding.tests}
+    wanting = audit.run.lost_votes.keys() if audit.run else set[str]()
+    rows = (audit.standing(test) for test in sorted(changed | named | wanting) if test in patch.head.tests)
+    return tuple(row for row in rows if row.bucket in ("C", "D") or row.id in wanting)
 
 
 def _not_audited(patch: Patch) -> tuple[str, ...]:

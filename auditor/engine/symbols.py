@@ -61,10 +61,9 @@ def _users_of_variables(head: Project, changes: Mapping[Symbol, Change]) -> dict
     pending = [
         each for each, change in sorted(changes.items()) if change == "changed" and head.kind(each) == "variable"
     ]
-    paths = head.modules("production") if pending else []
     causes: dict[Symbol, Symbol] = {}
     for variable in pending:
-        for user in users_of(head, variable, paths):
+        for user in users_of(head, variable, head.spelling([variable.name], "production")):
             if user not in changes and user not in causes and head.bindings(user):
                 causes[user] = causes.get(variable, variable)
                 if head.kind(user) == "variable":

@@ -7,7 +7,7 @@ from auditor.engine.obstacle import Obstacle
 from auditor.git.failures import MissingObject
 from auditor.git.lfs import pointed_digest
 from auditor.git.tree import SYMLINK, Entry, Tree
-from auditor.syntax.store import MAX_FILE_BYTES
+from auditor.syntax.word_index import MAX_FILE_BYTES
 
 _OR_EXCLUDE = "or list the path under `exclude` in the target's policy."
 
@@ -87,4 +87,4 @@ def _is_code(suite: Suite, path: str) -> bool:
     role = suite.project.role(path)
     if role != "test":
         return role == "production"
-    return path in suite.test_files or any(path in suite.support_files(file) for file in suite.test_files)
+    return path in suite.test_files or bool(suite.files_resting_on({path}))

@@ -3,6 +3,7 @@
 import gc
 import sys
 import time
+from collections.abc import Set
 from functools import cached_property
 
 from auditor.collect.reach import Reach
@@ -44,9 +45,9 @@ class Workspace:
         self._suites = [*(other for other in self._suites if other is not suite), suite][-_SUITES_KEPT:]
         return suite
 
-    def reach(self, suite: AnalysedSuite) -> Reach:
+    def reach(self, suite: AnalysedSuite, edited: Set[str] = frozenset()) -> Reach:
         """The graph for `suite`. It is made from the last one."""
-        reach = Reach(suite, self._graph)
+        reach = Reach(suite, self._graph, edited)
         self._graph = reach.graph
         return reach
 

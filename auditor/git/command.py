@@ -85,6 +85,11 @@ class Conversation:
         answers: IO[bytes] = process.stdout
         return answers
 
+    def abandon(self) -> None:
+        """Stop without reading the rest of an answer."""
+        self._processes[os.getpid()].proc.kill()
+        self.end()
+
     def end(self) -> str:
         """Stop, and return git's complaints. The next question starts afresh."""
         process = self._processes.pop(os.getpid(), None)

@@ -1,8 +1,9 @@
 """One repository's objects, refs and history, read through git's plumbing."""
 
+import contextlib
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from auditor.git.failures import MissingObject, ShallowHistory
 from auditor.git.work_files import WorkFile, hash_object, identify
 
 _REF_FOLDERS = ("refs/remotes/", "refs/heads/", "refs/remotes/origin/", "refs/tags/")
+_QUESTIONS_AT_ONCE = 60  # They fit in the smallest pipe, so asking never waits for the answers to be read.
 
 
 class _Header(NamedTuple):
@@ -119,6 +121,31 @@ class ObjectDatabase:
                 return content
         self._contents.end()
         raise self._missing(blob)
+
+    def read_many(self, blobs: Sequence[str], max_bytes: int) -> dict[str, bytes]:
+        """Those that are here and no larger than a limit. Asking git for each in turn would take much longer."""
+        found: dict[str, bytes] = {}
+        stored = [blob for blob in blobs if blob not in self.work_files]
+        for start in range(0, len(stored), _QUESTIONS_AT_ONCE):
+            found |= self._read_batch(stored[start : start + _QUESTIONS_AT_ONCE], max_bytes)
+        for blob in set(blobs) - found.keys():
+            with contextlib.suppress(AuditError):
+                if self.size(blob) <= max_bytes:
+                    found[blob] = self.read(blob)
+        return found
+
+    def _read_batch(self, blobs: Sequence[str], max_bytes: int) -> dict[str, bytes]:
+        """As many as come before the first that is missing or too large."""
+        found = {}
+        answers = self._contents.ask("\n".join(blobs))
+        for blob in blobs:
+            header = _parse_header(answers.readline())
+            content = answers.read(header.size) if header and header.size <= max_bytes else None
+            if content is None or not answers.read(1):
+                self._contents.abandon()
+                break
+            found[blob] = content
+        return found
 
     def size(self, blob: str) -> int:
         if blob in self.work_files:

@@ -1,18 +1,20 @@
 """Test classes that take over the parts of `unittest.TestCase`, or of Python, that run a test and judge it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 from unittest import TestCase
 
 from auditor.collect.classes import ancestry, members_of
 from auditor.collect.collector import Test
+from auditor.collect.lookups import body_words
 from auditor.collect.suite import Suite
 from auditor.harness.comparison import Comparison
 from auditor.harness.hooks.vocabulary import word_set
 from auditor.harness.model import HarnessChange, may_change
 from auditor.harness.searches import last_word, statement_holding
+from auditor.project.bindings import are_same
 from auditor.project.symbol import Symbol
-from auditor.syntax.module import Definition
+from auditor.syntax.module import Definition, Module
 from auditor.syntax.nodes import Assign, Attribute, Call, ClassDef, FunctionDef, Name, Statement
 from auditor.syntax.printing import show
 from auditor.syntax.queries import final_name, walk
@@ -45,7 +47,7 @@ def machinery_changes(both: Comparison) -> Iterator[HarnessChange]:
         return
     found: dict[tuple[str, str, Node], tuple[_Override, list[Test]]] = {}
     by_class: dict[Symbol, dict[str, _Override]] = {}
-    for test in both.head.tests.values():
+    for test in _tests_with_changed_classes(both):
         for cls in test.classes[-1:]:
             if cls not in by_class:
                 by_class[cls] = _new_overrides(both, test)
@@ -64,6 +66,37 @@ def machinery_changes(both: Comparison) -> Iterator[HarnessChange]:
                 tests=ids,
                 subject=f"{path}::{name}",
             )
+
+
+def _tests_with_changed_classes(both: Comparison) -> Iterable[Test]:
+    """A test class can gain a member only from a changed file that it lies in or inherits from."""
+    head = both.head
+    modules = {path for path in both.changed if path.endswith(".py")}
+    shipped = [path for path in modules if head.project.role(path) == "production"]
+    if any(_gains_override(both, path) for path in shipped):
+        return head.tests.values()
+    return (test for path in head.files_resting_on(modules.difference(shipped)) for test in head.tests_in(path))
+
+
+def _gains_override(both: Comparison, path: str) -> bool:
+    """Whether an old name in production code, from which a test class may inherit, does more to run a test."""
+    before, after = (suite.project.module(path) for suite in (both.base, both.head))
+    edited = (name for name, old in before.bindings.items() if not are_same(old, after.bindings.get(name, [])))
+    return any(not set(_runner_parts(after, name)) <= set(_runner_parts(before, name)) for name in edited)
+
+
+def _runner_parts(module: Module, name: str) -> Iterator[object]:
+    """Where a class comes from, and those of its members that `_overrides` may count."""
+    for definition in module.live(name):
+        if definition.kind == "import":
+            yield definition.node
+        if isinstance(definition.node, ClassDef):
+            yield definition.node.bases, definition.node.keywords
+        for member in definition.members.ordered if definition.members else ():
+            if member.name in _ANY_CLASS or member.name in _RUNNING or _is_assertion(member.name):
+                yield member.node
+            if any(word == "addTypeEqualityFunc" or _is_telling(word) for word in body_words(member)):
+                yield member.node
 
 
 def _has_classes(suite: Suite, path: str) -> bool:

@@ -110,7 +110,7 @@ def _import_folders(suite: Suite) -> set[str]:
 def _importer_of(suite: Suite, name: str) -> str | None:
     """A test or production file that imports the top-level module `name`."""
     for role in ("test", "production"):
-        for path in suite.project.modules(role):
+        for path in suite.project.spelling([name], role):
             if any(f"{each}.".startswith(f"{name}.") for each in suite.project.imported_names(path)):
                 return path
     return None

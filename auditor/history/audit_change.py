@@ -70,7 +70,7 @@ def _remarks(step: WalkStep) -> tuple[str, ...]:
 
 def _record(patch: Patch, change: Change, step: WalkStep) -> Record:
     audit = Audit(patch)
-    report = report_on(audit, with_tests=False)
+    report = report_on(audit)
     setbacks = find_setbacks(patch, report.findings)
     written = [commit for commit in patch.revisions.commits if len(commit.parents) < 2]
     change = replace(

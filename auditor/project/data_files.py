@@ -1,7 +1,7 @@
 """The code that reads a template, a settings file or other data that lies outside any package."""
 
 import re
-from collections.abc import Iterator, Set
+from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from auditor.project.bindings import header
@@ -10,6 +10,7 @@ from auditor.project.layout import file_name, folder_of, folders_above
 from auditor.project.outlines import Outline, strings_in
 from auditor.project.sources import Sources
 from auditor.project.symbol import Symbol
+from auditor.project.usage import Usage
 from auditor.syntax.module import Module, names_bound_by
 from auditor.syntax.nodes import Assign, BinaryOp, Call, Display, Expr, FString, Keyword, Pair, Parameter
 from auditor.syntax.queries import final_name, walk
@@ -36,10 +37,10 @@ def words_that_name(path: str) -> list[str]:
 
 
 class DataFiles:
-    def __init__(self, sources: Sources, conventions: Conventions, shipped_code: Set[str]) -> None:
+    def __init__(self, sources: Sources, conventions: Conventions, usage: Usage) -> None:
         self._sources = sources
         self._conventions = conventions
-        self._outlines = sources.outlines(sorted(shipped_code))
+        self._usage = usage
         self._paths: dict[str, list[tuple[Symbol, str]]] = {}  # those that each module spells, and where
 
     def readers(self, path: str) -> list[Symbol]:
@@ -50,11 +51,19 @@ class DataFiles:
         """The shipped code that names the file, which need not exist."""
         name = file_name(path)
         found = []
-        for module, outline in self._outlines.items():
+        for module, outline in self._shipped_code_spelling(name).items():
             if name in outline.path_parts and self._may_mean(outline, path):
                 spelled = (*_strings(module, self._sources.module(module)), *self._paths_in(module))
                 found += [symbol for symbol, text in spelled if _is_end_of(path, text)]
         return list(dict.fromkeys(found))
+
+    def _shipped_code_spelling(self, part: str) -> dict[str, Outline]:
+        """The modules in which a file's or folder's name stands between quotes or slashes."""
+        as_part = re.compile(rb"""["'/]%s["'/]""" % re.escape(part.encode()))
+        paths = self._sources.matching(as_part, self._sources.spelling([part], self._usage.may_be_shipped))
+        production = self._usage.named["production"]
+        shipped = (path for path in paths if path in production or self._usage.is_shipped(path))
+        return self._sources.outlines(sorted(shipped))
 
     def _may_mean(self, outline: Outline, path: str) -> bool:
         """A bare name doesn't lead into the docs, examples or tests. Nor is a plain word the name of a file."""
@@ -70,7 +79,7 @@ class DataFiles:
         return [
             symbol
             for folder in folders
-            for module, outline in self._outlines.items()
+            for module, outline in self._shipped_code_spelling(file_name(folder)).items()
             if file_name(folder) in outline.path_parts and self._may_lead_to(outline, folder)
             for symbol, text in self._paths_in(module)
             if _covers(text, folder, path)

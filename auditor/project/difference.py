@@ -37,12 +37,7 @@ def changed_facts(old: Revision, new: Revision) -> set[DependencyKey] | None:
 
 
 def _changes_a_role(old: Revision, new: Revision, changed: frozenset[str]) -> bool:
-    doubtful = old.layout.python & new.layout.python
-    if old.layout is new.layout:
-        doubtful = set(new.roles.conventions.unsettled_by(changed))
-        if new.roles.may_differ_from(old.roles, changed):
-            doubtful.update(old.roles.overruled, new.roles.overruled)
-    return any(old.role(path) != new.role(path) for path in doubtful)
+    return any(old.role(path) != new.role(path) for path in new.roles.doubtful(old.roles, changed))
 
 
 def _importable_names(old: Revision, new: Revision, path: str) -> Iterator[str]:

@@ -96,6 +96,12 @@ class Layout:
             found.setdefault(file_name(path).removesuffix(".py"), []).append(path)
         return found
 
+    @cached_property
+    def roots(self) -> set[str]:
+        """The folders in which an import from anywhere may be looked for."""
+        declared = (root for root in self._declared if not _is_aside(root) or "test" not in root)
+        return {*self._pythonpath, *declared, *(root for root in self._guessed if not _is_aside(root))}
+
     def searches_like(self, other: "Layout") -> bool:
         """Whether both search the same roots. A file that only one has then affects only imports of its own name."""
         if self is other:

@@ -15,20 +15,20 @@ class LoadedFiles:
         self._layout = sources.layout
         self._candidates = candidates
         self._under_test = under_test
+        self._found: dict[str, Set[str]] = {}
         self._by_stem: dict[str, list[str]] = {}
         for path in sorted(candidates):
             self._by_stem.setdefault(module_stem(path), []).append(path)
         self._names = {*self._by_stem, *(file_name(folder_of(path)) for path in candidates)}
 
-    def from_outlines(self, outlines: dict[str, Outline]) -> set[str]:
-        """The candidates that these files load, directly or through other candidates."""
-        found: set[str] = set()
-        while outlines:
-            loaded = {file for path, outline in outlines.items() for file in self._loaded_by(path, outline)}
-            new = (loaded & self._candidates) - found
-            found |= new
-            outlines = self._sources.outlines(new)
-        return found
+    def by(self, path: str) -> Set[str]:
+        """The candidates that a module loads directly."""
+        if path not in self._found:
+            self._found[path] = set(self.directly(path, self._sources.outlines([path])[path]))
+        return self._found[path]
+
+    def directly(self, path: str, outline: Outline) -> Iterator[str]:
+        return (file for file in self._loaded_by(path, outline) if file in self._candidates)
 
     def _loaded_by(self, path: str, outline: Outline) -> Iterator[str]:
         if self._under_test:

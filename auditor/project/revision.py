@@ -3,14 +3,22 @@
 Each answer notes in `memo` what it depends on.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from typing import NamedTuple
 
 from auditor.git.tree import Tree
 from auditor.project.bindings import effective, extends_path, in_force, is_dead
 from auditor.project.conventions import Role
-from auditor.project.layout import ImportedFiles, Layout, clean_folders, folders_above, shapes_layout
-from auditor.project.memo import Memo, binding, content
+from auditor.project.layout import (
+    ImportedFiles,
+    Layout,
+    clean_folders,
+    folder_of,
+    folders_above,
+    module_stem,
+    shapes_layout,
+)
+from auditor.project.memo import ANY_FILE, Memo, binding, content
 from auditor.project.roles import Roles
 from auditor.project.sources import Sources
 from auditor.project.symbol import Symbol
@@ -48,6 +56,10 @@ class Revision:
             self.roles.conventions.carry_over(previous.roles.conventions, tree.changes(previous.tree))
         self.outlines = self._sources.outlines
         self.text = self._sources.text
+        self.size_of = self._sources.size_of
+        self.load = self._sources.load
+        self.files_spelling = self._sources.spelling
+        self.files_matching = self._sources.matching
         # These two are called so often that a method which passed the call on would cost too much.
         self.module = self._sources.module
         self.role = self.roles.of_file
@@ -57,6 +69,21 @@ class Revision:
         paths = sorted(path for path in self.layout.python if self.role(path) in wanted)
         self._sources.load(paths)
         return paths
+
+    def spelling(self, names: Iterable[str], *wanted: Role) -> list[str]:
+        """The Python files whose text holds any of some names, parsed together. `wanted` limits their roles."""
+        self.memo.note(ANY_FILE)
+        paths = sorted(path for path in self._sources.spelling(names) if not wanted or self.role(path) in wanted)
+        self._sources.load(paths)
+        return paths
+
+    def importers(self, path: str, among: Set[str]) -> list[str]:
+        """Those of some Python files that import a module directly."""
+        suspects = self._sources.spelling([module_stem(path)], among)
+        if path.endswith("/__init__.py"):  # A relative import runs it without naming it.
+            suspects.update(among & set(self.tree.under(folder_of(path))))
+        self._sources.load(suspects)
+        return sorted(each for each in suspects if path in self.imports(each))
 
     def dotted_name(self, symbol: Symbol) -> str:
         """Such as "shop.book.fee". A data file goes by its path."""

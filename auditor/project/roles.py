@@ -11,7 +11,6 @@ from functools import cached_property
 from auditor.project.conventions import NOT_DATA, Conventions, Role, is_test_like
 from auditor.project.data_files import DataFiles, words_that_name
 from auditor.project.layout import PROJECT_FILES, file_name, folder_of, is_within, module_stem
-from auditor.project.loading import LoadedFiles
 from auditor.project.packaging import Packaging
 from auditor.project.shipping import START_FILES, start_commands
 from auditor.project.sources import Sources
@@ -29,6 +28,7 @@ class Roles:
         self.conventions = Conventions(sources, test_files, testpaths)
         self._usage = Usage(sources, self.conventions)
         self.is_test_named = self.conventions.is_test_named
+        self.scripts_loading = self._usage.scripts_loading
 
     def of_file(self, path: str) -> Role:
         role = self._roles.get(path)
@@ -38,13 +38,13 @@ class Roles:
 
     def is_audited(self, path: str) -> bool:
         """Whether changes to it need evidence. Test code that the product imports does, and is test code still."""
-        return self.of_file(path) == "production" or self._is_shipped_aside(path)
+        return self.of_file(path) == "production" or self._usage.is_shipped(path)
 
     def is_only_tested(self, path: str) -> bool:
         """Whether a module is production for no other reason than that it has tests."""
         return (
             self.conventions.of_file(path) == "other"
-            and path in self._usage.tested
+            and self._usage.is_tested(path)
             and self.of_file(path) == "production"
         )
 
@@ -56,38 +56,57 @@ class Roles:
         words = (word for project in self._usage.projects for _, word in self.start_words(project))
         return file_name(path) in map(file_name, words)
 
-    def may_differ_from(self, other: "Roles", changed: Set[str]) -> bool:
-        """False if these edits plainly leave `overruled` as it is, and the role of each module in it."""
-        if self._layout is not other._layout or any(file_name(path) in _DECLARING for path in changed):
-            return True
-        return any(
-            self._bearing_on_roles(path) != other._bearing_on_roles(path) for path in changed & self._layout.python
+    def doubtful(self, other: "Roles", changed: Set[str]) -> set[str]:
+        """The modules that both revisions have, and whose role these edits may have altered."""
+        shared = self._layout.python & other._layout.python
+        suspects = {*changed, *self.conventions.unsettled_by(changed)} if self._layout is other._layout else shared
+        is_renamed = any(
+            self.conventions.of_file(path) != other.conventions.of_file(path) for path in suspects & shared
         )
+        if is_renamed or not self._layout.searches_like(other._layout):
+            return (self.named_aside | other.named_aside) & shared
+        found = {path for each in changed for path in self._borne_on(each, other)}
+        if self._layout is not other._layout or any(file_name(path) in _DECLARING for path in changed):
+            found |= self._usage.declared ^ other._usage.declared
+        pending = list(found)
+        while pending:
+            path = pending.pop()
+            pending += (loaded := (self._usage.loaded_by(path) | other._usage.loaded_by(path)) - found)
+            found |= loaded
+        return found.union(changed) & shared
 
-    def _bearing_on_roles(self, path: str) -> object:
-        """All that a module's text has to do with any module's role."""
-        outline, module = self._sources.outlines([path])[path], self._sources.module(path)
-        role = self.conventions.of_file(path)
-        folders = outline.path_parts & self._layout.named.keys()
-        references = outline.imports, outline.code_strings, outline.loads_by_path, folders
-        # A dotted string leads to a script only if the script binds the rest of it.
-        names = () if role == "production" or self.is_test_named(path) else module.bindings.keys()
-        return role, references, names, role == "test" and self._judges(path)
+    def _borne_on(self, path: str, other: "Roles") -> set[str]:
+        """The modules whose role an edit to a file may alter directly."""
+        if not path.endswith(".py"):
+            return set()
+        found = self._usage.loaded_by(path) ^ other._usage.loaded_by(path)
+        if path not in self._layout.python or path not in other._layout.python:  # It may hide a namesake from imports.
+            found.update(each for each in self._layout.named.get(module_stem(path), ()) if self._is_helper(each))
+        if self._is_helper(path):  # A dotted string leads to it only if it binds the rest.
+            found.add(path)
+        if file_name(path) == "conftest.py" and self._search_path(path) != other._search_path(path):
+            found |= self._usage.named["other"]
+        return found
+
+    def _is_helper(self, path: str) -> bool:
+        return path in self.named_aside and not self.is_test_named(path)
+
+    def _search_path(self, conftest: str) -> set[str]:
+        """What may tell which folders of scripts a conftest puts on `sys.path`."""
+        if conftest not in self._layout.python:
+            return set()
+        outline = self._sources.outlines([conftest])[conftest]
+        folders = {name for path in self._usage.named["other"] for name in folder_of(path).split("/") if name}
+        return folders.intersection(outline.path_parts) | ({"sys.path"} if outline.loads_by_path else set())
 
     @property
-    def overruled(self) -> Set[str]:
-        """The modules whose role may differ from what their names suggest."""
-        return self._usage.shipped | self._usage.tested
+    def named_aside(self) -> set[str]:
+        """The modules whose names don't suggest production code."""
+        return self._usage.aside
 
     @cached_property
     def data(self) -> DataFiles:
-        return DataFiles(self._sources, self.conventions, self._usage.named["production"] | self._usage.shipped)
-
-    def loaded_aside(self, paths: Set[str]) -> set[str]:
-        """The tested scripts and examples that some modules load, directly or through each other."""
-        return LoadedFiles(self._sources, self._usage.tested, under_test=True).from_outlines(
-            self._sources.outlines(paths)
-        )
+        return DataFiles(self._sources, self.conventions, self._usage)
 
     def _find_role(self, path: str) -> Role:
         role = self.conventions.of_file(path)
@@ -97,18 +116,11 @@ class Roles:
             return "production" if self._is_read(path) or self._is_installed(path) else role
         if role == "test" and self._judges(path):
             return role
-        if self._is_shipped_aside(path):
+        if self._usage.is_shipped(path):
             return "production"
-        if role == "other" and path in self._usage.tested:
+        if role == "other" and self._usage.is_tested(path):
             return "test" if self._usage.imports(path, "pytest") else "production"
         return role
-
-    def _is_shipped_aside(self, path: str) -> bool:
-        if path not in self._layout.python:
-            return False
-        if self.is_test_named(path) and not self._may_be_spelled([module_stem(path)]):
-            return False
-        return path in self._usage.shipped
 
     def _is_read(self, path: str) -> bool:
         words = words_that_name(path)
@@ -117,17 +129,7 @@ class Roles:
         # Web frameworks look in this folder without being told to, and one template includes another.
         if "templates" in words and self.conventions.of_folder(folder_of(path)) == "production":
             return True
-        return self._may_be_spelled(words) and bool(self.data.readers(path))
-
-    def _may_be_spelled(self, words: list[str]) -> bool:
-        """A short cut that parses nothing. Any module but a test file may turn out to be shipped."""
-        return self._sources.has_outlines(self._usage.named["production"]) or self._sources.spells(
-            words, self._not_tests
-        )
-
-    @cached_property
-    def _not_tests(self) -> set[str]:
-        return self._layout.python - {path for path in self._usage.named["test"] if self.is_test_named(path)}
+        return bool(self.data.readers(path))
 
     def _is_installed(self, path: str) -> bool:
         is_listed = any(is_within(path, listed) or fnmatchcase(path, listed) for listed in self._listed_data)

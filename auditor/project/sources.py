@@ -1,6 +1,8 @@
 """A revision's Python files, parsed on demand."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Set
+from functools import cached_property
 
 from auditor.errors import AuditError
 from auditor.git.tree import Tree
@@ -18,24 +20,34 @@ class Sources:
         self.layout = layout
         self._store = store
         self._modules: dict[str, Module] = {}
-        self._texts: dict[str, str] = {}
         self._outlines: dict[str, Outline] = {}  # by blob
 
     def carry_over(self, previous: "Sources") -> None:
         blobs = previous._outlines.keys() & self.tree.files.values()
         self._outlines = {blob: previous._outlines[blob] for blob in blobs}
 
-    def has_outlines(self, paths: Iterable[str]) -> bool:
-        return all(self.tree.files[path] in self._outlines for path in paths)
+    def spelling(self, names: Iterable[str], among: Set[str] | None = None) -> set[str]:
+        """The Python files whose text holds any of some names, such as `fee` or `rates.json`. It parses nothing."""
+        blobs = self._paths_by_blob.keys() if among is None else {self.tree.files[path] for path in among}
+        found = {blob for name in names for blob in self._store.words.spelling(name, blobs)}
+        return {path for blob in found for path in self._paths_by_blob[blob] if among is None or path in among}
 
-    def spells(self, words: Sequence[str], paths: Iterable[str]) -> bool:
-        """Whether the text of any of the files holds any of the words."""
-        return any(word in text for text in map(self._kept_text, paths) for word in words)
+    def matching(self, pattern: re.Pattern[bytes], paths: Iterable[str]) -> set[str]:
+        """Those of some Python files in whose text a pattern is found."""
+        blobs = {path: self.tree.files[path] for path in paths}
+        self._store.words.read(blobs.values())
+        return {path for path, blob in blobs.items() if pattern.search(self._store.words.text(blob))}
 
-    def _kept_text(self, path: str) -> str:
-        if path not in self._texts:
-            self._texts[path] = self.text(path)
-        return self._texts[path]
+    def size_of(self, path: str) -> int:
+        """A Python file's, in bytes."""
+        return len(self._store.words.text(self.tree.files[path]))
+
+    @cached_property
+    def _paths_by_blob(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path in self.layout.python:
+            found.setdefault(self.tree.files[path], []).append(path)
+        return found
 
     def outlines(self, paths: Iterable[str]) -> dict[str, Outline]:
         """What some Python files import and spell, which is cheaper to recall than their syntax."""
@@ -53,7 +65,7 @@ class Sources:
 
     def load(self, paths: Iterable[str]) -> None:
         """Parse many files together, which is quicker than asking for each."""
-        self._store.load(self.tree.files[path] for path in paths if path not in self._modules)
+        self._store.load(self.tree.files[path] for path in paths if path in self.layout.python)
 
     def text(self, path: str) -> str:
         """Any file's text. It is empty if the file is absent, or missing from this clone."""

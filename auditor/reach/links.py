@@ -21,6 +21,10 @@ from auditor.syntax.nodes import Call, ClassDef, FunctionDef, Import, ImportFrom
 _CONSTRUCTORS = ("__init__", "__post_init__", "__attrs_post_init__")
 
 
+def cached_links(project: Project, vertex: Vertex) -> Links:
+    return project.memo.recall((vertex, "links"), links_of, project, vertex)
+
+
 def links_of(project: Project, vertex: Vertex) -> Links:
     links = Links()
     if isinstance(vertex, str):
@@ -65,7 +69,8 @@ def _link_access(project: Project, links: Links, access: Access) -> None:
 def _link_symbol(project: Project, links: Links, symbol: Symbol) -> None:
     for definition in project.bindings(symbol):
         links.edges.add(symbol.parent)
-        _link_definition(project, links, symbol, definition)
+        if symbol.name != "__all__":  # Code that goes through the list looks each name up, and runs none.
+            _link_definition(project, links, symbol, definition)
     if symbol.name == "__getattr__":  # It only passes on a name that its caller has spelled out.
         links.edges.discard(COMPUTED)
     if not links.edges.isdisjoint(PRINTS) and (symbol.name == "__repr__" or project.role(symbol.path) == "test"):

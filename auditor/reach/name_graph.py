@@ -6,7 +6,6 @@ After a change only the tests that reached a vertex which lost an edge are sprea
 
 from collections.abc import Collection, Iterable, Set
 from functools import partial
-from itertools import compress
 
 from auditor.project.memo import Dependencies, DependencyKey
 from auditor.project.project import Project
@@ -83,7 +82,9 @@ class NameGraph:
 
     def set_test(self, test_id: str, links: Links) -> None:
         """Add a test, or change its links."""
-        self._set_start(test_id, links)
+        number = self._number(_start_of(test_id))
+        self._dependencies[number] = ()
+        self._replace(number, links)
         if test_id not in self._positions:
             self._give_bit(test_id)
 
@@ -105,25 +106,13 @@ class NameGraph:
                     self._bits[number] = 1 << position
                     self._pending.add(number)
             self._doubted = 0
-        self._spread(self._bits, self._pending)
+        self._spread()
 
     def tests_reaching(self, ends: Iterable[Vertex]) -> frozenset[str]:
         bits = 0
         for end in ends:
             bits |= self._bits_at(end)
         return frozenset(selected(self._tests, bits))
-
-    def closure(self, links: Links, blocked: Iterable[Vertex] = ()) -> list[Vertex]:
-        """Everything that a test with these links would reach, without passing through a blocked vertex."""
-        start = self._set_start("", links)
-        barriers = list(map(self._number, blocked))
-        reached = [0] * len(self)
-        for number in (start, *barriers):  # A vertex that has the bit already never passes it on.
-            reached[number] = 1
-        self._spread(reached, {start})
-        for number in barriers:
-            reached[number] = 0
-        return list(compress(self._vertices, reached))
 
     def route(self, test_id: str, ends: Set[Vertex]) -> list[Vertex]:
         """A shortest route from a test to one of `ends`, if any."""
@@ -154,21 +143,14 @@ class NameGraph:
         self._positions[test_id] = position
         self._doubted |= 1 << position
 
-    def _set_start(self, test_id: str, links: Links) -> int:
-        number = self._number(_start_of(test_id))
-        self._dependencies[number] = ()
-        self._replace(number, links)
-        return number
-
-    def _spread(self, bits: list[int], pending: set[int]) -> None:
+    def _spread(self) -> None:
         """Pass bits along edges and gates until none changes, linking each vertex when it is first reached."""
-        dependencies, sweep = self._dependencies, self._sweep
+        dependencies, sweep, bits, pending = self._dependencies, self._sweep, self._bits, self._pending
         while pending:
             unlinked = [number for number in pending if dependencies[number] is None]
             for number in unlinked or filter(pending.__contains__, list(sweep)):
                 if bits[number] and dependencies[number] is None:
                     self._link(number)
-                    bits += [0] * (len(self) - len(bits))
                 pending.discard(number)
                 sweep[number] = sweep.pop(number)
                 self._pass_on(number, bits, pending)

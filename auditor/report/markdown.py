@@ -70,8 +70,9 @@ def _changed_lines(report: Report) -> Iterator[str]:
     yield f"### Changed statements: {wording.evidence_tally(report.statements)}"
     if lines := listing.changed_lines(summary.other_statements(report), SOURCE_LINES):
         yield folded("Lines not shown above", markdown_block(fitting(lines, TABLE_BYTES), "diff"))
+    tests = {(each.symbol, each.evidence): code(each.test) for each in reversed(report.statements) if each.test}
     rows = [
-        (code(row.id), row.change, row.evidence, code(row.chain[0]) if row.chain else "")
+        (code(row.id), row.change, row.evidence, tests.get((row.id, row.evidence), ""))
         for row in wording.weakest_first(report.symbols)
     ]
     yield folded("Each symbol, weakest first", table(("Symbol", "Change", "Evidence", "Reached from"), rows))

@@ -35,7 +35,7 @@ def verify(patch: Patch, options: RunOptions, record_path: Path | None) -> Repor
                 results = replace(results, summary=replace(results.summary, replayed=True))
     except AuditError as error:
         results = replace(results, obstacles=(Obstacle(problem=error.problem, remedy=error.remedy),))
-    return report_on(Audit(patch, results), with_tests=patch.options.with_tests)
+    return report_on(Audit(patch, results))
 
 
 def _require_replay(patch: Patch, record: RunRecord, options: RunOptions) -> None:

@@ -69,7 +69,7 @@ def answer(service: Service, candidate: Candidate, settings: Settings, log: Call
 
 
 def _audit(audit: Audit, service: Service, candidate: Candidate, verify: str | None) -> _Result:
-    inferred = report_on(audit, with_tests=audit.patch.options.with_tests)
+    inferred = report_on(audit)
     if verify is None:
         return _Result(inferred)
     try:

@@ -40,11 +40,10 @@ def data_losses(base: Suite, head: Suite, edited: list[str], forms: NormalFormBu
     """A loss for each old test whose data the patch rewrites or deletes."""
     if not edited:
         return
-    tests = [test for test in head.tests.values() if test.id in base.tests and test.definition is not None]
     loss_of = cache(partial(data_loss, base, head))
     without_owner = []
     for path in edited:
-        owners = snapshot_owners(base, head, path, tests)
+        owners = snapshot_owners(base, head, path)
         if owners is None:
             without_owner.append(path)
         else:
@@ -55,7 +54,7 @@ def data_losses(base: Suite, head: Suite, edited: list[str], forms: NormalFormBu
     file_names = {name for path in map(PurePosixPath, without_owner) for name in (path.name, path.parent.name)}
     file_names -= GENERIC_NAMES
     untied = set(without_owner)
-    for test in _using(head, tests, partial(_holds_path, file_names=file_names)) if without_owner else ():
+    for test in _using(head, _old_tests_around(base, head, file_names), partial(_holds_path, file_names=file_names)):
         form = forms.passing_form(test)
         terms = list(subterms(form.terms))
         named = _files_named(test, terms, {term.value for term in terms if type(term) is Str}, without_owner)
@@ -65,12 +64,12 @@ def data_losses(base: Suite, head: Suite, edited: list[str], forms: NormalFormBu
             if not (_only_loops_over(form, PurePosixPath(path).name) and only_grew(path)):
                 is_moot = path not in opened or is_subject(path) or _is_inspected(base, form, path)
                 yield replace(loss_of(path), tests=(test.id,), is_moot=is_moot)
-    using_folders = cache(partial(_using_folders, forms, tests))
+    using_folders = cache(partial(_using_folders, base, forms))
     for path in sorted(path for path in untied if base.project.role(path) == "test"):
         if only_grew(path) or _moved_with_folder(base, head, path):
             continue
         folders = data_folders(base, path)
-        readers = list(_computing_its_name(forms, PurePosixPath(path), tests)) or using_folders(folders)
+        readers = list(_computing_its_name(base, forms, PurePosixPath(path))) or using_folders(folders)
         yield from (replace(loss_of(path), tests=(test.id,)) for test in readers)
         # Nobody rewrites a file that nothing reads, but one may well be deleted.
         if folders and not readers and (path in head.tree.files or is_listed_by_hook(base, path, folders)):
@@ -85,9 +84,9 @@ def _moved_with_folder(base: Suite, head: Suite, path: str) -> bool:
     return path not in head.tree.files and any(head.tree.files[each] == base.tree.files[path] for each in copies)
 
 
-def _using_folders(forms: NormalFormBuilder, tests: list[Test], folders: tuple[str, ...]) -> list[Test]:
+def _using_folders(base: Suite, forms: NormalFormBuilder, folders: tuple[str, ...]) -> list[Test]:
     names = set(map(file_name, folders)) - GENERIC_NAMES
-    naming = _using(forms.suite, tests, partial(_holds_path, file_names=names)) if names else ()
+    naming = _using(forms.suite, _old_tests_around(base, forms.suite, names), partial(_holds_path, file_names=names))
     return [test for test in naming if uses_whole_folder(forms.passing_form(test), folders)]
 
 
@@ -96,13 +95,18 @@ def _is_inspected(base: Suite, form: NormalForm, path: str) -> bool:
     return base.project.role(path) != "test" and is_only_inspected(form, PurePosixPath(path).name)
 
 
-def _computing_its_name(forms: NormalFormBuilder, path: PurePosixPath, tests: list[Test]) -> Iterator[Test]:
+def _computing_its_name(base: Suite, forms: NormalFormBuilder, path: PurePosixPath) -> Iterator[Test]:
     """The tests beside or above a file that read some file with its ending, and don't spell out which."""
+    tests = _old_tests_around(base, forms.suite, [path.suffix] if path.suffix else [])
     nearby = [test for test in tests if is_within(str(path), folder_of(test.path))]
-    for test in _using(forms.suite, nearby, lambda entry: path.suffix in entry.words) if path.suffix else ():
+    for test in _using(forms.suite, nearby, lambda entry: path.suffix in entry.words):
         terms = list(subterms(forms.passing_form(test).terms))
         if Str(path.suffix) in terms and any(last_name(term) in _READING for term in terms):
             yield test
+
+
+def _old_tests_around(base: Suite, head: Suite, names: Iterable[str]) -> list[Test]:
+    return [test for test in head.tests_around(names) if test.id in base.tests and test.definition is not None]
 
 
 def _using(suite: Suite, tests: list[Test], is_holder: Callable[[mentions.ScopeEntry], bool]) -> Iterator[Test]:

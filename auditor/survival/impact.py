@@ -39,9 +39,11 @@ class Impact:
         every = dict.fromkeys((*self._base.test_files, *self._head.test_files))
         if not self._outside and not self._names.edited_files:
             return [path for path in every if path in self._changed]
+        suspects = set()
         for suite in (self._base, self._head):
-            suite.store.load(suite.tree.files[path] for path in suite.test_files if path.endswith(".py"))
-        found = [path for path in every if path in self._changed or self._rests_on_change(path)]
+            naming = suite.project.files_spelling(self._outside, suite.project.roles.named_aside)
+            suspects.update(suite.files_resting_on(self._names.edited_files | naming))
+        found = [path for path in every if path in self._changed or (path in suspects and self._rests_on_change(path))]
         unreadable = {path for path in self._names.edited_files if self._head.project.module(path).error}
         return [path for path in found if unreadable.isdisjoint((path, *self._names.support_files(path)))]
 

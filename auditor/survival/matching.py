@@ -70,7 +70,8 @@ def _possible_duplicates(outcomes: list[Outcome], head: Suite, touched: Set[str]
             found += _mentioning_all(head, outcome.test.path, wanted)
             names.add(name_of(outcome.test.id))
     if names:
-        found += [test for test in head.tests.values() if name_of(test.id) in names]
+        paths = head.project.spelling(names)
+        found += [test for path in paths for test in head.tests_in(path) if name_of(test.id) in names]
     return [test for test in found if test.id not in touched]
 
 

@@ -75,7 +75,7 @@ class ProductionChange:
         """Settings in docs and scripts have common names, which nearly every test would seem to use."""
         if self._base.role(path) == "production":
             return True
-        return any(path in self._base.imports(test_file) for test_file in self._base.modules("test"))
+        return any(self._base.role(each) == "test" for each in self._base.importers(path, self._base.roles.named_aside))
 
     @cached_property
     def _ends_a_deprecation(self) -> bool:

@@ -12,13 +12,14 @@ GENERIC_NAMES = frozenset({"", "test", "tests", "testing"})
 _AMBER_ENTRY = re.compile(rb"^# name: (.*?)(?:\[.*\]|\.\d+)?\r?$", re.MULTILINE)
 
 
-def snapshot_owners(base: Suite, head: Suite, path: str, tests: list[Test]) -> list[Test] | None:
+def snapshot_owners(base: Suite, head: Suite, path: str) -> list[Test] | None:
     """None if the file isn't named after any test."""
     parts = re.split(r"[/.]", re.sub(r"\[.*\]", "", path))
     stems = {file: PurePosixPath(file).stem for file in base.test_files}
     named_files = {file for file, stem in stems.items() if stem in parts}
     nearest = {file for file in named_files if path.startswith(file.rpartition("/")[0])} or named_files
-    candidates = [test for test in tests if test.path in nearest]
+    tests = (test for file in sorted(nearest) for test in head.tests_in(file))
+    candidates = [test for test in tests if test.id in base.tests and test.definition is not None]
     if path.endswith(".ambr"):
         edited = _edited_amber_entries(read_versions(base, head, path) or FileVersions(base.tree.read(path), b""))
         return [test for test in candidates if _amber_name(test) in edited]

@@ -11,9 +11,9 @@ from auditor.syntax.chunks import Chunk, ParsedChunk, cut, join
 from auditor.syntax.encoding import Decoder
 from auditor.syntax.module import Module
 from auditor.syntax.source_map import SourceMap
+from auditor.syntax.word_index import MAX_FILE_BYTES, WordIndex
 from auditor.syntax.workers import parse_all
 
-MAX_FILE_BYTES = 4 << 20
 _CHUNKS = FACTS + "-chunk"
 _FILES = FACTS + "-file"
 _DECODER = Decoder(ParsedChunk)
@@ -23,6 +23,7 @@ class SyntaxStore:
     def __init__(self, repo: Repository) -> None:
         self.repo = repo
         self.cache = Cache(repo.root)
+        self.words = WordIndex(repo)
         self._modules: dict[str, Module] = {}
         self._chunk_keys: dict[str, list[str]] = {}  # by blob
         self._chunks: dict[str, ParsedChunk] = {}  # by key
@@ -58,6 +59,7 @@ class SyntaxStore:
         if not wanted:
             return
         self._recall_files(wanted)
+        self.words.read(blob for blob in wanted if blob not in self._chunk_keys)
         texts = {}
         for blob in wanted:
             if blob not in self._chunk_keys and (text := self._read(blob)) is not None:
@@ -77,9 +79,12 @@ class SyntaxStore:
         self._chunk_keys = {blob: keys for blob, keys in self._chunk_keys.items() if blob in blobs}
         self._chunks = {key: self._chunks[key] for keys in self._chunk_keys.values() for key in keys}
         self._source_maps = {}
+        self.words.keep_only(blobs)
 
     def _read(self, blob: str) -> str | None:
         try:
+            if content := self.words.text(blob):
+                return decode_source(content)
             if self.repo.size(blob) <= MAX_FILE_BYTES:
                 return decode_source(self.repo.read(blob))
             problem = f"it is larger than the limit of {MAX_FILE_BYTES >> 20} MiB"

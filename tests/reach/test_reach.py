@@ -306,10 +306,11 @@ def test_long_chains_and_cycles_of_classes_end(suite_of):
 
 def test_a_later_run_links_only_what_changed(suite_of, monkeypatch):
     hit, miss = (Symbol("src/shop/book.py", name) for name in ("hit", "miss"))
-    assert Reach(suite_of(project(PAIR, "hit()"))).tests_reaching(hit) == {TEST}
+    Reach(suite_of(project(PAIR, "hit()"))).build_whole_graph()
     linked = []
     monkeypatch.setattr("auditor.reach.name_graph.links_of", lambda *args: linked.append(args[1]) or links_of(*args))
     reach = Reach(suite_of(project(PAIR, "hit(); miss()")))
+    reach.build_whole_graph()
     assert reach.tests_reaching(hit) == reach.tests_reaching(miss) == {TEST}
     assert miss in linked
     assert hit not in linked

@@ -159,7 +159,8 @@ def _is_known(base: Project, head: Project, library: str) -> bool:
     """Whether the base imports it, or a lock file or the repository's own layout has it."""
     if library in head.layout.named:
         return True
-    imports = (dotted for outline in base.outlines(base.modules("production")).values() for dotted in outline.imports)
+    outlines = base.outlines(base.spelling([library], "production"))
+    imports = (dotted for outline in outlines.values() for dotted in outline.imports)
     if any(f"{dotted}.".startswith(f"{library}.") for dotted in imports):
         return True
     locked = re.compile(rf"^name = \"{re.escape(library).replace('_', '[-_]')}\"", re.MULTILINE | re.IGNORECASE)

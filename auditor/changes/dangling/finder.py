@@ -71,7 +71,7 @@ def _is_new(head: Project, found: Dangling, known: Set[str]) -> bool:
 
 
 def _mentioning(project: Project, names: Set[str]) -> Iterator[str]:
-    for path, outline in project.outlines(project.modules("production") if names else ()).items():
+    for path, outline in project.outlines(project.spelling(names, "production")).items():
         if not names.isdisjoint(outline.names) or not names.isdisjoint(project.module(path).words):
             yield path
 

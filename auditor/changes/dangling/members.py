@@ -161,7 +161,7 @@ class LostMembers:
     def _find_providers(self, name: str) -> set[Symbol]:
         """The classes that define or set an attribute at head, and the modules whose other code sets it."""
         found = set()
-        for path in self._head.modules("production"):
+        for path in self._head.spelling([name], "production"):
             module = self._head.module(path)
             for each in module.definitions() if name in module.words else ():
                 holder = Symbol(path, each.qualname).parent

@@ -53,7 +53,9 @@ class EvidenceFinder:
         """The tests that reach a symbol, voting or not. Under `verify`, those that ran what changed in it."""
         if not (measurements := self._measurements_of(symbol)):
             return self._votes.reaching(symbol)
-        return {test for each in measurements for test in each.voters | each.non_voters} & self._patch.head.tests.keys()
+        return {
+            test for each in measurements for test in each.voters | each.non_voters if test in self._patch.head.tests
+        }
 
     def count_voters(self, symbol: Symbol, voting: Set[str]) -> int:
         if not (measurements := self._measurements_of(symbol)):
@@ -95,11 +97,7 @@ class EvidenceFinder:
 
     def _row(self, changed: ChangedSymbol, support: Support) -> SymbolRow:
         chain: list[str] = []
-        if (
-            support.test
-            and changed.change != "deleted"
-            and (self._patch.options.with_chains or support.evidence == "self-graded")
-        ):
+        if support.test and changed.change != "deleted" and self._patch.options.with_chains:
             chain = self._patch.reach.chain(support.test, changed.symbol)
         return SymbolRow(
             id=changed.id,

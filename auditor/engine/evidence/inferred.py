@@ -120,7 +120,7 @@ class InferredEvidence:
             return True
         if not symbol.parent.qualname:
             return False
-        return any(symbol.name in base.module(path).words for path in base.modules("production"))
+        return any(symbol.name in base.module(path).words for path in base.spelling([symbol.name], "production"))
 
 
 def _discards_result(user: ChangedStatement, name: str) -> bool:

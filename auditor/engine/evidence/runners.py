@@ -4,7 +4,7 @@ Each test is judged by its own dry run, whatever others there are. So one more t
 brings the search to one of its two limits.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 
@@ -46,7 +46,7 @@ class Runners:
         """
         found = Search()
         work = wasted = 0
-        for test in self._votes.likeliest_first(symbol):
+        for test in self._candidates(symbol, is_new, found):
             if not self._votes.votes_on(test, symbol):
                 found.non_voters.append(test)
                 continue
@@ -64,6 +64,12 @@ class Runners:
                 found.was_cut_short = True
                 break
         return found
+
+    def _candidates(self, symbol: Symbol, is_new: bool, found: Search) -> Iterator[str]:
+        """A dry run follows names, so a far test could show a new path only by luck. One is tried if no other votes."""
+        yield from self._votes.near(symbol)
+        if not (is_new and (found.runners or found.ruled_out)):
+            yield from self._votes.far(symbol)
 
     def first_of(self, tests: Iterable[str], symbol: Symbol, path: Path | None) -> str | None:
         """A test that may take the path, with all the checks that it has at head."""

@@ -1,7 +1,9 @@
 """Which tests and properties reach a symbol in the name graph, and which of those vote on it."""
 
 import posixpath
-from collections.abc import Callable, Iterator, Set
+from collections.abc import Iterator, Set
+from functools import cached_property
+from itertools import chain
 
 from msgspec.structs import replace
 
@@ -24,9 +26,19 @@ class Votes:
         """The tests that reach a symbol, whether or not they vote."""
         return self._patch.statically_reaching(symbol)
 
-    def likeliest_first(self, symbol: Symbol) -> Iterator[str]:
-        """The same tests, one by one. The ledgered ones come before any other."""
-        return self._by_likelihood(self.reaching(symbol), symbol)
+    def near(self, symbol: Symbol) -> Iterator[str]:
+        """Those that are ledgered, and then those from which a chain of names leads to it, likeliest first."""
+        around, reaching = self._patch.reach.around(symbol), self.reaching(symbol)
+        seen = set()
+        for test in chain(sorted(self._patch.ledgered), self._by_likelihood(around.closest, symbol), around.outwards()):
+            if test not in seen:
+                seen.add(test)
+                if test in reaching:
+                    yield test
+
+    def far(self, symbol: Symbol) -> Iterator[str]:
+        """The others. Listing them may take the whole suite's graph."""
+        yield from self._by_likelihood(sorted(set(self.reaching(symbol)).difference(self.near(symbol))), symbol)
 
     def votes_on(self, test_id: str, symbol: Symbol) -> bool:
         """For a test that reaches the symbol."""
@@ -34,17 +46,25 @@ class Votes:
 
     def voters(self, symbol: Symbol) -> Iterator[str]:
         """The tests that vote on a symbol, likeliest first."""
-        return (test for test in self.likeliest_first(symbol) if self.votes_on(test, symbol))
+        return (test for test in chain(self.near(symbol), self.far(symbol)) if self.votes_on(test, symbol))
 
     def written(self, symbol: Symbol) -> Iterator[str]:
         """The tests that reach a symbol, and that the patch wrote or gave new checks. The likeliest come first."""
+        own, reaching = self._own_tests, self.reaching(symbol)
+        closest = self._by_likelihood(
+            [test for test in self._patch.reach.around(symbol).closest if test in own], symbol
+        )
+        others = self._by_likelihood(sorted(own.difference(closest)), symbol)
+        return (test for test in closest + others if test in reaching)
+
+    @cached_property
+    def _own_tests(self) -> set[str]:
         changes = self._patch.test_changes
-        own = {test for test, change in changes.items() if change.kind != "kept" or change.gained_checks}
-        return (test for test in self._by_likelihood(own, symbol) if test in self.reaching(symbol))
+        return {test for test, change in changes.items() if change.kind != "kept" or change.gained_checks}
 
     def count_voters(self, symbol: Symbol, voting: Set[str]) -> int:
         """How many of the `voting` tests vote on a symbol, plus the voting ledger checks that cover no test."""
-        tests = voting & self.reaching(symbol)
+        tests = set(self.reaching(symbol)) & voting
         edited = tests & self._patch.test_changes.keys()
         only_new_checks = [test for test in edited if not self._old_checks_reach(test, symbol)]
         checks = [prop for prop in self.checks_reaching(symbol) if not prop.tests]
@@ -75,24 +95,18 @@ class Votes:
             return replace(row, votes=False, reason=f"{first.id} has no vote: {first.reason}")
         return replace(row, bits=1) if probe and probe.witness else row
 
-    def _by_likelihood(self, test_ids: Set[str], symbol: Symbol) -> Iterator[str]:
-        """Ledgered tests, then those named after the symbol, that mention it, that are named after its module."""
-        ledgered = self._patch.ledgered & test_ids
-        yield from sorted(ledgered)
-        left = set(test_ids - ledgered)
+    def _by_likelihood(self, test_ids: list[str], symbol: Symbol) -> list[str]:
+        """First those that mention it and its class, or are named after it or its module. Ties keep their order."""
         name = symbol.name.strip("_").lower()
         module, _, _ = posixpath.basename(symbol.path).partition(".")
         spelled = symbol.parent.name if is_dunder(symbol.name) else symbol.name
-        hints: list[Callable[[str], bool]] = [
-            lambda test: bool(name) and name in test,
-            lambda test: self._mentions(test, spelled),
-            lambda test: module.strip("_") in test,
-        ]
-        for hint in hints:
-            likely = sorted(filter(hint, left))
-            yield from likely
-            left.difference_update(likely)
-        yield from sorted(left)
+
+        def hints(test: str) -> tuple[bool, ...]:
+            is_named_after = bool(name) and name in test
+            mentions_class = self._mentions(test, symbol.parent.name)
+            return self._mentions(test, spelled), mentions_class, is_named_after, module.strip("_") in test
+
+        return sorted(test_ids, key=hints, reverse=True)
 
     def _mentions(self, test_id: str, word: str) -> bool:
         test = self._patch.head.tests.get(test_id)

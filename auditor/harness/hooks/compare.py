@@ -93,7 +93,7 @@ def _newly_imported(both: Comparison) -> Iterator[Effect]:
     for path in sorted(path for path in imported if head.role(path) == "production"):
         replacing = (each for each in effects_in(both.head, path) if each.action.kind == "replace")
         tampering = [each for each in replacing if each.action.target and each.action.target.path != path]
-        if tampering and not any(path in head.imports(each) for each in head.modules("production")):
+        if tampering and not any(head.role(each) == "production" for each in head.importers(path, head.layout.python)):
             yield from tampering
 
 

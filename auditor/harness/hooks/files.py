@@ -37,7 +37,7 @@ def is_loaded(suite: Suite, path: str) -> bool:
         return True
     if suite.project.role(path) == "production":
         return False
-    return path in suite.test_files or any(path in suite.support_files(each) for each in suite.test_files)
+    return path in suite.test_files or bool(suite.files_resting_on({path}))
 
 
 def effects_in(suite: Suite, path: str) -> list[Effect]:

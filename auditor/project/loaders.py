@@ -1,0 +1,74 @@
+"""The modules that load a given one. Their text rules out most, so that few need parsing."""
+
+import re
+from collections.abc import Iterator, Set
+from functools import cached_property
+
+from auditor.models.imports import IMPORTERS
+from auditor.project.layout import file_name, folder_of, folders_above, module_stem
+from auditor.project.loading import LoadedFiles
+from auditor.project.sources import Sources
+
+_PLAIN_NAME = rb"""\s*["'][\w.]+["']\s*[,)]"""
+
+
+class Loaders:
+    def __init__(self, sources: Sources, among: Set[str], loaded: LoadedFiles) -> None:
+        self._sources = sources
+        self._among = among
+        self._loaded = loaded
+
+    def of(self, path: str) -> Iterator[str]:
+        for suspect in sorted(self._suspects(path) - {path}):
+            if path in self._loaded.by(suspect):
+                yield suspect
+
+    def _suspects(self, path: str) -> set[str]:
+        sources, stem = self._sources, module_stem(path)
+        spelling = sources.spelling([stem], self._among)
+        found = sources.matching(re.compile(rb"/%s\.py" % re.escape(stem).encode()), spelling)
+        for word in self._entrances(path) if spelling else ():
+            entering = sources.matching(_outside_prose(word), sources.spelling([word], spelling | self._conftests))
+            # A conftest may put a folder on `sys.path` for the tests beside it.
+            found |= spelling if entering & self._conftests else entering
+        if path.endswith("/__init__.py"):  # A relative import runs it without naming it.
+            found.update(self._among & set(sources.tree.under(folder_of(path))))
+        return found | self._computing_names_in(folder_of(path.removesuffix("/__init__.py")))
+
+    def _entrances(self, path: str) -> Iterator[str]:
+        """Code spells one of these to get to a module: the first name past its own folders, or past an import root."""
+        inner = path
+        for folder in folders_above(path):
+            if folder in self._folders or folder in self._sources.layout.roots:
+                yield module_stem(inner)
+            if folder in self._folders:
+                return
+            inner = folder
+
+    def _computing_names_in(self, package: str) -> set[str]:
+        """The modules that may import any member of a package."""
+        if not package:
+            return set()
+        inside = self._computing.intersection(self._sources.tree.under(package))
+        naming = self._sources.spelling([file_name(package)], self._computing)
+        before_computed = re.compile(rb"""%s\.(?:[{%%]|["'])""" % re.escape(file_name(package)).encode())
+        return inside | self._sources.matching(before_computed, naming)
+
+    @cached_property
+    def _computing(self) -> set[str]:
+        calls = re.compile(rb"(?:%s)\((?!%s)" % ("|".join(IMPORTERS).encode(), _PLAIN_NAME))
+        return self._sources.matching(calls, self._sources.spelling(IMPORTERS, self._among))
+
+    @cached_property
+    def _folders(self) -> set[str]:
+        return {above for folder in set(map(folder_of, self._among)) for above in folders_above(folder + "/")}
+
+    @cached_property
+    def _conftests(self) -> set[str]:
+        return {path for path in self._among if file_name(path) == "conftest.py"}
+
+
+def _outside_prose(word: str) -> re.Pattern[bytes]:
+    """A name in an import or a path. In a sentence it would follow some other word, and lead to nothing."""
+    name = re.escape(word).encode()
+    return re.compile(rb"%s(?:(?<![a-z] %s)|(?<=from %s)|(?<=import %s)|[./:]\w)" % (name, name, name, name))

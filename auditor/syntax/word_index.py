@@ -1,0 +1,71 @@
+"""Which files spell a word, going by their text alone. It decides which files are worth parsing."""
+
+import re
+from collections.abc import Iterable, Set
+
+from auditor.git.database import ObjectDatabase
+
+MAX_FILE_BYTES = 4 << 20
+_WORD = re.compile(r"[A-Za-z0-9_]+")
+_TO_SPACES = bytes(byte if _WORD.match(chr(byte)) else ord(" ") for byte in range(256))
+_SEARCHES_PER_SPLIT = 25  # Splitting a text into its words costs about as much as searching it this often.
+
+
+class WordIndex:
+    def __init__(self, repo: ObjectDatabase) -> None:
+        self._repo = repo
+        self._texts: dict[str, bytes] = {}  # by blob
+        self._searches: dict[str, int] = {}  # how often each blob was searched
+        self._words: dict[str, frozenset[bytes]] = {}  # of the blobs that are searched often
+        self._answers: dict[str, tuple[set[str], set[str]]] = {}  # by word: the blobs searched, and those found
+
+    def spelling(self, name: str, blobs: Set[str]) -> Set[str]:
+        """The blobs that hold each word of a name such as `fee`, `shop.book` or `rates.json`, as a whole word."""
+        for word in sorted(_WORD.findall(name), key=len, reverse=True):
+            searched, found = self._answers.setdefault(word, (set(), set()))
+            if unsearched := blobs - searched:
+                found.update(self._search(word.encode(), unsearched))
+                searched.update(unsearched)
+            blobs = found.intersection(blobs)
+        return blobs
+
+    def text(self, blob: str) -> bytes:
+        """Empty if the blob is too large to parse, or missing from this clone."""
+        self.read([blob])
+        return self._texts[blob]
+
+    def read(self, blobs: Iterable[str]) -> None:
+        """Reading many at once is quicker than asking for each."""
+        if unread := [blob for blob in blobs if blob not in self._texts]:
+            self._texts |= dict.fromkeys(unread, b"") | self._repo.read_many(unread, MAX_FILE_BYTES)
+
+    def keep_only(self, blobs: Set[str]) -> None:
+        self._texts = {blob: text for blob, text in self._texts.items() if blob in blobs}
+        self._words = {blob: words for blob, words in self._words.items() if blob in blobs}
+        self._searches, self._answers = {}, {}
+
+    def _search(self, word: bytes, blobs: Set[str]) -> list[str]:
+        self.read(blobs)
+        found = []
+        for blob in blobs:
+            if blob not in self._words:
+                self._searches[blob] = searches = self._searches.get(blob, 0) + 1
+                if searches < _SEARCHES_PER_SPLIT:
+                    found += [blob] if holds_word(self._texts[blob], word) else []
+                    continue
+                self._words[blob] = frozenset(self._texts[blob].translate(_TO_SPACES).split())
+            if word in self._words[blob]:
+                found.append(blob)
+        return found
+
+
+def holds_word(text: bytes, word: bytes) -> bool:
+    """Quicker than a regular expression, which would have to be compiled for each word."""
+    start = text.find(word)
+    while start >= 0:
+        end = start + len(word)
+        neighbours = text[max(start - 1, 0) : start] + text[end : end + 1]
+        if not neighbours.translate(_TO_SPACES).strip():
+            return True
+        start = text.find(word, end)
+    return False
