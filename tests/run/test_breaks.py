@@ -108,6 +108,7 @@ def switches(new, old=None, **place):
         ("x = found.get(key)", "x = found.get(key, None)", {"found.get(key, None)"}),
         ("f(a, help='Old.')", "f(b, help='New.')", {"b"}),
         ("raise Error('old', 400)", "raise Error('new', code)", {"code"}),
+        ("raise Bad(text(e), 400)", "raise Bad(str(e), code)", {"code"}),
         ("x = f(f'a{b}', 1)", "x = f(f'c{b}', 1)", {"f'c{b}'"}),
     ],
 )
@@ -122,6 +123,7 @@ def test_an_edit_is_broken_at_the_part_that_changed(old, new, parts):
         ("x = escape(name)", "x = name", True),
         ("if user and user.is_admin: pass", "if user: pass", True),
         ("get(url, verify=True)", "get(url)", True),
+        ("x = super(A, self).size()", "x = super().size()", False),
         ("x = list(names)", "x = names", False),
         ("x = max(a, 5)", "x = max(5, a)", False),
     ],

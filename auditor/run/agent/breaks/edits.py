@@ -26,7 +26,7 @@ class Edit:
         return self.removes and not self.new_parts
 
     def _compare(self, old: ast.AST, new: ast.AST) -> None:
-        if text_of(old) == text_of(new):
+        if text_of(old) == text_of(new) or (_is_super(old) and _is_super(new)):
             return
         if _is_unwrapped(old, new):
             self.removes = True
@@ -74,6 +74,11 @@ def called_name(call: ast.Call) -> str:
     if isinstance(call.func, ast.Attribute):
         return call.func.attr
     return call.func.id if isinstance(call.func, ast.Name) else ""
+
+
+def _is_super(node: ast.AST) -> bool:
+    """With or without its arguments."""
+    return isinstance(node, ast.Call) and called_name(node) == "super"
 
 
 def _is_operator(node: ast.AST) -> bool:

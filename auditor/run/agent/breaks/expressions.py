@@ -120,6 +120,9 @@ class Expressions:
                 return True
             if _TAKES_WORDING(called_name(holder)) and _has_text(node):
                 return True
+            is_text = isinstance(node, ast.Call) and called_name(node) in ("str", "repr")
+            if is_text and node in holder.args[:1] and isinstance(self._parents.get(holder), ast.Raise):
+                return True
         return self.is_wording(holder)
 
     def _has_own_value(self, node: ast.expr) -> bool:
