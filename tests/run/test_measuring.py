@@ -191,3 +191,12 @@ def test_a_statement_that_no_break_could_change_needs_only_to_be_run(repo):
     repo.commit(functions(run=old, idle=old) | checks(run="assert (app.run(1), app.run(0)) == (1, 2)"))
     repo.patch(functions(run=new, idle=new))
     assert evidence(verify(repo)) == {"app.run": "guarded", "app.idle": "untested"}
+
+
+def test_a_statement_whose_meaning_changes_is_measured_though_its_file_does_not(repo):
+    user = "from helpers import capwords\n\n\ndef title(a):\n    return capwords(a)\n"
+    helper = {"helpers.py": "def capwords(a):\n    return a.title()\n"}
+    repo.commit(helper | {"app.py": user} | checks(title="assert app.title('a b') == 'A B'"))
+    repo.patch({"helpers.py": "from string import capwords\n"})
+    (row,) = [row for row in verify(repo).report["statements"] if row["path"] == "app.py"]
+    assert (row["evidence"], row["measured"]) == ("guarded", True)

@@ -48,7 +48,6 @@ class Job(TypedDict):
     checkout: str
     homes: dict[str, list[str]]  # each outermost module or regular package -> the folders that hold it
     roots: list[str]  # for `sys.path`
-    changed: list[str]
     clients: list[str]  # the modules of model clients
     jobs: int  # how many trials may run at once
     switches: bool  # compile the changed files with their breaks

@@ -17,7 +17,7 @@ from .channel import emit, job, read_when_ready
 if TYPE_CHECKING:
     from .breaks.locate import Target
 
-_CHANGED = {f"{job['tree']}/{path}": path for path in job["changed"] if job["switches"]}
+_TREE = job["tree"] + "/"
 _switched: set[CodeType] = set()
 
 
@@ -28,14 +28,13 @@ class Watched(TypedDict):
 
 @functools.cache
 def _watchlist() -> dict[str, Watched]:
-    """By path. The auditor works it out while this process starts."""
+    """By file. The auditor works it out while this process starts."""
     found: dict[str, Watched] = read_when_ready(f"{job['scratch']}/watchlist")[job["side"]]
-    return found
+    return {_TREE + path: watched for path, watched in found.items()}
 
 
 def watched(file: str) -> Watched | None:
-    path = _CHANGED.get(file)
-    return _watchlist().get(path) if path else None
+    return _watchlist().get(file) if job["switches"] and file.startswith(_TREE) else None
 
 
 def install() -> None:
@@ -63,7 +62,7 @@ def switched_code(file: str) -> CodeType | None:
     found = watched(file)
     if found is None:
         return None
-    cache = f"{job['tree']}.{job['side']}.{list(_CHANGED).index(file)}"
+    cache = f"{job['tree']}.{job['side']}.{list(_watchlist()).index(file)}"
     try:
         with FileIO(cache) as stored:
             code, boards = marshal.loads(stored.readall())

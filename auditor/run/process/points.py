@@ -34,11 +34,6 @@ class Watchlist:
         self._patch, self._with_statements = patch, with_statements
 
     @cached_property
-    def paths(self) -> list[str]:
-        """The files that may be watched."""
-        return sorted(self._patch.changed)
-
-    @cached_property
     def statements(self) -> dict[ChangedStatement, str]:
         listed = self._patch.statements if self._with_statements else []
         return {statement: f"s{number}" for number, statement in enumerate(dict.fromkeys(listed))}
@@ -74,7 +69,7 @@ class Watchlist:
 
     def _copy(self, folder: Path, side: Side, path: str) -> str:
         tree = self._patch.revisions.head if side == "head" else self._patch.revisions.base
-        copy = folder / f"{side}{self.paths.index(path)}.py"
+        copy = folder / f"{tree.files[path]}.py"
         if not copy.exists():
             copy.write_bytes(tree.read(path))
         return str(copy)

@@ -123,7 +123,6 @@ class Runner:
             "checkout": f"{self.patch.repo.root or self.patch.repo.git_dir}/",
             "homes": {name: [str(tree / each) for each in folders] for name, folders in homes.items()},
             "roots": [str(tree / each) for each in roots],
-            "changed": self.watchlist.paths,
             "clients": watchlist.MODEL_CLIENTS,
             "jobs": self.jobs,
             "switches": True,
