@@ -20,7 +20,7 @@ UNRUN = "no known test command runs it"
 _DOCTEST_RUNNERS = frozenset({"testmod", "testfile", "DocTestSuite", "DocFileSuite", "DocTestFinder", "Sybil"})
 _DOCTEST_FILES = (".py", ".rst", ".md", ".txt")
 _DOCTEST_COMMAND = re.compile(r"(-[bM]|--builder|make\b.*)\W+doctest\b|\bxdoctest\b").search
-_NAMED_LIKE_CHECKS = re.compile(r"(.*_)?(tests?|smoke|e2e)[_.]").match
+_NAMED_LIKE_CHECKS = re.compile(r"test|(.*_)?(tests?|smoke|e2e)[_.]").match
 
 
 class ChosenTests(Suite):
@@ -70,6 +70,12 @@ def unrun_tests(suite: Suite, paths: Iterable[str]) -> list[Test]:
     doctests = [test for path in documents for test in suite.doctests_in(path) if test.id not in running]
     if doctests and (_calls_doctest(suite) or _builds_doctests(suite)):
         found += doctests
+    else:
+        found += [
+            test
+            for test in doctests
+            if test.path.endswith(".py") and "testmod" in suite.project.module(test.path).words
+        ]
     return [replace(test, unconfirmed_reason=UNRUN) for test in found]
 
 
@@ -87,7 +93,7 @@ def _functions_in(suite: Suite, path: str) -> list[Test]:
     settings = suite.layout.plain_search(path).settings
     is_named_so = matches(path, (*DEFAULTS["python_files"], *settings.get("python_files")))
     is_test_code = suite.project.role(path) == "test"
-    if not (is_named_so or is_test_code or file_name(path).startswith("test")):
+    if not (is_named_so or is_test_code or _NAMED_LIKE_CHECKS(file_name(path))):
         return []
     tests = Collector(suite.lookups, path, settings, hook=None).tests
     if is_named_so and is_test_code:

@@ -122,7 +122,8 @@ def _strings(path: str, module: Module) -> Iterator[tuple[Symbol, str]]:
 
 def _pieces(path: str, module: Module) -> Iterator[tuple[Symbol, Tree]]:
     for definition in module.definitions():
-        code = (definition.function.parameters, definition.body) if definition.function else header(definition.node)
+        function = definition.function
+        code = (function.decorators, function.parameters, definition.body) if function else header(definition.node)
         yield Symbol(path, definition.qualname), code
     for statement, _ in module.statements():
         if not names_bound_by(statement):

@@ -2,7 +2,7 @@
 
 from auditor.collect.suite import Suite
 from auditor.project.data_files import words_that_name
-from auditor.project.languages import language_of
+from auditor.project.languages import is_foreign_test
 from auditor.project.layout import file_name, folders_above
 from auditor.symbolic.normal_form import NormalForm
 from auditor.symbolic.queries import subterms
@@ -12,7 +12,7 @@ from auditor.syntax.tree import Node, Str
 
 def data_folders(suite: Suite, path: str) -> tuple[str, ...]:
     """The folders above a file that are there to hold data. There are none for a file that is for people or tools."""
-    if not words_that_name(path) or (language_of(path) not in (None, "SQL") and "test" in file_name(path)):
+    if not words_that_name(path) or is_foreign_test(suite.project, path):
         return ()
     folders = [folder for folder in folders_above(path) if suite.project.roles.conventions.of_folder(folder) == "test"]
     with_tests = {folder for file in suite.test_files for folder in folders_above(file)}

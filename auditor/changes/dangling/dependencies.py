@@ -24,6 +24,9 @@ _RUNTIME_REQUIREMENTS = (
     "requirements-prod.txt",
     *(f"requirements/{name}.txt" for name in ("base", "common", "main", "prod", "production")),
 )
+_PIPFILE = "Pipfile"
+_CONDA_FILE = "environment.yml"
+_CONDA_ITEM = re.compile(r"^ *- +(?:[\w-]+::)?([A-Za-z][\w.-]*)", re.MULTILINE).findall
 _FOR_SOME_PYTHONS = frozenset({"version_info", "platform", "system", "find_spec"})
 _INCLUDED = re.compile(r"^(?:-r|--requirement)[ =]*(\S+)", re.MULTILINE).findall
 _FOR_DEVELOPMENT = re.compile(r"dev.*|test(s|ing)?|docs?|lint.*|typing|ci|bench.*|cov.*").fullmatch
@@ -41,7 +44,9 @@ class _LibraryImport(NamedTuple):
 
 
 def in_dependencies(base: Project, head: Project, changed: Set[str]) -> Iterator[Dangling]:
-    if not any(path.endswith((*PROJECT_FILES, "Pipfile")) or is_requirements_file(path) for path in changed):
+    if not any(
+        path.endswith((*PROJECT_FILES, _PIPFILE, _CONDA_FILE)) or is_requirements_file(path) for path in changed
+    ):
         return
     for folder in sorted(head.layout.projects):
         now = dependencies_of(head, folder)
@@ -62,12 +67,18 @@ def dependencies_of(project: Project, folder: str) -> list[Dependency]:
 
 def _in_requirements_files(project: Project, folder: str) -> list[str]:
     paths = [join(folder, name) for name in _RUNTIME_REQUIREMENTS]
-    return [name for path in paths for name in _listed_in(project, path, ())] or _in_pipfile(project, folder)
+    listed = [name for path in paths for name in _listed_in(project, path, ())]
+    return listed or _in_pipfile(project, folder) or _in_conda_file(project, folder)
+
+
+def _in_conda_file(project: Project, folder: str) -> list[str]:
+    _, _, dependencies = project.text(join(folder, _CONDA_FILE)).partition("dependencies:")
+    return list(map(normalise, _CONDA_ITEM(dependencies)))
 
 
 def _in_pipfile(project: Project, folder: str) -> list[str]:
     try:
-        return list(map(normalise, table(tomllib.loads(project.text(join(folder, "Pipfile"))), "packages")))
+        return list(map(normalise, table(tomllib.loads(project.text(join(folder, _PIPFILE))), "packages")))
     except (ValueError, RecursionError):
         return []
 

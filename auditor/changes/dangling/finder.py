@@ -10,7 +10,7 @@ from auditor.changes.dangling.members import LostMembers
 from auditor.changes.dangling.model import REMOVED, Dangling
 from auditor.changes.dangling.modules import in_modules
 from auditor.changes.dangling.sites import Piece, pieces_of
-from auditor.changes.dangling.strings import in_entry_points, in_file_names, in_strings
+from auditor.changes.dangling.strings import in_entry_points, in_file_names, in_settings, in_strings
 from auditor.project.layout import PROJECT_FILES
 from auditor.project.project import Project
 from auditor.project.requirements import provides
@@ -29,6 +29,8 @@ def find_dangling(base: Project, head: Project, changed: Set[str], renames: Mapp
         *in_dependencies(base, head, changed),
         *(each for path in new_code for each in undeclared_imports(base, head, path)),
     ]
+    if losses.globals:
+        found += in_settings(base, head, losses.globals)
     if losses.names or any(path.endswith(PROJECT_FILES) for path in changed):
         found += in_entry_points(base, head)
     return list(dict.fromkeys(found))
