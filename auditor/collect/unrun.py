@@ -70,7 +70,7 @@ def unrun_tests(suite: Suite, paths: Iterable[str]) -> list[Test]:
     doctests = [test for path in documents for test in suite.doctests_in(path) if test.id not in running]
     if doctests and (_calls_doctest(suite) or _builds_doctests(suite)):
         found += doctests
-    else:
+    else:  # A module may run its own.
         found += [
             test
             for test in doctests

@@ -16,8 +16,8 @@ from auditor.symbolic.terms import Term
 def moved_actions(outcome: Outcome, state: State, changed: Set[str]) -> Iterator[Cause]:
     """Splitting and merging tests moves such calls all the time, so they count only where their module changes too."""
     for old, new in outcome.carried:
-        earlier = old.run.step_keys[: old.check.position], new.run.step_keys[: new.check.position]
-        if old.is_bare_call or not counts(old.check) or len(set(map(tuple, earlier))) == 1:
+        has_same_past = old.run.step_keys[: old.check.position] == new.run.step_keys[: new.check.position]
+        if has_same_past or old.is_bare_call or not counts(old.check):
             continue
         before, after = _altering(old, old.claim, state, changed), _altering(new, old.claim, state, changed)
         if gone := before - after:
