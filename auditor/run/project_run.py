@@ -93,7 +93,9 @@ def _run_tests(runner: Runner, voters: Voters, ledgered: Tally) -> tuple[Tally, 
 def _audit_statically(patch: Patch) -> None:
     """Work out, while the tests run, what the report will need whatever they say."""
     with loading_silences(patch.head.forms):
-        _ = patch.harness, patch.authorship.identity
+        _ = patch.harness, patch.authorship.identity, len(patch.head.tests)
+        if patch.options.with_tests and patch.symbols:
+            patch.reach.build_whole_graph()
 
 
 def _summary(runner: Runner, tally: Tally, own: OwnResults, examinations: list[Examination]) -> RunSummary:

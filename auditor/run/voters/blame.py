@@ -42,30 +42,29 @@ class _Inquiry:
         passing = self._passing_on_base(list(suspects), [first])
         accusing = [case for case in passing if _has_lost_something(suspects[case], first)]
         shared = [case for case in suspects if {suspects[case].outcome, first.of_case(case).outcome} <= set(BROKEN)]
-        repeatable = [case for case in shared if case in first.cases and first.cases[case].outcome != "timed out"]
         # How steady a test is on the base has no bearing on why its file can't be imported.
         began = [case for case in accusing if not isinstance(suspects[case], Uncollected)]
-        on_base = reruns.on_base([*began, *repeatable], self._repeats)
+        on_base = reruns.on_base(began, self._repeats)
         on_patch = reruns.on_patch([case for case in accusing if suspects[case].outcome != "timed out"], self._repeats)
 
         self._blame(shared, "shared")
         self._blame(accusing, "patch")
         for trial in on_patch:
             self._blame(_passing(accusing, [trial]), "unsteady-on-patch")
-        for trial in on_base:
-            self._blame(self._passing_on_base(repeatable, [trial]), "unsteady-on-base")
         self._excuse_unless_steady(began, on_base)
 
         self._always_pass_alone = set(_passing(accusing, on_patch))
-        unlike = [case for case in shared if suspects[case].cause != first.of_case(case).cause]
-        self._may_need_others = [case for case in sorted({*repeatable, *unlike}) if self.blames[case] == "shared"]
+        for case in shared:
+            has_failed = case in first.cases and first.cases[case].outcome != "timed out"
+            if has_failed or suspects[case].cause != first.of_case(case).cause:
+                self._may_need_others.append(case)
 
     def try_in_order(self, had_company: bool) -> None:
         """Run alone, a test can fail for want of the tests before it, or pass for being rid of them."""
         reruns = self._reruns
         recovered = [case for case, blame in self.blames.items() if blame == "unsteady-on-patch"]
         on_base = reruns.in_order_on_base([*self._may_need_others, *recovered])
-        needy = self._passing_on_base(self._may_need_others, [on_base])
+        needy = self._keep_failing_alone(self._passing_on_base(self._may_need_others, [on_base]))
         # One failure is thin evidence against the patch, so the base gets more chances to show the same.
         recovered = self._excuse_unless_steady(recovered, [on_base, *reruns.on_base(recovered, 2 * self._repeats)])
         if self._repeats:
@@ -81,6 +80,12 @@ class _Inquiry:
         if not had_company:  # Then only the switches can have disturbed them.
             for trial in reruns.on_patch(failed_once, self._repeats, switches=True):
                 self._blame(_passing(failed_once, [trial]), "unsteady-on-patch")
+
+    def _keep_failing_alone(self, cases: Sequence[str]) -> list[str]:
+        """Returns those that do, on the base. The others were only unlucky there."""
+        for trial in self._reruns.on_base(cases, self._repeats):
+            self._blame(self._passing_on_base(cases, [trial]), "unsteady-on-base")
+        return [case for case in cases if self.blames[case] == "shared"]
 
     def _blame(self, cases: Sequence[str], blame: Blame) -> None:
         self.blames |= dict.fromkeys(cases, blame)
