@@ -19,12 +19,12 @@ class Neighbourhood:
     def __init__(self, suite: Suite, goals: Sequence[Symbol], edited: Set[str]) -> None:
         """The `edited` files have been parsed already, and are likely to bear on the goals."""
         self._suite = suite
-        self._goals = goals
         own = [goal.path for goal in goals]
         home = [*own, *(test_file for path in own for test_file in _named_after(suite, path)), *sorted(edited)]
         python = suite.project.layout.python
         self._callers = Callers(suite.project, goals, [path for path in dict.fromkeys(home) if path in python])
         self._at_home = len(self._callers.symbols)
+        self._holders = {goal.parent for goal in goals if goal.parent.qualname}
 
     @cached_property
     def closest(self) -> list[str]:
@@ -64,7 +64,7 @@ class Neighbourhood:
         if isinstance(vertex, str):
             return 0
         symbol = vertex.symbol if isinstance(vertex, Access) else vertex
-        if symbol in self._callers.symbols or any(symbol == goal.parent for goal in self._goals if symbol.qualname):
+        if symbol in self._callers.symbols or symbol in self._holders:
             return 0
         if not symbol.qualname and vertex is symbol:
             return 3

@@ -1,7 +1,7 @@
 """Which tests reach which code, without running anything.
 
 There are three ways to the same answer: a walk from one test, a search backwards from the code, and the whole suite's
-graph. The whole graph is built only when the other two can't tell.
+graph. The whole graph is built only when the other two can't tell, or have come to cost as much.
 """
 
 from collections.abc import Callable, Iterable, Set
@@ -71,12 +71,12 @@ class Reach:
         in_graph = cache(lambda: self.graph.of(self.suite).tests_reaching(self._vertices_of(symbol)))
 
         def holds(test_id: str) -> bool:
-            if self.graph.is_of(self.suite):
+            if self.graph.is_due(self.suite):
                 return test_id in in_graph()
             return test_id in self.suite.tests and symbol in self._reached_by(test_id)
 
         def find_all() -> Set[str]:
-            candidates = None if self.graph.is_of(self.suite) else self.around(symbol).every_candidate
+            candidates = None if self.graph.is_due(self.suite) else self.around(symbol).every_candidate
             return in_graph() if candidates is None else {test.id for test in candidates if holds(test.id)}
 
         return LazySet(holds, find_all)
@@ -103,7 +103,10 @@ class Reach:
         if walk.has_met(goals) or walk.is_finished or not goals:
             return walk.has_met(goals)
         around = self.around(symbol)
-        return not around.rules_out(start) and walk.reaches(goals, around.rank)
+        steps_before = walk.steps
+        is_reached = not around.rules_out(start) and walk.reaches(goals, around.rank)
+        self.graph.steps_walked += walk.steps - steps_before
+        return is_reached
 
     def _vertices_of(self, symbol: Symbol) -> set[Vertex]:
         return {vertex for each in self.carriers(symbol) for vertex in (each, Access("decorator", each))}

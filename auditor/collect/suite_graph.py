@@ -17,6 +17,9 @@ from auditor.syntax.encoding import digest
 _CACHE_KIND = "graph"
 _WORTH_STORING = 1 / 20  # Linking this share of a graph costs as much as storing all of it.
 _MAX_GROWTH = 2  # Vertices outlive their code, so a graph that has grown this much is built again.
+# What the graph costs, in the steps of a walk.
+_STEPS_TO_BUILD = 500  # for each module
+_STEPS_TO_MOVE = 0.25  # for each vertex
 
 
 class _SavedGraph(Struct):
@@ -32,10 +35,17 @@ class SuiteGraph:
 
     def __init__(self) -> None:
         self._state: _SavedGraph | None = None
+        self.steps_walked = 0  # from single tests, since the graph was last brought up to date
 
     def is_of(self, suite: Suite) -> bool:
         """Whether `of` would cost nothing."""
         return self._state is not None and self._state.graph.project is suite.project
+
+    def is_due(self, suite: Suite) -> bool:
+        """Whether walks from single tests have already cost about as much as `of` would."""
+        if self._state is None:
+            return self.steps_walked > len(suite.project.layout.python) * _STEPS_TO_BUILD
+        return self.is_of(suite) or self.steps_walked > len(self._state.graph) * _STEPS_TO_MOVE
 
     def of(self, suite: Suite) -> NameGraph:
         if self._state and self.is_of(suite):
@@ -48,7 +58,7 @@ class SuiteGraph:
             state = _build(suite)
         if is_first and state.graph.links_made > len(state.graph) * _WORTH_STORING:
             _store(state, suite)
-        self._state = state
+        self._state, self.steps_walked = state, 0
         return state.graph
 
 

@@ -61,12 +61,13 @@ def records_of(
     is_cacheable = options.ledgers is None  # Held-out ledgers can change under the same name.
     records: dict[str, Record] = {}
     if is_cacheable:
-        known = cache.recall((("change", step.commit.id, step.repeats) for step in steps), Record)
-        records = {record.change.head: record for record in known}
+        for with_chains in {True, options.with_chains}:  # A record with chains does for any format.
+            known = cache.recall((("change", step.commit.id, step.repeats, with_chains) for step in steps), Record)
+            records |= {record.change.head: record for record in known}
     if pending := [step for step in steps if step.commit.id not in records]:
         with contextlib.closing(audit_steps(pending)) as fresh:
             for record in fresh:
                 records[record.change.head] = record
                 if is_cacheable and record.lasting:
-                    cache.keep([(("change", record.change.head, record.repeats), record)])
+                    cache.keep([(("change", record.change.head, record.repeats, options.with_chains), record)])
     return [records[step.commit.id] for step in steps]

@@ -15,6 +15,7 @@ class Walk:
     """The order of a walk decides how much code is parsed, and never what is reached."""
 
     def __init__(self, project: Project, start: Links, blocked: Iterable[Vertex] = ()) -> None:
+        self.steps = 0
         self._project = project
         self._blocked = frozenset(blocked)
         self._reached: set[Vertex] = set()
@@ -49,11 +50,14 @@ class Walk:
         return self._reached
 
     def _step(self, vertex: Vertex) -> list[Vertex]:
+        self.steps += 1
         return self._follow(cached_links(self._project, vertex))
 
     def _follow(self, links: Links) -> list[Vertex]:
         """The vertices that some links newly reach, with those behind the gates that this opens."""
         new = links.edges - self._reached
+        if not new and not links.gates:
+            return []
         for trigger, target in links.gates:
             if trigger in self._reached:
                 new.add(target)

@@ -181,3 +181,13 @@ def test_ranges_limits_and_dates_select_the_same_changes(story):
 def test_bad_input_is_refused(story, args):
     outcome = story.run("history", *args)
     assert (outcome.status, outcome.stdout) == (2, "")
+
+
+def test_a_text_report_in_the_cache_leaves_json_its_chains(repo):
+    repo.commit(SAMPLE)
+    repo.commit(REFACTOR, message="Refactor, and ask for text first")
+    repo.run("history", "--limit=1")
+
+    (change,) = repo.run("history", "--limit=1", "--format=json").report["changes"]
+
+    assert [symbol["chain"] for symbol in change["symbols"]] == [["tests/test_book.py::test_fee", "shop.book.fee"]]
