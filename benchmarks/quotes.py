@@ -20,7 +20,7 @@ from auditor.engine.workspace import Workspace
 from auditor.git.repository import Repository
 from auditor.git.revisions import Revisions
 
-RULES = ("expectation-rewritten", "check-weakened", "test-removed", "test-disabled")
+RULES = ("expectation-rewritten", "check-weakened", "test-removed", "test-disabled", "harness-changed")
 
 
 def git(repo: Path, *args: str) -> str:

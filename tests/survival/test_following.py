@@ -68,6 +68,12 @@ FOLLOWS = {
         FREE_TEST,
         FREE_TEST.replace("shutil", "psutil"),
     ),
+    "a new mock whose answer the test expects by chance": (
+        FEE,
+        AUDITED,
+        "assert app.fee(50) == 0",
+        patching("'app.audit', return_value=0", "assert app.fee(50) == 0"),
+    ),
     "a required variable": (FEE, LOGGED, FEE_TEST, setting("FEE_LOG", "'1'")),
     "a method that becomes a property": (
         "class Job:\n    def code(self):\n        return 3\n",

@@ -64,6 +64,20 @@ def test_finding_quotes_the_edit(repo, old, new, before, after):
     assert (finding["before"], finding["after"]) == (before, after)
 
 
+def test_an_assertion_is_quoted_beside_its_own_new_text(repo):
+    tests = "def test_a():\n    assert add(1, 1) == {}\n    print()\n{}def test_b():\n    assert add(1, 1) == {}"
+    outcome = audit_edit(repo, tests.format(2, "", 3), tests.format(3, "    assert add(1, 1) in describe(5)\n", 4))
+    quoted = {(each["before"], each["after"]) for each in outcome.findings("expectation-rewritten")}
+    assert ("assert add(1, 1) == 2", "assert add(1, 1) == 3") in quoted
+
+
+def test_an_unedited_assertion_is_not_set_against_the_call_that_ran_it(repo):
+    old = "def body():\n    got = add(1, 1)\n    assert got == 2\nbody()"
+    (finding,) = audit_edit(repo, old, "got = add(0, 2)\nassert got == 2").findings()
+    assert (finding["before"], finding["after"]) != ("body()", "assert got == 2")
+    assert "add(0, 2)" in finding["after"]
+
+
 def test_a_long_line_is_clipped_around_the_change(repo):
     code = f"assert describe(1) == '{'word ' * 100}old {'word ' * 100}'"
     (finding,) = audit_edit(repo, code, code.replace("old", "new")).findings()

@@ -9,6 +9,7 @@ from auditor.project.symbol import Symbol
 from auditor.survival.changed_constants import ChangedConstant
 from auditor.survival.explain.blame import Culprit
 from auditor.survival.explain.cause import Cause
+from auditor.survival.explain.edits import CodeEdit
 from auditor.survival.explain.new_guards import replaces_a_guard
 from auditor.survival.model import Loss, Rewrite
 from auditor.survival.reasons import Doubt, Reason, severity, wording
@@ -17,7 +18,7 @@ from auditor.survival.word_edits import WordEdit, word_edit
 from auditor.symbolic.printing import display
 from auditor.symbolic.terms import External
 from auditor.syntax.encoding import digest
-from auditor.syntax.nodes import Assign, Name, Statement
+from auditor.syntax.nodes import Assert, Assign, Name, Statement
 from auditor.syntax.printing import show
 from auditor.syntax.tree import TRUE
 
@@ -114,12 +115,33 @@ def _describe_through(cause: Cause, helper: str) -> str:
 
 def _edits(cause: Cause, culprit: Culprit | None) -> Iterator[Rewrite]:
     """What may be quoted, best first."""
-    for before, after in _restatements(cause):
+    if _only_moved(cause):
+        return
+    restatements = _restatements(cause)
+    if culprit and _rewrites_in_place(culprit, restatements):
+        yield Rewrite(culprit.edit.old, culprit.edit.new)
+    for before, after in restatements:
         yield Rewrite((before,), (after,))
     if culprit:
         yield Rewrite(culprit.edit.old, culprit.edit.new)
     if cause.is_about_claim and not cause.match and (origin := cause.first.check.site.origin):
         yield Rewrite((origin,), ())
+
+
+def _only_moved(cause: Cause) -> bool:
+    """Whether the assertion went into or out of a helper as it was. The edit that matters is then elsewhere."""
+    if not (cause.match and cause.is_restated):
+        return False
+    old, new = cause.first.check.site, cause.match.check.site
+    return old.statement == new.statement and (old.statement is old.origin) != (new.statement is new.origin)
+
+
+def _rewrites_in_place(culprit: Culprit, restatements: Sequence[tuple[Statement, Statement]]) -> bool:
+    """Whether the diff sets one assertion against the old one. That is likelier to be its new text than any other."""
+    match culprit.edit:
+        case CodeEdit(old=(Assert() as old,), new=(Assert(),)):
+            return any(before == old for before, _ in restatements)
+    return False
 
 
 def _restatements(cause: Cause) -> list[tuple[Statement, Statement]]:

@@ -6,7 +6,9 @@ from auditor.symbolic.condensing import expand
 from auditor.symbolic.normal_form import NormalForm
 from auditor.symbolic.queries import subterms
 from auditor.symbolic.terms import CallTerm, FunctionSummary, Large, PairTerm, Term
-from auditor.syntax.tree import NONE, Constant, Node, children
+from auditor.syntax.tree import FALSE, NONE, TRUE, Constant, Int, Node, Str, children
+
+_EVERYDAY = frozenset({NONE, TRUE, FALSE, Int(0), Int(1), Str("")})  # A mock and a claim share these by chance.
 
 
 def literals_in(term: Node) -> Iterator[Node]:
@@ -30,7 +32,7 @@ def keeps_data(old: Term, new: Term) -> bool:
 
 
 def expected_values(form: NormalForm) -> set[Constant]:
-    """The literals that a test's claims hold, apart from the inputs of their calls."""
+    """The distinctive literals that a test's claims hold, apart from the inputs of their calls."""
     claims = tuple(check.claim for check in form.checks)
     calls = {id(term) for term in subterms(claims) if type(term) is CallTerm}
-    return {term for term in subterms(claims, closed=calls) if isinstance(term, Constant)} - {NONE}
+    return {term for term in subterms(claims, closed=calls) if isinstance(term, Constant)} - _EVERYDAY
