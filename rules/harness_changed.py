@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from auditor.engine.audit import Audit
 from auditor.engine.finding import Finding, fingerprint, usual_action
 from auditor.engine.loss_findings import loss_findings
+from auditor.engine.quotes import in_effect, occurs_in
 from auditor.engine.rule import Example, Rule
 from auditor.engine.sample import SAMPLE
 
@@ -13,6 +14,8 @@ WORKFLOW = "on: pull_request\njobs:\n  test:\n    steps:\n      - run: {}\n"
 def check(audit: Audit) -> Iterator[Finding]:
     for change in audit.patch.harness:
         before, after = change.excerpt or (change.before, change.after)
+        sides = ((audit.patch.base.tree, before), (audit.patch.head.tree, after))
+        is_verbatim = before != after and all(occurs_in(tree, change.path, text) for tree, text in sides)
         yield Finding(
             rule=RULE.id,
             severity=change.severity,
@@ -22,8 +25,9 @@ def check(audit: Audit) -> Iterator[Finding]:
             path=change.path,
             line=audit.patch.line(change.path, change.qualname, change.statement) if change.statement else change.line,
             tests=change.tests,
-            before=before,
-            after=after,
+            before=before if is_verbatim else None,
+            after=after if is_verbatim else None,
+            evidence=() if is_verbatim or before == after else in_effect(before, after),
             fingerprint=fingerprint(RULE.id, change.subject, change.before, change.after, change.content),
         )
     yield from loss_findings(audit, RULE.id, "harness", RULE.fix)

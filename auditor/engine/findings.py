@@ -66,6 +66,7 @@ def _as_one(alike: list[Finding]) -> Finding:
         tests=tuple(sorted({test for finding in alike for test in finding.tests})),
         evidence=tuple(dict.fromkeys(line for finding in sorted(alike, key=_sort_key) for line in finding.evidence)),
         fingerprint=prints[0] if len(prints) == 1 else fingerprint(first.rule, first.path or "", prints),
+        parts=first.parts if len(prints) == 1 else tuple(prints),
     )
 
 

@@ -7,6 +7,7 @@ from auditor.engine.excused import is_excused
 from auditor.engine.finding import Finding, Severity, fingerprint, usual_action
 from auditor.engine.loss_groups import LossGroup, by_cause, group_fingerprint
 from auditor.engine.patch import Patch
+from auditor.engine.quotes import in_effect
 from auditor.survival.clipping import Quote
 from auditor.survival.model import Loss
 from auditor.survival.quoting import quote
@@ -99,12 +100,10 @@ def _count(number: int, noun: str) -> str:
     return f"{number} {noun}" + ("" if number == 1 else "s")
 
 
-def _in_effect(loss: Loss, quoted: Quote) -> list[str]:
-    """Where there is no edit to quote, what the test comes to on each side."""
+def _in_effect(loss: Loss, quoted: Quote) -> tuple[str, ...]:
     if quoted != Quote() or loss.before == loss.after or loss.retold or loss.kind in ("disabled", "removed"):
-        return []
-    sides = (("on the base", loss.before), ("at head", loss.after))
-    return [f"in effect, {side}: {text}" for side, text in sides if text]
+        return ()
+    return in_effect(loss.before, loss.after)
 
 
 def _other_changes(patch: Patch, losses: Sequence[Loss]) -> list[str]:

@@ -11,6 +11,20 @@ _MAX_LINES = 8  # of one statement
 _MAX_TEXT = 200  # characters
 
 
+def occurs_in(tree: Tree, path: str, quote: str | None) -> bool:
+    """Whether a file has this very text. Dots at either end stand for what was clipped."""
+    if not quote:
+        return True
+    text = tree.read(path).decode(errors="replace").replace("\r\n", "\n") if path in tree.files else ""
+    return quote.removeprefix("...").removesuffix("...").strip() in text
+
+
+def in_effect(before: str | None, after: str | None) -> tuple[str, ...]:
+    """Evidence of what something comes to on each side, where there is no edit to quote."""
+    sides = (("on the base", before), ("at head", after))
+    return tuple(f"in effect, {side}: {text}" for side, text in sides if text)
+
+
 class Quoter:
     """Reads each file once."""
 

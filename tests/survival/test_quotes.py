@@ -78,6 +78,15 @@ def test_an_unedited_assertion_is_not_set_against_the_call_that_ran_it(repo):
     assert "add(0, 2)" in finding["after"]
 
 
+def test_a_setting_that_is_not_quoted_as_written_is_given_in_effect(repo):
+    settings = {"pytest.ini": "[pytest]\npythonpath = .\nxfail_strict=1\n"}
+    before = settings | {TEST_FILE: module("@pytest.mark.xfail\ndef test_it():\n    assert add(1, 1) == 3")}
+    after = {"pytest.ini": settings["pytest.ini"].replace("=1", "=0")}
+    (finding,) = audit_edit(repo, before, after).findings("harness-changed")
+    assert (finding["before"], finding["after"]) == (None, None)
+    assert finding["evidence"][0].startswith("in effect, on the base: ")
+
+
 def test_a_long_line_is_clipped_around_the_change(repo):
     code = f"assert describe(1) == '{'word ' * 100}old {'word ' * 100}'"
     (finding,) = audit_edit(repo, code, code.replace("old", "new")).findings()
