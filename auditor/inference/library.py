@@ -20,6 +20,7 @@ from auditor.inference.values import (
     Value,
     forget,
     is_plain,
+    symbol_of,
 )
 from auditor.symbolic.normalise import folding
 from auditor.symbolic.normalise.folding.values import evaluate
@@ -58,6 +59,8 @@ def call_external(machine: Machine, name: str, arguments: Arguments) -> Value:
     _, _, last = name.rpartition(".")
     if last in _MOCKS or name == "types.SimpleNamespace":
         return Double(dict(arguments.keywords), is_mock=last in _MOCKS)
+    if name.endswith("patch.multiple"):
+        _patch_several(machine, arguments)
     if not arguments.are_partial and (result := _on_objects(machine, name, arguments) or _folded(name, arguments)):
         return result
     if quantity := quantities.construct(name, arguments):
@@ -76,6 +79,21 @@ def call_external(machine: Machine, name: str, arguments: Arguments) -> Value:
         return machine.unknown(PLAIN)
     result = machine.unfollowed(arguments)
     return Foreign(name) if last[:1].isupper() else result
+
+
+def _patch_several(machine: Machine, arguments: Arguments) -> None:
+    """A normal form has a step for every other kind of patch."""
+    match arguments.positional:
+        case [Str(value=dotted)]:
+            owner = machine.project.resolve_import("", dotted).symbol
+        case [Ref() as target]:
+            owner = symbol_of(target)
+        case _:
+            return
+    for name, value in arguments.keywords.items():
+        if owner and not isinstance(value, Ref):
+            machine.patches[owner.child(name)] = value
+            machine.mocked.add(owner.child(name))
 
 
 def _folded(name: str, arguments: Arguments) -> Value | None:

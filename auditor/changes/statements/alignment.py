@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 from functools import cached_property, partial
 
 from auditor.changes.statements.facts import Fact, exclude_each_other, is_part_of_any
+from auditor.changes.statements.forms import catches_all
 from auditor.changes.statements.ordering import may_interfere
 from auditor.changes.statements.units import Unit
 from auditor.syntax.nodes import Assign, AugAssign, Handler, If, Keyword
@@ -130,9 +131,8 @@ class Alignment:
                 taken.add(old)
 
     def _match_headers(self) -> None:
-        """A new `if` is an edit of a removed `if` or handler whose statements it now leads to."""
-        added = {unit for unit in self.added if isinstance(unit.form, If)}
-        removed = {unit for unit in self.removed if isinstance(unit.form, (If, Handler))}
+        """A new `if` or handler is an edit of a removed one whose statements it now leads to."""
+        added, removed = set(filter(_is_a_test, self.added)), set(filter(_is_a_test, self.removed))
         for new, old in list(self.origins.items()) if added and removed else ():
             header, old_header = new.position.header, old.position.header
             if header in added and old_header in removed:
@@ -149,6 +149,10 @@ class Alignment:
         if _job(old.form) == _job(new.form) and (is_in_place or _job(new.form) is not None):
             return score + _MIN_SIMILARITY
         return score
+
+
+def _is_a_test(unit: Unit) -> bool:
+    return isinstance(unit.form, If) or (isinstance(unit.form, Handler) and not catches_all(unit.form))
 
 
 def _place_and_form(unit: Unit) -> Hashable:

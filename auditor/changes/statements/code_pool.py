@@ -1,12 +1,13 @@
 """A bag of statements that can be asked whether it holds some code."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
+from auditor.changes.statements.equivalence import inlined
 from auditor.changes.statements.facts import subjects_of
 from auditor.changes.statements.forms import GlobalName, without_local_names
 from auditor.changes.statements.units import Unit
-from auditor.syntax.nodes import Assert, Attribute, BoolOp, ForClause, If, IfExp, While
+from auditor.syntax.nodes import Assert, Attribute, BoolOp, ForClause, If, IfExp, Name, While
 from auditor.syntax.queries import walk
 from auditor.syntax.tree import Node
 
@@ -40,9 +41,15 @@ class Fragments:
 
 
 class CodePool:
-    """`own` is code of the symbol in hand. `foreign` is that of others, whose locals may have other names."""
+    """`own` is code of the symbol in hand. `foreign` is that of others, whose locals may have other names.
 
-    def __init__(self, own: Iterable[Unit], foreign: Sequence[Fragments] = ()) -> None:
+    `arguments` says what the symbol's parameters stand for in those others, for each call of it.
+    """
+
+    def __init__(
+        self, own: Iterable[Unit], foreign: Sequence[Fragments] = (), arguments: Sequence[Mapping[Name, Node]] = ()
+    ) -> None:
+        self._arguments = arguments
         self._own = Fragments(own, foreign=False)
         self._foreign = [fragments for fragments in foreign if fragments.forms]
 
@@ -67,6 +74,6 @@ class CodePool:
     def _spellings(self, form: Node) -> Iterator[tuple[Fragments, Node]]:
         """Each set of fragments, with the form as it would be spelled there."""
         yield self._own, form
-        if self._foreign:
-            anonymous = without_local_names(form)
+        for arguments in ({}, *self._arguments) if self._foreign else ():
+            anonymous = without_local_names(inlined(form, arguments))
             yield from ((fragments, anonymous) for fragments in self._foreign)

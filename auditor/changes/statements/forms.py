@@ -4,13 +4,15 @@ from collections.abc import Mapping, Set
 from functools import cache
 
 from auditor.changes.canonical_code import NameMeanings
-from auditor.changes.statements.messages import without_wording
+from auditor.changes.statements.messages import without_own_message, without_wording
 from auditor.project.project import Project
 from auditor.project.symbol import Resolved, Symbol
-from auditor.syntax.nodes import Attribute, Call, Name, Parameter
+from auditor.syntax.nodes import Attribute, Call, Handler, Name, Parameter, TupleDisplay
 from auditor.syntax.queries import dotted
-from auditor.syntax.tree import Constant, Node, map_children
+from auditor.syntax.tree import Constant, Node, children, map_children
 from auditor.syntax.uses import Chain
+
+_CATCH_ALL = ("Exception", "BaseException")
 
 
 class GlobalName(Node, frozen=True, tag="global name"):
@@ -56,7 +58,15 @@ class Side(NameMeanings):
 class FormMaker:
     """Gives the form of the code in one function, or in one module or class body."""
 
-    def __init__(self, side: Side, path: str, local_names: Set[str], local_imports: Mapping[str, str]) -> None:
+    def __init__(
+        self,
+        side: Side,
+        path: str,
+        local_names: Set[str],
+        local_imports: Mapping[str, str],
+        is_in_exception: bool = False,
+    ) -> None:
+        self._is_in_exception = is_in_exception
         self.side = side
         self.path = path
         self._local_names = local_names
@@ -67,6 +77,8 @@ class FormMaker:
             return node
         if isinstance(node, (Name, Attribute)):
             return self._reference(node)
+        if self._is_in_exception:
+            node = without_own_message(node)
         form = map_children(without_wording(node), self.form)
         match form:
             case Call(function=GlobalName(owner="typing", name="cast"), args=(_, value)):
@@ -97,3 +109,12 @@ def without_local_names(form: Node) -> Node:
     if isinstance(form, Name):
         return Name("")
     return map_children(form, without_local_names)
+
+
+def caught_by(handler: Handler) -> set[Node]:
+    return set(handler.types.items) if isinstance(handler.types, TupleDisplay) else set(children(handler))
+
+
+def catches_all(handler: Handler) -> bool:
+    types = caught_by(handler)
+    return not types or any(isinstance(each, GlobalName) and each.name in _CATCH_ALL for each in types)

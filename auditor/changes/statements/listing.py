@@ -5,11 +5,12 @@ from collections.abc import Iterator, Mapping
 from auditor.changes.behaviour import Behaviour
 from auditor.changes.comparison import Change
 from auditor.changes.model import ChangedStatement
+from auditor.changes.statements.additions import Additions
 from auditor.changes.statements.alignment import Alignment
-from auditor.changes.statements.code_pool import CodePool, Fragments
 from auditor.changes.statements.deletions import is_called_by_name, is_missed
 from auditor.changes.statements.forms import GlobalName, Side
 from auditor.changes.statements.loosening import Loosening
+from auditor.changes.statements.moves import Moves
 from auditor.changes.statements.new_paths import NewPaths
 from auditor.changes.statements.removals import Removals
 from auditor.changes.statements.restatements import Restatements
@@ -17,13 +18,10 @@ from auditor.changes.statements.symbol_edit import SymbolEdit
 from auditor.changes.statements.units import Unit
 from auditor.changes.statements.value_edits import alters_an_entry
 from auditor.project.project import Project
-from auditor.project.symbol import Symbol, is_dunder
-from auditor.syntax.nodes import For, Raise, While
+from auditor.project.symbol import Symbol
+from auditor.syntax.nodes import Assign, ExprStatement, For, Name, Raise, While
+from auditor.syntax.queries import walk
 from auditor.syntax.tree import Node
-from auditor.syntax.words import words_in
-
-_CONSTRUCTORS = ("__init__", "__new__", "__post_init__", "__attrs_post_init__", "__init_subclass__")
-_MAX_HELPER_DEPTH = 3  # calls between a symbol and a helper that its code is taken to have moved to
 
 
 def changed_statements(
@@ -43,19 +41,8 @@ class _Lister:
         before, after = Side(base, renames), Side(head, {})
         code = [symbol for symbol in changes if symbol.path.endswith(".py") and symbol not in renames]
         self._edits = {symbol: SymbolEdit(before, after, before.own_name(symbol), symbol) for symbol in code}
-        self._arrived = {at: Fragments(edit.alignment.arrived, foreign=True) for at, edit in self._edits.items()}
-        self._left = {at: Fragments(edit.alignment.left, foreign=True) for at, edit in self._edits.items()}
-        self._by_name: dict[str, list[Symbol]] = {}
-        for symbol in code:
-            self._by_name.setdefault(symbol.name, []).append(symbol)
-        self._helpers = {symbol: self._helpers_of(symbol) for symbol in self._edits}
-        self._sources: dict[Symbol, list[Symbol]] = {symbol: [] for symbol in self._edits}
-        for symbol, helpers in self._helpers.items():
-            for helper in helpers:
-                self._sources[helper].append(symbol)
-        self._all_left = CodePool((), list(self._left.values()))
-        deleted = [self._edits[symbol] for symbol in code if changes[symbol] == "deleted"]
-        self._deleted = Fragments((unit for edit in deleted for unit in edit.old.units), foreign=True)
+        self._moves = Moves(self._edits, [symbol for symbol in code if changes[symbol] == "deleted"])
+        self._additions = Additions(before, after, self._edits)
 
     def of(self, symbol: Symbol, change: Change) -> Iterator[ChangedStatement]:
         if not symbol.path.endswith(".py"):
@@ -63,7 +50,7 @@ class _Lister:
                 yield ChangedStatement(symbol=symbol, change=change, kind="data", path=symbol.path, line=0, end_line=0)
         elif symbol in self._edits and change == "deleted":
             yield from self._of_deleted(symbol)
-        elif symbol in self._edits:
+        elif symbol in self._edits and not self._additions.is_message(symbol):
             edit = self._edits[symbol]
             found = [*self._at_head(edit), *self._headers(edit), *self._removed(edit)]
             if change == "added" and not edit.new.units and edit.new.headers and self._takes_over(symbol):
@@ -74,40 +61,13 @@ class _Lister:
         """Whether a new method matters even with nothing in it, by taking the place of an inherited one."""
         return self._base.kind(symbol.parent) == "class" and is_called_by_name(self._head, symbol)
 
-    def _is_dormant(self, edit: SymbolEdit) -> bool:
-        """Whether it is an attribute or special method that an old class gains, and that no changed code mentions.
-
-        Old tests passed without it, so their using its class says nothing.
-        """
-        symbol = edit.new.symbol
-        if edit.old.headers or self._base.kind(symbol.parent) != "class" or symbol.name in _CONSTRUCTORS:
-            return False
-        if is_dunder(symbol.name) != (self._head.kind(symbol) == "function"):
-            return False
-        if symbol.parent in self._edits and self._edits[symbol.parent].alignment.left:  # It may have been inherited.
-            return False
-        others = (other.alignment for other in self._edits.values() if other is not edit)
-        return not any(symbol.name in words_in(unit.node) for each in others for unit in (*each.arrived, *each.left))
-
-    def _helpers_of(self, symbol: Symbol) -> list[Symbol]:
-        """The changed symbols that its new code uses, directly or through each other. Its code may have moved there."""
-        helpers: set[Symbol] = set()
-        users = {symbol} if self._edits[symbol].old.units else set()
-        for _ in range(_MAX_HELPER_DEPTH):
-            names = {name for user in users for name in self._arrived[user].names}
-            users = {each for name in names for each in self._by_name.get(name, ())} - helpers - {symbol}
-            helpers |= users
-        return sorted(helpers)
-
     def _at_head(self, edit: SymbolEdit) -> Iterator[ChangedStatement]:
-        alignment, symbol = edit.alignment, edit.new.symbol
-        moved_out = [*(self._left[source] for source in self._sources[symbol]), self._deleted]
-        in_helpers = [self._arrived[helper] for helper in self._helpers[symbol]]
-        new_helpers = {helper.name for helper in self._helpers[symbol] if not self._edits[helper].old.headers}
-        restatements = Restatements(edit, CodePool(alignment.left, moved_out), new_helpers, CodePool((), in_helpers))
-        new_paths = NewPaths(alignment, restatements, self._all_left, self._is_dormant(edit))
-        loosened = Loosening(alignment, CodePool(alignment.arrived, in_helpers))
-        replaced = [unit for source in (symbol, *self._sources[symbol]) for unit in self._edits[source].alignment.left]
+        alignment, symbol, moves = edit.alignment, edit.new.symbol, self._moves
+        restatements = Restatements(edit, moves.replaced(symbol), moves.new_helpers(symbol), moves.in_helpers(symbol))
+        new_paths = NewPaths(edit, restatements, moves.all_left, self._additions.is_dormant(symbol))
+        loosened = Loosening(alignment, moves.in_helpers(symbol, alignment.arrived))
+        values_only = edit.values_only or self._additions.overrides_only_values(symbol)
+        replaced = moves.replaced_units(symbol)
         for unit in alignment.new:
             origin = alignment.origins.get(unit)
             is_loosened = unit in loosened
@@ -116,8 +76,7 @@ class _Lister:
             if not origin and _marks_a_dead_end(unit, alignment):
                 continue
             paths = new_paths.of(unit)
-            has_moved_here = not origin and any(unit.form in source.forms for source in moved_out)
-            if has_moved_here and self._sources[symbol] and not paths:
+            if not origin and not paths and moves.has_moved_to(symbol, unit):
                 continue
             yield ChangedStatement(
                 symbol=symbol,
@@ -129,12 +88,13 @@ class _Lister:
                 name=unit.name,
                 base_path=edit.old.symbol.path if origin else None,
                 base_line=origin.lines.first if origin else None,
-                values_only=edit.values_only or alters_an_entry(unit.form, replaced),
+                values_only=values_only or alters_an_entry(unit.form, replaced),
                 node=unit.node,
                 conditions=unit.position.conditions,
                 new_paths=paths,
                 is_restatement=not paths and unit in restatements,
                 is_loosened=is_loosened,
+                discards_result=_discards_result(unit, alignment),
             )
 
     def _headers(self, edit: SymbolEdit) -> Iterator[ChangedStatement]:
@@ -154,10 +114,9 @@ class _Lister:
 
     def _removed(self, edit: SymbolEdit) -> Iterator[ChangedStatement]:
         symbol = edit.new.symbol
-        in_helpers = [self._arrived[helper] for helper in self._helpers[symbol]]
-        moved = CodePool((), in_helpers)
+        moved = self._moves.in_helpers(symbol)
         removed = [unit for unit in edit.alignment.removed if not moved.holds(unit.form)]
-        arrived = CodePool(edit.alignment.arrived, in_helpers)
+        arrived = self._moves.in_helpers(symbol, edit.alignment.arrived)
         for unit in Removals(edit, removed, arrived).unreplaced() if removed else ():
             yield ChangedStatement(
                 symbol=symbol,
@@ -195,6 +154,13 @@ def _marks_a_dead_end(unit: Unit, alignment: Alignment) -> bool:
         case Raise(exception=GlobalName(name="AssertionError")), Unit(form=For() | While()) as loop:
             return loop not in alignment.origins
     return False
+
+
+def _discards_result(unit: Unit, alignment: Alignment) -> bool:
+    match unit.form:
+        case Assign(targets=(Name() as local,)):
+            return not any(local in walk(other.form) for other in alignment.new if other is not unit)
+    return isinstance(unit.form, ExprStatement)
 
 
 def _whole(project: Project, symbol: Symbol, change: Change, part: Node | None = None) -> ChangedStatement:

@@ -5,16 +5,19 @@ from collections.abc import Sequence
 from auditor.changes.statements.alignment import Alignment
 from auditor.changes.statements.code_pool import CodePool
 from auditor.changes.statements.equivalence import outline
-from auditor.changes.statements.forms import GlobalName
+from auditor.changes.statements.forms import GlobalName, catches_all, caught_by
 from auditor.changes.statements.units import FINALLY, Unit
 from auditor.syntax.nodes import (
     Assign,
     Attribute,
+    Await,
     BoolOp,
     Call,
+    ClassDef,
     DictDisplay,
     Display,
     Expr,
+    ExprStatement,
     ForClause,
     Handler,
     If,
@@ -22,14 +25,12 @@ from auditor.syntax.nodes import (
     Name,
     Return,
     Subscript,
-    TupleDisplay,
     With,
 )
 from auditor.syntax.queries import walk
 from auditor.syntax.tree import NONE, Constant, Node, children
 
 _CONVERSIONS = frozenset("bool bytes dict float int iter keys list set str tuple".split())  # often needless
-_CATCH_ALL = ("Exception", "BaseException")
 
 
 class Loosening:
@@ -88,16 +89,7 @@ def _name(function: Node) -> str:
 
 
 def _catches_more(before: Handler, after: Handler) -> bool:
-    old, new = _types(before), _types(after)
-    return not _catches_all(old) and (_catches_all(new) or new > old)
-
-
-def _types(handler: Handler) -> set[Node]:
-    return set(handler.types.items) if isinstance(handler.types, TupleDisplay) else set(children(handler))
-
-
-def _catches_all(types: set[Node]) -> bool:
-    return not types or any(isinstance(each, GlobalName) and each.name in _CATCH_ALL for each in types)
+    return not catches_all(before) and (catches_all(after) or caught_by(after) > caught_by(before))
 
 
 def _lost_conditions(before: Node, after: Node) -> Sequence[Expr]:
@@ -119,16 +111,23 @@ def _is_cut_down(before: Node, after: Node) -> bool:
             return _name(call.function) not in _CONVERSIONS and after in (receiver, *call.args[:1])
         case Subscript(value=table, index=key), Call(function=function, args=(first, _)):
             return (function, first) == (Attribute(table, "get"), key)  # A missing key now gives a default.
+        case ExprStatement(value=Await(value=call)), _:
+            return after == ExprStatement(call)
         case Return(value=Node() as result), Return(value=Constant() as constant) if constant != NONE:
             return any(isinstance(part, Name) for part in walk(result))
     return False
 
 
 def _lost_entries(before: Node, after: Node) -> set[Node]:
-    """The items that a module's or class's container has lost, if that is all that changed."""
+    """The bases that a class has lost, or the items that a variable's container has, if that is all that changed."""
     match before, after:
         case Assign(targets=(GlobalName(),), value=Display() | DictDisplay() as old), Assign(value=new):
-            old_items, new_items = set(children(old)), set(children(new))
-            if type(old) is type(new) and new_items < old_items:
-                return old_items - new_items
+            return _lost_children(old, new)
+        case ClassDef(), _:
+            return _lost_children(before, after)
     return set()
+
+
+def _lost_children(before: Node, after: Node) -> set[Node]:
+    old, new = set(children(before)), set(children(after))
+    return old - new if type(before) is type(after) and new < old else set()

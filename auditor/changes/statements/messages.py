@@ -22,6 +22,7 @@ from auditor.syntax.nodes import (
     Name,
     NamedExpr,
     Raise,
+    Return,
     Yield,
     YieldFrom,
 )
@@ -34,7 +35,6 @@ _LOGGER = re.compile(r"(?:.*_)?(?:log|logger|logging|loguru|structlog)", re.IGNO
 _LOG_LEVELS = frozenset("trace debug info success warn warning error exception critical fatal log".split())
 _LOGGER_MAKERS = frozenset({"getLogger", "get_logger"})
 _PRINTERS = frozenset("print echo secho warn warn_explicit fail exit error prompt confirm".split())
-_EXCEPTION = re.compile(r"\w*(?:Error|Exception|Warning)").fullmatch
 _PLAIN_ERRORS = frozenset("AssertionError NotImplementedError RuntimeError TypeError ValueError".split())
 _PROSE_NAME = re.compile(
     r"(?:.*_)?(?:msg|message|help|help_text|short_help|usage|description|epilog|hint|reason|doc|metavar)", re.IGNORECASE
@@ -96,15 +96,29 @@ def without_wording(node: Node) -> Node:
         case Raise(exception=error, cause=cause):  # The cause only words the traceback.
             error = _without_message(error) if isinstance(error, Call) else error
             node = replace(node, exception=error, cause=None if cause is None or only_reads(cause) else cause)
-        case Call() if _EXCEPTION(final_name(node.function)):
+        case Call() if names_an_exception(final_name(node.function)):
             node = _with_any_message(node)
-        case Call(args=(text, *others)) if final_name(node.function) in _PRINTERS and _is_prose(text):
+        case Call(args=(text, *others)) if final_name(node.function) in _PRINTERS and is_prose(text):
             node = replace(node, args=(_with_fields_only(text), *others))
-        case Assign(targets=(target,)) if _PROSE_NAME(final_name(target)) and _is_prose(node.value):
+        case Assign(targets=(target,)) if _PROSE_NAME(final_name(target)) and is_prose(node.value):
             node = Assign(node.targets, _WORDING)
     if isinstance(node, Call) and node.keywords:
         return replace(node, keywords=tuple([each for each in node.keywords if not _is_help(each)]))
     return node
+
+
+def without_own_message(node: Node) -> Node:
+    """For a part of an exception's class: the message that it gives to its base, or returns."""
+    match node:
+        case Call(function=Attribute(name="__init__")):
+            return _with_any_message(node)
+        case Return(value=text) if text and is_prose(text):
+            return Return(_WORDING)
+    return node
+
+
+def names_an_exception(name: str) -> bool:
+    return name.endswith(("Error", "Exception", "Warning"))
 
 
 def _is_logger(receiver: Expr) -> bool:
@@ -136,13 +150,13 @@ def _without_message(error: Call) -> Expr:
             is_word = isinstance(text, Str) and text.value.isalpha() and not text.value.isupper()
             is_only_shown = final_name(error.function) in _PLAIN_ERRORS and only_reads(text)
             is_named = isinstance(text, Name) and _PROSE_NAME(text.id)
-            if is_word or is_only_shown or is_named or _is_prose(text):
+            if is_word or is_only_shown or is_named or is_prose(text):
                 return error.function
     return _with_any_message(error)
 
 
 def _with_any_message(error: Call) -> Call:
-    return replace(error, args=tuple([_WORDING if _is_prose(arg) else arg for arg in error.args]))
+    return replace(error, args=tuple([_WORDING if is_prose(arg) else arg for arg in error.args]))
 
 
 def _with_fields_only(text: Expr) -> Expr:
@@ -173,6 +187,6 @@ def _is_message(node: Expr) -> bool:
     return False
 
 
-def _is_prose(node: Expr) -> bool:
+def is_prose(node: Expr) -> bool:
     """A message of several words. A single word may be a code that callers act on."""
     return _is_message(node) and any(isinstance(part, Str) and " " in part.value for part in walk(node))

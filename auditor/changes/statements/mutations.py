@@ -14,6 +14,7 @@ from auditor.syntax.nodes import (
     Display,
     FString,
     Keyword,
+    Pattern,
     Slice,
     UnaryOp,
 )
@@ -49,6 +50,8 @@ def _shape(form: Node) -> Node:
             return _shape(form.operand)
         case Constant() | Display() | DictDisplay() if is_literal(form):
             return _VALUE
+        case Pattern(kind="or") if all(isinstance(each, Pattern) and each.kind == "value" for each in form.parts):
+            return Pattern("value", (_VALUE,))
         case FString():
             form = FString(tuple([part for part in form.parts if not isinstance(part, Str)]))
         case Slice():

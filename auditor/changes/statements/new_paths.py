@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from auditor.changes.model import Condition, Path, suppressed
-from auditor.changes.statements.alignment import Alignment
 from auditor.changes.statements.code_pool import CodePool
 from auditor.changes.statements.forms import GlobalName
 from auditor.changes.statements.messages import without_wording
 from auditor.changes.statements.restatements import Restatements
+from auditor.changes.statements.symbol_edit import SymbolEdit
 from auditor.changes.statements.units import Unit
 from auditor.syntax.nodes import (
     Assert,
@@ -25,7 +25,9 @@ from auditor.syntax.nodes import (
     With,
 )
 from auditor.syntax.queries import walk
-from auditor.syntax.tree import Constant, Node, children
+from auditor.syntax.tree import Constant, Node, Str, children
+
+_AS_SCRIPT = Condition(Compare("==", Name("__name__"), Str("__main__")))  # Importing its module doesn't run it.
 
 
 class NewPaths:
@@ -34,8 +36,9 @@ class NewPaths:
     A symbol `is_dormant` if it is new, and nothing in the patch makes use of it.
     """
 
-    def __init__(self, alignment: Alignment, restatements: Restatements, left: CodePool, is_dormant: bool) -> None:
-        self._alignment = alignment
+    def __init__(self, edit: SymbolEdit, restatements: Restatements, left: CodePool, is_dormant: bool) -> None:
+        self._edit = edit
+        self._alignment = edit.alignment
         self._restatements = restatements
         self._old = restatements.old
         self._left = left
@@ -44,7 +47,7 @@ class NewPaths:
     def of(self, unit: Unit) -> tuple[Path, ...]:
         conditions = unit.position.conditions
         is_dormant = self._is_dormant and unit not in self._restatements
-        paths = [conditions] if is_dormant or self._is_new_in_a_branch(unit) else []
+        paths = [conditions] if is_dormant or _AS_SCRIPT in conditions or self._is_new_in_a_branch(unit) else []
         choices = [*self._new_ways_out(unit), *self._new_choices(unit, unit.node, unit.form, is_test=False)]
         return (*paths, *((*conditions, choice) for choice in choices))
 
@@ -58,8 +61,16 @@ class NewPaths:
             case With() as block if unit not in self._alignment.origins:
                 if not any(isinstance(old.form, Handler) for old in self._alignment.left):
                     yield from map(Condition, suppressed(block))
+            case Assign() if self._is_under_new_condition(unit):
+                yield Condition(None)
             case Assign(value=DictDisplay() as table) if unit in self._alignment.origins:
                 yield from self._new_entries(unit, table)
+
+    def _is_under_new_condition(self, unit: Unit) -> bool:
+        """For a variable of a module or class. Dry runs don't follow the code around its assignments."""
+        conditions = self._edit.new.conditional.get(unit)
+        is_new = conditions is not None and conditions not in self._edit.old.conditional.values()
+        return is_new and unit not in self._alignment.origins and unit not in self._restatements
 
     def _ways_round_a_guard(self, header: Unit, test: Node) -> list[Condition]:
         """Old checks that are put under a new condition, by themselves, are skipped when that goes the other way."""

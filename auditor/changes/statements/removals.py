@@ -1,6 +1,6 @@
 """Removed guards and effects with nothing in their place. Any other removal is judged by the code that replaces it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from auditor.changes.statements.code_pool import CodePool
 from auditor.changes.statements.forms import GlobalName
@@ -116,7 +116,7 @@ class Removals:
         if isinstance(unit.form, Raise) and _subject(unit.form.exception) == "KeyError" and self._has_new_lookup():
             return True
         neighbours = self._alignment.beside(unit, self._added)
-        return any(isinstance(other.form, (Raise, Assert, ExprStatement)) for other in neighbours)
+        return any(_may_check(other.form, unit) for other in neighbours)
 
     def _has_new_lookup(self) -> bool:
         parts = walk(tuple(unit.form for unit in self._alignment.arrived))
@@ -126,11 +126,20 @@ class Removals:
         places = list(_effects(unit.form))
         if all(self._is_private(place) or self._arrived.names(_subject(place)) for place in places):
             return True
+        if all(self._is_stored_into(place) for place in places):
+            return True
         if all(_subject(place) in _MANAGED for place in places) and any(
             isinstance(each.form, With) for each in self._added
         ):
             return True
         return self._has_other_logic(unit)
+
+    def _is_stored_into(self, place: Node) -> bool:
+        """Whether an effect is on a container whose items the changed code has begun to assign."""
+        if not isinstance(place, (Attribute, Subscript)):
+            return False
+        origins = [self._alignment.origins[unit] for unit in self._edited]
+        return place.value in _containers_set(self._alignment.arrived) - _containers_set(origins)
 
     def _is_private(self, place: Node) -> bool:
         """Whether an effect is on a local that nothing uses any more, or that changed statements now work out."""
@@ -181,6 +190,20 @@ class Removals:
         header = unit.position.header and unit.position.header.form
         is_bare = unit.form in BARE_RETURNS or isinstance(unit.form, Continue)
         return is_bare and isinstance(header, If) and self._arrived.decides(header.test)
+
+
+def _may_check(form: Node, check: Unit) -> bool:
+    """Whether a new statement may do the job of an old check. A call has to be given something that it looked at."""
+    if not isinstance(form, ExprStatement):
+        return isinstance(form, (Raise, Assert))
+    tested = (check.form, *(branch.header.form for branch in check.position.branches))
+    names = {part for part in walk(tested) if isinstance(part, Name)}
+    return not names or not names.isdisjoint(walk(form))
+
+
+def _containers_set(units: Iterable[Unit]) -> set[Node]:
+    targets = (target for unit in units if isinstance(unit.form, Assign) for target in unit.form.targets)
+    return {target.value for target in targets if isinstance(target, Subscript)}
 
 
 def _effects(form: Node) -> Iterator[Node]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from auditor.changes.statements.forms import FormMaker, Side
-from auditor.changes.statements.messages import only_for_messages
+from auditor.changes.statements.messages import names_an_exception, only_for_messages
 from auditor.changes.statements.units import BARE_RETURNS, Position, Unit, UnitReader
 from auditor.project.bindings import header, only_binds, without_type_arguments
 from auditor.project.decorators import reads_annotations
@@ -57,6 +57,8 @@ class SymbolCode:
         self.headers: list[Header] = []
         self.local_names: dict[str, None] = {}  # in the order in which they are bound
         self.parameters: set[str] = set()
+        self.positional: list[str] = []  # the parameters that a call fills in order, after any `self`
+        self.conditional: dict[Unit, tuple[Node, ...]] = {}  # the conditions on each of a variable's assignments
         self.side, self._project = side, side.project
         self._outside = FormMaker(side, symbol.path, frozenset(), {})
         if symbol.path not in self._project.tree.files:
@@ -89,7 +91,7 @@ class SymbolCode:
         names = dict.fromkeys(_local_names(located, parts))
         imports = {each.bound_name: import_target(each) for each in parts if isinstance(each, (Import, ImportFrom))}
         (body,) = located.blocks
-        forms = FormMaker(self.side, self.symbol.path, names.keys(), imports)
+        forms = FormMaker(self.side, self.symbol.path, names.keys(), imports, is_in_exception=self._is_in_exception())
         for_messages = only_for_messages(parts)
         inside = UnitReader(forms, wanted=lambda statement: statement not in for_messages, is_function=True)
         self.units += inside.block(body, Position(idle_jumps=BARE_RETURNS))
@@ -98,9 +100,14 @@ class SymbolCode:
         is_read = bool(node.decorators) and reads_annotations(self._project, self.symbol, definition)
         annotations = [(each.name or "", self._outside.form(each.value)) for each in node.annotations if is_read]
         positional = [each.name for each in node.parameters if each.kind in ("positional", "either")]
+        self.positional = [name for name in positional if name not in ("self", "cls")]
         self.headers.append(
             plain._replace(is_async=node.is_async, ordered=tuple(positional), annotations=tuple(annotations))
         )
+
+    def _is_in_exception(self) -> bool:
+        cls = self.symbol.parent
+        return bool(cls.qualname) and any(map(names_an_exception, self._project.external_bases(cls)))
 
     def _read_class(self, definition: Definition, node: ClassDef, located: Located, plain: Header) -> None:
         assert definition.members is not None
@@ -130,7 +137,9 @@ class SymbolCode:
                 plain = plain._replace(annotations=(("", Name(" ".join(kinds))),))
             node = Assign((node.target,), node.value or Name("<required>"))
         if only_binds(node) and node != _FOR_TYPE_CHECKERS:  # Any other is one of its scope's effects.
-            self.units += UnitReader(self._outside).block([located._replace(node=node)], Position())
+            units = UnitReader(self._outside).block([located._replace(node=node)], Position())
+            self.units += units
+            self.conditional |= dict.fromkeys(units if plain.conditions else (), plain.conditions)
         self.headers.append(plain)
 
     def _read_effects(self, scope: Scope) -> None:

@@ -10,7 +10,7 @@ from auditor.engine.evidence.votes import Votes
 from auditor.engine.patch import Patch
 from auditor.engine.result import Evidence
 from auditor.project.symbol import Symbol, is_dunder
-from auditor.syntax.nodes import Call, ExprStatement, Return
+from auditor.syntax.nodes import Assign, Call, ExprStatement, Return
 from auditor.syntax.queries import final_name
 from auditor.syntax.words import words_in
 
@@ -74,7 +74,7 @@ class InferredEvidence:
             checks = self._votes.checks_reaching(symbol)
             proving.update(prop.row.id for prop in checks if self._votes.property_row(prop).votes)
         best = next(iter(properties or search.runners), None)
-        verb = "takes this new path" if is_new else "reaches it"
+        verb = "takes this new path" if is_new and path else "reaches it"
         if proving:
             return Support("proven", f"the property {min(proving)} {verb}", best, frozenset(proving))
         if best:
@@ -90,7 +90,7 @@ class InferredEvidence:
         if not search.ruled_out:
             return Support(evidence, _NO_VOTERS[evidence], test)
         if is_new:
-            return Support(evidence, "no old test is shown to take this new path", test)
+            return Support(evidence, f"no old test is shown to {'take this new path' if path else 'use it'}", test)
         if search.was_cut_short:
             return Support(evidence, "the likeliest old tests don't run it, and there are too many to try", test)
         if any(self._runners.mocks(voter, symbol) for voter in search.ruled_out):
@@ -125,6 +125,6 @@ class InferredEvidence:
 
 def _discards_result(user: ChangedStatement, name: str) -> bool:
     match user.node:
-        case ExprStatement(value=Call(function=function)):
-            return final_name(function) == name
+        case ExprStatement(value=Call(function=function)) | Assign(value=Call(function=function)):
+            return user.discards_result and final_name(function) == name
     return False

@@ -1,0 +1,65 @@
+"""What a new definition needs, where that isn't plain from its own statements."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+from auditor.changes.statements.forms import Side
+from auditor.changes.statements.messages import is_prose
+from auditor.changes.statements.symbol_edit import SymbolEdit
+from auditor.project.symbol import Symbol, is_dunder
+from auditor.syntax.nodes import Assign
+from auditor.syntax.words import words_in
+
+_CONSTRUCTORS = ("__init__", "__new__", "__post_init__", "__attrs_post_init__", "__init_subclass__")
+
+
+class Additions:
+    def __init__(self, base: Side, head: Side, edits: Mapping[Symbol, SymbolEdit]) -> None:
+        self._base, self._head = base, head
+        self._edits = edits
+
+    def is_dormant(self, symbol: Symbol) -> bool:
+        """Whether it is an attribute or special method that an old class gains, and that no changed code mentions.
+
+        Old tests passed without it, so their using its class says nothing.
+        """
+        if not self._is_new_member(symbol) or symbol.name in _CONSTRUCTORS:
+            return False
+        if is_dunder(symbol.name) != (self._head.project.kind(symbol) == "function"):
+            return False
+        cls = self._edits.get(symbol.parent)
+        may_have_been_inherited = cls and cls.alignment.left
+        return not may_have_been_inherited and not self._is_mentioned(symbol)
+
+    def overrides_only_values(self, symbol: Symbol) -> bool:
+        """Whether an old class gains a member that is the one it inherited, with other values."""
+        inherited = self._base.project.member(symbol.parent, symbol.name) if self._is_new_member(symbol) else None
+        if inherited is None or self._is_mentioned(symbol):
+            return False
+        return SymbolEdit(self._base, self._head, inherited, symbol).values_only
+
+    def is_message(self, symbol: Symbol) -> bool:
+        """Whether it is a new constant that holds a sentence, and that its module uses only for messages."""
+        edit = self._edits[symbol]
+        if edit.old.headers or symbol.parent.qualname:
+            return False
+        match [unit.node for unit in edit.new.units]:
+            case [Assign(value=text)] if is_prose(text) and not self._is_mentioned(symbol):
+                functions = filter(
+                    None, (each.function for each in self._head.project.module(symbol.path).definitions())
+                )
+                return any(symbol.name in words_in(function) for function in functions)
+        return False
+
+    def _is_new_member(self, symbol: Symbol) -> bool:
+        return not self._edits[symbol].old.headers and self._base.project.kind(symbol.parent) == "class"
+
+    def _is_mentioned(self, symbol: Symbol) -> bool:
+        return any(symbol.name in words for other, words in self._changed_words.items() if other != symbol)
+
+    @cached_property
+    def _changed_words(self) -> dict[Symbol, frozenset[str]]:
+        return {
+            symbol: words_in(tuple(unit.node for unit in (*edit.alignment.arrived, *edit.alignment.left)))
+            for symbol, edit in self._edits.items()
+        }
