@@ -30,6 +30,8 @@ from auditor.engine.patch import Patch
 from auditor.git.repository import Repository
 from auditor.git.revisions import find_revisions
 
+MAX_FAILURES = 5  # in one checkout; more suggest that the environment does not suit it
+
 
 class Timing(NamedTuple):
     seconds: float
@@ -78,12 +80,16 @@ def compare(checkout: Path, python: str, peer: str | None, commits: tuple[str, .
     if git(checkout, "status", "--porcelain", "--untracked-files=no"):
         raise click.UsageError(f"{checkout} has uncommitted changes.")
     start = git(checkout, "branch", "--show-current") or git(checkout, "rev-parse", "HEAD")
+    failures = 0
     try:
         for base, head in changes_with_statements(checkout, ["--no-walk", *commits] if commits else [start]):
             git(checkout, "checkout", "-q", "--detach", head)
             plain = timed([python, "-m", "pytest", "-q", "-x"], checkout)
             if plain.status:
                 click.echo(f"{checkout.name} {head[:8]} fails under plain pytest")
+                failures += 1
+                if failures == MAX_FAILURES:
+                    return
                 continue
             arguments = ["verify", "--base", base, "--head", head, "--python", python, "--format", "json"]
             ours = timed([sys.executable, "-P", "-m", "auditor", *arguments], checkout)
