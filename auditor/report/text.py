@@ -30,7 +30,7 @@ class Limits(NamedTuple):
 SCREEN_LINES = 24
 TALL_SCREEN_LINES = 40
 PLACES_LISTED = 3
-# These keep every open finding, with enough of its excerpt to judge it by.
+# These show as many open findings as ever, with enough of each excerpt to judge it by.
 COMPACT = (
     Limits(),
     Limits(notes=3, other_lines=6),

@@ -37,8 +37,12 @@ class Correspondence:
     def __init__(self, change: InterfaceChange, form: NormalForm) -> None:
         self._change = change
         self.supplies = Supplies(change, form)
-        self.stand_ins = StandIns(change, self.supplies, self._same_input)
         self._answers: dict[tuple[int, int, bool], bool] = {}
+
+    @property
+    def stand_ins(self) -> StandIns:
+        """Not kept, since that would make a cycle, and garbage collection is off."""
+        return StandIns(self._change, self.supplies, self._same_input)
 
     def same(self, old: object, new: object, is_input: bool = False) -> bool:
         """`is_input` holds inside a call's arguments and a stand-in, as opposed to an expected value."""

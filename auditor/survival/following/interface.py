@@ -1,7 +1,7 @@
 """How a patch changes what production code offers to a test, and what it asks of the test's stand-ins."""
 
 from collections.abc import Iterable, Sequence, Set
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -30,7 +30,7 @@ class SignatureChange(NamedTuple):
 class InterfaceChange:
     def __init__(self, naming: Naming, old_files: Iterable[str], new_files: Iterable[str]) -> None:
         self._naming = naming
-        self._signature = cache(self._find_signature)
+        self._signatures: dict[tuple[Symbol, bool], SignatureChange] = {}
         self._base = base = Side(naming.base, old_files)
         self._head = head = Side(naming.other_side(naming.base), new_files)
         self.taken_up = head.uses_missing_from(base)  # the names that code starts to use
@@ -140,6 +140,11 @@ class InterfaceChange:
         if type(function) is AttributeTerm:
             return [self._signature(each, is_bound=True) for each in self._methods.get(function.name, ())]
         return []
+
+    def _signature(self, symbol: Symbol, is_bound: bool) -> SignatureChange:
+        if (symbol, is_bound) not in self._signatures:
+            self._signatures[symbol, is_bound] = self._find_signature(symbol, is_bound)
+        return self._signatures[symbol, is_bound]
 
     def _find_signature(self, symbol: Symbol, is_bound: bool) -> SignatureChange:
         before, after = self._naming.parameters(symbol, is_bound)
