@@ -33,6 +33,9 @@ from auditor.symbolic.session.suite import AnalysedSuite
 from auditor.syntax.encoding import digest
 from auditor.syntax.tree import Node
 
+# Normal forms hold reference cycles. After comparing this many tests, free them before the call graph is built.
+_MANY_FORMS = 200
+
 
 class Diff:
     def __init__(
@@ -162,7 +165,8 @@ class Diff:
         survival = compare_suites(self.base, self.head, self.changed, self.renames)
         audited = {path for path in self.changed if not self.policy.excludes(path)}
         survival.losses.extend(unrun_losses(self.base, self.head, audited, self.renames))
-        self.workspace.collect_garbage()  # Free the normal forms before the name graph is built.
+        if len(survival.fates) > _MANY_FORMS:
+            self.workspace.collect_garbage()
         if any(self.role(path) == "test" for path in self.unreadable):  # A test that seems gone may have moved there.
             return replace(survival, losses=[loss for loss in survival.losses if loss.kind != "removed"])
         return survival
