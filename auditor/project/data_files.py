@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
+from functools import cache
+from weakref import WeakKeyDictionary
 
 from auditor.project.bindings import header
 from auditor.project.conventions import NOT_DATA, Conventions
@@ -25,6 +27,9 @@ _FOR_TOOLS = re.compile(
 _NEVER_READ_WHOLE = re.compile(r"docs?|tests?|testing|build|dist|node_modules|venv").fullmatch
 _ABOUT_FILES = re.compile(r"path|dir|folder|root|file|glob|loader|open|walk|template|static|^join$", re.I).search
 
+# The paths that each module spells, each with the definition that does. Revisions share most of their modules.
+_PATHS: WeakKeyDictionary[Module, list[tuple[str, str]]] = WeakKeyDictionary()
+
 
 def words_that_name(path: str) -> list[str]:
     """Code that reads a file spells one of these. There are none for a file that only tools read."""
@@ -41,7 +46,7 @@ class DataFiles:
         self._sources = sources
         self._conventions = conventions
         self._usage = usage
-        self._paths: dict[str, list[tuple[Symbol, str]]] = {}  # those that each module spells, and where
+        self._shipped_code_spelling = cache(self._find_shipped_code_spelling)
 
     def readers(self, path: str) -> list[Symbol]:
         """The shipped code that names the file, or else the code that names a folder above it."""
@@ -57,7 +62,7 @@ class DataFiles:
                 found += [symbol for symbol, text in spelled if _is_end_of(path, text)]
         return list(dict.fromkeys(found))
 
-    def _shipped_code_spelling(self, part: str) -> dict[str, Outline]:
+    def _find_shipped_code_spelling(self, part: str) -> dict[str, Outline]:
         """The modules in which a file's or folder's name stands between quotes or slashes."""
         as_part = re.compile(rb"""["'/]%s["'/]""" % re.escape(part.encode()))
         paths = self._sources.matching(as_part, self._sources.spelling([part], self._usage.may_be_shipped))
@@ -91,11 +96,11 @@ class DataFiles:
     def _is_ordinary(self, folder: str) -> bool:
         return self._conventions.of_folder(folder) == "production"
 
-    def _paths_in(self, module: str) -> list[tuple[Symbol, str]]:
-        if module not in self._paths:
-            pieces = _pieces(module, self._sources.module(module))
-            self._paths[module] = [(symbol, text) for symbol, code in pieces for text in _paths_spelled(code)]
-        return self._paths[module]
+    def _paths_in(self, path: str) -> list[tuple[Symbol, str]]:
+        module = self._sources.module(path)
+        if module not in _PATHS:
+            _PATHS[module] = [(qualname, text) for qualname, code in _pieces(module) for text in _paths_spelled(code)]
+        return [(Symbol(path, qualname), text) for qualname, text in _PATHS[module]]
 
 
 def _is_end_of(path: str, text: str) -> bool:
@@ -120,14 +125,14 @@ def _strings(path: str, module: Module) -> Iterator[tuple[Symbol, str]]:
     yield from ((Symbol(path, ""), text) for text in uses_in(effects).strings)
 
 
-def _pieces(path: str, module: Module) -> Iterator[tuple[Symbol, Tree]]:
+def _pieces(module: Module) -> Iterator[tuple[str, Tree]]:
     for definition in module.definitions():
         function = definition.function
         code = (function.decorators, function.parameters, definition.body) if function else header(definition.node)
-        yield Symbol(path, definition.qualname), code
+        yield definition.qualname, code
     for statement, _ in module.statements():
         if not names_bound_by(statement):
-            yield Symbol(path, ""), header(statement)
+            yield "", header(statement)
 
 
 def _paths_spelled(code: Tree) -> Iterator[str]:
