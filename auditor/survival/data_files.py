@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from auditor.collect.collector import Test
 from auditor.collect.suite import Suite
+from auditor.project.data_files import words_that_name
 from auditor.project.languages import is_foreign_code
 from auditor.project.layout import file_name, folder_of, is_within
 from auditor.project.symbol import Symbol
@@ -65,7 +66,7 @@ def data_losses(base: Suite, head: Suite, edited: list[str], forms: NormalFormBu
                 is_moot = path not in opened or is_subject(path) or _is_inspected(base, form, path)
                 yield replace(loss_of(path), tests=(test.id,), is_moot=is_moot)
     using_folders = cache(partial(_using_folders, base, forms))
-    for path in sorted(path for path in untied if base.project.role(path) == "test"):
+    for path in sorted(path for path in untied if base.project.role(path) == "test" and words_that_name(path)):
         if only_grew(path) or _moved_with_folder(base, head, path):
             continue
         folders = data_folders(base, path)

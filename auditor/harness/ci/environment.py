@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from auditor.collect.commands.command_files import may_hold_commands
+from auditor.collect.suite import Suite
 from auditor.harness.ci.installed import Installed
 from auditor.harness.ci.locks import is_lock_file, locked_names
 from auditor.harness.comparison import Comparison
@@ -43,7 +44,9 @@ def environment_changes(both: Comparison) -> Iterator[HarnessChange]:
 
     lost = _lost(before, after)
     for name in sorted(lost | (was_locked - is_locked)):
-        is_provided = partial(_may_provide, before, name) if name in lost else partial(_is_named_after, name)
+        is_provided = partial(_is_named_after, name)
+        if name in lost and not _is_used_directly(both.base, name):
+            is_provided = partial(_may_provide, before, name)
         needing = tests_needing(both.head, is_provided, awaits=name in AWAITING_PLUGINS)
         if ids := both.old(needing):
             yield change(name, f"{name} is no longer sure to be installed, which may skip {some_tests(ids)}.", ids)
@@ -59,6 +62,13 @@ def environment_changes(both: Comparison) -> Iterator[HarnessChange]:
 
 def _is_named_after(distribution: str, probe: Probe) -> bool:
     return provides(distribution, probe.name)
+
+
+def _is_used_directly(suite: Suite, distribution: str) -> bool:
+    """Whether code spells its module's name, so that it was installed for its own sake."""
+    module = distribution.removeprefix("python-").removesuffix("-py").replace("-", "_")
+    paths = suite.project.spelling([module], "production", "test")
+    return any(module in suite.project.module(path).words for path in paths)
 
 
 def _may_provide(installed: Installed, distribution: str, probe: Probe) -> bool:
