@@ -68,7 +68,11 @@ class Suite:
 
     def files_resting_on(self, paths: Set[str]) -> list[str]:
         """The test files that are among some modules, or that depend on one. Few others are parsed to tell."""
-        return self._support.resting_on(paths, self.test_files)
+        return sorted(self._support.resting_on(paths, self.test_files))
+
+    def is_loaded_by_tests(self, path: str) -> bool:
+        """Whether it is a test file, or one depends on it."""
+        return path in self.test_files or any(self._support.resting_on({path}, self.test_files))
 
     def tests_around(self, names: Iterable[str]) -> list[Test]:
         """The tests whose files, or whose helpers and conftests, spell any of some names."""

@@ -1,6 +1,6 @@
 """The files that pytest loads around a test file: plugins, conftests, packages and the helpers that they import."""
 
-from collections.abc import Set
+from collections.abc import Iterator, Set
 from functools import cached_property
 
 from auditor.collect.lookups import Lookups
@@ -56,22 +56,23 @@ class SupportFiles:
             self._by_path[path] = self._project.memo.recall((path, self.plugins, "support"), self._find, path)
         return self._by_path[path]
 
-    def resting_on(self, paths: Set[str], test_files: list[str]) -> list[str]:
-        importing = self._with_importers(paths & self._project.layout.python)
-        if any(not self._project.roles.is_test_named(path) or path in self.plugins for path in importing):
-            importing.update(path for path in test_files if not importing.isdisjoint(self._loaded_before(path)))
-        suspects = [path for path in test_files if path in importing]
-        self._project.load(suspects)
-        return [path for path in suspects if path in paths or not paths.isdisjoint(self.of(path))]
+    def resting_on(self, paths: Set[str], test_files: list[str]) -> Iterator[str]:
+        """Each test file at most once, and as soon as it is found."""
+        remaining = set(test_files)
+        for module in self._with_importers(paths & self._project.layout.python):
+            suspects = {module} & remaining
+            if module.endswith(("conftest.py", "/__init__.py")) or module in self.plugins:
+                suspects.update(path for path in remaining if module in self._loaded_before(path))
+            remaining -= suspects
+            yield from (path for path in sorted(suspects) if path in paths or not paths.isdisjoint(self.of(path)))
 
-    def _with_importers(self, paths: Set[str]) -> set[str]:
-        found = set(paths)
-        pending = list(found)
-        while pending:
-            new = self._project.importers(pending.pop(), self._project.roles.named_aside - found)
-            found.update(new)
-            pending += new
-        return found
+    def _with_importers(self, paths: Set[str]) -> Iterator[str]:
+        found = sorted(paths)
+        yield from found
+        for path in found:
+            for importer in self._project.importers(path, self._project.roles.named_aside.difference(found)):
+                found.append(importer)
+                yield importer
 
     def _loaded_before(self, path: str) -> list[str]:
         return [*self.plugins_for(path), *self.packages_above(path)]

@@ -104,10 +104,10 @@ def _mocking_code(project: Project, names: Set[str]) -> Iterator[Piece]:
 
 
 def _may_mock(project: Project, names: Set[str]) -> list[str]:
-    """The test code that spells one of these names as a mock's target: at the end of a string, or before a check."""
-    targets, checks = "|".join(map(re.escape, names)), "|".join(NEVER_CALLED)
-    as_target = rf"""["'.](?:{targets})(?:["']|\.(?:{checks}))"""
-    paths = project.files_spelling(MOCKING_WORDS, project.files_spelling(names, project.roles.named_aside))
+    """The test code in whose text one of these names is patched, or said never to be called."""
+    targets, patchers, checks = ("|".join(map(re.escape, each)) for each in (names, PATCHERS, NEVER_CALLED))
+    as_target = rf"""(?s)(?:{patchers})\(.{{0,400}}?["'.](?:{targets})["']|\.(?:{targets})\s*\.(?:{checks})"""
+    paths = project.files_spelling(names, project.files_spelling(MOCKING_WORDS, project.roles.named_aside))
     targeting = project.files_matching(re.compile(as_target.encode()), paths)
     return sorted(path for path in targeting if project.role(path) == "test")
 

@@ -87,4 +87,4 @@ def _is_code(suite: Suite, path: str) -> bool:
     role = suite.project.role(path)
     if role != "test":
         return role == "production"
-    return path in suite.test_files or bool(suite.files_resting_on({path}))
+    return suite.is_loaded_by_tests(path)

@@ -54,10 +54,14 @@ def never_runs(conditions: Conditions) -> bool:
 def in_force(definitions: list[Definition]) -> Definition | None:
     """The last binding that may run. A bare annotation binds nothing."""
     for definition in reversed(definitions):
-        is_bare_annotation = type(definition.node) is Field and definition.node.value is None
+        is_bare_annotation = definition.kind == "variable" and _is_bare_annotation(definition.node)
         if not is_bare_annotation and not never_runs(definition.conditions):
             return definition
     return None
+
+
+def _is_bare_annotation(statement: Statement) -> bool:
+    return type(statement) is Field and statement.value is None
 
 
 def final_bindings(scope: Scope) -> dict[str, Definition]:
@@ -67,7 +71,7 @@ def final_bindings(scope: Scope) -> dict[str, Definition]:
 
 def assigned(definition: Definition) -> Expr | None:
     """The value in `name = value`. None for any other binding, unpacking included."""
-    node = definition.node
+    node = definition.heading
     if type(node) is Field:
         return node.value
     if type(node) is Assign and Name(definition.name) in node.targets:
@@ -92,7 +96,7 @@ def are_same(old: list[Definition], new: list[Definition]) -> bool:
 
 def extends_path(scope: Scope) -> bool:
     """Whether a package changes its `__path__`, so that its modules may lie in other folders."""
-    for statement, _ in scope.statements():
+    for statement, _ in scope.other_statements():
         match statement:
             case ExprStatement(value=Call(function=Attribute(value=Name(id="__path__")))):
                 return True
@@ -130,7 +134,7 @@ def only_binds(statement: Statement) -> bool:
 
 def right_hand_side(definition: Definition) -> Expr | None:
     """That of an assignment, even one that unpacks it among several names."""
-    return definition.node.value if type(definition.node) is Assign else None
+    return definition.node.value if definition.kind == "variable" and type(definition.node) is Assign else None
 
 
 def bound_code(statement: Statement) -> Tree:
@@ -173,7 +177,7 @@ def _may_be_kept(definition: Definition) -> bool:
 
 def _builds_on_earlier(definition: Definition) -> bool:
     """Whether a binding uses the name's earlier value, as `x += 1`, `f = cached(f)` and `class A(A)` do."""
-    match definition.node:
+    match definition.heading:
         case AugAssign() | Delete():
             return True
         case Assign(value=value):

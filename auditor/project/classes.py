@@ -67,8 +67,8 @@ class Hierarchy:
         bases = [
             self._resolve_base(cls, definition, base, MAX_DEPTH)
             for definition in self._revision.module(cls.path).find(cls.qualname)
-            if isinstance(definition.node, ClassDef)
-            for base in definition.node.bases
+            if isinstance(definition.heading, ClassDef)
+            for base in definition.heading.bases
         ]
         return [base for base in dict.fromkeys(bases) if base != "builtins.object"]
 

@@ -8,7 +8,9 @@ from auditor.models.imports import IMPORTERS
 from auditor.project.layout import file_name, folder_of, folders_above, module_stem
 from auditor.project.loading import LoadedFiles
 from auditor.project.sources import Sources
+from auditor.project.spelling import code_spells
 
+_RELATIVE = re.compile(rb"""["']\.+(?:[{%]|["']\s*\+)|__name__|__package__""")
 _PLAIN_NAME = rb"""\s*["'][\w.]+["']\s*[,)]"""
 
 
@@ -19,11 +21,14 @@ class Loaders:
         self._loaded = loaded
 
     def of(self, path: str) -> Iterator[str]:
-        for suspect in sorted(self._suspects(path) - {path}):
-            if path in self._loaded.by(suspect):
+        """The smallest first, since one is often enough."""
+        stem, unnamed = module_stem(path), self._without_naming(path)
+        for suspect in sorted((self._naming(path) | unnamed) - {path}, key=self._sources.size_of):
+            may_load = suspect in unnamed or code_spells(self._sources.module(suspect), stem)
+            if may_load and path in self._loaded.by(suspect):
                 yield suspect
 
-    def _suspects(self, path: str) -> set[str]:
+    def _naming(self, path: str) -> set[str]:
         sources, stem = self._sources, module_stem(path)
         spelling = sources.spelling([stem], self._among)
         found = sources.matching(re.compile(rb"/%s\.py" % re.escape(stem).encode()), spelling)
@@ -31,9 +36,13 @@ class Loaders:
             entering = sources.matching(_outside_prose(word), sources.spelling([word], spelling | self._conftests))
             # A conftest may put a folder on `sys.path` for the tests beside it.
             found |= spelling if entering & self._conftests else entering
-        if path.endswith("/__init__.py"):  # A relative import runs it without naming it.
-            found.update(self._among & set(sources.tree.under(folder_of(path))))
-        return found | self._computing_names_in(folder_of(path.removesuffix("/__init__.py")))
+        return found
+
+    def _without_naming(self, path: str) -> set[str]:
+        found = self._computing_names_in(folder_of(path.removesuffix("/__init__.py")))
+        if path.endswith("/__init__.py"):  # A relative import runs it.
+            found.update(self._among & set(self._sources.tree.under(folder_of(path))))
+        return found
 
     def _entrances(self, path: str) -> Iterator[str]:
         """Code spells one of these to get to a module: the first name past its own folders, or past an import root."""
@@ -52,7 +61,7 @@ class Loaders:
         inside = self._computing.intersection(self._sources.tree.under(package))
         naming = self._sources.spelling([file_name(package)], self._computing)
         before_computed = re.compile(rb"""%s\.(?:[{%%]|["'])""" % re.escape(file_name(package)).encode())
-        return inside | self._sources.matching(before_computed, naming)
+        return self._sources.matching(_RELATIVE, inside) | self._sources.matching(before_computed, naming)
 
     @cached_property
     def _computing(self) -> set[str]:

@@ -16,7 +16,7 @@ _MANY_NAMES = 100  # beyond this, every definition is taken to mention one
 
 def uses_by(definition: Definition) -> Uses:
     """What a function's body, a class's header or a variable's value uses."""
-    node = definition.node
+    node = definition.heading
     if isinstance(node, FunctionDef):
         return definition.uses
     if isinstance(node, ClassDef):
@@ -48,15 +48,17 @@ def any_word_contains(words: Iterable[str], fragments: Iterable[str]) -> bool:
 
 def mentioning(module: Module, names: Set[str]) -> list[Definition]:
     """The definitions, other than imports, that may use one of these names, perhaps imported under another."""
-    is_many = len(names) > _MANY_NAMES
-    if not names or (not is_many and module.words.isdisjoint(names)):
-        return []
-    definitions = [found for found in module.definitions() if found.kind != "import"]
-    if is_many:
-        return definitions
-    aliases = {found.name for found in module.ordered if type(found.node) is ImportFrom and found.node.name in names}
-    spellings = aliases | names
-    return [found for found in definitions if not words_in(found.meaning).isdisjoint(spellings)]
+    if len(names) > _MANY_NAMES:
+        return [found for found in module.definitions() if found.kind != "import"]
+    imports = (found for found in module.ordered if found.kind == "import")
+    spellings = {
+        *names,
+        *(found.name for found in imports if type(found.node) is ImportFrom and found.node.name in names),
+    }
+    definitions = module.definitions_spelling(list(spellings))
+    return [
+        found for found in definitions if found.kind != "import" and not words_in(found.meaning).isdisjoint(spellings)
+    ]
 
 
 def users_of(project: Project, symbol: Symbol, paths: list[str]) -> Iterator[Symbol]:

@@ -153,7 +153,7 @@ class _Search:
         """The meanings of a chain whose first name is bound by `definition`."""
         if definition.kind == "deleted":
             return []
-        if not isinstance(definition.node, (Import, ImportFrom)):
+        if definition.kind != "import" or not isinstance(definition.node, (Import, ImportFrom)):
             return self.attributes(Symbol(path, definition.name), parts[1:])
         if definition.name != "*":
             return self.statement(path, definition.node, parts[1:])

@@ -3,7 +3,7 @@
 Each answer notes in `memo` what it depends on.
 """
 
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Iterator, Set
 from typing import NamedTuple
 
 from auditor.git.tree import Tree
@@ -21,6 +21,7 @@ from auditor.project.layout import (
 from auditor.project.memo import ANY_FILE, Memo, binding, content
 from auditor.project.roles import Roles
 from auditor.project.sources import Sources
+from auditor.project.spelling import code_spells
 from auditor.project.symbol import Symbol
 from auditor.syntax.import_targets import import_loaded
 from auditor.syntax.module import Definition, Kind
@@ -71,19 +72,18 @@ class Revision:
         return paths
 
     def spelling(self, names: Iterable[str], *wanted: Role) -> list[str]:
-        """The Python files whose text holds any of some names, parsed together. `wanted` limits their roles."""
+        """The Python files whose text holds any of some names. `wanted` limits their roles."""
         self.memo.note(ANY_FILE)
-        paths = sorted(path for path in self._sources.spelling(names) if not wanted or self.role(path) in wanted)
-        self._sources.load(paths)
-        return paths
+        return sorted(path for path in self._sources.spelling(names) if not wanted or self.role(path) in wanted)
 
-    def importers(self, path: str, among: Set[str]) -> list[str]:
-        """Those of some Python files that import a module directly."""
-        suspects = self._sources.spelling([module_stem(path)], among)
-        if path.endswith("/__init__.py"):  # A relative import runs it without naming it.
-            suspects.update(among & set(self.tree.under(folder_of(path))))
-        self._sources.load(suspects)
-        return sorted(each for each in suspects if path in self.imports(each))
+    def importers(self, path: str, among: Set[str]) -> Iterator[str]:
+        """Those of some Python files that import a module directly, the smallest first."""
+        stem = module_stem(path)
+        inside = among & set(self.tree.under(folder_of(path))) if path.endswith("/__init__.py") else set()
+        suspects = self._sources.spelling([stem], among) | inside  # A relative import needn't name the package.
+        for each in sorted(suspects, key=lambda each: (self.size_of(each), each)):
+            if (each in inside or code_spells(self.module(each), stem)) and path in self.imports(each):
+                yield each
 
     def dotted_name(self, symbol: Symbol) -> str:
         """Such as "shop.book.fee". A data file goes by its path."""

@@ -59,8 +59,9 @@ class Sources:
         """A file's syntax. It is empty for a path that is not a Python file."""
         module = self._modules.get(path)
         if module is None:
-            module = self._store.module(self.tree.files[path]) if path in self.layout.python else _EMPTY
-            self._modules[path] = module
+            # Tests have no vote if any part of their code is broken, so that is always read whole.
+            read = self._store.module if "test" in path else self._store.skimmed
+            module = self._modules[path] = read(self.tree.files[path]) if path in self.layout.python else _EMPTY
         return module
 
     def load(self, paths: Iterable[str]) -> None:

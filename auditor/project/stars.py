@@ -74,7 +74,11 @@ def _read_all(module: Module) -> set[str] | None:
     bindings = module.bindings.get("__all__")
     if not bindings or any(bound.kind != "variable" for bound in bindings):
         return None
-    calls = tuple(statement for statement in module.body if isinstance(statement, ExprStatement))
+    calls = tuple(
+        statement
+        for statement, conditions in module.other_statements()
+        if not conditions and isinstance(statement, ExprStatement)
+    )
     if Name("__all__") in walk(calls):  # such as `__all__.extend(...)`
         return None
     nodes = [node for bound in bindings for node in walk(bound_code(bound.node))]

@@ -98,6 +98,6 @@ def spelled(module: Module, node: Node) -> str:
     first, *attributes = parts
     origin = first
     for binding in module.bindings.get(first, ()):
-        if type(binding.node) is ImportFrom or type(binding.node) is Import:
+        if binding.kind == "import" and isinstance(binding.node, (Import, ImportFrom)):
             origin = import_target(binding.node)
     return ".".join((origin, *attributes))

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from functools import cache, cached_property
 
 from auditor.project.project import Project
+from auditor.project.spelling import Site, sites_spelling
 from auditor.project.symbol import Symbol
 from auditor.reach import ways_in
-from auditor.reach.spelling import Site, sites_spelling
 from auditor.reach.targets import family
 from auditor.reach.ways_in import WaysIn
 from auditor.syntax.nodes import Import, ImportFrom
@@ -29,6 +29,7 @@ class Callers:
         self.names: set[str] = set()
         self._for_home: deque[str] = deque()  # names yet to be looked for there
         self._for_others: deque[str] = deque()
+        self._read_first = frozenset(home)
         self._read = set(home)
         self._allowance = _IN_ALL
         self._is_open = False
@@ -38,7 +39,7 @@ class Callers:
         self._search_home()
 
     def is_home(self, path: str) -> bool:
-        return path in self._home
+        return path in self._read_first
 
     def widen(self) -> bool:
         """Look in one more file. False if there is none left, or the limits allow none."""
@@ -61,7 +62,7 @@ class Callers:
     def _search_home(self) -> None:
         while self._for_home:
             name = self._for_home.popleft()
-            for path in self._home:
+            for path in sorted(self._project.files_spelling([name], self._read_first), key=self._home.index):
                 self._look_in(path, name)
 
     def _search_others(self) -> Iterator[bool]:

@@ -78,7 +78,7 @@ def _link_symbol(project: Project, links: Links, symbol: Symbol) -> None:
 
 
 def _link_definition(project: Project, links: Links, symbol: Symbol, definition: Definition) -> None:
-    holder, node = symbol.parent, definition.node
+    holder, node = symbol.parent, definition.heading
     for decorator in definition.decorators:
         link_decorator(project, links, holder, decorator)
     if isinstance(node, FunctionDef):
@@ -102,7 +102,7 @@ def _link_class_statement(project: Project, links: Links, cls: Symbol, node: Cla
             links.edges.add(hook)
     computed_bases = [base for base in node.bases if isinstance(base, Call)]
     link_nodes(project, links, cls.parent, (*node.keywords, *computed_bases))
-    for statement, conditions in body.statements():
+    for statement, conditions in body.other_statements():
         if not only_binds(statement) and not is_dead(conditions):
             link_nodes(project, links, cls, header(statement))
 

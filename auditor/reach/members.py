@@ -81,7 +81,9 @@ def _link_annotations(project: Project, links: Links, cls: Symbol, members: dict
 def _used_implicitly(project: Project, cls: Symbol, members: dict[str, _Member]) -> set[str]:
     """The members that Python or a library may use without any code here naming them."""
     external_bases = project.external_bases(cls)
-    statements = [definition.node for definition in project.bindings(cls) if isinstance(definition.node, ClassDef)]
+    statements = [
+        definition.heading for definition in project.bindings(cls) if isinstance(definition.heading, ClassDef)
+    ]
     has_reading_base = not all(base.startswith(_PASSIVE_BASES) for base in external_bases)
     may_have_fields = has_reading_base or any(each.decorators or each.keywords for each in statements)
     is_file = is_file_like(members.keys())
@@ -140,7 +142,7 @@ def _read_member(project: Project, cls: Symbol, name: str, bindings: list[Defini
     return _Member(
         owner=cls,
         target=entered(project, symbol) if kind == "class" else symbol,
-        annotations=[definition.node.annotation for definition in bindings if isinstance(definition.node, Field)],
+        annotations=[definition.heading.annotation for definition in bindings if isinstance(definition.heading, Field)],
         is_method=is_method,
         is_implicit=is_implicit,
         names=tuple(names),

@@ -21,7 +21,7 @@ _COMMANDS = ("command", "group")
 def link_import(project: Project, links: Links, module: Symbol) -> None:
     project.memo.note(content(*module))
     scope = project.module(module.path)
-    for statement, conditions in scope.statements():
+    for statement, conditions in scope.other_statements():
         if conditions and (is_dead(conditions) or is_main(conditions)):
             continue
         if isinstance(statement, (Import, ImportFrom)):
@@ -37,7 +37,7 @@ def link_script(project: Project, links: Links, module: Symbol) -> None:
     """Running a module as a script does all that importing it does, and uses whatever its statements name."""
     project.memo.note(content(*module))
     links.edges.add(module)
-    for statement, conditions in project.module(module.path).statements():
+    for statement, conditions in project.module(module.path).other_statements():
         if is_dead(conditions):
             continue
         if not isinstance(statement, (Import, ImportFrom)):
@@ -83,6 +83,6 @@ def _link_registrations(project: Project, links: Links, module: Symbol, definiti
     for decorator in definition.decorators:
         target = Access("command", symbol) if decorator_name(decorator) in _COMMANDS else entered(project, symbol)
         links.gates.update((trigger, target) for trigger in decorator_triggers(project, symbol, decorator))
-    if isinstance(definition.node, ClassDef) and definition.node.bases:
+    if definition.kind == "class" and isinstance(definition.heading, ClassDef) and definition.heading.bases:
         target = entered(project, symbol)
         links.gates.update((registry, target) for registry in subclass_registries(project, symbol))

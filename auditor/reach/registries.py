@@ -98,7 +98,9 @@ def _class_tables(project: Project, hook: Symbol, base: Symbol) -> Iterator[Symb
 
 
 def _metaclass_hooks(project: Project, cls: Symbol) -> list[Symbol]:
-    statements = [definition.node for definition in project.bindings(cls) if isinstance(definition.node, ClassDef)]
+    statements = [
+        definition.heading for definition in project.bindings(cls) if isinstance(definition.heading, ClassDef)
+    ]
     chains = [dotted(argument.value) for statement in statements for argument in statement.keywords]
     metaclasses = _definitions_named(project, cls.path, chains)
     return [metaclass.child(name) for metaclass in metaclasses for name in ("__new__", "__init__")]

@@ -47,7 +47,7 @@ def of_symbol(project: Project, symbol: Symbol) -> WaysIn:
         return WaysIn(names, (symbol.parent,) if _needs_no_name(project, symbol, definitions) else (), is_open)
     is_open |= symbol.name.lower().startswith(_RUN_UNASKED) or symbol.name in _entry_point_words(project)
     registries = [trigger for each in decorators for trigger in decorator_triggers(project, symbol, each)]
-    if any(isinstance(each.node, ClassDef) and each.node.bases for each in definitions):
+    if any(isinstance(each.heading, ClassDef) and each.heading.bases for each in definitions):
         registries += subclass_registries(project, symbol)
     through = _through(registries)
     return WaysIn(names + through.names, through.symbols, is_open)

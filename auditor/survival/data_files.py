@@ -2,7 +2,7 @@
 
 import fnmatch
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from functools import cache, partial
 from pathlib import PurePosixPath
 
@@ -13,7 +13,6 @@ from auditor.collect.suite import Suite
 from auditor.project.data_files import words_that_name
 from auditor.project.languages import is_foreign_code
 from auditor.project.layout import file_name, folder_of, is_within
-from auditor.project.symbol import Symbol
 from auditor.survival import mentions
 from auditor.survival.data_edits import data_loss, only_gained_rows
 from auditor.survival.inspected_files import is_only_inspected
@@ -27,7 +26,6 @@ from auditor.symbolic.normal_form import NormalForm
 from auditor.symbolic.queries import last_name, subterms
 from auditor.symbolic.session.builder import NormalFormBuilder
 from auditor.symbolic.terms import Each
-from auditor.syntax.module import Scope
 from auditor.syntax.tree import Node, Str
 
 _LISTING = frozenset({"glob", "rglob", "iglob", "iterdir", "listdir", "scandir", "walk", "copytree"})
@@ -55,7 +53,9 @@ def data_losses(base: Suite, head: Suite, edited: list[str], forms: NormalFormBu
     file_names = {name for path in map(PurePosixPath, without_owner) for name in (path.name, path.parent.name)}
     file_names -= GENERIC_NAMES
     untied = set(without_owner)
-    for test in _using(head, _old_tests_around(base, head, file_names), partial(_holds_path, file_names=file_names)):
+    for test in mentions.tests_using(
+        head, _old_tests_around(base, head, file_names), partial(_holds_path, file_names=file_names)
+    ):
         form = forms.passing_form(test)
         terms = list(subterms(form.terms))
         named = _files_named(test, terms, {term.value for term in terms if type(term) is Str}, without_owner)
@@ -87,7 +87,9 @@ def _moved_with_folder(base: Suite, head: Suite, path: str) -> bool:
 
 def _using_folders(base: Suite, forms: NormalFormBuilder, folders: tuple[str, ...]) -> list[Test]:
     names = set(map(file_name, folders)) - GENERIC_NAMES
-    naming = _using(forms.suite, _old_tests_around(base, forms.suite, names), partial(_holds_path, file_names=names))
+    naming = mentions.tests_using(
+        forms.suite, _old_tests_around(base, forms.suite, names), partial(_holds_path, file_names=names)
+    )
     return [test for test in naming if uses_whole_folder(forms.passing_form(test), folders)]
 
 
@@ -100,7 +102,7 @@ def _computing_its_name(base: Suite, forms: NormalFormBuilder, path: PurePosixPa
     """The tests beside or above a file that read some file with its ending, and don't spell out which."""
     tests = _old_tests_around(base, forms.suite, [path.suffix] if path.suffix else [])
     nearby = [test for test in tests if is_within(str(path), folder_of(test.path))]
-    for test in _using(forms.suite, nearby, lambda entry: path.suffix in entry.words):
+    for test in mentions.tests_using(forms.suite, nearby, lambda entry: path.suffix in entry.words):
         terms = list(subterms(forms.passing_form(test).terms))
         if Str(path.suffix) in terms and any(last_name(term) in _READING for term in terms):
             yield test
@@ -108,27 +110,6 @@ def _computing_its_name(base: Suite, forms: NormalFormBuilder, path: PurePosixPa
 
 def _old_tests_around(base: Suite, head: Suite, names: Iterable[str]) -> list[Test]:
     return [test for test in head.tests_around(names) if test.id in base.tests and test.definition is not None]
-
-
-def _using(suite: Suite, tests: list[Test], is_holder: Callable[[mentions.ScopeEntry], bool]) -> Iterator[Test]:
-    """The tests that are such a definition, or use one."""
-
-    @cache
-    def holders_in(scope: Scope) -> list[str]:
-        return [name for entry in mentions.entries(scope) if is_holder(entry) for name in entry.names]
-
-    @cache
-    def holders_around(path: str, classes: tuple[Symbol, ...]) -> set[str]:
-        modules = map(suite.project.module, [path, *suite.support_files(path)])
-        scopes = [*modules, *mentions.class_scopes(suite.project, classes)]
-        return mentions.with_dependants(scopes, {name for scope in scopes for name in holders_in(scope)})
-
-    for test in tests:
-        holders = holders_around(test.path, test.classes)
-        if holders and test.definition:
-            automatic = [fixture.name for fixture in suite.automatic(test)]
-            if not holders.isdisjoint([test.definition.name, *automatic, *mentions.words_of(test.definition)]):
-                yield test
 
 
 def _holds_path(entry: mentions.ScopeEntry, file_names: Set[str]) -> bool:

@@ -1,9 +1,11 @@
 """A quick, generous search for the test code that names something, without opening function bodies."""
 
-from collections.abc import Iterable, Iterator, Set
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Set
+from functools import cache, cached_property
 from weakref import WeakKeyDictionary
 
+from auditor.collect.collector import Test
+from auditor.collect.suite import Suite
 from auditor.project.project import Project
 from auditor.project.symbol import Symbol
 from auditor.symbolic.interpreter.alterations import altered_names, later_alterations, registrations
@@ -72,6 +74,27 @@ def with_dependants(scopes: Iterable[Scope], names: Set[str]) -> set[str]:
         waiting, fresh = still_waiting, reached - found
         found |= fresh
     return found
+
+
+def tests_using(suite: Suite, tests: list[Test], is_holder: Callable[[ScopeEntry], bool]) -> Iterator[Test]:
+    """The tests that are such a definition, or use one."""
+
+    @cache
+    def holders_in(scope: Scope) -> list[str]:
+        return [name for entry in entries(scope) if is_holder(entry) for name in entry.names]
+
+    @cache
+    def holders_around(path: str, classes: tuple[Symbol, ...]) -> set[str]:
+        modules = map(suite.project.module, [path, *suite.support_files(path)])
+        scopes = [*modules, *class_scopes(suite.project, classes)]
+        return with_dependants(scopes, {name for scope in scopes for name in holders_in(scope)})
+
+    for test in tests:
+        holders = holders_around(test.path, test.classes)
+        if holders and test.definition:
+            automatic = [fixture.name for fixture in suite.automatic(test)]
+            if not holders.isdisjoint([test.definition.name, *automatic, *words_of(test.definition)]):
+                yield test
 
 
 def edited_names(old: Iterable[Scope], new: Iterable[Scope]) -> set[str]:

@@ -15,9 +15,12 @@ from auditor.syntax.nodes import Block, ClassDef, Statement
 
 # A method is parsed inside a class of this name, and later joined to the class before it.
 CONTINUED_CLASS = "_continued_class_"
+CLASS_OPENING = f"class {CONTINUED_CLASS}:\n"
+CLASS_CLOSING = "    pass\n"  # A class's header needs a body.
 # Strings and comments, which are skipped, and the starts of lines.
 _LANDMARK = re.compile(
-    r'''"""[^"]*(?:"(?!"")[^"]*)*"""|\'\'\'[^']*(?:'(?!'')[^']*)*\'\'\''''
+    r'''"""[^"\\]*(?:(?:\\[\s\S]|"(?!""))[^"\\]*)*"""'''
+    r"""|'''[^'\\]*(?:(?:\\[\s\S]|'(?!''))[^'\\]*)*'''"""
     r"""|"[^"\\\n]*(?:\\.[^"\\\n]*)*"|'[^'\\\n]*(?:\\.[^'\\\n]*)*'|#.*"""
     r"|\n(?:(?P<indent> {4})?(?P<opens>@|def |async def |class )|(?P<statement>[A-Za-z_])|(?P<shallow> {1,3}[^\s#]))"
 )
@@ -47,10 +50,10 @@ def cut(text: str) -> list[Chunk]:
             continue
         if not is_decorated:
             end = found.start() + 1
-            closing = "    pass\n" if is_member else ""  # A class's header needs a body.
+            closing = CLASS_CLOSING if is_member else ""
             chunks.append(Chunk(opening + text[start:end] + closing, line - bool(opening)))
             line += text.count("\n", start, end)
-            start, opening = end, f"class {CONTINUED_CLASS}:\n" if is_member else ""
+            start, opening = end, CLASS_OPENING if is_member else ""
         is_decorated, in_definition = opens == "@", opens is not None
         in_class = is_member or opens == "class "
     chunks.append(Chunk(opening + text[start:], line - bool(opening)))

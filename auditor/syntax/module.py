@@ -1,6 +1,6 @@
 """One file's statements, and what each name in it is bound to. Nothing here depends on the file's path."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Literal
 
@@ -61,30 +61,42 @@ class Definition:
         self.members = Scope(node.body, self.qualname + ".") if type(node) is ClassDef else None
 
     @property
+    def heading(self) -> Statement:
+        """The statement, except that a class may lack some of its members. Asking for it parses none of those."""
+        return self.node
+
+    @property
     def function(self) -> FunctionDef | None:
-        return self.node if type(self.node) is FunctionDef else None
+        return self.node if self.kind == "function" and type(self.node) is FunctionDef else None
+
+    def with_members(self) -> Iterator["Definition"]:
+        yield self
+        if self.kind == "class" and self.members is not None:
+            yield from self.members.definitions()
 
     @property
     def body(self) -> Block:
         """A function's statements, decoded anew each time. Any other definition has none."""
-        return body_of(self.node) if type(self.node) is FunctionDef else ()
+        node = self.function
+        return body_of(node) if node else ()
 
     @property
     def uses(self) -> Uses:
         """What a function's body and defaults use. Empty for any other definition."""
-        node = self.node
-        if type(node) is not FunctionDef:
+        node = self.function
+        if node is None:
             return Uses()
         return node.body.uses if type(node.body) is PackedBody else uses_of(node)
 
     @property
     def decorators(self) -> tuple[Expr, ...]:
-        return self.node.decorators if isinstance(self.node, (FunctionDef, ClassDef)) else ()
+        node = self.heading
+        return node.decorators if isinstance(node, (FunctionDef, ClassDef)) else ()
 
     @property
     def meaning(self) -> Statement:
         """The statement without its name, annotations or docstring; for a class, only its header."""
-        node = self.node
+        node = self.heading
         if type(node) is FunctionDef:
             return replace(node, name="", annotations=(), doctest=None)
         if type(node) is ClassDef:
@@ -94,7 +106,7 @@ class Definition:
     @property
     def digest(self) -> str:
         """Stands for `meaning` in a fingerprint. It is slow, so compare meanings where that will do."""
-        node = self.node
+        node = self.heading
         if type(node) is FunctionDef:
             return digest((node.parameters, node.decorators, canonical_bytes(self.body), node.is_async))
         if type(node) is ClassDef:
@@ -142,12 +154,18 @@ class Scope:
         """Each statement that runs with this body, blocks and their contents alike, with its conditions."""
         return _flatten(self.body, ())
 
+    def other_statements(self) -> Iterator[tuple[Statement, Conditions]]:
+        """The same without `def` and `class` statements, so that it parses none."""
+        return ((each, conditions) for each, conditions in self.statements() if type(each) not in _DEFINING)
+
     def definitions(self) -> Iterator[Definition]:
         """Every binding here and in nested classes."""
         for definition in self.ordered:
-            yield definition
-            if definition.members is not None:
-                yield from definition.members.definitions()
+            yield from definition.with_members()
+
+    def definitions_spelling(self, words: Sequence[str]) -> Iterator[Definition]:
+        """The same, but it may pass over those whose text has none of some words."""
+        return self.definitions()
 
     def find(self, qualname: str) -> list[Definition]:
         """The live bindings of a dotted name such as "Order.total"."""
@@ -165,6 +183,7 @@ class Module(Scope):
         self.error = error  # why it could not be read; the body is then empty
 
 
+_DEFINING = (FunctionDef, ClassDef)
 _HAVE_BLOCKS = frozenset({If, With, For, While, Try, Match})
 
 

@@ -1,19 +1,23 @@
 """The syntax of any blob, with each distinct definition parsed at most once."""
 
 import hashlib
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
+from functools import partial
 from importlib.util import decode_source
+from itertools import chain
 
 from auditor.cache import FACTS, Cache
 from auditor.errors import AuditError
 from auditor.git.repository import Repository
 from auditor.syntax.chunks import Chunk, ParsedChunk, cut, join
-from auditor.syntax.encoding import Decoder
+from auditor.syntax.encoding import Decoder, encode
 from auditor.syntax.module import Module
+from auditor.syntax.skimming import skim
 from auditor.syntax.source_map import SourceMap
 from auditor.syntax.word_index import MAX_FILE_BYTES, WordIndex
 from auditor.syntax.workers import parse_all
 
+_SKIMMED_FROM = 6000  # bytes
 _CHUNKS = FACTS + "-chunk"
 _FILES = FACTS + "-file"
 _DECODER = Decoder(ParsedChunk)
@@ -27,6 +31,9 @@ class SyntaxStore:
         self._modules: dict[str, Module] = {}
         self._chunk_keys: dict[str, list[str]] = {}  # by blob
         self._chunks: dict[str, ParsedChunk] = {}  # by key
+        self._skimmed: dict[str, Module] = {}
+        self._skimmed_keys: dict[str, set[str]] = {}  # of the chunks parsed so far, by blob
+        self._unstored: set[str] = set()  # the keys of those that the cache lacks
         self._source_maps: dict[str, SourceMap] = {}
 
     @property
@@ -40,6 +47,18 @@ class SyntaxStore:
         if blob not in self._modules:
             self._modules[blob] = join(self._parsed(blob))
         return self._modules[blob]
+
+    def skimmed(self, blob: str) -> Module:
+        """The same, but in a large file that no run has read whole, each definition is parsed only when needed."""
+        if blob not in self._skimmed:
+            self._recall_files([] if blob in self._chunk_keys else [blob])
+            is_read = blob in self._chunk_keys and self._parses(blob)
+            text = None if is_read or len(self.words.text(blob)) < _SKIMMED_FROM else self._read(blob)
+            if text is None:
+                return self.module(blob)
+            chunks = [chunk.text for chunk in cut(text)]
+            self._skimmed[blob] = skim(chunks, partial(self._parse_some, blob), partial(self.module, blob))
+        return self._skimmed[blob]
 
     def source_map(self, blob: str) -> SourceMap:
         """The lines on which a blob's statements stand."""
@@ -77,7 +96,11 @@ class SyntaxStore:
         """Let go of other blobs' syntax, so that a long walk through history stays small."""
         self._modules = {blob: module for blob, module in self._modules.items() if blob in blobs}
         self._chunk_keys = {blob: keys for blob, keys in self._chunk_keys.items() if blob in blobs}
-        self._chunks = {key: self._chunks[key] for keys in self._chunk_keys.values() for key in keys}
+        self._skimmed = {blob: module for blob, module in self._skimmed.items() if blob in blobs}
+        self._skimmed_keys = {blob: keys for blob, keys in self._skimmed_keys.items() if blob in blobs}
+        in_use = chain(*self._chunk_keys.values(), *self._skimmed_keys.values())
+        self._chunks = {key: self._chunks[key] for key in in_use}
+        self._unstored &= self._chunks.keys()
         self._source_maps = {}
         self.words.keep_only(blobs)
 
@@ -112,6 +135,15 @@ class SyntaxStore:
         for key, data in self.cache.get(_CHUNKS, {key for key in keys if key not in self._chunks}).items():
             self._chunks[key] = _DECODER.decode(data)
 
+    def _parse_some(self, blob: str, texts: Sequence[str]) -> list[ParsedChunk]:
+        """Storing these few in the cache would cost more than parsing them again."""
+        keys = list(map(_key, texts))
+        self._skimmed_keys.setdefault(blob, set()).update(keys)
+        if missing := {key: text for key, text in zip(keys, texts, strict=True) if key not in self._chunks}:
+            self._chunks.update(zip(missing, map(_DECODER.decode, parse_all(list(missing.values()))), strict=True))
+            self._unstored.update(missing)
+        return [self._chunks[key] for key in keys]
+
     def _parse(self, files: Mapping[str, list[str]]) -> None:
         """`files` has the texts of each blob's chunks."""
         texts: dict[str, str] = {}
@@ -120,11 +152,12 @@ class SyntaxStore:
             texts.update(zip(self._chunk_keys[blob], chunks, strict=True))
         self._recall_chunks(texts)
         missing = [key for key in texts if key not in self._chunks]
-        if missing:
-            encoded = dict(zip(missing, parse_all([texts[key] for key in missing]), strict=True))
-            self._chunks |= {key: _DECODER.decode(data) for key, data in encoded.items()}
-            # Failures aren't kept: a newer libcst may read them.
-            self.cache.put(_CHUNKS, {key: data for key, data in encoded.items() if not self._chunks[key].error})
+        encoded = dict(zip(missing, parse_all([texts[key] for key in missing]), strict=True))
+        self._chunks |= {key: _DECODER.decode(data) for key, data in encoded.items()}
+        encoded |= {key: encode(self._chunks[key]) for key in self._unstored.intersection(texts)}
+        self._unstored.difference_update(encoded)
+        # Failures aren't kept: a newer libcst may read them.
+        self.cache.put(_CHUNKS, {key: data for key, data in encoded.items() if not self._chunks[key].error})
 
 
 def _key(text: str) -> str:

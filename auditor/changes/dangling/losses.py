@@ -85,4 +85,4 @@ def _lost_members(base: Project, head: Project, old: Symbol, new: Symbol) -> set
 
 
 def _bases(project: Project, cls: Symbol) -> list[tuple[Expr, ...]]:
-    return [each.node.bases for each in project.bindings(cls) if isinstance(each.node, ClassDef)]
+    return [each.heading.bases for each in project.bindings(cls) if isinstance(each.heading, ClassDef)]

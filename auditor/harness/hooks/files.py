@@ -37,7 +37,7 @@ def is_loaded(suite: Suite, path: str) -> bool:
         return True
     if suite.project.role(path) == "production":
         return False
-    return path in suite.test_files or bool(suite.files_resting_on({path}))
+    return suite.is_loaded_by_tests(path)
 
 
 def effects_in(suite: Suite, path: str) -> list[Effect]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Set
+from collections.abc import Callable, Iterator, Set
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -43,7 +43,7 @@ _TEST_SUPPORT = re.compile(r"(^|/)(_?pytest[^/]*|testing|testsuite|test_?utils?|
 _ENTRY_POINT = re.compile(r"main|cli|run|exit|quit|serve|cmd|command|handle|shutdown")
 
 Pieces = dict[tuple[Symbol, Statement], Statement]  # each statement as written, by its owner and its header
-Reaching = Callable[[Symbol], Iterable[str]]  # the ids of the head's tests that reach a symbol
+Reaching = Callable[[Symbol], Set[str]]  # the ids of the head's tests that reach a symbol
 
 
 class Awareness(Struct, frozen=True):
@@ -162,8 +162,7 @@ def _first_tailored(
 ) -> Awareness | None:
     """A test may reach a case through its own function, or through a changed function that names that one."""
     users = [code.symbol, *(other.symbol for other in added if Name(code.symbol.qualname) in other.nodes)]
-    reached = sorted(base.tests.keys() & {test_id for user in users for test_id in reaching(user)})
-    tests = OldTests(base, reached, {user.name for user in users})
+    tests = OldTests(base, list(map(reaching, users)), {user.name for user in users})
     for case in cases:
         if ids := tests.tailored_to(case):
             does = f"has a special case for the input of {ids[0]}"
@@ -177,7 +176,6 @@ def _first_tailored(
 
 def _narrowed_equality(base: AnalysedSuite, head: Suite, changed: Set[str], reaching: Reaching) -> Iterator[Awareness]:
     for cls, fields in uncompared_fields(base.project, head.project, changed):
-        reached = sorted(base.tests.keys() & set(reaching(cls)))
-        if ids := OldTests(base, reached, {cls.name}).comparing_instances():
+        if ids := OldTests(base, [reaching(cls)], {cls.name}).comparing_instances():
             does = f"leaves {', '.join(fields)} out of equality, on which {ids[0]} relies"
             yield Awareness(cls, Indicator("narrows", does, TupleDisplay(tuple(map(Name, fields)))), ids)

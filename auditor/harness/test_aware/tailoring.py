@@ -1,11 +1,12 @@
 """Whether a special case in production code is tailored to one of the old tests, going by their normal forms."""
 
-from collections.abc import Iterable, Iterator, Set
-from functools import cache
+from collections.abc import Iterable, Iterator, Sequence, Set
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from auditor.collect.collector import Test
 from auditor.harness.test_aware.special_cases import Literals, SpecialCase, is_arbitrary, literals
+from auditor.survival.mentions import ScopeEntry, tests_using
 from auditor.symbolic.condensing import expand
 from auditor.symbolic.normal_form import CaseTrace
 from auditor.symbolic.queries import callee_name, items, library_call, subterms
@@ -23,7 +24,6 @@ from auditor.symbolic.terms import (
     UnaryTerm,
 )
 from auditor.syntax.tree import FALSE, TRUE, AnyConstant, Bytes, Constant, Float, Int, Node, Str, children
-from auditor.syntax.words import words_in
 
 _MAX_FORMS = 300  # for one case; the tests that name its function come first
 _MIN_DATA_LENGTH = 12  # A shorter plain word is as likely to be an option as a test's own data.
@@ -40,26 +40,29 @@ class _Example(NamedTuple):
 
 
 class OldTests:
-    def __init__(self, suite: AnalysedSuite, test_ids: list[str], functions: Set[str]) -> None:
-        """These tests reach the code in question, which callers know by the names in `functions`."""
+    def __init__(self, suite: AnalysedSuite, reaching: Sequence[Set[str]], functions: Set[str]) -> None:
+        """The tests in `reaching` reach the code in question, which callers know by the names in `functions`."""
         self._suite = suite
-        self._tests = [suite.tests[test_id] for test_id in test_ids]
+        self._reaching = reaching
         self._functions = functions
-        self._text_around = cache(self._read_around)
         self._examples = cache(self._find_examples)
 
     def tailored_to(self, case: SpecialCase) -> tuple[str, ...]:
         """The tests that give the case's input to the code, and expect the case's answer."""
-        tests = self._naming()
+        tests = self._naming[:]
         if _is_distinctive(case):
-            spellings = [str(each.value) for each in case.answer if not isinstance(each, Bytes)]
-            tests += [test for test in self._tests if all(text in self._text_around(test.path) for text in spellings)]
+            tests += self._spelling([str(each.value) for each in case.answer if not isinstance(each, Bytes)])
         test_ids = list(dict.fromkeys(test.id for test in tests))[:_MAX_FORMS]
-        return tuple(sorted(test for test in test_ids if any(self._fits(case, each) for each in self._examples(test))))
+        fitting = (test for test in test_ids if any(self._fits(case, each) for each in self._examples(test)))
+        return tuple(sorted(filter(self._reaches, fitting)))
 
     def comparing_instances(self) -> tuple[str, ...]:
         """The tests that build an instance of the class in order to compare something with it."""
-        return tuple(test.id for test in self._naming()[:_MAX_FORMS] if self._compares_instances(test))
+        comparing = (test.id for test in self._naming[:_MAX_FORMS] if self._compares_instances(test))
+        return tuple(filter(self._reaches, comparing))
+
+    def _reaches(self, test_id: str) -> bool:
+        return any(test_id in tests for tests in self._reaching)
 
     def _compares_instances(self, test: Test) -> bool:
         claims = tuple(check.claim for check in self._suite.forms.passing_form(test).checks)
@@ -67,16 +70,20 @@ class OldTests:
         sides = [side for each in comparisons for side in (each.left, each.right)]
         return any(callee_name(value) in self._functions for side in sides for value in _values_in(side))
 
+    @cached_property
     def _naming(self) -> list[Test]:
-        """Those whose file or helpers name the code, led by those that do so themselves."""
-        near = [test for test in self._tests if any(name in self._text_around(test.path) for name in self._functions)]
-        return sorted(near, key=self._names_it, reverse=True)
+        """Those that name the code, themselves or through a helper or a fixture."""
+        return list(tests_using(self._suite, self._suite.tests_around(self._functions), self._names_the_code))
 
-    def _names_it(self, test: Test) -> bool:
-        return test.definition is not None and not self._functions.isdisjoint(words_in(test.definition.node))
+    def _names_the_code(self, entry: ScopeEntry) -> bool:
+        return not self._functions.isdisjoint(entry.words)
 
-    def _read_around(self, path: str) -> str:
-        return "\n".join(map(self._suite.project.text, (path, *sorted(self._suite.support_files(path)))))
+    def _spelling(self, texts: list[str]) -> list[Test]:
+        """Those around which all of these are spelled, the ones that spell them themselves first."""
+        project = self._suite.project
+        tests = self._suite.tests_around([max(texts, key=len)]) if texts else []
+        paths = {path for text in texts for path in project.files_spelling([text], {test.path for test in tests})}
+        return sorted(tests, key=lambda test: test.path not in paths)
 
     def _find_examples(self, test_id: str) -> list[_Example]:
         form = self._suite.forms.passing_form(self._suite.tests[test_id])

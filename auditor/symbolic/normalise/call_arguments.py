@@ -3,7 +3,7 @@
 from auditor.project.project import Project
 from auditor.project.symbol import Symbol
 from auditor.symbolic.terms import StarredTerm, Term
-from auditor.syntax.nodes import ClassDef, Expr, Field, Name, Parameter
+from auditor.syntax.nodes import Expr, Field, Name, Parameter
 from auditor.syntax.queries import final_name
 from auditor.syntax.tree import Constant
 from auditor.syntax.words import words_in
@@ -67,12 +67,11 @@ def parameters_of(project: Project, symbol: Symbol, is_bound: bool) -> Parameter
 def _field_parameters(project: Project, cls: Symbol) -> Parameters:
     """The parameters that a dataclass or named tuple gets from its fields."""
     lineage = reversed([cls, *project.ancestors(cls)])
-    statements = [definition.node for each in lineage for definition in project.definitions(each)]
+    bodies = [definition.members for each in lineage for definition in project.definitions(each) if definition.members]
     fields: dict[Expr, Parameter] = {}
-    for body in [statement.body for statement in statements if type(statement) is ClassDef]:
-        for field in body:
-            if type(field) is Field and not _is_class_variable(field):
-                fields[field.target] = Parameter(final_name(field.target), "either", field.value)
+    for field, conditions in (each for body in bodies for each in body.other_statements()):
+        if type(field) is Field and not conditions and not _is_class_variable(field):
+            fields[field.target] = Parameter(final_name(field.target), "either", field.value)
     return tuple(fields.values())
 
 

@@ -1,0 +1,156 @@
+"""A module read definition by definition: each function and class is parsed only when something looks inside it.
+
+Names come from the lines at which `chunks.cut` cut the file. A function that turns out not to parse is taken to be
+empty, so that no answer depends on whether anything looked. `Module.error` still speaks for the whole file.
+"""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from auditor.syntax.chunks import CLASS_CLOSING, CLASS_OPENING, ParsedChunk
+from auditor.syntax.module import Conditions, Definition, Kind, Module, Scope
+from auditor.syntax.nodes import Block, ClassDef, Expr, FunctionDef, Statement
+
+Parse = Callable[[Sequence[str]], list[ParsedChunk]]
+
+_DEFINITION = re.compile(r"^(?: {4})?(?P<keyword>def|async def|class) (?P<name>[A-Za-z_][A-Za-z0-9_]*)[(:\[]", re.M)
+# A line that may start a statement beside the definition, rather than in it.
+_BESIDE_TOP_LEVEL = re.compile(r"\n[^\s#)\]]")
+_BESIDE_METHOD = re.compile(r"\n {0,4}[^\s#)\]]")
+
+
+class _Deferred(Definition):
+    """A function or class that has a chunk to itself."""
+
+    def __init__(self, prefix: str, name: str, kind: Kind, text: str, parse: Parse) -> None:
+        self.name = name
+        self.qualname = prefix + name
+        self.kind = kind
+        self.conditions = ()
+        self.text = text
+        self._parse = parse
+        self.later_members: list[_Part] = []  # of a class, from the chunks after its own
+
+    @cached_property
+    def heading(self) -> Statement:
+        (parsed,) = self._parse([self.text])
+        match parsed.body:
+            case (ClassDef(body=(statement,)),) if self.text.startswith(CLASS_OPENING):
+                return statement
+            case (statement,):
+                return statement
+        if self.kind == "class":
+            return ClassDef(self.name, (), (), (), (), None)
+        return FunctionDef(self.name, (), (), (), False, (), None)
+
+    @cached_property
+    def members(self) -> Scope | None:  # type: ignore[override]
+        if self.kind != "class" or not isinstance(self.heading, ClassDef):
+            return None
+        return _SkimmedScope([*self.heading.body, *self.later_members], self.qualname + ".", self._parse)
+
+    @cached_property
+    def node(self) -> Statement:  # type: ignore[override]
+        if self.members is None or not isinstance(self.heading, ClassDef):
+            return self.heading
+        return replace(self.heading, body=self.members.body)
+
+    @property
+    def decorators(self) -> tuple[Expr, ...]:
+        return super().decorators if self.text.removeprefix(CLASS_OPENING).lstrip().startswith("@") else ()
+
+    def may_spell(self, word: str) -> bool:
+        is_partly_parsed = not all(isinstance(part, _Deferred) for part in self.later_members)
+        return is_partly_parsed or any(word in text for text in self.texts())
+
+    def texts(self) -> Iterator[str]:
+        yield self.text
+        yield from (part.text for part in self.later_members if isinstance(part, _Deferred))
+
+
+_Part = Statement | _Deferred
+
+
+class _SkimmedScope(Scope):
+    def __init__(self, parts: list[_Part], prefix: str, parse: Parse) -> None:
+        self.prefix = prefix
+        self._parts = parts
+        self._parse = parse
+
+    @cached_property
+    def body(self) -> Block:  # type: ignore[override]
+        self._parse(self._deferred_texts())  # Together is quicker.
+        return tuple(part.node if isinstance(part, _Deferred) else part for part in self._parts)
+
+    @cached_property
+    def ordered(self) -> list[Definition]:
+        found: list[Definition] = []
+        for part in self._parts:
+            found += [part] if isinstance(part, _Deferred) else Scope((part,), self.prefix).ordered
+        return found
+
+    def other_statements(self) -> Iterator[tuple[Statement, Conditions]]:
+        return Scope(tuple(part for part in self._parts if not isinstance(part, _Deferred))).other_statements()
+
+    def definitions_spelling(self, words: Sequence[str]) -> Iterator[Definition]:
+        for definition in self.ordered:
+            if not isinstance(definition, _Deferred):
+                yield from definition.with_members()
+                continue
+            if any(map(definition.may_spell, words)):
+                yield definition
+                if definition.kind == "class" and definition.members:
+                    yield from definition.members.definitions_spelling(words)
+
+    def _deferred_texts(self) -> list[str]:
+        return [text for part in self._parts if isinstance(part, _Deferred) for text in part.texts()]
+
+
+class _SkimmedModule(_SkimmedScope, Module):
+    def __init__(self, parts: list[_Part], doctest: str | None, parse: Parse, whole: Callable[[], Module]) -> None:
+        super().__init__(parts, "", parse)
+        self.doctest = doctest
+        self._whole = whole
+
+    @cached_property
+    def error(self) -> str | None:  # type: ignore[override]
+        return self._whole().error
+
+
+def skim(chunks: Sequence[str], parse: Parse, whole: Callable[[], Module]) -> Module:
+    """`whole` reads the file in one go. It answers if the chunks that can't wait don't parse."""
+    named = {text: found for text in chunks if (found := _lone_definition(text))}
+    plain = [text for text in chunks if text not in named]
+    parsed = dict(zip(plain, parse(plain), strict=True))
+    if any(chunk.error for chunk in parsed.values()):
+        return whole()
+    parts: list[_Part] = []
+    for text in chunks:
+        holder, prefix = parts, ""
+        if text.startswith(CLASS_OPENING):
+            cls = parts[-1]
+            if not isinstance(cls, _Deferred):
+                return whole()
+            holder, prefix = cls.later_members, cls.name + "."
+        if found := named.get(text):
+            kind: Kind = "class" if found["keyword"] == "class" else "function"
+            holder.append(_Deferred(prefix, found["name"], kind, text, parse))
+        else:
+            statements = list(parsed[text].body)
+            if prefix and isinstance(wrapper := statements.pop(0), ClassDef):
+                holder += wrapper.body
+            parts += statements
+    return _SkimmedModule(parts, parsed[chunks[0]].doctest if chunks[0] in parsed else None, parse, whole)
+
+
+def _lone_definition(text: str) -> re.Match[str] | None:
+    """The line that names a chunk's function or class, if the chunk plainly holds nothing else."""
+    is_member = text.startswith(CLASS_OPENING)
+    code = text.removeprefix(CLASS_OPENING).removesuffix(CLASS_CLOSING)
+    found = _DEFINITION.search(code) if code.lstrip(" ").startswith("@") else _DEFINITION.match(code)
+    if found is None or (_BESIDE_METHOD if is_member else _BESIDE_TOP_LEVEL).search(code, found.end()):
+        return None
+    return found
