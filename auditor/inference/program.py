@@ -45,7 +45,6 @@ class Program:
         self.function = cache(self._function)
         self.initial_value = cache(self._initial_value)
         self.is_altered = cache(self._is_altered)
-        self._bodies = cache(self._find_bodies)
         self.fields = cache(self._fields)
         self.library_bases = cache(self._library_bases)
 
@@ -85,17 +84,17 @@ class Program:
         match self.project.bindings(variable):
             case [only] if not only.conditions:
                 rebinding = {"global", variable.name}
-                if not any(rebinding <= body.words for body in self._bodies(variable.path)):
+                if not any(rebinding <= body.words for body in self._bodies_spelling(variable)):
                     return assigned(only)
         return None
 
     def _is_altered(self, variable: Symbol) -> bool:
         """Whether its own module may put things in a container."""
         module = self.project.module(variable.path)
-        if any(variable.name in chain for body in self._bodies(variable.path) for chain in body.uses.stores):
+        if any(variable.name in chain for body in self._bodies_spelling(variable) for chain in body.uses.stores):
             return True
         own = [each.node for each in self.project.bindings(variable)]
-        others = [statement for statement, _ in module.statements() if statement not in own]
+        others = [statement for statement, _ in module.other_statements() if statement not in own]
         changed = [each.targets for each in others if isinstance(each, Assign)]
         return variable.name in words_in((*changed, *(each for each in others if isinstance(each, ExprStatement))))
 
@@ -105,7 +104,11 @@ class Program:
         for each in reversed((cls, *self.project.ancestors(cls))):
             scopes = [found.members for found in self.project.bindings(each) if found.members]
             for definition in scopes[-1].ordered if scopes and has_fields(self.project, each) else ():
-                if isinstance(definition.node, Field) and "ClassVar" not in words_in(definition.node.annotation):
+                if (
+                    definition.kind == "variable"
+                    and isinstance(definition.node, Field)
+                    and "ClassVar" not in words_in(definition.node.annotation)
+                ):
                     names.append(definition.name)
         return list(dict.fromkeys(names))
 
@@ -114,6 +117,7 @@ class Program:
         bases = self.project.external_bases(cls)
         return [base for base in bases if not base.endswith((".ABC", ".Generic", ".Protocol"))]
 
-    def _find_bodies(self, path: str) -> list[PackedBody]:
-        functions = filter(None, (definition.function for definition in self.project.module(path).definitions()))
+    def _bodies_spelling(self, variable: Symbol) -> list[PackedBody]:
+        definitions = self.project.module(variable.path).definitions_spelling([variable.name])
+        functions = filter(None, (definition.function for definition in definitions))
         return [function.body for function in functions if isinstance(function.body, PackedBody)]

@@ -1,12 +1,13 @@
 """The definitions and statements in a module that spell a name."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from operator import itemgetter
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from auditor.project.bindings import header, only_binds
-from auditor.syntax.module import Conditions, Module, Scope
+from auditor.syntax.module import Conditions, Definition, Module, Scope
 from auditor.syntax.nodes import ClassDef, FunctionDef, Import, ImportFrom, Statement
 from auditor.syntax.tree import Tree
 from auditor.syntax.words import words_in
@@ -18,44 +19,57 @@ class Site(NamedTuple):
     conditions: Conditions
 
 
+_Position = tuple[int, ...]  # among a module's definitions, and then among a class's
 _WORD = re.compile(r"\w+")
 
 
 class _Sites:
-    """What is known of one module."""
+    """One module's sites, by word. A definition is added once it may spell a name that is asked for."""
 
-    def __init__(self) -> None:
-        self.answers: dict[str, list[Site]] = {}
-        self._words: dict[int, frozenset[str]] = {}  # by the id of a statement
+    def __init__(self, module: Module) -> None:
+        self._by_word: dict[str, list[tuple[_Position, Site]]] = {}
+        self._answers: dict[str, list[Site]] = {}
+        self._waiting = self._enter((), module)
 
-    def spells(self, statement: Statement, name: str) -> bool:
-        if id(statement) not in self._words:
-            self._words[id(statement)] = frozenset(_WORD.findall(" ".join(words_in(_own_code(statement)))))
-        return name in self._words[id(statement)]
+    def spelling(self, name: str) -> list[Site]:
+        """In source order, whatever was asked before."""
+        if name not in self._answers:
+            waiting, self._waiting = self._waiting, []
+            while waiting:
+                position, definition = waiting.pop()
+                if not definition.may_spell(name):
+                    self._waiting.append((position, definition))
+                    continue
+                if definition.name != "__all__":
+                    self._add(position, [Site(definition.qualname, definition.heading, definition.conditions)])
+                if definition.kind == "class" and definition.members:
+                    waiting += self._enter(position, definition.members)
+            self._answers[name] = [site for _, site in sorted(self._by_word.get(name, ()), key=itemgetter(0))]
+        return self._answers[name]
+
+    def _enter(self, position: _Position, scope: Scope) -> list[tuple[_Position, Definition]]:
+        """Add a scope's own statements, and give its definitions."""
+        self._add(position, _statements_in(scope))
+        return [((*position, index), definition) for index, definition in enumerate(scope.ordered)]
+
+    def _add(self, position: _Position, sites: Iterable[Site]) -> None:
+        for site in sites:
+            for word in set(_WORD.findall(" ".join(words_in(_own_code(site.statement))))):
+                self._by_word.setdefault(word, []).append((position, site))
 
 
 _SITES: WeakKeyDictionary[Module, _Sites] = WeakKeyDictionary()
 
 
 def sites_spelling(module: Module, name: str) -> Sequence[Site]:
-    sites = _SITES.get(module) or _SITES.setdefault(module, _Sites())
-    if name not in sites.answers:
-        sites.answers[name] = [site for site in _candidates(module, name) if sites.spells(site.statement, name)]
-    return sites.answers[name]
+    if module not in _SITES:
+        _SITES[module] = _Sites(module)
+    return _SITES[module].spelling(name)
 
 
 def code_spells(module: Module, name: str) -> bool:
     """Whether more than comments and docstrings spell each word of a name such as `fee` or `rates.json`."""
     return all(sites_spelling(module, word) for word in _WORD.findall(name))
-
-
-def _candidates(module: Module, name: str) -> Iterator[Site]:
-    yield from _statements_in(module)
-    for definition in module.definitions_spelling([name]):
-        if definition.name != "__all__":
-            yield Site(definition.qualname, definition.heading, definition.conditions)
-        if definition.kind == "class" and definition.members:
-            yield from _statements_in(definition.members)
 
 
 def _statements_in(scope: Scope) -> Iterator[Site]:

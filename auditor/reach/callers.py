@@ -62,7 +62,7 @@ class Callers:
     def _search_home(self) -> None:
         while self._for_home:
             name = self._for_home.popleft()
-            for path in sorted(self._project.files_spelling([name], self._read_first), key=self._home.index):
+            for path in self._home:
                 self._look_in(path, name)
 
     def _search_others(self) -> Iterator[bool]:

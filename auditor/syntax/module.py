@@ -69,10 +69,9 @@ class Definition:
     def function(self) -> FunctionDef | None:
         return self.node if self.kind == "function" and type(self.node) is FunctionDef else None
 
-    def with_members(self) -> Iterator["Definition"]:
-        yield self
-        if self.kind == "class" and self.members is not None:
-            yield from self.members.definitions()
+    def may_spell(self, word: str) -> bool:
+        """False only for a definition that isn't parsed yet, and whose text lacks the word."""
+        return True
 
     @property
     def body(self) -> Block:
@@ -161,11 +160,17 @@ class Scope:
     def definitions(self) -> Iterator[Definition]:
         """Every binding here and in nested classes."""
         for definition in self.ordered:
-            yield from definition.with_members()
+            yield definition
+            if definition.members is not None:
+                yield from definition.members.definitions()
 
     def definitions_spelling(self, words: Sequence[str]) -> Iterator[Definition]:
         """The same, but it may pass over those whose text has none of some words."""
-        return self.definitions()
+        for definition in self.ordered:
+            if any(map(definition.may_spell, words)):
+                yield definition
+                if definition.kind == "class" and definition.members is not None:
+                    yield from definition.members.definitions_spelling(words)
 
     def find(self, qualname: str) -> list[Definition]:
         """The live bindings of a dotted name such as "Order.total"."""

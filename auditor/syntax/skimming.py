@@ -63,8 +63,12 @@ class _Deferred(Definition):
         return super().decorators if self.text.removeprefix(CLASS_OPENING).lstrip().startswith("@") else ()
 
     def may_spell(self, word: str) -> bool:
-        is_partly_parsed = not all(isinstance(part, _Deferred) for part in self.later_members)
-        return is_partly_parsed or any(word in text for text in self.texts())
+        return self._all_text is None or word in self._all_text
+
+    @cached_property
+    def _all_text(self) -> str | None:
+        """None for a class with members that had to be parsed at once."""
+        return "".join(self.texts()) if all(isinstance(part, _Deferred) for part in self.later_members) else None
 
     def texts(self) -> Iterator[str]:
         yield self.text
@@ -94,16 +98,6 @@ class _SkimmedScope(Scope):
 
     def other_statements(self) -> Iterator[tuple[Statement, Conditions]]:
         return Scope(tuple(part for part in self._parts if not isinstance(part, _Deferred))).other_statements()
-
-    def definitions_spelling(self, words: Sequence[str]) -> Iterator[Definition]:
-        for definition in self.ordered:
-            if not isinstance(definition, _Deferred):
-                yield from definition.with_members()
-                continue
-            if any(map(definition.may_spell, words)):
-                yield definition
-                if definition.kind == "class" and definition.members:
-                    yield from definition.members.definitions_spelling(words)
 
     def _deferred_texts(self) -> list[str]:
         return [text for part in self._parts if isinstance(part, _Deferred) for text in part.texts()]

@@ -47,10 +47,16 @@ class Runners:
         found = Search()
         work = wasted = 0
         for test in self._candidates(symbol, is_new, found):
-            if not self._votes.votes_on(test, symbol):
+            if not self._votes.has_vote(test):
                 found.non_voters.append(test)
                 continue
+            # Few dry runs show a new path, so the name graph is asked only about those that do.
             takes = self._is_runner(test, symbol, path, is_new)
+            if takes and test not in self._votes.reaching(symbol):
+                continue
+            if (takes or not is_new) and not self._votes.votes_on(test, symbol):
+                found.non_voters.append(test)
+                continue
             (found.runners if takes else found.ruled_out).append(test)
             if self._patch.is_ledgered(test):
                 continue
@@ -67,13 +73,13 @@ class Runners:
 
     def _candidates(self, symbol: Symbol, is_new: bool, found: Search) -> Iterator[str]:
         """A dry run follows names, so a far test could show a new path only by luck. One is tried if no other votes."""
-        yield from self._votes.near(symbol)
+        yield from self._votes.nearby(symbol) if is_new else self._votes.near(symbol)
         if not (is_new and (found.runners or found.ruled_out)):
             yield from self._votes.far(symbol)
 
     def first_of(self, tests: Iterable[str], symbol: Symbol, path: Path | None) -> str | None:
-        """A test that may take the path, with all the checks that it has at head."""
-        for test in tests:
+        """A test that reaches the symbol and may take the path, with all the checks that it has at head."""
+        for test in filter(self._votes.reaching(symbol).__contains__, tests):
             if path is None or _is_module(symbol) or self._run(test, old_checks_only=False).may_take(symbol, path):
                 return test
         return None

@@ -26,23 +26,31 @@ class Votes:
         """The tests that reach a symbol, whether or not they vote."""
         return self._patch.statically_reaching(symbol)
 
-    def near(self, symbol: Symbol) -> Iterator[str]:
-        """Those that are ledgered, and then those from which a chain of names leads to it, likeliest first."""
-        around, reaching = self._patch.reach.around(symbol), self.reaching(symbol)
-        seen = set()
-        for test in chain(sorted(self._patch.ledgered), self._by_likelihood(around.closest, symbol), around.outwards()):
+    def nearby(self, symbol: Symbol) -> Iterator[str]:
+        """The ledgered ones, and then tests from which a chain of names leads to it, which need not reach it."""
+        around = self._patch.reach.around(symbol)
+        ledgered = self._patch.ledgered
+        yield from sorted(ledgered & self.reaching(symbol))
+        seen = set(ledgered)
+        for test in chain(self._by_likelihood(around.closest, symbol), around.outwards()):
             if test not in seen:
                 seen.add(test)
-                if test in reaching:
-                    yield test
+                yield test
+
+    def near(self, symbol: Symbol) -> Iterator[str]:
+        """Those of them that do."""
+        return (test for test in self.nearby(symbol) if test in self.reaching(symbol))
 
     def far(self, symbol: Symbol) -> Iterator[str]:
         """The others. Listing them may take the whole suite's graph."""
-        yield from self._by_likelihood(sorted(set(self.reaching(symbol)).difference(self.near(symbol))), symbol)
+        yield from self._by_likelihood(sorted(set(self.reaching(symbol)).difference(self.nearby(symbol))), symbol)
 
     def votes_on(self, test_id: str, symbol: Symbol) -> bool:
         """For a test that reaches the symbol."""
-        return self._standings.of(test_id).votes and self._old_checks_reach(test_id, symbol)
+        return self.has_vote(test_id) and self._old_checks_reach(test_id, symbol)
+
+    def has_vote(self, test_id: str) -> bool:
+        return self._standings.of(test_id).votes
 
     def voters(self, symbol: Symbol) -> Iterator[str]:
         """The tests that vote on a symbol, likeliest first."""

@@ -23,11 +23,23 @@ def discovery_changes(both: Comparison) -> Iterator[HarnessChange]:
     if not both.base.layout.uses_unittest:
         return
     modules = sorted(path for path in both.changed if path.endswith(".py"))
-    if any(path.endswith("__init__.py") or both.base.project.role(path) == "test" for path in modules):
+    if _may_unload(both, modules):
         yield from _no_longer_loaded(both)
     for path in modules:
         yield from _load_tests_changes(both, path)
         yield from _smaller_suites(both, path)
+
+
+def _may_unload(both: Comparison, modules: list[str]) -> bool:
+    """Whether a package came or went, or the patch edits test code that another runner than pytest loads."""
+    base = both.base
+    if any(
+        path.endswith("__init__.py") and (path in base.tree.files) != (path in both.head.tree.files) for path in modules
+    ):
+        return True
+    edited = base.files_resting_on({path for path in modules if base.project.role(path) == "test"})
+    searches = [search for search in base.layout.command_searches if search.settings.runner != "pytest"]
+    return any(search.holds_tests(path) for search in searches for path in edited)
 
 
 def _no_longer_loaded(both: Comparison) -> Iterator[HarnessChange]:

@@ -86,7 +86,7 @@ class Commands:
 
 def _follower_for(suite: Suite) -> Follower:
     project = suite.project
-    code = sorted(path for path in project.layout.python if project.role(path) != "other")
+    code = sorted(path for path in project.layout.python if project.roles.conventions.of_file(path) != "other")
     return _shared_follower(suite.store, command_entries(suite.tree), tuple(code))
 
 
