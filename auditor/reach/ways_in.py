@@ -22,7 +22,7 @@ from auditor.syntax.queries import keyword
 from auditor.syntax.tree import Str
 from auditor.syntax.words import words_in
 
-_RUN_UNASKED = ("pytest_", "setup", "teardown", "__getattr__")  # in lower case
+_RUN_UNASKED = ("pytest_", "setup", "teardown", "asyncsetup", "asyncteardown", "__getattr__")  # in lower case
 _MAX_HEIR_FILES = 20
 
 
@@ -89,13 +89,12 @@ def _heirs_in(project: Project, paths: Iterable[str], cls: Symbol) -> Iterator[S
 
 def _needs_no_name(project: Project, member: Symbol, definitions: list[Definition]) -> bool:
     """Whether having its class in use may be enough to run a member."""
-    is_test_code = project.role(member.path) == "test"
     if member.name.startswith("test"):
-        return not is_test_code
+        return project.role(member.path) != "test"
     for decorator in (each for definition in definitions for each in definition.decorators):
         if decorator_chain(decorator)[-1] == "register" or resolve_decorator(project, member.path, decorator).symbol:
             return True
-    if is_test_code and member.name.lower().startswith(_RUN_UNASKED):
+    if member.name.lower().startswith(_RUN_UNASKED):
         return True
     return not cached_links(project, held(member.parent)).edges.isdisjoint((member, held(member)))
 
