@@ -74,7 +74,8 @@ class Revision:
     def spelling(self, names: Iterable[str], *wanted: Role) -> list[str]:
         """The Python files whose text holds any of some names. `wanted` limits their roles."""
         self.memo.note(ANY_FILE)
-        return sorted(path for path in self._sources.spelling(names) if not wanted or self.role(path) in wanted)
+        among = self.roles.named_aside if wanted == ("test",) else None
+        return sorted(path for path in self._sources.spelling(names, among) if not wanted or self.role(path) in wanted)
 
     def importers(self, path: str, among: Set[str]) -> Iterator[str]:
         """Those of some Python files that import a module directly, the smallest first."""

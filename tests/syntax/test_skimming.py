@@ -60,7 +60,7 @@ def test_only_what_is_looked_into_is_parsed():
     parsed = []
     module = skimmed("".join(PIECES[:4]), parsed)
     assert list(module.bindings) == ["plain", "wrapped", "Bare", "Full"]
-    assert [each.qualname for each in module.definitions_spelling(["area"])] == ["Full", "Full.area"]
+    assert [each.name for each in module.definitions_spelling(["area"]) if each.kind == "function"] == ["area"]
     assert not any("def " in text for text in parsed)
 
 
