@@ -26,7 +26,8 @@ class SupportFiles:
             names = [*search.settings.arguments.all("-p"), *self._layout.registered_plugins(root)]
             enabled = [name for name in names if ":" not in name]  # `-p no:name` disables one.
             found += plugin_files(self._lookups, join(root, "conftest.py"), enabled)
-        modules = sorted(self._project.files_spelling(["pytest_plugins"], self._test_modules))
+        spelling = sorted(self._project.files_spelling(["pytest_plugins"], self._test_modules))
+        modules = [path for path in spelling if "pytest_plugins" in self._project.skimmed(path).bindings]
         # A plugin that a test module declares serves the whole run too.
         for path in (*self._layout.conftests, *modules):
             if "pytest_plugins" in self._project.module(path).bindings:

@@ -71,11 +71,18 @@ def machinery_changes(both: Comparison) -> Iterator[HarnessChange]:
 def _tests_with_changed_classes(both: Comparison) -> Iterable[Test]:
     """A test class can gain a member only from a changed file that it lies in or inherits from."""
     head = both.head
-    modules = {path for path in both.changed if path.endswith(".py")}
+    modules = {path for path in both.changed if _has_classes(head, path) or _imports_differ(both, path)}
     shipped = [path for path in modules if head.project.role(path) == "production"]
     if any(_gains_override(both, path) for path in shipped):
         return head.tests.values()
     return (test for path in head.files_resting_on(modules.difference(shipped)) for test in head.tests_in(path))
+
+
+def _imports_differ(both: Comparison, path: str) -> bool:
+    """Whether a name, perhaps that of a base class, is now imported from somewhere else."""
+    before, after = (suite.project.module(path).bindings for suite in (both.base, both.head))
+    imported = (name for name, now in after.items() if any(each.kind == "import" for each in now))
+    return any(name in before and not are_same(before[name], after[name]) for name in imported)
 
 
 def _gains_override(both: Comparison, path: str) -> bool:

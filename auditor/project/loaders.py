@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Set
-from functools import cached_property
+from functools import cache, cached_property
 
 from auditor.models.imports import IMPORTERS
 from auditor.project.layout import file_name, folder_of, folders_above, module_stem
@@ -19,40 +19,43 @@ class Loaders:
         self._sources = sources
         self._among = among
         self._loaded = loaded
+        self._is_named_by_conftest = cache(self._find_in_conftests)
 
     def of(self, path: str) -> Iterator[str]:
         """The smallest first, since one is often enough."""
         stem, unnamed = module_stem(path), self._without_naming(path)
         for suspect in sorted((self._naming(path) | unnamed) - {path}, key=self._sources.size_of):
-            may_load = suspect in unnamed or code_spells(self._sources.module(suspect), stem)
+            may_load = suspect in unnamed or code_spells(self._sources.skimmed(suspect), stem)
             if may_load and path in self._loaded.by(suspect):
                 yield suspect
 
     def _naming(self, path: str) -> set[str]:
-        sources, stem = self._sources, module_stem(path)
-        spelling = sources.spelling([stem], self._among)
-        found = sources.matching(re.compile(rb"/%s\.py" % re.escape(stem).encode()), spelling)
-        for word in self._entrances(path) if spelling else ():
-            entering = sources.matching(_outside_prose(word), sources.spelling([word], spelling | self._conftests))
-            # A conftest may put a folder on `sys.path` for the tests beside it.
-            found |= spelling if entering & self._conftests else entering
-        return found
+        """Code spells each name on the way down to a module, from one of its own folders or from an import root."""
+        sources = self._sources
+        found = sources.spelling([module_stem(path)], self._among)
+        naming = sources.matching(re.compile(rb"/%s\.py" % re.escape(module_stem(path)).encode()), found)
+        inner = path
+        for folder in folders_above(path):
+            name = module_stem(inner)
+            # A conftest may put a folder on `sys.path` for other tests.
+            is_prepared = inner != path and self._is_named_by_conftest(name)
+            found = found if is_prepared else sources.spelling([name], found)
+            if folder in self._folders:
+                return naming | (found if is_prepared else sources.matching(_outside_prose(name), found))
+            if folder in sources.layout.roots:
+                naming |= sources.matching(_at_start_of_name(name), found)
+            inner = folder
+        return naming
+
+    def _find_in_conftests(self, name: str) -> bool:
+        conftests = self._sources.outlines(self._sources.spelling([name], self._conftests))
+        return any(name in outline.path_parts for outline in conftests.values())
 
     def _without_naming(self, path: str) -> set[str]:
         found = self._computing_names_in(folder_of(path.removesuffix("/__init__.py")))
         if path.endswith("/__init__.py"):  # A relative import runs it.
             found.update(self._among & set(self._sources.tree.under(folder_of(path))))
         return found
-
-    def _entrances(self, path: str) -> Iterator[str]:
-        """Code spells one of these to get to a module: the first name past its own folders, or past an import root."""
-        inner = path
-        for folder in folders_above(path):
-            if folder in self._folders or folder in self._sources.layout.roots:
-                yield module_stem(inner)
-            if folder in self._folders:
-                return
-            inner = folder
 
     def _computing_names_in(self, package: str) -> set[str]:
         """The modules that may import any member of a package."""
@@ -81,3 +84,11 @@ def _outside_prose(word: str) -> re.Pattern[bytes]:
     """A name in an import or a path. In a sentence it would follow some other word, and lead to nothing."""
     name = re.escape(word).encode()
     return re.compile(rb"%s(?:(?<![a-z] %s)|(?<=from %s)|(?<=import %s)|[./:]\w)" % (name, name, name, name))
+
+
+def _at_start_of_name(word: str) -> re.Pattern[bytes]:
+    """The first part of a dotted name, in an import or in a string."""
+    name = re.escape(word).encode()
+    imported = rb"(?<=from %s)|(?<=import %s)|(?<=, %s)(?: as |,|\s*$)" % (name, name, name)
+    quoted = rb"""(?<=["']%s)[.:]\w|(?<=\(["']%s)["']""" % (name, name)
+    return re.compile(rb"(?m)%s(?:%s|%s)" % (name, imported, quoted))

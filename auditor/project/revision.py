@@ -58,6 +58,7 @@ class Revision:
         self.outlines = self._sources.outlines
         self.text = self._sources.text
         self.size_of = self._sources.size_of
+        self.skimmed = self._sources.skimmed
         self.load = self._sources.load
         self.files_spelling = self._sources.spelling
         self.files_matching = self._sources.matching
@@ -75,7 +76,8 @@ class Revision:
         """The Python files whose text holds any of some names. `wanted` limits their roles."""
         self.memo.note(ANY_FILE)
         among = self.roles.named_aside if wanted == ("test",) else None
-        return sorted(path for path in self._sources.spelling(names, among) if not wanted or self.role(path) in wanted)
+        found = self._sources.spelling(names, among)
+        return sorted(path for path in found if not wanted or self.role(path) in wanted)
 
     def importers(self, path: str, among: Set[str]) -> Iterator[str]:
         """Those of some Python files that import a module directly, the smallest first."""
@@ -83,7 +85,7 @@ class Revision:
         inside = among & set(self.tree.under(folder_of(path))) if path.endswith("/__init__.py") else set()
         suspects = self._sources.spelling([stem], among) | inside  # A relative import needn't name the package.
         for each in sorted(suspects, key=lambda each: (self.size_of(each), each)):
-            if (each in inside or code_spells(self.module(each), stem)) and path in self.imports(each):
+            if (each in inside or code_spells(self.skimmed(each), stem)) and path in self.imports(each):
                 yield each
 
     def dotted_name(self, symbol: Symbol) -> str:

@@ -12,6 +12,7 @@ from auditor.syntax.module import Module
 from auditor.syntax.store import SyntaxStore
 
 _EMPTY = Module(())
+_AMONG_TESTS = re.compile(r"(^|[/_-]|conf|unit)test").search
 
 
 class Sources:
@@ -60,9 +61,16 @@ class Sources:
         module = self._modules.get(path)
         if module is None:
             # Tests have no vote if any part of their code is broken, so that is always read whole.
-            read = self._store.module if "test" in path else self._store.skimmed
-            module = self._modules[path] = read(self.tree.files[path]) if path in self.layout.python else _EMPTY
+            if path in self.layout.python and _AMONG_TESTS(path):
+                module = self._store.module(self.tree.files[path])
+            else:
+                module = self.skimmed(path)
+            self._modules[path] = module
         return module
+
+    def skimmed(self, path: str) -> Module:
+        """The same for a quick look, even at a test file. Its definitions are parsed only as they are needed."""
+        return self._store.skimmed(self.tree.files[path]) if path in self.layout.python else _EMPTY
 
     def load(self, paths: Iterable[str]) -> None:
         """Parse many files together, which is quicker than asking for each."""
