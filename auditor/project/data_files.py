@@ -36,7 +36,7 @@ def words_that_name(path: str) -> list[str]:
     name, folders = file_name(path), path.split("/")[:-1]
     if name.startswith(".env"):
         return [name]
-    if NOT_DATA(name) or _FOR_TOOLS(path):
+    if not name or NOT_DATA(name) or _FOR_TOOLS(path):
         return []
     return [name] if any(map(_NEVER_READ_WHOLE, folders)) else [name, *folders]
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Set
 from functools import cache, cached_property
 
 from auditor.models.imports import IMPORTERS
-from auditor.project.layout import file_name, folder_of, folders_above, module_stem
+from auditor.project.layout import file_name, folder_of, folders_above, is_within, module_stem
 from auditor.project.loading import LoadedFiles
 from auditor.project.sources import Sources
 from auditor.project.spelling import code_spells
@@ -19,9 +19,17 @@ class Loaders:
         self._sources = sources
         self._among = among
         self._loaded = loaded
+        self.of = cache(self._find_all)
+        self.exist_for = cache(self._find_any)
         self._is_named_by_conftest = cache(self._find_in_conftests)
 
-    def of(self, path: str) -> Iterator[str]:
+    def _find_all(self, path: str) -> list[str]:
+        return list(self._find(path))
+
+    def _find_any(self, path: str) -> bool:
+        return any(self._find(path))
+
+    def _find(self, path: str) -> Iterator[str]:
         """The smallest first, since one is often enough."""
         stem, unnamed = module_stem(path), self._without_naming(path)
         for suspect in sorted((self._naming(path) | unnamed) - {path}, key=self._sources.size_of):
@@ -40,8 +48,9 @@ class Loaders:
             # A conftest may put a folder on `sys.path` for other tests.
             is_prepared = inner != path and self._is_named_by_conftest(name)
             found = found if is_prepared else sources.spelling([name], found)
-            if folder in self._folders:
-                return naming | (found if is_prepared else sources.matching(_outside_prose(name), found))
+            beside = {each for each in found if is_within(each, folder)}
+            naming |= beside if is_prepared else sources.matching(_outside_prose(name), beside)
+            found -= beside
             if folder in sources.layout.roots:
                 naming |= sources.matching(_at_start_of_name(name), found)
             inner = folder
@@ -70,10 +79,6 @@ class Loaders:
     def _computing(self) -> set[str]:
         calls = re.compile(rb"(?:%s)\((?!%s)" % ("|".join(IMPORTERS).encode(), _PLAIN_NAME))
         return self._sources.matching(calls, self._sources.spelling(IMPORTERS, self._among))
-
-    @cached_property
-    def _folders(self) -> set[str]:
-        return {above for folder in set(map(folder_of, self._among)) for above in folders_above(folder + "/")}
 
     @cached_property
     def _conftests(self) -> set[str]:

@@ -28,6 +28,7 @@ class Project(Revision):
         super().__init__(tree, store, PathSettings.of(pythonpath, test_files, testpaths), previous)
         if previous and (changed := changed_facts(previous, self)) is not None:
             self.memo = previous.memo.without(changed)
+            self.roles.carry_over(previous.roles)
         self._classes = Hierarchy(self)
         self._names = self._classes.names
 

@@ -36,6 +36,11 @@ class Roles:
             role = self._roles[path] = self._find_role(path)
         return role
 
+    def carry_over(self, previous: "Roles") -> None:
+        """For a revision in which every module that both have is known to have the same role."""
+        shared = self._layout.python & previous._layout.python
+        self._roles |= {path: role for path, role in previous._roles.items() if path in shared}
+
     def is_audited(self, path: str) -> bool:
         """Whether changes to it need evidence. Test code that the product imports does, and is test code still."""
         return self.of_file(path) == "production" or self._usage.is_shipped(path)

@@ -29,7 +29,7 @@ class Sources:
 
     def spelling(self, names: Iterable[str], among: Set[str] | None = None) -> set[str]:
         """The Python files whose text holds any of some names, such as `fee` or `rates.json`. It parses nothing."""
-        blobs = self._paths_by_blob.keys() if among is None else {self.tree.files[path] for path in among}
+        blobs = self._paths_by_blob.keys() if among is None else set(map(self.tree.files.__getitem__, among))
         found = {blob for name in names for blob in self._store.words.spelling(name, blobs)}
         return {path for blob in found for path in self._paths_by_blob[blob] if among is None or path in among}
 

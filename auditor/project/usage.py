@@ -18,6 +18,7 @@ class Usage:
         self._conventions = conventions
         self.is_shipped = cache(self._is_shipped)
         self.is_tested = cache(self._is_tested)
+        self._shipped_with = cache(self._find_shipped_with)
 
     @cached_property
     def named(self) -> dict[Role, set[str]]:
@@ -72,23 +73,22 @@ class Usage:
         if path not in self.aside or not self._may_be_loaded(path):
             return False
         chain = _upstream(path, self._shipped_with)
-        return any(each in self.declared or any(self._production.of(each)) for each in chain)
+        return any(each in self.declared or self._production.exist_for(each) for each in chain)
 
     def _may_be_loaded(self, path: str) -> bool:
         is_test_file = self._conventions.is_test_named(path)
         return not is_test_file or bool(self._sources.spelling([module_stem(path)], self.may_be_shipped))
 
-    def _shipped_with(self, path: str) -> Iterator[str]:
+    def _find_shipped_with(self, path: str) -> list[str]:
         """The modules aside that would bring this one into the product."""
         packages = (join(folder, "__init__.py") for folder in folders_above(path) if path in self._listable)
-        yield from filter(self._starts_a_shipped_package, packages)
-        yield from filter(self._may_be_loaded, self._helpers.of(path))
+        return [*filter(self._starts_a_shipped_package, packages), *filter(self._may_be_loaded, self._helpers.of(path))]
 
     def _is_tested(self, path: str) -> bool:
         """Whether tests load a script, an example or a tool that isn't shipped."""
         if path not in self._script_paths or self.is_shipped(path):
             return False
-        return any(any(self._tests.of(each)) for each in self.scripts_loading(path))
+        return any(map(self._tests.exist_for, self.scripts_loading(path)))
 
     @cached_property
     def _listable(self) -> set[str]:
@@ -145,7 +145,8 @@ class Usage:
 
 def _upstream(path: str, loaders_of: Callable[[str], Iterable[str]]) -> Iterator[str]:
     """A module, then those that load it, and so on. Each is searched from only once it has been asked for."""
-    chain = [path]
+    chain, seen = [path], {path}
     for each in chain:
         yield each
-        chain += [loader for loader in loaders_of(each) if loader not in chain]
+        chain += (new := [loader for loader in loaders_of(each) if loader not in seen])
+        seen.update(new)

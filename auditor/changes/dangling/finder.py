@@ -14,6 +14,7 @@ from auditor.changes.dangling.strings import in_entry_points, in_file_names, in_
 from auditor.project.layout import PROJECT_FILES
 from auditor.project.project import Project
 from auditor.project.requirements import provides
+from auditor.project.spelling import code_spells
 from auditor.project.symbol import Symbol
 
 
@@ -73,8 +74,8 @@ def _is_new(head: Project, found: Dangling, known: Set[str]) -> bool:
 
 
 def _mentioning(project: Project, names: Set[str]) -> Iterator[str]:
-    for path, outline in project.outlines(project.spelling(names, "production")).items():
-        if not names.isdisjoint(outline.names) or not names.isdisjoint(project.module(path).words):
+    for path in sorted(project.files_spelling(names)):
+        if any(code_spells(project.skimmed(path), name) for name in names) and project.role(path) == "production":
             yield path
 
 
