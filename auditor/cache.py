@@ -112,6 +112,7 @@ def _connect(path: Path) -> sqlite3.Connection:
         _remove(path.parent.glob(path.name + "*"))
     connection = sqlite3.connect(path, timeout=2, check_same_thread=False)
     connection.execute("PRAGMA synchronous = OFF")  # checksums catch what a power cut leaves behind
+    connection.execute("PRAGMA journal_mode = MEMORY")  # and what a crash does
     connection.execute("CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, checksum INTEGER, value BLOB)")
     return connection
 

@@ -1,4 +1,4 @@
-"""Map over a list in forked processes. Each pair takes items from the two ends of one slice until they meet."""
+"""Work in forked processes: one job beside this process, or a map in which pairs start at both ends of a list."""
 
 import contextlib
 import gc
@@ -22,6 +22,24 @@ Result = TypeVar("Result")
 def count_cores() -> int:
     """How many processes are worth running at once."""
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1
+
+
+@contextlib.contextmanager
+def alongside(work: Callable[[], None]) -> Iterator[None]:
+    """Do some work on a spare core, if there is one, and wait for it after the block. Nothing may rest on it."""
+    child = None
+    with contextlib.suppress(OSError):
+        child = os.fork() if count_cores() > 1 else None
+    if child == 0:
+        try:
+            work()
+        finally:
+            os._exit(0)
+    try:
+        yield
+    finally:
+        if child:
+            os.waitpid(child, 0)
 
 
 @contextlib.contextmanager

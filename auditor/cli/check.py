@@ -60,10 +60,13 @@ def _audit(repo: Repository, revisions: Revisions, options: Options) -> Report:
     from auditor.engine.result_cache import cached_report
 
     def work_out() -> Report:
-        from auditor.engine.audit import Audit
-        from auditor.engine.patch import Patch
-        from auditor.engine.preload import preload
-        from auditor.engine.reporting import report_on
+        from auditor.engine.warming import warming_cache
+
+        with warming_cache(repo, revisions):
+            from auditor.engine.audit import Audit
+            from auditor.engine.patch import Patch
+            from auditor.engine.preload import preload
+            from auditor.engine.reporting import report_on
 
         patch = Patch(repo, revisions, options)
         preload(patch)

@@ -135,4 +135,4 @@ def _can_read(project: Project, path: str) -> bool:
     """An old version may have been uncommitted, or in another clone. Without it there is no telling what changed."""
     store = project.store
     blob = project.tree.files[path]
-    return (store.repo.holds(blob) or store.has_cached([blob])) and not project.module(path).error
+    return (store.repo.holds(blob) or blob in store.cached([blob])) and not project.module(path).error

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from auditor.collect.suite import Suite
 from auditor.engine.diff import Diff
+from auditor.engine.warming import changed_sources
 
 
 def read_code(suite: Suite, also: Iterable[str] = ()) -> None:
@@ -17,8 +18,12 @@ def read_code(suite: Suite, also: Iterable[str] = ()) -> None:
 
 def preload(diff: Diff) -> None:
     """Parse the changed files, and for a report that lists every test, the others too unless an earlier run did."""
-    trees = (diff.revisions.base, diff.revisions.head)
-    blobs = [tree.files[path] for tree in trees for path in diff.changed if path.endswith(".py") and path in tree.files]
-    if blobs and diff.options.with_tests and not diff.workspace.store.has_cached(blobs):
+    blobs = changed_sources(diff.revisions)
+    if diff.options.with_tests and blobs and not _is_mostly_cached(diff):
         read_code(diff.workspace.suite(diff.revisions.head), blobs)
     diff.workspace.store.load(blobs)
+
+
+def _is_mostly_cached(diff: Diff) -> bool:
+    blobs = {blob for path, blob in diff.revisions.head.files.items() if path.endswith(".py")}
+    return 2 * len(diff.workspace.store.cached(blobs)) > len(blobs)

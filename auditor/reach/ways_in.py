@@ -10,7 +10,8 @@ from typing import NamedTuple
 from auditor.project.bindings import is_dead, is_main
 from auditor.project.decorators import decorator_chain, resolve_decorator
 from auditor.project.entry_points import entry_points
-from auditor.project.memo import ANY_FILE
+from auditor.project.layout import PROJECT_FILES, join
+from auditor.project.memo import FILE_LIST
 from auditor.project.project import Project
 from auditor.project.symbol import Symbol, is_dunder
 from auditor.reach.links import cached_links
@@ -34,6 +35,10 @@ class WaysIn(NamedTuple):
 
 def of_symbol(project: Project, symbol: Symbol) -> WaysIn:
     """For a member, `is_used_unasked` has the last word."""
+    return project.memo.recall((symbol, "ways in"), _of_symbol, project, symbol)
+
+
+def _of_symbol(project: Project, symbol: Symbol) -> WaysIn:
     if not symbol.qualname:
         return WaysIn(is_open=True)
     definitions = project.bindings(symbol)
@@ -114,6 +119,6 @@ def _entry_point_words(project: Project) -> set[str]:
 
 
 def _read_entry_points(project: Project) -> set[str]:
-    project.memo.note(ANY_FILE)
+    project.memo.note(FILE_LIST, *(join(folder, name) for folder in project.layout.projects for name in PROJECT_FILES))
     targets = (entry.target for folder in project.layout.projects for entry in entry_points(project.tree, folder))
     return set(re.findall(r"\w+", " ".join(targets)))

@@ -88,9 +88,9 @@ class SyntaxStore:
         listings = {blob: " ".join(self._chunk_keys[blob]).encode() for blob in texts if self._parses(blob)}
         self.cache.put(_FILES, listings)
 
-    def has_cached(self, blobs: Iterable[str]) -> bool:
-        """Whether an earlier run read any of these."""
-        return bool(self.cache.get(_FILES, blobs))
+    def cached(self, blobs: Iterable[str]) -> Set[str]:
+        """Those of some blobs that an earlier run read whole."""
+        return self.cache.get(_FILES, blobs).keys()
 
     def keep_only(self, blobs: Set[str]) -> None:
         """Let go of other blobs' syntax, so that a long walk through history stays small."""
