@@ -31,6 +31,7 @@ from auditor.syntax.tree import Node, Str
 _LISTING = frozenset({"glob", "rglob", "iglob", "iterdir", "listdir", "scandir", "walk", "copytree"})
 _DATA_FOLDERS = ("data", "testdata", "test_data")  # where plugins such as pytest-datadir look unasked
 _READING = frozenset({"open", "read_text", "read_bytes", "read_csv", "read_json", "loadtxt", "load"})
+_RENAMING = frozenset({"with_suffix", "with_name", "stem", "splitext", "removesuffix"})
 _SEPARATOR = re.compile(r"[/\\]")
 _MAX_PATH = 300  # characters
 
@@ -53,9 +54,9 @@ def data_losses(base: Suite, head: Suite, edited: list[str], forms: NormalFormBu
     file_names = {name for path in map(PurePosixPath, without_owner) for name in (path.name, path.parent.name)}
     file_names -= GENERIC_NAMES
     untied = set(without_owner)
-    for test in mentions.tests_using(
-        head, _old_tests_around(base, head, file_names), partial(_holds_path, file_names=file_names)
-    ):
+    losses: list[tuple[Loss, bool]] = []  # each with whether its test names only a file with another ending
+    holds_path = partial(_holds_path, file_names=file_names)
+    for test in mentions.tests_using(head, _old_tests_around(base, head, file_names), holds_path):
         form = forms.passing_form(test)
         terms = list(subterms(form.terms))
         named = _files_named(test, terms, {term.value for term in terms if type(term) is Str}, without_owner)
@@ -64,7 +65,12 @@ def data_losses(base: Suite, head: Suite, edited: list[str], forms: NormalFormBu
         for path in named:
             if not (_only_loops_over(form, PurePosixPath(path).name) and only_grew(path)):
                 is_moot = path not in opened or is_subject(path) or _is_inspected(base, form, path)
-                yield replace(loss_of(path), tests=(test.id,), is_moot=is_moot)
+                loss = replace(loss_of(path), tests=(test.id,), is_moot=is_moot)
+                losses.append((loss, _names_only_a_sibling(terms, PurePosixPath(path))))
+    # Code that is given `sample.shp` may read `sample.dbf`, but that is unlikely if the file has tests of its own.
+    with_own_tests = {loss.path for loss, by_sibling in losses if not by_sibling and not loss.is_moot}
+    for loss, by_sibling in losses:
+        yield replace(loss, is_moot=True) if by_sibling and loss.path in with_own_tests else loss
     using_folders = cache(partial(_using_folders, base, forms))
     for path in sorted(path for path in untied if base.project.role(path) == "test" and words_that_name(path)):
         if only_grew(path) or _moved_with_folder(base, head, path):
@@ -91,6 +97,14 @@ def _using_folders(base: Suite, forms: NormalFormBuilder, folders: tuple[str, ..
         forms.suite, _old_tests_around(base, forms.suite, names), partial(_holds_path, file_names=names)
     )
     return [test for test in naming if uses_whole_folder(forms.passing_form(test), folders)]
+
+
+def _names_only_a_sibling(terms: Sequence[Node], path: PurePosixPath) -> bool:
+    """Whether a test names `sample.java` rather than `sample.c`, and doesn't make the one name from the other."""
+    strings = [term.value for term in terms if type(term) is Str]
+    if any(text.endswith(path.suffix) for text in strings) or any(last_name(term) in _RENAMING for term in terms):
+        return False
+    return any(file_name(text).startswith(f"{path.stem}.") for text in strings)
 
 
 def _is_inspected(base: Suite, form: NormalForm, path: str) -> bool:

@@ -46,3 +46,14 @@ def test_file_of_the_same_name_elsewhere_is_not_read(repo):
 def test_reformatted_json_is_the_same(repo):
     body = "assert describe(1) == open('tests/want.json')"
     assert buckets(repo, body, "tests/want.json", '{"a":1,"b":2}', '{\n  "b": 2,\n  "a": 1\n}\n') == ["B", "B"]
+
+
+@pytest.mark.parametrize(
+    ("other", "expected"),
+    [("assert describe('tests/samples/sum.c')", ["B", "D"]), ("assert add(1, 1) == 2", ["D", "B"])],
+)
+def test_a_file_with_another_ending_leads_to_one_only_if_no_test_names_it(repo, other, expected):
+    tests = module(f"def test_it():\n    assert describe('tests/samples/sum.go')\ndef test_other():\n    {other}")
+    before = {"app.py": "def describe(path):\n    return open(path).read()\n", TEST_FILE: tests}
+    outcome = audit_edit(repo, before | {"tests/samples/sum.c": "4"}, {"tests/samples/sum.c": "5"})
+    assert [row["bucket"] for row in outcome.tests.values()] == expected
