@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Set
 from functools import cached_property
 
-from auditor.changes.model import Path
+from auditor.changes.model import Condition, Path
 from auditor.collect.collector import Test
 from auditor.collect.reach import Reach
 from auditor.inference.interpreter import Interpreter
@@ -17,6 +17,7 @@ from auditor.reach.loose_ends import LooseEnds
 from auditor.symbolic.normal_form import NormalForm
 from auditor.symbolic.session.suite import AnalysedSuite
 from auditor.symbolic.trace import CANNOT_REJECT
+from auditor.syntax.nodes import Keyword
 
 _BUDGET = 120  # statements for one test
 _OVERHEAD = 30  # what making a test's normal form costs, in statements
@@ -124,5 +125,6 @@ class DryRuns:
         with machine.uncertainly():
             keywords = {name: machine.evaluate(default, Frame(function)) for name, default in defaults.items()}
             machine.call(Method(function, None), Arguments([], keywords, are_partial=True))
+        record.possible[function].update(Condition(Keyword(name, default)) for name, default in defaults.items())
         machine.finish()
         return record

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from auditor.changes.model import Condition
 from auditor.inference import names, operators
+from auditor.inference.dispatch import narrowed_to
 from auditor.inference.library import INSPECTORS
 from auditor.inference.literals import MAX_TEXT, as_set, table_of
 from auditor.inference.machine import Machine
@@ -13,6 +14,7 @@ from auditor.inference.values import (
     PLAIN,
     UNKNOWN,
     Arguments,
+    BuiltinMethod,
     Closure,
     Frame,
     Instance,
@@ -40,10 +42,13 @@ def evaluate(machine: Machine, node: Expr, frame: Frame) -> Value:
         case nodes.Name() | nodes.Attribute():
             return machine.passed_on(look_at(machine, node, frame))
         case nodes.Call():
+            if table := _table_for_get(machine, node, frame):
+                return machine.call(BuiltinMethod(table, "get"), _arguments(machine, node, frame))
             return machine.call(look_at(machine, node.function, frame), _arguments(machine, node, frame))
         case nodes.Compare():
-            left, right = look_at(machine, node.left, frame), look_at(machine, node.right, frame)
-            return operators.compare(machine, node.op, left, right)
+            left = look_at(machine, node.left, frame)
+            table = narrowed_to(machine, node.right, left, frame) if node.op in ("in", "not in") else None
+            return operators.compare(machine, node.op, left, table or look_at(machine, node.right, frame))
         case nodes.BinaryOp():
             left, right = evaluate(machine, node.left, frame), evaluate(machine, node.right, frame)
             return operators.binary(machine, node.op, left, right)
@@ -190,11 +195,22 @@ def _choice(machine: Machine, node: nodes.IfExp, frame: Frame) -> Value:
 
 
 def _subscript(machine: Machine, node: nodes.Subscript, frame: Frame) -> Value:
-    owner, key = evaluate(machine, node.value, frame), node.index
-    if isinstance(key, nodes.Slice):
-        bounds = [evaluate(machine, each or NONE, frame) for each in (key.lower, key.upper, key.step)]
+    if isinstance(node.index, nodes.Slice):
+        owner, span = evaluate(machine, node.value, frame), node.index
+        bounds = [evaluate(machine, each or NONE, frame) for each in (span.lower, span.upper, span.step)]
         return operators.sliced(machine, owner, bounds)
-    return operators.index(machine, owner, evaluate(machine, key, frame))
+    if dotted(node.value):
+        key = evaluate(machine, node.index, frame)
+        owner = narrowed_to(machine, node.value, key, frame) or evaluate(machine, node.value, frame)
+        return operators.index(machine, owner, key)
+    return operators.index(machine, evaluate(machine, node.value, frame), evaluate(machine, node.index, frame))
+
+
+def _table_for_get(machine: Machine, call: nodes.Call, frame: Frame) -> Table | None:
+    match call:
+        case nodes.Call(function=nodes.Attribute(value=table, name="get"), args=(nodes.Name(id=key), *_)):
+            return narrowed_to(machine, table, frame.names.get(key, UNKNOWN), frame)
+    return None
 
 
 def _text(machine: Machine, node: nodes.FString, frame: Frame) -> Value:

@@ -34,6 +34,8 @@ def global_name(machine: Machine, path: str, chain: Chain) -> tuple[Value, Chain
     """The first thing in a dotted name that is not one of the project's modules, and the attributes after it."""
     for end in range(1, len(chain) + 1):
         match machine.program.meanings(path, chain[:end]):
+            case [Resolved(symbol=Symbol(qualname="") as module, rest=())] if module in machine.patches:
+                return machine.patches[module], chain[end:]
             case [Resolved(symbol=Symbol(qualname=""), rest=())] | [Resolved(symbol=None)] if end < len(chain):
                 continue
             case [Resolved(external=str(name))]:

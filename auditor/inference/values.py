@@ -135,6 +135,10 @@ class Frame:
     may_have_left_loop: bool = False
     handling: Value = UNKNOWN  # the exception that a bare `raise` passes on
 
+    def binds(self, name: str) -> bool:
+        """Whether a name is local to it, or to a function around it."""
+        return name in self.names or name in self.imports or (self.outer is not None and self.outer.binds(name))
+
 
 Key = AnyConstant | Ref | External  # A `Ref` is a module, class, function or member of an enumeration.
 Code = Method | BuiltinMethod | Closure | Callback

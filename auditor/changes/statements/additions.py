@@ -1,13 +1,11 @@
-"""What a new definition needs, where that isn't plain from its own statements."""
+"""What a new member of an old class needs, where that isn't plain from its own statements."""
 
 from collections.abc import Mapping
 from functools import cached_property
 
 from auditor.changes.statements.forms import Side
-from auditor.changes.statements.messages import is_prose
 from auditor.changes.statements.symbol_edit import SymbolEdit
 from auditor.project.symbol import Symbol, is_dunder
-from auditor.syntax.nodes import Assign
 from auditor.syntax.words import words_in
 
 _CONSTRUCTORS = ("__init__", "__new__", "__post_init__", "__attrs_post_init__", "__init_subclass__")
@@ -37,19 +35,6 @@ class Additions:
         if inherited is None or self._is_mentioned(symbol):
             return False
         return SymbolEdit(self._base, self._head, inherited, symbol).values_only
-
-    def is_message(self, symbol: Symbol) -> bool:
-        """Whether it is a new constant that holds a sentence, and that its module uses only for messages."""
-        edit = self._edits[symbol]
-        if edit.old.headers or symbol.parent.qualname:
-            return False
-        match [unit.node for unit in edit.new.units]:
-            case [Assign(value=text)] if is_prose(text) and not self._is_mentioned(symbol):
-                functions = filter(
-                    None, (each.function for each in self._head.project.module(symbol.path).definitions())
-                )
-                return any(symbol.name in words_in(function) for function in functions)
-        return False
 
     def _is_new_member(self, symbol: Symbol) -> bool:
         return not self._edits[symbol].old.headers and self._base.project.kind(symbol.parent) == "class"

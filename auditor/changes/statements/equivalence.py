@@ -110,6 +110,8 @@ def plainly(form: Node) -> Node:
             return IfExp(test, form.otherwise, form.then)
         case IfExp(test=Compare(op="!=" | "not in" | "is not" as op) as test):
             return IfExp(replace(test, op=_POSITIVE[op]), form.otherwise, form.then)
+        case SetDisplay():
+            return SetDisplay(tuple(sorted(form.items, key=sort_key)))
         case Slice(lower=Int(value=0), step=None):
             return replace(form, lower=None)
         case Call(keywords=(_, _, *_)):

@@ -4,12 +4,13 @@ from collections.abc import Iterator, Mapping
 
 from auditor.changes.behaviour import Behaviour
 from auditor.changes.comparison import Change
-from auditor.changes.model import ChangedStatement
+from auditor.changes.model import ChangedStatement, Condition
 from auditor.changes.statements.additions import Additions
 from auditor.changes.statements.alignment import Alignment
 from auditor.changes.statements.deletions import is_called_by_name, is_missed
 from auditor.changes.statements.forms import GlobalName, Side
 from auditor.changes.statements.loosening import Loosening
+from auditor.changes.statements.message_constants import is_message_constant
 from auditor.changes.statements.moves import Moves
 from auditor.changes.statements.new_paths import NewPaths
 from auditor.changes.statements.removals import Removals
@@ -50,7 +51,7 @@ class _Lister:
                 yield ChangedStatement(symbol=symbol, change=change, kind="data", path=symbol.path, line=0, end_line=0)
         elif symbol in self._edits and change == "deleted":
             yield from self._of_deleted(symbol)
-        elif symbol in self._edits and not self._additions.is_message(symbol):
+        elif symbol in self._edits and not is_message_constant(self._edits[symbol]):
             edit = self._edits[symbol]
             found = [*self._at_head(edit), *self._headers(edit), *self._removed(edit)]
             if change == "added" and not edit.new.units and edit.new.headers and self._takes_over(symbol):
@@ -152,7 +153,7 @@ def _marks_a_dead_end(unit: Unit, alignment: Alignment) -> bool:
     """Whether it is the `else: raise AssertionError` of a new loop, which says that the loop always breaks."""
     match unit.form, unit.position.header:
         case Raise(exception=GlobalName(name="AssertionError")), Unit(form=For() | While()) as loop:
-            return loop not in alignment.origins
+            return loop not in alignment.origins and Condition(loop.node, holds=False) in unit.position.conditions
     return False
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from auditor.changes.statements.alignment import Alignment
 from auditor.changes.statements.code_pool import CodePool
-from auditor.changes.statements.equivalence import outline
+from auditor.changes.statements.equivalence import is_literal, outline
 from auditor.changes.statements.forms import GlobalName, catches_all, caught_by
 from auditor.changes.statements.units import FINALLY, Unit
 from auditor.syntax.nodes import (
@@ -23,6 +23,7 @@ from auditor.syntax.nodes import (
     If,
     IfExp,
     Name,
+    Pair,
     Return,
     Subscript,
     With,
@@ -49,11 +50,16 @@ class Loosening:
             return With not in self._added_kinds
         before, after = origin.form, unit.form
         if isinstance(before, Handler) and isinstance(after, Handler):
-            return _catches_more(before, after)
+            return self._catches_more(before, after)
         return not all(map(self._is_replaced, _dropped(before, after) or ()))
 
+    def _catches_more(self, before: Handler, after: Handler) -> bool:
+        merged = [caught_by(unit.form) for unit in self._alignment.removed if isinstance(unit.form, Handler)]
+        caught = caught_by(before).union(*merged)
+        return not catches_all(before) and (catches_all(after) or caught_by(after) > caught)
+
     def _is_replaced(self, part: Node) -> bool:
-        has_new_branch = If in self._added_kinds  # It may do the job of a call, as for `max`.
+        has_new_branch = not self._added_kinds.isdisjoint((If, Handler))  # It may do the job of a call, as for `max`.
         match part:
             case Call():
                 return has_new_branch or self._arrived.names(_name(part.function))
@@ -63,6 +69,10 @@ class Loosening:
                 return bool(self._added_kinds)
             case Subscript():  # The test for the key may have been a statement of its own.
                 return bool(self._alignment.removed)
+            case Pair(key=Node() as key):
+                return self._arrived.holds(key)
+            case If() if is_literal(part.test):  # a fallback after `or`
+                return has_new_branch
             case If():
                 return self._arrived.decides(part.test) or self._arrived.holds(part.test)
         return self._arrived.holds(part)
@@ -86,10 +96,6 @@ def _dropped(before: Node, after: Node) -> list[Node] | None:
 
 def _name(function: Node) -> str:
     return function.name if isinstance(function, (GlobalName, Attribute)) else ""
-
-
-def _catches_more(before: Handler, after: Handler) -> bool:
-    return not catches_all(before) and (catches_all(after) or caught_by(after) > caught_by(before))
 
 
 def _lost_conditions(before: Node, after: Node) -> Sequence[Expr]:
@@ -119,11 +125,11 @@ def _is_cut_down(before: Node, after: Node) -> bool:
 
 
 def _lost_entries(before: Node, after: Node) -> set[Node]:
-    """The bases that a class has lost, or the items that a variable's container has, if that is all that changed."""
+    """The bases that a class has lost, or the items that a dict or a variable has, if that is all that changed."""
     match before, after:
-        case Assign(targets=(GlobalName(),), value=Display() | DictDisplay() as old), Assign(value=new):
+        case Assign(targets=(GlobalName(),), value=Display() as old), Assign(value=new):
             return _lost_children(old, new)
-        case ClassDef(), _:
+        case ClassDef() | DictDisplay(), _:
             return _lost_children(before, after)
     return set()
 

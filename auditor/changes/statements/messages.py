@@ -37,7 +37,8 @@ _LOGGER_MAKERS = frozenset({"getLogger", "get_logger"})
 _PRINTERS = frozenset("print echo secho warn warn_explicit fail exit error prompt confirm".split())
 _PLAIN_ERRORS = frozenset("AssertionError NotImplementedError RuntimeError TypeError ValueError".split())
 _PROSE_NAME = re.compile(
-    r"(?:.*_)?(?:msg|message|help|help_text|short_help|usage|description|epilog|hint|reason|doc|metavar)", re.IGNORECASE
+    r"(?:.*_)?(?:msg|message|help|help_text|short_help|usage|description|detail|epilog|hint|reason|doc|metavar)",
+    re.IGNORECASE,
 ).fullmatch
 # Calls that only read their arguments, so that a log line may hold them.
 _READERS = frozenset(

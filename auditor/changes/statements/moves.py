@@ -21,7 +21,9 @@ class Moves:
         self._edits = edits
         self._arrived = {at: Fragments(edit.alignment.arrived, foreign=True) for at, edit in edits.items()}
         self._left = {at: Fragments(edit.alignment.left, foreign=True) for at, edit in edits.items()}
-        self._deleted = Fragments((unit for symbol in deleted for unit in edits[symbol].old.units), foreign=True)
+        self._deleted = Fragments(
+            (unit for symbol in deleted for unit in edits[symbol].old.with_members()), foreign=True
+        )
         self._by_name: dict[str, list[Symbol]] = {}
         for symbol in edits:
             self._by_name.setdefault(symbol.name, []).append(symbol)

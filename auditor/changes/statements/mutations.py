@@ -5,11 +5,14 @@ from msgspec.structs import replace
 from auditor.changes.statements.equivalence import is_literal, outline
 from auditor.changes.statements.forms import GlobalName, Side
 from auditor.syntax.nodes import (
+    Assign,
     AugAssign,
     BinaryOp,
     BoolOp,
+    Break,
     Call,
     Compare,
+    Continue,
     DictDisplay,
     Display,
     FString,
@@ -27,6 +30,8 @@ _ORDERED_OPERATORS = frozenset("- / // % ** << >> < <= > >= in".split())
 
 def is_mutant(base: Side, head: Side, before: Node, after: Node) -> bool:
     if _shape(before) == _shape(after) or _is_off_by_one(before, after) or _is_off_by_one(after, before):
+        return True
+    if {before, after} == {Break(), Continue()} or _stops_accumulating(before, after):
         return True
     if _has_swapped_operands(before, after) or _has_swapped_arguments(base, head, before, after):
         return True
@@ -70,6 +75,10 @@ def _shape(form: Node) -> Node:
 
 def _is_off_by_one(exact: Node, other: Node) -> bool:
     return isinstance(other, BinaryOp) and other.op in ("+", "-") and (other.left, other.right) == (exact, Int(1))
+
+
+def _stops_accumulating(before: Node, after: Node) -> bool:
+    return isinstance(before, AugAssign) and after == Assign((before.target,), before.value)
 
 
 def _has_swapped_operands(before: Node, after: Node) -> bool:

@@ -23,11 +23,11 @@ def _has_unknown_effect(unit: Unit) -> bool:
 
 
 def _writes_what_is_used(writer: Node, user: Node) -> bool:
-    written = {place for target in _targets(writer) for place in _places(target)}
+    written = {place for target in targets_of(writer) for place in _places(target)}
     return not written.isdisjoint(walk(user))
 
 
-def _targets(form: Node) -> tuple[Expr, ...]:
+def targets_of(form: Node) -> tuple[Expr, ...]:
     if isinstance(form, (Assign, Delete)):
         return form.targets
     return (form.target,) if isinstance(form, (AugAssign, For)) else ()

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from auditor.changes.statements.code_pool import CodePool
 from auditor.changes.statements.forms import GlobalName
+from auditor.changes.statements.ordering import targets_of
 from auditor.changes.statements.symbol_edit import SymbolEdit
 from auditor.changes.statements.units import BARE_RETURNS, Unit
 from auditor.syntax.dead_code import JUMPS
@@ -34,7 +35,7 @@ from auditor.syntax.nodes import (
     While,
     With,
 )
-from auditor.syntax.queries import walk
+from auditor.syntax.queries import bound_names, walk
 from auditor.syntax.tree import Node
 
 _CHOICES = (If, IfExp, BoolOp, Compare, Subscript, Handler, MatchCase, While, Assert)
@@ -77,6 +78,8 @@ class Removals:
                 return True
             case Handler(types=Node() as types) if self._arrived.names("suppress") and self._arrived.holds(types):
                 return True
+            case Handler(types=Node() as types) if self._arrived.holds(types) and self._has_twin_body(unit):
+                return True
             case Raise() | Assert():
                 return self._is_check_replaced(unit)
             case If(test=Compare(op="not in")) if self._arrived.names("defaultdict"):
@@ -106,6 +109,11 @@ class Removals:
             if new.form == unit.form and has_moved_out:
                 return True
         return False
+
+    def _has_twin_body(self, header: Unit) -> bool:
+        """Whether head has each statement of a removed branch, as when two handlers are merged."""
+        kept = {unit.form for unit in self._alignment.new}
+        return all(unit.form in kept for unit in self._removed if unit.position.header is header)
 
     def _is_check_replaced(self, unit: Unit) -> bool:
         """Another `raise` or `assert`, or a call that may be one."""
@@ -152,7 +160,17 @@ class Removals:
             return False
         users = [other for other in self._alignment.new if local in walk(other.form)]
         rewritten = [other.form for other in users if other in self._added or other in self._edited]
-        return not users or any(isinstance(form, Assign) and local in form.targets for form in rewritten)
+        if not users:
+            return local is place or not self._is_inlined(local)
+        targets = (target for form in rewritten if not isinstance(form, AugAssign) for target in targets_of(form))
+        return any(local.id in bound_names(target) for target in targets)
+
+    def _is_inlined(self, local: Name) -> bool:
+        """Whether the call that gave a local its object is still made, so that the object outlives the local."""
+        values = (
+            unit.form.value for unit in self._removed if isinstance(unit.form, Assign) and local in unit.form.targets
+        )
+        return any(isinstance(value, Call) and self._arrived.holds(value) for value in values)
 
     def _has_other_logic(self, unit: Unit) -> bool:
         """Whether a new statement stands where it stood, or one next to it makes a new call or choice."""

@@ -63,7 +63,7 @@ class Restatements:
         if origin is None:
             return self.repeats(unit) or self._is_split_off(unit) or self._is_rebuilt(self._at_head(unit.form))
         if self._alignment.is_displaced(unit):
-            return False
+            return self._is_default_made_else(unit)
         before, after = self._on_base(origin.form), self._at_head(unit.form)
         if before == after or self._is_moved_to_helper(origin.form, unit.form):
             return True
@@ -109,6 +109,18 @@ class Restatements:
         """Whether it is a bare jump that leaves every old statement running just when it did."""
         is_bare = unit.form in (*BARE_RETURNS, Continue())
         return is_bare and not any(map(self._alignment.is_displaced, self._alignment.origins))
+
+    def _is_default_made_else(self, unit: Unit) -> bool:
+        """Whether an assignment has moved into one arm of an `if`, whose other arm overrode it."""
+        header, form = unit.position.header, unit.form
+        if header is None or not isinstance(form, Assign) or self._alignment.is_edited(unit):
+            return False
+        if self._alignment.origins[unit].position.facts != header.position.facts:
+            return False
+        others = (
+            other.form for other in self._alignment.origins if other.position.header is header and other is not unit
+        )
+        return any(isinstance(other, Assign) and other.targets == form.targets for other in others)
 
     def _is_split_off(self, unit: Unit) -> bool:
         """Whether it is a copy of an old statement, under one part of the condition that the old one had."""

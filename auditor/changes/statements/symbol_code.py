@@ -71,6 +71,13 @@ class SymbolCode:
             if located and definition.kind != "import" and not is_inert(self._project, symbol, definition):
                 self._read_definition(definition, located)
 
+    def with_members(self) -> Iterator[Unit]:
+        """Its units and, if it is a class, those of its members."""
+        yield from self.units
+        definition = self._project.definition(self.symbol) if self.symbol.qualname else None
+        for name in definition.members.bindings if definition and definition.members else ():
+            yield from SymbolCode(self.side, self.symbol.child(name)).units
+
     def _read_definition(self, definition: Definition, located: Located) -> None:
         conditions = tuple(
             each if isinstance(each, Within) else self._outside.form(each) for each in definition.conditions

@@ -169,10 +169,12 @@ class UnitReader:
     def _loop(self, node: For | While, located: Located, position: Position) -> list[Unit]:
         body, otherwise = located.blocks
         header = self.unit(structs.replace(node, body=(), otherwise=()), located.lines, position)
-        turn = replace(
-            position.given([Fact(header.form, holds=True)], Condition(header.node)), idle_jumps=(Continue(),)
-        )
-        inside = self.block(body, turn)
+        entered, condition = frozenset([Fact(header.form, holds=True)]), Condition(header.node)
+        if isinstance(node, While):  # It is an `if` that repeats.
+            turn = position.in_branch(header, entered, condition)
+        else:
+            turn = position.given(entered, condition)
+        inside = self.block(body, replace(turn, idle_jumps=(Continue(),)))
         ended = position.in_branch(header, frozenset([Fact(header.form, holds=False)]), Condition(header.node, False))
         inside += self.block(otherwise, ended)
         only_logs = not inside and isinstance(node, For) and only_reads(node.iterable)

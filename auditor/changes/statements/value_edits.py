@@ -4,11 +4,11 @@ import dataclasses
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence, Set
 
-from auditor.changes.statements.equivalence import inlined, plainly, temporaries, with_values
+from auditor.changes.statements.equivalence import inlined, outline, plainly, temporaries, with_values
 from auditor.changes.statements.forms import Side, without_local_names
 from auditor.changes.statements.mutations import is_mutant
 from auditor.changes.statements.units import Unit
-from auditor.syntax.nodes import Assign, Compare, If, Name, Pair, Return
+from auditor.syntax.nodes import Assign, Compare, Display, If, Name, Pair, Return
 from auditor.syntax.queries import walk
 from auditor.syntax.tree import Constant, Node
 
@@ -29,7 +29,7 @@ def changes_only_values(
         old_values, new_values = with_values(base, before), with_values(head, after)
         if not is_mutant(base, head, old_values, new_values) and not is_mutant(base, head, before, after):
             return False
-        differs = differs or plainly(old_values) != plainly(new_values)
+        differs |= plainly(old_values) != plainly(new_values) and not _is_repacked(old_values, new_values)
     return differs
 
 
@@ -55,6 +55,17 @@ def _entries_in(units: Iterable[Unit]) -> Iterator[Pair]:
             for subject, holds in unit.position.facts:
                 if holds and isinstance(subject, Compare) and subject.op == "==":
                     yield Pair(subject.right, value)
+
+
+def _is_repacked(before: Node, after: Node) -> bool:
+    """Whether the same values are now in another kind of container, as when a list becomes a set."""
+    old, new = ([part for part in walk(form) if isinstance(part, Display)] for form in (before, after))
+    if list(map(type, old)) == list(map(type, new)):
+        return False
+    old_parts, new_parts = (
+        Counter(outline(part) for part in walk(form) if not isinstance(part, Display)) for form in (before, after)
+    )
+    return old_parts == new_parts
 
 
 def _on_paths(units: Sequence[Unit]) -> Counter[object]:

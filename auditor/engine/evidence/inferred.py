@@ -109,7 +109,7 @@ class InferredEvidence:
         users = [user for user in self._users.get(symbol.name, ()) if user.symbol != symbol]
         if symbol not in self._added or not users or self._has_other_ways_in(symbol):
             return True
-        if isinstance(statement.node, Return):
+        if isinstance(statement.node, Return) and statement.node.value:
             users = [user for user in users if not _discards_result(user, symbol.name)]
         return any(self.support(user).evidence in ("proven", "guarded") for user in users)
 
