@@ -16,6 +16,7 @@ _PLAIN_NAME = rb"""\s*["'][\w.]+["']\s*[,)]"""
 
 class Loaders:
     def __init__(self, sources: Sources, among: Set[str], loaded: LoadedFiles) -> None:
+        """`of(path)` lists those of `among` that load a module, and `exist_for(path)` stops at the first."""
         self._sources = sources
         self._among = among
         self._loaded = loaded

@@ -40,8 +40,7 @@ class _Sites:
                 if not definition.may_spell(name):
                     self._waiting.append((position, definition))
                     continue
-                if definition.name != "__all__":
-                    self._add(position, [Site(definition.qualname, definition.heading, definition.conditions)])
+                self._add(position, [Site(definition.qualname, definition.heading, definition.conditions)])
                 if definition.kind == "class" and definition.members:
                     waiting += self._enter(position, definition.members)
             self._answers[name] = [site for _, site in sorted(self._by_word.get(name, ()), key=itemgetter(0))]

@@ -109,6 +109,8 @@ class Callers:
         if isinstance(statement, (Import, ImportFrom)) and "." not in site.qualname:
             if isinstance(statement, ImportFrom) and statement.name == name:  # perhaps under another name
                 self._add(WaysIn(names=(statement.bound_name,)))
+        elif site.qualname == "__all__":  # Its strings lead nowhere.
+            return
         elif site.qualname:
             self._add_symbol(Symbol(path, site.qualname))
         else:
@@ -120,7 +122,7 @@ class Callers:
             self._add(ways_in.of_symbol(self._project, symbol))
 
     def _add(self, ways: WaysIn) -> None:
-        self._is_open |= ways.is_open or not all(name.isascii() for name in ways.names)
+        self._is_open |= ways.is_open
         for name in ways.names:
             if name not in self.names:
                 self.names.add(name)

@@ -23,7 +23,7 @@ _BESIDE_METHOD = re.compile(r"\n {0,4}[^\s#)\]]")
 
 
 class _Deferred(Definition):
-    """A function or class that has a chunk to itself."""
+    """A function or class that has a chunk to itself. It works out `node` and `members` on first use."""
 
     def __init__(self, prefix: str, name: str, kind: Kind, text: str, parse: Parse) -> None:
         self.name = name

@@ -51,13 +51,7 @@ class SyntaxStore:
     def skimmed(self, blob: str) -> Module:
         """The same, but in a large file that no run has read whole, each definition is parsed only when needed."""
         if blob not in self._skimmed:
-            self._recall_files([] if blob in self._chunk_keys else [blob])
-            is_read = blob in self._chunk_keys and self._parses(blob)
-            text = None if is_read or len(self.words.text(blob)) < _SKIMMED_FROM else self._read(blob)
-            if text is None:
-                return self.module(blob)
-            chunks = [chunk.text for chunk in cut(text)]
-            self._skimmed[blob] = skim(chunks, partial(self._parse_some, blob), partial(self.module, blob))
+            self._skimmed[blob] = self._skim(blob)
         return self._skimmed[blob]
 
     def source_map(self, blob: str) -> SourceMap:
@@ -103,6 +97,15 @@ class SyntaxStore:
         self._unstored &= self._chunks.keys()
         self._source_maps = {}
         self.words.keep_only(blobs)
+
+    def _skim(self, blob: str) -> Module:
+        if blob not in self._chunk_keys:
+            self._recall_files([blob])
+        is_read = blob in self._chunk_keys and self._parses(blob)
+        text = None if is_read or len(self.words.text(blob)) < _SKIMMED_FROM else self._read(blob)
+        if text is None:
+            return self.module(blob)
+        return skim([chunk.text for chunk in cut(text)], partial(self._parse_some, blob), partial(self.module, blob))
 
     def _read(self, blob: str) -> str | None:
         try:
