@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from operator import itemgetter
+from sys import intern
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -53,8 +54,9 @@ class _Sites:
 
     def _add(self, position: _Position, sites: Iterable[Site]) -> None:
         for site in sites:
+            entry = position, site  # one for all its words, to save memory
             for word in set(_WORD.findall(" ".join(words_in(_own_code(site.statement))))):
-                self._by_word.setdefault(word, []).append((position, site))
+                self._by_word.setdefault(intern(word), []).append(entry)
 
 
 _SITES: WeakKeyDictionary[Module, _Sites] = WeakKeyDictionary()

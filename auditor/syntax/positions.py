@@ -51,7 +51,7 @@ def locate(text: str, first_line: int = 1) -> tuple[Located, ...]:
     return _moved(_locate_from_top(text), first_line - 1)
 
 
-@lru_cache(maxsize=512)  # A definition that one change wrote is often the next one's base, at another line.
+@lru_cache(maxsize=64)  # A definition that one change wrote is often the next one's base, at another line.
 def _locate_from_top(text: str) -> tuple[Located, ...]:
     with warnings.catch_warnings(action="ignore"):
         module = parse_module(text)
