@@ -38,6 +38,12 @@ class Test(Struct, frozen=True):
     unconfirmed_reason: str | None = None  # why pytest may not collect it, where only a run could tell
 
     @property
+    def needs_awaiting(self) -> bool:
+        """Whether it is an `async def` that only a plugin would run."""
+        function = self.definition.function if self.definition else None
+        return self.kind == "function" and function is not None and function.is_async
+
+    @property
     def qualname(self) -> str:
         """Its dotted name in its own file. That of `function` differs if the def is inherited or imported."""
         return self.id.removeprefix(self.path + "::").replace("::", ".")

@@ -1,6 +1,7 @@
 """The tests that are skipped, rather than fail, when a distribution is missing."""
 
 from collections.abc import Callable, Iterator
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from auditor.collect.collector import Test
@@ -8,6 +9,7 @@ from auditor.collect.lookups import body_words
 from auditor.collect.suite import Suite
 from auditor.symbolic.session.module_skips import may_skip
 from auditor.syntax.import_targets import import_loaded
+from auditor.syntax.module import Definition
 from auditor.syntax.nodes import Call, FunctionDef, Import, ImportFrom, Try
 from auditor.syntax.queries import body_of, final_name, walk
 from auditor.syntax.tree import Node, Str, Tree
@@ -22,31 +24,49 @@ class Probe(NamedTuple):
     is_program: bool = False
 
 
-def tests_needing(suite: Suite, is_provided: Callable[[Probe], bool], awaits: bool) -> list[Test]:
-    """`is_provided` says what the distribution holds, and `awaits` that it runs `async def` tests."""
+class OptionalNeeds:
+    """What each test can do without, worked out once however many distributions are asked about."""
 
-    def is_probed_in(code: Tree) -> bool:
-        outside = (each for each in _probes(code) if not suite.lookups.module_path("conftest.py", each.name))
-        return any(map(is_provided, outside))
+    def __init__(self, suite: Suite) -> None:
+        self._suite = suite
+        self._of_module = cache(self._find_in_module)
+        self._of_definition = cache(self._find_in_definition)
 
-    def is_needed_by_all(path: str) -> bool:
-        """Whether a file, or what it rests on, both probes for it outside a test and can skip."""
-        modules = [suite.project.module(each) for each in (path, *suite.support_files(path))]
-        can_skip = any(may_skip(module.words) or "collect_ignore" in module.words for module in modules)
-        return can_skip and any(is_probed_in(module.body) for module in modules)
+    def tests_needing(self, is_provided: Callable[[Probe], bool], awaits: bool) -> list[Test]:
+        """`is_provided` says what the distribution holds, and `awaits` that it runs `async def` tests."""
+        provided = {probe for probe in self._all_probes if is_provided(probe)}
+        return [test for test, probes in self._by_test if probes & provided or (awaits and test.needs_awaiting)]
 
-    def is_needed_by(test: Test) -> bool:
-        own = [test.definition] if test.definition else []
-        if awaits and test.kind == "function" and any(each.function and each.function.is_async for each in own):
-            return True
-        code = [*own, *(fixture.definition for fixture in suite.fixtures_of(test))]
-        return any(may_skip(body_words(each)) and is_probed_in(each.body) for each in code)
+    @cached_property
+    def _all_probes(self) -> set[Probe]:
+        return {probe for _, probes in self._by_test for probe in probes}
 
-    found = []
-    for path in suite.test_files:
-        is_needed = path.endswith(".py") and is_needed_by_all(path)
-        found += [test for test in suite.tests_in(path) if is_needed or is_needed_by(test)]
-    return found
+    @cached_property
+    def _by_test(self) -> list[tuple[Test, set[Probe]]]:
+        found = []
+        for path in self._suite.test_files:
+            shared = self._of_file(path) if path.endswith(".py") else set()
+            for test in self._suite.tests_in(path):
+                code = (test.definition, *(fixture.definition for fixture in self._suite.fixtures_of(test)))
+                found.append((test, shared.union(*map(self._of_definition, filter(None, code)))))
+        return found
+
+    def _of_file(self, path: str) -> set[Probe]:
+        """What a file, or the code that it rests on, probes for outside a test, if it can skip at all."""
+        paths = (path, *self._suite.support_files(path))
+        modules = map(self._suite.project.module, paths)
+        if not any(may_skip(module.words) or "collect_ignore" in module.words for module in modules):
+            return set()
+        return {probe for each in paths for probe in self._of_module(each)}
+
+    def _find_in_module(self, path: str) -> set[Probe]:
+        return self._outside_repository(self._suite.project.module(path).body)
+
+    def _find_in_definition(self, definition: Definition) -> set[Probe]:
+        return self._outside_repository(definition.body) if may_skip(body_words(definition)) else set()
+
+    def _outside_repository(self, code: Tree) -> set[Probe]:
+        return {each for each in _probes(code) if not self._suite.lookups.module_path("conftest.py", each.name)}
 
 
 def _probes(code: Tree) -> Iterator[Probe]:

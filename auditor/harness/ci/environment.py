@@ -11,7 +11,7 @@ from auditor.harness.ci.installed import Installed
 from auditor.harness.ci.locks import is_lock_file, locked_names
 from auditor.harness.comparison import Comparison
 from auditor.harness.model import HarnessChange, may_change, some_tests
-from auditor.harness.optional_imports import Probe, tests_needing
+from auditor.harness.optional_imports import OptionalNeeds, Probe
 from auditor.harness.texts import edited_lines, text_of
 from auditor.models.plugins import AWAITING_PLUGINS, DEVELOPMENT_TOOLS, OPT_IN_PLUGINS
 from auditor.project.layout import file_name
@@ -42,12 +42,12 @@ def environment_changes(both: Comparison) -> Iterator[HarnessChange]:
         excerpt = edited_lines(both.base, both.head, path)
         return HarnessChange(path=path, message=message, excerpt=excerpt, tests=ids, subject=f"installs::{name}")
 
-    lost = _lost(before, after)
+    lost, needs = _lost(before, after), OptionalNeeds(both.head)
     for name in sorted(lost | (was_locked - is_locked)):
         is_provided = partial(_is_named_after, name)
         if name in lost and not _is_used_directly(both.base, name):
             is_provided = partial(_may_provide, before, name)
-        needing = tests_needing(both.head, is_provided, awaits=name in AWAITING_PLUGINS)
+        needing = needs.tests_needing(is_provided, awaits=name in AWAITING_PLUGINS)
         if ids := both.old(needing):
             yield change(name, f"{name} is no longer sure to be installed, which may skip {some_tests(ids)}.", ids)
     gained = (after.names - before.names) | (is_locked - was_locked - before.names)

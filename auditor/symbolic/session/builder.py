@@ -134,7 +134,7 @@ class NormalFormBuilder:
         files = [(each, suite.tree.files.get(each)) for each in sorted({path, *suite.support_files(path)})]
         tests = [(test.id, test.unconfirmed_reason) for test in suite.tests_in(path)]
         inputs: list[object] = [files, tests, suite.settings_for(path).get("usefixtures")]
-        if not all(suite.awaits(test) for test in suite.tests_in(path) if _is_async(test)):
+        if not all(suite.awaits(test) for test in suite.tests_in(path) if test.needs_awaiting):
             inputs.append("not all are awaited")
         return digest(tuple(inputs))
 
@@ -205,8 +205,3 @@ class NormalFormBuilder:
 
 def _is_function(test: Test) -> bool:
     return test.kind != "doctest" and test.definition is not None and test.definition.kind == "function"
-
-
-def _is_async(test: Test) -> bool:
-    function = test.definition.function if test.definition else None
-    return test.kind == "function" and function is not None and function.is_async
