@@ -1,7 +1,7 @@
 """Whether a hook that supplies parameter sets still gives the tests every one that it did."""
 
 from collections import Counter
-from collections.abc import Set
+from collections.abc import Iterator, Set
 
 from msgspec.structs import replace
 
@@ -12,10 +12,11 @@ from auditor.harness.comparison import Comparison
 from auditor.harness.hooks.effects import Effect
 from auditor.harness.hooks.files import data_files
 from auditor.harness.hooks.slicing import Writes
-from auditor.harness.searches import last_word
+from auditor.harness.searches import argument_values, last_word
 from auditor.syntax.nodes import Attribute, Call, ClassDef, DictDisplay, Display, Keyword, Name
-from auditor.syntax.queries import final_name, walk
+from auditor.syntax.queries import dotted, final_name, walk
 from auditor.syntax.tree import Node, fields, map_children
+from auditor.syntax.words import words_in
 
 _READ_EVERY_FIELD = frozenset({"asdict", "astuple", "vars", "fields", "__dict__"})
 
@@ -64,10 +65,10 @@ class _UnreadFields:
 
 
 def _fields_read(suite: Suite, effect: Effect, tests: list[Test]) -> Set[str]:
-    """The attributes that the hook, the tests and the code that they import may read, other than for a label."""
+    """The attributes that the hook, the tests and the code that they hand a row to may read, other than for a label."""
     reads: Counter[str] = Counter()
     read_by_name: set[str] = set()
-    for node in _code_around(suite, effect, tests):
+    for node in (*_code_around(suite, effect, tests), *_given_a_row(suite, effect, tests)):
         match node:
             case Attribute():
                 reads[node.name] += 1
@@ -81,10 +82,10 @@ def _fields_read(suite: Suite, effect: Effect, tests: list[Test]) -> Set[str]:
 
 
 def _code_around(suite: Suite, effect: Effect, tests: list[Test]) -> list[Node]:
-    """Every node in the hook's and its tables' files, the tests and what they import, but a record's own checks."""
+    """Every node in the files of the hook, its tables and the tests. A record's checks on itself decide no row."""
     test_files = {test.path for test in tests}
     paths = test_files.union({effect.path}, (symbol.path for symbol in effect.slice.sources))
-    paths.update(*map(suite.support_files, test_files), *map(suite.project.imports, test_files))
+    paths.update(*map(suite.support_files, test_files))
     definitions = (each for path in paths for each in suite.project.module(path).definitions())
     return [
         node
@@ -92,6 +93,22 @@ def _code_around(suite: Suite, effect: Effect, tests: list[Test]) -> list[Node]:
         if each.name != "__post_init__"
         for node in walk(each.body if each.kind == "function" else each.node)
     ]
+
+
+def _given_a_row(suite: Suite, effect: Effect, tests: list[Test]) -> Iterator[Node]:
+    """Every node in the functions and classes to which a test passes one of the hook's parameters whole."""
+    rows = {Name(name) for word in words_in(effect.node) for name in word.replace(",", " ").split()}
+    for test in tests:
+        if test.definition is None or test.function is None:
+            continue
+        for call in (node for node in walk(test.definition.body) if isinstance(node, Call)):
+            chain = dotted(call.function)
+            if not chain or rows.isdisjoint(argument_values(call)):
+                continue
+            if symbol := suite.project.resolve(test.function.path, chain).symbol:
+                found = suite.project.definitions(symbol)
+                methods = [member for each in found if each.members for member in each.members.ordered]
+                yield from walk(tuple(each.body for each in (*found, *methods)))
 
 
 def _only_grew(before: object, after: object) -> bool:
