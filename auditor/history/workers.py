@@ -34,12 +34,17 @@ def audit_changes(workspace: Workspace, steps: Sequence[WalkStep], options: Opti
         # Most of one tree's definitions are in every other, and all processes need them.
         with contextlib.suppress(AuditError):  # The change itself will report it.
             read_code(workspace.suite(workspace.repo.tree(steps[0].commit.id)))
-    if pairs := min(pairs, _MAX_DEFINITIONS // (2 * workspace.store.size or 1)):
+    if pairs := min(pairs, pairs_that_fit(workspace)):
         with map_from_both_ends(steps, lambda some: audit_in_turn(workspace, some, options), pairs) as records:
             for record in records:
                 done.add(record.change.head)
                 yield record
     yield from audit_in_turn(workspace, (step for step in reversed(steps) if step.commit.id not in done), options)
+
+
+def pairs_that_fit(workspace: Workspace) -> int:
+    """How many pairs of processes there is memory for, going by the code that has been parsed."""
+    return _MAX_DEFINITIONS // (2 * workspace.store.size or 1)
 
 
 def audit_in_turn(workspace: Workspace, steps: Iterable[WalkStep], options: Options) -> Iterator[Record]:

@@ -15,7 +15,7 @@ _PARALLEL_FROM = 12  # test files; fewer don't repay a second process
 
 
 @contextmanager
-def loading_silences(forms: NormalFormBuilder) -> Iterator[None]:
+def loading_silences(forms: NormalFormBuilder, may_fork: bool = True) -> Iterator[None]:
     """Settle `forms.silence` for every test by the end of the block, on another core meanwhile if there is much."""
     suite = forms.suite
     keys = {path: forms.fingerprint(path) for path in suite.test_files}
@@ -28,7 +28,7 @@ def loading_silences(forms: NormalFormBuilder) -> Iterator[None]:
     is_much = len(missing) >= _PARALLEL_FROM
     if is_much:
         suite.project.modules("production", "test")  # parsed together, and before any fork
-    if is_much and count_cores() > 1:
+    if is_much and may_fork and count_cores() > 1:
         with map_from_both_ends(missing, partial(_encoded_answers, forms)) as results:
             yield
             fresh.update(results)
