@@ -3,12 +3,13 @@
 import shutil
 import statistics
 import subprocess
+import sys
 import tempfile
 from itertools import islice, pairwise
 from pathlib import Path
 
 import click
-from history_speed import AUDITOR, Cost, measure
+from history_speed import AUDITOR, Cost, measure, measure_cold
 from tabulate import tabulate
 
 
@@ -24,31 +25,45 @@ def _is_test(path: str) -> bool:
     return path.startswith("test") or "/tests/" in path
 
 
-def check(commit: str) -> list[list[str]]:
-    return [[AUDITOR, "check", "--base", f"{commit}^", "--head", commit]]
+def check(commit: str, *options: str, baseline: str | None = None) -> list[str]:
+    auditor = ["env", f"PYTHONPATH={baseline}", sys.executable, "-P", "-m", "auditor"] if baseline else [AUDITOR]
+    return [*auditor, "check", "--base", f"{commit}^", "--head", commit, *options]
+
+
+def warm_costs(repo: Path, commit: str, earlier: str) -> dict[str, Cost]:
+    with tempfile.TemporaryDirectory() as cache:
+        # As CI would have left it. The parent alone may touch no code.
+        measure([check(earlier), check(f"{commit}^")], repo, cache)
+        return {name: measure([check(commit)], repo, cache) for name in ("auditor, warm", "auditor, same commits")}
 
 
 @click.command(help=__doc__)
 @click.argument("repo", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--limit", default=7, show_default=True, help="How many changes. The median is shown.")
 @click.option("--peers", type=click.Path(exists=True), help="The folder with the peer's command. Default: PATH.")
-def main(repo: Path, limit: int, peers: str | None) -> None:
+@click.option("--baseline", type=click.Path(exists=True, resolve_path=True), help="Another checkout of the auditor.")
+@click.option("--format", "style", default="text", show_default=True, help="The auditor's report.")
+@click.option("--warm", is_flag=True, help="Also time it with the cache that earlier checks leave.")
+def main(repo: Path, limit: int, peers: str | None, baseline: str | None, style: str, warm: bool) -> None:
     costs: dict[str, list[Cost]] = {}
     checkwash = shutil.which("checkwash", path=peers)
     for commit, earlier in islice(pairwise(changes_to_code_and_tests(repo)), limit):
-        with tempfile.TemporaryDirectory() as cold, tempfile.TemporaryDirectory() as warm:
-            # As CI would have left it. The parent alone may touch no code, and so leave no graph.
-            measure(check(earlier) + check(f"{commit}^"), repo, warm)
-            timed = {"auditor, cold": measure(check(commit), repo, cold)}
-            timed["auditor, warm"] = measure(check(commit), repo, warm)
-            timed["auditor, same commits again"] = measure(check(commit), repo, warm)
+        timed = {"auditor, cold": measure_cold(check(commit, f"--format={style}"), repo)}
+        if warm:
+            timed |= warm_costs(repo, commit, earlier)
+        if baseline:
+            timed["baseline, cold"] = measure_cold(check(commit, f"--format={style}", baseline=baseline), repo)
         if checkwash:
             timed["checkwash"] = measure([[checkwash, "check", f"{commit}^..{commit}"]], repo)
         for name, cost in timed.items():
             costs.setdefault(name, []).append(cost)
-    rows = [(name, *map(statistics.median, zip(*each, strict=True))) for name, each in costs.items()]
-    click.echo(f"{repo.resolve().name}: median of {len(costs['auditor, cold'])} changes")
-    click.echo(tabulate(rows, ["tool", "wall (s)", "CPU (s)", "largest process (MiB)"], floatfmt=".2f"))
+    rows = [
+        (name, *map(statistics.median, zip(*each, strict=True)), max(cost.wall for cost in each))
+        for name, each in costs.items()
+    ]
+    click.echo(f"{repo.name}: median of {len(costs['auditor, cold'])} changes")
+    headers = ["tool", "wall (s)", "CPU (s)", "largest process (MiB)", "slowest (s)"]
+    click.echo(tabulate(rows, headers, floatfmt=".2f"))
 
 
 if __name__ == "__main__":
