@@ -36,8 +36,8 @@ class Sources:
     def matching(self, pattern: re.Pattern[bytes], paths: Iterable[str]) -> set[str]:
         """Those of some Python files in whose text a pattern is found."""
         blobs = {path: self.tree.files[path] for path in paths}
-        self._store.words.read(blobs.values())
-        return {path for path, blob in blobs.items() if pattern.search(self._store.words.text(blob))}
+        found = self._store.words.matching(pattern, set(blobs.values()))
+        return {path for path, blob in blobs.items() if blob in found}
 
     def size_of(self, path: str) -> int:
         """A Python file's, in bytes."""

@@ -16,6 +16,8 @@ from auditor.syntax.nodes import Import, ImportFrom
 # The most text to parse beyond the home files, in bytes.
 _FOR_ONE_NAME = 300_000
 _IN_ALL = 900_000
+_MAX_NAMES = 60  # looked for beyond the home files, other than those of tests
+_COMPUTES_A_NAME = rb"""(?s)getattr\(.{0,200}?["']%s\w*(?:[{%%]|["']\s*\+)"""
 
 
 class Callers:
@@ -65,9 +67,24 @@ class Callers:
             for path in self._home:
                 self._look_in(path, name)
 
+    def _names_for_others(self) -> Iterator[str]:
+        """Tests seldom call each other, so their names matter only to a search that may yet be complete."""
+        tests: list[str] = []
+        allowance = _MAX_NAMES
+        while self._for_others or (tests and not self._is_open):
+            if not self._for_others:
+                yield tests.pop()
+            elif (name := self._for_others.popleft()).startswith("test"):
+                tests.append(name)
+            elif allowance:
+                allowance -= 1
+                yield name
+            else:
+                self._is_open = True
+                return
+
     def _search_others(self) -> Iterator[bool]:
-        while self._for_others:
-            name = self._for_others.popleft()
+        for name in self._names_for_others():
             paths = self._project.files_spelling([name]).difference(self._home)
             for path in self._affordable(paths):
                 self._look_in(path, name)
@@ -84,8 +101,9 @@ class Callers:
         if start is None or start in self.names:
             return set()
         self.names.add(start)
-        pattern = rb"""(?s)getattr\(.{0,200}?["']%s\w*(?:[{%%]|["']\s*\+)""" % re.escape(start[:-1]).encode()
-        return self._project.files_matching(re.compile(pattern), self._project.files_spelling(["getattr"]))
+        project = self._project
+        computing = project.files_matching(re.compile(_COMPUTES_A_NAME % b""), project.files_spelling(["getattr"]))
+        return project.files_matching(re.compile(_COMPUTES_A_NAME % re.escape(start[:-1]).encode()), computing)
 
     def _affordable(self, paths: Set[str]) -> Iterator[str]:
         """As many as the limits allow, led by those whose paths are most like a goal's."""

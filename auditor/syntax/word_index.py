@@ -1,7 +1,8 @@
 """Which files spell a word, going by their text alone. It decides which files are worth parsing."""
 
 import re
-from collections.abc import Iterable, Set
+from collections.abc import Callable, Iterable, Set
+from functools import partial
 
 from auditor.git.database import ObjectDatabase
 
@@ -9,6 +10,7 @@ MAX_FILE_BYTES = 4 << 20
 _WORD = re.compile(r"[A-Za-z0-9_]+")
 _TO_SPACES = bytes(byte if _WORD.match(chr(byte)) else ord(" ") for byte in range(256))
 _SEARCHES_PER_SPLIT = 25  # Splitting a text into its words costs about as much as searching it this often.
+_Question = str | re.Pattern[bytes]
 
 
 class WordIndex:
@@ -17,17 +19,19 @@ class WordIndex:
         self._texts: dict[str, bytes] = {}  # by blob
         self._searches: dict[str, int] = {}  # how often each blob was searched
         self._words: dict[str, frozenset[bytes]] = {}  # of the blobs that are searched often
-        self._answers: dict[str, tuple[set[str], set[str]]] = {}  # by word: the blobs searched, and those found
+        self._answers: dict[_Question, tuple[set[str], set[str]]] = {}  # the blobs searched, and those found
 
     def spelling(self, name: str, blobs: Set[str]) -> Set[str]:
         """The blobs that hold each word of a name such as `fee`, `shop.book` or `rates.json`, as a whole word."""
         for word in sorted(_WORD.findall(name), key=len, reverse=True):
-            searched, found = self._answers.setdefault(word, (set(), set()))
-            if unsearched := blobs - searched:
-                found.update(self._search(word.encode(), unsearched))
-                searched.update(unsearched)
-            blobs = found.intersection(blobs)
+            blobs = self._recall(word, blobs, partial(self._search, word.encode()))
         return blobs
+
+    def matching(self, pattern: re.Pattern[bytes], blobs: Set[str]) -> Set[str]:
+        def search(unsearched: Set[str]) -> Iterable[str]:
+            return (blob for blob in unsearched if pattern.search(self._texts[blob]))
+
+        return self._recall(pattern, blobs, search)
 
     def text(self, blob: str) -> bytes:
         """Empty if the blob is too large to parse, or missing from this clone."""
@@ -44,8 +48,15 @@ class WordIndex:
         self._words = {blob: words for blob, words in self._words.items() if blob in blobs}
         self._searches, self._answers = {}, {}
 
+    def _recall(self, question: _Question, blobs: Set[str], search: Callable[[Set[str]], Iterable[str]]) -> set[str]:
+        searched, found = self._answers.setdefault(question, (set(), set()))
+        if unsearched := blobs - searched:
+            self.read(unsearched)
+            found.update(search(unsearched))
+            searched.update(unsearched)
+        return found.intersection(blobs)
+
     def _search(self, word: bytes, blobs: Set[str]) -> list[str]:
-        self.read(blobs)
         found = []
         for blob in blobs:
             if blob not in self._words:
