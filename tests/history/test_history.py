@@ -101,7 +101,7 @@ def test_an_interrupted_run_keeps_what_it_finished(story, cold, monkeypatch):
         return audit_change(workspace, step, options)
 
     monkeypatch.setattr(workers, "audit_change", interrupted)
-    assert story.run("history", "--limit", "6").status != 0
+    assert story.run("history", "--limit", "6", "--format=json").status != 0
     assert len(history(story, "--limit", "6")["changes"]) == 6
     assert (len(judged), len(set(judged))) == (7, 6)
 
