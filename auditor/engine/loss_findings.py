@@ -22,7 +22,7 @@ _LISTED_FILES = 5
 
 def loss_findings(audit: Audit, rule: str, kind: LossKind, remedy: str) -> Iterator[Finding]:
     patch = audit.patch
-    for groups in by_cause(patch, _groups(audit, rule, kind)):
+    for groups in _causes(audit, rule, kind):
         leader = groups[0]
         first, level = leader.first, leader.severity
         losses = [loss for group in groups for loss in group.shown]
@@ -52,6 +52,22 @@ def line_of(patch: Patch, loss: Loss) -> int | None:
     return next((line for line in lines if line != definition), definition)
 
 
+def _causes(audit: Audit, rule: str, kind: LossKind) -> list[list[LossGroup]]:
+    """An edit may rewrite some checks and leave others unaccounted for. Only the leading group's rule reports it."""
+    patch = audit.patch
+    if kind not in ("rewritten", "weakened"):
+        return by_cause(patch, _groups(audit, rule, kind))
+    weakened = list(_groups(audit, "check-weakened", "weakened"))
+    reworked = [group for group in weakened if group.is_reworked]
+    gathered = by_cause(patch, [*_groups(audit, "expectation-rewritten", "rewritten"), *reworked])
+    with_rewrites = [groups for groups in gathered if not all(group.is_reworked for group in groups)]
+    led = [[leader, *others] for leader, *others in with_rewrites if leader.first.kind == kind]
+    if kind == "rewritten":
+        return led
+    taken = {id(group) for groups in with_rewrites for group in groups}
+    return led + by_cause(patch, [group for group in weakened if id(group) not in taken])
+
+
 def _groups(audit: Audit, rule: str, kind: LossKind) -> Iterator[LossGroup]:
     alike: dict[tuple[Severity, str, str], list[Loss]] = {}
     survival = audit.patch.survival
@@ -77,6 +93,8 @@ def _message(groups: Sequence[LossGroup]) -> str:
     first = groups[0].first
     alike = _tests([loss for group in groups for loss in group.shown if loss.wording == first.wording])
     message = f"{_subject(alike)} {first.wording}."
+    if first.kind == "rewritten" and any(group.is_reworked for group in groups):
+        message += " Some old checks aren't shown to survive."
     others = len(_tests([loss for group in groups for loss in group.shown])) - len(alike)
     if not others:
         return message

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from auditor.engine.finding import Severity, fingerprint
 from auditor.engine.patch import Patch
 from auditor.survival.model import Loss
+from auditor.survival.reasons import Reason
 from auditor.syntax.words import words_in
 
 _SAME_ASSERTIONS = object()  # Edits to set-up alone are one thing to read, wherever they are.
@@ -25,6 +26,16 @@ class LossGroup(NamedTuple):
     @property
     def is_setup(self) -> bool:
         return all(loss.is_setup for loss in self.shown)
+
+    @property
+    def is_reworked(self) -> bool:
+        """Whether checks went from tests that gained others, or that were edited in other ways too."""
+        return all(loss.reason in (Reason.REWORKED, Reason.MAYBE_MOVED) for loss in self.shown)
+
+    @property
+    def precedence(self) -> tuple[bool, bool, int]:
+        """Edited assertions lead, and then the groups with the most edits."""
+        return self.is_setup, self.is_reworked, -len({loss.words for loss in self.shown})
 
     def causes(self, come_or_gone: Set[str]) -> list[frozenset[object]]:
         """For each loss, what another may share with it. `come_or_gone` are the symbols added or deleted, by name."""
@@ -46,14 +57,11 @@ def group_fingerprint(rule: str, path: str, losses: Iterable[Loss]) -> str:
 
 
 def by_cause(patch: Patch, groups: Iterable[LossGroup]) -> list[list[LossGroup]]:
-    """A group joins an earlier one that shares a cause with each of its losses.
-
-    Edited assertions lead, and then the groups with the most edits.
-    """
+    """A group joins an earlier one that shares a cause with each of its losses."""
     gathered: list[list[LossGroup]] = []
     leaders: dict[tuple[object, object], set[int]] = {}  # places in `gathered`, by standing and cause
     come_or_gone = {each.symbol.name for each in patch.symbols if each.change != "changed"}
-    for group in sorted(groups, key=lambda each: (each.is_setup, -len({loss.words for loss in each.shown}))):
+    for group in sorted(groups, key=lambda each: each.precedence):
         standing, causes = _standing(patch, group), group.causes(come_or_gone)
         fitting = [{place for cause in shared for place in leaders.get((standing, cause), ())} for shared in causes]
         if places := set.intersection(*fitting):
