@@ -8,11 +8,12 @@ from auditor.project.project import Project
 from auditor.survival.conditions import added_guards
 from auditor.survival.implication import implies
 from auditor.survival.located_check import LocatedCheck, checks_in, name_of
+from auditor.survival.membership import without_other_items
 from auditor.survival.setup_diff import may_have_same_setup, setup_difference
 from auditor.survival.subjects import subjects
 from auditor.symbolic.normal_form import CaseTrace, NormalForm
 from auditor.symbolic.terms import Runs, Term
-from auditor.symbolic.trace import Check, Step
+from auditor.symbolic.trace import Check, Guard, Step
 from auditor.syntax.tree import fields
 
 _MAX_CANDIDATES = 16  # checks about one subject, or with one claim
@@ -110,16 +111,20 @@ class CheckIndex:
             candidates = self._at_least(old, own, own)
         else:
             return None
-        plausible = (
-            new
-            for new in candidates
-            if may_have_same_setup(old, new) and not added_guards(old.check.guards, new.check.guards)
-        )
+        plausible = (new for new in candidates if may_have_same_setup(old, new) and not self.new_guards(old, new))
         for new in islice(plausible, _MAX_CANDIDATES):
             if not setup_difference(old, new).size:
                 self._mark_with_repeats(new)
                 return new
         return None
+
+    def new_guards(self, old: LocatedCheck, new: LocatedCheck) -> list[Guard]:
+        """The conditions that may keep the new check from counting where the old one did."""
+        added = added_guards(old.check.guards, new.check.guards)
+        if not added:
+            return []
+        before = without_other_items(old.check.guards, self.project)
+        return [guard for guard in added if added_guards(before, without_other_items({guard}, self.project))]
 
     def at_least(self, old: LocatedCheck, tests: Collection[str]) -> list[LocatedCheck]:
         """The checks in these tests that claim the same or more."""

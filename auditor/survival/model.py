@@ -50,7 +50,7 @@ class Loss(Struct, frozen=True, kw_only=True):
     statement: Statement | None = None  # at head, in that definition: where to point. None if the check simply went.
     part: Node | None = None  # the decorator, row or handler of `statement` that was edited
     detail: str  # completes a sentence about the test
-    retold: str = ""  # shown in place of `detail`, which fingerprints rest on, if the test gave way to an unlike one
+    retold: str = ""  # shown in place of `detail`, which fingerprints rest on, where that would mislead
     origin: Symbol | None = None  # that definition on the base
     edits: tuple[Rewrite, ...] = ()  # what to quote, best first
     verbatim: Quote | None = None  # from a data file

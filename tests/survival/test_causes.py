@@ -60,6 +60,21 @@ def test_one_edited_test_is_one_finding_that_shows_each_edit(repo):
     assert "== 'three'" in shown
 
 
+def test_an_edit_that_rewrites_one_check_and_drops_another_is_one_finding(repo):
+    before = "assert add(1, 1) == 2\nassert 'one' in describe(1)['text']"
+    (finding,) = audit_edit(repo, before, "total = add(1, 1)\nprint(describe(2))\nassert total == 3").findings()
+    assert (finding["rule"], len(finding["parts"])) == ("expectation-rewritten", 2)
+    assert finding["message"].endswith("Some old checks aren't shown to survive.")
+    assert "assert 'one' in describe(1)['text']" in "\n".join(finding["evidence"])
+    assert repo.check(*(f"--approve={part}" for part in finding["parts"])).verdict == "approved"
+
+
+def test_an_edited_condition_is_not_called_new(repo):
+    test = "if describe('{}')['{}']:\n    assert add(1, 1) == 2"
+    (finding,) = audit_edit(repo, test.format("x" * 80, "tags"), test.format("x" * 80, "text")).findings()
+    assert finding["message"].endswith("has a check that runs under a condition, which now reads differently.")
+
+
 def test_edits_to_set_up_alone_are_one_finding_that_shows_each_edit(repo):
     test = "cart = Cart()\ncart.put({})\nassert cart.total()"
     files = {f"tests/test_{name}.py": module(test.format(price)) for name, price in zip(NAMES, (1, 2, 3), strict=True)}

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 
 from auditor.survival.check_index import CheckIndex
-from auditor.survival.conditions import added_guards
 from auditor.survival.explain.cause import Cause
 from auditor.survival.explain.loosening import loosened
 from auditor.survival.explain.new_guards import guard_cause
@@ -67,7 +66,7 @@ def _same_claim(index: CheckIndex, old: LocatedCheck, successors: Sequence[str])
     if not candidates:
         return None
     new = min(candidates[:MAX_COMPARED], key=lambda each: setup_difference(old, each).size)
-    if guards := added_guards(old.check.guards, new.check.guards):
+    if guards := index.new_guards(old, new):
         has_new_inputs = any(guard.kind in ("drawn", "over") for guard in new.check.guards - old.check.guards)
         return guard_cause(old, new, guards, has_new_inputs), new
     difference = setup_difference(old, new)

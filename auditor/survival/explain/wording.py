@@ -23,6 +23,7 @@ from auditor.syntax.printing import show
 from auditor.syntax.tree import TRUE
 
 _MAX_CONDITION = 80  # characters, up to which a condition is spelled out. The edit is quoted in any case.
+_EDITED_CONDITION = "has a check that runs under a condition, which now reads differently"
 
 
 def to_loss(old: Test, new: Test, cause: Cause, culprit: Culprit | None = None) -> Loss:
@@ -39,6 +40,7 @@ def to_loss(old: Test, new: Test, cause: Cause, culprit: Culprit | None = None) 
         path=home.path,
         qualname=home.qualname,
         detail=_describe_through(cause, helper.qualname) if helper else describe(cause),
+        retold=_EDITED_CONDITION if _edits_long_condition(cause) else "",
         origin=helper or _home_of(old),
         edits=edits,
         words=_words(edits, terms),
@@ -105,6 +107,14 @@ def _condition(cause: Cause) -> str:
     if cause.kind == "disabled" and replaces_a_guard(cause.first, cause.guard):
         return f" when {shown}, which is not its old condition"
     return f" when {shown}"
+
+
+def _edits_long_condition(cause: Cause) -> bool:
+    """Whether an `if` that is too long to spell out took the place of an old one. That may be no more than a rename."""
+    if cause.reason is not Reason.CONDITIONAL or cause.guard is None or cause.match is None:
+        return False
+    gone = cause.first.check.guards - cause.match.check.guards
+    return any(guard.kind == "if" for guard in gone) and len(display(cause.guard.term)) > _MAX_CONDITION
 
 
 def _describe_through(cause: Cause, helper: str) -> str:
