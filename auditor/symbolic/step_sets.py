@@ -10,7 +10,7 @@ from functools import cached_property
 from auditor.models.frameworks import CAPTURING, GLOBAL_FIXTURES
 from auditor.reach.bits import members
 from auditor.symbolic.dependencies import ALTERED
-from auditor.symbolic.queries import is_cleanup, root
+from auditor.symbolic.queries import is_cleanup, library_call, root
 from auditor.symbolic.step_kinds import is_action, owner_of
 from auditor.symbolic.terms import (
     CLASSES,
@@ -119,8 +119,13 @@ class StepSets:
 
     @cached_property
     def on_global_state(self) -> int:
-        """The steps that may change global state."""
-        return self._set_of(filter(self._is_on_global_state, self.terms))
+        """The steps that may change global state, or fill a table that is then patched into it."""
+        found = self._set_of(filter(self._is_on_global_state, self.terms))
+        for patch in (term for term in self.terms if library_call(term) == "unittest.mock.patch.dict"):
+            tables = self.steps_in(patch)
+            filling = (term for term, receiver in zip(self.terms, self.receivers, strict=True) if receiver & tables)
+            found |= self._set_of([patch, *filling])
+        return found
 
     @cached_property
     def _patched_in(self) -> int:
