@@ -7,8 +7,8 @@ from auditor.project.bindings import assigned
 from auditor.project.project import Project
 from auditor.project.symbol import is_dunder
 from auditor.symbolic.queries import subterms
-from auditor.symbolic.terms import CLASSES, Approx, CallTerm, CompareTerm, Raises, Ref, SubscriptTerm, Term
-from auditor.symbolic.trace import Check
+from auditor.symbolic.terms import CLASSES, Approx, CallTerm, CompareTerm, Each, Raises, Ref, SubscriptTerm, Term
+from auditor.symbolic.trace import Check, Guard
 from auditor.syntax.module import Module
 from auditor.syntax.nodes import DictDisplay, Display, Expr, Starred
 from auditor.syntax.tree import Constant
@@ -43,9 +43,16 @@ def moved_expectation(check: Check, constants: Mapping[Ref, ChangedConstant]) ->
     for term in subterms((expected, conditions)):
         if type(term) is not Ref or term not in constants:
             continue
-        if not constants[term].only_grew or term in subterms(expected):
+        if not constants[term].only_grew or _is_expected_whole(term, expected, check):
             return constants[term]
     return None
+
+
+def _is_expected_whole(constant: Ref, expected: tuple[Term, ...], check: Check) -> bool:
+    """As opposed to one item at a time, in a loop that still checks each of the old items."""
+    is_looped_over = Guard("over", constant) in check.guards
+    single_items = {id(term) for term in subterms(expected) if is_looped_over and term == Each(constant)}
+    return constant in subterms(expected, closed=single_items)
 
 
 def _expected(claim: Term) -> tuple[Term, ...]:

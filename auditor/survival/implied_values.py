@@ -20,7 +20,7 @@ from auditor.symbolic.terms import (
     Term,
     UnaryTerm,
 )
-from auditor.syntax.tree import NONE, TRUE, Constant, Node, Str
+from auditor.syntax.tree import NONE, TRUE, Constant, Int, Node, Str
 
 _NEED_A_FILE = ("is_file", "is_dir", "read_text", "read_bytes")
 
@@ -31,7 +31,23 @@ def follows_from_value(strong: Term, weak: Term) -> bool:
         return False
     if not isinstance(strong.right, (Constant, *CONTAINERS)):
         return False
-    return truth(_substitute(weak, strong.left, strong.right)) is True
+    if truth(_substitute(weak, strong.left, strong.right)) is True:
+        return True
+    match strong.left:
+        case CallTerm(function=External(name="set" | "sorted"), args=(collection,), keywords=()):
+            return _follows_from_members(weak, expand(collection), strong.right)
+    return False
+
+
+def _follows_from_members(weak: Term, collection: Term, members: Term) -> bool:
+    """Knowing a collection's members settles whether it has one of them, or none at all, but not their order."""
+    known = items(members)
+    match weak:
+        case CompareTerm(op="in", left=member, right=whole) if expand(whole) == collection:
+            return member in (known or ())
+        case CompareTerm(op="==", left=CallTerm(function=External(name="len"), args=(whole,)), right=Int(value=0)):
+            return known == () and expand(whole) == collection
+    return False
 
 
 def is_presupposed(strong: Term, weak: Term) -> bool:

@@ -68,7 +68,8 @@ class Correspondence:
             case (Patched() as was_set, Patched() as now_set) | (Stored() as was_set, Stored() as now_set):
                 return self._same_place(was_set, now_set) and self._same_answer(was_set, now_set)
             case Ref() as was_named, Ref() as named:
-                return self._change.is_rename(last_name(was_named), last_name(named))
+                is_renamed = self._change.is_rename(last_name(was_named), last_name(named))
+                return is_renamed or self._change.is_reexport(was_named, named)
             case AttributeTerm() as was_read, AttributeTerm() as read if was_read.name != read.name:
                 return self._change.is_rename(was_read.name, read.name) and self.same(was_read.value, read.value)
             case AttributeTerm() as was_read, SubscriptTerm(value=mapping, index=Str(value=key)):

@@ -3,10 +3,12 @@
 from collections import Counter
 from typing import NamedTuple
 
+from auditor.survival.following.results import deciding_words
 from auditor.syntax.module import Definition
 from auditor.syntax.nodes import (
     Assign,
     Attribute,
+    AugAssign,
     Await,
     BinaryOp,
     Compare,
@@ -49,6 +51,19 @@ class EditedDefinition(NamedTuple):
         """The keys that it starts to read as `data["key"]`, which fails where one is missing."""
         return _keys_read(self.new) - _keys_read(self.old)
 
+    @property
+    def renamed_attributes(self) -> set[tuple[str, str]]:
+        """The old and new name of each attribute that gives its place to another, among those that it sets."""
+        before, after = attributes_set(self.old), attributes_set(self.new)
+        if len(before) != len(after):
+            return set()
+        return {(old, new) for old, new in zip(before, after, strict=True) if old not in after and new not in before}
+
+    @property
+    def deciding_words(self) -> set[str]:
+        """Those that may decide what it returns, or what it stores where it used to."""
+        return deciding_words(self.new, results=set(attributes_set(self.old)))
+
     def may_hand_over_to(self, helper: Definition) -> bool:
         """Whether a function has some of the workings that this one lost, as when code is extracted."""
         lost = _workings(self.old) - _workings(self.new)
@@ -87,6 +102,16 @@ def _shape_of(result: Expr | None) -> object:
         case DictDisplay(pairs=pairs):
             return frozenset(pair.key for pair in pairs)
     return None
+
+
+def attributes_set(definition: Definition) -> list[str]:
+    targets: list[Expr] = []
+    for node in walk(definition.body):
+        if type(node) is Assign:
+            targets += node.targets
+        elif type(node) is AugAssign:
+            targets.append(node.target)
+    return [target.name for target in targets if type(target) is Attribute]
 
 
 def _keys_read(definition: Definition) -> set[str]:

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from auditor.project.bindings import assigned
 from auditor.project.project import Project
 from auditor.project.symbol import Symbol
-from auditor.survival.following.edited import EditedDefinition
+from auditor.survival.following.edited import EditedDefinition, attributes_set
+from auditor.survival.following.results import deciding_words
 from auditor.survival.following.side import Side
 from auditor.symbolic.naming import Naming
 from auditor.symbolic.normalise.call_arguments import Parameters
@@ -41,7 +42,14 @@ class InterfaceChange:
 
     def is_rename(self, old: str, new: str) -> bool:
         """Whether production code no longer has the one name, and starts to use the other."""
-        return old in self.vanished and new in self.taken_up
+        return (old in self.vanished and new in self.taken_up) or (old, new) in self._renamed_attributes
+
+    def is_reexport(self, old: Ref, new: Ref) -> bool:
+        """Whether a module now imports, from elsewhere, a name that it used to define."""
+        project = self._head.project
+        if old.path not in project.tree.files:
+            return False
+        return project.resolve(old.path, tuple(old.qualname.split("."))).symbol == Symbol(new.path, new.qualname)
 
     def is_replacement(self, old: Term, new: Term) -> bool:
         """Whether the one function or class is gone, and the other is the project's too."""
@@ -72,6 +80,17 @@ class InterfaceChange:
         symbols |= {symbol for symbol in self._head.definitions if symbol.name in self.taken_up}
         called = (each for symbol in symbols if symbol for each in project.definitions(symbol) if each.function)
         return self.taken_up.union(self.special_methods, *(words_in(each.meaning) for each in called))
+
+    @cached_property
+    def deciding(self) -> set[str]:
+        """The names that may decide the result of an old function, directly or through code that the patch adds."""
+        found = {word for each in self._edited if each.new.function for word in each.deciding_words}
+        added = {
+            symbol: each for symbol, each in self._head.definitions.items() if symbol not in self._base.definitions
+        }
+        while reached := [symbol for symbol in added if symbol.name in found]:
+            found.update(*(deciding_words(added.pop(symbol)) for symbol in reached))
+        return found
 
     def was_probed(self, member: str) -> bool:
         return member in self._base.probed
@@ -162,6 +181,17 @@ class InterfaceChange:
                 case BoolOp(op="or", values=(Name(id=name), value)) | Assign(targets=(Name(id=name),), value=value):
                     defaults.append((name, value))
         return {(name, _literal(side.project, symbol.path, value)) for name, value in defaults}
+
+    @cached_property
+    def _renamed_attributes(self) -> set[tuple[str, str]]:
+        """Those of instances. The old name may live on in other classes, but not in its own."""
+        found = set()
+        for symbol, new in self._head.definitions.items():
+            if symbol.name == "__init__" and (old := self._base.definitions.get(symbol)) and old.node != new.node:
+                members = [each for member, each in self._head.definitions.items() if member.parent == symbol.parent]
+                kept = {name for each in members for name in (each.name, *attributes_set(each))}
+                found |= {(was, now) for was, now in EditedDefinition(old, new).renamed_attributes if was not in kept}
+        return found
 
     @cached_property
     def _methods(self) -> dict[str, list[Symbol]]:

@@ -6,8 +6,9 @@ The base's code never looked at it, so it can't have made an old check easier on
 import re
 from functools import cached_property
 
+from auditor.survival.conditions import reads_variable
 from auditor.survival.following.interface import InterfaceChange
-from auditor.survival.following.values import expected_values, literals_in
+from auditor.survival.following.values import expected_errors, expected_values, literals_in
 from auditor.symbolic.condensing import expand
 from auditor.symbolic.interpreter.values import DELETED
 from auditor.symbolic.normal_form import NormalForm
@@ -24,7 +25,7 @@ from auditor.symbolic.terms import (
     SubscriptTerm,
     Term,
 )
-from auditor.syntax.tree import Constant, Str
+from auditor.syntax.tree import Constant, Node, Str
 
 MAKE_STAND_INS = ("Mock", "MagicMock", "AsyncMock", "NonCallableMock", "SimpleNamespace", "Namespace", "__new__")
 _FLAG_OR_NUMBER = re.compile(r"true|false|yes|no|on|off|[-+\d._]+", re.IGNORECASE)
@@ -44,22 +45,33 @@ class Supplies:
     def is_supplied_by(self, step: Term) -> bool:
         """Whether a step stands in for a new collaborator, tells that stand-in what to answer, or gives a setting."""
         if not isinstance(step, (Patched, Stored)):
-            return False
+            return self._unsets_new_variable(step)
         if type(owner := root(step.target)) is Patched:
             return self.is_supplied_by(owner) and not self.gives_away_answer(step.value)
         name = _name_of(step.target)
         if not is_stand_in(step.value):
             return self.is_new_setting(name, step.value)
-        return self._is_new(name) and not self._change.holds_old_code(name) and not self.gives_away_answer(step.value)
+        if not self._is_new(name) or name in self._change.deciding:
+            return False
+        return not self._change.holds_old_code(name) and not self.gives_away_answer(step.value)
 
     def is_new_setting(self, name: str, value: Term) -> bool:
-        """Of a variable, key or parameter. An optional switch may steer the test round the change, so it is none."""
-        is_choice = name not in self._change.required_keys and self._is_switch(expand(value))
-        return self._is_new(name) and not is_choice and not self.gives_away_answer(value)
+        """Of a variable, key or parameter. An optional one is none if it may steer the test round the change."""
+        if not self._is_new(name) or self.gives_away_answer(value):
+            return False
+        if name in self._change.required_keys or value == DELETED:
+            return True
+        return not self._is_switch(expand(value)) and name not in self._change.deciding
 
     def gives_away_answer(self, value: Term) -> bool:
-        """Whether it hands production code a value that the test expects back, as the old test didn't."""
-        return not self._answers.isdisjoint(literals_in(value))
+        """Whether it hands production code a value or an exception that the test expects, as the old test didn't."""
+        return not self._answers.isdisjoint(literals_in(value)) or not self._errors.isdisjoint(subterms(value))
+
+    def _unsets_new_variable(self, step: Term) -> bool:
+        match step:
+            case CallTerm(function=method, args=(Str(value=name), *_)) if last_name(method) == "pop":
+                return any(map(reads_variable, subterms(method))) and self._is_new(name)
+        return False
 
     def _is_new(self, name: str) -> bool:
         return name in self._change.members_taken_up and name not in self.known and name not in self._old_words
@@ -70,7 +82,7 @@ class Supplies:
             return bool(_FLAG_OR_NUMBER.fullmatch(value.value)) or value.value in self._change.edited_words
         if type(value) is CallTerm and type(value.function) is External:  # as in `Decimal("0.2")`
             return any(self._is_switch(each) for each in value.args if isinstance(each, Constant))
-        return isinstance(value, (Constant, Ref, External)) and value != DELETED
+        return isinstance(value, (Constant, Ref, External))
 
     @cached_property
     def _old_words(self) -> set[str]:
@@ -78,9 +90,17 @@ class Supplies:
 
     @cached_property
     def _answers(self) -> set[Constant]:
+        return expected_values(self._form) - self._given
+
+    @cached_property
+    def _errors(self) -> set[Node]:
+        return expected_errors(self._form) - self._given
+
+    @cached_property
+    def _given(self) -> set[Node]:
+        """All that the old test put in its stand-ins."""
         steps = (step for run in self._form.runs for step in run.step_keys)
-        given = tuple(step.value for step in steps if isinstance(step, (Patched, Stored)))
-        return expected_values(self._form).difference(subterms(given))
+        return set(subterms(tuple(step.value for step in steps if isinstance(step, (Patched, Stored)))))
 
 
 def is_stand_in(value: Term) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from auditor.symbolic.condensing import expand
 from auditor.symbolic.normal_form import NormalForm
 from auditor.symbolic.queries import subterms
-from auditor.symbolic.terms import CallTerm, FunctionSummary, Large, PairTerm, Term
+from auditor.symbolic.terms import CallTerm, External, FunctionSummary, Large, PairTerm, Raises, Ref, Term
 from auditor.syntax.tree import FALSE, NONE, TRUE, Constant, Int, Node, Str, children
 
 _EVERYDAY = frozenset({NONE, TRUE, FALSE, Int(0), Int(1), Str("")})  # A mock and a claim share these by chance.
@@ -36,3 +36,9 @@ def expected_values(form: NormalForm) -> set[Constant]:
     claims = tuple(check.claim for check in form.checks)
     calls = {id(term) for term in subterms(claims) if type(term) is CallTerm}
     return {term for term in subterms(claims, closed=calls) if isinstance(term, Constant)} - _EVERYDAY
+
+
+def expected_errors(form: NormalForm) -> set[Node]:
+    """The types of exception that a test expects."""
+    expected = tuple(check.claim.expected for check in form.checks if type(check.claim) is Raises)
+    return {term for term in subterms(expected) if isinstance(term, (Ref, External))}
