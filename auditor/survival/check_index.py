@@ -89,6 +89,7 @@ class CheckIndex:
         self.project = project
         self.forms: dict[str, NormalForm] = {}  # by test id
         self._used: set[int] = set()  # the ids of the checks that carry one of the base's
+        self._repeats: set[int] = set()  # the ids of the others that make such a claim again, from another place
         self._old_tests: dict[str, _CheckGroup] = {}
         self._other_tests = self._all_tests = _CheckGroup({}, project)
 
@@ -114,7 +115,7 @@ class CheckIndex:
         plausible = (new for new in candidates if may_have_same_setup(old, new) and not self.new_guards(old, new))
         for new in islice(plausible, _MAX_CANDIDATES):
             if not setup_difference(old, new).size:
-                self._mark_with_repeats(new)
+                self._mark_with_repeats(old, new)
                 return new
         return None
 
@@ -140,15 +141,22 @@ class CheckIndex:
         return [each for each in every if not self.is_used(each) and not each.is_bare_call]
 
     def is_used(self, new: LocatedCheck) -> bool:
+        return self.is_taken(new) or id(new.check) in self._repeats
+
+    def is_taken(self, new: LocatedCheck) -> bool:
+        """Whether it carries one of the base's checks itself, and doesn't merely repeat one that does."""
         return id(new.check) in self._used
 
     def mark_used(self, checks: Iterable[Check]) -> None:
         self._used.update(map(id, checks))
 
-    def _mark_with_repeats(self, new: LocatedCheck) -> None:
+    def _mark_with_repeats(self, old: LocatedCheck, new: LocatedCheck) -> None:
         """If a run makes one claim twice, neither time is a new check."""
-        if not new.is_bare_call:
-            self.mark_used(new.run.by_claim[new.claim])
+        if new.is_bare_call:
+            return
+        routes = (old.check.site.route, new.check.site.route)
+        for check in new.run.by_claim[new.claim]:
+            (self._used if check.site.route in routes else self._repeats).add(id(check))
 
     def _groups(self, tests: Iterable[str]) -> list[_CheckGroup]:
         return list(dict.fromkeys(self._old_tests.get(test, self._other_tests) for test in tests))

@@ -69,6 +69,12 @@ def test_an_edit_that_rewrites_one_check_and_drops_another_is_one_finding(repo):
     assert repo.check(*(f"--approve={part}" for part in finding["parts"])).verdict == "approved"
 
 
+def test_a_repeated_check_after_other_set_up_is_not_called_lost(repo):
+    test = "def ready():\n    assert add(1, 1)\ndef test_it():\n    ready()\n    os.chdir('{}')\n    ready()"
+    (finding,) = audit_edit(repo, test.format("shop"), test.format("depot")).findings()
+    assert finding["message"].endswith("is set up differently.")
+
+
 def test_an_edited_condition_is_not_called_new(repo):
     test = "if describe('{}')['{}']:\n    assert add(1, 1) == 2"
     (finding,) = audit_edit(repo, test.format("x" * 80, "tags"), test.format("x" * 80, "text")).findings()

@@ -62,7 +62,7 @@ def _wholly_disabled(index: CheckIndex, lost: Sequence[LocatedCheck], successors
 def _same_claim(index: CheckIndex, old: LocatedCheck, successors: Sequence[str]) -> tuple[Cause, LocatedCheck] | None:
     """The claim is still made, but under a new condition or after other set-up."""
     # Rows that differ only in their set-up share a claim, and one that carries another says nothing about this one.
-    candidates = [new for new in index.at_least(old, successors) if old.is_bare_call or not index.is_used(new)]
+    candidates = [new for new in index.at_least(old, successors) if old.is_bare_call or not index.is_taken(new)]
     if not candidates:
         return None
     new = min(candidates[:MAX_COMPARED], key=lambda each: setup_difference(old, each).size)
