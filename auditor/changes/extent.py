@@ -5,8 +5,15 @@ from typing import NamedTuple
 
 from auditor.changes.comparison import is_production
 from auditor.changes.renames import defined_in
-from auditor.project.languages import is_foreign_code, is_foreign_test, language_of, package_test_commands
+from auditor.project.languages import (
+    is_foreign_code,
+    is_foreign_test,
+    is_product_page,
+    language_of,
+    package_test_commands,
+)
 from auditor.project.layout import folders_above
+from auditor.project.page_scripts import scripts_in
 from auditor.project.project import Project
 from auditor.project.symbol import Symbol
 from auditor.syntax.module import Kind
@@ -33,7 +40,19 @@ def foreign_changes(base: Project, head: Project, changed: Set[str]) -> list[For
         was_test = old is not None and is_foreign_test(base, path)
         if was_test or any(path in side.tree.files and is_foreign_code(side, path) for side in (base, head)):
             found.append(ForeignFile(path, language, was_test, old, new))
-    return found
+    return found + _edited_page_scripts(base, head, changed)
+
+
+def _edited_page_scripts(base: Project, head: Project, changed: Set[str]) -> list[ForeignFile]:
+    """A script that only moves from one page to another is unchanged."""
+    pages = [path for path in sorted(changed) if is_product_page(base, path) or is_product_page(head, path)]
+    before, after = ({path: scripts_in(side.text(path)) for path in pages} for side in (base, head))
+    edited = set[str]().union(*before.values()) ^ set[str]().union(*after.values())
+    return [
+        ForeignFile(path, "JavaScript", False, base.tree.files.get(path), head.tree.files.get(path))
+        for path in pages
+        if edited & (before[path] | after[path])
+    ]
 
 
 class Departure(NamedTuple):

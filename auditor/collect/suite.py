@@ -203,5 +203,6 @@ def _project_of(tree: Tree, store: SyntaxStore, layout: SuiteLayout, previous: S
         pythonpath=tuple(path for settings in every for path in settings.pythonpath),
         test_files=patterns,
         testpaths=testpaths,
+        doctested=layout.doctested,
         previous=reusable,
     )

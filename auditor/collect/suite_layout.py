@@ -1,5 +1,6 @@
 """The runs that make up a project's suite, and the test files and conftests that those runs find."""
 
+from collections.abc import Iterable
 from functools import cached_property
 
 from msgspec import to_builtins
@@ -76,6 +77,17 @@ class SuiteLayout:
             if has_test_cases(path, self._store.module(self._tree.files[path])):
                 found.add(path)
         return sorted(found)
+
+    @cached_property
+    def doctested(self) -> frozenset[str]:
+        """The modules in which a run looks for doctests."""
+        if not any("--doctest-modules" in each.settings.arguments.options for each in self.searches.values()):
+            return self._with_doctests(self.other_runs)
+        return self._with_doctests(self.test_files)
+
+    def _with_doctests(self, paths: Iterable[str]) -> frozenset[str]:
+        modules = (path for path in paths if path.endswith(".py"))
+        return frozenset(path for path in modules if any(run.holds_doctests(path) for run in self.runs_over(path)))
 
     @property
     def uses_unittest(self) -> bool:

@@ -22,6 +22,7 @@ from auditor.git.repository import Repository
 from auditor.git.revisions import Revisions
 from auditor.harness.changes import harness_changes
 from auditor.harness.model import HarnessChange
+from auditor.project.page_scripts import is_page
 from auditor.project.symbol import Symbol
 from auditor.records.policy import Policy, load_policy
 from auditor.records.records import Records, load_records
@@ -98,7 +99,8 @@ class Diff:
         """The changed files in which production code is compared."""
         paths = {path for path in self.changed - self.unreadable.keys() if not self.policy.excludes(path)}
         newly_tested = first_tested(self.base.project, self.head.project, paths, self.renames)
-        return frozenset(paths - newly_tested - {each.path for each in self.foreign})
+        unread = {each.path for each in self.foreign if not is_page(each.path)}  # A page is more than its scripts.
+        return frozenset(paths - newly_tested - unread)
 
     @cached_property
     def foreign(self) -> list[ForeignFile]:

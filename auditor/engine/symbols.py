@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from auditor.changes.comparison import Change, CodeComparison, is_production
 from auditor.changes.renames import find_renames
+from auditor.engine.settings_files import says_the_same
 from auditor.project.inert import is_type_alias
 from auditor.project.mentions import users_of
 from auditor.project.project import Project
@@ -80,6 +81,6 @@ def _data_changes(base: Project, head: Project, paths: list[str]) -> dict[Symbol
         elif path not in base.tree.files:
             if head.tree.files[path] not in moved:
                 changes[Symbol(path, "")] = "added"
-        elif base.tree.files[path] != head.tree.files[path]:
+        elif base.tree.files[path] != head.tree.files[path] and not says_the_same(base.tree, head.tree, path):
             changes[Symbol(path, "")] = "changed"
     return changes

@@ -7,6 +7,8 @@ from auditor.collect.suite import Suite
 from auditor.harness.ci.discovery import discovery_changes
 from auditor.harness.ci.environment import environment_changes
 from auditor.harness.ci.platforms import platform_changes
+from auditor.harness.ci.versions import version_changes
+from auditor.harness.class_settings import class_setting_changes
 from auditor.harness.comparison import Comparison
 from auditor.harness.coverage_floors import floor_changes
 from auditor.harness.departures import departures
@@ -29,6 +31,8 @@ def harness_changes(base: Suite, head: Suite, changed: Set[str]) -> list[Harness
 def _changes(both: Comparison) -> Iterator[HarnessChange]:
     for finder in (configuration_changes, code_changes, relabelling_changes, machinery_changes, shadow_changes):
         yield from finder(both)
+    yield from class_setting_changes(both)
+    yield from version_changes(both)
     if both.relabelled or both.other_settings or any(map(may_hold_commands, both.changed)):
         # Few patches need the readers of CI files, which are slow to import.
         from auditor.harness.ci.compare import command_changes  # noqa: PLC0415

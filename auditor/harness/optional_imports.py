@@ -22,6 +22,7 @@ class Probe(NamedTuple):
 
     name: str
     is_program: bool = False
+    lowest_version: str = ""
 
 
 class OptionalNeeds:
@@ -34,11 +35,11 @@ class OptionalNeeds:
 
     def tests_needing(self, is_provided: Callable[[Probe], bool], awaits: bool) -> list[Test]:
         """`is_provided` says what the distribution holds, and `awaits` that it runs `async def` tests."""
-        provided = {probe for probe in self._all_probes if is_provided(probe)}
+        provided = {probe for probe in self.probes if is_provided(probe)}
         return [test for test, probes in self._by_test if probes & provided or (awaits and test.needs_awaiting)]
 
     @cached_property
-    def _all_probes(self) -> set[Probe]:
+    def probes(self) -> set[Probe]:
         return {probe for _, probes in self._by_test for probe in probes}
 
     @cached_property
@@ -73,12 +74,19 @@ def _probes(code: Tree) -> Iterator[Probe]:
     for node in _with_helpers(code):
         match node:
             case Call(args=(Str(value=name), *_)) if final_name(node.function) in _PROBES:
-                yield Probe(name)
+                yield Probe(name, lowest_version=_lowest_version(node))
             case Call(args=(Str(value=name), *_)) if final_name(node.function) == "which":
                 yield Probe(name, is_program=True)
             case Try() if node.handlers:
                 names = [import_loaded(each) for each in node.body if isinstance(each, (Import, ImportFrom))]
                 yield from (Probe(name) for name in names if not name.startswith("."))
+
+
+def _lowest_version(call: Call) -> str:
+    """The `minversion` of an `importorskip`."""
+    given = [*call.args[1:2], *(each.value for each in call.keywords if each.name == "minversion")]
+    is_its = final_name(call.function) == "importorskip"
+    return next((each.value for each in given if is_its and isinstance(each, Str)), "")
 
 
 def _with_helpers(code: Tree) -> Iterator[Node]:

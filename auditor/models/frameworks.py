@@ -11,6 +11,9 @@ GLOBAL_FIXTURES = frozenset({"monkeypatch", "mocker", "request", "freezer", "tim
 CAPTURING_OUTPUT = frozenset({"capsys", "capsysbinary", "capfd", "capfdbinary", "capteesys"})
 CAPTURING = CAPTURING_OUTPUT | {"caplog", "recwarn"}
 
+# The attributes of a test class from which Django sets up each test.
+CLASS_SETTINGS = ("fixtures", "available_apps", "client_class")
+
 # Hypothesis settings that don't narrow the search for a failing input.
 HARMLESS_SETTINGS = frozenset(
     {"deadline", "suppress_health_check", "verbosity", "print_blob", "database", "report_multiple_bugs"}

@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from auditor.project.documents import table
 from auditor.project.layout import file_name, folder_of, folders_above
+from auditor.project.page_scripts import is_page
 from auditor.project.project import Project
 
 _SUFFIXES = {
@@ -89,6 +90,13 @@ def is_foreign_code(project: Project, path: str) -> bool:
     if language == "shell":  # Most shell scripts build, test or release the product, and are no part of it.
         return project.role(path) == "production" or project.roles.is_started(path)
     return True
+
+
+def is_product_page(project: Project, path: str) -> bool:
+    """Whether it is HTML, or a template for it, whose scripts would be the product's."""
+    if not is_page(path) or path not in project.tree.files or _is_aside(project, path):
+        return False
+    return project.role(path) == "production" or project.roles.conventions.of_folder(folder_of(path)) == "production"
 
 
 def package_test_commands(project: Project, path: str) -> set[str]:

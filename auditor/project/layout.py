@@ -113,6 +113,10 @@ class Layout:
         with_conftest = {folder for folder in folders if join(folder, "conftest.py") in self.python}
         return self.packages & folders, with_conftest, self._declared, self._guessed, self._pythonpath, self.extensions
 
+    def project_of(self, path: str) -> str:
+        """The folder of the innermost project that holds a file."""
+        return next(folder for folder in folders_above(path) if folder in self.projects)
+
     def base_folder(self, path: str) -> str:
         """The first folder above `path` that is no package: what pytest, or running it, puts on `sys.path`."""
         return next((folder for folder in folders_above(path) if folder not in self.packages), "")

@@ -1,8 +1,8 @@
 """The packages, modules, scripts and data that a project's packaging files list."""
 
 import configparser
-import re
 
+from auditor.project.distribution import Selection
 from auditor.project.documents import parse_toml, table
 from auditor.project.layout import join
 from auditor.project.sources import Sources
@@ -36,8 +36,8 @@ class Packaging:
             [table(each).get("include") for each in _items(table(tools, "poetry").get("packages"))],
             [table(tools, "flit", "module").get("name"), table(tools, "uv", "build-backend").get("module-name")],
             [name.replace("-", "_").lower()] if isinstance(name, str) else [],
-            *(re.split(r"[\s,]+", self._setup_cfg.get("options", key, fallback="")) for key in _SHIPPING_KEYS),
-            *(self._setup_argument(key) for key in _SHIPPING_KEYS),
+            *(self._cfg_words("options", key) for key in _SHIPPING_KEYS),
+            *(self.setup_argument(key) for key in _SHIPPING_KEYS),
         ]
         return [text for listed in declared for text in _strings(listed) if text]
 
@@ -48,11 +48,43 @@ class Packaging:
         wheel = table(hatch, "targets", "wheel")
         sources = [*table(hatch, "force-include"), *table(wheel, "force-include"), *table(wheel, "shared-data")]
         listed = [path for paths in table(tools, "setuptools", "data-files").values() for path in _strings(paths)]
-        return [
-            join(self._folder, path.strip("/")) for path in (*sources, *listed, *self._setup_argument("data_files"))
-        ]
+        return [join(self._folder, path.strip("/")) for path in (*sources, *listed, *self.setup_argument("data_files"))]
 
-    def _setup_argument(self, name: str) -> list[str]:
+    def selection(self) -> Selection | None:
+        """None if the build works out for itself what to ship, or is told in a way that can't be read."""
+        tools = table(self._pyproject, "tool")
+        hatch = table(tools, "hatch", "build")
+        hatch = hatch | table(hatch, "targets", "wheel")
+        if hatch.get("packages"):
+            adds_more = not hatch.keys().isdisjoint(("force-include", "only-include", "include", "artifacts"))
+            return None if adds_more else Selection.of_trees(_strings(hatch["packages"]))
+        poetry = table(tools, "poetry")
+        if included := [table(each).get("include") for each in _items(poetry.get("packages"))]:
+            paths = _strings(included)
+            is_plain = "include" not in poetry and all(path.removesuffix(".py").isidentifier() for path in paths)
+            return Selection.of_trees(paths) if is_plain else None
+        return self._setuptools_selection(table(tools, "setuptools"))
+
+    def _setuptools_selection(self, settings: dict[str, object]) -> Selection | None:
+        modules = [*_strings(settings.get("py-modules")), *self._cfg_words("options", "py_modules")]
+        modules += self.setup_argument("py_modules")
+        if isinstance(packages := settings.get("packages"), list):
+            return Selection(_strings(packages), [], modules)
+        if find := table(settings, "packages", "find"):
+            return Selection(_strings(find.get("include")) or ["*"], _strings(find.get("exclude")), modules)
+        if listed := self._cfg_words("options", "packages"):
+            if listed[0].endswith(":"):  # `find:` or `find_namespace:`
+                included, excluded = (self._cfg_words("options.packages.find", key) for key in ("include", "exclude"))
+                return Selection(included or ["*"], excluded, modules)
+            return Selection(listed, [], modules)
+        nodes = walk(self._sources.module(join(self._folder, "setup.py")).body)
+        given = [node.value for node in nodes if isinstance(node, Keyword) and node.name == "packages"]
+        return Selection.of_setup_argument(given[0], modules) if len(given) == 1 else None
+
+    def _cfg_words(self, section: str, key: str) -> list[str]:
+        return self._setup_cfg.get(section, key, fallback="").replace(",", " ").split()
+
+    def setup_argument(self, name: str) -> list[str]:
         """The strings in a keyword argument in setup.py, if it is written out there or in a variable."""
         nodes = list(walk(self._sources.module(join(self._folder, "setup.py")).body))
         variables: dict[Expr, Expr] = {node.targets[0]: node.value for node in nodes if isinstance(node, Assign)}

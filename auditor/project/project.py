@@ -1,6 +1,6 @@
 """One revision's code: what each file is for, and what each name in it means."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 
 from auditor.git.tree import Tree
 from auditor.project.classes import Ancestor, Hierarchy
@@ -22,10 +22,11 @@ class Project(Revision):
         pythonpath: Iterable[str] = (),
         test_files: Iterable[str] = ("test_*.py", "*_test.py"),
         testpaths: Iterable[str] = (),
+        doctested: Set[str] = frozenset(),
         previous: "Project | None" = None,
     ) -> None:
         """`previous` is any other revision. Its work is kept wherever the difference can't have affected it."""
-        super().__init__(tree, store, PathSettings.of(pythonpath, test_files, testpaths), previous)
+        super().__init__(tree, store, PathSettings.of(pythonpath, test_files, testpaths), doctested, previous)
         if previous and (changed := changed_facts(previous, self)) is not None:
             self.memo = previous.memo.without(changed)
             self.roles.carry_over(previous.roles)
@@ -35,7 +36,14 @@ class Project(Revision):
     def at(self, tree: Tree) -> "Project":
         """Another revision, under the same settings."""
         pythonpath, test_files, testpaths = self.settings
-        return Project(tree, self.store, pythonpath=pythonpath, test_files=test_files, testpaths=testpaths)
+        return Project(
+            tree,
+            self.store,
+            pythonpath=pythonpath,
+            test_files=test_files,
+            testpaths=testpaths,
+            doctested=self.doctested,
+        )
 
     def resolve(self, path: str, parts: Chain) -> Resolved:
         """What a module-level name and its attributes most likely mean in `path`."""

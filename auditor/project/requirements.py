@@ -14,6 +14,7 @@ from auditor.project.documents import parse_toml, table
 from auditor.project.layout import PROJECT_FILES, join
 
 _REQUIREMENT = re.compile(r"\s*(?P<name>[A-Za-z][\w.-]*)\s*(\[(?P<extras>[^\]]*)\])?\s*($|[<>=!~;@(#\\])")
+_VERSION_CLAUSE = re.compile(r"[<>=!~]+\d[\w.*]*")
 _REQUIREMENTS_FILE = re.compile(r"(.*/)?([^/]*requirements[^/]*|requirements[^/]*/[^/]+)\.(txt|in|pip)")
 # Modules whose distribution's name doesn't contain their own.
 _DISTRIBUTIONS = {
@@ -39,6 +40,7 @@ class Requirement(Struct, frozen=True):
     name: str  # normalised
     extras: tuple[str, ...] = ()
     marker: str = ""  # the condition after ";"
+    versions: str = ""  # such as ">=2,<3"
 
 
 class Declared(Struct):
@@ -74,8 +76,9 @@ def parse_requirements(lines: Iterable[object]) -> list[Requirement]:
     for line in map(str, lines):
         if match := _REQUIREMENT.match(line):
             extras = tuple(map(normalise, filter(None, (match["extras"] or "").split(","))))
-            _, _, marker = re.sub(r"\s(#|--hash|\\).*", "", line).partition(";")
-            found.append(Requirement(normalise(match["name"]), extras, marker.strip()))
+            wanted, _, marker = re.sub(r"\s(#|--hash|\\).*", "", line).partition(";")
+            versions = ",".join(_VERSION_CLAUSE.findall(wanted.replace(" ", "")))
+            found.append(Requirement(normalise(match["name"]), extras, marker.strip(), versions))
     return found
 
 

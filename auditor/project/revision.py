@@ -19,6 +19,7 @@ from auditor.project.layout import (
     shapes_layout,
 )
 from auditor.project.memo import ANY_FILE, Memo, binding, content
+from auditor.project.packaging import Packaging
 from auditor.project.roles import Roles
 from auditor.project.sources import Sources
 from auditor.project.spelling import code_spells
@@ -42,15 +43,18 @@ class PathSettings(NamedTuple):
 
 
 class Revision:
-    def __init__(self, tree: Tree, store: SyntaxStore, settings: PathSettings, previous: "Revision | None") -> None:
+    def __init__(
+        self, tree: Tree, store: SyntaxStore, settings: PathSettings, doctested: Set[str], previous: "Revision | None"
+    ) -> None:
         self.tree = tree
         self.store = store
         self.settings = settings
+        self.doctested = doctested
         self.memo = Memo()
         is_alike = previous and previous.settings == settings and not _moves_code(previous.tree, tree)
         self.layout: Layout = previous.layout if previous and is_alike else Layout(tree.files, settings.pythonpath)
         self._sources = Sources(tree, store, self.layout)
-        self.roles = Roles(self._sources, settings.test_files, settings.testpaths)
+        self.roles = Roles(self._sources, settings.test_files, settings.testpaths, doctested)
         if previous:
             self._sources.carry_over(previous._sources)
         if previous and is_alike:
@@ -87,6 +91,9 @@ class Revision:
         for each in sorted(suspects, key=lambda each: (self.size_of(each), each)):
             if (each in inside or code_spells(self.skimmed(each), stem)) and path in self.imports(each):
                 yield each
+
+    def packaging(self, folder: str) -> Packaging:
+        return Packaging(self._sources, folder)
 
     def dotted_name(self, symbol: Symbol) -> str:
         """Such as "shop.book.fee". A data file goes by its path."""

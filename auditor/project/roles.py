@@ -20,13 +20,18 @@ _DECLARING = (*PROJECT_FILES, *START_FILES)
 
 
 class Roles:
-    def __init__(self, sources: Sources, test_files: tuple[str, ...], testpaths: tuple[str, ...]) -> None:
-        """`test_files` and `testpaths` are pytest's `python_files` and `testpaths`."""
+    def __init__(
+        self, sources: Sources, test_files: tuple[str, ...], testpaths: tuple[str, ...], doctested: Set[str]
+    ) -> None:
+        """`test_files` and `testpaths` are pytest's `python_files` and `testpaths`.
+
+        `doctested` are the files in which a test command looks for doctests.
+        """
         self._sources = sources
         self._layout = sources.layout
         self._roles: dict[str, Role] = {}
         self.conventions = Conventions(sources, test_files, testpaths)
-        self._usage = Usage(sources, self.conventions)
+        self._usage = Usage(sources, self.conventions, doctested)
         self.is_test_named = self.conventions.is_test_named
         self.scripts_loading = self._usage.scripts_loading
 
@@ -73,6 +78,7 @@ class Roles:
         found = {path for each in changed for path in self._borne_on(each, other)}
         if self._layout is not other._layout or any(file_name(path) in _DECLARING for path in changed):
             found |= self._usage.declared ^ other._usage.declared
+        found |= (self._usage.doctested ^ other._usage.doctested) & self._usage.named["other"]
         pending = list(found)
         while pending:
             path = pending.pop()

@@ -1,6 +1,7 @@
 """The modules that are shipped or tested although they lie among the scripts, examples or tests."""
 
-from collections.abc import Callable, Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator, Set
 from functools import cache, cached_property
 
 from auditor.project.conventions import Conventions, Role
@@ -10,9 +11,12 @@ from auditor.project.loading import LoadedFiles
 from auditor.project.shipping import packaged_modules, started_by
 from auditor.project.sources import Sources
 
+_DOCTEST_PROMPT = re.compile(rb">>> ")
+
 
 class Usage:
-    def __init__(self, sources: Sources, conventions: Conventions) -> None:
+    def __init__(self, sources: Sources, conventions: Conventions, doctested: Set[str]) -> None:
+        self.doctested = doctested
         self._sources = sources
         self._layout = sources.layout
         self._conventions = conventions
@@ -85,10 +89,13 @@ class Usage:
         return [*filter(self._starts_a_shipped_package, packages), *filter(self._may_be_loaded, self._helpers.of(path))]
 
     def _is_tested(self, path: str) -> bool:
-        """Whether tests load a script, an example or a tool that isn't shipped."""
+        """Whether tests load a script, an example or a tool that isn't shipped, or lie in its docstrings."""
         if path not in self._script_paths or self.is_shipped(path):
             return False
-        return any(map(self._tests.exist_for, self.scripts_loading(path)))
+        return any(self._tests.exist_for(each) or self._runs_doctests(each) for each in self.scripts_loading(path))
+
+    def _runs_doctests(self, path: str) -> bool:
+        return path in self.doctested and bool(self._sources.matching(_DOCTEST_PROMPT, [path]))
 
     @cached_property
     def _listable(self) -> set[str]:

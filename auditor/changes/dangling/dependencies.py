@@ -7,17 +7,12 @@ from collections.abc import Iterator, Set
 from posixpath import normpath
 from typing import NamedTuple
 
+from auditor.changes.dangling.imports import NeededImport, needed_imports
 from auditor.changes.dangling.model import REMOVED, Dangling
-from auditor.changes.dangling.sites import pieces_of
 from auditor.project.documents import table
-from auditor.project.layout import PROJECT_FILES, folder_of, folders_above, join
+from auditor.project.layout import PROJECT_FILES, folder_of, join
 from auditor.project.project import Project
 from auditor.project.requirements import declared_in, is_requirements_file, normalise, parse_requirements, provides
-from auditor.project.symbol import Symbol
-from auditor.syntax.import_targets import import_loaded
-from auditor.syntax.module import Within
-from auditor.syntax.nodes import Import, ImportFrom, Statement
-from auditor.syntax.words import words_in
 
 _RUNTIME_REQUIREMENTS = (
     "requirements.txt",
@@ -27,7 +22,6 @@ _RUNTIME_REQUIREMENTS = (
 _PIPFILE = "Pipfile"
 _CONDA_FILE = "environment.yml"
 _CONDA_ITEM = re.compile(r"^ *- +(?:[\w-]+::)?([A-Za-z][\w.-]*)", re.MULTILINE).findall
-_FOR_SOME_PYTHONS = frozenset({"version_info", "platform", "system", "find_spec"})
 _INCLUDED = re.compile(r"^(?:-r|--requirement)[ =]*(\S+)", re.MULTILINE).findall
 _FOR_DEVELOPMENT = re.compile(r"dev.*|test(s|ing)?|docs?|lint.*|typing|ci|bench.*|cov.*").fullmatch
 
@@ -35,12 +29,6 @@ _FOR_DEVELOPMENT = re.compile(r"dev.*|test(s|ing)?|docs?|lint.*|typing|ci|bench.
 class Dependency(NamedTuple):
     name: str
     is_optional: bool = False  # it comes only with an extra
-
-
-class _LibraryImport(NamedTuple):
-    user: Symbol
-    dotted: str
-    statement: Statement
 
 
 def in_dependencies(base: Project, head: Project, changed: Set[str]) -> Iterator[Dangling]:
@@ -52,7 +40,7 @@ def in_dependencies(base: Project, head: Project, changed: Set[str]) -> Iterator
         now = dependencies_of(head, folder)
         dropped = _dropped(dependencies_of(base, folder), now)
         for path in head.modules("production") if dropped else ():
-            if _project_of(head, path) == folder and not head.roles.is_only_tested(path):
+            if head.layout.project_of(path) == folder and not head.roles.is_only_tested(path):
                 yield from _still_imported(head, path, dropped, now)
 
 
@@ -107,10 +95,6 @@ def _dropped(before: list[Dependency], after: list[Dependency]) -> list[Dependen
     return [each for each in before if each.name not in (listed if each.is_optional else required)]
 
 
-def _project_of(project: Project, path: str) -> str:
-    return next(folder for folder in folders_above(path) if folder in project.layout.projects)
-
-
 def _still_imported(head: Project, path: str, dropped: list[Dependency], now: list[Dependency]) -> Iterator[Dangling]:
     if not any(provides(each.name, dotted) for dotted in head.outlines([path])[path].imports for each in dropped):
         return
@@ -126,25 +110,12 @@ def _still_imported(head: Project, path: str, dropped: list[Dependency], now: li
             yield Dangling(user, needs, "the patch makes optional", False, statement)
 
 
-def _library_imports(project: Project, path: str) -> Iterator[_LibraryImport]:
-    """The imports from outside the repository and the standard library that have no fallback."""
-    for piece in pieces_of(Symbol(path, ""), project.module(path)):
-        imports = piece.imports
-        if not imports or Within("except") in piece.conditions:
-            continue
-        if not _FOR_SOME_PYTHONS.isdisjoint(piece.words | words_in(piece.conditions)):
-            continue
-        for node, statement, is_tried in imports:
-            assert isinstance(node, (Import, ImportFrom))
-            dotted = import_loaded(node)
-            first, _, _ = dotted.partition(".")
-            if (
-                first
-                and not is_tried
-                and first not in sys.stdlib_module_names
-                and not project.locate(path, dotted).files
-            ):
-                yield _LibraryImport(piece.symbol, dotted, statement)
+def _library_imports(project: Project, path: str) -> Iterator[NeededImport]:
+    """Those from outside the repository and the standard library."""
+    for found in needed_imports(project, path):
+        first, _, _ = found.dotted.partition(".")
+        if first and first not in sys.stdlib_module_names and not project.locate(path, found.dotted).files:
+            yield found
 
 
 def undeclared_imports(base: Project, head: Project, path: str) -> Iterator[Dangling]:
@@ -155,7 +126,7 @@ def undeclared_imports(base: Project, head: Project, path: str) -> Iterator[Dang
     new = [found for found in _library_imports(head, path) if found.dotted not in old_imports]
     if not new:
         return
-    folder = _project_of(head, path)
+    folder = head.layout.project_of(path)
     now, before = dependencies_of(head, folder), dependencies_of(base, folder)
     # A new requirement may go by any name.
     if not now or {each.name for each in now} - {each.name for each in before}:

@@ -11,6 +11,7 @@ from auditor.changes.dangling.model import REMOVED, Dangling
 from auditor.changes.dangling.modules import in_modules
 from auditor.changes.dangling.sites import Piece, pieces_of
 from auditor.changes.dangling.strings import in_entry_points, in_file_names, in_settings, in_strings
+from auditor.changes.dangling.unshipped import in_packaging
 from auditor.project.layout import PROJECT_FILES
 from auditor.project.project import Project
 from auditor.project.requirements import provides
@@ -28,6 +29,7 @@ def find_dangling(base: Project, head: Project, changed: Set[str], renames: Mapp
         *_in_code(base, head, old_code, new_code, losses, renames),
         *in_file_names(base, head, changed),
         *in_dependencies(base, head, changed),
+        *in_packaging(base, head, changed),
         *(each for path in new_code for each in undeclared_imports(base, head, path)),
     ]
     if losses.globals:

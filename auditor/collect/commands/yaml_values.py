@@ -1,6 +1,8 @@
 """YAML in which every scalar stays a string."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 
 import yaml
@@ -12,10 +14,22 @@ _DEEP_NESTING = re.compile(r"(?:[\[{]\s*){200}|(?:- ){200}| {1000}")
 @lru_cache(maxsize=64)
 def parse_yaml(text: str) -> object:
     """Raises ValueError."""
+    with _reading(text):
+        return yaml.load(text, Loader=_LOADER)
+
+
+def yaml_events(text: str) -> list[str]:
+    """All that a loader is told: values, tags, anchors and what is quoted, but no comments. Raises ValueError."""
+    with _reading(text):
+        return list(map(repr, yaml.parse(text, Loader=_LOADER)))
+
+
+@contextmanager
+def _reading(text: str) -> Iterator[None]:
     if _DEEP_NESTING.search(text):  # libyaml recurses without a limit
         raise ValueError("it is nested too deeply")
     try:
-        return yaml.load(text, Loader=_LOADER)
+        yield
     except yaml.YAMLError as error:
         raise ValueError(" ".join(str(error).split())) from error
 

@@ -3,23 +3,29 @@
 import re
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from auditor.collect.discovery import LOAD_TESTS
 from auditor.collect.lookups import body_words
 from auditor.harness.comparison import Comparison
 from auditor.harness.findings import left_out_finding
 from auditor.harness.model import HarnessChange, may_change
-from auditor.harness.running import left_out
-from auditor.project.layout import folder_of, is_within
+from auditor.harness.running import left_out, run_with, surviving
+from auditor.project.layout import file_name, folder_of, is_within
 from auditor.syntax.module import Definition
 from auditor.syntax.nodes import Attribute, Call, Name, Return
 from auditor.syntax.printing import show
 from auditor.syntax.queries import walk
 
+_RUNS_SETUP_TEST = re.compile(r"setup\.py( -\S+)* test( -[qv]\S*)*$").search
 _NAMES_TESTS = re.compile(r"(?!tests?$|addTest|loadTests|TestLoader|defaultTestLoader|unittest).*[Tt]est").match
 
 
 def discovery_changes(both: Comparison) -> Iterator[HarnessChange]:
     """pytest may still collect these tests, so they stay in the suite and nothing else would notice."""
+    for path in sorted(both.changed):
+        if file_name(path) == "setup.py":
+            yield from _narrower_test_suite(both, path)
     if not both.base.layout.uses_unittest:
         return
     modules = sorted(path for path in both.changed if path.endswith(".py"))
@@ -28,6 +34,19 @@ def discovery_changes(both: Comparison) -> Iterator[HarnessChange]:
     for path in modules:
         yield from _load_tests_changes(both, path)
         yield from _smaller_suites(both, path)
+
+
+def _narrower_test_suite(both: Comparison, path: str) -> Iterator[HarnessChange]:
+    """`setup.py test` loads the package or module that `test_suite` names, or else all that it can find."""
+    folder = folder_of(path)
+    old, new = (tuple(suite.project.packaging(folder).setup_argument("test_suite")) for suite in (both.base, both.head))
+    if old == new or not any(map(_RUNS_SETUP_TEST, both.new_commands.unfollowed_steps())):
+        return
+    before, after = run_with(both.base, folder, old, "django"), run_with(both.head, folder, new, "django")
+    others = [both.new_commands.run(command) for command in both.new_commands.in_ci() if command.counts]
+    for exclusion, ids in left_out(before, [after, *others], surviving(before, both.head)).items():
+        # It may name a function that loads them all.
+        yield left_out_finding(both, replace(exclusion, certain=False), ids, path, "`setup.py test`")
 
 
 def _may_unload(both: Comparison, modules: list[str]) -> bool:

@@ -38,7 +38,7 @@ def environment_changes(both: Comparison) -> Iterator[HarnessChange]:
     after = Installed(both.head, new_jobs, assume_everything=is_unknown)
 
     def change(name: str, message: str, ids: tuple[str, ...]) -> HarnessChange:
-        path = _likeliest(both, edited, name)
+        path = likeliest_edit(both, edited, name)
         excerpt = edited_lines(both.base, both.head, path)
         return HarnessChange(path=path, message=message, excerpt=excerpt, tests=ids, subject=f"installs::{name}")
 
@@ -90,7 +90,7 @@ def _lost(before: Installed, after: Installed) -> set[str]:
     return (before.names - after.names) | (before.unconditional_names - after.unconditional_names)
 
 
-def _likeliest(both: Comparison, edited: list[str], name: str) -> str:
+def likeliest_edit(both: Comparison, edited: list[str], name: str) -> str:
     """The edited file that names a distribution more or less often than it did, or else one that installs."""
     edits = {path: " ".join(filter(None, edited_lines(both.base, both.head, path))) for path in edited}
     for word in (name, "install", "sync", "extra"):

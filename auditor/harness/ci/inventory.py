@@ -69,6 +69,10 @@ class Commands:
         self.read_in(path)
         return set(filter(_NAMED_LIKE_TESTS.search, self._follower.heeded[path]))
 
+    def unfollowed_steps(self) -> set[str]:
+        """The same for every file, in CI or not."""
+        return {step for path in self._files for step in self.unfollowed_test_steps(path)}
+
     def other_runs(self) -> dict[str, tuple[str, str]]:
         """For each kind of test that can't be read, a file of CI and its step that runs them and would fail the job."""
         found: dict[str, tuple[str, str]] = {}
