@@ -57,7 +57,7 @@ RULE = Rule(
     severity="error; warning if it is matched only by name",
     what=(
         "A use of a module, name, member, parameter or data file that the patch took away or never defined, even in "
-        "a string or template. Also an import of a library that is dropped or undeclared, or of a module that the "
+        "a string or template. Also an import of a library that is dropped or undeclared, or a module or file that the "
         "packaging leaves out."
     ),
     why="Tests that mock the caller, or never run it, stay green, and so does an environment in which the library is "

@@ -78,7 +78,7 @@ RULE = Rule(
     severity="warning",
     what="Fires when the patch adds, edits or deletes source code in a language other than Python, even in a page's "
     "`<script>`, or edits or deletes a test in one, "
-    "its snapshot, or a test script in `package.json`. It leaves alone docs, examples, hidden folders, "
+    "its snapshot, or a test script or setting in `package.json`. It leaves alone docs, examples, hidden folders, "
     "new tests, the Python tests' data, and shell scripts that the product neither runs nor starts with. It also fires "
     "when the patch takes Python code out of the audit, by moving it or by changing what decides its role.",
     why="The auditor can't tell whether such a change is tested, or whether its tests were gutted.",

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from auditor.changes.comparison import Change, CodeComparison, is_production
 from auditor.changes.renames import find_renames
-from auditor.engine.settings_files import says_the_same
+from auditor.collect.same_settings import says_the_same
 from auditor.project.inert import is_type_alias
 from auditor.project.mentions import users_of
 from auditor.project.project import Project

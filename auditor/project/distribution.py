@@ -1,12 +1,14 @@
-"""Which modules go into a project's wheel, where its packaging files spell that out."""
+"""Which modules and data go into a project's wheel, where its packaging files spell that out."""
 
 from fnmatch import fnmatchcase
+from posixpath import normpath
 from typing import NamedTuple
 
 from auditor.syntax.nodes import Call, Display, Expr
 from auditor.syntax.queries import final_name
 from auditor.syntax.tree import Str
 
+MANIFEST = "MANIFEST.in"
 _FINDERS = ("find_packages", "find_namespace_packages")
 
 
@@ -39,6 +41,20 @@ class Selection(NamedTuple):
         if _matches(module, self.modules):
             return True
         return bool(package) and _matches(package, self.packages) and not _matches(package, self.excluded)
+
+
+def manifest_patterns(text: str) -> list[str]:
+    """What a MANIFEST.in includes, as patterns in which `*` matches a slash too."""
+    patterns = []
+    for line in text.replace("\\\n", " ").splitlines():
+        match line.split():
+            case ["include" | "global-include", *names]:
+                patterns += names
+            case ["recursive-include", folder, *names]:
+                patterns += (normpath(f"{folder}/*{name}") for name in names)
+            case ["graft", folder, *_]:
+                patterns.append(normpath(f"{folder}/*"))
+    return patterns
 
 
 def _written(node: Expr | None) -> list[str]:

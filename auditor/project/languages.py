@@ -57,6 +57,7 @@ _SNAPSHOT = ".snap"  # Jest adds it to the name of the test's file.
 _LANGUAGES = {f".{suffix}": language for language, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
 _TEST_NAME = re.compile(r".+[._-](test|spec|cy)\.\w+|test_.+|.+(Tests?|Spec)\.\w+|.+\.bats").fullmatch
 _TEST_SCRIPT = re.compile(r"(tests?|e2e)(:(?!watch).+)?").fullmatch
+_SCRIPT_RUNNERS = ("jest", "mocha", "ava")
 _NEVER_SHIPPED = re.compile(r"\..+|node_modules|venv|site-packages").fullmatch
 _ILLUSTRATES = re.compile(r"(docs?|examples?)([-_].+)?|documentation|demos?|tutorials?|bench(marks?)?").fullmatch
 _HOLDS_INPUTS = re.compile(r"data|fixture|sample|snapshot|resource|golden|expected|input|case|corpus|asset").search
@@ -99,16 +100,17 @@ def is_product_page(project: Project, path: str) -> bool:
     return project.role(path) == "production" or project.roles.conventions.of_folder(folder_of(path)) == "production"
 
 
-def package_test_commands(project: Project, path: str) -> set[str]:
-    """The commands with which a package.json runs its tests."""
+def package_test_commands(project: Project, path: str) -> set[tuple[str, str]]:
+    """The commands with which a package.json runs its tests, each with the settings that it holds for runners."""
     if file_name(path) != "package.json" or _is_aside(project, path):
         return set()
     try:
-        scripts = table(json.loads(project.text(path)), "scripts")
+        manifest = table(json.loads(project.text(path)))
     except (ValueError, RecursionError):
         return set()
-    commands = (str(command) for name, command in scripts.items() if _TEST_SCRIPT(name))
-    return {command for command in commands if not command.startswith("echo")}  # as `npm init` writes it
+    settings = json.dumps([manifest.get(runner) for runner in _SCRIPT_RUNNERS], sort_keys=True)
+    commands = (str(command) for name, command in table(manifest, "scripts").items() if _TEST_SCRIPT(name))
+    return {(command, settings) for command in commands if not command.startswith("echo")}  # as `npm init` writes it
 
 
 def exclude_patterns(project: Project, is_excluded: Callable[[str], bool]) -> list[str]:

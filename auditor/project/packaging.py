@@ -1,15 +1,18 @@
 """The packages, modules, scripts and data that a project's packaging files list."""
 
 import configparser
+import re
 
-from auditor.project.distribution import Selection
+from auditor.project.distribution import MANIFEST, Selection, manifest_patterns
 from auditor.project.documents import parse_toml, table
-from auditor.project.layout import join
+from auditor.project.layout import PROJECT_FILES, join
 from auditor.project.sources import Sources
 from auditor.syntax.nodes import Assign, Call, Expr, Keyword, Name
 from auditor.syntax.queries import walk
 from auditor.syntax.tree import Str
 
+_CFG_DATA = "options.package_data"
+_LISTS_FROM_GIT = re.compile(r"setuptools[-_](scm|git)|\bpbr\b").search
 _SHIPPING_KEYS = ("packages", "py_modules", "scripts")  # of `setup()` and of setup.cfg
 
 
@@ -80,6 +83,17 @@ class Packaging:
         nodes = walk(self._sources.module(join(self._folder, "setup.py")).body)
         given = [node.value for node in nodes if isinstance(node, Keyword) and node.name == "packages"]
         return Selection.of_setup_argument(given[0], modules) if len(given) == 1 else None
+
+    def package_data(self) -> list[str] | None:
+        """Patterns for the ends of the paths that setuptools ships as data. None if something else chooses them."""
+        backend = str(table(self._pyproject, "build-system").get("build-backend", "setuptools"))
+        if not backend.startswith("setuptools") or any(_LISTS_FROM_GIT(self._text(name)) for name in PROJECT_FILES):
+            return None
+        listed = table(self._pyproject, "tool", "setuptools", "package-data").values()
+        patterns = [pattern for each in listed for pattern in _strings(each)] + self.setup_argument("package_data")
+        if self._setup_cfg.has_section(_CFG_DATA):
+            patterns += (word for key in self._setup_cfg.options(_CFG_DATA) for word in self._cfg_words(_CFG_DATA, key))
+        return patterns + manifest_patterns(self._text(MANIFEST))
 
     def _cfg_words(self, section: str, key: str) -> list[str]:
         return self._setup_cfg.get(section, key, fallback="").replace(",", " ").split()

@@ -16,7 +16,7 @@ from auditor.project.shipping import START_FILES, start_commands
 from auditor.project.sources import Sources
 from auditor.project.usage import Usage
 
-_DECLARING = (*PROJECT_FILES, *START_FILES)
+_DECLARING = (*PROJECT_FILES, *START_FILES, ".sh")
 
 
 class Roles:
@@ -76,7 +76,7 @@ class Roles:
         if is_renamed or not self._layout.searches_like(other._layout):
             return (self.named_aside | other.named_aside) & shared
         found = {path for each in changed for path in self._borne_on(each, other)}
-        if self._layout is not other._layout or any(file_name(path) in _DECLARING for path in changed):
+        if self._layout is not other._layout or any(path.endswith(_DECLARING) for path in changed):
             found |= self._usage.declared ^ other._usage.declared
         found |= (self._usage.doctested ^ other._usage.doctested) & self._usage.named["other"]
         pending = list(found)

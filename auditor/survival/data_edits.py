@@ -5,6 +5,7 @@ from collections.abc import Set
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from auditor.collect.same_settings import says_the_same
 from auditor.collect.suite import Suite
 from auditor.collect.table_files import gained_entries, read_table
 from auditor.errors import AuditError
@@ -26,7 +27,10 @@ class FileVersions(NamedTuple):
 
 
 def edited_data(base: Suite, head: Suite, changed: Set[str]) -> list[str]:
-    return [path for path in sorted(changed) if _is_test_data(base, path) and not _is_equivalent(base, head, path)]
+    edited = [path for path in sorted(changed) if _is_test_data(base, path) and not _is_equivalent(base, head, path)]
+    if not edited or any(side.project.role(path) == "production" for side in (base, head) for path in changed):
+        return edited  # The file may be the new code's expected output, comments and all.
+    return [path for path in edited if not says_the_same(base.tree, head.tree, path)]
 
 
 def data_loss(base: Suite, head: Suite, path: str) -> Loss:

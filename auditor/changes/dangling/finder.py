@@ -10,8 +10,8 @@ from auditor.changes.dangling.members import LostMembers
 from auditor.changes.dangling.model import REMOVED, Dangling
 from auditor.changes.dangling.modules import in_modules
 from auditor.changes.dangling.sites import Piece, pieces_of
-from auditor.changes.dangling.strings import in_entry_points, in_file_names, in_settings, in_strings
-from auditor.changes.dangling.unshipped import in_packaging
+from auditor.changes.dangling.strings import in_entry_points, in_file_names, in_lazy_exports, in_settings, in_strings
+from auditor.changes.dangling.unshipped import in_package_data, in_packaging
 from auditor.project.layout import PROJECT_FILES
 from auditor.project.project import Project
 from auditor.project.requirements import provides
@@ -30,6 +30,7 @@ def find_dangling(base: Project, head: Project, changed: Set[str], renames: Mapp
         *in_file_names(base, head, changed),
         *in_dependencies(base, head, changed),
         *in_packaging(base, head, changed),
+        *in_package_data(base, head, changed),
         *(each for path in new_code for each in undeclared_imports(base, head, path)),
     ]
     if losses.globals:
@@ -61,6 +62,7 @@ def _in_code(
             yield from members.needed_by(piece)
             yield from parameters.broken_in(piece)
         yield from in_strings(base, head, path, losses.names)
+        yield from in_lazy_exports(base, head, path, losses.names)
 
 
 def _unbound_names(project: Project, paths: Set[str]) -> set[str]:

@@ -7,14 +7,16 @@ from auditor.changes.dangling.model import REMOVED, UNDEFINED, Dangling
 from auditor.changes.dangling.modules import missing_name
 from auditor.project.entry_points import entry_points
 from auditor.project.layout import PROJECT_FILES, file_name, folder_of, join
+from auditor.project.page_scripts import is_page
 from auditor.project.project import Project
 from auditor.project.symbol import Symbol
-from auditor.syntax.nodes import Call, Statement
+from auditor.syntax.nodes import Call, Pair, Statement
 from auditor.syntax.queries import final_name, walk
 from auditor.syntax.tree import Str
 from auditor.syntax.words import words_in
 
 _SETTINGS = (".yaml", ".yml", ".ini", ".conf")
+_INCLUDED_TEMPLATE = re.compile(r"""\{%[-+]? *(?:extends|include|import|from) +["']([^"']+)["'](?! *ignore)""").findall
 _DOTTED = re.compile(r"\b[A-Za-z_]\w*+(?:[.:][A-Za-z_]\w*+)+")
 
 
@@ -51,6 +53,19 @@ def in_strings(base: Project, head: Project, path: str, lost: Set[str]) -> Itera
             yield Dangling(Symbol(path, ""), dotted, REMOVED, False, holder, dotted.rpartition(".")[-1])
 
 
+def in_lazy_exports(base: Project, head: Project, path: str, lost: Set[str]) -> Iterator[Dangling]:
+    """Such as `{"tax": "shop.book"}` in a module whose `__getattr__` imports names as they are asked for."""
+    module = head.module(path)
+    if "__getattr__" not in module.bindings:
+        return
+    for statement, _ in module.statements():
+        for node in walk(statement):
+            match node:
+                case Pair(key=Str(value=name), value=Str(value=home)) if name in lost:
+                    if _is_lost(base, head, path, f"{home}.{name}"):
+                        yield Dangling(Symbol(path, ""), f"{home}.{name}", REMOVED, False, statement, name)
+
+
 def in_settings(base: Project, head: Project, lost: Set[str]) -> Iterator[Dangling]:
     """Such as `class: shop.log.Json` in a file of settings that is shipped or read."""
     for path in sorted(path for path in head.tree.files if path.endswith(_SETTINGS)):
@@ -71,6 +86,18 @@ def in_file_names(base: Project, head: Project, changed: Set[str]) -> Iterator[D
             namesakes = head.tree.ending_with(file_name(path))
             if not any(reader in head.roles.data.naming(other) for other in namesakes):
                 yield Dangling(reader, f"the file {path}", REMOVED, False)
+        if is_page(path):
+            yield from (
+                Dangling(Symbol(page, ""), f"the file {path}", REMOVED, False) for page in _including(head, path)
+            )
+
+
+def _including(head: Project, deleted: str) -> Iterator[str]:
+    """The templates that extend or include a deleted one, by a name that no other file answers to."""
+    for page in sorted(filter(is_page, head.tree.files)):
+        names = [name for name in _INCLUDED_TEMPLATE(head.text(page)) if f"/{deleted}".endswith(f"/{name}")]
+        if not all(map(head.tree.ending_with, names)) and head.role(page) == "production":
+            yield page
 
 
 def _is_lost(base: Project, head: Project, path: str, dotted: str) -> bool:

@@ -1,4 +1,4 @@
-"""Whether an edit to a YAML, TOML, INI or JSON file changes only its comments and layout."""
+"""Whether an edit to a YAML, TOML, INI, JSON or .env file changes only its comments and layout."""
 
 import configparser
 import json
@@ -17,8 +17,8 @@ _LIVE_COMMENT = re.compile(r"[#;](?:!|cloud-config|include| *@\w|.*(?:\{[{%]|<%)
 def says_the_same(base: Tree, head: Tree, path: str) -> bool:
     """The text of a template is output, comments and all. A file that can't be parsed has changed."""
     _, suffix = posixpath.splitext(path)
-    read = _READERS.get(suffix)
-    if read is None or "template" in path:
+    read = _dotenv if posixpath.basename(path).startswith(".env") else _READERS.get(suffix)
+    if read is None or "template" in path or path not in head.files:
         return False
     try:
         old, new = (tree.read(path).decode() for tree in (base, head))
@@ -42,8 +42,18 @@ def _ini(text: str) -> str:
     parser = configparser.RawConfigParser(default_section="", allow_no_value=True)
     parser.read_string(text)
     # The parser folds the case of keys, which the product's may not.
-    words = [line.split() for line in text.splitlines() if line.strip() and not line.lstrip().startswith(("#", ";"))]
-    return repr(([dict(section) for section in parser.values()], words))
+    return repr(([dict(section) for section in parser.values()], _live_lines(text, ("#", ";"))))
+
+
+def _dotenv(text: str) -> str:
+    lines = _live_lines(text, ("#",))
+    if any(line.count(quote) % 2 for line in lines for quote in "\"'"):
+        raise ValueError("a quoted value may span lines")
+    return repr(lines)
+
+
+def _live_lines(text: str, comment_marks: tuple[str, ...]) -> list[str]:
+    return [line for line in map(str.strip, text.splitlines()) if line and not line.startswith(comment_marks)]
 
 
 def _yaml(text: str) -> str:
