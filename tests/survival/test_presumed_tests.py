@@ -73,10 +73,10 @@ def test_without_a_hook_a_misnamed_class_is_no_test(repo):
         ({"tests/add.case": None}, True),
         ({"tests/add.case": None, "tests/add.cases": "2 2 4"}, True),
         ({"tests/add.case": None, "tests/sums.case": "2 2 4"}, False),
-        ({"tests/more.case": "1 1 2", "tests/notes.log": "new"}, False),
+        ({"tests/more.case": "1 1 2", "tests/README.md": "new"}, False),
     ],
 )
 def test_a_file_that_a_hook_collects(repo, edit, is_reported):
-    files = {"tests/conftest.py": FILE_HOOK, "tests/add.case": "2 2 4", "tests/notes.log": "old"}
+    files = {"tests/conftest.py": FILE_HOOK, "tests/add.case": "2 2 4", "tests/README.md": "old"}
     outcome = audit_edit(repo, files, edit)
     assert complaints(outcome) == ({("expectation-rewritten", "warning")} if is_reported else set())

@@ -17,6 +17,7 @@ from auditor.project.project import Project
 from auditor.project.requirements import provides
 from auditor.project.spelling import code_spells
 from auditor.project.symbol import Symbol
+from auditor.syntax.module import Module
 
 
 def find_dangling(base: Project, head: Project, changed: Set[str], renames: Mapping[Symbol, Symbol]) -> list[Dangling]:
@@ -79,8 +80,15 @@ def _is_new(head: Project, found: Dangling, known: Set[str]) -> bool:
 
 def _mentioning(project: Project, names: Set[str]) -> Iterator[str]:
     for path in sorted(project.files_spelling(names)):
-        if any(code_spells(project.skimmed(path), name) for name in names) and project.role(path) == "production":
+        if _uses_or_overrides(project.skimmed(path), names) and project.role(path) == "production":
             yield path
+
+
+def _uses_or_overrides(module: Module, names: Set[str]) -> bool:
+    if any(code_spells(module, name) for name in names):
+        return True
+    classes = (each for each in module.ordered if each.kind == "class" and any(map(each.may_spell, names)))
+    return any(cls.members and not names.isdisjoint(cls.members.bindings) for cls in classes)
 
 
 def _suspects(base: Project, head: Project, path: str, names: Set[str]) -> list[Piece]:
