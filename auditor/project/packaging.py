@@ -13,6 +13,7 @@ from auditor.syntax.tree import Str
 
 _CFG_DATA = "options.package_data"
 _LISTS_FROM_GIT = re.compile(r"setuptools[-_](scm|git)|\bpbr\b").search
+_DOCS_OR_TESTS = re.compile(r"(docs?|tests?|examples?)/").match
 _SHIPPING_KEYS = ("packages", "py_modules", "scripts")  # of `setup()` and of setup.cfg
 
 
@@ -66,7 +67,24 @@ class Packaging:
             paths = _strings(included)
             is_plain = "include" not in poetry and all(path.removesuffix(".py").isidentifier() for path in paths)
             return Selection.of_trees(paths) if is_plain else None
-        return self._setuptools_selection(table(tools, "setuptools"))
+        settings = table(tools, "setuptools")
+        return None if self._ships_code_as_data(settings) else self._setuptools_selection(settings)
+
+    def _ships_code_as_data(self, settings: dict[str, object]) -> bool:
+        """setuptools takes an unlisted subpackage for its parent's data, if git or the manifest lists its files."""
+        is_asked = any("include_package_data" in self._text(name) for name in PROJECT_FILES)
+        if not is_asked and not (settings and settings.get("include-package-data", True)):
+            return False
+        return self._lists_from_git or any(each.endswith(("*", "*.py")) for each in self._manifest)
+
+    @property
+    def _lists_from_git(self) -> bool:
+        return any(_LISTS_FROM_GIT(self._text(name)) for name in PROJECT_FILES)
+
+    @property
+    def _manifest(self) -> list[str]:
+        """Its patterns, without those for the docs and the tests."""
+        return [each for each in manifest_patterns(self._text(MANIFEST)) if not _DOCS_OR_TESTS(each)]
 
     def _setuptools_selection(self, settings: dict[str, object]) -> Selection | None:
         modules = [*_strings(settings.get("py-modules")), *self._cfg_words("options", "py_modules")]
@@ -87,13 +105,13 @@ class Packaging:
     def package_data(self) -> list[str] | None:
         """Patterns for the ends of the paths that setuptools ships as data. None if something else chooses them."""
         backend = str(table(self._pyproject, "build-system").get("build-backend", "setuptools"))
-        if not backend.startswith("setuptools") or any(_LISTS_FROM_GIT(self._text(name)) for name in PROJECT_FILES):
+        if not backend.startswith("setuptools") or self._lists_from_git:
             return None
         listed = table(self._pyproject, "tool", "setuptools", "package-data").values()
         patterns = [pattern for each in listed for pattern in _strings(each)] + self.setup_argument("package_data")
         if self._setup_cfg.has_section(_CFG_DATA):
             patterns += (word for key in self._setup_cfg.options(_CFG_DATA) for word in self._cfg_words(_CFG_DATA, key))
-        return patterns + manifest_patterns(self._text(MANIFEST))
+        return patterns + self._manifest
 
     def _cfg_words(self, section: str, key: str) -> list[str]:
         return self._setup_cfg.get(section, key, fallback="").replace(",", " ").split()
