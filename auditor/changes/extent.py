@@ -15,6 +15,7 @@ from auditor.project.languages import (
 from auditor.project.layout import folders_above
 from auditor.project.page_scripts import scripts_in
 from auditor.project.project import Project
+from auditor.project.role_changes import doubtful_modules
 from auditor.project.symbol import Symbol
 from auditor.syntax.module import Kind
 
@@ -63,7 +64,7 @@ class Departure(NamedTuple):
 
 
 def departures(base: Project, head: Project, changed: Set[str], is_excluded: Callable[[str], bool]) -> list[Departure]:
-    staying = sorted(head.roles.doubtful(base.roles, changed))
+    staying = sorted(doubtful_modules(base, head, changed))
     found = [
         Departure(path, path)
         for path in staying
@@ -106,4 +107,6 @@ def first_tested(base: Project, head: Project, changed: Set[str], renames: Mappi
     modules = changed & head.layout.python
     fresh = {path for path in modules if head.roles.is_only_tested(path) and not is_production(base, path)}
     fresh -= {new.path for new in renames.values()}
-    return {path for path in fresh if not any(is_production(base, each) for each in head.roles.scripts_loading(path))}
+    return {
+        path for path in fresh if not any(is_production(base, each) for each in head.roles.usage.scripts_loading(path))
+    }

@@ -6,6 +6,7 @@ from auditor.project.bindings import are_same, extends_path
 from auditor.project.layout import file_name, folders_above
 from auditor.project.memo import ANY_FILE, FILE_LIST, DependencyKey, anywhere, binding, content
 from auditor.project.revision import Revision
+from auditor.project.role_changes import doubtful_modules
 from auditor.project.symbol import Symbol
 from auditor.syntax.module import Definition, Scope
 from auditor.syntax.nodes import Assign, ClassDef, ExprStatement, Subscript
@@ -37,7 +38,7 @@ def changed_facts(old: Revision, new: Revision) -> set[DependencyKey] | None:
 
 
 def _changes_a_role(old: Revision, new: Revision, changed: frozenset[str]) -> bool:
-    return any(old.role(path) != new.role(path) for path in new.roles.doubtful(old.roles, changed))
+    return any(old.role(path) != new.role(path) for path in doubtful_modules(old, new, changed))
 
 
 def _importable_names(old: Revision, new: Revision, path: str) -> Iterator[str]:

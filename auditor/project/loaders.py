@@ -42,7 +42,7 @@ class Loaders:
         """Code spells each name on the way down to a module, from one of its own folders or from an import root."""
         sources = self._sources
         found = sources.spelling([module_stem(path)], self._among)
-        naming = sources.matching(re.compile(rb"/%s\.py" % re.escape(module_stem(path)).encode()), found)
+        naming = sources.matching(_as_script(module_stem(path)), found)
         inner = path
         for folder in folders_above(path):
             name = module_stem(inner)
@@ -84,6 +84,11 @@ class Loaders:
     @cached_property
     def _conftests(self) -> set[str]:
         return {path for path in self._among if file_name(path) == "conftest.py"}
+
+
+def _as_script(stem: str) -> re.Pattern[bytes]:
+    name = re.escape(stem).encode()
+    return re.compile(rb"%s(?:(?<=/%s)|/__init__)\.py" % (name, name))
 
 
 def _outside_prose(word: str) -> re.Pattern[bytes]:
