@@ -25,6 +25,7 @@ from auditor.inference.values import (
     join,
     symbol_of,
 )
+from auditor.inference.wrappers import wrapped
 from auditor.project.symbol import Symbol
 from auditor.symbolic.terms import External, Ref
 from auditor.syntax.nodes import Block, FunctionDef, Keyword, Parameter
@@ -78,6 +79,9 @@ def _call_function(machine: Machine, symbol: Symbol, arguments: Arguments) -> Va
         machine.record.loose.add(symbol)
         return machine.unfollowed(arguments)
     machine.record.used.add(symbol)
+    if (result := _call_through_wrappers(machine, symbol, arguments)) is not None:
+        return result
+    machine.record.loose.update(machine.program.decorators_near_change(symbol))
     frame = Frame(symbol, receiver=next(iter(arguments.positional), UNKNOWN))
     frame.yielded = Items("list", []) if function.is_generator else None
     _bind(machine, function.node, arguments, frame)
@@ -88,6 +92,17 @@ def _call_function(machine: Machine, symbol: Symbol, arguments: Arguments) -> Va
     with machine.uncertainly():
         _follow(machine, function.body, frame)
     return machine.unfollowed(arguments)
+
+
+def _call_through_wrappers(machine: Machine, symbol: Symbol, arguments: Arguments) -> Value | None:
+    """None unless the call can be followed all the way to the function itself."""
+    function = wrapped(machine, symbol)
+    if function is None:
+        return None
+    function.inner.is_followed = False
+    function.inner.frame.receiver = next(iter(arguments.positional), UNKNOWN)
+    result = _call_closure(machine, function.outer, arguments)
+    return result if function.inner.is_followed else None
 
 
 def _call_closure(machine: Machine, closure: Closure, arguments: Arguments) -> Value:

@@ -9,8 +9,10 @@ from auditor.inference.literals import as_term, as_terms, from_term
 from auditor.inference.machine import Machine
 from auditor.inference.values import (
     PLAIN,
+    UNKNOWN,
     Arguments,
     BuiltinMethod,
+    Callback,
     Double,
     Foreign,
     Instance,
@@ -119,6 +121,8 @@ def _on_objects(machine: Machine, name: str, arguments: Arguments) -> Value | No
             return machine.passed_on(Ref(*cls))
         case ("typing.cast", [_, value]) | ("asyncio.run", [value]):
             return value
+        case "functools.wraps", [_]:
+            return Callback(lambda positional: next(iter(positional), UNKNOWN))
         case "bool", [value]:
             return operators.boolean(operators.truth(machine, value))
         case "str" | "repr", [Instance() as value]:

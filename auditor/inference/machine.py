@@ -14,10 +14,12 @@ from auditor.inference.values import (
     Closure,
     Frame,
     Instance,
+    Key,
     Method,
     Mutable,
     Unknown,
     Value,
+    Wrapped,
     derived_from,
     forget,
     join,
@@ -59,6 +61,8 @@ class Machine(ABC):
         self.stack: list[Symbol] = []
         self.variables: dict[Symbol, Value] = {}  # of modules and classes, once read or set
         self.patches: dict[Symbol | str, Value] = {}  # a string names something in a library
+        self.entries: dict[Symbol, dict[Key, Value]] = {}  # patched into a module's table that is yet to be read
+        self.wrapped: dict[Symbol, Wrapped | None] = {}
         self.mocked: set[Symbol] = set()  # patched, and not put back before a later step
         self.instances: list[Instance] = []
         self.closures: list[Closure] = []

@@ -21,6 +21,7 @@ from auditor.inference.values import (
     join,
     symbol_of,
 )
+from auditor.inference.wrappers import wrapped
 from auditor.project.symbol import Resolved, Symbol, is_dunder
 from auditor.reach.protocols import finds_code
 from auditor.symbolic.terms import External, Ref
@@ -88,6 +89,8 @@ def _initial_value(machine: Machine, variable: Symbol) -> Value:
     is_empty = (isinstance(value, Items) and not value.members) or (isinstance(value, Table) and not value.entries)
     if is_empty or isinstance(value, Instance) or machine.program.is_altered(variable):
         forget(value)
+    if isinstance(value, Table) and value.entries is not None:
+        value.entries |= machine.entries.get(variable, {})
     return value
 
 
@@ -165,7 +168,7 @@ def bound(machine: Machine, member: Symbol, receiver: Value) -> Value:
         return Method(member, None)
     if function and function.is_property:
         return machine.call(Method(member, receiver), Arguments.of())
-    if function is None or function.is_wrapped:  # It may be a property of some kind.
+    if function is None or (function.is_wrapped and not wrapped(machine, member)):  # It may be a property of some kind.
         machine.record.loose.add(member)
         if function is None or any("propert" in name for name in decorators):
             return machine.unknown()

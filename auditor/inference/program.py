@@ -1,9 +1,10 @@
 """What dry runs need to know of one revision's code. Each answer is worked out once, for all of them."""
 
 from collections.abc import Set
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
+from auditor.inference.registries import gives_back_its_function, registrations
 from auditor.project.bindings import assigned
 from auditor.project.decorators import decorator_name, resolve_decorator
 from auditor.project.inert import external_name, has_fields
@@ -24,6 +25,7 @@ class Function(NamedTuple):
     body: Block
     decorators: frozenset[str]  # their last names
     is_wrapped: bool  # by a decorator that may call it in other ways
+    own_decorators: tuple[Expr, ...]  # empty unless each one that wraps it is a function of the project's
     is_generator: bool
 
     @property
@@ -45,6 +47,8 @@ class Program:
         self.function = cache(self._function)
         self.initial_value = cache(self._initial_value)
         self.is_altered = cache(self._is_altered)
+        self.decorators_near_change = cache(self._decorators_near_change)
+        self.registered = cache(partial(registrations, project))
         self.fields = cache(self._fields)
         self.library_bases = cache(self._library_bases)
 
@@ -71,13 +75,26 @@ class Program:
         if len(found) != 1 or not (node := found[0].function):
             return None
         names = frozenset(map(decorator_name, node.decorators))
-        is_wrapped = not all(self._is_transparent(symbol.path, each) for each in node.decorators)
-        return Function(node, body_of(node), names, is_wrapped, "yield" in words_in((node.body,)))
+        wrapping = tuple([each for each in node.decorators if not self._is_transparent(symbol.path, each)])
+        own = wrapping if all(self._is_own_function(symbol.path, each) for each in wrapping) else ()
+        return Function(node, body_of(node), names, bool(wrapping), own, "yield" in words_in((node.body,)))
+
+    def _decorators_near_change(self, symbol: Symbol) -> list[Symbol]:
+        """They ran when the function was defined, which dry runs don't follow."""
+        written = (each for definition in self.project.bindings(symbol) for each in definition.decorators)
+        decorators = (resolve_decorator(self.project, symbol.path, each).symbol for each in written)
+        return [each for each in decorators if each and each.qualname and self.is_near_change(each)]
+
+    def _is_own_function(self, path: str, decorator: Expr) -> bool:
+        resolved = resolve_decorator(self.project, path, decorator)
+        return resolved.symbol is not None and not resolved.rest and self.kind(resolved.symbol) == "function"
 
     def _is_transparent(self, path: str, decorator: Expr) -> bool:
         name = decorator_name(decorator)
         external = resolve_decorator(self.project, path, decorator).external or ""
-        return name in _PROPERTIES or (external.startswith(_TRANSPARENT) and "dispatch" not in name)
+        if name in _PROPERTIES or (external.startswith(_TRANSPARENT) and "dispatch" not in name):
+            return True
+        return gives_back_its_function(self.project, path, decorator)
 
     def _initial_value(self, variable: Symbol) -> Expr | None:
         """None unless it is bound once, always, and no function rebinds it."""

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 
 from auditor.inference import calls, names, operators
+from auditor.inference.dispatch import is_unread_table, variable_narrowed_to
 from auditor.inference.library import INSPECTORS
 from auditor.inference.literals import as_set, table_of
 from auditor.inference.machine import Machine
@@ -15,6 +16,8 @@ from auditor.inference.values import (
     Double,
     Instance,
     Items,
+    Key,
+    Table,
     Value,
     forget,
     symbol_of,
@@ -89,13 +92,16 @@ class TermValues:
                     [(self._value(each.key) if each.key else None, self._value(each.value)) for each in term.pairs]
                 )
             case terms.CompareTerm():
-                return operators.compare(machine, term.op, self.look_at(term.left), self.look_at(term.right))
+                left = self.look_at(term.left)
+                table = self._narrowed(term.right, left, is_read=False) if term.op in ("in", "not in") else None
+                return operators.compare(machine, term.op, left, table or self.look_at(term.right))
             case terms.BinaryTerm():
                 return operators.binary(machine, term.op, self._value(term.left), self._value(term.right))
             case terms.UnaryTerm():
                 return operators.unary(machine, term.op, self.look_at(term.operand))
             case terms.SubscriptTerm():
-                return operators.index(machine, self._value(term.value), self._value(term.index))
+                key = self._value(term.index)
+                return operators.index(machine, self._narrowed(term.value, key) or self._value(term.value), key)
             case terms.AwaitTerm() | terms.StarredTerm():
                 return self._value(term.value)
             case terms.PluginFixture():
@@ -121,6 +127,17 @@ class TermValues:
         for part in children(term):
             self._hand_over(part)
         return PLAIN if isinstance(term, terms.FStringTerm) else UNKNOWN
+
+    def _narrowed(self, table: Term, key: Value, is_read: bool = True) -> Table | None:
+        variable = self._unread_table(table)
+        return variable and variable_narrowed_to(self._machine, variable, key, is_read)
+
+    def _unread_table(self, term: Term) -> Symbol | None:
+        if not isinstance(term, terms.Ref) or not term.qualname:
+            return None
+        variable = self._renames.get(symbol_of(term), symbol_of(term))
+        exists = variable.path in self._machine.project.tree.files
+        return variable if exists and is_unread_table(self._machine, variable) else None
 
     def _test_code(self, summary: terms.FunctionSummary | terms.ClassSummary) -> Value:
         """A function or class of the test's. Code that is out of sight may call it, and so use all that it names."""
@@ -193,10 +210,17 @@ class TermValues:
             else:
                 names.set_attribute(machine, owner, target.name, value)
         elif isinstance(target, terms.SubscriptTerm):
-            operators.set_item(machine, self._value(target.value), self._value(target.index), value)
+            self._replace_entry(target.value, self._value(target.index), value)
         else:
             forget(self._value(target))
         return value
+
+    def _replace_entry(self, table: Term, key: Value, value: Value) -> None:
+        """Reading a module's table would reach all its entries, the replaced one too."""
+        if isinstance(key, Key) and (variable := self._unread_table(table)):
+            self._machine.entries.setdefault(variable, {})[key] = value
+        else:
+            operators.set_item(self._machine, self._value(table), key, value)
 
     def _respond(self, function: terms.FunctionSummary, arguments: list[Value]) -> Value:
         self._machine.budget -= 1

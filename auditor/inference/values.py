@@ -101,6 +101,13 @@ class Callback:
     respond: Callable[[list[Value]], Value]
 
 
+class Wrapped(NamedTuple):
+    """A function under the project's own decorators."""
+
+    outer: Closure  # what they made of it
+    inner: Closure  # as it was written
+
+
 class Arguments(NamedTuple):
     positional: list[Value]
     keywords: dict[str, Value]

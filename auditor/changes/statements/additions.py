@@ -5,7 +5,11 @@ from functools import cached_property
 
 from auditor.changes.statements.forms import Side
 from auditor.changes.statements.symbol_edit import SymbolEdit
+from auditor.changes.statements.units import Unit
 from auditor.project.symbol import Symbol, is_dunder
+from auditor.syntax.module import Scope
+from auditor.syntax.nodes import Assign, Attribute, Name
+from auditor.syntax.queries import walk
 from auditor.syntax.words import words_in
 
 _CONSTRUCTORS = ("__init__", "__new__", "__post_init__", "__attrs_post_init__", "__init_subclass__")
@@ -36,6 +40,16 @@ class Additions:
             return False
         return SymbolEdit(self._base, self._head, inherited, symbol).values_only
 
+    def sets_unread_attribute(self, method: Symbol, unit: Unit) -> bool:
+        """Whether a statement in an old class gives `self` a new attribute, which the patch does nothing else with."""
+        match unit.node:
+            case Assign(targets=(Attribute(value=Name(id="self"), name=name) as target,)):
+                base, head = self._base.project, self._head.project
+                if base.kind(method.parent) != "class" or head.external_bases(method.parent) or base.spelling([name]):
+                    return False
+                return not any(_reads(head.module(path), target) for path in head.spelling([name], "production"))
+        return False
+
     def _is_new_member(self, symbol: Symbol) -> bool:
         return not self._edits[symbol].old.headers and self._base.project.kind(symbol.parent) == "class"
 
@@ -48,3 +62,14 @@ class Additions:
             symbol: words_in(tuple(unit.node for unit in (*edit.alignment.arrived, *edit.alignment.left)))
             for symbol, edit in self._edits.items()
         }
+
+
+def _reads(module: Scope, attribute: Attribute) -> bool:
+    """Whether a module does anything with an attribute's name, other than assign to it in a method."""
+    for definition in module.definitions_spelling([attribute.name]):
+        if definition.members is None and attribute.name in words_in(definition.node):
+            stores = [part for part in walk(definition.body) if isinstance(part, Assign) and attribute in part.targets]
+            others = tuple(each for each in definition.body if each not in stores)
+            if not stores or attribute.name in words_in((*others, *(each.value for each in stores))):
+                return True
+    return any(attribute.name in words_in(statement) for statement, _ in module.other_statements())

@@ -60,7 +60,7 @@ class Alignment:
             lost = self._shared_facts(one) - other.position.facts
             if not all(is_part_of_any(fact, other.position.facts) for fact in lost):  # as when `a` becomes `a or b`
                 return True
-        return self._has_overtaken(unit)
+        return self.has_overtaken(unit)
 
     def beside(self, unit: Unit, others: Iterable[Unit]) -> list[Unit]:
         """Those that stand in the same stretch of changed code as `unit`, on either side."""
@@ -78,7 +78,7 @@ class Alignment:
         """A condition that only one side has is a changed statement itself, so it moves nothing else."""
         return frozenset([fact for fact in unit.position.facts if fact.subject in self._shared_subjects])
 
-    def _has_overtaken(self, unit: Unit) -> bool:
+    def has_overtaken(self, unit: Unit) -> bool:
         if unit not in self._gaps or unit.kind == "default":
             return False
         old_order, new_order = self._order

@@ -7,7 +7,7 @@ from auditor.changes.statements.equivalence import inlined
 from auditor.changes.statements.facts import subjects_of
 from auditor.changes.statements.forms import GlobalName, without_local_names
 from auditor.changes.statements.units import Unit
-from auditor.syntax.nodes import Assert, Attribute, BoolOp, ForClause, If, IfExp, Name, While
+from auditor.syntax.nodes import Assert, Attribute, BoolOp, ForClause, If, IfExp, While
 from auditor.syntax.queries import walk
 from auditor.syntax.tree import Node
 
@@ -47,7 +47,7 @@ class CodePool:
     """
 
     def __init__(
-        self, own: Iterable[Unit], foreign: Sequence[Fragments] = (), arguments: Sequence[Mapping[Name, Node]] = ()
+        self, own: Iterable[Unit], foreign: Sequence[Fragments] = (), arguments: Sequence[Mapping[Node, Node]] = ()
     ) -> None:
         self._arguments = arguments
         self._own = Fragments(own, foreign=False)

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from auditor.changes.statements.forms import GlobalName, Side
 from auditor.changes.statements.units import Unit
 from auditor.project.bindings import right_hand_side
+from auditor.project.symbol import Symbol
 from auditor.syntax.nodes import (
     Assign,
     Attribute,
@@ -55,10 +56,8 @@ def with_values(side: Side, form: Node) -> Node:
         return map_children(form, lambda part: with_values(side, part) if part is assigned else part)
     if isinstance(form, Call) and form.keywords:
         form = _by_position(side, form)
-    if isinstance(form, GlobalName) and form.symbol:
-        match [right_hand_side(each) for each in side.project.bindings(side.own_name(form.symbol))]:
-            case [value] if value and is_literal(value):
-                return value
+    if isinstance(form, GlobalName) and form.symbol and (value := _literal_of(side, form.symbol)):
+        return value
     return map_children(form, lambda part: with_values(side, part))
 
 
@@ -74,7 +73,7 @@ def _by_position(side: Side, call: Call) -> Call:
     return Call(call.function, tuple(args), tuple(named.values()))
 
 
-def temporaries(units: Iterable[Unit], kept_names: Iterable[str]) -> dict[Name, Node]:
+def temporaries(units: Iterable[Unit], kept_names: Iterable[str]) -> dict[Node, Node]:
     """The value of each local that is assigned once, and that the other side of the patch lacks."""
     values: dict[Name, list[Node]] = {}
     for unit in units:
@@ -82,12 +81,32 @@ def temporaries(units: Iterable[Unit], kept_names: Iterable[str]) -> dict[Name, 
             case Assign(targets=(Name() as name,), value=value) | AugAssign(target=Name() as name, value=value):
                 values.setdefault(name, []).append(value)
     kept = set(kept_names)
-    once = {name: found[0] for name, found in values.items() if len(found) == 1 and name.id not in kept}
+    once: dict[Node, Node] = {
+        name: found[0] for name, found in values.items() if len(found) == 1 and name.id not in kept
+    }
     return once if len(once) <= _MAX_TEMPORARIES else {}
 
 
-def inlined(form: Node, values: Mapping[Name, Node]) -> Node:
-    if isinstance(form, Name) and form in values:
+def class_constants(side: Side, method: Symbol, units: Iterable[Unit], other: Side) -> dict[Node, Node]:
+    """The value of each `self.LIMIT` that a method reads, if its class sets it to a literal on this side alone."""
+    found: dict[Node, Node] = {}
+    for part in walk(tuple(unit.form for unit in units)) if method.parent.qualname else ():
+        if isinstance(part, Attribute) and part.name.isupper() and part.value in (Name("self"), Name("cls")):
+            constant = method.parent.child(part.name)
+            if (value := _literal_of(side, constant)) and not other.project.kind(other.own_name(constant)):
+                found[part] = value
+    return found
+
+
+def _literal_of(side: Side, variable: Symbol) -> Node | None:
+    match [right_hand_side(each) for each in side.project.bindings(side.own_name(variable))]:
+        case [value] if value and is_literal(value):
+            return value
+    return None
+
+
+def inlined(form: Node, values: Mapping[Node, Node]) -> Node:
+    if isinstance(form, (Name, Attribute)) and form in values:
         return inlined(values[form], {name: value for name, value in values.items() if name != form})
     return map_children(form, lambda part: inlined(part, values)) if values else form
 

@@ -17,7 +17,7 @@ from auditor.changes.statements.removals import Removals
 from auditor.changes.statements.restatements import Restatements
 from auditor.changes.statements.symbol_edit import SymbolEdit
 from auditor.changes.statements.units import Unit
-from auditor.changes.statements.value_edits import alters_an_entry
+from auditor.changes.statements.value_edits import altered_in_moving, alters_an_entry
 from auditor.project.project import Project
 from auditor.project.symbol import Symbol
 from auditor.syntax.nodes import Assign, ExprStatement, For, Name, Raise, While
@@ -69,6 +69,7 @@ class _Lister:
         loosened = Loosening(alignment, moves.in_helpers(symbol, alignment.arrived))
         values_only = edit.values_only or self._additions.overrides_only_values(symbol)
         replaced = moves.replaced_units(symbol)
+        altered = altered_in_moving(edit.new, replaced, moves.all_arrived) if not edit.old.headers else []
         for unit in alignment.new:
             origin = alignment.origins.get(unit)
             is_loosened = unit in loosened
@@ -89,13 +90,14 @@ class _Lister:
                 name=unit.name,
                 base_path=edit.old.symbol.path if origin else None,
                 base_line=origin.lines.first if origin else None,
-                values_only=values_only or alters_an_entry(unit.form, replaced),
+                values_only=values_only or unit in altered or alters_an_entry(unit.form, replaced),
                 node=unit.node,
                 conditions=unit.position.conditions,
                 new_paths=paths,
                 is_restatement=not paths and unit in restatements,
                 is_loosened=is_loosened,
                 discards_result=_discards_result(unit, alignment),
+                is_unread=not origin and self._additions.sets_unread_attribute(symbol, unit),
             )
 
     def _headers(self, edit: SymbolEdit) -> Iterator[ChangedStatement]:
@@ -118,7 +120,7 @@ class _Lister:
         moved = self._moves.in_helpers(symbol)
         removed = [unit for unit in edit.alignment.removed if not moved.holds(unit.form)]
         arrived = self._moves.in_helpers(symbol, edit.alignment.arrived)
-        for unit in Removals(edit, removed, arrived).unreplaced() if removed else ():
+        for unit in Removals(edit, removed, arrived, self._moves.extracted(symbol)).unreplaced() if removed else ():
             yield ChangedStatement(
                 symbol=symbol,
                 change="deleted",

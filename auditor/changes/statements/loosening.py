@@ -4,9 +4,12 @@ from collections.abc import Sequence
 
 from auditor.changes.statements.alignment import Alignment
 from auditor.changes.statements.code_pool import CodePool
+from auditor.changes.statements.effects import changes_state, name_of
 from auditor.changes.statements.equivalence import is_literal, outline
+from auditor.changes.statements.facts import exclude_each_other
 from auditor.changes.statements.forms import GlobalName, catches_all, caught_by
 from auditor.changes.statements.units import FINALLY, Unit
+from auditor.changes.statements.yes_or_no import makes_answer_always_true
 from auditor.syntax.nodes import (
     Assign,
     Attribute,
@@ -24,6 +27,7 @@ from auditor.syntax.nodes import (
     IfExp,
     Name,
     Pair,
+    Raise,
     Return,
     Subscript,
     With,
@@ -32,6 +36,7 @@ from auditor.syntax.queries import walk
 from auditor.syntax.tree import NONE, Constant, Node, children
 
 _CONVERSIONS = frozenset("bool bytes dict float int iter keys list set str tuple".split())  # often needless
+_COPIES = frozenset({"dict", "list", "set", "tuple"})
 
 
 class Loosening:
@@ -41,17 +46,28 @@ class Loosening:
         self._alignment = alignment
         self._arrived = arrived
         self._added_kinds = {type(unit.form) for unit in alignment.added}
+        self._kept_raises = [(new, old) for new, old in alignment.origins.items() if isinstance(new.form, Raise)]
 
     def __contains__(self, unit: Unit) -> bool:
+        if makes_answer_always_true(unit, self._alignment.old):
+            return True
         origin = self._alignment.origins.get(unit)
         if origin is None:
             return False
+        if changes_state(unit.form) and self._has_passed_a_guard(unit, origin):
+            return True
         if FINALLY in origin.position.facts and FINALLY not in unit.position.facts:
             return With not in self._added_kinds
         before, after = origin.form, unit.form
         if isinstance(before, Handler) and isinstance(after, Handler):
             return self._catches_more(before, after)
+        if _is_no_longer_copied(before, after):
+            return not self._added_kinds
         return not all(map(self._is_replaced, _dropped(before, after) or ()))
+
+    def _has_passed_a_guard(self, unit: Unit, origin: Unit) -> bool:
+        """Whether it now runs ahead of a `raise` that used to keep it from running."""
+        return any(_guards(old, origin) and _follows(new, unit) for new, old in self._kept_raises)
 
     def _catches_more(self, before: Handler, after: Handler) -> bool:
         merged = [caught_by(unit.form) for unit in self._alignment.removed if isinstance(unit.form, Handler)]
@@ -62,7 +78,7 @@ class Loosening:
         has_new_branch = not self._added_kinds.isdisjoint((If, Handler))  # It may do the job of a call, as for `max`.
         match part:
             case Call():
-                return has_new_branch or self._arrived.names(_name(part.function))
+                return has_new_branch or self._arrived.names(name_of(part.function))
             case IfExp():
                 return has_new_branch or self._arrived.decides(part.test)
             case Return():
@@ -76,6 +92,24 @@ class Loosening:
             case If():
                 return self._arrived.decides(part.test) or self._arrived.holds(part.test)
         return self._arrived.holds(part)
+
+
+def _guards(check: Unit, unit: Unit) -> bool:
+    return check.lines.first < unit.lines.first and exclude_each_other(check.position.facts, unit.position.facts)
+
+
+def _follows(check: Unit, unit: Unit) -> bool:
+    return check.lines.first > unit.lines.first and not exclude_each_other(check.position.facts, unit.position.facts)
+
+
+def _is_no_longer_copied(before: Node, after: Node) -> bool:
+    """Whether an object now shares a container with its caller, where it used to take or give a copy."""
+    match before:
+        case Assign(targets=(Attribute(),), value=Call(function=function, args=(Name() as given,))):
+            return name_of(function) in _COPIES and after == Assign(before.targets, given)
+        case Return(value=Call(function=function, args=(Attribute(value=Name(id="self")) as state,))):
+            return name_of(function) in _COPIES and after == Return(state)
+    return False
 
 
 def _dropped(before: Node, after: Node) -> list[Node] | None:
@@ -94,10 +128,6 @@ def _dropped(before: Node, after: Node) -> list[Node] | None:
     return None if None in inside else [each for found in inside for each in found or ()]
 
 
-def _name(function: Node) -> str:
-    return function.name if isinstance(function, (GlobalName, Attribute)) else ""
-
-
 def _lost_conditions(before: Node, after: Node) -> Sequence[Expr]:
     if isinstance(before, BoolOp):
         kept = after.values if isinstance(after, BoolOp) and after.op == before.op else (after,)
@@ -114,7 +144,7 @@ def _is_cut_down(before: Node, after: Node) -> bool:
             return after in (choice.then, choice.otherwise)
         case Call() as call, _:  # as when `escape(text)` becomes `text`
             receiver = call.function.value if isinstance(call.function, Attribute) else None
-            return _name(call.function) not in _CONVERSIONS and after in (receiver, *call.args[:1])
+            return name_of(call.function) not in _CONVERSIONS and after in (receiver, *call.args[:1])
         case Subscript(value=table, index=key), Call(function=function, args=(first, _)):
             return (function, first) == (Attribute(table, "get"), key)  # A missing key now gives a default.
         case ExprStatement(value=Await(value=call)), _:

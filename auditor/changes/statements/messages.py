@@ -42,9 +42,10 @@ _PROSE_NAME = re.compile(
 ).fullmatch
 # Calls that only read their arguments, so that a log line may hold them.
 _READERS = frozenset(
-    "bind bool dumps format format_exc get get_logger getattr getLogger hasattr id int isEnabledFor isinstance "
-    "isoformat items join keys len list lower max min monotonic perf_counter pformat repr round sorted str "
-    "strip sum time total_seconds type upper values".split()
+    "abs all any basename bind bool count decode dict dumps encode endswith exists float format format_exc get "
+    "get_logger getattr getLogger hasattr hex id int isEnabledFor isinstance isoformat items join keys len list lower "
+    "lstrip max min monotonic now perf_counter pformat repr round rstrip sorted split splitlines startswith str "
+    "strftime strip sum time title total_seconds tuple type upper values vars".split()
 )
 
 

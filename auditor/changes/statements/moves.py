@@ -6,8 +6,9 @@ from auditor.changes.statements.code_pool import CodePool, Fragments
 from auditor.changes.statements.forms import GlobalName
 from auditor.changes.statements.symbol_edit import SymbolEdit
 from auditor.changes.statements.units import Unit
-from auditor.project.symbol import Symbol
-from auditor.syntax.nodes import Attribute, Call, Name
+from auditor.project.spelling import sites_spelling
+from auditor.project.symbol import Symbol, is_private
+from auditor.syntax.nodes import Attribute, Call, Name, Return
 from auditor.syntax.queries import walk
 from auditor.syntax.tree import Node
 
@@ -15,7 +16,10 @@ _MAX_HELPER_DEPTH = 3  # calls between a symbol and a helper that its code is ta
 
 
 class Moves:
-    """A symbol's helpers are the changed symbols that its new code uses. It is a source of each of them."""
+    """A symbol's helpers are the changed symbols that its new code uses. It is a source of each of them.
+
+    The only caller of a private function counts as one of that function's helpers.
+    """
 
     def __init__(self, edits: Mapping[Symbol, SymbolEdit], deleted: Iterable[Symbol]) -> None:
         self._edits = edits
@@ -32,10 +36,17 @@ class Moves:
         for symbol, helpers in self._helpers.items():
             for helper in helpers:
                 self._sources[helper].append(symbol)
+        self.all_arrived = CodePool((), list(self._arrived.values()))
         self.all_left = CodePool((), list(self._left.values()))
 
     def new_helpers(self, symbol: Symbol) -> set[str]:
         return {helper.name for helper in self._helpers[symbol] if not self._edits[helper].old.headers}
+
+    def extracted(self, symbol: Symbol) -> set[str]:
+        """The names of its new helpers that hold only what it has lost, word for word."""
+        left, new = self._left[symbol].forms, self.new_helpers(symbol)
+        helpers = (each for each in self._helpers[symbol] if each.name in new and self._arrived[each].forms)
+        return {each.name for each in helpers if all(map(_returns_a_local, self._arrived[each].forms - left))}
 
     def in_helpers(self, symbol: Symbol, own: Iterable[Unit] = ()) -> CodePool:
         """The code that arrived in a symbol's helpers, with some of its own."""
@@ -55,7 +66,7 @@ class Moves:
     def _moved_out(self, symbol: Symbol) -> list[Fragments]:
         return [*(self._left[source] for source in self._sources[symbol]), self._deleted]
 
-    def _arguments(self, helper: Symbol) -> Iterator[dict[Name, Node]]:
+    def _arguments(self, helper: Symbol) -> Iterator[dict[Node, Node]]:
         """For each new call of a helper, what its parameters stand for."""
         parameters = self._edits[helper].new.positional
         for source in self._sources[helper]:
@@ -71,4 +82,21 @@ class Moves:
             names = {name for user in users for name in self._arrived[user].names}
             users = {each for name in names for each in self._by_name.get(name, ())} - helpers - {symbol}
             helpers |= users
-        return sorted(helpers)
+        return sorted(helpers | self._only_caller(symbol))
+
+    def _only_caller(self, symbol: Symbol) -> set[Symbol]:
+        """Code can move up out of a private function unharmed, if just one other calls it."""
+        edit = self._edits[symbol]
+        if not (is_private(symbol.name) and edit.new.headers and edit.alignment.removed):
+            return set()
+        project = edit.new.side.project
+        users = {
+            Symbol(path, site.qualname)
+            for path in project.spelling([symbol.name], "production")
+            for site in sites_spelling(project.module(path), symbol.name)
+        } - {symbol}
+        return users & self._edits.keys() if len(users) == 1 else set()
+
+
+def _returns_a_local(form: Node) -> bool:
+    return isinstance(form, Return) and isinstance(form.value, Name)

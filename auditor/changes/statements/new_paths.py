@@ -15,10 +15,12 @@ from auditor.syntax.nodes import (
     BoolOp,
     Compare,
     DictDisplay,
+    For,
     ForClause,
     Handler,
     If,
     IfExp,
+    Match,
     Name,
     Raise,
     UnaryOp,
@@ -151,10 +153,18 @@ class NewPaths:
     def _new_filters(self, node: ForClause, form: ForClause) -> Iterator[Condition]:
         """A filter that is added to an old comprehension matters only where it drops an item."""
         for count in range(len(form.conditions)):
-            if self._old.holds(ForClause(form.target, form.iterable, form.conditions[:count])):
+            kept = ForClause(form.target, form.iterable, form.conditions[:count])
+            if self._old.holds(kept) or (not count and self._replaces_plain_loop(form)):
                 for written, formed in zip(node.conditions[count:], form.conditions[count:], strict=True):
                     if not self._restatements.was_decided(formed):
                         yield Condition(written, holds=False)
+
+    def _replaces_plain_loop(self, clause: ForClause) -> bool:
+        """Whether it takes the place of a loop that made no choices."""
+        left = tuple(unit.form for unit in self._alignment.left)
+        if any(isinstance(part, (If, IfExp, Handler, Match)) for part in walk(left)):
+            return False
+        return any(isinstance(form, For) and form.iterable == clause.iterable for form in left)
 
     def _is_old_computation(self, form: Node) -> bool:
         return not isinstance(form, (Name, Constant)) and self._old.holds(form)

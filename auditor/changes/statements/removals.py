@@ -1,8 +1,9 @@
 """Removed guards and effects with nothing in their place. Any other removal is judged by the code that replaces it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Set
 
 from auditor.changes.statements.code_pool import CodePool
+from auditor.changes.statements.effects import called_by, containers_set, effects_of, name_of, only_computes
 from auditor.changes.statements.forms import GlobalName
 from auditor.changes.statements.ordering import targets_of
 from auditor.changes.statements.symbol_edit import SymbolEdit
@@ -13,14 +14,12 @@ from auditor.syntax.nodes import (
     Assign,
     Attribute,
     AugAssign,
-    Await,
     BoolOp,
     Call,
     ClassDef,
     Compare,
     Comprehension,
     Continue,
-    Delete,
     ExprStatement,
     ForClause,
     Handler,
@@ -43,14 +42,18 @@ _MANAGED = frozenset({"close", "aclose", "acquire", "release", "cleanup", "shutd
 
 
 class Removals:
-    """For one symbol. `arrived` is the code that the patch adds to it, or to anything that it may have moved to."""
+    """For one symbol. `arrived` is the code that the patch adds to it, or to anything that it may have moved to.
 
-    def __init__(self, edit: SymbolEdit, removed: list[Unit], arrived: CodePool) -> None:
+    `extracted` names the new helpers that hold nothing but its old code. Calling one replaces nothing else.
+    """
+
+    def __init__(self, edit: SymbolEdit, removed: list[Unit], arrived: CodePool, extracted: Set[str]) -> None:
         self._edit = edit
         self._alignment = edit.alignment
         self._removed = removed
         self._arrived = arrived
-        self._added = self._alignment.added
+        self._extracted = extracted
+        self._added = [unit for unit in self._alignment.added if called_by(unit.form) not in extracted]
         self._edited = [unit for unit in self._alignment.origins if self._alignment.is_edited(unit)]
         self._old = CodePool(self._alignment.old)
 
@@ -117,11 +120,11 @@ class Removals:
 
     def _is_check_replaced(self, unit: Unit) -> bool:
         """Another `raise` or `assert`, or a call that may be one."""
-        if isinstance(unit.form, Raise) and (error := _subject(unit.form.exception)) and self._arrived.names(error):
+        if isinstance(unit.form, Raise) and (error := name_of(unit.form.exception)) and self._arrived.names(error):
             return True
         if isinstance(unit.form, Assert) and self._arrived.decides(unit.form.test):
             return True
-        if isinstance(unit.form, Raise) and _subject(unit.form.exception) == "KeyError" and self._has_new_lookup():
+        if isinstance(unit.form, Raise) and name_of(unit.form.exception) == "KeyError" and self._has_new_lookup():
             return True
         neighbours = self._alignment.beside(unit, self._added)
         return any(_may_check(other.form, unit) for other in neighbours)
@@ -131,23 +134,31 @@ class Removals:
         return any(isinstance(part, Subscript) and not self._old.holds(part) for part in parts)
 
     def _is_effect_replaced(self, unit: Unit) -> bool:
-        places = list(_effects(unit.form))
-        if all(self._is_private(place) or self._arrived.names(_subject(place)) for place in places):
+        places = list(effects_of(unit.form))
+        if all(self._is_private(place) or self._arrived.names(name_of(place)) for place in places):
             return True
         if all(self._is_stored_into(place) for place in places):
             return True
-        if all(_subject(place) in _MANAGED for place in places) and any(
+        if all(name_of(place) in _MANAGED for place in places) and any(
             isinstance(each.form, With) for each in self._added
         ):
             return True
-        return self._has_other_logic(unit)
+        return self._has_other_logic(unit) and not self._is_lost_call(unit)
+
+    def _is_lost_call(self, unit: Unit) -> bool:
+        """Whether it was a call for its effect, and the code in its place only works out values from other objects."""
+        if not isinstance(unit.form, ExprStatement):
+            return False
+        neighbours = self._alignment.beside(unit, (*self._added, *self._edited))
+        receivers = {place.value for place in effects_of(unit.form) if isinstance(place, Attribute)} - {Name("self")}
+        return all(only_computes(other) and receivers.isdisjoint(walk(other.form)) for other in neighbours)
 
     def _is_stored_into(self, place: Node) -> bool:
         """Whether an effect is on a container whose items the changed code has begun to assign."""
         if not isinstance(place, (Attribute, Subscript)):
             return False
         origins = [self._alignment.origins[unit] for unit in self._edited]
-        return place.value in _containers_set(self._alignment.arrived) - _containers_set(origins)
+        return place.value in containers_set(self._alignment.arrived) - containers_set(origins)
 
     def _is_private(self, place: Node) -> bool:
         """Whether an effect is on a local that nothing uses any more, or that changed statements now work out."""
@@ -178,11 +189,15 @@ class Removals:
             return True
         for other in self._alignment.beside(unit, self._edited):
             for part in walk(other.form):
-                if isinstance(part, Call) and not self._old.names(_subject(part)):
+                if self._is_new_call(part):
                     return True
                 if isinstance(part, (BoolOp, Comprehension, IfExp)) and not self._old.holds(part):
                     return True
         return False
+
+    def _is_new_call(self, part: Node) -> bool:
+        name = name_of(part)
+        return isinstance(part, Call) and not self._old.names(name) and name not in self._extracted
 
     def _only_names_a_value(self, unit: Unit) -> bool:
         """Whether it gives a new local a value that was part of a statement which is still there."""
@@ -195,7 +210,7 @@ class Removals:
         """Whether new code in place of an `if` can choose: by a condition, a table, or a call that it didn't make."""
         neighbours = self._alignment.beside(unit, (*self._added, *self._edited))
         for part in walk(tuple(other.form for other in neighbours)):
-            if isinstance(part, Call) and not self._old.names(_subject(part)):
+            if self._is_new_call(part):
                 return True
             if isinstance(part, _CHOICES) and not self._old.holds(part):
                 return True
@@ -217,28 +232,3 @@ def _may_check(form: Node, check: Unit) -> bool:
     tested = (check.form, *(branch.header.form for branch in check.position.branches))
     names = {part for part in walk(tested) if isinstance(part, Name)}
     return not names or not names.isdisjoint(walk(form))
-
-
-def _containers_set(units: Iterable[Unit]) -> set[Node]:
-    targets = (target for unit in units if isinstance(unit.form, Assign) for target in unit.form.targets)
-    return {target.value for target in targets if isinstance(target, Subscript)}
-
-
-def _effects(form: Node) -> Iterator[Node]:
-    """What a statement stores to or calls for its effect."""
-    match form:
-        case Assign() | Delete():
-            yield from form.targets
-        case AugAssign():
-            yield form.target
-        case ExprStatement(value=Call(function=function) | Await(value=Call(function=function))):
-            yield function
-        case ExprStatement():
-            yield form.value
-
-
-def _subject(node: Node | None) -> str:
-    """The name of what is called, raised or stored to."""
-    while isinstance(node, (Call, Subscript)):
-        node = node.function if isinstance(node, Call) else node.value
-    return node.name if isinstance(node, (Attribute, GlobalName)) else ""

@@ -6,7 +6,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from auditor.changes.statements.code_pool import CodePool
-from auditor.changes.statements.equivalence import inlined, outline, plainly, temporaries, with_values
+from auditor.changes.statements.equivalence import inlined, outline, plainly, with_values
 from auditor.changes.statements.forms import GlobalName
 from auditor.changes.statements.symbol_edit import SymbolEdit
 from auditor.changes.statements.units import BARE_RETURNS, Unit
@@ -63,7 +63,7 @@ class Restatements:
         if origin is None:
             return self.repeats(unit) or self._is_split_off(unit) or self._is_rebuilt(self._at_head(unit.form))
         if self._alignment.is_displaced(unit):
-            return self._is_default_made_else(unit)
+            return self._is_default_made_else(unit) or self._is_returned_early(unit, origin)
         before, after = self._on_base(origin.form), self._at_head(unit.form)
         if before == after or self._is_moved_to_helper(origin.form, unit.form):
             return True
@@ -102,7 +102,7 @@ class Restatements:
         return False
 
     def was_decided(self, test: Node) -> bool:
-        spellings = {test, inlined(test, self._new_temporaries), with_values(self._edit.new.side, test)}
+        spellings = {test, inlined(test, self._edit.new_values), with_values(self._edit.new.side, test)}
         return any(pool.decides(each) for pool in (self.replaced, self.old) for each in spellings)
 
     def _stands_for_else(self, unit: Unit) -> bool:
@@ -121,6 +121,12 @@ class Restatements:
             other.form for other in self._alignment.origins if other.position.header is header and other is not unit
         )
         return any(isinstance(other, Assign) and other.targets == form.targets for other in others)
+
+    def _is_returned_early(self, unit: Unit, origin: Unit) -> bool:
+        """Whether the `return` that some paths fell through to has become a guard clause, ahead of nothing they ran."""
+        is_narrowed = origin.position.facts < unit.position.facts and not origin.position.branches
+        is_same_return = isinstance(unit.form, Return) and unit.form == origin.form
+        return is_same_return and is_narrowed and not self._alignment.has_overtaken(unit)
 
     def _is_split_off(self, unit: Unit) -> bool:
         """Whether it is a copy of an old statement, under one part of the condition that the old one had."""
@@ -167,15 +173,7 @@ class Restatements:
         return set(walk(tuple(self._on_base(unit.form) for unit in self._alignment.left)))
 
     def _on_base(self, form: Node) -> Node:
-        return plainly(with_values(self._edit.old.side, inlined(form, self._old_temporaries)))
+        return plainly(with_values(self._edit.old.side, inlined(form, self._edit.old_values)))
 
     def _at_head(self, form: Node) -> Node:
-        return plainly(with_values(self._edit.new.side, inlined(form, self._new_temporaries)))
-
-    @cached_property
-    def _old_temporaries(self) -> dict[Name, Node]:
-        return temporaries(self._alignment.old, self._edit.new.local_names)
-
-    @cached_property
-    def _new_temporaries(self) -> dict[Name, Node]:
-        return temporaries(self._alignment.new, self._edit.old.local_names)
+        return plainly(with_values(self._edit.new.side, inlined(form, self._edit.new_values)))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from auditor.changes.statements.alignment import Alignment
+from auditor.changes.statements.equivalence import class_constants, temporaries
 from auditor.changes.statements.facts import Fact
 from auditor.changes.statements.forms import Side, with_locals_renamed
 from auditor.changes.statements.symbol_code import Header, SymbolCode
@@ -20,8 +21,11 @@ class SymbolEdit:
         old_units = _Renamer(self._renamed_locals).units(self.old.units) if self._renamed_locals else self.old.units
         self.alignment = Alignment(old_units, self.new.units)
         old_names = [self._renamed_locals.get(name, name) for name in self.old.local_names]
-        before = without_temporaries(old_units, self.new.local_names)
-        after = without_temporaries(self.new.units, old_names) if before else []
+        # The values that have a name on one side only.
+        self.old_values = temporaries(old_units, self.new.local_names) | class_constants(base, new, old_units, head)
+        self.new_values = temporaries(self.new.units, old_names) | class_constants(head, new, self.new.units, base)
+        before = without_temporaries(old_units, self.old_values)
+        after = without_temporaries(self.new.units, self.new_values) if before else []
         self.values_only = changes_only_values(base, head, before, after, self.new.local_names.keys() & old_names)
 
     def changed_headers(self) -> Iterator[tuple[Header, Header]]:

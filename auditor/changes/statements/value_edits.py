@@ -2,13 +2,15 @@
 
 import dataclasses
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 
-from auditor.changes.statements.equivalence import inlined, outline, plainly, temporaries, with_values
+from auditor.changes.statements.code_pool import CodePool
+from auditor.changes.statements.equivalence import inlined, outline, plainly, with_values
 from auditor.changes.statements.forms import Side, without_local_names
 from auditor.changes.statements.mutations import is_mutant
+from auditor.changes.statements.symbol_code import SymbolCode
 from auditor.changes.statements.units import Unit
-from auditor.syntax.nodes import Assign, Compare, Display, If, Name, Pair, Return
+from auditor.syntax.nodes import Assign, BinaryOp, Compare, Display, If, Name, Pair, Return
 from auditor.syntax.queries import walk
 from auditor.syntax.tree import Constant, Node
 
@@ -33,9 +35,8 @@ def changes_only_values(
     return differs
 
 
-def without_temporaries(units: Sequence[Unit], kept_names: Iterable[str]) -> list[Unit]:
-    """The units with each local that only this side has replaced by its value, since naming a value is no edit."""
-    values = temporaries(units, kept_names)
+def without_temporaries(units: Sequence[Unit], values: Mapping[Node, Node]) -> list[Unit]:
+    """The units with each name that only this side has replaced by its value, since naming a value is no edit."""
     others = [unit for unit in units if not (isinstance(unit.form, Assign) and unit.form.targets[0] in values)]
     return [dataclasses.replace(unit, form=inlined(unit.form, values)) for unit in others] if values else others
 
@@ -46,6 +47,23 @@ def alters_an_entry(form: Node, replaced: Iterable[Unit]) -> bool:
     entries = set(_entries_in(replaced)) if pairs else set()
     keys = {entry.key for entry in entries}
     return any(pair.key in keys and pair not in entries for pair in pairs)
+
+
+def altered_in_moving(helper: SymbolCode, replaced: Sequence[Unit], arrived: CodePool) -> list[Unit]:
+    """The statements of a new helper that hold a mutant of an expression which is gone from the code that calls it."""
+    old = {part for unit in replaced for part in _computations(unit.form)}
+    gone = [part for part in old if not arrived.holds(part) and not arrived.decides(part)]
+
+    def is_altered(part: Node) -> bool:
+        mutants = (each for each in gone if is_mutant(helper.side, helper.side, each, part))
+        return part not in old and any(plainly(each) != plainly(with_values(helper.side, part)) for each in mutants)
+
+    return [unit for unit in helper.units if gone and any(map(is_altered, _computations(unit.form)))]
+
+
+def _computations(form: Node) -> list[Node]:
+    """The comparisons and arithmetic in a statement, without the names of locals."""
+    return [part for part in walk(without_local_names(form)) if isinstance(part, (BinaryOp, Compare))]
 
 
 def _entries_in(units: Iterable[Unit]) -> Iterator[Pair]:

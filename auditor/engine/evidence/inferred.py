@@ -51,6 +51,8 @@ class InferredEvidence:
             return self._without_voters(statement, "old tests may call it without running it, now that `async` changed")
         if statement.is_loosened:
             return self._without_voters(statement, "it was loosened, and old tests that still pass can't tell")
+        if statement.is_unread:
+            return self._without_voters(statement, "it sets a new attribute that no production code reads")
         if statement.values_only and running.evidence != "proven":
             return self._without_voters(
                 statement, "only a value or operator changed, and old tests that still pass can't tell"
