@@ -113,7 +113,7 @@ def inlined(form: Node, values: Mapping[Node, Node]) -> Node:
 
 def plainly(form: Node) -> Node:
     """One spelling for comparisons and formatted text that differ only in style."""
-    form = map_children(form, plainly)
+    form = _without_subtraction(map_children(form, plainly))
     match form:
         case UnaryOp(op="not", operand=Compare(op=op) as inner) if op in _NEGATED:
             return replace(inner, op=_NEGATED[op])
@@ -147,6 +147,17 @@ def plainly(form: Node) -> Node:
             return _filled(template.split("{}"), form.args, form)
         case BinaryOp(op="+") if isinstance(form.left, (Str, FString)) or isinstance(form.right, (Str, FString)):
             return FString((*_parts(form.left), *_parts(form.right)))
+    return form
+
+
+def _without_subtraction(form: Node) -> Node:
+    """`a == b - 1` as `a + 1 == b`."""
+    if isinstance(form, Compare) and form.op in ("==", "!=", "<", "<=", ">", ">="):
+        match form.left, form.right:
+            case left, BinaryOp(op="-", left=right, right=Int() as number):
+                return Compare(form.op, BinaryOp("+", left, number), right)
+            case BinaryOp(op="-", left=left, right=Int() as number), right:
+                return Compare(form.op, left, BinaryOp("+", right, number))
     return form
 
 
