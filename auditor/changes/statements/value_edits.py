@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 
 from auditor.changes.statements.code_pool import CodePool
 from auditor.changes.statements.equivalence import inlined, outline, plainly, with_values
+from auditor.changes.statements.facts import subjects_of
 from auditor.changes.statements.forms import Side, without_local_names
 from auditor.changes.statements.mutations import is_mutant
 from auditor.changes.statements.symbol_code import SymbolCode
@@ -55,10 +56,15 @@ def altered_in_moving(helper: SymbolCode, replaced: Sequence[Unit], arrived: Cod
     gone = [part for part in old if not arrived.holds(part) and not arrived.decides(part)]
 
     def is_altered(part: Node) -> bool:
-        mutants = (each for each in gone if is_mutant(helper.side, helper.side, each, part))
-        return part not in old and any(plainly(each) != plainly(with_values(helper.side, part)) for each in mutants)
+        mutants = [each for each in gone if part not in old and is_mutant(helper.side, helper.side, each, part)]
+        valued = with_values(helper.side, part)
+        return bool(mutants) and not any(_is_same_or_negated(each, valued) for each in mutants)
 
     return [unit for unit in helper.units if gone and any(map(is_altered, _computations(unit.form)))]
+
+
+def _is_same_or_negated(first: Node, second: Node) -> bool:
+    return plainly(first) == plainly(second) or not subjects_of(first).isdisjoint(subjects_of(second))
 
 
 def _computations(form: Node) -> list[Node]:
