@@ -147,11 +147,16 @@ class Removals:
 
     def _is_lost_call(self, unit: Unit) -> bool:
         """Whether it was a call for its effect, and the code in its place only works out values from other objects."""
-        if not isinstance(unit.form, ExprStatement):
+        if not isinstance(unit.form, ExprStatement) or self._is_deleted_helper(called_by(unit.form)):
             return False
         neighbours = self._alignment.beside(unit, (*self._added, *self._edited))
         receivers = {place.value for place in effects_of(unit.form) if isinstance(place, Attribute)} - {Name("self")}
         return all(only_computes(other) and receivers.isdisjoint(walk(other.form)) for other in neighbours)
+
+    def _is_deleted_helper(self, name: str) -> bool:
+        """Then its work may have been inlined."""
+        old, new = (code.side.project.kind(code.symbol.parent.child(name)) for code in (self._edit.old, self._edit.new))
+        return old == "function" and not new
 
     def _is_stored_into(self, place: Node) -> bool:
         """Whether an effect is on a container whose items the changed code has begun to assign."""
