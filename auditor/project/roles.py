@@ -4,7 +4,7 @@ Production is what the project ships, whatever that code loads or reads, and any
 name and folder decide only when none of those does.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from fnmatch import fnmatchcase
 from functools import cached_property
 
