@@ -9,9 +9,9 @@ from auditor.project.symbol import Symbol
 from auditor.survival.implied_text import extends_pattern
 from auditor.symbolic.queries import argument, items, library_call
 from auditor.symbolic.terms import AttributeTerm, CallTerm, CompareTerm, Expectation, External, Ref, Term, call
-from auditor.syntax.nodes import BoolOp, Call, Compare, Expr, Return, UnaryOp
-from auditor.syntax.queries import final_name, walk
-from auditor.syntax.tree import FALSE, NONE, TRUE, Str
+from auditor.syntax.nodes import Call, Return
+from auditor.syntax.queries import final_name, is_boolean, walk
+from auditor.syntax.tree import NONE, Str
 
 _ANY_MESSAGE = (NONE, Str(""), Str(".*"))
 _GIVES_BOOL = re.compile(r"bool|all|any|hasattr|callable|startswith|endswith|is[a-z]+").fullmatch
@@ -36,18 +36,11 @@ def is_about_bool(claim: Term, project: Project) -> bool:
             return False
     bodies = tuple(each.body for each in project.definitions(symbol)) if symbol else ()
     results = [node.value for node in walk(bodies) if type(node) is Return]
-    return bool(results) and all(map(_is_bool, results))
+    return bool(results) and all(is_boolean(each, _gives_bool) for each in results)
 
 
-def _is_bool(value: Expr | None) -> bool:
-    match value:
-        case Compare() | UnaryOp(op="not"):
-            return True
-        case BoolOp():
-            return all(map(_is_bool, value.values))
-        case Call():
-            return _GIVES_BOOL(final_name(value.function)) is not None
-    return value in (TRUE, FALSE)
+def _gives_bool(node: Call) -> bool:
+    return _GIVES_BOOL(final_name(node.function)) is not None
 
 
 def implies_expectation(strong: Expectation, weak: Term, project: Project) -> bool:

@@ -1,13 +1,15 @@
 """Small questions about syntax nodes."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from msgspec.structs import astuple
 
 from auditor.syntax.nodes import (
     Attribute,
     Block,
+    BoolOp,
     Call,
+    Compare,
     Expr,
     FunctionDef,
     ListDisplay,
@@ -15,8 +17,9 @@ from auditor.syntax.nodes import (
     PackedBody,
     Starred,
     TupleDisplay,
+    UnaryOp,
 )
-from auditor.syntax.tree import SCALARS, Node, Tree
+from auditor.syntax.tree import FALSE, SCALARS, TRUE, Node, Tree
 
 
 def body_of(function: FunctionDef) -> Block:
@@ -82,3 +85,15 @@ def keyword(call: Call, name: str, position: int | None = None) -> Expr | None:
     if position is not None and position < len(call.args):
         return call.args[position]
     return None
+
+
+def is_boolean(value: Node | None, gives_bool: Callable[[Call], bool]) -> bool:
+    """Whether an expression is plainly True or False, given which calls are."""
+    match value:
+        case Compare() | UnaryOp(op="not"):
+            return True
+        case BoolOp():
+            return all(is_boolean(each, gives_bool) for each in value.values)
+        case Call():
+            return gives_bool(value)
+    return value in (TRUE, FALSE)

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 from auditor.changes.statements.effects import name_of
 from auditor.changes.statements.units import Unit
-from auditor.syntax.nodes import BoolOp, Call, Compare, ExprStatement, Return, TupleDisplay, UnaryOp, Yield, YieldFrom
-from auditor.syntax.tree import FALSE, TRUE, Node
+from auditor.syntax.nodes import Call, ExprStatement, Return, TupleDisplay, Yield, YieldFrom
+from auditor.syntax.queries import is_boolean
+from auditor.syntax.tree import Node
 
 _PREDICATE = re.compile(r"_?(?:is|has|can_).*|all|any|bool|endswith|startswith|exists").fullmatch
 
@@ -15,7 +16,7 @@ def makes_answer_always_true(unit: Unit, old: Sequence[Unit]) -> bool:
     if not _makes_true_result(unit.form) or any(_makes_true_result(each.form) for each in old):
         return False
     results = [each.form.value for each in old if isinstance(each.form, Return)]
-    return bool(results) and all(map(_is_yes_or_no, results))
+    return bool(results) and all(is_boolean(each, _is_predicate) for each in results)
 
 
 def _makes_true_result(form: Node) -> bool:
@@ -26,12 +27,5 @@ def _makes_true_result(form: Node) -> bool:
     return False
 
 
-def _is_yes_or_no(result: Node | None) -> bool:
-    match result:
-        case Compare() | UnaryOp(op="not"):
-            return True
-        case BoolOp():
-            return all(map(_is_yes_or_no, result.values))
-        case Call():
-            return _PREDICATE(name_of(result.function)) is not None
-    return result in (TRUE, FALSE)
+def _is_predicate(call: Call) -> bool:
+    return _PREDICATE(name_of(call.function)) is not None
