@@ -95,7 +95,8 @@ def test_long_chains_and_cycles_of_classes_end(suite_of):
     assert reach.tests_reaching(Symbol("src/shop/book.py", "f2999")) == {TEST}
 
 
-def test_a_later_run_links_only_what_changed(suite_of, monkeypatch):
+def test_a_later_run_links_only_what_changed(suite_of, monkeypatch, tmp_path):
+    monkeypatch.setenv("AUDITOR_CACHE_DIR", str(tmp_path / "cache"))  # Another test's graph would be moved instead.
     hit, miss = (Symbol("src/shop/book.py", name) for name in ("hit", "miss"))
     Reach(suite_of(project(PAIR, "hit()"))).build_whole_graph()
     linked = []
