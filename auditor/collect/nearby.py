@@ -79,10 +79,8 @@ class Neighbourhood:
         symbol = vertex.symbol if isinstance(vertex, Access) else vertex
         return symbol in symbols or symbol.parent in symbols
 
-    def _tests_of(self, symbol: Symbol) -> Iterator[Test]:
-        """Those that it is, or whose class it is."""
-        if symbol.path in self._suite.project.roles.named_aside:
-            yield from (test for test in self._suite.tests_in(symbol.path) if symbol in (test.function, *test.classes))
+    def _tests_of(self, symbol: Symbol) -> Sequence[Test]:
+        return self._suite.tests_of(symbol) if symbol.path in self._suite.project.roles.named_aside else ()
 
     def _with_doctests(self) -> Iterator[str]:
         suite = self._suite

@@ -22,6 +22,7 @@ from auditor.collect.uncollected import CollectedModule, functions_named, why_ne
 from auditor.git.tree import SYMLINK, Tree
 from auditor.project.memo import ANY_FILE
 from auditor.project.project import Project
+from auditor.project.symbol import Symbol
 from auditor.syntax.store import SyntaxStore
 
 
@@ -36,6 +37,7 @@ class Suite:
         self.project: Project = _project_of(tree, store, self.layout, previous)
         self.lookups = Lookups(self.project)
         self._tests: dict[str, list[Test]] = {}
+        self._by_symbol: dict[str, dict[Symbol | None, list[Test]]] = {}  # by file
 
         self._support = SupportFiles(self.project, self.lookups, self.layout)
         self.support_files = self._support.of
@@ -114,6 +116,15 @@ class Suite:
             is_searched = path in self.tree.files and self.layout.runs_over(path)
             self._tests[path] = self.collect(path) if is_searched else []
         return self._tests[path]
+
+    def tests_of(self, symbol: Symbol) -> list[Test]:
+        """The tests in a symbol's own file that it is, or whose class it is."""
+        if symbol.path not in self._by_symbol:
+            found = self._by_symbol[symbol.path] = {}
+            for test in self.tests_in(symbol.path):
+                for each in (test.function, *test.classes):
+                    found.setdefault(each, []).append(test)
+        return self._by_symbol[symbol.path].get(symbol, [])
 
     def collect(self, path: str) -> list[Test]:
         """The tests that any run finds in a file. Unlike `tests_in`, every call records what they depend on."""

@@ -22,13 +22,15 @@ from auditor.git.repository import Repository
 from auditor.git.revisions import Revisions
 from auditor.harness.changes import harness_changes
 from auditor.harness.model import HarnessChange
+from auditor.project.layout import is_within
 from auditor.project.page_scripts import is_page
 from auditor.project.symbol import Symbol
 from auditor.records.policy import Policy, load_policy
 from auditor.records.records import Records, load_records
 from auditor.records.unread_records import UnreadRecord, find_unread_records
 from auditor.survival.compare import compare_suites
-from auditor.survival.model import Survival, TestChange
+from auditor.survival.model import Loss, Survival, TestChange
+from auditor.survival.reasons import Reason
 from auditor.survival.unrun import unrun_losses
 from auditor.symbolic.session.suite import AnalysedSuite
 from auditor.syntax.encoding import digest
@@ -167,11 +169,19 @@ class Diff:
         survival = compare_suites(self.base, self.head, self.changed, self.renames)
         audited = {path for path in self.changed if not self.policy.excludes(path)}
         survival.losses.extend(unrun_losses(self.base, self.head, audited, self.renames))
+        survival = replace(survival, losses=[loss for loss in survival.losses if not self._is_left_to_seal(loss)])
         if len(survival.fates) > _MANY_FORMS:
             self.workspace.collect_garbage()
         if any(self.role(path) == "test" for path in self.unreadable):  # A test that seems gone may have moved there.
             return replace(survival, losses=[loss for loss in survival.losses if loss.kind != "removed"])
         return survival
+
+    def _is_left_to_seal(self, loss: Loss) -> bool:
+        """Data that only a ledger names is judged by that ledger's seal."""
+        if loss.reason is not Reason.UNNAMED_DATA_CHANGED:
+            return False
+        sealed = (file.ledger.fixture_set for file in self.records.ledgers if file.ledger.fixture_sha256)
+        return any(is_within(loss.path, fixture_set) for fixture_set in sealed if fixture_set)
 
     @property
     def test_changes(self) -> Mapping[str, TestChange]:

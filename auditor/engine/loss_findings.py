@@ -8,11 +8,10 @@ from auditor.engine.finding import Finding, Severity, fingerprint, usual_action
 from auditor.engine.loss_groups import LossGroup, by_cause, group_fingerprint
 from auditor.engine.patch import Patch
 from auditor.engine.quotes import in_effect
-from auditor.project.layout import is_within
 from auditor.survival.clipping import Quote
 from auditor.survival.model import Loss
 from auditor.survival.quoting import quote
-from auditor.survival.reasons import LossKind, Reason
+from auditor.survival.reasons import LossKind
 from auditor.survival.term_diff import excerpts
 
 _IF_INTENDED = "Approve if this was meant. Otherwise the test has to be restored."
@@ -85,16 +84,9 @@ def _groups(audit: Audit, rule: str, kind: LossKind) -> Iterator[LossGroup]:
 def _is_harmless(audit: Audit, loss: Loss) -> bool:
     if loss.follows or loss.is_moot:
         return True
-    if loss.reason is Reason.UNNAMED_DATA_CHANGED and _is_sealed(audit.patch, loss.path):
-        return True  # A ledger names it, and `fixture-drift` judges it.
     # A new set-up hides nothing if the test passes on the patch with its old one.
     passed = audit.run.passed_as_written if audit.run else frozenset()
     return loss.kind == "rewritten" and loss.is_setup and passed.issuperset(loss.tests)
-
-
-def _is_sealed(patch: Patch, path: str) -> bool:
-    sealed = (prop.ledger for prop in patch.properties if prop.on_target and prop.ledger.fixture_sha256)
-    return any(is_within(path, ledger.fixture_set) for ledger in sealed if ledger.fixture_set)
 
 
 def _message(groups: Sequence[LossGroup]) -> str:

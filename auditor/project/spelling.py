@@ -63,9 +63,10 @@ _SITES: WeakKeyDictionary[Module, _Sites] = WeakKeyDictionary()
 
 
 def sites_spelling(module: Module, name: str) -> Sequence[Site]:
-    if module not in _SITES:
-        _SITES[module] = _Sites(module)
-    return _SITES[module].spelling(name)
+    sites = _SITES.get(module)
+    if sites is None:
+        sites = _SITES[module] = _Sites(module)
+    return sites.spelling(name)
 
 
 def code_spells(module: Module, name: str) -> bool:

@@ -31,6 +31,7 @@ class Callers:
         self.names: set[str] = set()
         self._for_home: deque[str] = deque()  # names yet to be looked for there
         self._for_others: deque[str] = deque()
+        self._test_names: list[str] = []
         self._read_first = frozenset(home)
         self._read = set(home)
         self._allowance = _IN_ALL
@@ -67,31 +68,26 @@ class Callers:
             for path in self._home:
                 self._look_in(path, name)
 
-    def _names_for_others(self) -> Iterator[str]:
+    def _search_others(self) -> Iterator[bool]:
         """Tests seldom call each other, so their names matter only to a search that may yet be complete."""
-        tests: list[str] = []
         allowance = _MAX_NAMES
-        while self._for_others or (tests and not self._is_open):
+        while self._for_others or (self._test_names and not self._is_open):
             if not self._for_others:
-                yield tests.pop()
-            elif (name := self._for_others.popleft()).startswith("test"):
-                tests.append(name)
+                yield from self._search_for(self._test_names.pop(), searched=frozenset())
             elif allowance:
                 allowance -= 1
-                yield name
+                yield from self._search_for(self._for_others.popleft(), searched=self._read_first)
             else:
                 self._is_open = True
                 return
 
-    def _search_others(self) -> Iterator[bool]:
-        for name in self._names_for_others():
-            paths = self._project.files_spelling([name]).difference(self._home)
+    def _search_for(self, name: str, searched: Set[str]) -> Iterator[bool]:
+        for word, paths in (
+            (name, self._project.files_spelling([name]) - searched),
+            ("getattr", self._computing(name)),
+        ):
             for path in self._affordable(paths):
-                self._look_in(path, name)
-                self._search_home()
-                yield True
-            for path in self._affordable(self._computing(name)):
-                self._look_in(path, "getattr")
+                self._look_in(path, word)
                 self._search_home()
                 yield True
 
@@ -144,8 +140,11 @@ class Callers:
         for name in ways.names:
             if name not in self.names:
                 self.names.add(name)
-                self._for_home.append(name)
-                self._for_others.append(name)
+                if name.startswith("test"):
+                    self._test_names.append(name)
+                else:
+                    self._for_home.append(name)
+                    self._for_others.append(name)
         for symbol in ways.symbols:
             self._add_symbol(symbol)
 
