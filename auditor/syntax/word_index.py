@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Set
 from functools import partial
+from sys import intern
 
 from auditor.git.database import ObjectDatabase
 
@@ -10,6 +11,7 @@ MAX_FILE_BYTES = 4 << 20
 _WORD = re.compile(r"[A-Za-z0-9_]+")
 _TO_SPACES = bytes(byte if _WORD.match(chr(byte)) else ord(" ") for byte in range(256))
 _SEARCHES_PER_SPLIT = 25  # Splitting a text into its words costs about as much as searching it this often.
+_ANSWERS_KEPT = 300  # Each lists every blob that was searched.
 _Question = str | re.Pattern[bytes]
 
 
@@ -18,13 +20,13 @@ class WordIndex:
         self._repo = repo
         self._texts: dict[str, bytes] = {}  # by blob
         self._searches: dict[str, int] = {}  # how often each blob was searched
-        self._words: dict[str, frozenset[bytes]] = {}  # of the blobs that are searched often
+        self._words: dict[str, frozenset[str]] = {}  # of the blobs that are searched often
         self._answers: dict[_Question, tuple[set[str], set[str]]] = {}  # the blobs searched, and those found
 
     def spelling(self, name: str, blobs: Set[str]) -> Set[str]:
         """The blobs that hold each word of a name such as `fee`, `shop.book` or `rates.json`, as a whole word."""
         for word in sorted(_WORD.findall(name), key=len, reverse=True):
-            blobs = self._recall(word, blobs, partial(self._search, word.encode()))
+            blobs = self._recall(word, blobs, partial(self._search, word))
         return blobs
 
     def matching(self, pattern: re.Pattern[bytes], blobs: Set[str]) -> Set[str]:
@@ -49,22 +51,25 @@ class WordIndex:
         self._searches, self._answers = {}, {}
 
     def _recall(self, question: _Question, blobs: Set[str], search: Callable[[Set[str]], Iterable[str]]) -> set[str]:
-        searched, found = self._answers.setdefault(question, (set(), set()))
+        # Putting it back makes it the latest.
+        searched, found = self._answers[question] = self._answers.pop(question, (set(), set()))
+        if len(self._answers) > _ANSWERS_KEPT:
+            del self._answers[next(iter(self._answers))]
         if unsearched := blobs - searched:
             self.read(unsearched)
             found.update(search(unsearched))
             searched.update(unsearched)
         return found.intersection(blobs)
 
-    def _search(self, word: bytes, blobs: Set[str]) -> list[str]:
+    def _search(self, word: str, blobs: Set[str]) -> list[str]:
         found = []
         for blob in blobs:
             if blob not in self._words:
                 self._searches[blob] = searches = self._searches.get(blob, 0) + 1
                 if searches < _SEARCHES_PER_SPLIT:
-                    found += [blob] if holds_word(self._texts[blob], word) else []
+                    found += [blob] if holds_word(self._texts[blob], word.encode()) else []
                     continue
-                self._words[blob] = frozenset(self._texts[blob].translate(_TO_SPACES).split())
+                self._words[blob] = frozenset(map(intern, self._texts[blob].translate(_TO_SPACES).decode().split()))
             if word in self._words[blob]:
                 found.append(blob)
         return found
