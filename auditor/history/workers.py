@@ -17,7 +17,7 @@ from auditor.parallel import count_cores, map_from_both_ends
 
 PARALLEL_FROM = 12  # A second process has to build its own graph, which fewer changes don't repay.
 _MAX_PAIRS = 2
-_MAX_DEFINITIONS = 24_000  # in all processes, each with a graph and suites of its own. This many take about 1 GB.
+_MAX_DEFINITIONS = 24_000  # in all processes, each of which holds a graph and suites of its own
 
 
 def cached_records(workspace: Workspace, steps: Sequence[WalkStep], options: Options) -> list[Record]:
