@@ -11,6 +11,7 @@ from auditor.project.loading import LoadedFiles
 from auditor.project.shipping import packaged_modules, started_by
 from auditor.project.sources import Sources
 
+_NAMES_A_TEST = re.compile(rb"test(?:_|(?<=_test))")
 _DOCTEST_PROMPT = re.compile(rb">>> ")
 
 
@@ -119,8 +120,12 @@ class Usage:
 
     @cached_property
     def _helpers(self) -> Loaders:
-        in_suite = {path for path in self.aside - self.may_be_shipped if "tests" in path.split("/")}
-        return Loaders(self._sources, self.aside - in_suite, self._by_product)
+        """Most test files are named by no other code, so they can't be shipped and needn't be read."""
+        naming = self._sources.matching(_NAMES_A_TEST, self.may_be_shipped)
+        test_files = self.aside - self.may_be_shipped
+        unnamed = {path for path in test_files if _NAMES_A_TEST.search(module_stem(path).encode())}
+        unnamed = {path for path in unnamed if not self._sources.spelling([module_stem(path)], naming)}
+        return Loaders(self._sources, self.aside - unnamed, self._by_product)
 
     @cached_property
     def _scripts(self) -> Loaders:

@@ -83,3 +83,9 @@ def test_searching_the_text_finds_every_loader(project_of, edits, under_test):
     loaders = Loaders(sources, modules, loaded)
     for path in project.roles.named_aside:
         assert set(loaders.of(path)) == {each for each in modules - {path} if path in loaded.by(each)}, path
+
+
+def test_a_helper_is_shipped_through_a_test_file_that_the_product_imports(suite_of):
+    files = {"tests/test_app.py": "from tests import fakes\ndef test_it(): ...", "tests/fakes.py": "class Fake: ..."}
+    assert not suite_of(files | {"shop.py": ""}).project.roles.is_audited("tests/fakes.py")
+    assert suite_of({"shop.py": "import tests.test_app"}).project.roles.is_audited("tests/fakes.py")
