@@ -6,6 +6,7 @@ import tempfile
 import venv
 from pathlib import Path
 
+import iniconfig
 import pytest
 from run.samples import ADD, ADD_ID, BUGGY, TEST_ADD, TIDIED, accused, verify
 
@@ -58,6 +59,15 @@ def test_an_installed_copy_does_not_answer_for_the_patch(repo, tmp_path, kind, p
     repo.git("switch", "-q", "main")
     install(kind, repo.path / "src", environment(tmp_path / "env"))
     assert accused(verify(repo, "--head", "patch", "--python", str(tmp_path / "env"), "--repeats", "0")) == [ADD_ID]
+
+
+def test_a_project_that_pytest_itself_imports_comes_from_the_tree(repo):
+    source = (Path(iniconfig.__file__).parent / "__init__.py").read_text()
+    library = {f"src/iniconfig/{path.name}": path.read_text() for path in Path(iniconfig.__file__).parent.glob("*.py")}
+    test = {"tests/test_a.py": TEST_ADD["tests/test_a.py"].replace("from app", "from iniconfig")}
+    repo.commit(library | {"src/iniconfig/__init__.py": source + ADD["app.py"]} | test)
+    repo.patch({"src/iniconfig/__init__.py": source + TIDIED["app.py"]})
+    assert verify(repo).verdict == "guarded"
 
 
 def test_a_module_from_elsewhere_makes_the_audit_void(repo, tmp_path):

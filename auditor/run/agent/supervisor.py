@@ -1,42 +1,53 @@
-"""Run a command, and leave none of its processes behind: `python supervisor.py LOG COMMAND...`.
+"""Watch over one process of a run, and leave none of its children behind.
 
-The auditor holds this script's standard input. When that closes, because the auditor said stop or because it
-was killed, the command is ended. Standard output closes when everything has gone.
+The auditor holds a lock on the file `stop`. When it lets go, on purpose or by being killed, the process is ended.
 """
 
 from __future__ import annotations
 
 import contextlib
-import ctypes
 import os
 import signal
 import sys
 import threading
+from fcntl import LOCK_SH, flock
 
 PR_SET_CHILD_SUBREAPER = 36
 
 
-def main(log: str, *command: str) -> int:
-    if sys.platform == "linux":  # Daemons that leave the process group then become this process's children.
-        ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    streams = [
-        (os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0),
-        (os.POSIX_SPAWN_OPEN, 1, log, os.O_WRONLY | os.O_APPEND, 0),
-        (os.POSIX_SPAWN_DUP2, 1, 2),
-    ]
-    defaults = (signal.SIGINT, signal.SIGPIPE)
-    child = os.posix_spawn(command[0], command, os.environ, file_actions=streams, setpgroup=0, setsigdef=defaults)
-    threading.Thread(target=_end_when_abandoned, args=(child,), daemon=True).start()
+def fork_supervised(folder: str) -> None:
+    """Returns in the child, which writes to the folder's log. This process ends as it does, with the same status."""
+    log = os.open(f"{folder}/log", os.O_WRONLY | os.O_APPEND)
+    os.dup2(log, 1)
+    os.dup2(log, 2)
+    os.close(log)
+    _adopt_orphans()
+    child = os.fork()
+    if not child:
+        os.setpgid(0, 0)
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # A job in the background starts with it ignored.
+        return
+    threading.Thread(target=_end_when_told, args=(child, f"{folder}/stop"), daemon=True).start()
     while (ended := os.wait())[0] != child:  # An adopted process must not linger as a zombie.
         pass
     _kill(-child)
     _end_adopted()
     code = os.waitstatus_to_exitcode(ended[1])
-    return code if code >= 0 else 128 - code
+    os._exit(code if code >= 0 else 128 - code)
 
 
-def _end_when_abandoned(child: int) -> None:
-    os.read(0, 1)
+def _adopt_orphans() -> None:
+    """Daemons that leave the process group then become this process's children."""
+    if sys.platform == "linux":
+        with contextlib.suppress(ImportError):  # Python can be built without it.
+            import ctypes
+
+            ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+
+
+def _end_when_told(child: int, stop: str) -> None:
+    with contextlib.suppress(FileNotFoundError):
+        flock(os.open(stop, os.O_RDONLY), LOCK_SH)
     _kill(-child)
     _kill(child)
 
@@ -62,7 +73,3 @@ def _parent_of(process: str) -> int | None:
             return int(file.read().rpartition(b")")[2].split()[1])
     except OSError:
         return None
-
-
-if __name__ == "__main__":
-    os._exit(main(*sys.argv[1:]))

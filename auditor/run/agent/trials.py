@@ -20,8 +20,8 @@ from fcntl import LOCK_EX, LOCK_UN, flock
 
 from . import channel, journal, sharing, tracing
 from .channel import Order, emit, job
+from .launcher import NAME_BYTES
 
-ORDER_BYTES = 16  # A write of this size to a pipe is atomic.
 POLL_SECONDS = 0.002
 GRACE_SECONDS = 2  # for a trial that is no longer wanted to tear down its fixtures
 MAX_GROWTH = 2 << 30  # bytes of memory, and of any one file
@@ -61,7 +61,7 @@ def _serve(orders: int, work: Work) -> None:
         if not fork():
             break
     while True:
-        folder = f"{job['scratch']}/{os.read(orders, ORDER_BYTES).decode().strip()}"
+        folder = f"{job['scratch']}/{os.read(orders, NAME_BYTES).decode().strip()}"
         with sharing.unheard():
             channel.connect(folder)
             lock = sharing.open_lock()

@@ -1,20 +1,17 @@
 """The agent as a process: what it is started with, and the files through which it is told what to do."""
 
-import fcntl
 import os
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Literal
 
-import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
 from auditor.run.process.events import AgentEvent
+from auditor.run.process.launcher import Launcher, Request, name_of
 from auditor.run.process.overlay import OverlayTree
-from auditor.run.process.process import SupervisedProcess
-
-ORDER_BYTES = 16
+from auditor.run.process.process import LateFile, SupervisedProcess
 
 ServerKind = Literal["warm", "fresh"]  # a fork of the collected session, or one from before the project's import
 
@@ -25,46 +22,27 @@ class Launch(Struct, frozen=True, kw_only=True):
     arguments: Sequence[str]  # for the agent
     job: Mapping[str, object]
 
+    @property
+    def is_pytest(self) -> bool:
+        return "pytest" in self.arguments[:1]
+
     def without_explanations(self) -> "Launch":
         """For a pytest whose failures nobody reads. Rewriting assertions is most of the work of collecting."""
-        if "pytest" not in self.arguments[:1]:
+        if not self.is_pytest:
             return self
         return replace(self, arguments=["pytest", "--assert=plain", *self.arguments[1:]])
 
 
-class LateFile:
-    """A file that the agent waits on until it has been written."""
-
-    def __init__(self, path: Path) -> None:
-        self._file = path.open("wb")
-        fcntl.flock(self._file, fcntl.LOCK_EX)
-
-    def write(self, content: object) -> None:
-        if not self._file.closed:
-            self._file.write(msgspec.json.encode(content))
-            self._file.flush()
-            fcntl.flock(self._file, fcntl.LOCK_UN)  # A fork of the auditor may have the file open too.
-            self._file.close()
-
-    def close(self) -> None:
-        self._file.close()
-
-
 class AgentProcess(SupervisedProcess):
     def __init__(
-        self,
-        command: Sequence[str],
-        cwd: Path,
-        environment: Mapping[str, str],
-        folder: Path,
-        on_event: Callable[[AgentEvent], None],
+        self, launcher: Launcher, request: Request, folder: Path, on_event: Callable[[AgentEvent], None]
     ) -> None:
         self.plan = LateFile(folder / "plan")
         self._release = LateFile(folder / "release")
         self._pipes = {kind: _open_pipe(folder / kind) for kind in ("warm", "fresh")}
         self._on_event = on_event
         self.is_paused = False  # its tests are over, and it stays only to serve trials
-        super().__init__(command, cwd, environment, folder)
+        super().__init__(launcher, request, folder)
 
     def new_events(self) -> list[AgentEvent]:
         news = super().new_events()
@@ -73,7 +51,7 @@ class AgentProcess(SupervisedProcess):
         return news
 
     def order(self, kind: ServerKind, trial_folder: Path) -> None:
-        os.write(self._pipes[kind], trial_folder.name.ljust(ORDER_BYTES).encode())
+        os.write(self._pipes[kind], name_of(trial_folder))
 
     def release(self) -> None:
         """Let a paused session end in its own way."""

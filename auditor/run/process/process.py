@@ -1,19 +1,16 @@
 """One supervised command: its events as they come, its log, and a sure end."""
 
 import contextlib
-import select
-import subprocess
-import sys
-from collections.abc import Iterator, Mapping, Sequence
+import fcntl
+from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
 
 from auditor.run.process.events import AgentEvent, decode_event
-from auditor.run.process.scratch import AGENT
+from auditor.run.process.launcher import Launcher, Request, tail_of
 
-POLL_SECONDS = 0.02
-LOG_TAIL = 4000
+POLL_SECONDS = 0.005
 
 
 class EventLog:
@@ -35,23 +32,32 @@ class EventLog:
         return events
 
 
+class LateFile:
+    """A file that the agent waits on until it has been written."""
+
+    def __init__(self, path: Path) -> None:
+        self._file = path.open("wb")
+        fcntl.flock(self._file, fcntl.LOCK_EX)
+
+    def write(self, content: object) -> None:
+        if not self._file.closed:
+            self._file.write(msgspec.json.encode(content))
+            self._file.flush()
+            fcntl.flock(self._file, fcntl.LOCK_UN)  # A fork of the auditor may have the file open too.
+            self._file.close()
+
+    def close(self) -> None:
+        self._file.close()
+
+
 class SupervisedProcess:
-    def __init__(self, command: Sequence[str], cwd: Path, environment: Mapping[str, str], folder: Path) -> None:
+    def __init__(self, launcher: Launcher, request: Request, folder: Path) -> None:
         """`folder` is this process's own, for its log and its events."""
-        self._log, self._events = folder / "log", EventLog(folder / "events")
-        self._log.touch()
-        (folder / "events").touch()
-        with self._log.open("ab") as log:
-            # In a session of its own, so that Ctrl-C reaches only the auditor, which then stops it in order.
-            self._supervisor = subprocess.Popen(
-                [sys.executable, "-I", "-S", str(AGENT / "supervisor.py"), str(self._log), *command],
-                cwd=cwd,
-                env=environment,
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=log,
-                start_new_session=True,
-            )
+        self._launcher, self._folder = launcher, folder
+        for name in ("log", "events"):
+            (self._folder / name).touch()
+        self._events, self._stop = EventLog(self._folder / "events"), LateFile(self._folder / "stop")
+        launcher.start(request, folder)
 
     def watch(self) -> Iterator[list[AgentEvent]]:
         """Yield the new events, or none, every moment until the command has ended."""
@@ -60,27 +66,17 @@ class SupervisedProcess:
         yield self.new_events()
 
     def has_ended(self, within: float) -> bool:
-        pipe = self._supervisor.stdout
-        if pipe and not pipe.closed and _is_readable(pipe.fileno(), within):
-            self.stop()
-        return self._supervisor.returncode is not None
+        return self._launcher.status_of(self._folder, within) is not None
 
     def new_events(self) -> list[AgentEvent]:
         return self._events.read_new()
 
     def stop(self) -> int:
         """End it and all that it started, and return its exit status."""
-        if self._supervisor.returncode is None:
-            self._supervisor.communicate()
-        return self._supervisor.returncode
+        self._stop.write(None)
+        while (status := self._launcher.status_of(self._folder, within=1)) is None:
+            pass
+        return status
 
     def log_tail(self) -> str:
-        with self._log.open("rb") as file:
-            file.seek(max(0, self._log.stat().st_size - LOG_TAIL))
-            return file.read().decode(errors="replace").strip()
-
-
-def _is_readable(descriptor: int, within: float) -> bool:
-    poller = select.poll()
-    poller.register(descriptor, select.POLLIN)
-    return bool(poller.poll(min(within * 1000, 2**31 - 1)))
+        return tail_of(self._folder / "log")

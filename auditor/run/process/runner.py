@@ -16,12 +16,13 @@ from auditor.errors import AuditError
 from auditor.git.tree import Tree
 from auditor.run.options import DEFAULT_TIMEOUT, MAX_DEFAULT_JOBS, RunOptions
 from auditor.run.process import watchlist
-from auditor.run.process.agent_process import AgentProcess, LateFile, Launch
+from auditor.run.process.agent_process import AgentProcess, Launch
 from auditor.run.process.environment import clean_environment, inherited_environment, search_path_in
 from auditor.run.process.events import AgentEvent, Imported, Switchboard, Switched, Unseen
+from auditor.run.process.launcher import Launcher, Request
 from auditor.run.process.overlay import OverlayBuilder, OverlayTree, Side
 from auditor.run.process.points import Watchlist
-from auditor.run.process.process import SupervisedProcess
+from auditor.run.process.process import LateFile, SupervisedProcess
 from auditor.run.process.python import ProjectPython
 from auditor.run.process.scratch import AGENT_PACKAGE, BOOT, scratch_folder, write_tree
 
@@ -53,7 +54,11 @@ class Runner:
         self.patch = patch
         self.options = options
         self.interpreter = interpreter
+        self._folder = folder
         self._resources = resources  # closed before the folder is removed
+        self._agent = [interpreter.path, str(folder / BOOT / AGENT_PACKAGE)]
+        self._launcher = Launcher(self._agent, self._environment | {"PYTHONPATH": str(folder / BOOT)}, folder)
+        resources.callback(self._launcher.close)
         self.overlays = OverlayBuilder(patch)
         self.timeout = options.timeout or patch.policy.verify.timeout or DEFAULT_TIMEOUT
         self.jobs = options.jobs or patch.policy.verify.jobs or min(_count_cores(), MAX_DEFAULT_JOBS)
@@ -64,7 +69,6 @@ class Runner:
         self.clients: set[str] = set()
         self.watchers: list[Callable[[], None]] = []  # one for each pytest that is running tests, to be called often
         self._strays: dict[str, str] = {}
-        self._folder = folder
         self._trees: dict[Hashable, Path] = {}
         self._jobs = 0
         self._agents: list[AgentProcess] = []
@@ -92,26 +96,32 @@ class Runner:
 
     def start(self, launch: Launch) -> AgentProcess:
         tree, folder = self.tree(launch.overlay), self.job_folder()
-        checkout = self.patch.repo.root
         (folder / "job").write_text(json.dumps({**self._common_job(launch, tree, folder), **launch.job}))
-        search_path = os.pathsep.join([str(self._folder / BOOT), *search_path_in(tree, checkout)])
-        cwd = tree / launch.root
-        temporary = self._folder / "tmp" / folder.name
-        temporary.mkdir()
-        variables = {
-            "AUDITOR_JOB": str(folder / "job"),
-            "PYTHONPATH": search_path,
-            "PWD": str(cwd),
-            "TMPDIR": str(temporary),
-        }
-        command = [self.interpreter.path, str(self._folder / BOOT / AGENT_PACKAGE), *launch.arguments]
         on_event = functools.partial(self.note, launch.overlay.side)
-        process = AgentProcess(command, cwd, self._environment | variables, folder, on_event)
+        process = AgentProcess(self._launcher, self._request(launch, tree, folder), folder, on_event)
         self._resources.callback(process.close)
         self._agents.append(process)
         if len(self._agents) == 1:  # Python and pytest start up meanwhile.
             self._watchlist_file.write(self.watchlist.for_agent(self._folder))
         return process
+
+    def _request(self, launch: Launch, tree: Path, folder: Path) -> Request:
+        search_path = search_path_in(tree, self.patch.repo.root)
+        cwd, temporary = tree / launch.root, self._folder / "tmp" / folder.name
+        temporary.mkdir()
+        variables = {
+            "AUDITOR_JOB": str(folder / "job"),
+            "PYTHONPATH": os.pathsep.join([str(self._folder / BOOT), *search_path]),
+            "PWD": str(cwd),
+            "TMPDIR": str(temporary),
+        }
+        _, roots = self._homes
+        return Request(
+            command=[*self._agent, *launch.arguments],
+            cwd=str(cwd),
+            environment=self._environment | variables,
+            module_folders=[*search_path, *(str(tree / root) for root in roots)] if launch.is_pytest else None,
+        )
 
     def _common_job(self, launch: Launch, tree: Path, folder: Path) -> dict[str, object]:
         homes, roots = self._homes
@@ -133,6 +143,7 @@ class Runner:
 
     def finish(self) -> None:
         """Let the sessions that stayed to serve trials run their own clean-up."""
+        self._launcher.confirm_alive()
         paused = [process for process in self._agents if process.is_paused]
         for process in paused:
             process.release()
@@ -186,7 +197,8 @@ class Runner:
 
     def _set_up(self, tree: Path, command: str) -> None:
         environment = self._environment | {"PWD": str(tree)}
-        process = SupervisedProcess(["/bin/sh", "-c", command], tree, environment, self.job_folder())
+        request = Request(command=["/bin/sh", "-c", command], cwd=str(tree), environment=environment)
+        process = SupervisedProcess(self._launcher, request, self.job_folder())
         self._resources.callback(process.stop)
         limit = self.timeout * SETUP_ALLOWANCE
         in_time = process.has_ended(limit)
