@@ -21,7 +21,7 @@ from auditor.run.options import RunOptions
     "--budget",
     type=click.FloatRange(min=0, max=10**6),
     metavar="SECONDS",
-    help="The time for breaking statements. Default: 60, plus twice what the tests took.",
+    help="The time for breaking statements. Default: 120, plus a quarter of what the tests took.",
 )
 @click.option("--fixes", multiple=True, metavar="PROPERTY", help="Its reproducer must fail on the base and pass now.")
 @click.option(

@@ -78,14 +78,14 @@ def _run(runner: Runner) -> ProjectRun:
 
 def _run_tests(runner: Runner, voters: Voters, ledgered: Tally) -> tuple[Tally, OwnResults]:
     """The base's tests keep one core. The static audit and the patch's own tests use the others."""
-    voters.begin(ledgered.votes)
     own_tests = OwnTests(runner)
+    voters.begin(ledgered.votes, has_company=own_tests.run_beside_voters)
     _audit_statically(runner.patch)
     if own_tests.run_beside_voters:
         own_tests.run()
-        tally = voters.finish(had_company=True)
+        tally = voters.finish()
     else:
-        tally = voters.finish(had_company=False)
+        tally = voters.finish()
         own_tests.run()
     return tally, own_tests.conclude()
 

@@ -158,23 +158,62 @@ def test_what_runs_on_import_is_broken_in_a_fresh_import(repo):
     assert {"SEATS = len('abcd')", "seats = SEATS + 1", "def fee(amount, rate=3):", "@shout"} <= found.keys()
 
 
-def test_a_cache_does_not_hide_a_statement_from_later_tests(repo):
-    source = """
-        _rates = dict()
+RATES = """
+    _rates = dict()
 
-        def work_out(zone):
-            return {}
+    def work_out(zone):
+        return {}
 
-        def rate(zone):
-            if zone not in _rates:
-                _rates[zone] = work_out(zone)
-            return _rates[zone]
-    """
-    blunt = "from app import rate\n\ndef test_kind():\n    assert isinstance(rate('eu'), int)\n"
+    def rate(zone):
+        if zone not in _rates:
+            _rates[zone] = work_out(zone)
+        return _rates[zone]
+"""
+IN_TEST = "from app import rate\n\ndef test_kind():\n    assert isinstance(rate('eu'), int)\n"
+IN_FIXTURE = """
+    import pytest
+    from app import rate
+
+    @pytest.fixture(scope="module")
+    def eu():
+        return rate("eu")
+
+    def test_kind(eu):
+        assert isinstance(eu, int)
+"""
+
+
+@pytest.mark.parametrize("blunt", [IN_TEST, IN_FIXTURE], ids=["in a test", "in a fixture"])
+def test_a_cache_does_not_hide_a_statement_from_later_tests(repo, blunt):
     sharp = "from app import rate\n\ndef test_rate():\n    assert rate('eu') == 6\n"
-    repo.commit({"app.py": source.format(6), "tests/test_a.py": blunt, "tests/test_b.py": sharp})
-    repo.patch({"app.py": source.format("len(zone) * 3")})
+    repo.commit({"app.py": RATES.format(6), "tests/test_a.py": blunt, "tests/test_b.py": sharp})
+    repo.patch({"app.py": RATES.format("len(zone) * 3")})
     assert evidence(verify(repo)) == {"app.work_out": "guarded"}
+
+
+def test_a_fixture_that_can_be_set_up_only_once_is_not_taken_for_a_cache(repo, tmp_path):
+    conftest = """
+        import pytest
+
+        registered = []
+
+        @pytest.fixture(scope="session", autouse=True)
+        def plugin():
+            assert not registered
+            registered.append(1)
+    """
+    bystander = f"""
+        import app
+
+        def test_other():
+            print(file=open({str(tmp_path / "runs")!r}, "a"))
+            assert app.rate
+    """
+    tests = {"tests/conftest.py": conftest, "tests/test_a.py": IN_TEST, "tests/test_b.py": bystander}
+    repo.commit({"app.py": "def rate(zone):\n    return 6\n"} | tests)
+    repo.patch({"app.py": "def rate(zone):\n    return len(zone) * 3\n"})
+    assert evidence(verify(repo)) == {"app.rate": "untested"}
+    assert (tmp_path / "runs").read_text() == "\n"
 
 
 def test_a_data_file_counts_only_if_a_test_notices_its_new_value(repo):

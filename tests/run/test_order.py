@@ -31,6 +31,7 @@ def test_a_fault_that_shows_only_after_another_file_accuses_the_patch(repo):
     assert finding["message"] == (
         "tests/test_b.py::test_b passes on the base, and fails on the patch's code. It passes when it runs alone."
     )
+    assert "assert 1 == 2" in str(finding)
 
 
 def test_a_fault_that_pytests_order_never_shows_accuses_nobody(repo):
@@ -77,6 +78,62 @@ def test_the_two_runs_take_turns_with_what_they_share(repo, tmp_path):
     outcome = verify(repo, *ONCE)
     assert (outcome.verdict, own_failures(outcome)) == ("guarded", [])
     assert "Repeating" not in outcome.stderr
+
+
+SERVER = """
+    import os, pytest
+
+    @pytest.fixture(scope="session")
+    def server():
+        os.mkdir({0!r})
+        yield
+        os.rmdir({0!r})
+"""
+
+
+def test_a_session_fixture_gives_up_the_turn_after_its_last_test(repo, tmp_path):
+    """Each run's second test waits to see the other run's."""
+    uses_server = "import app\n\ndef test_a(server):\n    assert app.add(2, 2) == 4\n"
+    meets = f"""
+        import os, pathlib, time
+
+        def test_arrive():
+            pathlib.Path({str(tmp_path)!r}, f"run{{os.getpid()}}").touch()
+
+        def test_meet():
+            deadline = time.monotonic() + 20
+            while len(list(pathlib.Path({str(tmp_path)!r}).glob("run*"))) < 2:
+                assert time.monotonic() < deadline
+                time.sleep(0.01)
+    """
+    conftest = SERVER.format(str(tmp_path / "port"))
+    repo.commit(ADD | {"tests/conftest.py": conftest, "tests/test_a.py": uses_server, "tests/test_b.py": meets})
+    repo.patch(TIDIED | in_file("c", "assert app.add(1, 1) == 2"))
+    outcome = verify(repo, *ONCE)
+    assert (outcome.verdict, outcome.report["run"]["outcomes"]) == ("guarded", {"passed": 3})
+    assert "did not pass" not in outcome.stderr
+
+
+def test_a_test_that_needs_a_session_fixture_without_asking_for_it_still_votes(repo, tmp_path):
+    port = str(tmp_path / "port")
+    tests = {"tests/conftest.py": SERVER.format(port), "tests/test_a.py": "def test_a(server):\n    pass\n"}
+    repo.commit(ADD | tests | in_file("b", f"assert os.path.exists({port!r})"))
+    repo.patch(TIDIED | in_file("0", "assert app.add(1, 1) == 2"))
+    assert verify(repo, *ONCE).report["run"]["outcomes"] == {"passed": 2}
+
+
+def test_a_test_that_reads_what_an_assertion_says_still_votes(repo):
+    reads = """
+        import app, pytest
+
+        def test_add():
+            with pytest.raises(Exception, match="assert 4 == 5"):
+                assert app.add(2, 2) == 5
+            assert app.add(2, 2) == 4
+    """
+    repo.commit(ADD | {"tests/test_a.py": reads})
+    repo.patch(TIDIED)
+    assert verify(repo, *ONCE).verdict == "guarded"
 
 
 def test_a_clash_that_the_two_runs_cannot_see_blames_nobody(repo, tmp_path):

@@ -23,7 +23,8 @@ def run_items(items: Iterator[pytest.Item], may_run: Callable[[pytest.Item], boo
     item = next(items, None)
     while item is not None and may_run(item):
         following = next(items, None)
-        item.config.hook.pytest_runtest_protocol(item=item, nextitem=None if following is item else following)
+        # Before a test runs again, its own fixtures are torn down. Shared ones may not bear being set up twice.
+        item.config.hook.pytest_runtest_protocol(item=item, nextitem=item.parent if following is item else following)
         item = following
     if item is not None:
         with contextlib.suppress(Exception):

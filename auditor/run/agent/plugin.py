@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from . import case_ids, children, django_support, imports, loops, seeding, selection, sharing, tracing
+from . import case_ids, children, django_support, imports, loops, seeding, selection, shared_fixtures, sharing, tracing
 from .case_ids import case_id
 from .channel import emit, job, order, portable
 from .loops import Wrapper
@@ -16,13 +16,13 @@ MAX_OUTPUT = 4000
 WORST_FIRST = ("errored", "failed", "xfailed", "skipped", "xpassed", "passed")
 
 _reports: list[pytest.TestReport] = []
-_ran_in_fixture: dict[str, tracing.Points] = {}
 
 
 def pytest_addhooks(pluginmanager: pytest.PytestPluginManager) -> None:
     children.install()
     pluginmanager.register(selection)
     pluginmanager.register(loops)
+    pluginmanager.register(shared_fixtures)
     if job["django"]:
         pluginmanager.register(django_support)
 
@@ -63,8 +63,7 @@ def pytest_runtest_protocol(item: pytest.Item) -> Wrapper:
     tracing.act(case)
     sharing.begin_test()
     yield
-    fixtures = getattr(item, "fixturenames", ())
-    tracing.act(None, {point: depth for name in fixtures for point, depth in _ran_in_fixture.get(name, {}).items()})
+    tracing.act(None, shared_fixtures.ran_for(item))
     sharing.end_test()
     # Only a report from the test's own call is a pass. Set-up and tear-down can only make it worse.
     telling = [report for report in _reports if report.when == "call" or not report.passed]
@@ -102,21 +101,6 @@ def pytest_runtest_call(item: pytest.Item) -> None:
 
     if job["hidden_variables"]:
         vars(item)["runtest"] = incognito
-
-
-@pytest.hookimpl(hookwrapper=True)
-def pytest_fixture_setup(fixturedef: pytest.FixtureDef[object]) -> Wrapper:
-    """A shared fixture runs once, for all the tests that use it."""
-    if fixturedef.scope == "function":
-        yield
-        return
-    earlier, uses = tracing.take(), sharing.uses()
-    yield
-    if sharing.uses() > uses:
-        sharing.hold(1)
-        fixturedef.addfinalizer(lambda: sharing.hold(-1))
-    ran = _ran_in_fixture[fixturedef.argname] = tracing.take()
-    tracing.restore(earlier | ran)
 
 
 @pytest.hookimpl(optionalhook=True)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from . import loops, seeding, tracing
+from . import loops, seeding, shared_fixtures, tracing
 from .case_ids import case_id, holders, is_among, without_parameters
 from .channel import emit, job, order, portable, read_when_ready
 from .loops import Wrapper
@@ -57,7 +57,7 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
     tracing.act(None)
     plan = read_when_ready(f"{job['folder']}/plan")
     if trial := order():
-        plan.update(only=trial["cases"], leave_out=[], until=None)
+        plan.update(only=trial["cases"], leave_out=[], until=None, has_company=False)
     elif plan["until"] is not None and config.stash.get(USUALLY_DISTRIBUTED, False):  # There is no order to keep.
         plan["only"] = plan["until"]
     cases = {item: case_id(item.nodeid) for item in items}
@@ -78,5 +78,7 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
         seeding.prepare(
             item, has_chosen_seed, next(filter(None, map(plan["campaigns"].get, holders(cases[item]))), None)
         )
+    if plan["has_company"]:
+        shared_fixtures.give_up_turns_early(items)
     loops.by_case.update({cases[item]: item for item in items})
     emit("selected", cases=[cases[item] for item in items])

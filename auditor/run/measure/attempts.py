@@ -44,6 +44,7 @@ class Attempts:
         self._slots = Slots(runner.jobs)
         self._attempts: dict[tuple[Switch, Batch, bool], Attempt] = {}
         self._controls: dict[tuple[TrialServer, tuple[str, ...], bool], bool] = {}
+        self._out_of_reach: set[tuple[str, Batch]] = set()  # No case came to the statement, so none can to its breaks.
 
     async def ask(self, switch: Switch, path: str, batch: Batch, priority: Priority, past_crashes: bool) -> Attempt:
         """`path` is the broken statement's file."""
@@ -74,9 +75,15 @@ class Attempts:
 
     async def _ask(self, broken: Order, undoes_edit: bool, batch: Batch) -> Attempt:
         found = Attempt("no-effect")
+        statement, _, _ = broken.point.partition(".")
+        if (statement, batch) in self._out_of_reach:
+            return found
         remaining = batch.candidates
         while remaining:
             trial = await batch.server.run(self._for(broken, remaining))
+            passed_by = [each for each in trial.results if not each.broken and statement not in each.points]
+            if len(passed_by) == len(batch.candidates) and not batch.fresh:
+                self._out_of_reach.add((statement, batch))
             if any(each.broken and each.outcome == "passed" for each in trial.results):
                 found = Attempt("survived", shape=trial.shape or "")
             for failure in _failures(trial, broken, undoes_edit):

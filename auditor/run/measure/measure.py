@@ -16,8 +16,8 @@ from auditor.run.process.runner import Runner
 from auditor.run.process.trial_server import ServerLost
 from auditor.run.voters.voters import origins
 
-MIN_BUDGET_SECONDS = 60
-BUDGET_IN_RUNS = 2  # on top of the minimum
+MIN_BUDGET_SECONDS = 120
+BUDGET_IN_RUNS = 0.25  # on top of the minimum
 
 
 def measure(runner: Runner, baseline: Baseline, seconds_so_far: float) -> dict[ChangedStatement, Measurement]:

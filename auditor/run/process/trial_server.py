@@ -17,7 +17,8 @@ from auditor.run.process.process import EventLog
 from auditor.run.process.runner import STARTUP_SECONDS, Runner
 from auditor.run.process.trial import Order, Trial
 
-POLL_SECONDS = 0.003
+POLL_SECONDS = 0.001  # at first; a long wait is polled less often
+MAX_POLL_SECONDS = 0.02
 
 
 class ServerLost(Exception):
@@ -60,14 +61,14 @@ class TrialServer:
             job = {**self._launch.job, "serves": True, "idle": True, "serial": True}
             self._process = self._runner.start(replace(self._launch, job=job))
             self._process.plan.write(self._plan)
-        heard = time.monotonic()
+        began = heard = time.monotonic()
         while self._is_warm is None:
             if self._hear(self._process.new_events()):
                 heard = time.monotonic()
             elif self._process.has_ended(0) or time.monotonic() - heard > max(self._runner.timeout, STARTUP_SECONDS):
                 self._process.stop()
                 raise ServerLost
-            await asyncio.sleep(POLL_SECONDS)
+            await _pause(began)
         self._process.is_paused = True
 
     def _hear(self, news: Sequence[events.AgentEvent]) -> bool:
@@ -102,9 +103,9 @@ class TrialServer:
         return folder
 
     async def _follow(self, process: AgentProcess, trial: Trial, folder: Path) -> Trial:
-        log = EventLog(folder / "events")
+        log, began = EventLog(folder / "events"), time.monotonic()
         while not trial.is_over:
-            await asyncio.sleep(POLL_SECONDS)
+            await _pause(began)
             news = log.read_new()
             for event in news:
                 trial.note(event)
@@ -116,3 +117,7 @@ class TrialServer:
                 trial.was_killed = True
                 (folder / "kill").touch()
         return trial
+
+
+async def _pause(began: float) -> None:
+    await asyncio.sleep(min(POLL_SECONDS + (time.monotonic() - began) / 20, MAX_POLL_SECONDS))

@@ -3,6 +3,7 @@
 import re
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from auditor.engine.lineage import is_patchs_own
 from auditor.engine.run_results import OwnFailure
@@ -40,8 +41,9 @@ class OwnTests:
         self._on_patch, self._on_base = PassOutcomes(), PassOutcomes()
         self._first = self._start(self._in_order) if self._tests else None
         self.run_beside_voters = bool(self._tests) and runner.jobs > 1
+        self._first_plan = replace(_plan(self._tests, self._in_order), has_company=self.run_beside_voters)
         if self._first and self.run_beside_voters:
-            self._first.begin(_plan(self._tests, self._in_order))
+            self._first.begin(self._first_plan)
 
     def _start(self, in_order: bool) -> PytestPass:
         """It explains no failure, since each is run again."""
@@ -54,7 +56,7 @@ class OwnTests:
             return
         overlay = self._runner.overlays.on_base(self._patch.head)
         on_base = PytestPass(self._runner, overlay, self._files, switches=False, explains=False)
-        self._on_patch = self._first.run(_plan(self._tests, self._in_order), _TITLE, gives_up_at=lambda case: True)
+        self._on_patch = self._first.run(self._first_plan, _TITLE, gives_up_at=lambda case: True)
         if self._on_patch.cut_short and not self._broken():  # Earlier tests hung, or kept ending the process.
             self._in_order = False
             self._on_patch = self._start(False).run(Plan(only=self._tests), _TITLE, gives_up_at=lambda case: True)

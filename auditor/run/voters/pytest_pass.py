@@ -29,6 +29,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     leave_out: list[str] = []
     until: list[str] | None = None  # tests or files; the run ends with the last of them
     campaigns: dict[str, Campaign] = {}  # by test or file
+    has_company: bool = False  # another pass runs its tests at the same time
 
 
 class PytestPass:

@@ -62,32 +62,44 @@ class VoterRun:
     """Starts collecting as soon as it is made."""
 
     def __init__(
-        self, runner: Runner, suite: Suite, files: Collection[str] | None, overlay: Mapping[str, Files] | None = None
+        self,
+        runner: Runner,
+        suite: Suite,
+        files: Collection[str] | None,
+        overlay: Mapping[str, Files] | None = None,
+        explains: bool = True,
     ) -> None:
-        self._runner, self._files = runner, files
+        """Without `explains`, the first pass saves the time of rewriting assertions."""
+        self._runner, self._files, self._explains = runner, files, explains
         self._on_patch = runner.overlays.on_patch(suite).overlaid(overlay or {})
         self._on_base = runner.overlays.on_base(suite).overlaid(overlay or {})
         self._first = self._start()
 
     def _start(self) -> PytestPass:
-        return PytestPass(self._runner, self._on_patch, self._files, serial=False, on_base=self._on_base)
+        return PytestPass(
+            self._runner, self._on_patch, self._files, serial=False, explains=self._explains, on_base=self._on_base
+        )
 
     def begin(self, plan: Plan) -> None:
         self._first.begin(plan)
 
-    def hold(self, plan: Plan, expected: Set[str], title: str, had_company: bool = False) -> Tally:
-        """Each `expected` test needs a report, as does any other that pytest collects.
+    def hold(self, plan: Plan, expected: Set[str], title: str) -> Tally:
+        """Each `expected` test needs a report, as does any other that pytest collects."""
+        tally = self._count(self._first, plan, expected, title)
+        if not any(self._may_be_our_doing(vote, plan) for vote in tally.votes.values()):
+            return tally
+        self._on_patch, self._explains = self._on_patch.afresh(), True
+        return self._count(self._start(), replace(plan, has_company=False), expected, f"{title} once more, alone")
 
-        `had_company` says that another pass has run tests since this one began.
-        """
-        tally = self._count(self._first, plan, expected, title, had_company)
-        if had_company and any(map(_may_be_due_to_company, tally.votes.values())):
-            self._on_patch = self._on_patch.afresh()
-            return self._count(self._start(), plan, expected, f"{title}, with nothing beside them", had_company=False)
-        return tally
+    def _may_be_our_doing(self, vote: Vote, plan: Plan) -> bool:
+        """Whether a failure may come from the ways in which the first pass saved time."""
+        if vote.blame == "disturbed":
+            return plan.has_company or not self._explains
+        return plan.has_company and vote.failure is not None and vote.result.outcome == "timed out"
 
-    def _count(self, first: PytestPass, plan: Plan, expected: Set[str], title: str, had_company: bool) -> Tally:
-        reruns = Reruns(self._runner, self._on_patch, self._on_base, self._files, plan)
+    def _count(self, first: PytestPass, plan: Plan, expected: Set[str], title: str) -> Tally:
+        alone = replace(plan, has_company=False)
+        reruns = Reruns(self._runner, self._on_patch, self._on_base, self._files, alone, self._explains)
         frozen = _frozen_tests(self._runner.patch)
 
         def only_hangs_on_patch(case: str) -> bool:
@@ -102,14 +114,10 @@ class VoterRun:
         outcomes = reruns.with_stand_ins(outcomes, reruns.stand_ins)
         suspects = _suspects(outcomes, [test for test in tests if test not in frozen])
         blames: dict[str, dict[Finished, Blame]] = {test: {} for test in tests}
-        for case, blame in assign_blame(suspects, reruns, self._runner.options.repeats, had_company).items():
+        for case, blame in assign_blame(suspects, reruns, self._runner.options.repeats, plan.has_company).items():
             blames[plain_test_id(case)][suspects[case]] = blame
         votes = {test: _vote(test, outcomes, blames[test], reruns, test in frozen) for test in tests}
         return Tally(votes, outcomes.cut_short)
-
-
-def _may_be_due_to_company(vote: Vote) -> bool:
-    return vote.blame == "disturbed" or (vote.failure is not None and vote.result.outcome == "timed out")
 
 
 def _roll(outcomes: PassOutcomes, plan: Plan, expected: Set[str]) -> list[str]:
@@ -132,7 +140,7 @@ def _vote(test: str, outcomes: PassOutcomes, blames: Mapping[Finished, Blame], r
     passing = [case for case in cases if case.outcome == "passed"]
     blame = min(blames.values(), key=get_args(Blame).index, default=None)
     blamed = [result for result in blames if blames[result] == blame]
-    result = worst(blamed) if blamed else overall(cases)
+    result = reruns.explained(worst(blamed)) if blamed else overall(cases)
     failure = VoterFailure(
         test=test,
         steady=blame != "unsteady-on-patch",

@@ -1,17 +1,21 @@
 """Which of the base's tests run, and when their run tells nothing."""
 
+import re
 import statistics
 from collections.abc import Mapping
 
 from auditor.collect.reach import Reach
+from auditor.collect.suite import Suite
 from auditor.engine.obstacle import Obstacle
 from auditor.engine.patch import Patch
+from auditor.run.process.overlay import readable
 from auditor.run.process.runner import Runner
 from auditor.run.voters.outcomes import file_of
 from auditor.run.voters.pytest_pass import Plan
 from auditor.run.voters.voter_run import Tally, Vote, VoterRun
 
 OUTPUT_LINES = 12
+_CATCHES_ASSERTION = re.compile(rb"AssertionError(,\s*(match|r?[\"'])|\)? as )").search
 _NEVER_BEGAN = ("errored", "not run", "crashed", "timed out")
 
 
@@ -23,25 +27,28 @@ class Voters:
         self._only = _affected(patch) if runner.options.affected else None
         files = None if self._only is None else {file_of(test) for test in self._only}
         has_tests = patch.base.test_files if files is None else files
-        self._run = VoterRun(runner, patch.base, files) if has_tests else None
+        # A test that fails is repeated, and that run explains the failure.
+        explains = not runner.options.repeats or _reads_explanations(patch.base)
+        self._run = VoterRun(runner, patch.base, files, explains=explains) if has_tests else None
         self._plan = Plan()
         self._ledgered: Mapping[str, Vote] = {}
 
-    def begin(self, ledgered: Mapping[str, Vote]) -> None:
+    def begin(self, ledgered: Mapping[str, Vote], has_company: bool) -> None:
         """The ledgers' tests have voted already. They run again in their places, since the order can matter."""
         left_out = {test for test, vote in ledgered.items() if not self._runs_again(test, vote)}
         left_out |= excused_tests(self._patch)
         only = None if self._only is None else sorted(self._only - left_out)
-        self._plan, self._ledgered = Plan(only=only, leave_out=sorted(left_out)), ledgered
+        self._plan = Plan(only=only, leave_out=sorted(left_out), has_company=has_company)
+        self._ledgered = ledgered
         if self._run:
             self._run.begin(self._plan)
 
-    def finish(self, had_company: bool) -> Tally:
+    def finish(self) -> Tally:
         if self._run is None:
             return Tally()
         wanted = self._patch.base.tests.keys() if self._only is None else self._only
         expected = wanted - set(self._plan.leave_out)
-        tally = self._run.hold(self._plan, expected, "Running the base's tests on the patch's code", had_company)
+        tally = self._run.hold(self._plan, expected, "Running the base's tests on the patch's code")
         news = {test: vote for test, vote in tally.votes.items() if test not in self._ledgered or vote.failure}
         return Tally(news, tally.cut_short)
 
@@ -50,6 +57,11 @@ class Voters:
         revisions, path = self._patch.revisions, file_of(test)
         is_current = revisions.base.files.get(path) == revisions.target.files.get(path)
         return is_current and not vote.failure and not any(case.trials for case in vote.cases)
+
+
+def _reads_explanations(suite: Suite) -> bool:
+    """Whether a test seems to look at what a failed assertion says. A wrong guess costs only time."""
+    return any(map(_CATCHES_ASSERTION, readable(suite.tree, suite.project.modules("test")).values()))
 
 
 def excused_tests(patch: Patch) -> frozenset[str]:
