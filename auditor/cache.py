@@ -7,7 +7,7 @@ import sqlite3
 import sys
 import time
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -85,10 +85,20 @@ def _file_name(facts_only: bool) -> str:
     folders = [_PACKAGE / "syntax", _PACKAGE / "models"] if facts_only else [_PACKAGE]
     if not facts_only and not (_PACKAGE / "rules").is_dir():
         folders.append(_PACKAGE.parent / "rules")
-    version = hashlib.blake2b(sys.version.encode() + _parser_version(), digest_size=8)
-    for path in sorted(path for folder in folders for path in folder.rglob("*") if path.suffix in (".py", ".toml")):
-        version.update(path.read_bytes())
-    return f"{FACTS if facts_only else 'results'}-{version.hexdigest()}.sqlite"
+    version = hashlib.sha256(sys.version.encode() + _parser_version())
+    for path in sorted(path for folder in folders for path in _source_files(str(folder))):
+        with open(path, "rb", buffering=0) as file:
+            version.update(file.read())
+    return f"{FACTS if facts_only else 'results'}-{version.hexdigest()[:16]}.sqlite"
+
+
+def _source_files(folder: str) -> Iterator[str]:
+    """Every run reads hundreds of these, and `pathlib` would take twice as long."""
+    for entry in os.scandir(folder):
+        if entry.name.endswith((".py", ".toml")):
+            yield entry.path
+        elif entry.is_dir() and entry.name != "__pycache__":
+            yield from _source_files(entry.path)
 
 
 def _parser_version() -> bytes:

@@ -1,7 +1,7 @@
 """Imports of scratch code: folders that an agent keeps for its own working files."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 
 from auditor.models.imports import LOADERS
 from auditor.project.bindings import is_dead, right_hand_side
@@ -73,8 +73,8 @@ def _loaded_by_string(module: Module) -> Iterator[str]:
             yield from (part.value for part in walk((loaded, constants)) if isinstance(part, Str))
 
 
-def _may_load(words: frozenset[str]) -> bool:
-    return not words.isdisjoint(LOADERS) or _PLUGINS in words or words.issuperset(_SYS_PATH)
+def _may_load(words: Set[str]) -> bool:
+    return not words.isdisjoint(LOADERS) or _PLUGINS in words or set(_SYS_PATH) <= words
 
 
 def _what_it_loads(node: Node) -> Tree | None:

@@ -12,9 +12,9 @@ from auditor.collect.nearby import Neighbourhood
 from auditor.collect.starts import links_of_imports, links_of_test
 from auditor.collect.suite import Suite
 from auditor.collect.suite_graph import SuiteGraph
+from auditor.lazy_set import LazySet
 from auditor.project.symbol import Symbol
 from auditor.reach.data_readers import DataReaders
-from auditor.reach.lazy_set import LazySet
 from auditor.reach.loose_ends import LooseEnds, links_from
 from auditor.reach.references import links_using
 from auditor.reach.vertices import Access, Links, Vertex, held

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Set
 from functools import cached_property
 
+from auditor.closure import reachable
 from auditor.collect.lookups import Lookups
 from auditor.collect.plugins import declared_plugins, plugin_files
 from auditor.collect.settings import join
@@ -68,12 +69,10 @@ class SupportFiles:
             yield from (path for path in sorted(suspects) if path in paths or not paths.isdisjoint(self.of(path)))
 
     def _with_importers(self, paths: Set[str]) -> Iterator[str]:
-        found = sorted(paths)
-        yield from found
-        for path in found:
-            for importer in self._project.importers(path, self._project.roles.named_aside.difference(found)):
-                found.append(importer)
-                yield importer
+        unseen = self._project.roles.named_aside - paths
+        for path in reachable(sorted(paths), lambda each: self._project.importers(each, unseen.copy())):
+            unseen.discard(path)
+            yield path
 
     def _loaded_before(self, path: str) -> list[str]:
         return [*self.plugins_for(path), *self.packages_above(path)]
@@ -83,13 +82,11 @@ class SupportFiles:
         return self._project.layout.python.intersection(self._layout.test_files)
 
     def _find(self, path: str) -> frozenset[str]:
-        pending = [*self.fixture_providers(path), *filter(self._is_test_code, self.packages_above(path))]
-        seen = set(pending)
-        while pending:
-            helpers = set(filter(self._is_test_code, self._project.imports(pending.pop()))) - seen
-            seen |= helpers
-            pending += helpers
-        return frozenset(seen - {path})
+        loaded = [*self.fixture_providers(path), *filter(self._is_test_code, self.packages_above(path))]
+        return frozenset(reachable(loaded, self._helpers_of)) - {path}
+
+    def _helpers_of(self, path: str) -> Iterator[str]:
+        return filter(self._is_test_code, self._project.imports(path))
 
     def _is_test_code(self, path: str) -> bool:
         return path.endswith(".py") and self._project.role(path) != "production"

@@ -40,7 +40,7 @@ class ChosenTests(Suite):
         return self._chosen.get(path, [])
 
 
-def files_resting_on(suite: Suite, changed: Set[str]) -> set[str]:
+def unrun_files_using(suite: Suite, changed: Set[str]) -> set[str]:
     """The files that may hold unrun tests, and that use a changed helper or conftest or lie above changed data."""
     edited = {path for path in changed if suite.project.role(path) != "production"} - set(suite.test_files)
     helpers = {path for path in edited if path.endswith(".py")}
@@ -123,7 +123,7 @@ def _calls_doctest(suite: Suite) -> bool:
     """Whether the test code runs doctests by itself. Otherwise an example that isn't collected is just prose."""
     project = suite.project
     paths = project.spelling(_DOCTEST_RUNNERS, "test")
-    return any(not _DOCTEST_RUNNERS.isdisjoint(project.module(path).words) for path in paths)
+    return any(not project.skimmed(path).words.isdisjoint(_DOCTEST_RUNNERS) for path in paths)
 
 
 def _builds_doctests(suite: Suite) -> bool:

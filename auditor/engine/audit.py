@@ -10,8 +10,8 @@ from auditor.engine.patch import Patch
 from auditor.engine.properties import Property
 from auditor.engine.result import TestRow
 from auditor.engine.run_results import RunResults
+from auditor.lazy_set import LazySet
 from auditor.project.symbol import Symbol
-from auditor.reach.lazy_set import LazySet
 
 
 class Audit:

@@ -107,7 +107,8 @@ def _may_mock(project: Project, names: Set[str]) -> list[str]:
     """The test code in whose text one of these names is patched, or said never to be called."""
     targets, patchers, checks = ("|".join(map(re.escape, each)) for each in (names, PATCHERS, NEVER_CALLED))
     as_target = rf"""(?s)(?:{patchers})\(.{{0,400}}?["'.](?:{targets})["']|\.(?:{targets})\s*\.(?:{checks})"""
-    paths = project.files_spelling(names, project.files_spelling(MOCKING_WORDS, project.roles.named_aside))
+    fewer, more = sorted((names, MOCKING_WORDS), key=len)
+    paths = project.files_spelling(more, project.files_spelling(fewer, project.roles.named_aside))
     targeting = project.files_matching(re.compile(as_target.encode()), paths)
     return sorted(path for path in targeting if project.role(path) == "test")
 

@@ -1,9 +1,11 @@
 """Test classes that take over the parts of `unittest.TestCase`, or of Python, that run a test and judge it."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 from unittest import TestCase
 
+from auditor.closure import reachable
 from auditor.collect.classes import ancestry, members_of
 from auditor.collect.collector import Test
 from auditor.collect.lookups import body_words
@@ -13,12 +15,14 @@ from auditor.harness.hooks.vocabulary import word_set
 from auditor.harness.model import HarnessChange, may_change
 from auditor.harness.searches import last_word, statement_holding
 from auditor.project.bindings import are_same
+from auditor.project.project import Project
 from auditor.project.symbol import Symbol
 from auditor.syntax.module import Definition, Module
-from auditor.syntax.nodes import Assign, Attribute, Call, ClassDef, FunctionDef, Name, Statement
+from auditor.syntax.nodes import Assign, Attribute, Call, ClassDef, FunctionDef, ImportFrom, Name, Statement, Subscript
 from auditor.syntax.printing import show
 from auditor.syntax.queries import final_name, walk
-from auditor.syntax.tree import Node, Str
+from auditor.syntax.tree import Node, Str, Tree
+from auditor.syntax.words import words_in
 
 _ANY_CLASS = frozenset({"__getattribute__", "__init_subclass__"})
 _RUNNING = word_set("""
@@ -43,11 +47,12 @@ class _Override(NamedTuple):
 
 
 def machinery_changes(both: Comparison) -> Iterator[HarnessChange]:
-    if not any(_has_classes(both.head, path) for path in both.changed):
+    with_classes = {path for path in both.changed if _has_classes(both.head, path)}
+    if not with_classes:
         return
     found: dict[tuple[str, str, Node], tuple[_Override, list[Test]]] = {}
     by_class: dict[Symbol, dict[str, _Override]] = {}
-    for test in _tests_with_changed_classes(both):
+    for test in _tests_with_changed_classes(both, with_classes):
         for cls in test.classes[-1:]:
             if cls not in by_class:
                 by_class[cls] = _new_overrides(both, test)
@@ -68,14 +73,33 @@ def machinery_changes(both: Comparison) -> Iterator[HarnessChange]:
             )
 
 
-def _tests_with_changed_classes(both: Comparison) -> Iterable[Test]:
+def _tests_with_changed_classes(both: Comparison, with_classes: set[str]) -> Iterable[Test]:
     """A test class can gain a member only from a changed file that it lies in or inherits from."""
     head = both.head
-    modules = {path for path in both.changed if _has_classes(head, path) or _imports_differ(both, path)}
+    modules = with_classes | {path for path in both.changed if _imports_differ(both, path)}
     shipped = [path for path in modules if head.project.role(path) == "production"]
-    if any(_gains_override(both, path) for path in shipped):
-        return head.tests.values()
-    return (test for path in head.files_resting_on(modules.difference(shipped)) for test in head.tests_in(path))
+    gaining = {name for path in shipped for name in _gaining_overrides(both, path)}
+    heirs = reachable(sorted(gaining), partial(_names_made_from, head.project))
+    inheriting = head.project.files_spelling(heirs, head.project.roles.named_aside)
+    files = head.files_resting_on(modules.difference(shipped) | inheriting)
+    return (test for path in files for test in head.tests_in(path))
+
+
+def _names_made_from(project: Project, name: str) -> Iterator[str]:
+    """The subclasses and aliases of anything by this name."""
+    for path in sorted(project.files_spelling([name], project.roles.usage.may_be_shipped)):
+        for definition in project.skimmed(path).definitions_spelling([name]):
+            if definition.kind != "function" and name in words_in(_origin_of(definition.heading)):
+                yield definition.name
+
+
+def _origin_of(statement: Statement) -> Tree:
+    match statement:
+        case ClassDef(bases=bases):
+            return bases
+        case ImportFrom() | Assign(value=Name() | Attribute() | Subscript()):
+            return statement
+    return ()
 
 
 def _imports_differ(both: Comparison, path: str) -> bool:
@@ -85,11 +109,11 @@ def _imports_differ(both: Comparison, path: str) -> bool:
     return any(name in before and not are_same(before[name], after[name]) for name in imported)
 
 
-def _gains_override(both: Comparison, path: str) -> bool:
-    """Whether an old name in production code, from which a test class may inherit, does more to run a test."""
+def _gaining_overrides(both: Comparison, path: str) -> list[str]:
+    """The old names in production code that would do more to run a test, if its class inherited from them."""
     before, after = (suite.project.module(path) for suite in (both.base, both.head))
     edited = (name for name, old in before.bindings.items() if not are_same(old, after.bindings.get(name, [])))
-    return any(not set(_runner_parts(after, name)) <= set(_runner_parts(before, name)) for name in edited)
+    return [name for name in edited if not set(_runner_parts(after, name)) <= set(_runner_parts(before, name))]
 
 
 def _runner_parts(module: Module, name: str) -> Iterator[object]:

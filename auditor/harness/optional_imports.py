@@ -1,5 +1,6 @@
 """The tests that are skipped, rather than fail, when a distribution is missing."""
 
+import re
 from collections.abc import Callable, Iterator
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -7,6 +8,7 @@ from typing import NamedTuple
 from auditor.collect.collector import Test
 from auditor.collect.lookups import body_words
 from auditor.collect.suite import Suite
+from auditor.models.frameworks import TEST_LIBRARIES
 from auditor.symbolic.session.module_skips import may_skip
 from auditor.syntax.import_targets import import_loaded
 from auditor.syntax.module import Definition
@@ -15,6 +17,7 @@ from auditor.syntax.queries import body_of, final_name, walk
 from auditor.syntax.tree import Node, Str, Tree
 
 _PROBES = frozenset({"importorskip", "find_spec", "import_module", "__import__"})
+_MAY_PROBE = re.compile("|".join([*_PROBES, r"which\(", "try:"]).encode())
 
 
 class Probe(NamedTuple):
@@ -30,33 +33,50 @@ class OptionalNeeds:
 
     def __init__(self, suite: Suite) -> None:
         self._suite = suite
+        self._of_file = cache(self._find_in_file)
         self._of_module = cache(self._find_in_module)
         self._of_definition = cache(self._find_in_definition)
 
     def tests_needing(self, is_provided: Callable[[Probe], bool], awaits: bool) -> list[Test]:
         """`is_provided` says what the distribution holds, and `awaits` that it runs `async def` tests."""
         provided = {probe for probe in self.probes if is_provided(probe)}
-        return [test for test, probes in self._by_test if probes & provided or (awaits and test.needs_awaiting)]
+        if not provided and not awaits:
+            return []
+        project = self._suite.project
+        packages = {probe.name.partition(".")[0] for probe in provided}
+        probing = project.files_spelling(packages, self._test_code)
+        is_narrowed = not awaits and probing <= project.roles.named_aside
+        paths = self._suite.files_resting_on(probing) if is_narrowed else self._suite.test_files
+        tests = (test for path in paths for test in self._suite.tests_in(path))
+        return [test for test in tests if provided & self._of_test(test) or (awaits and test.needs_awaiting)]
 
     @cached_property
     def probes(self) -> set[Probe]:
-        return {probe for _, probes in self._by_test for probe in probes}
-
-    @cached_property
-    def _by_test(self) -> list[tuple[Test, set[Probe]]]:
-        found = []
-        for path in self._suite.test_files:
-            shared = self._of_file(path) if path.endswith(".py") else set()
-            for test in self._suite.tests_in(path):
-                code = (test.definition, *(fixture.definition for fixture in self._suite.fixtures_of(test)))
-                found.append((test, shared.union(*map(self._of_definition, filter(None, code)))))
+        """All that any test code may probe for. Only the definitions that could do so are parsed."""
+        project, found = self._suite.project, set[Probe]()
+        for path in sorted(project.files_matching(_MAY_PROBE, self._test_code)):
+            module = project.skimmed(path)
+            found |= self._outside_repository(tuple(statement for statement, _ in module.other_statements()))
+            for definition in module.definitions_spelling([*_PROBES, "which", "import"]):
+                found |= self._outside_repository((definition.heading, definition.body))
         return found
 
-    def _of_file(self, path: str) -> set[Probe]:
+    @cached_property
+    def _test_code(self) -> set[str]:
+        """Production code may hold fixtures and base classes too."""
+        project = self._suite.project
+        return project.roles.named_aside | project.files_spelling(TEST_LIBRARIES)
+
+    def _of_test(self, test: Test) -> set[Probe]:
+        shared = self._of_file(test.path) if test.path.endswith(".py") else set()
+        code = (test.definition, *(fixture.definition for fixture in self._suite.fixtures_of(test)))
+        return shared.union(*map(self._of_definition, filter(None, code)))
+
+    def _find_in_file(self, path: str) -> set[Probe]:
         """What a file, or the code that it rests on, probes for outside a test, if it can skip at all."""
         paths = (path, *self._suite.support_files(path))
         modules = map(self._suite.project.module, paths)
-        if not any(may_skip(module.words) or "collect_ignore" in module.words for module in modules):
+        if not any(may_skip(frozenset(module.words)) or "collect_ignore" in module.words for module in modules):
             return set()
         return {probe for each in paths for probe in self._of_module(each)}
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from auditor.closure import reachable
 from auditor.history.record import Record, Setback, TestEdit
 from auditor.history.result import EventKind, LifeEvent, Lineage
 
@@ -127,13 +128,8 @@ class Lives:
 
 def _reached(edges: Mapping[Version, list[Version]], starts: Iterable[Version]) -> set[Version]:
     """The versions that one or more edges lead to."""
-    found: set[Version] = set()
-    pending = list(starts)
-    while pending:
-        unseen = set(edges.get(pending.pop(), ())) - found
-        found |= unseen
-        pending += unseen
-    return found
+    nearest = (version for start in starts for version in edges.get(start, ()))
+    return set(reachable(nearest, lambda version: edges.get(version, ())))
 
 
 def _essence(setback: Setback) -> object:

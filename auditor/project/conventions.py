@@ -153,12 +153,10 @@ class Conventions:
             return folder_role == "other" or self._is_in_package(folder)
         if path not in self._sources.tree.files:
             return False
-        module = self._sources.module(path)
-        if module.error:
-            return False
-        if not is_test_like(module):
-            return True
-        return folder_role == "production" and file_name(path).removesuffix(".py") in self._imported_in(folder)
+        module = self._sources.skimmed(path)
+        stem = file_name(path).removesuffix(".py")
+        is_other = not is_test_like(module) or (folder_role == "production" and stem in self._imported_in(folder))
+        return is_other and not module.error
 
     def _imported_in(self, folder: str) -> set[str]:
         """Each part of each dotted name that a folder's modules import, leaving out the modules named like tests."""
@@ -167,8 +165,8 @@ class Conventions:
                 part
                 for path in self._layout.modules_in[folder]
                 if not self.is_test_named(path) and file_name(path) != "conftest.py"
-                for definition in self._sources.module(path).ordered
-                if isinstance(definition.node, (Import, ImportFrom))
+                for definition in self._sources.skimmed(path).ordered
+                if definition.kind == "import" and isinstance(definition.node, (Import, ImportFrom))
                 for part in import_loaded(definition.node).split(".")
             }
         return self._imported_by_folder[folder]
@@ -181,7 +179,9 @@ def is_test_like(module: Module) -> bool:
 
 def _is_for_tests(definition: Definition) -> bool:
     name = definition.name
-    match definition.node:
+    if definition.kind == "function":
+        return name.startswith("test")
+    match definition.heading:
         case ClassDef(bases=bases):
             base_names = [chain[-1] for chain in map(dotted, bases) if chain]
             return any("Test" in each for each in (name, *base_names))

@@ -16,27 +16,28 @@ _PLAIN_NAME = rb"""\s*["'][\w.]+["']\s*[,)]"""
 
 class Loaders:
     def __init__(self, sources: Sources, among: Set[str], loaded: LoadedFiles) -> None:
-        """`of(path)` lists those of `among` that load a module, and `exist_for(path)` stops at the first."""
+        """`suspects(path)` lists those of `among` whose text suggests that they load a module, the smallest first."""
         self._sources = sources
         self._among = among
         self._loaded = loaded
-        self.of = cache(self._find_all)
+        self.suspects = cache(self._find_suspects)
         self.exist_for = cache(self._find_any)
+        self._without_naming = cache(self._find_without_naming)
         self._is_named_by_conftest = cache(self._find_in_conftests)
 
-    def _find_all(self, path: str) -> list[str]:
-        return list(self._find(path))
+    def of(self, path: str) -> Iterator[str]:
+        return (suspect for suspect in self.suspects(path) if self.confirm(suspect, path))
+
+    def confirm(self, suspect: str, path: str) -> bool:
+        is_unnamed = suspect in self._without_naming(path)
+        may_load = is_unnamed or code_spells(self._sources.skimmed(suspect), module_stem(path))
+        return may_load and self._loaded.loads(suspect, path)
 
     def _find_any(self, path: str) -> bool:
-        return any(self._find(path))
+        return any(self.of(path))
 
-    def _find(self, path: str) -> Iterator[str]:
-        """The smallest first, since one is often enough."""
-        stem, unnamed = module_stem(path), self._without_naming(path)
-        for suspect in sorted((self._naming(path) | unnamed) - {path}, key=self._sources.size_of):
-            may_load = suspect in unnamed or code_spells(self._sources.skimmed(suspect), stem)
-            if may_load and path in self._loaded.by(suspect):
-                yield suspect
+    def _find_suspects(self, path: str) -> list[str]:
+        return sorted((self._naming(path) | self._without_naming(path)) - {path}, key=self._sources.size_of)
 
     def _naming(self, path: str) -> set[str]:
         """Code spells each name on the way down to a module, from one of its own folders or from an import root."""
@@ -61,7 +62,7 @@ class Loaders:
         conftests = self._sources.outlines(self._sources.spelling([name], self._conftests))
         return any(name in outline.path_parts for outline in conftests.values())
 
-    def _without_naming(self, path: str) -> set[str]:
+    def _find_without_naming(self, path: str) -> set[str]:
         found = self._computing_names_in(folder_of(path.removesuffix("/__init__.py")))
         if path.endswith("/__init__.py"):  # A relative import runs it.
             found.update(self._among & set(self._sources.tree.under(folder_of(path))))

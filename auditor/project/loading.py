@@ -2,9 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Set
 
+from auditor.project.bindings import is_dead
 from auditor.project.layout import file_name, folder_of, folders_above, is_within, join, module_stem
 from auditor.project.outlines import Outline
 from auditor.project.sources import Sources
+from auditor.syntax.import_targets import import_loaded
+from auditor.syntax.module import Definition
+from auditor.syntax.nodes import Import, ImportFrom
 
 
 class LoadedFiles:
@@ -26,6 +30,15 @@ class LoadedFiles:
         if path not in self._found:
             self._found[path] = set(self.directly(path, self._sources.outlines([path])[path]))
         return self._found[path]
+
+    def loads(self, path: str, module: str) -> bool:
+        """Most code that loads a module does so in its own import statements, which cost little to parse."""
+        if path not in self._found:
+            statements = (each.node for each in self._sources.skimmed(path).ordered if _is_running_import(each))
+            imports = {import_loaded(each) for each in statements if isinstance(each, (Import, ImportFrom))}
+            if module in self.directly(path, Outline.of(imports, set())):
+                return True
+        return module in self.by(path)
 
     def directly(self, path: str, outline: Outline) -> Iterator[str]:
         return (file for file in self._loaded_by(path, outline) if file in self._candidates)
@@ -105,3 +118,7 @@ class LoadedFiles:
             return ()
         conftests = {join(folder, "conftest.py") for folder in folders_above(path)}
         return self._sources.outlines(conftests & self._layout.python).values()
+
+
+def _is_running_import(definition: Definition) -> bool:
+    return definition.kind == "import" and not is_dead(definition.conditions)

@@ -153,11 +153,11 @@ class Revision:
         """The dotted names in `path`'s import statements, leaving out those that never run."""
         self.memo.note(path)
         names: set[str] = set()
-        for definition in self.module(path).definitions():
+        for definition in self.skimmed(path).definitions_spelling(["import"]):
             if definition.kind == "function":
                 names.update(definition.uses.imports)
-            elif isinstance(definition.node, (Import, ImportFrom)) and not is_dead(definition.conditions):
-                names.add(import_loaded(definition.node))
+            elif isinstance(definition.heading, (Import, ImportFrom)) and not is_dead(definition.conditions):
+                names.add(import_loaded(definition.heading))
         return names
 
     def _may_lie_elsewhere(self, package: str, name: str) -> bool:

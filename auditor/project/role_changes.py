@@ -2,6 +2,7 @@
 
 from collections.abc import Set
 
+from auditor.closure import reachable
 from auditor.project.layout import PROJECT_FILES, file_name, folder_of, module_stem
 from auditor.project.revision import Revision
 from auditor.project.shipping import START_FILES
@@ -18,13 +19,8 @@ def doubtful_modules(old: Revision, new: Revision, changed: Set[str]) -> set[str
     if old.layout is not new.layout or any(path.endswith(_DECLARING) for path in changed):
         found |= old.roles.usage.declared ^ new.roles.usage.declared
     found |= (old.roles.usage.doctested ^ new.roles.usage.doctested) & new.roles.usage.named["other"]
-    pending = list(found)
-    while pending:
-        path = pending.pop()
-        loaded = (old.roles.usage.loaded_by(path) | new.roles.usage.loaded_by(path)) - found
-        found |= loaded
-        pending += loaded
-    return found.union(changed) & shared
+    resting = reachable(found, lambda path: old.roles.usage.loaded_by(path) | new.roles.usage.loaded_by(path))
+    return {*resting, *changed} & shared
 
 
 def _names_suggest_other_roles(old: Revision, new: Revision, changed: Set[str]) -> bool:

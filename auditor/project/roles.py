@@ -109,7 +109,7 @@ class Roles:
         """Whether a file among the tests takes part in them, so that it must go on being compared as test code."""
         if file_name(path) == "conftest.py" or (self.is_test_named(path) and "tests" in path.split("/")):
             return True
-        module = self._sources.module(path)
+        module = self._sources.skimmed(path)
         if is_test_like(module):
             return True
         checks_or_prepares = path.endswith("/__init__.py") or not module.words.isdisjoint(("assert", "AssertionError"))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from operator import itemgetter
 from sys import intern
 from typing import NamedTuple
@@ -55,8 +56,8 @@ class _Sites:
     def _add(self, position: _Position, sites: Iterable[Site]) -> None:
         for site in sites:
             entry = position, site  # one for all its words, to save memory
-            for word in set(_WORD.findall(" ".join(words_in(_own_code(site.statement))))):
-                self._by_word.setdefault(intern(word), []).append(entry)
+            for word in _words_of(site.statement):
+                self._by_word.setdefault(word, []).append(entry)
 
 
 _SITES: WeakKeyDictionary[Module, _Sites] = WeakKeyDictionary()
@@ -71,7 +72,25 @@ def sites_spelling(module: Module, name: str) -> Sequence[Site]:
 
 def code_spells(module: Module, name: str) -> bool:
     """Whether more than comments and docstrings spell each word of a name such as `fee` or `rates.json`."""
-    return all(sites_spelling(module, word) for word in _WORD.findall(name))
+    return all(_is_spelled_in(module, word) for word in _WORD.findall(name))
+
+
+def _is_spelled_in(scope: Scope, word: str) -> bool:
+    """It stops at the first site. Imports and other statements come first, since they are parsed already."""
+    definitions = sorted(scope.ordered, key=lambda each: each.kind in ("function", "class"))
+    if any(word in _words_of(site.statement) for site in _statements_in(scope)):
+        return True
+    for definition in definitions:
+        if definition.may_spell(word):
+            members = definition.members if definition.kind == "class" else None
+            if word in _words_of(definition.heading) or (members and _is_spelled_in(members, word)):
+                return True
+    return False
+
+
+@lru_cache(maxsize=20_000)  # Most of a file's statements are in its next version too.
+def _words_of(statement: Statement) -> frozenset[str]:
+    return frozenset(map(intern, _WORD.findall(" ".join(words_in(_own_code(statement))))))
 
 
 def _statements_in(scope: Scope) -> Iterator[Site]:

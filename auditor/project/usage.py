@@ -1,9 +1,10 @@
 """The modules that are shipped or tested although they lie among the scripts, examples or tests."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Set
+from collections.abc import Iterator, Set
 from functools import cache, cached_property
 
+from auditor.closure import reachable
 from auditor.project.conventions import Conventions, Role
 from auditor.project.layout import file_name, folder_of, folders_above, join, module_stem
 from auditor.project.loaders import Loaders
@@ -23,7 +24,8 @@ class Usage:
         self._conventions = conventions
         self.is_shipped = cache(self._is_shipped)
         self.is_tested = cache(self._is_tested)
-        self._shipped_with = cache(self._find_shipped_with)
+        self._suspected_with = cache(self._find_suspected_with)
+        self._unshipped: set[str] = set()  # going by their text alone
 
     @cached_property
     def named(self) -> dict[Role, set[str]]:
@@ -71,23 +73,57 @@ class Usage:
 
     def scripts_loading(self, path: str) -> Iterator[str]:
         """A script itself, and the others that load it, directly or through each other."""
-        return _upstream(path, self._scripts.of)
+        return reachable([path], self._scripts.of)
 
     def _is_shipped(self, path: str) -> bool:
         """Whether a module aside is shipped, or loaded by shipped code."""
-        if path not in self.aside or not self._may_be_loaded(path):
+        if path not in self.aside or not self._may_be_loaded(path, self.may_be_shipped):
             return False
-        chain = _upstream(path, self._shipped_with)
-        return any(each in self.declared or self._production.exist_for(each) for each in chain)
+        return self._is_suspected(path) and any(map(self._is_shipped_directly, reachable([path], self._shipped_with)))
 
-    def _may_be_loaded(self, path: str) -> bool:
+    def _is_shipped_directly(self, path: str) -> bool:
+        return path in self.declared or self._production.exist_for(path)
+
+    def _is_suspected(self, path: str) -> bool:
+        """Whether it is shipped if every module aside loads all that its text suggests. That spares parsing most."""
+        passed = []
+        for each in reachable([path], lambda each: () if each in self._unshipped else self._suspected_with(each)):
+            if self._is_shipped_directly(each):
+                return True
+            passed.append(each)
+        self._unshipped.update(passed)
+        return False
+
+    def _may_be_loaded(self, path: str, by: Set[str]) -> bool:
+        """Most test files are named by no other code, so they can't be shipped and needn't be read."""
         is_test_file = self._conventions.is_test_named(path)
-        return not is_test_file or bool(self._sources.spelling([module_stem(path)], self.may_be_shipped))
+        return not is_test_file or bool(self._sources.spelling([module_stem(path)], by))
 
-    def _find_shipped_with(self, path: str) -> list[str]:
-        """The modules aside that would bring this one into the product."""
+    def _find_suspected_with(self, path: str) -> list[str]:
+        """The modules aside that may bring this one into the product."""
+        suspects = self._helpers.suspects(path)
+        loaders = (each for each in suspects if self._may_be_loaded(each, self._may_name(each)))
+        return [*self._shipped_packages(path), *loaders]
+
+    def _shipped_with(self, path: str) -> Iterator[str]:
+        """Those of them that do, if they are shipped themselves."""
+        packages = self._shipped_packages(path)
+        suspects = filter(self._is_suspected, self._suspected_with(path))
+        return (each for each in suspects if each in packages or self._helpers.confirm(each, path))
+
+    def _shipped_packages(self, path: str) -> list[str]:
         packages = (join(folder, "__init__.py") for folder in folders_above(path) if path in self._listable)
-        return [*filter(self._starts_a_shipped_package, packages), *filter(self._may_be_loaded, self._helpers.of(path))]
+        return list(filter(self._starts_a_shipped_package, packages))
+
+    def _may_name(self, path: str) -> Set[str]:
+        """The modules to search for a file's name. One search narrows them down for every `test_*.py`."""
+        if _NAMES_A_TEST.search(module_stem(path).encode()):
+            return self._naming_tests
+        return self.may_be_shipped
+
+    @cached_property
+    def _naming_tests(self) -> Set[str]:
+        return self._sources.matching(_NAMES_A_TEST, self.may_be_shipped)
 
     def _is_tested(self, path: str) -> bool:
         """Whether tests load a script, an example or a tool that isn't shipped, or lie in its docstrings."""
@@ -120,12 +156,7 @@ class Usage:
 
     @cached_property
     def _helpers(self) -> Loaders:
-        """Most test files are named by no other code, so they can't be shipped and needn't be read."""
-        naming = self._sources.matching(_NAMES_A_TEST, self.may_be_shipped)
-        test_files = self.aside - self.may_be_shipped
-        unnamed = {path for path in test_files if _NAMES_A_TEST.search(module_stem(path).encode())}
-        unnamed = {path for path in unnamed if not self._sources.spelling([module_stem(path)], naming)}
-        return Loaders(self._sources, self.aside - unnamed, self._by_product)
+        return Loaders(self._sources, self.aside, self._by_product)
 
     @cached_property
     def _scripts(self) -> Loaders:
@@ -153,12 +184,3 @@ class Usage:
     def imports(self, path: str, library: str) -> bool:
         imports = self._sources.outlines([path])[path].imports
         return any(f"{dotted}.".startswith(f"{library}.") for dotted in imports)
-
-
-def _upstream(path: str, loaders_of: Callable[[str], Iterable[str]]) -> Iterator[str]:
-    """A module, then those that load it, and so on. Each is searched from only once it has been asked for."""
-    chain, seen = [path], {path}
-    for each in chain:
-        yield each
-        chain += (new := [loader for loader in loaders_of(each) if loader not in seen])
-        seen.update(new)

@@ -31,7 +31,7 @@ class _ClassBody(NamedTuple):
     """What one class statement gives to every class that inherits from it."""
 
     members: dict[str, _Member]
-    asked_of_self: set[str]  # by its methods
+    asked_of_self: set[str]  # by its methods; a name too many only makes a gate that never opens
     asked_of_super: set[str]
 
 
@@ -120,9 +120,10 @@ def _read_body(project: Project, cls: Symbol) -> _ClassBody:
     for scope in (definition.members for definition in project.bindings(cls) if definition.members):
         for name, bindings in scope.bindings.items():
             body.members[name] = _read_member(project, cls, name, bindings)
-        for uses in (definition.uses for definition in scope.ordered if definition.kind == "function"):
-            body.asked_of_self.update(map(attribute, uses.own))
-            body.asked_of_super.update(uses.inherited)
+        for method in (definition for definition in scope.ordered if definition.kind == "function"):
+            body.asked_of_self.update(map(attribute, method.asked_of_self))
+            if method.may_spell("super"):
+                body.asked_of_super.update(method.uses.inherited)
     return body
 
 
@@ -139,10 +140,11 @@ def _read_member(project: Project, cls: Symbol, name: str, bindings: list[Defini
                 names.append(dispatcher)
             case _ if resolve_decorator(project, cls.path, decorator).symbol:  # perhaps a label to search for
                 operations += INTROSPECTS
+    variables = [definition.heading for definition in bindings if definition.kind == "variable"]
     return _Member(
         owner=cls,
         target=entered(project, symbol) if kind == "class" else symbol,
-        annotations=[definition.heading.annotation for definition in bindings if isinstance(definition.heading, Field)],
+        annotations=[each.annotation for each in variables if isinstance(each, Field)],
         is_method=is_method,
         is_implicit=is_implicit,
         names=tuple(names),

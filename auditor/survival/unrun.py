@@ -5,7 +5,7 @@ from collections.abc import Mapping, Set
 from msgspec.structs import replace
 
 from auditor.collect.suite import Suite
-from auditor.collect.unrun import UNRUN, ChosenTests, files_resting_on, unrun_tests
+from auditor.collect.unrun import UNRUN, ChosenTests, unrun_files_using, unrun_tests
 from auditor.project.symbol import Symbol
 from auditor.survival.compare import compare_suites
 from auditor.survival.model import Loss
@@ -14,7 +14,7 @@ from auditor.survival.reasons import Doubt
 
 def unrun_losses(base: Suite, head: Suite, changed: Set[str], renames: Mapping[Symbol, Symbol]) -> list[Loss]:
     """They are compared apart from the suite, so that they never stand in for a test that runs."""
-    paths = changed | files_resting_on(base, changed)
+    paths = changed | unrun_files_using(base, changed)
     old = unrun_tests(base, paths)
     if not old:
         return []

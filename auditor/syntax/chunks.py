@@ -17,12 +17,15 @@ from auditor.syntax.nodes import Block, ClassDef, Statement
 CONTINUED_CLASS = "_continued_class_"
 CLASS_OPENING = f"class {CONTINUED_CLASS}:\n"
 CLASS_CLOSING = "    pass\n"  # A class's header needs a body.
-# Strings and comments, which are skipped, and the starts of lines.
-_LANDMARK = re.compile(
+STRING_OR_COMMENT = (
     r'''"""[^"\\]*(?:(?:\\[\s\S]|"(?!""))[^"\\]*)*"""'''
     r"""|'''[^'\\]*(?:(?:\\[\s\S]|'(?!''))[^'\\]*)*'''"""
-    r"""|"[^"\\\n]*(?:\\.[^"\\\n]*)*"|'[^'\\\n]*(?:\\.[^'\\\n]*)*'|#.*"""
-    r"|\n(?:(?P<indent> {4})?(?P<opens>@|def |async def |class )|(?P<statement>[A-Za-z_])|(?P<shallow> {1,3}[^\s#]))"
+    r"""|"[^"\\\n]*(?:\\[\s\S][^"\\\n]*)*"|'[^'\\\n]*(?:\\[\s\S][^'\\\n]*)*'|#.*"""
+)
+# Strings and comments, which are skipped, and the starts of lines.
+_LANDMARK = re.compile(
+    STRING_OR_COMMENT
+    + r"|\n(?:(?P<indent> {4})?(?P<opens>@|def |async def |class )|(?P<statement>[A-Za-z_])|(?P<shallow> {1,3}[^\s#]))"
 )
 
 
@@ -46,7 +49,9 @@ def cut(text: str) -> list[Chunk]:
         kind, opens, is_member = found.lastgroup, found["opens"], found["indent"] is not None
         if kind == "shallow":
             in_class = False  # Its body is indented by less than four, so a definition at four is no method.
-        if kind in (None, "shallow") or (is_member and not in_class) or (kind == "statement" and not in_definition):
+        if kind in (None, "shallow") or (is_member and not in_class):
+            continue
+        if kind == "statement" and (is_decorated or not in_definition):  # After a decorator, it is an argument.
             continue
         if not is_decorated:
             end = found.start() + 1

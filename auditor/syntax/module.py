@@ -1,6 +1,6 @@
 """One file's statements, and what each name in it is bound to. Nothing here depends on the file's path."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from functools import cached_property
 from typing import Literal
 
@@ -70,7 +70,7 @@ class Definition:
         return self.node if self.kind == "function" and type(self.node) is FunctionDef else None
 
     def may_spell(self, word: str) -> bool:
-        """False only for a definition that isn't parsed yet, and whose text lacks the word."""
+        """False only for a definition that isn't parsed yet, and whose code lacks the word."""
         return True
 
     @property
@@ -86,6 +86,11 @@ class Definition:
         if node is None:
             return Uses()
         return node.body.uses if type(node.body) is PackedBody else uses_of(node)
+
+    @property
+    def asked_of_self(self) -> Sequence[str]:
+        """The attributes that a method takes of `self`. One that isn't parsed yet may list others too."""
+        return self.uses.own
 
     @property
     def decorators(self) -> tuple[Expr, ...]:
@@ -137,7 +142,7 @@ class Scope:
         ]
 
     @cached_property
-    def words(self) -> frozenset[str]:
+    def words(self) -> Set[str]:
         """Every word in it, function bodies included."""
         return words_in(self.body)
 

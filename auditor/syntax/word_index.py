@@ -1,17 +1,16 @@
 """Which files spell a word, going by their text alone. It decides which files are worth parsing."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Set
 from functools import partial
-from sys import intern
 
 from auditor.git.database import ObjectDatabase
 
 MAX_FILE_BYTES = 4 << 20
 _WORD = re.compile(r"[A-Za-z0-9_]+")
 _TO_SPACES = bytes(byte if _WORD.match(chr(byte)) else ord(" ") for byte in range(256))
-_SEARCHES_PER_SPLIT = 25  # Splitting a text into its words costs about as much as searching it this often.
-_ANSWERS_KEPT = 300  # Each lists every blob that was searched.
+_SEARCHES_PER_SPLIT = 30  # Splitting a text into its words costs about as much as searching it this often.
 _Question = str | re.Pattern[bytes]
 
 
@@ -19,21 +18,24 @@ class WordIndex:
     def __init__(self, repo: ObjectDatabase) -> None:
         self._repo = repo
         self._texts: dict[str, bytes] = {}  # by blob
-        self._searches: dict[str, int] = {}  # how often each blob was searched
-        self._words: dict[str, frozenset[str]] = {}  # of the blobs that are searched often
         self._answers: dict[_Question, tuple[set[str], set[str]]] = {}  # the blobs searched, and those found
+        self._searches: Counter[str] = Counter()  # how often each blob was searched for a word
+        self._split: set[str] = set()  # the blobs that were searched so often that all their words are listed
+        self._holders: defaultdict[str, list[str]] = defaultdict(list)  # those that hold each word
 
     def spelling(self, name: str, blobs: Set[str]) -> Set[str]:
         """The blobs that hold each word of a name such as `fee`, `shop.book` or `rates.json`, as a whole word."""
         for word in sorted(_WORD.findall(name), key=len, reverse=True):
-            blobs = self._recall(word, blobs, partial(self._search, word))
+            unsplit = blobs - self._split
+            found = self._recall(word, unsplit, partial(self._search, word)) if unsplit else set()
+            blobs = found.union(filter(blobs.__contains__, self._holders.get(word, ())))
         return blobs
 
     def matching(self, pattern: re.Pattern[bytes], blobs: Set[str]) -> Set[str]:
         def search(unsearched: Set[str]) -> Iterable[str]:
             return (blob for blob in unsearched if pattern.search(self._texts[blob]))
 
-        return self._recall(pattern, blobs, search)
+        return self._recall(pattern, blobs, search) if blobs else set()
 
     def text(self, blob: str) -> bytes:
         """Empty if the blob is too large to parse, or missing from this clone."""
@@ -47,14 +49,12 @@ class WordIndex:
 
     def keep_only(self, blobs: Set[str]) -> None:
         self._texts = {blob: text for blob, text in self._texts.items() if blob in blobs}
-        self._words = {blob: words for blob, words in self._words.items() if blob in blobs}
-        self._searches, self._answers = {}, {}
+        self._answers, self._searches = {}, Counter()
+        if len(self._split) > 2 * len(self._texts):  # Most of what it lists is gone.
+            self._split, self._holders = set(), defaultdict(list)
 
     def _recall(self, question: _Question, blobs: Set[str], search: Callable[[Set[str]], Iterable[str]]) -> set[str]:
-        # Putting it back makes it the latest.
-        searched, found = self._answers[question] = self._answers.pop(question, (set(), set()))
-        if len(self._answers) > _ANSWERS_KEPT:
-            del self._answers[next(iter(self._answers))]
+        searched, found = self._answers.setdefault(question, (set(), set()))
         if unsearched := blobs - searched:
             self.read(unsearched)
             found.update(search(unsearched))
@@ -62,17 +62,13 @@ class WordIndex:
         return found.intersection(blobs)
 
     def _search(self, word: str, blobs: Set[str]) -> list[str]:
-        found = []
-        for blob in blobs:
-            if blob not in self._words:
-                self._searches[blob] = searches = self._searches.get(blob, 0) + 1
-                if searches < _SEARCHES_PER_SPLIT:
-                    found += [blob] if holds_word(self._texts[blob], word.encode()) else []
-                    continue
-                self._words[blob] = frozenset(map(intern, self._texts[blob].translate(_TO_SPACES).decode().split()))
-            if word in self._words[blob]:
-                found.append(blob)
-        return found
+        self._searches.update(blobs)
+        for blob in [blob for blob in blobs if self._searches[blob] >= _SEARCHES_PER_SPLIT]:
+            self._split.add(blob)
+            for each in set(self._texts[blob].translate(_TO_SPACES).decode().split()):
+                self._holders[each].append(blob)
+        encoded = word.encode()
+        return [blob for blob in blobs if holds_word(self._texts[blob], encoded)]
 
 
 def holds_word(text: bytes, word: bytes) -> bool:

@@ -4,7 +4,7 @@ Its words are its identifiers, operators and short strings, and the keywords `as
 """
 
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from msgspec.structs import astuple
 
@@ -12,18 +12,22 @@ from auditor.syntax.nodes import (
     Assert,
     Attribute,
     Call,
+    ComprehensionKind,
     FunctionDef,
     Global,
     Import,
     ImportFrom,
     Name,
     PackedBody,
+    ParameterKind,
     Yield,
     YieldFrom,
 )
 from auditor.syntax.tree import SCALARS, Node, Tree
 
 MAX_WORD = 255  # characters
+# Nodes hold these as the kinds of parameters, comprehensions and annotations, though the source doesn't spell them.
+UNSPELLED = frozenset({*get_args(ParameterKind), *get_args(ComprehensionKind), "return"})
 _KEYWORDS: dict[type, str] = {
     Assert: "assert",
     Yield: "yield",

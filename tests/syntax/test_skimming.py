@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import auditor
+from auditor.project.spelling import code_spells, sites_spelling
 from auditor.syntax.chunks import cut
 from auditor.syntax.parse import parse_chunk, parse_source
 from auditor.syntax.skimming import skim
@@ -28,7 +29,11 @@ PIECES = [
     "def short(): return 1\n",
     "def prüfe(): ...\n",
     "import os\nLIMIT = 3\n",
+    'def told():\n    """Calls area.\n\nSee plain.\n"""\n    return [each for each in "a\\nsize"]\n',
+    '@wrap(\nsize=1)\ndef flush():\n    return "left \\\nright"\n',
+    "class Lazy:\n    def get(self):\n        import os\n        return self.size, getattr(self, 'less')\n",
 ]
+WORDS = "a add area Base each import item left less list os plain right self size wrap Text".split()
 
 
 def skimmed(text, parsed=None):
@@ -48,6 +53,24 @@ def summary(module):
 def test_any_mix_of_definitions(pieces):
     text = "".join(pieces)
     assert summary(skimmed(text)) == summary(parse_source(text))
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=5), st.sampled_from(WORDS))
+def test_questions_about_one_word(pieces, word):
+    text = "".join(pieces)
+    whole = parse_source(text)
+    assert (word in skimmed(text).words) == (word in whole.words)
+    assert code_spells(skimmed(text), word) == bool(sites_spelling(whole, word))
+    for lazy, parsed in zip(skimmed(text).definitions(), whole.definitions(), strict=True):
+        assert set(lazy.asked_of_self) >= set(parsed.asked_of_self)
+
+
+def test_a_docstring_or_a_longer_word_is_no_reason_to_parse():
+    parsed = []
+    module = skimmed("".join([PIECES[1], *PIECES[-3:]]), parsed)
+    assert [len(each.decorators) for each in module.ordered] == [2, 0, 1, 0]
+    assert module.words.isdisjoint(["area", "plain", "eac", "lef"])
+    assert not any("return" in text or "await" in text for text in parsed)
 
 
 @pytest.mark.parametrize("name", ["syntax/nodes.py", "syntax/skimming.py", "reach/name_graph.py"])

@@ -9,15 +9,14 @@ from auditor.changes.dangling.losses import Losses
 from auditor.changes.dangling.members import LostMembers
 from auditor.changes.dangling.model import REMOVED, Dangling
 from auditor.changes.dangling.modules import in_modules
-from auditor.changes.dangling.sites import Piece, pieces_of
+from auditor.changes.dangling.sites import Piece, pieces_of, pieces_spelling
 from auditor.changes.dangling.strings import in_entry_points, in_file_names, in_lazy_exports, in_settings, in_strings
 from auditor.changes.dangling.unshipped import in_package_data, in_packaging
+from auditor.changes.dangling.users import possible_users
 from auditor.project.layout import PROJECT_FILES
 from auditor.project.project import Project
 from auditor.project.requirements import provides
-from auditor.project.spelling import code_spells
 from auditor.project.symbol import Symbol
-from auditor.syntax.module import Module
 
 
 def find_dangling(base: Project, head: Project, changed: Set[str], renames: Mapping[Symbol, Symbol]) -> list[Dangling]:
@@ -53,7 +52,7 @@ def _in_code(
     parameters = ChangedParameters(base, head, new_code)
     yield from members.needed_by_templates()
     names = losses.names | parameters.names
-    for path in sorted({*new_code, *_mentioning(head, names)}):
+    for path in sorted({*new_code, *possible_users(head, losses, parameters.names)}):
         pieces = _suspects(base, head, path, names)
         unbound = [each for piece in pieces for each in in_modules(base, head, piece)]
         if unbound:
@@ -62,8 +61,9 @@ def _in_code(
         for piece in pieces:
             yield from members.needed_by(piece)
             yield from parameters.broken_in(piece)
-        yield from in_strings(base, head, path, losses.names)
-        yield from in_lazy_exports(base, head, path, losses.names)
+        if losses.names:
+            yield from in_strings(base, head, path, losses.names)
+            yield from in_lazy_exports(base, head, path, losses.names)
 
 
 def _unbound_names(project: Project, paths: Set[str]) -> set[str]:
@@ -78,27 +78,22 @@ def _is_new(head: Project, found: Dangling, known: Set[str]) -> bool:
     return "." in found.needs or not any(provides(each.name, found.needs) for each in dependencies_of(head, ""))
 
 
-def _mentioning(project: Project, names: Set[str]) -> Iterator[str]:
-    for path in sorted(project.files_spelling(names)):
-        if _uses_or_overrides(project.skimmed(path), names) and project.role(path) == "production":
-            yield path
-
-
-def _uses_or_overrides(module: Module, names: Set[str]) -> bool:
-    if any(code_spells(module, name) for name in names):
-        return True
-    classes = (each for each in module.ordered if each.kind == "class" and any(map(each.may_spell, names)))
-    return any(cls.members and not names.isdisjoint(cls.members.bindings) for cls in classes)
-
-
 def _suspects(base: Project, head: Project, path: str, names: Set[str]) -> list[Piece]:
-    """The pieces that the patch wrote, that mention one of the names, or that import."""
+    """The pieces that the patch wrote, or that mention one of the names."""
+    if base.tree.files.get(path) == head.tree.files.get(path):
+        return [
+            piece for piece in pieces_spelling(Symbol(path, ""), head.module(path), [*names]) if _names(piece, names)
+        ]
     old = {piece.statement for piece in _pieces(base, path)}
-    return [
-        piece
-        for piece in _pieces(head, path)
-        if piece.statement not in old or (names and ("import" in piece.words or not names.isdisjoint(piece.words)))
-    ]
+    return [piece for piece in _pieces(head, path) if piece.statement not in old or _names(piece, names)]
+
+
+def _names(piece: Piece, names: Set[str]) -> bool:
+    if not names.isdisjoint(piece.words):
+        return True
+    # An import spells a module with its package, and a star stands for any name.
+    imported = " ".join(piece.words) if names and "import" in piece.words else ""
+    return "*" in imported or not names.isdisjoint(imported.replace(".", " ").split())
 
 
 def _pieces(project: Project, path: str) -> Iterator[Piece]:

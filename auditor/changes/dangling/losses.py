@@ -1,6 +1,7 @@
 """The names that a patch takes out of the modules and classes that it edits."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 
 from auditor.project.bindings import is_dead
 from auditor.project.layout import folder_of, module_stem
@@ -16,22 +17,28 @@ class Losses:
     """They may still be found elsewhere, as when a method moves to a base class. They only say where to look."""
 
     def __init__(self, base: Project, head: Project, paths: Iterable[str], renames: Mapping[Symbol, Symbol]) -> None:
-        self.globals: set[str] = set()  # of modules, and the modules themselves
+        self.modules: set[str] = set()  # the names of deleted modules and folders
+        self.by_module: dict[str, set[str]] = {}  # the names that each path no longer binds
         self.members: dict[str, list[Symbol]] = {}  # with the classes on the base that had them
         for path in paths:
             old, new = base.module(path), head.module(path)
             if path not in head.tree.files:
-                self.globals.add(module_stem(path))
-                self.globals.update(path.split("/")[:-1] if _is_last_in_folder(head, path) else ())
-            self.globals |= _running_names(old) - _running_names(new)
-            self.globals.update(name for source in _lost_stars(base, path, old, new) for name in source.bindings)
+                self.modules.add(module_stem(path))
+                self.modules.update(path.split("/")[:-1] if _is_last_in_folder(head, path) else ())
+            starred = (source.bindings for source in _lost_stars(base, path, old, new))
+            if lost := (_running_names(old) - _running_names(new)).union(*starred):
+                self.by_module[path] = lost
             for definition in old.definitions():
                 if definition.kind == "class":
                     cls = Symbol(path, definition.qualname)
                     for name in _lost_members(base, head, cls, renames.get(cls, cls)):
                         self.members.setdefault(name, []).append(cls)
 
-    @property
+    @cached_property
+    def globals(self) -> set[str]:
+        return self.modules.union(*self.by_module.values())
+
+    @cached_property
     def names(self) -> set[str]:
         return self.globals | self.members.keys()
 

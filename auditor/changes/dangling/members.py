@@ -73,7 +73,8 @@ class LostMembers:
     def _never_defined(self, piece: Piece) -> Iterator[Dangling]:
         """New calls of a method on `self` that no class has. A mixin may get one from a library's class."""
         cls, head = piece.holder, self._head
-        if not cls.qualname or "Mixin" in cls.name or "hasattr" in piece.words:
+        is_edited = self._base.tree.files.get(cls.path) != head.tree.files[cls.path]
+        if not is_edited or not cls.qualname or "Mixin" in cls.name or "hasattr" in piece.words:
             return
         unheard_of = set(piece.uses.own) - self._base.module(cls.path).words
         for name in sorted(name for name in unheard_of if not is_dunder(name) and not head.member(cls, name)):
@@ -162,8 +163,7 @@ class LostMembers:
         """The classes that define or set an attribute at head, and the modules whose other code sets it."""
         found = set()
         for path in self._head.spelling([name], "production"):
-            module = self._head.module(path)
-            for each in module.definitions() if name in module.words else ():
+            for each in self._head.module(path).definitions_spelling([name]):
                 holder = Symbol(path, each.qualname).parent
                 is_member = each.name == name and bool(holder.qualname)
                 if is_member or (name in words_in(each.meaning) and name in stored_attributes([each])):

@@ -106,7 +106,7 @@ def _may_bind(project: Project, path: str, name: str) -> bool:
     module = project.module(path)
     if not path.endswith(".py") or module.error or (is_dunder(name) and name != "__version__"):
         return True
-    if not module.words.isdisjoint(_BINDS_UNSEEN) or {"modules", "__name__"} <= module.words:
+    if not module.words.isdisjoint(_BINDS_UNSEEN) or ("modules" in module.words and "__name__" in module.words):
         return True
     if any(each.kind != "import" and not is_dead(each.conditions) for each in module.bindings.get(name, ())):
         return True

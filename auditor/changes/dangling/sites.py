@@ -1,6 +1,6 @@
 """The pieces of a module that run, and the places in them where a name is used."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple, get_args
 
@@ -106,6 +106,19 @@ def pieces_of(holder: Symbol, scope: Scope) -> Iterator[Piece]:
             yield Piece(holder, scope, statement, conditions)
             if isinstance(statement, ClassDef):
                 yield from pieces_of(holder.child(statement.name), Scope(statement.body))
+
+
+def pieces_spelling(holder: Symbol, scope: Scope, words: Sequence[str]) -> Iterator[Piece]:
+    """The same, but it may pass over functions and classes that spell none of some words, and so not parse them."""
+    for statement, conditions in scope.other_statements():
+        if not is_dead(conditions):
+            yield Piece(holder, scope, statement, conditions)
+    for definition in scope.ordered:
+        is_wanted = definition.kind in ("function", "class") and any(map(definition.may_spell, words))
+        if is_wanted and not is_dead(definition.conditions):
+            yield Piece(holder, scope, definition.heading, definition.conditions)
+            if definition.kind == "class" and definition.members:
+                yield from pieces_spelling(holder.child(definition.name), definition.members, words)
 
 
 def _bound_by(node: Node) -> Iterable[str | None]:

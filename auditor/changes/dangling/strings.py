@@ -5,8 +5,10 @@ from collections.abc import Iterator, Set
 
 from auditor.changes.dangling.model import REMOVED, UNDEFINED, Dangling
 from auditor.changes.dangling.modules import missing_name
+from auditor.changes.dangling.sites import pieces_spelling
 from auditor.project.entry_points import entry_points
 from auditor.project.layout import PROJECT_FILES, file_name, folder_of, join
+from auditor.project.outlines import Outline
 from auditor.project.page_scripts import is_page
 from auditor.project.project import Project
 from auditor.project.symbol import Symbol
@@ -42,8 +44,9 @@ def in_entry_points(base: Project, head: Project) -> Iterator[Dangling]:
 
 def in_strings(base: Project, head: Project, path: str, lost: Set[str]) -> Iterator[Dangling]:
     """Such as "shop.middleware.Auth" in a list of settings. It may be a mere label, so none is certain."""
-    outline = head.outlines([path])[path]
-    for text in outline.code_strings:
+    pieces = pieces_spelling(Symbol(path, ""), head.module(path), [*lost])
+    strings = {text for piece in pieces for uses in (piece.uses, piece.outer_uses) for text in uses.strings}
+    for text in Outline.of(set(), strings).code_strings:
         dotted = text.removeprefix(":").replace(":", ".")
         if lost.isdisjoint(dotted.split(".")) or text.endswith(".py") or not _is_lost(base, head, path, dotted):
             continue

@@ -88,5 +88,7 @@ def _is_exported(project: Project, symbol: Symbol) -> bool:
         return True
     packages = [join(folder, "__init__.py") for folder in folders_above(symbol.path)]
     importers = [path for path in packages if path in project.tree.files and path != symbol.path]
-    is_lazy = any({"__getattr__", symbol.name} <= project.module(path).words for path in importers)
+    is_lazy = any(
+        all(word in project.module(path).words for word in ("__getattr__", symbol.name)) for path in importers
+    )
     return is_lazy or any(project.resolve(path, (symbol.name,)).symbol == symbol for path in importers)

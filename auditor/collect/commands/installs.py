@@ -1,6 +1,7 @@
 """The commands with which a job installs packages."""
 
 import re
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from auditor.collect.commands.context import Context
@@ -50,3 +51,8 @@ def _installer(program: str, action: str, arguments: list[str]) -> Installer | N
     if program in _SYSTEM_INSTALLERS and not {"install", "add"}.isdisjoint((action, *arguments)):
         return "system"
     return None
+
+
+def install_no_python(jobs: Iterable[JobInstalls]) -> bool:
+    """Whether no job is seen to install anything but the system's packages."""
+    return all(install.installer == "system" for job in jobs for install in job)

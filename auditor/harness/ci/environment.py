@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from auditor.collect.commands.command_files import may_hold_commands
+from auditor.collect.commands.installs import install_no_python
 from auditor.collect.suite import Suite
 from auditor.harness.ci.installed import Installed
 from auditor.harness.ci.locks import is_lock_file, locked_names
@@ -33,7 +34,7 @@ def environment_changes(both: Comparison) -> Iterator[HarnessChange]:
     if not edited:
         return
     old_jobs, new_jobs = both.old_commands.installs(), both.new_commands.installs()
-    is_unknown = all(install.installer == "system" for job in old_jobs for install in job)
+    is_unknown = install_no_python(old_jobs)
     before = Installed(both.base, old_jobs, assume_everything=is_unknown)
     after = Installed(both.head, new_jobs, assume_everything=is_unknown)
 

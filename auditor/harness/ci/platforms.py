@@ -87,9 +87,8 @@ def _running_only_on(both: Comparison, dropped: Facts, kept: list[Facts]) -> tup
     head = both.head
     forms = NormalFormBuilder(head)
     found = []
-    for path in filter(lambda path: path.endswith(".py"), head.test_files):
-        if all(_ASKING_WORDS.isdisjoint(head.project.module(each).words) for each in (path, *head.support_files(path))):
-            continue
+    asking = head.project.files_spelling(_ASKING_WORDS, head.project.roles.named_aside)
+    for path in head.files_resting_on(asking):
         for test in head.tests_in(path):
             conditions = forms.skip_conditions(test)
             if not _is_skipped(conditions, dropped) and all(_is_skipped(conditions, facts) for facts in kept):

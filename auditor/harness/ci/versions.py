@@ -6,7 +6,7 @@ from functools import partial
 from itertools import zip_longest
 from operator import eq
 
-from auditor.collect.commands.installs import JobInstalls
+from auditor.collect.commands.installs import JobInstalls, install_no_python
 from auditor.collect.suite import Suite
 from auditor.harness.ci.environment import likeliest_edit, may_list_requirements
 from auditor.harness.ci.installed import Installed
@@ -55,7 +55,7 @@ def version_changes(both: Comparison) -> Iterator[HarnessChange]:
 
 def _environments(suite: Suite, jobs: set[JobInstalls]) -> list[Environment]:
     """Where no job is seen to install anything, each listed requirement may be the one that is used."""
-    if all(install.installer == "system" for job in jobs for install in job):
+    if install_no_python(jobs):
         return [[each] for each in Installed(suite, [], assume_everything=True).requirements]
     installed = [Installed(suite, [job], assume_everything=False).requirements for job in jobs]
     # A requirement with a marker holds for only some of the job's Pythons or systems.

@@ -79,7 +79,7 @@ class OldTests:
         return not self._functions.isdisjoint(entry.words)
 
     def _spelling(self, texts: list[str]) -> list[Test]:
-        """Those around which all of these are spelled, the ones that spell them themselves first."""
+        """Those around which the longest of some texts is spelled, led by those whose own files spell any."""
         project = self._suite.project
         tests = self._suite.tests_around([max(texts, key=len)]) if texts else []
         paths = {path for text in texts for path in project.files_spelling([text], {test.path for test in tests})}
