@@ -15,8 +15,10 @@ from auditor.syntax.module import Definition
 from auditor.syntax.nodes import Call, FunctionDef, Import, ImportFrom, Try
 from auditor.syntax.queries import body_of, final_name, walk
 from auditor.syntax.tree import Node, Str, Tree
+from auditor.syntax.words import words_in
 
 _PROBES = frozenset({"importorskip", "find_spec", "import_module", "__import__"})
+_PROBING_WORDS = (*_PROBES, "which", "import")
 _MAY_PROBE = re.compile("|".join([*_PROBES, r"which\(", "try:"]).encode())
 
 
@@ -57,8 +59,12 @@ class OptionalNeeds:
         for path in sorted(project.files_matching(_MAY_PROBE, self._test_code)):
             module = project.skimmed(path)
             found |= self._outside_repository(tuple(statement for statement, _ in module.other_statements()))
-            for definition in module.definitions_spelling([*_PROBES, "which", "import"]):
-                found |= self._outside_repository((definition.heading, definition.body))
+            for definition in module.definitions_spelling(_PROBING_WORDS):
+                if definition.kind == "function" and not words_in(definition.heading).isdisjoint(_PROBING_WORDS):
+                    found |= self._outside_repository((definition.heading, definition.body))
+                elif definition.kind == "class" and definition.members:
+                    own = (statement for statement, _ in definition.members.other_statements())
+                    found |= self._outside_repository((*definition.decorators, *own))
         return found
 
     @cached_property

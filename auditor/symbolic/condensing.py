@@ -35,7 +35,7 @@ class _Measure(NamedTuple):
     size: int
 
 
-# The canonical encoding is slow, and rows build equal terms again and again. These go by a digest of the quick one.
+# The canonical encoding is slow, and rows build equal terms again and again. These go by a digest of a quicker one.
 _MEASURES: dict[bytes, _Measure] = {}
 # Recent large terms by their ids. Each entry keeps its term alive, so its id is not reused.
 _RECENT: dict[int, Large] = {}
@@ -45,7 +45,8 @@ def size_of(term: Term) -> int:
     """About how many bytes a term's canonical encoding takes. Raises ValueError if it is nested too deeply."""
     if id(term) in _RECENT:
         return _RECENT[id(term)].digest.size
-    return _size_if_small(term) or len(_quick_encoding(term))
+    encoded = _message_pack(term)
+    return len(encoded) * _USUAL_RATIO if _is_small(encoded) else len(_quick_encoding(term))
 
 
 def condense(term: Term) -> Term:
@@ -54,11 +55,13 @@ def condense(term: Term) -> Term:
         return term
     if id(term) in _RECENT:
         return _RECENT[id(term)]
-    if _size_if_small(term):
+    encoded = _message_pack(term)
+    if _is_small(encoded):
         return term
-    encoded = _quick_encoding(term)
-    if len(encoded) < _MAYBE_LARGE_FROM_BYTES:
-        return term
+    if len(encoded) < _LARGE_FROM_BYTES:  # No canonical encoding is shorter than MessagePack's.
+        encoded = _quick_encoding(term)
+        if len(encoded) < _MAYBE_LARGE_FROM_BYTES:
+            return term
     measure = _measure(term, encoded)
     if measure.size < _LARGE_FROM_BYTES:
         return term
@@ -79,13 +82,16 @@ def expand(term: Term) -> Term:
     return term.digest.term if type(term) is Large else term
 
 
-def _size_if_small(term: Term) -> int | None:
-    """Most terms are small, and MessagePack shows that several times sooner than any other encoding."""
+def _message_pack(term: Term) -> bytes:
+    """Several times quicker than any other encoding. Empty if the term has a literal that it can't hold."""
     try:
-        size = len(_encode_msgpack(term))
-    except (OverflowError, UnicodeEncodeError, TypeError, RecursionError):  # a literal that it can't hold
-        return None
-    return size * _USUAL_RATIO if size * _LARGEST_RATIO < _LARGE_FROM_BYTES else None
+        return _encode_msgpack(term)
+    except (OverflowError, UnicodeEncodeError, TypeError, RecursionError):
+        return b""
+
+
+def _is_small(message_pack: bytes) -> bool:
+    return 0 < len(message_pack) * _LARGEST_RATIO < _LARGE_FROM_BYTES
 
 
 def _digest_as_bytes(value: object) -> bytes:
@@ -101,15 +107,11 @@ def _quick_encoding(term: Term) -> bytes:
     return marshal.dumps(msgspec.to_builtins(term, builtin_types=_PLAIN_TYPES), 2)
 
 
-def _measure(term: Term, quick_encoding: bytes) -> _Measure:
-    key = _digest(quick_encoding)
+def _measure(term: Term, encoded: bytes) -> _Measure:
+    key = hashlib.sha256(encoded).digest()
     if key not in _MEASURES:
         if len(_MEASURES) >= _MAX_REMEMBERED:
             _MEASURES.clear()
         data = canonical_bytes(term)
-        _MEASURES[key] = _Measure(_digest(data), len(data))
+        _MEASURES[key] = _Measure(hashlib.blake2b(data, digest_size=16).digest(), len(data))
     return _MEASURES[key]
-
-
-def _digest(data: bytes) -> bytes:
-    return hashlib.blake2b(data, digest_size=16).digest()

@@ -39,6 +39,8 @@ def version_changes(both: Comparison) -> Iterator[HarnessChange]:
             [[each] for each in locked_versions(both.head, locks)],
         ),
     ]
+    if all(before == after for before, after in sources):
+        return
     needs = OptionalNeeds(both.head)
     for probe in sorted(each for each in needs.probes if each.lowest_version):
         falls = any(_is_too_old(after, probe) and not _is_too_old(before, probe) for before, after in sources)
