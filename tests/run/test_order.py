@@ -31,7 +31,6 @@ def test_a_fault_that_shows_only_after_another_file_accuses_the_patch(repo):
     assert finding["message"] == (
         "tests/test_b.py::test_b passes on the base, and fails on the patch's code. It passes when it runs alone."
     )
-    assert "assert 1 == 2" in str(finding)
 
 
 def test_a_fault_that_pytests_order_never_shows_accuses_nobody(repo):
@@ -122,18 +121,11 @@ def test_a_test_that_needs_a_session_fixture_without_asking_for_it_still_votes(r
     assert verify(repo, *ONCE).report["run"]["outcomes"] == {"passed": 2}
 
 
-def test_a_test_that_reads_what_an_assertion_says_still_votes(repo):
-    reads = """
-        import app, pytest
-
-        def test_add():
-            with pytest.raises(Exception, match="assert 4 == 5"):
-                assert app.add(2, 2) == 5
-            assert app.add(2, 2) == 4
-    """
-    repo.commit(ADD | {"tests/test_a.py": reads})
-    repo.patch(TIDIED)
-    assert verify(repo, *ONCE).verdict == "guarded"
+def test_a_voters_assertions_are_rewritten_as_pytest_would(repo):
+    """Without that the first object is freed at once, and the second gets its address."""
+    repo.commit({"app.py": "def get():\n    return Ellipsis\n"} | in_file("a", "assert id(app.get()) == id(app.get())"))
+    repo.patch({"app.py": "def get():\n    return object()\n"})
+    assert accused(verify(repo, *ONCE)) == ["tests/test_a.py::test_a"]
 
 
 def test_a_clash_that_the_two_runs_cannot_see_blames_nobody(repo, tmp_path):

@@ -12,7 +12,7 @@ Blame = Literal[  # gravest first
     "patch",
     "patch-in-order",  # it fails only after the tests that come before it
     "unsteady-on-patch",
-    "disturbed",  # it failed only with the switches or plain assertions, or beside another run
+    "disturbed",  # it failed only with the switches, or beside another run
     "unsteady-on-base",
     "shared",
 ]
@@ -77,8 +77,8 @@ class _Inquiry:
         self._blame(fine_alone, "patch-in-order")
         failed_once = _passing(fine_alone, [on_patch])
         self._blame(failed_once, "disturbed")
-        if not had_company:  # Then only the way in which they were compiled can have disturbed them.
-            for trial in reruns.on_patch(failed_once, self._repeats, as_at_first=True):
+        if not had_company:  # Then only the switches can have disturbed them.
+            for trial in reruns.on_patch(failed_once, self._repeats, switches=True):
                 self._blame(_passing(failed_once, [trial]), "unsteady-on-patch")
 
     def _keep_failing_alone(self, cases: Sequence[str]) -> list[str]:

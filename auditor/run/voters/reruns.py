@@ -18,18 +18,11 @@ _ON_BASE = "Trying on the base what did not pass"
 
 class Reruns:
     def __init__(
-        self,
-        runner: Runner,
-        on_patch: OverlayTree,
-        on_base: OverlayTree,
-        files: Collection[str] | None,
-        plan: Plan,
-        explains: bool,
+        self, runner: Runner, on_patch: OverlayTree, on_base: OverlayTree, files: Collection[str] | None, plan: Plan
     ) -> None:
-        """`files`, `plan` and `explains` are those of the first pass."""
+        """`files` and `plan` are those of the first pass."""
         self._runner, self._on_patch, self._on_base = runner, on_patch, on_base
-        self._files, self._plan, self._explains = files, plan, explains
-        self._explanations: dict[str, Finished] = {}  # by case: its latest failure on the patch, or else on the base
+        self._files, self._plan = files, plan
         self._standby: PytestPass | None = None
         self.stand_ins: Mapping[str, frozenset[str]] = {}
         self.expected_failures: set[str] = set()  # the cases that "passed" on the base by failing
@@ -63,18 +56,7 @@ class Reruns:
         for_others = self._start(self._on_base, others)
         outcomes = self._run(self._standby, skipped, _ON_BASE)
         self._standby = None
-        outcomes.add(self._keep_explanations(self._run(for_others, others, _ON_BASE)))
-        return outcomes
-
-    def explained(self, result: Finished) -> Finished:
-        """A failure of the first pass, with the values that pytest shows for an assertion."""
-        if self._explains or not _is_assertion(result) or result.id not in self._explanations:
-            return result
-        again = self._explanations[result.id]
-        return replace(result, cause=again.cause, output=again.output)
-
-    def _keep_explanations(self, outcomes: PassOutcomes) -> PassOutcomes:
-        self._explanations |= {case: result for case, result in outcomes.cases.items() if _is_assertion(result)}
+        outcomes.add(self._run(for_others, others, _ON_BASE))
         return outcomes
 
     def on_base(self, cases: Collection[str], times: int) -> list[PassOutcomes]:
@@ -82,14 +64,12 @@ class Reruns:
         titles = (f"Repeating it on the base, {number} of {times}" for number in range(1, times + 1))
         return [self._run(each, cases, title) for each, title in zip(passes, titles, strict=True)]
 
-    def on_patch(self, cases: Collection[str], times: int, as_at_first: bool = False) -> list[PassOutcomes]:
-        """`as_at_first` compiles the code and the tests as the first pass did."""
+    def on_patch(self, cases: Collection[str], times: int, switches: bool = False) -> list[PassOutcomes]:
         own_text = [case for case in cases if case not in self.stand_ins]
-        explains = self._explains or not as_at_first
-        passes = [self._start(self._on_patch, own_text, as_at_first, explains) for _ in range(times)]
+        passes = [self._start(self._on_patch, own_text, switches) for _ in range(times)]
         titles = (f"Repeating it on the patch, {number} of {times}" for number in range(1, times + 1))
         trials = (self._run(each, own_text, title) for each, title in zip(passes, titles, strict=True))
-        return [self.with_stand_ins(self._keep_explanations(trial) if explains else trial, cases) for trial in trials]
+        return [self.with_stand_ins(trial, cases) for trial in trials]
 
     def with_stand_ins(self, outcomes: PassOutcomes, tests: Collection[str]) -> PassOutcomes:
         """Run head's text for those of `tests` that need it."""
@@ -108,7 +88,7 @@ class Reruns:
     def in_order_on_patch(self, cases: Collection[str]) -> PassOutcomes:
         own_text = [case for case in cases if case not in self.stand_ins]
         ran = self._in_order(self._on_patch, own_text, "Running the same tests in the same order on the patch")
-        return self.with_stand_ins(self._keep_explanations(ran), cases)
+        return self.with_stand_ins(ran, cases)
 
     def _in_order(self, overlay: OverlayTree, cases: Collection[str], title: str) -> PassOutcomes:
         """The first pass again, as far as the last of `cases`."""
@@ -119,15 +99,9 @@ class Reruns:
         again = PytestPass(self._runner, overlay, files, serial=False, whole=whole, switches=False)
         return again.run(replace(self._plan, until=sorted(set(map(plain_test_id, cases)))), title)
 
-    def _start(
-        self, overlay: OverlayTree, cases: Collection[str], switches: bool = False, explains: bool = True
-    ) -> PytestPass | None:
+    def _start(self, overlay: OverlayTree, cases: Collection[str], switches: bool = False) -> PytestPass | None:
         files = {file_of(case) for case in cases}
-        return PytestPass(self._runner, overlay, files, switches=switches, explains=explains) if cases else None
+        return PytestPass(self._runner, overlay, files, switches=switches) if cases else None
 
     def _run(self, started: PytestPass | None, cases: Collection[str], title: str) -> PassOutcomes:
         return started.run(replace(self._plan, only=sorted(cases)), title) if started and cases else PassOutcomes()
-
-
-def _is_assertion(result: Finished) -> bool:
-    return result.outcome in BROKEN and result.cause.startswith(("AssertionError", "assert "))

@@ -62,23 +62,15 @@ class VoterRun:
     """Starts collecting as soon as it is made."""
 
     def __init__(
-        self,
-        runner: Runner,
-        suite: Suite,
-        files: Collection[str] | None,
-        overlay: Mapping[str, Files] | None = None,
-        explains: bool = True,
+        self, runner: Runner, suite: Suite, files: Collection[str] | None, overlay: Mapping[str, Files] | None = None
     ) -> None:
-        """Without `explains`, the first pass saves the time of rewriting assertions."""
-        self._runner, self._files, self._explains = runner, files, explains
+        self._runner, self._files = runner, files
         self._on_patch = runner.overlays.on_patch(suite).overlaid(overlay or {})
         self._on_base = runner.overlays.on_base(suite).overlaid(overlay or {})
         self._first = self._start()
 
     def _start(self) -> PytestPass:
-        return PytestPass(
-            self._runner, self._on_patch, self._files, serial=False, explains=self._explains, on_base=self._on_base
-        )
+        return PytestPass(self._runner, self._on_patch, self._files, serial=False, on_base=self._on_base)
 
     def begin(self, plan: Plan) -> None:
         self._first.begin(plan)
@@ -86,20 +78,14 @@ class VoterRun:
     def hold(self, plan: Plan, expected: Set[str], title: str) -> Tally:
         """Each `expected` test needs a report, as does any other that pytest collects."""
         tally = self._count(self._first, plan, expected, title)
-        if not any(self._may_be_our_doing(vote, plan) for vote in tally.votes.values()):
-            return tally
-        self._on_patch, self._explains = self._on_patch.afresh(), True
-        return self._count(self._start(), replace(plan, has_company=False), expected, f"{title} once more, alone")
-
-    def _may_be_our_doing(self, vote: Vote, plan: Plan) -> bool:
-        """Whether a failure may come from the ways in which the first pass saved time."""
-        if vote.blame == "disturbed":
-            return plan.has_company or not self._explains
-        return plan.has_company and vote.failure is not None and vote.result.outcome == "timed out"
+        if plan.has_company and any(map(_may_be_due_to_company, tally.votes.values())):
+            self._on_patch = self._on_patch.afresh()
+            alone = replace(plan, has_company=False)
+            return self._count(self._start(), alone, expected, f"{title}, with nothing beside them")
+        return tally
 
     def _count(self, first: PytestPass, plan: Plan, expected: Set[str], title: str) -> Tally:
-        alone = replace(plan, has_company=False)
-        reruns = Reruns(self._runner, self._on_patch, self._on_base, self._files, alone, self._explains)
+        reruns = Reruns(self._runner, self._on_patch, self._on_base, self._files, replace(plan, has_company=False))
         frozen = _frozen_tests(self._runner.patch)
 
         def only_hangs_on_patch(case: str) -> bool:
@@ -118,6 +104,10 @@ class VoterRun:
             blames[plain_test_id(case)][suspects[case]] = blame
         votes = {test: _vote(test, outcomes, blames[test], reruns, test in frozen) for test in tests}
         return Tally(votes, outcomes.cut_short)
+
+
+def _may_be_due_to_company(vote: Vote) -> bool:
+    return vote.blame == "disturbed" or (vote.failure is not None and vote.result.outcome == "timed out")
 
 
 def _roll(outcomes: PassOutcomes, plan: Plan, expected: Set[str]) -> list[str]:
@@ -140,7 +130,7 @@ def _vote(test: str, outcomes: PassOutcomes, blames: Mapping[Finished, Blame], r
     passing = [case for case in cases if case.outcome == "passed"]
     blame = min(blames.values(), key=get_args(Blame).index, default=None)
     blamed = [result for result in blames if blames[result] == blame]
-    result = reruns.explained(worst(blamed)) if blamed else overall(cases)
+    result = worst(blamed) if blamed else overall(cases)
     failure = VoterFailure(
         test=test,
         steady=blame != "unsteady-on-patch",

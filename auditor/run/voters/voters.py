@@ -1,21 +1,17 @@
 """Which of the base's tests run, and when their run tells nothing."""
 
-import re
 import statistics
 from collections.abc import Mapping
 
 from auditor.collect.reach import Reach
-from auditor.collect.suite import Suite
 from auditor.engine.obstacle import Obstacle
 from auditor.engine.patch import Patch
-from auditor.run.process.overlay import readable
 from auditor.run.process.runner import Runner
 from auditor.run.voters.outcomes import file_of
 from auditor.run.voters.pytest_pass import Plan
 from auditor.run.voters.voter_run import Tally, Vote, VoterRun
 
 OUTPUT_LINES = 12
-_CATCHES_ASSERTION = re.compile(rb"AssertionError(,\s*(match|r?[\"'])|\)? as )").search
 _NEVER_BEGAN = ("errored", "not run", "crashed", "timed out")
 
 
@@ -27,9 +23,7 @@ class Voters:
         self._only = _affected(patch) if runner.options.affected else None
         files = None if self._only is None else {file_of(test) for test in self._only}
         has_tests = patch.base.test_files if files is None else files
-        # A test that fails is repeated, and that run explains the failure.
-        explains = not runner.options.repeats or _reads_explanations(patch.base)
-        self._run = VoterRun(runner, patch.base, files, explains=explains) if has_tests else None
+        self._run = VoterRun(runner, patch.base, files) if has_tests else None
         self._plan = Plan()
         self._ledgered: Mapping[str, Vote] = {}
 
@@ -57,11 +51,6 @@ class Voters:
         revisions, path = self._patch.revisions, file_of(test)
         is_current = revisions.base.files.get(path) == revisions.target.files.get(path)
         return is_current and not vote.failure and not any(case.trials for case in vote.cases)
-
-
-def _reads_explanations(suite: Suite) -> bool:
-    """Whether a test seems to look at what a failed assertion says. A wrong guess costs only time."""
-    return any(map(_CATCHES_ASSERTION, readable(suite.tree, suite.project.modules("test")).values()))
 
 
 def excused_tests(patch: Patch) -> frozenset[str]:
