@@ -50,8 +50,12 @@ def command(request: PatchRequest, running: RunOptions, record: Path | None, out
 
 
 def _verify(request: PatchRequest, running: RunOptions, record: Path | None) -> Report:
-    patch = request.open()
-    before_running()
-    from auditor.run.verify import verify
+    from auditor.engine.warming import warming_cache
 
-    return verify(patch, running, record)
+    repo, revisions, options = request.resolve()
+    before_running()
+    with warming_cache(repo, revisions):
+        from auditor.engine.patch import Patch
+        from auditor.run.verify import verify
+
+    return verify(Patch(repo, revisions, options), running, record)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import iniconfig
 import pytest
-from run.samples import ADD, ADD_ID, BUGGY, TEST_ADD, TIDIED, accused, verify
+from run.samples import ADD, ADD_ID, BUGGY, TEST_ADD, TIDIED, accused, evidence, verify
 
 PACKAGE = {"src/app/__init__.py": "from app.sums import add\n", "src/app/sums.py": ADD["app.py"]}
 EDITABLE_FINDER = """
@@ -61,12 +61,33 @@ def test_an_installed_copy_does_not_answer_for_the_patch(repo, tmp_path, kind, p
     assert accused(verify(repo, "--head", "patch", "--python", str(tmp_path / "env"), "--repeats", "0")) == [ADD_ID]
 
 
-def test_a_project_that_pytest_itself_imports_comes_from_the_tree(repo):
-    source = (Path(iniconfig.__file__).parent / "__init__.py").read_text()
-    library = {f"src/iniconfig/{path.name}": path.read_text() for path in Path(iniconfig.__file__).parent.glob("*.py")}
-    test = {"tests/test_a.py": TEST_ADD["tests/test_a.py"].replace("from app", "from iniconfig")}
-    repo.commit(library | {"src/iniconfig/__init__.py": source + ADD["app.py"]} | test)
-    repo.patch({"src/iniconfig/__init__.py": source + TIDIED["app.py"]})
+@pytest.mark.parametrize("package", ["iniconfig", "app"], ids=["by itself", "through a plugin"])
+def test_what_pytest_imports_as_it_starts_comes_from_the_tree_and_is_broken_there(repo, package):
+    library = {f"src/{package}/{path.name}": path.read_text() for path in Path(iniconfig.__file__).parent.glob("*.py")}
+    main = f"src/{package}/__init__.py"
+    test = f"from {package} import A, B\n\ndef test_a():\n    assert A == 1 and isinstance(B, int)\n"
+    plugin = {"plugin.py": f"import {package}\n", "pytest.ini": "[pytest]\naddopts = -p plugin\n"}
+    repo.commit(library | plugin | {main: library[main] + "A = 1\nB = 2\n", "tests/test_a.py": test})
+    repo.patch({main: library[main] + "A = len('a')\nB = len('ab')\n"})
+    assert evidence(verify(repo)) == {f"{package}.A": "guarded", f"{package}.B": "untested"}
+
+
+def test_coverage_is_not_measured(repo):
+    """The plugin starts as pytest-cov does."""
+    plugin = """
+        import pytest
+
+        def pytest_addoption(parser):
+            parser.addoption("--cov", action="append", default=[], dest="cov_source")
+
+        @pytest.hookimpl(tryfirst=True)
+        def pytest_load_initial_conftests(early_config):
+            assert not early_config.known_args_namespace.cov_source
+    """
+    repo.commit(
+        ADD | TEST_ADD | {"cov_plugin.py": plugin, "pytest.ini": "[pytest]\naddopts = -p cov_plugin --cov app\n"}
+    )
+    repo.patch(TIDIED)
     assert verify(repo).verdict == "guarded"
 
 

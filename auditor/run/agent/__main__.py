@@ -15,4 +15,7 @@ if __name__ == "__main__":
         importlib.import_module("_auditor_agent.probing").main()
     else:
         sys.argv[:2] = ["pytest"]
+        if importlib.import_module("_auditor_agent.channel").job["serves"]:
+            # Before pytest is imported, since it may import the project.
+            importlib.import_module("_auditor_agent.trials").serve("fresh")
         importlib.import_module("_auditor_agent.sessions").main()

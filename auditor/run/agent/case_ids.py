@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import re
 from pathlib import Path
@@ -21,7 +22,12 @@ def set_root(root: Path) -> None:
 def case_id(node_id: str) -> str:
     """The node id from the top of the repository, wherever pytest's rootdir is."""
     path, separator, names = node_id.partition("::")
-    return portable(os.path.normpath(_root / path) + separator + _XDIST_GROUP.sub("", names))
+    return _from_top(_root, path) + separator + portable(_XDIST_GROUP.sub("", names))
+
+
+@functools.cache
+def _from_top(root: Path, path: str) -> str:
+    return portable(os.path.normpath(root / path))
 
 
 def without_parameters(case: str) -> str:

@@ -3,25 +3,13 @@
 from __future__ import annotations
 
 import gc
-from collections.abc import Generator
-from typing import Protocol
 
 import pytest
 
-from . import forking, imports, seeding, sharing, trials
+from . import forking, imports, quiet, seeding, sharing, trials
 from .case_ids import without_parameters
 from .channel import Order, emit, job, order, read_when_ready
-
-
-class Outcome(Protocol):
-    """What pluggy sends to a hook's wrapper. Its class has had several names."""
-
-    excinfo: object
-
-    def get_result(self) -> pytest.TestReport: ...
-
-
-Wrapper = Generator[None, Outcome, None]
+from .wrappers import Wrapper
 
 COLLECTING_THRESHOLD = 200_000
 
@@ -44,13 +32,15 @@ def pytest_collection() -> Wrapper:
 @pytest.hookimpl(tryfirst=True, specname="pytest_runtestloop")
 def pytest_serve_trials(session: pytest.Session) -> bool | None:
     if trial := order():
-        _try(session, trial)
-        return True
+        with trials.then_exit():
+            _try(session, trial)
     if hasattr(session.config, "workerinput"):
         return None
     if job["serves"] and by_case:
-        if is_warm := forking.can_fork():
-            trials.serve("warm", lambda trial: _try_in_fork(session, trial))
+        is_warm = forking.can_fork()
+        if is_warm and (trial := trials.serve("warm")):
+            with trials.then_exit():
+                _try_in_fork(session, trial)
         emit("serving", is_warm=is_warm)
     if job["idle"]:
         return True
@@ -74,14 +64,8 @@ def pytest_stay_for_trials(session: pytest.Session) -> Wrapper:
 
 def _try_in_fork(session: pytest.Session, trial: Order) -> None:
     forking.separate_output(session.config)
-    report_briefly(session.config)
+    quiet.report_briefly(session.config)
     _try(session, trial)
-
-
-def report_briefly(config: pytest.Config) -> None:
-    config.option.tbstyle = "native"
-    config.option.showlocals = config.option.fulltrace = False
-    config.option.no_summary = True
 
 
 def _try(session: pytest.Session, trial: Order) -> None:

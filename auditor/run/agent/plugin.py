@@ -7,10 +7,22 @@ import time
 
 import pytest
 
-from . import case_ids, children, django_support, imports, loops, seeding, selection, shared_fixtures, sharing, tracing
+from . import (
+    case_ids,
+    children,
+    django_support,
+    imports,
+    loops,
+    quiet,
+    seeding,
+    selection,
+    shared_fixtures,
+    sharing,
+    tracing,
+)
 from .case_ids import case_id
 from .channel import emit, job, order, portable
-from .loops import Wrapper
+from .wrappers import Wrapper
 
 MAX_OUTPUT = 4000
 WORST_FIRST = ("errored", "failed", "xfailed", "skipped", "xpassed", "passed")
@@ -22,6 +34,7 @@ def pytest_addhooks(pluginmanager: pytest.PytestPluginManager) -> None:
     children.install()
     pluginmanager.register(selection)
     pluginmanager.register(loops)
+    pluginmanager.register(quiet)
     pluginmanager.register(shared_fixtures)
     if job["django"]:
         pluginmanager.register(django_support)
@@ -32,11 +45,11 @@ def pytest_cmdline_main(config: pytest.Config) -> Wrapper:
     case_ids.set_root(config.rootpath)
     config.option.maxfail = 0
     config.option.continue_on_collection_errors = True
-    if job["serial"] and hasattr(config.option, "numprocesses"):
+    if (job["serial"] or order()) and hasattr(config.option, "numprocesses"):
         config.stash[selection.USUALLY_DISTRIBUTED] = bool(config.option.numprocesses)
         config.option.numprocesses = 0
     if order():
-        loops.report_briefly(config)
+        quiet.report_briefly(config)
     tracing.act(None)
     yield
     tracing.act(None)

@@ -26,7 +26,9 @@ def main() -> None:
             with contextlib.suppress(ImportError):  # The property that needs it will say so.
                 importlib.import_module(library)
     if job["idle"]:
-        trials.serve("fresh", _try)
+        if trial := trials.serve("fresh"):
+            with trials.then_exit():
+                _try(trial)
         emit("serving", is_warm=False)
         read_when_ready(f"{job['folder']}/release")
         return

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import contextlib
+import functools
+import sys
 from pathlib import Path
 
 import pytest
@@ -10,10 +12,7 @@ import pytest
 from . import loops, seeding, shared_fixtures, tracing
 from .case_ids import case_id, holders, is_among, without_parameters
 from .channel import emit, job, order, portable, read_when_ready
-from .loops import Wrapper
-
-_WANTED = None if job["files"] is None else {job["tree"] + "/" + path for path in job["files"]}
-_WANTED_FOLDERS = {str(folder) for path in _WANTED or () for folder in Path(path).parents}
+from .wrappers import Wrapper
 
 USUALLY_DISTRIBUTED = pytest.StashKey[bool]()
 
@@ -25,9 +24,21 @@ def pytest_ignore_collect(collection_path: Path) -> bool | None:
     path = str(collection_path)
     if portable(path) in job["other_roots"]:
         return True
-    if _WANTED is None or path in _WANTED or path in _WANTED_FOLDERS or collection_path.name == "__init__.py":
+    wanted = _wanted_paths()
+    if wanted is None or path in wanted or collection_path.name == "__init__.py":
         return None
     return True
+
+
+@functools.cache
+def _wanted_paths() -> set[str] | None:
+    """The files to collect, and their folders."""
+    trial = order()
+    names = {case.partition("::")[0] for case in trial["cases"]} if trial else job["files"]
+    if names is None:
+        return None
+    files = [Path(job["tree"], name) for name in names]
+    return {str(path) for file in files for path in (file, *file.parents)}
 
 
 def pytest_collectstart(collector: pytest.Collector) -> None:
@@ -74,10 +85,9 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
     left_out = set(plan["leave_out"])
     items[:] = [item for item in items if cases[item] not in left_out and not is_among(cases[item], left_out)]
     has_chosen_seed = config.getoption("hypothesis_seed", None) is not None
-    for item in items:
-        seeding.prepare(
-            item, has_chosen_seed, next(filter(None, map(plan["campaigns"].get, holders(cases[item]))), None)
-        )
+    campaigns = plan["campaigns"]
+    for item in items if "hypothesis" in sys.modules else ():
+        seeding.prepare(item, has_chosen_seed, next(filter(None, map(campaigns.get, holders(cases[item]))), None))
     if plan["has_company"]:
         shared_fixtures.give_up_turns_early(items)
     loops.by_case.update({cases[item]: item for item in items})

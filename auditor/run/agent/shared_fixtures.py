@@ -8,7 +8,7 @@ import pytest
 from _pytest.fixtures import SubRequest
 
 from . import sharing, tracing
-from .loops import Wrapper
+from .wrappers import Wrapper
 
 
 class _Live(NamedTuple):

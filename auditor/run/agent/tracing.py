@@ -26,7 +26,7 @@ class _State:
         self.actor = os.environ.get(ACTOR_VARIABLE)  # the test or property that is running
         self.reports_at_once = True  # A process that a test started may end at any moment.
         self.site = self.variant = ""  # the break that is on
-        self.took_effect = False
+        self.took_effect = self.has_run_anything = False
 
 
 _state = _State()
@@ -108,6 +108,7 @@ def _note(*points: str) -> None:
         depth, frame = depth + 1, frame.f_back
     fresh = dict.fromkeys(points, depth)
     _state.ran.update(fresh)
+    _state.has_run_anything = True
     if _state.reports_at_once:
         emit("ran", actor=_state.actor, points=fresh)
 
@@ -116,6 +117,10 @@ def _took_effect(shape: str) -> None:
     if not _state.took_effect:
         _state.took_effect = True
         emit("broke", shape=shape)
+
+
+def has_run_anything() -> bool:
+    return _state.has_run_anything
 
 
 def actor() -> str | None:

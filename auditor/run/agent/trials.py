@@ -15,7 +15,7 @@ import signal
 import sys
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Iterator
 from fcntl import LOCK_EX, LOCK_UN, flock
 
 from . import channel, journal, sharing, tracing
@@ -25,8 +25,6 @@ from .launcher import NAME_BYTES
 POLL_SECONDS = 0.002
 GRACE_SECONDS = 2  # for a trial that is no longer wanted to tear down its fixtures
 MAX_GROWTH = 2 << 30  # bytes of memory, and of any one file
-
-Work = Callable[[Order], None]
 
 
 def fork() -> int:
@@ -40,23 +38,40 @@ def fork() -> int:
     return child
 
 
-def serve(pipe_name: str, work: Work) -> None:
-    """Returns at once. The server is no child of this process, whose tests may wait for all their children."""
+def serve(pipe_name: str) -> Order | None:
+    """Returns None at once, and then returns again in each worker, with its order. It replaces any earlier server.
+
+    The server is no child of this process, whose tests may wait for all their children.
+    """
     sys.stdout.flush()
     sys.stderr.flush()
     if child := fork():
         os.waitpid(child, 0)
-        return
+        return None
     try:
-        if not fork():
-            _serve(os.open(f"{job['folder']}/{pipe_name}", os.O_RDWR), work)
-    finally:
-        os._exit(0)
+        pipe = f"{job['folder']}/{pipe_name}"
+        claim = _claim(pipe)
+        if fork():
+            os._exit(0)
+        return _serve(os.open(pipe, os.O_RDWR), claim)
+    except BaseException:
+        traceback.print_exc()
+        os._exit(1)
 
 
-def _serve(orders: int, work: Work) -> None:
+def _claim(pipe: str) -> int:
+    """Returns a file that is deleted when a later server claims the same pipe."""
+    with sharing.unheard():
+        with contextlib.suppress(FileNotFoundError):
+            os.remove(f"{pipe}.claim")
+        return os.open(f"{pipe}.claim", os.O_CREAT)
+
+
+def _serve(orders: int, claim: int) -> Order:
     gc.freeze()  # A collection writes to every object, which would give each worker its own copy of the heap.
     select.select([orders], [], [])
+    if not os.fstat(claim).st_nlink:
+        os._exit(0)
     for _ in range(job["jobs"] - 1):
         if not fork():
             break
@@ -68,7 +83,7 @@ def _serve(orders: int, work: Work) -> None:
             _restore_tree(lock)
         worker = fork()
         if not worker:
-            _work(lock, work)
+            return _begin_work(lock)
         with sharing.unheard():
             status = _wait_for(worker, folder)
             _restore_tree(lock)
@@ -100,27 +115,31 @@ def _wait_for(worker: int, folder: str) -> int:
     return os.waitstatus_to_exitcode(status)
 
 
-def _work(lock: int, work: Work) -> None:
-    status = 1
+def _begin_work(lock: int) -> Order:
+    order = channel.order()
+    assert order
+    os.setpgid(0, 0)
+    _limit_growth()
+    emit("alive")
+    with sharing.unheard():
+        sharing.take_turns(lock)
+        sharing.keep_temporary_files_in(f"{order['folder']}/tmp")
+        if order["replaces"] and not os.path.exists(f"{order['folder']}/stop"):
+            _replace(f"{job['tree']}/{order['replaces']}", f"{order['folder']}/data")
+    tracing.switch_on()
+    tracing.act(None)
+    return order
+
+
+@contextlib.contextmanager
+def then_exit() -> Iterator[None]:
+    """For a worker that must not go on with what its server was doing."""
     try:
-        order = channel.order()
-        assert order
-        os.setpgid(0, 0)
-        _limit_growth()
-        emit("alive")
-        with sharing.unheard():
-            sharing.take_turns(lock)
-            sharing.keep_temporary_files_in(f"{order['folder']}/tmp")
-            if order["replaces"] and not os.path.exists(f"{order['folder']}/stop"):
-                _replace(f"{job['tree']}/{order['replaces']}", f"{order['folder']}/data")
-        tracing.switch_on()
-        tracing.act(None)
-        work(order)
-        status = 0
+        yield
     except BaseException:
         traceback.print_exc()
-    finally:
-        os._exit(status)
+        os._exit(1)
+    os._exit(0)
 
 
 def _replace(path: str, broken: str) -> None:

@@ -16,6 +16,8 @@ from auditor.collect.suite import Suite
 from auditor.engine.patch import Patch
 from auditor.git.failures import MissingObject
 from auditor.git.tree import Tree
+from auditor.project.conventions import Role
+from auditor.project.project import Project
 from auditor.records.ledgers.heldout import Files
 
 _PROSE = re.compile(r"(.*/)?docs?/.*|.*\.(md|rst|adoc)").fullmatch
@@ -98,9 +100,14 @@ class OverlayBuilder:
     def _sources(self) -> dict[str, bytes]:
         project = self._patch.base.project
         return {
-            "test": b"\n".join(readable(project.tree, project.modules("test")).values()),
-            "production": b"\n".join(readable(project.tree, project.modules("production")).values()),
+            "test": b"\n".join(readable(project.tree, modules_of(project, "test")).values()),
+            "production": b"\n".join(readable(project.tree, modules_of(project, "production")).values()),
         }
+
+
+def modules_of(project: Project, role: Role) -> list[str]:
+    """Unlike `project.modules`, this does not parse them, which would hold up the first test."""
+    return sorted(path for path in project.layout.python if project.role(path) == role)
 
 
 def readable(tree: Tree, paths: Iterable[str]) -> dict[str, bytes]:

@@ -3,7 +3,7 @@
 import sys
 
 from auditor.engine.patch import Patch
-from auditor.run.process.overlay import is_impostor, readable
+from auditor.run.process.overlay import is_impostor, modules_of, readable
 
 # The modules through which code can ask a language model for an answer.
 MODEL_CLIENTS = """ai21 anthropic azure.ai.inference claude_agent_sdk cohere dspy fireworks google.genai
@@ -17,7 +17,7 @@ def module_homes(patch: Patch) -> tuple[dict[str, list[str]], list[str]]:
     homes: dict[str, dict[str, None]] = {}
     roots = dict.fromkeys([*patch.base.settings.pythonpath, ""])
     for project in (patch.head.project, patch.base.project):
-        for path in project.modules("production"):
+        for path in modules_of(project, "production"):
             folder = project.layout.base_folder(path)
             below = path[len(folder) :].lstrip("/").removesuffix(".py").removesuffix("/__init__").split("/")
             parts = project.layout.module_name(path).split(".")

@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
+from auditor.git.tree import Tree
 from auditor.records.ledgers.ledger import Campaign, plain_test_id
 from auditor.run.process.agent_process import Launch
 from auditor.run.process.overlay import OverlayTree
@@ -137,7 +138,8 @@ def _docstrings(overlay: OverlayTree) -> dict[str, dict[str, str]]:
     suite = overlay.tests
     found: dict[str, dict[str, str]] = {}
     for path in suite.test_files:
-        if overlay.files.get(path) is not suite.tree:
+        source = overlay.files.get(path)
+        if not isinstance(source, Tree) or source.files[path] != suite.tree.files[path]:
             for test in suite.tests_in(path):
                 if test.doctest:
                     found.setdefault(path, {})[test.function.qualname if test.function else ""] = test.doctest
