@@ -2,14 +2,13 @@
 
 import re
 import sys
-import tomllib
 from collections.abc import Iterator, Set
 from posixpath import normpath
 from typing import NamedTuple
 
 from auditor.changes.dangling.imports import NeededImport, needed_imports
 from auditor.changes.dangling.model import REMOVED, Dangling
-from auditor.project.documents import table
+from auditor.project.documents import parse_toml, table
 from auditor.project.layout import PROJECT_FILES, folder_of, join
 from auditor.project.project import Project
 from auditor.project.requirements import declared_in, is_requirements_file, normalise, parse_requirements, provides
@@ -66,7 +65,7 @@ def _in_conda_file(project: Project, folder: str) -> list[str]:
 
 def _in_pipfile(project: Project, folder: str) -> list[str]:
     try:
-        return list(map(normalise, table(tomllib.loads(project.text(join(folder, _PIPFILE))), "packages")))
+        return list(map(normalise, table(parse_toml(project.text(join(folder, _PIPFILE))), "packages")))
     except (ValueError, RecursionError):
         return []
 
