@@ -5,6 +5,7 @@ from functools import reduce
 
 from auditor.changes.model import Condition
 from auditor.inference import library, names
+from auditor.inference.construction import construct
 from auditor.inference.machine import Jump, Machine, Thrown
 from auditor.inference.values import (
     PLAIN,
@@ -41,20 +42,21 @@ _MAX_ASSUMPTIONS = 2
 def call(machine: Machine, function: Value, arguments: Arguments) -> Value:
     match function:
         case Ref() if machine.program.kind(symbol_of(function)) == "class":
-            return _construct(machine, symbol_of(function), arguments)
+            return construct(machine, symbol_of(function), arguments)
         case Ref():
             return _call_function(machine, symbol_of(function), arguments)
         case Method(receiver=receiver):
             positional = [receiver, *arguments.positional] if receiver else arguments.positional
-            return _call_function(machine, function.function, arguments._replace(positional=positional))
+            given = arguments._replace(positional=positional)
+            return _call_function(machine, function.function, given, function.is_unwrapped)
         case External():
             return library.call_external(machine, function.name, arguments)
         case BuiltinMethod():
             return library.call_method(machine, function, arguments)
         case Closure():
             return _call_closure(machine, function, arguments)
-        case Callback() if not arguments.are_partial:
-            return function.respond(arguments.positional)
+        case Callback():
+            return function.respond(arguments)
         case Double(is_mock=True):
             return _call_mock(machine, function, arguments)
         case Instance() if machine.program.member(function.cls, "__call__"):
@@ -73,7 +75,7 @@ def _has_room(machine: Machine, symbol: Symbol) -> bool:
     return not machine.is_spent and machine.program.is_near_change(symbol)
 
 
-def _call_function(machine: Machine, symbol: Symbol, arguments: Arguments) -> Value:
+def _call_function(machine: Machine, symbol: Symbol, arguments: Arguments, is_unwrapped: bool = False) -> Value:
     function = machine.program.function(symbol)
     if function is None or not _has_room(machine, symbol):
         machine.record.loose.add(symbol)
@@ -85,7 +87,7 @@ def _call_function(machine: Machine, symbol: Symbol, arguments: Arguments) -> Va
     frame = Frame(symbol, receiver=next(iter(arguments.positional), UNKNOWN))
     frame.yielded = Items("list", []) if function.is_generator else None
     _bind(machine, function.node, arguments, frame)
-    if not function.is_wrapped:
+    if is_unwrapped or not function.is_wrapped:
         result = _follow(machine, function.body, frame)
         return machine.unknown() if any("contextmanager" in each for each in function.decorators) else result
     machine.record.loose.add(symbol)
@@ -165,28 +167,6 @@ def _default(machine: Machine, parameter: Parameter, frame: Frame, is_omitted: b
 def _is_annotated_as_plain(machine: Machine, function: FunctionDef, parameter: Parameter, frame: Frame) -> bool:
     annotations = (each.value for each in function.annotations if each.name == parameter.name)
     return any(machine.program.is_plain_type(frame.symbol.path, each) for each in annotations)
-
-
-def _construct(machine: Machine, cls: Symbol, arguments: Arguments) -> Value:
-    program = machine.program
-    if program.member(cls, "__new__") or program.is_enum(cls):
-        machine.record.loose.add(cls)
-        return machine.unfollowed(arguments)
-    machine.record.made.add(cls)
-    instance = Instance(cls)
-    machine.instances.append(instance)
-    if program.member(cls, "__init__"):
-        call(machine, names.attribute(machine, instance, "__init__"), arguments)
-    elif fields := program.fields(cls):
-        instance.fields = dict(zip(fields, arguments.positional, strict=False)) | arguments.keywords
-        instance.is_open = arguments.are_partial
-        machine.doubts += bool(program.library_bases(cls))  # The library may validate them.
-    else:
-        machine.unfollowed(arguments)
-    for hook in ("__post_init__", "__attrs_post_init__"):
-        if program.member(cls, hook):
-            call(machine, names.attribute(machine, instance, hook), Arguments([], {}, are_partial=True))
-    return instance
 
 
 def _call_mock(machine: Machine, mock: Double, arguments: Arguments) -> Value:

@@ -3,13 +3,14 @@
 import builtins
 
 from auditor.inference.machine import Machine
-from auditor.inference.values import Foreign, Instance, Items, Quantity, Table, Value, symbol_of
+from auditor.inference.values import Foreign, Immutable, Instance, Items, Table, Value, symbol_of
 from auditor.project.symbol import Symbol
 from auditor.symbolic.terms import External, Ref
 from auditor.syntax.three_valued import any_true
 from auditor.syntax.tree import Constant
 
 _BUILTIN_CLASSES = {name: value for name, value in vars(builtins).items() if isinstance(value, type)}
+_LIBRARY_ERRORS = {"json.JSONDecodeError": "ValueError", "decimal.InvalidOperation": "ArithmeticError"}  # their bases
 
 
 def is_instance(machine: Machine, value: Value, classes: Value) -> bool | None:
@@ -28,11 +29,13 @@ def is_instance(machine: Machine, value: Value, classes: Value) -> bool | None:
     if not isinstance(classes, External):
         return None
     bases = [each.removeprefix("builtins.") for each in lineage if isinstance(each, str)]
+    if isinstance(own, str) and own in _LIBRARY_ERRORS and classes.name in _BUILTIN_CLASSES:
+        bases = [_LIBRARY_ERRORS[own]]
     if classes.name in (*bases, "object"):
         return True
     if classes.name in _BUILTIN_CLASSES and all(base in _BUILTIN_CLASSES for base in bases):
         return any(issubclass(_BUILTIN_CLASSES[base], _BUILTIN_CLASSES[classes.name]) for base in bases)
-    if classes.name in _BUILTIN_CLASSES and (bases == ["NoneType"] or isinstance(value, Quantity)):
+    if classes.name in _BUILTIN_CLASSES and (bases == ["NoneType"] or isinstance(value, Immutable)):
         return False
     return None
 
@@ -44,7 +47,7 @@ def catches(machine: Machine, classes: Value, error: Value) -> bool | None:
 
 
 def _class_of(machine: Machine, value: Value) -> Symbol | str | None:
-    if isinstance(value, Quantity):
+    if isinstance(value, Immutable):
         return f"{type(value.value).__module__}.{type(value.value).__name__}"
     if isinstance(value, Constant):
         return type(value.value).__name__

@@ -11,6 +11,7 @@ from auditor.inference.machine import RESERVE
 from auditor.inference.program import Program
 from auditor.inference.record import Record
 from auditor.inference.replay import Replay
+from auditor.inference.routes import Requests
 from auditor.inference.values import Arguments, Frame, Method
 from auditor.project.symbol import Symbol
 from auditor.reach.loose_ends import LooseEnds
@@ -27,10 +28,11 @@ _MAX_ROWS = 50
 class DryRun:
     """One test's. Where it could not follow the code, the name graph says what may run."""
 
-    def __init__(self, test: Test, record: Record, reach: Reach, work: int) -> None:
+    def __init__(self, test: Test, record: Record, requests: Requests, reach: Reach, work: int) -> None:
         self.work = work  # about as many statements as it cost to follow
         self._is_over_budget = work > _OVERHEAD + _BUDGET
         self._test = test
+        self._requests = requests
         self._record = record
         self._reach = reach
 
@@ -51,7 +53,7 @@ class DryRun:
         record = self._record
         if record.may_take(symbol, path):
             return True
-        return not self.mocks(symbol) and self.may_reach_unseen(symbol)
+        return not self.mocks(symbol) and self._may_request(symbol) and self.may_reach_unseen(symbol)
 
     def may_reach_unseen(self, symbol: Symbol) -> bool:
         record = self._record
@@ -62,6 +64,11 @@ class DryRun:
         if not symbol.path.endswith(".py") and not record.used.isdisjoint(self._reach.carriers(symbol)):
             return True
         return symbol in self._unseen
+
+    def _may_request(self, symbol: Symbol) -> bool:
+        definition = self._reach.suite.project.definition(symbol) if symbol.path.endswith(".py") else None
+        function = definition.function if definition else None
+        return function is None or symbol in self._record.used or self._requests.may_reach(function)
 
     @cached_property
     def _unseen(self) -> Set[Symbol]:
@@ -79,7 +86,7 @@ class DryRuns:
     def of(self, test: Test, forms: list[NormalForm], renames: Mapping[Symbol, Symbol]) -> DryRun:
         """`forms` say what the test does. They may be those of its old versions, whose names `renames` updates."""
         record = Record(is_complete=test.kind != "doctest" and not any(form.is_opaque for form in forms))
-        budget = _BUDGET
+        requests, budget = Requests(forms), _BUDGET
         mocked: list[set[Symbol]] = []
         traces = [run.trace for form in forms for run in form.runs]
         counted = [trace for trace in traces if CANNOT_REJECT.isdisjoint(trace.guards)]
@@ -90,7 +97,7 @@ class DryRuns:
             machine = Interpreter(self._program, record, budget)
             try:
                 Replay(machine, trace, renames).run()
-                machine.finish()
+                machine.finish(requests.may_reach)
             except RecursionError:
                 record.is_complete = False
             budget = machine.budget
@@ -100,7 +107,7 @@ class DryRuns:
         record.loose.update(each.symbol for each in self._suite.fixtures_of(test) if each.symbol not in followed)
         if any(self._names_a_subclass(each) for each in (test.function, *followed) if each):
             record.is_complete = False
-        return DryRun(test, record, self._reach, _OVERHEAD + _BUDGET - budget)
+        return DryRun(test, record, requests, self._reach, _OVERHEAD + _BUDGET - budget)
 
     def _names_a_subclass(self, test_code: Symbol) -> bool:
         """In a normal form, `Sub.make` is the inherited `Base.make`, which loses the class that it is called on."""
@@ -126,5 +133,6 @@ class DryRuns:
             keywords = {name: machine.evaluate(default, Frame(function)) for name, default in defaults.items()}
             machine.call(Method(function, None), Arguments([], keywords, are_partial=True))
         record.possible[function].update(Condition(Keyword(name, default)) for name, default in defaults.items())
-        machine.finish()
+        machine.lose_sight()  # Its caller may call what it returns.
+        machine.finish(lambda nested: True)
         return record

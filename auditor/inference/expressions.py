@@ -1,11 +1,12 @@
 """Evaluating expressions."""
 
+import re
 from collections.abc import Iterable
 
 from auditor.changes.model import Condition
 from auditor.inference import names, operators
 from auditor.inference.dispatch import narrowed_to
-from auditor.inference.library import INSPECTORS
+from auditor.inference.library import ONLY_LOOK
 from auditor.inference.literals import MAX_TEXT, as_set, table_of
 from auditor.inference.machine import Machine
 from auditor.inference.targets import assign
@@ -17,6 +18,7 @@ from auditor.inference.values import (
     BuiltinMethod,
     Closure,
     Frame,
+    Immutable,
     Instance,
     Items,
     Table,
@@ -29,10 +31,10 @@ from auditor.symbolic.terms import Ref
 from auditor.syntax import nodes
 from auditor.syntax.nodes import Expr
 from auditor.syntax.queries import dotted, final_name
-from auditor.syntax.tree import NONE, AnyConstant, Int, Str
+from auditor.syntax.tree import NONE, AnyConstant, Constant, Str
 
 _SUPER = nodes.Name("super")
-_ONLY_LOOK = INSPECTORS - {"cast"}
+_HUGE_WIDTH = re.compile(r"\d{3}").search
 
 
 def evaluate(machine: Machine, node: Expr, frame: Frame) -> Value:
@@ -105,8 +107,9 @@ def look_at(machine: Machine, node: Expr, frame: Frame) -> Value:
 
 
 def closure(machine: Machine, function: nodes.FunctionDef, frame: Frame) -> Closure:
-    machine.closures.append(Closure(function, frame))
-    return machine.closures[-1]
+    made = Closure(function, frame)
+    machine.passed.append(made)
+    return made
 
 
 def _entry(machine: Machine, pair: nodes.Pair, frame: Frame) -> tuple[Value | None, Value]:
@@ -136,7 +139,7 @@ def _inherited(machine: Machine, name: str, frame: Frame) -> Value:
 
 
 def _arguments(machine: Machine, call: nodes.Call, frame: Frame) -> Arguments:
-    if final_name(call.function) in _ONLY_LOOK and not call.keywords:
+    if final_name(call.function) in ONLY_LOOK and not call.keywords:
         return Arguments([look_at(machine, each, frame) for each in call.args], {})
     positional = _spread(machine, call.args, frame)
     given = [(Str(each.name) if each.name else None, evaluate(machine, each.value, frame)) for each in call.keywords]
@@ -217,11 +220,21 @@ def _text(machine: Machine, node: nodes.FString, frame: Frame) -> Value:
     pieces = []
     for part in node.parts:
         value = part if isinstance(part, Str) else evaluate(machine, part.value, frame)
-        is_as_it_is = isinstance(part, Str) or not (part.conversion or part.spec)
-        if is_as_it_is and isinstance(value, (Str, Int)):
-            pieces.append(str(value.value))
+        if (piece := _formatted(value, part)) is not None:
+            pieces.append(piece)
     is_known = len(pieces) == len(node.parts) and sum(map(len, pieces)) < MAX_TEXT
     return Str("".join(pieces)) if is_known else PLAIN
+
+
+def _formatted(value: Value, part: Str | nodes.FormattedValue) -> str | None:
+    spec = Str("") if isinstance(part, Str) else part.spec or Str("")
+    is_converted = not isinstance(part, Str) and part.conversion
+    if is_converted or not isinstance(value, (Constant, Immutable)) or not isinstance(spec, Str):
+        return None
+    try:
+        return None if _HUGE_WIDTH(spec.value) else format(value.value, spec.value)
+    except (TypeError, ValueError, OverflowError):
+        return None
 
 
 def _yield(machine: Machine, node: nodes.Yield | nodes.YieldFrom, frame: Frame) -> Value:
@@ -231,7 +244,7 @@ def _yield(machine: Machine, node: nodes.Yield | nodes.YieldFrom, frame: Frame) 
     if items and items.members is not None and more is not None and machine.can_overwrite(items):
         items.members += more
     else:
-        machine.unfollowed(Arguments.of(value, items or NONE))
+        machine.stored(Arguments.of(value, items or NONE))
     return machine.unknown()  # The caller may throw an exception in.
 
 

@@ -1,5 +1,6 @@
 """Running statements."""
 
+from collections.abc import Callable
 from functools import partial
 
 from auditor.changes.model import Condition
@@ -43,11 +44,11 @@ class Interpreter(Machine):
                 self.record.get_to(frame.symbol, statement)
             self._run_statement(statement, frame)
 
-    def finish(self) -> None:
+    def finish(self, may_be_called: Callable[[nodes.FunctionDef], bool]) -> None:
         """Follow each nested function that code out of sight may call, with any arguments."""
         while self.closures:
             closure = self.closures.pop()
-            if not closure.is_followed:
+            if not closure.is_followed and may_be_called(closure.node):
                 with self.uncertainly():
                     self.call(closure, ANY_ARGUMENTS)
 

@@ -1,10 +1,8 @@
 """Calls of builtins and of other libraries."""
 
-import math
-from collections.abc import Callable
-
-from auditor.inference import names, operators, quantities
+from auditor.inference import names, operators
 from auditor.inference.classes import is_instance
+from auditor.inference.imitations import argparse_parsers, click_commands, containers, files, pure
 from auditor.inference.literals import as_term, as_terms, from_term
 from auditor.inference.machine import Machine
 from auditor.inference.values import (
@@ -16,8 +14,6 @@ from auditor.inference.values import (
     Double,
     Foreign,
     Instance,
-    Items,
-    Key,
     Table,
     Value,
     forget,
@@ -27,11 +23,11 @@ from auditor.inference.values import (
 from auditor.symbolic.normalise import folding
 from auditor.symbolic.normalise.folding.values import evaluate
 from auditor.symbolic.terms import AttributeTerm, External, Ref
-from auditor.syntax.tree import NONE, Constant, Int, Str
+from auditor.syntax.tree import Constant, Int, Str
 
 # These look at a function or class without calling it.
-INSPECTORS = frozenset(
-    "callable hasattr isinstance issubclass id repr str type dir cast signature getdoc getsource getfullargspec "
+ONLY_LOOK = frozenset(
+    "callable hasattr isinstance issubclass id repr str type dir signature getdoc getsource getfullargspec "
     "isfunction isclass ismethod iscoroutinefunction get_type_hints raises suppress".split()
 )
 # Given plain values, these modules give plain values, and so do the methods of what they give.
@@ -39,21 +35,18 @@ _PLAIN_MODULES = frozenset(
     "base64 csv datetime decimal fractions hashlib hmac httpx io json logging math os pathlib random re requests "
     "secrets shutil socket sqlite3 statistics string struct tempfile textwrap time unicodedata urllib uuid".split()
 )
+# These keep a function for later, without calling it.
+_KEEP_CALLBACKS = frozenset(
+    "atexit.register functools.partial signal.signal threading.Thread threading.Timer weakref.finalize".split()
+)
 _SCALAR_BUILTINS = frozenset("bool float format hash id int len open print repr str callable hasattr".split())
 _MOCKS = frozenset({"Mock", "MagicMock", "AsyncMock", "NonCallableMock", "create_autospec"})
 _TEXT_METHODS = frozenset(
     "capitalize casefold find isalnum isalpha isascii isdecimal isdigit isidentifier islower isnumeric isspace "
     "isupper partition removeprefix removesuffix rfind rpartition rsplit".split()
 )
+_SHORT_TEXT = 100  # characters. Putting in a longer one could make a text huge.
 _READING_METHODS = frozenset("copy count get index items keys values union intersection difference issubset".split())
-_FUNCTIONS: dict[str, Callable[..., object]] = {
-    "divmod": divmod,
-    "math.floor": math.floor,
-    "math.ceil": math.ceil,
-    "math.sqrt": math.sqrt,
-    "math.isnan": math.isnan,
-    "math.isfinite": math.isfinite,
-}
 
 
 def call_external(machine: Machine, name: str, arguments: Arguments) -> Value:
@@ -65,21 +58,26 @@ def call_external(machine: Machine, name: str, arguments: Arguments) -> Value:
         _patch_several(machine, arguments)
     if not arguments.are_partial and (result := _on_objects(machine, name, arguments) or _folded(name, arguments)):
         return result
-    if quantity := quantities.construct(name, arguments):
-        return quantity
+    if known := pure.call(machine, name, arguments) or files.call(machine, name, arguments):
+        return known
+    if name == "argparse.ArgumentParser":
+        return argparse_parsers.new_parser(machine, arguments)
+    if name == "click.testing.CliRunner":
+        return click_commands.new_runner(machine)
     if name in ("int", "float") and len(arguments.every) == 1 and isinstance(arguments.every[0], Str):
         raise machine.throw(Foreign("ValueError"))  # Folding would have given any result that there is.
     if name == "sys.exit":
         raise machine.throw(Foreign("SystemExit"))
     if name == "getattr":
         machine.record.is_complete = False
-    if name in _SCALAR_BUILTINS or last in INSPECTORS - {"type", "cast"}:
+    if name in _SCALAR_BUILTINS or last in ONLY_LOOK - {"type"}:
         return machine.unknown(PLAIN)
     if last.endswith(("Error", "Exception", "Warning")):
         return Foreign(name)
     if (module in _PLAIN_MODULES or module == name) and all(map(is_plain, arguments.every)):
         return machine.unknown(PLAIN)
-    result = machine.unfollowed(arguments)
+    calls_back = name not in _KEEP_CALLBACKS and not all(map(is_plain, arguments.every))
+    result = machine.unfollowed(arguments) if calls_back or arguments.are_partial else machine.stored(arguments)
     return Foreign(name) if last[:1].isupper() else result
 
 
@@ -102,8 +100,6 @@ def _folded(name: str, arguments: Arguments) -> Value | None:
     terms = as_terms(arguments.positional)
     if terms is None or arguments.keywords:
         return None
-    if name in _FUNCTIONS:
-        return from_term(evaluate(_FUNCTIONS[name], *terms))
     return from_term(folding.pure_call(External(name), terms, {}))
 
 
@@ -122,7 +118,7 @@ def _on_objects(machine: Machine, name: str, arguments: Arguments) -> Value | No
         case ("typing.cast", [_, value]) | ("asyncio.run", [value]):
             return value
         case "functools.wraps", [_]:
-            return Callback(lambda positional: next(iter(positional), UNKNOWN))
+            return Callback(lambda given: next(iter(given.positional), UNKNOWN))
         case "bool", [value]:
             return operators.boolean(operators.truth(machine, value))
         case "str" | "repr", [Instance() as value]:
@@ -130,23 +126,9 @@ def _on_objects(machine: Machine, name: str, arguments: Arguments) -> Value | No
         case "len", [value]:
             members = operators.members_of(value)
             return operators.special(machine, value, "__len__") if members is None else Int(len(members))
-        case "dict", []:
-            return Table({Str(key): value for key, value in arguments.keywords.items()})
-        case _, [value] if not arguments.keywords and name in ("list", "tuple", "iter", "reversed", "enumerate"):
-            return _rearranged(name, operators.iterate(machine, value))
-        case "zip", [_, *_]:
-            columns = [column for column in map(operators.members_of, arguments.positional) if column is not None]
-            rows: list[Value] = [Items("tuple", list(row)) for row in zip(*columns, strict=False)]
-            return Items("list", rows) if len(columns) == len(arguments.positional) else None
-    return None
-
-
-def _rearranged(name: str, members: list[Value] | None) -> Value | None:
-    if members is None:
-        return None
-    if name == "enumerate":
-        return Items("list", [Items("tuple", [Int(position), each]) for position, each in enumerate(members)])
-    return Items("tuple" if name == "tuple" else "list", members[::-1] if name == "reversed" else members)
+        case "dataclasses.replace", [Instance(is_open=False) as original]:
+            return machine.call(Ref(*original.cls), Arguments([], original.fields | arguments.keywords))
+    return containers.call(machine, name, arguments)
 
 
 def call_method(machine: Machine, method: BuiltinMethod, arguments: Arguments) -> Value:
@@ -156,9 +138,9 @@ def call_method(machine: Machine, method: BuiltinMethod, arguments: Arguments) -
         return _of_constant(method, arguments) or machine.unknown(PLAIN)
     if not arguments.are_partial and not arguments.keywords:
         if isinstance(owner, Table):
-            result = _of_table(machine, owner, name, arguments.positional)
+            result = containers.table_method(machine, owner, name, arguments.positional)
         else:
-            result = _of_items(machine, owner, name, arguments.positional)
+            result = containers.items_method(machine, owner, name, arguments.positional)
     if result:
         return result
     if name in _READING_METHODS:
@@ -166,59 +148,14 @@ def call_method(machine: Machine, method: BuiltinMethod, arguments: Arguments) -
         return part if all(map(is_plain, arguments.every)) else machine.unknown()
     machine.can_overwrite(owner)
     forget(owner)
-    return machine.unfollowed(arguments)
+    return machine.unfollowed(arguments) if name == "sort" else machine.stored(arguments)
 
 
 def _of_constant(method: BuiltinMethod, arguments: Arguments) -> Value | None:
     owner, terms = as_term(method.receiver), as_terms(arguments.positional)
     if owner is None or terms is None or arguments.keywords or arguments.are_partial:
         return None
-    is_shrinking = method.name == "replace" and all(
-        isinstance(each, Str) and len(each.value) <= 1 for each in terms[1:]
-    )
-    if method.name in _TEXT_METHODS or is_shrinking:
+    is_short = all(isinstance(each, Str) and len(each.value) < _SHORT_TEXT for each in terms)
+    if method.name in _TEXT_METHODS or (method.name == "replace" and is_short):
         return from_term(evaluate(lambda text, *rest: getattr(text, method.name)(*rest), owner, *terms))
     return from_term(folding.pure_call(AttributeTerm(owner, method.name), terms, {}))
-
-
-def _of_items(machine: Machine, items: Items, name: str, args: list[Value]) -> Value | None:
-    if items.members is None:
-        return None
-    match name, args:
-        case "copy", []:
-            return Items(items.kind, list(items.members))
-        case "append", [value] if machine.can_overwrite(items):
-            items.members.append(value)
-            return NONE
-        case "add", [value] if isinstance(value, Key) and machine.can_overwrite(items):
-            items.members += [] if value in items.members else [value]
-            return NONE
-        case "extend", [Items(members=list(more))] if len(more) < folding.MAX_ITEMS and machine.can_overwrite(items):
-            items.members += more
-            return NONE
-        case "pop", [] | [Int(value=0 | -1)] if items.members and machine.can_overwrite(items):
-            return items.members.pop(0 if args == [Int(0)] else -1)
-    return None
-
-
-def _of_table(machine: Machine, table: Table, name: str, args: list[Value]) -> Value | None:
-    entries = table.entries
-    if entries is None:
-        return None
-    match name, args:
-        case "copy", []:
-            return Table(dict(entries))
-        case "keys" | "values", []:
-            return Items("list", list(entries if name == "keys" else entries.values()))
-        case "items", []:
-            return Items("list", [Items("tuple", [key, value]) for key, value in entries.items()])
-        case "get" | "pop" | "setdefault", [key, *defaults] if isinstance(key, Key):
-            is_there = operators.truth(machine, operators.compare(machine, "in", key, table))
-            if is_there != (key in entries) or (name != "get" and not machine.can_overwrite(table)):
-                return None
-            if name == "pop" and not is_there and not defaults:
-                raise machine.throw(Foreign("KeyError"))
-            lookups = {"get": entries.get, "pop": entries.pop, "setdefault": entries.setdefault}
-            look_up: Callable[[Key, Value], Value] = lookups[name]
-            return look_up(key, defaults[0] if defaults else NONE)
-    return None

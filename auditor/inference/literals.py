@@ -1,8 +1,8 @@
-"""Building containers, and turning values that are known in full into terms for constant folding."""
+"""Building containers, and turning values that are known in full into terms or Python's own objects."""
 
 from itertools import islice
 
-from auditor.inference.values import MAX_PARTS, Items, Key, Table, Value, forget, parts_of
+from auditor.inference.values import IMMUTABLE_CLASSES, MAX_PARTS, Immutable, Items, Key, Table, Value, forget, parts_of
 from auditor.symbolic.normalise import folding
 from auditor.symbolic.terms import DictTerm, ListTerm, PairTerm, SetTerm, Term, TupleTerm
 from auditor.syntax.queries import walk
@@ -50,6 +50,20 @@ def from_term(term: Term | None) -> Value | None:
     if isinstance(term, ListTerm):
         return Items("list", members)
     return Items("tuple" if isinstance(term, TupleTerm) else "set", members)
+
+
+def to_python(value: Value) -> object:
+    """Raises ValueError or TypeError unless the value is known in full."""
+    return value.value if isinstance(value, Immutable) else folding.to_value(as_term(value))
+
+
+def from_python(value: object) -> Value | None:
+    if isinstance(value, IMMUTABLE_CLASSES):
+        return Immutable(value) if len(str(value)) <= MAX_TEXT else None
+    try:
+        return from_term(folding.from_value(value))
+    except ValueError:
+        return None
 
 
 def as_set(members: list[Value] | None) -> Items:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import Literal, NamedTuple
 
 from auditor.changes.model import Condition
+from auditor.inference.imitations.surroundings import usual_environment
 from auditor.inference.program import Program
 from auditor.inference.record import Record
 from auditor.inference.values import (
@@ -17,6 +18,7 @@ from auditor.inference.values import (
     Key,
     Method,
     Mutable,
+    Table,
     Unknown,
     Value,
     Wrapped,
@@ -65,12 +67,15 @@ class Machine(ABC):
         self.wrapped: dict[Symbol, Wrapped | None] = {}
         self.mocked: set[Symbol] = set()  # patched, and not put back before a later step
         self.instances: list[Instance] = []
-        self.closures: list[Closure] = []
+        self.closures: list[Closure] = []  # that code out of sight may call
+        self.passed: list[Symbol | Closure] = []  # used as values since the run last lost sight of the code
         self.assumed: list[tuple[Symbol, Condition]] = []  # the undecided conditions in force
         self.raises: list[PossibleRaise] = []  # that no handler has caught yet
         self.doubts = 0  # counts the operations that were not worked out, any of which may have raised
         self.writes = 0  # counts the changes to objects that were made in uncertain code
         self.uncertain_since = tick()  # Objects older than this may or may not get the changes that are made now.
+        self.environment = usual_environment()
+        self.files = Table({})  # the text of each that the test has written in its temporary folder
 
     @abstractmethod
     def evaluate(self, node: Expr, frame: Frame) -> Value: ...
@@ -96,15 +101,34 @@ class Machine(ABC):
         return derived_from(sources) if sources else UNKNOWN
 
     def passed_on(self, value: Value) -> Value:
-        """Note that some code is used as a value. Whatever gets it may call it."""
+        """Note that some code is used as a value. If the run loses sight of the code, it may be called."""
         if isinstance(value, Ref):
-            self.record.loose.add(symbol_of(value))
+            self.passed.append(symbol_of(value))
         elif isinstance(value, Method):
-            self.record.loose.add(value.function)
+            self.passed.append(value.function)
         return value
+
+    def lose_sight(self) -> None:
+        """Code that is not followed runs now, and may call anything that has been passed on."""
+        for code in self.passed:
+            if isinstance(code, Closure):
+                self.closures.append(code)
+            else:
+                self.record.loose.add(code)
+        self.passed.clear()
+
+    def leave_unfollowed(self, code: Symbol) -> None:
+        """For the project's own code, which may run now."""
+        self.record.loose.add(code)
+        self.lose_sight()
 
     def unfollowed(self, arguments: Arguments) -> Unknown:
         """The result of calling code that may do anything with its arguments."""
+        self.lose_sight()
+        return self.stored(arguments)
+
+    def stored(self, arguments: Arguments) -> Unknown:
+        """The result of an operation that may keep or change its arguments, but calls none of them."""
         for each in arguments.every:
             forget(each)
         return self.unknown()

@@ -1,6 +1,7 @@
 """Reading and setting names and attributes."""
 
-from auditor.inference import quantities
+from auditor.inference.imitations import files, pure
+from auditor.inference.imitations.surroundings import CONSTANTS, ENVIRONMENT
 from auditor.inference.machine import Machine
 from auditor.inference.values import (
     PLAIN,
@@ -11,10 +12,11 @@ from auditor.inference.values import (
     Double,
     Foreign,
     Frame,
+    Imitation,
+    Immutable,
     Instance,
     Items,
     Method,
-    Quantity,
     Table,
     Value,
     forget,
@@ -52,6 +54,13 @@ def global_name(machine: Machine, path: str, chain: Chain) -> tuple[Value, Chain
 def external(machine: Machine, name: str) -> Value:
     if name in machine.patches:
         return machine.patches[name]
+    if name in CONSTANTS:
+        return CONSTANTS[name]
+    if name == ENVIRONMENT:
+        return machine.environment
+    owner, _, last = name.replace("os.getenv", f"{ENVIRONMENT}.get").rpartition(".")
+    if owner in CONSTANTS or owner == ENVIRONMENT:
+        return attribute(machine, external(machine, owner), last)
     if name != "getattr" and finds_code(name):
         machine.record.is_complete = False
     return External(name)
@@ -83,7 +92,7 @@ def _initial_value(machine: Machine, variable: Symbol) -> Value:
         with machine.uncertainly():
             value = machine.evaluate(node, Frame(variable, outer=_class_body(machine, variable)))
         machine.doubts = doubts  # The import has succeeded.
-    if isinstance(value, Constant):
+    if isinstance(value, (Constant, Immutable)):
         return value
     machine.record.loose.add(variable)  # It may be a registry.
     is_empty = (isinstance(value, Items) and not value.members) or (isinstance(value, Table) and not value.entries)
@@ -114,8 +123,10 @@ def attribute(machine: Machine, owner: Value, name: str) -> Value:
         return external(machine, f"{owner.name}.{name}")
     if isinstance(owner, Double):
         return _of_double(machine, owner, name)
-    if isinstance(owner, Quantity):
-        return quantities.part_of(owner, name) or machine.unknown(PLAIN)
+    if isinstance(owner, Immutable):
+        return files.method(machine, owner, name) or pure.attribute(machine, owner, name)
+    if isinstance(owner, Imitation):
+        return Callback(owner.methods[name]) if name in owner.methods else machine.stored(Arguments.of(owner))
     if owner is PLAIN:
         return machine.unknown(PLAIN)
     if not isinstance(owner, Foreign):
@@ -129,6 +140,7 @@ def _lose_attribute(machine: Machine, name: str) -> None:
     for instance in machine.instances:
         member = machine.program.member(instance.cls, name)
         if member and machine.program.kind(member) == "function":
+            machine.lose_sight()
             forget(instance)
         elif name in instance.fields:
             forget(instance.fields[name])
@@ -145,7 +157,7 @@ def _of_instance(machine: Machine, instance: Instance, name: str) -> Value:
         may_be_hidden = instance.is_open or machine.program.library_bases(instance.cls)
         return machine.unknown() if is_variable and may_be_hidden and member not in machine.patches else value
     if fallback := machine.program.member(instance.cls, "__getattr__"):
-        machine.record.loose.add(fallback)
+        machine.leave_unfollowed(fallback)
         machine.record.attributes.add(name)
     if name == "__dict__" or machine.program.library_bases(instance.cls):
         forget(instance)
@@ -169,7 +181,7 @@ def bound(machine: Machine, member: Symbol, receiver: Value) -> Value:
     if function and function.is_property:
         return machine.call(Method(member, receiver), Arguments.of())
     if function is None or (function.is_wrapped and not wrapped(machine, member)):  # It may be a property of some kind.
-        machine.record.loose.add(member)
+        machine.leave_unfollowed(member)
         if function is None or any("propert" in name for name in decorators):
             return machine.unknown()
     return Method(member, receiver)
@@ -187,7 +199,7 @@ def _of_definition(machine: Machine, owner: Ref, name: str) -> Value:
         value = _initial_value(machine, symbol)
         return value if isinstance(value, Constant) else machine.unknown()
     if not is_dunder(name) or kind == "module" or name in ("__subclasses__", "__wrapped__", "__call__", "__new__"):
-        machine.passed_on(owner)
+        machine.record.loose.add(symbol)
         machine.record.attributes.add(name)
     return machine.unknown()
 
@@ -197,7 +209,7 @@ def _of_double(machine: Machine, double: Double, name: str) -> Value:
         return machine.unknown()
     value = double.fields.setdefault(name, Double(born=double.born))
     if isinstance(value, Callback) and not double.is_mock:
-        return Callback(lambda positional: value.respond([double, *positional]))
+        return Callback(lambda given: value.respond(given._replace(positional=[double, *given.positional])))
     return value
 
 
@@ -219,7 +231,7 @@ def set_attribute(machine: Machine, owner: Value, name: str, value: Value) -> No
 def _set_on_instance(machine: Machine, instance: Instance, name: str, value: Value) -> None:
     member = machine.program.member(instance.cls, name)
     if member and machine.program.function(member, is_setter=True):
-        machine.record.loose.add(member)
+        machine.leave_unfollowed(member)
         forget(instance)
     elif machine.program.member(instance.cls, "__setattr__"):
         forget(instance)

@@ -1,6 +1,6 @@
 """Truth, operators, subscripts and iteration, on values that may be only partly known."""
 
-from auditor.inference import quantities
+from auditor.inference.imitations import pure
 from auditor.inference.literals import as_term, from_term
 from auditor.inference.machine import Machine
 from auditor.inference.values import (
@@ -8,11 +8,11 @@ from auditor.inference.values import (
     Arguments,
     Double,
     Foreign,
+    Immutable,
     Instance,
     Items,
     Key,
     Method,
-    Quantity,
     Table,
     Unknown,
     Value,
@@ -39,7 +39,7 @@ def special(machine: Machine, value: Value, name: str, *args: Value) -> Value | 
 
 
 def truth(machine: Machine, value: Value) -> bool | None:
-    if isinstance(value, (Constant, Quantity)):
+    if isinstance(value, (Constant, Immutable)):
         return bool(value.value)
     if isinstance(value, (Items, Table)):
         inside = contents(value)
@@ -65,7 +65,7 @@ def unary(machine: Machine, op: str, operand: Value) -> Value:
 
 
 def binary(machine: Machine, op: str, left: Value, right: Value) -> Value:
-    if result := special(machine, left, _METHODS[op], right) or quantities.operate(op, left, right):
+    if result := special(machine, left, _METHODS[op], right) or pure.operate(machine, op, left, right):
         return result
     if op in ("/", "//", "%") and isinstance(left, Int) and right == Int(0):
         raise machine.throw(Foreign("ZeroDivisionError"))
@@ -86,7 +86,7 @@ def compare(machine: Machine, op: str, left: Value, right: Value) -> Value:
         return boolean(_are_identical(left, right))
     if op == "in":
         return special(machine, right, "__contains__", left) or boolean(_contains(machine, right, left))
-    if result := special(machine, left, _METHODS[op], right) or quantities.operate(op, left, right):
+    if result := special(machine, left, _METHODS[op], right) or pure.operate(machine, op, left, right):
         return result
     if op == "==":
         return boolean(are_equal(machine, left, right))
@@ -145,9 +145,15 @@ def iterate(machine: Machine, value: Value) -> list[Value] | None:
 def index(machine: Machine, owner: Value, key: Value) -> Value:
     if result := special(machine, owner, "__getitem__", key):
         return result
+    if isinstance(owner, Immutable):  # a match
+        return machine.call(pure.attribute(machine, owner, "group"), Arguments.of(key))
     if isinstance(owner, Table) and owner.entries is not None and isinstance(key, Key):
         if key in owner.entries:
             return owner.entries[key]
+        if _contains(machine, owner, key) is False and owner.factory:
+            made = machine.call(owner.factory, Arguments.of())
+            set_item(machine, owner, key, made)
+            return made
         if _contains(machine, owner, key) is False:
             raise machine.throw(Foreign("KeyError"))
     elif isinstance(key, Int) and (members := members_of(owner)) is not None:
@@ -181,4 +187,4 @@ def set_item(machine: Machine, owner: Value, key: Value, value: Value) -> None:
     if isinstance(owner, Table) and owner.entries is not None and machine.can_overwrite(owner) and isinstance(key, Key):
         owner.entries[key] = value
     else:
-        machine.unfollowed(Arguments.of(owner, value))
+        machine.stored(Arguments.of(owner, value))

@@ -4,14 +4,13 @@ from collections.abc import Mapping
 
 from auditor.inference.classes import catches
 from auditor.inference.machine import Machine, PossibleRaise, Thrown
+from auditor.inference.operators import truth
 from auditor.inference.term_values import TermValues
-from auditor.inference.values import (
-    Value,
-)
+from auditor.inference.values import Value
 from auditor.project.symbol import Symbol
 from auditor.symbolic import terms
 from auditor.symbolic.condensing import expand
-from auditor.symbolic.trace import Site, Step, Trace
+from auditor.symbolic.trace import SKIPPED, Site, Step, Trace
 from auditor.syntax.nodes import With
 from auditor.syntax.queries import walk
 from auditor.syntax.words import words_in
@@ -36,6 +35,8 @@ class Replay:
         }
 
     def run(self) -> None:
+        if self._is_skipped():
+            return
         waiting = sorted(self._trace.checks, key=lambda check: -check.position)
         for position, step in enumerate((*self._trace.steps, None)):
             while waiting and not self._machine.is_spent and (waiting[-1].position <= position or step is None):
@@ -49,6 +50,16 @@ class Replay:
                 self._take(step)
         if waiting:
             self._machine.record.is_complete = False
+
+    def _is_skipped(self) -> bool:
+        """Whether it is skipped from the start, as on another platform or without some environment variable."""
+        machine, doubts = self._machine, self._machine.doubts
+        first = next(iter(self._trace.steps), None)
+        skips = [guard.term for guard in first.guards - {SKIPPED} if guard.kind == "skip"] if first else []
+        with machine.uncertainly():
+            answers = [truth(machine, self._terms.look_at(term)) for term in skips]
+        machine.doubts = doubts
+        return any(answers)
 
     def _take(self, step: Step) -> None:
         machine = self._machine

@@ -5,7 +5,8 @@ from functools import partial
 
 from auditor.inference import calls, names, operators
 from auditor.inference.dispatch import is_unread_table, variable_narrowed_to
-from auditor.inference.library import INSPECTORS
+from auditor.inference.imitations.surroundings import TEMPORARY_FOLDER
+from auditor.inference.library import ONLY_LOOK
 from auditor.inference.literals import as_set, table_of
 from auditor.inference.machine import Machine
 from auditor.inference.values import (
@@ -26,11 +27,12 @@ from auditor.project.symbol import Symbol
 from auditor.reach.protocols import triggers_of_string
 from auditor.symbolic import terms
 from auditor.symbolic.condensing import expand
+from auditor.symbolic.interpreter.values import DELETED
 from auditor.symbolic.queries import last_name, subterms
 from auditor.symbolic.terms import Term
 from auditor.syntax.tree import AnyConstant, Node, Str, children
 
-_PLAIN_FIXTURES = frozenset({"tmp_path", "tmpdir", "tmp_path_factory", "capsys", "capfd", "caplog"})
+_PLAIN_FIXTURES = frozenset({"tmpdir", "tmp_path_factory", "capsys", "capfd", "caplog"})
 
 
 class TermValues:
@@ -105,6 +107,8 @@ class TermValues:
             case terms.AwaitTerm() | terms.StarredTerm():
                 return self._value(term.value)
             case terms.PluginFixture():
+                if term.name == "tmp_path":
+                    return TEMPORARY_FOLDER
                 return PLAIN if term.name in _PLAIN_FIXTURES else UNKNOWN
             case terms.Variable():
                 position = term.name.lstrip("_").removeprefix("arg")
@@ -187,7 +191,7 @@ class TermValues:
         return members
 
     def _arguments_of(self, call: terms.CallTerm) -> Arguments:
-        if isinstance(call.function, terms.External) and last_name(call.function) in INSPECTORS - {"cast"}:
+        if isinstance(call.function, terms.External) and last_name(call.function) in ONLY_LOOK:
             return Arguments([self.look_at(each) for each in call.args], {})
         positional = self._members(call.args)
         keywords = {each.name or "*": self._value(each.value) for each in call.keywords}
@@ -219,15 +223,17 @@ class TermValues:
         """Reading a module's table would reach all its entries, the replaced one too."""
         if isinstance(key, Key) and (variable := self._unread_table(table)):
             self._machine.entries.setdefault(variable, {})[key] = value
+        elif value == DELETED:
+            self._machine.call(names.attribute(self._machine, self._value(table), "pop"), Arguments.of(key, value))
         else:
             operators.set_item(self._machine, self._value(table), key, value)
 
-    def _respond(self, function: terms.FunctionSummary, arguments: list[Value]) -> Value:
+    def _respond(self, function: terms.FunctionSummary, arguments: Arguments) -> Value:
         self._machine.budget -= 1
-        if self._machine.is_spent:
-            return self._machine.unfollowed(Arguments(arguments, {}))
+        if self._machine.is_spent or arguments.are_partial:
+            return self._machine.unfollowed(arguments)
         outer = self._values, self._arguments
-        self._values, self._arguments = dict(self._values), arguments
+        self._values, self._arguments = dict(self._values), arguments.positional
         try:
             for effect in function.effects:
                 if len(effect.items) == 1:
@@ -239,9 +245,9 @@ class TermValues:
         finally:
             self._values, self._arguments = outer
 
-    def _make_fake(self, cls: terms.ClassSummary, arguments: list[Value]) -> Value:
+    def _make_fake(self, cls: terms.ClassSummary, arguments: Arguments) -> Value:
         members = {each.name or "": self._value(each.value) for each in cls.members}
         fake = Double(dict(members), is_mock=False)
         if isinstance(constructor := members.get("__init__"), Callback):
-            constructor.respond([fake, *arguments])
+            constructor.respond(arguments._replace(positional=[fake, *arguments.positional]))
         return fake

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from decimal import Decimal
 from itertools import count
+from pathlib import PurePosixPath
 from typing import Literal, NamedTuple
+from urllib.parse import ParseResult
 
 from auditor.project.symbol import Symbol
 from auditor.symbolic.terms import External, Ref
@@ -29,8 +32,13 @@ PLAIN = Unknown(is_plain=True)
 
 
 @dataclass(frozen=True)
-class Quantity:
-    value: Decimal | date | timedelta
+class Immutable:
+    """An object of the standard library that is known in full."""
+
+    value: Decimal | date | timedelta | PurePosixPath | ParseResult | re.Pattern[str] | re.Match[str]
+
+
+IMMUTABLE_CLASSES = (Decimal, date, timedelta, PurePosixPath, ParseResult, re.Pattern, re.Match)
 
 
 @dataclass(eq=False)
@@ -47,6 +55,7 @@ class Items(Mutable):
 @dataclass(eq=False)
 class Table(Mutable):
     entries: dict[Key, Value] | None
+    factory: Value | None = None  # what makes the value for a missing key
 
 
 @dataclass(eq=False)
@@ -77,6 +86,7 @@ class Foreign:
 class Method:
     function: Symbol
     receiver: Value | None
+    is_unwrapped: bool = False  # the function as it was written, without its decorators
 
 
 @dataclass(eq=False)
@@ -96,9 +106,17 @@ class Closure:
 
 @dataclass(eq=False)
 class Callback:
-    """A function of the test's."""
+    """A function of the test's, or a library's that is imitated."""
 
-    respond: Callable[[list[Value]], Value]
+    respond: Callable[[Arguments], Value]
+
+
+@dataclass(eq=False)
+class Imitation:
+    """A library's object whose methods are imitated."""
+
+    methods: dict[str, Callable[[Arguments], Value]]  # empty once code that is not followed has had it
+    part_of: Imitation | None = None
 
 
 class Wrapped(NamedTuple):
@@ -149,7 +167,7 @@ class Frame:
 
 Key = AnyConstant | Ref | External  # A `Ref` is a module, class, function or member of an enumeration.
 Code = Method | BuiltinMethod | Closure | Callback
-Value = Key | Code | Unknown | Quantity | Items | Table | Instance | Double | Foreign
+Value = Key | Code | Unknown | Immutable | Items | Table | Instance | Double | Foreign | Imitation
 
 
 def symbol_of(ref: Ref) -> Symbol:
@@ -172,7 +190,7 @@ def is_plain(value: Value) -> bool:
     """Whether a value is known to hold none of the project's objects or code."""
     parts = parts_of(value)
     return parts is not None and all(
-        part is PLAIN or isinstance(part, (Constant, External, Quantity)) for part in parts
+        part is PLAIN or isinstance(part, (Constant, External, Immutable)) for part in parts
     )
 
 
@@ -220,4 +238,6 @@ def _emptied(value: Value) -> list[Value]:
         inside = [value.receiver]
     elif isinstance(value, Closure):
         value.is_followed = False
+    elif isinstance(value, Imitation):
+        inside, value.methods = [value.part_of] if value.part_of else [], {}
     return inside

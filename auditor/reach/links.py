@@ -16,7 +16,7 @@ from auditor.reach.targets import is_static, targets
 from auditor.reach.vertices import COMPUTED, LOADS_PLUGINS, QUOTE, SHOWS, SPAWNS, Access, Links, Vertex, word
 from auditor.syntax.import_targets import import_target
 from auditor.syntax.module import Definition, Scope
-from auditor.syntax.nodes import Call, ClassDef, FunctionDef, Import, ImportFrom
+from auditor.syntax.nodes import Call, ClassDef, FunctionDef, Import, ImportFrom, Name
 
 _CONSTRUCTORS = ("__init__", "__post_init__", "__attrs_post_init__")
 
@@ -84,6 +84,8 @@ def _link_definition(project: Project, links: Links, symbol: Symbol, definition:
     if isinstance(node, FunctionDef):
         is_method = bool(holder.qualname) and not is_static(definition)
         link_uses(project, links, symbol.path, definition.uses, holder if is_method else None)
+        if holder.qualname and (defaults := [each.default for each in node.parameters if type(each.default) is Name]):
+            link_nodes(project, links, holder, defaults)  # They may be the class's other members.
         if node.decorators and node.annotations and reads_annotations(project, symbol, definition):
             link_nodes(project, links, holder, node.annotations)
     elif isinstance(node, ClassDef) and definition.members is not None:

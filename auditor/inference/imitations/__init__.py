@@ -1,0 +1,1 @@
+"""The parts of libraries that a dry run works out for itself."""
