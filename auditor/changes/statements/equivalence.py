@@ -1,5 +1,6 @@
 """Whether two statements say the same thing in other words."""
 
+import operator
 import re
 from collections.abc import Iterable, Mapping
 
@@ -14,6 +15,7 @@ from auditor.syntax.nodes import (
     Attribute,
     AugAssign,
     BinaryOp,
+    BoolOp,
     Call,
     Compare,
     DictDisplay,
@@ -32,12 +34,13 @@ from auditor.syntax.nodes import (
     UnaryOp,
 )
 from auditor.syntax.queries import walk
-from auditor.syntax.tree import NONE, Constant, Int, Node, Singleton, Str, map_children, sort_key
+from auditor.syntax.tree import NONE, Constant, Int, Node, Singleton, Str, children, map_children, sort_key
 
 _MAX_TEMPORARIES = 6  # Putting each in the next one's place may multiply a statement's size.
 _NEGATED = {"==": "!=", "!=": "==", "in": "not in", "is": "is not"}
 _POSITIVE = {negative: positive for positive, negative in _NEGATED.items()}
 _MIRRORED = {">": "<", ">=": "<="}
+_ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "|": operator.or_}
 
 
 def is_literal(node: Node) -> bool:
@@ -47,6 +50,15 @@ def is_literal(node: Node) -> bool:
 def outline(node: Node) -> Node:
     """A node without what is inside it."""
     return map_children(node, lambda _: NONE)
+
+
+def difference(before: Node, after: Node) -> tuple[Node, Node]:
+    """The smallest parts of two forms that hold all that differs."""
+    if outline(before) == outline(after):
+        match [(old, new) for old, new in zip(children(before), children(after), strict=True) if old != new]:
+            case [(old, new)]:
+                return difference(old, new)
+    return before, after
 
 
 def with_values(side: Side, form: Node) -> Node:
@@ -112,11 +124,14 @@ def inlined(form: Node, values: Mapping[Node, Node]) -> Node:
 
 
 def plainly(form: Node) -> Node:
-    """One spelling for comparisons and formatted text that differ only in style."""
+    """One spelling for comparisons, sums and formatted text that differ only in style."""
     form = _without_subtraction(map_children(form, plainly))
     match form:
         case UnaryOp(op="not", operand=Compare(op=op) as inner) if op in _NEGATED:
             return replace(inner, op=_NEGATED[op])
+        case UnaryOp(op="not", operand=BoolOp(op=op, values=values)):
+            opposite = BoolOp("and" if op == "or" else "or", tuple([UnaryOp("not", each) for each in values]))
+            return map_children(opposite, plainly)
         case Compare(op="is" | "is not", right=Singleton(value=None)):
             return replace(form, op="==" if form.op == "is" else "!=")
         case Compare(op="in" | "not in", right=Display(items=options)):
@@ -139,6 +154,12 @@ def plainly(form: Node) -> Node:
             return Raise(form.exception, None)
         case AugAssign():
             return Assign((form.target,), BinaryOp(form.op, form.target, form.value))
+        case BinaryOp(op="+", left=Str(value=start), right=Str(value=end)):
+            return Str(start + end)
+        case BinaryOp(op=op, left=Int(value=left), right=Int(value=right)) if op in _ARITHMETIC:
+            return Int(_ARITHMETIC[op](left, right))
+        case BinaryOp(op="**" | "<<" as op, left=Int(value=left), right=Int(value=right)) if _are_small(left, right):
+            return Int(left**right if op == "**" else left << right)
         case BinaryOp(op="%", left=Str(value=template), right=values):
             return _filled(
                 re.split("%[sd]", template), values.items if isinstance(values, TupleDisplay) else (values,), form
@@ -148,6 +169,11 @@ def plainly(form: Node) -> Node:
         case BinaryOp(op="+") if isinstance(form.left, (Str, FString)) or isinstance(form.right, (Str, FString)):
             return FString((*_parts(form.left), *_parts(form.right)))
     return form
+
+
+def _are_small(base: int, exponent: int) -> bool:
+    """The audited code chooses them, and could make a power too large to work out."""
+    return abs(base) <= 1024 and 0 <= exponent <= 64
 
 
 def _without_subtraction(form: Node) -> Node:

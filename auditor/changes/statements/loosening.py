@@ -1,11 +1,11 @@
 """Edits that take part of a guard out of a statement, and put nothing in its place."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from auditor.changes.statements.alignment import Alignment
 from auditor.changes.statements.code_pool import CodePool
 from auditor.changes.statements.effects import changes_state, name_of
-from auditor.changes.statements.equivalence import is_literal, outline
+from auditor.changes.statements.equivalence import difference, is_literal, outline
 from auditor.changes.statements.facts import exclude_each_other
 from auditor.changes.statements.forms import GlobalName, catches_all, caught_by
 from auditor.changes.statements.units import FINALLY, Unit
@@ -14,6 +14,7 @@ from auditor.syntax.nodes import (
     Assign,
     Attribute,
     Await,
+    BinaryOp,
     BoolOp,
     Call,
     ClassDef,
@@ -22,20 +23,25 @@ from auditor.syntax.nodes import (
     Expr,
     ExprStatement,
     ForClause,
+    FormattedValue,
+    FString,
     Handler,
     If,
     IfExp,
+    Keyword,
     Name,
     Pair,
     Raise,
     Return,
+    Slice,
     Subscript,
+    TupleDisplay,
     With,
 )
 from auditor.syntax.queries import walk
 from auditor.syntax.tree import NONE, Constant, Node, children
 
-_CONVERSIONS = frozenset("bool bytes dict float int iter keys list set str tuple".split())  # often needless
+_CONVERSIONS = frozenset("bool bytes dict float groupdict int iter keys list set str tuple".split())  # often needless
 _COPIES = frozenset({"dict", "list", "set", "tuple"})
 
 
@@ -63,6 +69,12 @@ class Loosening:
             return self._catches_more(before, after)
         if _is_no_longer_copied(before, after):
             return not self._added_kinds
+        if self._alignment.arrived == [unit] and not self._alignment.removed:
+            old_part, new_part = difference(before, after)
+            if _accepts_more_classes(after, old_part, new_part):
+                return True
+            if not all(map(self._arrived.holds, _lost_inputs(old_part, new_part))):
+                return True
         return not all(map(self._is_replaced, _dropped(before, after) or ()))
 
     def _has_passed_a_guard(self, unit: Unit, origin: Unit) -> bool:
@@ -110,6 +122,31 @@ def _is_no_longer_copied(before: Node, after: Node) -> bool:
         case Return(value=Call(function=function, args=(Attribute(value=Name(id="self")) as state,))):
             return name_of(function) in _COPIES and after == Return(state)
     return False
+
+
+def _accepts_more_classes(statement: Node, before: Node, after: Node) -> bool:
+    """Whether the second argument of an `isinstance` has gained a class."""
+    if not isinstance(after, TupleDisplay):
+        return False
+    calls = (part for part in walk(statement) if isinstance(part, Call) and name_of(part) == "isinstance")
+    old = set(before.items) if isinstance(before, TupleDisplay) else {before}
+    return old < set(after.items) and any(after in call.args for call in calls)
+
+
+def _lost_inputs(before: Node, after: Node) -> Collection[Node]:
+    """The term, slice, field of a text or option for a library that an expression has lost, if that is the edit."""
+    match before, after:
+        case BinaryOp(left=left, right=right), _ if after in (left, right):
+            return [right if after == left else left]
+        case Subscript(value=whole, index=Slice() as span), _ if after == whole:
+            return [span]
+        case FString(), FString():
+            old, new = ({each for each in text.parts if isinstance(each, FormattedValue)} for text in (before, after))
+            return old - new if new < old else ()
+        case Call(function=GlobalName(symbol=None)), Call():
+            options = [each for each in _lost_children(before, after) if isinstance(each, Keyword)]
+            return [each for each in options if not is_literal(each.value)]  # A literal may be the default.
+    return ()
 
 
 def _dropped(before: Node, after: Node) -> list[Node] | None:

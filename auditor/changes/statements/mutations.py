@@ -6,6 +6,7 @@ from auditor.changes.statements.equivalence import is_literal, outline
 from auditor.changes.statements.forms import GlobalName, Side
 from auditor.syntax.nodes import (
     Assign,
+    Attribute,
     AugAssign,
     BinaryOp,
     BoolOp,
@@ -24,12 +25,15 @@ from auditor.syntax.nodes import (
 from auditor.syntax.tree import FALSE, NONE, TRUE, Constant, Float, Int, Node, Str, children, map_children
 
 _VALUE = Str("<value>")
-_OPPOSITES = {"max": "min", "any": "all", "floor": "ceil"}  # functions that are operators in all but spelling
+# Functions and methods that are operators in all but spelling, each with the one that stands for its family.
+_SIBLINGS = {"max": "min", "any": "all", "floor": "ceil", "upper": "lower", "endswith": "startswith"}
+_SIBLINGS |= {"lstrip": "strip", "rstrip": "strip", "rfind": "find", "rsplit": "split", "rpartition": "partition"}
+_SIBLINGS |= {"search": "match", "fullmatch": "match"}
 _ORDERED_OPERATORS = frozenset("- / // % ** << >> < <= > >= in".split())
 
 
 def is_mutant(base: Side, head: Side, before: Node, after: Node) -> bool:
-    if _shape(before) == _shape(after) or _is_off_by_one(before, after) or _is_off_by_one(after, before):
+    if _shape(before) == _shape(after) or _is_adjusted(before, after) or _is_adjusted(after, before):
         return True
     if {before, after} == {Break(), Continue()} or _stops_accumulating(before, after):
         return True
@@ -53,7 +57,7 @@ def _shape(form: Node) -> Node:
     match form:
         case UnaryOp():
             return _shape(form.operand)
-        case Constant() | Display() | DictDisplay() if is_literal(form):
+        case Constant() | Display() | DictDisplay() | BinaryOp() if _is_fixed(form):
             return _VALUE
         case Pattern(kind="or") if all(isinstance(each, Pattern) and each.kind == "value" for each in form.parts):
             return Pattern("value", (_VALUE,))
@@ -63,9 +67,9 @@ def _shape(form: Node) -> Node:
             form = Slice(form.lower or NONE, form.upper or NONE, form.step or NONE)
         case GlobalName() if form.owner != "builtins":  # one of a set of options, such as `Colour.RED`
             return GlobalName(form.owner, "", None)
-        case Call(function=GlobalName() as function):
-            operator = replace(function, name=_OPPOSITES.get(function.name, function.name))
-            return replace(map_children(form, _shape), function=operator)
+        case Call(function=GlobalName() | Attribute() as function):
+            operator = replace(function, name=_SIBLINGS.get(function.name, function.name))
+            return replace(map_children(form, _shape), function=map_children(operator, _shape))
         case BinaryOp() | Compare() | AugAssign():
             form = replace(form, op="")
         case BoolOp():
@@ -73,8 +77,15 @@ def _shape(form: Node) -> Node:
     return map_children(form, _shape)
 
 
-def _is_off_by_one(exact: Node, other: Node) -> bool:
-    return isinstance(other, BinaryOp) and other.op in ("+", "-") and (other.left, other.right) == (exact, Int(1))
+def _is_fixed(form: Node) -> bool:
+    if isinstance(form, BinaryOp):
+        return _is_fixed(form.left) and _is_fixed(form.right)
+    return is_literal(form)
+
+
+def _is_adjusted(exact: Node, other: Node) -> bool:
+    """Whether one is the other with a number added or multiplied in, as in `n + 1` or `seconds * 1000`."""
+    return isinstance(other, BinaryOp) and other.left == exact and isinstance(other.right, (Int, Float))
 
 
 def _stops_accumulating(before: Node, after: Node) -> bool:

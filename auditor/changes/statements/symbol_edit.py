@@ -12,6 +12,7 @@ from auditor.changes.statements.symbol_code import Header, SymbolCode
 from auditor.changes.statements.units import Branch, Position, Unit
 from auditor.changes.statements.value_edits import changes_only_values, without_temporaries
 from auditor.project.symbol import Symbol
+from auditor.syntax.nodes import Keyword
 
 
 class SymbolEdit:
@@ -68,7 +69,10 @@ class _Renamer:
     def _unit(self, unit: Unit) -> Unit:
         if unit not in self._done:
             form = with_locals_renamed(unit.form, self._names)
-            self._done[unit] = replace(unit, form=form, position=self._position(unit.position))
+            name = self._names.get(unit.name, unit.name)
+            if isinstance(form, Keyword):  # a parameter's default
+                form = Keyword(name, form.value)
+            self._done[unit] = replace(unit, form=form, name=name, position=self._position(unit.position))
         return self._done[unit]
 
     def _position(self, position: Position) -> Position:

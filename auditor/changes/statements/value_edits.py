@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 
 from auditor.changes.statements.code_pool import CodePool
-from auditor.changes.statements.equivalence import inlined, outline, plainly, with_values
+from auditor.changes.statements.equivalence import difference, inlined, outline, plainly, with_values
 from auditor.changes.statements.facts import subjects_of
 from auditor.changes.statements.forms import Side, without_local_names
 from auditor.changes.statements.mutations import is_mutant
 from auditor.changes.statements.symbol_code import SymbolCode
 from auditor.changes.statements.units import Unit
-from auditor.syntax.nodes import Assign, BinaryOp, Compare, Display, If, Name, Pair, Return
+from auditor.syntax.nodes import Assign, Attribute, BinaryOp, Call, Compare, Display, If, Name, Pair, Return
 from auditor.syntax.queries import walk
 from auditor.syntax.tree import Constant, Node
 
@@ -26,6 +26,8 @@ def changes_only_values(
         return False
     match edited:
         case [(before, after)] if _reads_another_local(before, after, kept_locals):
+            return True
+        case [(before, after)] if _reads_another_attribute(base, head, before, after):
             return True
     differs = False
     for before, after in edited:
@@ -97,9 +99,26 @@ def _on_paths(units: Sequence[Unit]) -> Counter[object]:
 
 
 def _reads_another_local(before: Node, after: Node, kept_locals: Set[str]) -> bool:
-    """Whether they differ in just one place, where one local stands for another."""
+    """Whether they differ in just one place, where another local or a literal stands for a local."""
+    match difference(before, after):
+        case Name(id=name), Constant():
+            return name in kept_locals
     if without_local_names(before) != without_local_names(after):
         return False
     old, new = ([part.id for part in walk(form) if isinstance(part, Name)] for form in (before, after))
     swapped = [{was, now} for was, now in zip(old, new, strict=True) if was != now]
     return len(swapped) == 1 and all(names <= kept_locals for names in swapped)
+
+
+def _reads_another_attribute(base: Side, head: Side, before: Node, after: Node) -> bool:
+    """Whether they differ in just one place, where one of the project's attributes stands for another.
+
+    Both must be there on both sides, so that neither was renamed. `size` for `_size` only goes through a property.
+    """
+    match difference(before, after):
+        case Attribute(value=owner, name=was), Attribute(value=same_owner, name=now) if owner == same_owner:
+            is_called = any(isinstance(part, Call) and part.function == Attribute(owner, now) for part in walk(after))
+            if is_called or was.strip("_") == now.strip("_"):
+                return False
+            return bool(base.project.spelling([now], "production") and head.project.spelling([was], "production"))
+    return False
