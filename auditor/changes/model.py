@@ -10,6 +10,7 @@ from auditor.syntax.queries import final_name
 from auditor.syntax.tree import Node
 
 StatementKind = Literal["statement", "default", "decorator", "data"]
+ANY_ERROR = "Exception"  # stands for an exception whose class the code doesn't name
 
 
 class Condition(NamedTuple):
@@ -48,7 +49,8 @@ class ChangedStatement(Struct, frozen=True, kw_only=True):
     base_line: int | None = None
     values_only: bool = False  # its symbol's edit changes only values or operators, so old tests can't vouch for it
     node: Node | None = None  # as written; a compound statement comes without its blocks
-    conditions: Path = ()  # all that must hold for it to run, earlier guard clauses included
+    conditions: Path = ()  # all that must hold for its changed part to run, earlier guard clauses included
+    errors: frozenset[str] = frozenset()  # on an error path, the names of the exceptions caught or raised there
     new_paths: tuple[Path, ...] = ()  # those that a test must take, for reaching its function to mean anything
     is_restatement: bool = False  # it says what the code that it replaces said, so no test need take its path
     is_loosened: bool = False  # it has lost a condition or a call, or is a handler that catches more

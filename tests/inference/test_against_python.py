@@ -7,7 +7,7 @@ FUNCTIONS = 12
 
 
 def audit(repo, seed, is_opaque, before, after):
-    """The evidence for each changed marker by its line, and the lines of those that the old tests run."""
+    """The row for each changed marker by its line, and the lines of those that the old tests run."""
     writer = Writer(seed, is_opaque)
     names = [f"f{number}" for number in range(FUNCTIONS)]
     lines = [line for name in names for line in writer.function(name)]
@@ -21,17 +21,18 @@ def audit(repo, seed, is_opaque, before, after):
         tests += f"def test_{name}():\n    {check}\n"
     repo.commit({"app.py": source(lines, before), "test_app.py": tests})
     repo.patch({"app.py": source(lines, after)})
-    return {row["line"]: row["evidence"] for row in repo.check().report["statements"]}, run
+    return {row["line"]: row for row in repo.check().report["statements"]}, run
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_an_edited_statement_that_runs_is_never_ruled_out(repo, seed):
-    evidence, run = audit(repo, seed, is_opaque=True, before="m{0} = {0}", after="m{0} = -abs(-{0})")
-    assert {line for line in run if evidence[line] != "guarded"} == set()
-    assert "untested" in evidence.values()
+    rows, run = audit(repo, seed, is_opaque=True, before="m{0} = {0}", after="m{0} = -abs(-{0})")
+    unguarded = {line for line, row in rows.items() if row["evidence"] != "guarded"}
+    assert unguarded
+    assert all("error path" in rows[line]["reason"] for line in unguarded & run)  # That has to be shown.
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_a_new_statement_is_guarded_just_if_it_runs_where_every_value_is_known(repo, seed):
-    evidence, run = audit(repo, seed, is_opaque=False, before="pass", after="m{0} = -abs(-{0})")
-    assert {line for line, level in evidence.items() if level == "guarded"} == run
+    rows, run = audit(repo, seed, is_opaque=False, before="pass", after="m{0} = -abs(-{0})")
+    assert {line for line, row in rows.items() if row["evidence"] == "guarded"} == run

@@ -1,4 +1,4 @@
-"""What a new member of an old class needs, where that isn't plain from its own statements."""
+"""What a new symbol or attribute needs, where that isn't plain from its own statements."""
 
 from collections.abc import Mapping
 from functools import cached_property
@@ -8,7 +8,7 @@ from auditor.changes.statements.symbol_edit import SymbolEdit
 from auditor.changes.statements.units import Unit
 from auditor.project.symbol import Symbol, is_dunder
 from auditor.syntax.module import Scope
-from auditor.syntax.nodes import Assign, Attribute, Name
+from auditor.syntax.nodes import Assign, Attribute, ClassDef, Name
 from auditor.syntax.queries import walk
 from auditor.syntax.words import words_in
 
@@ -21,13 +21,15 @@ class Additions:
         self._edits = edits
 
     def is_dormant(self, symbol: Symbol) -> bool:
-        """Whether it is an attribute or special method that an old class gains, and that no changed code mentions.
+        """Whether it is new, no changed code mentions it, and only a registry or an old class leads to it.
 
-        Old tests passed without it, so their using its class says nothing.
+        Old tests passed without it, so their reading its registry or using its class says nothing.
         """
-        if not self._is_new_member(symbol) or symbol.name in _CONSTRUCTORS:
+        if not self._is_new_member(symbol):
+            return self._may_register_itself(symbol.parent if symbol.parent.qualname else symbol)
+        if symbol.name in _CONSTRUCTORS:
             return False
-        if is_dunder(symbol.name) != (self._head.project.kind(symbol) == "function"):
+        if is_dunder(symbol.name) and self._head.project.kind(symbol) != "function":
             return False
         cls = self._edits.get(symbol.parent)
         may_have_been_inherited = cls and cls.alignment.left
@@ -49,6 +51,13 @@ class Additions:
                     return False
                 return not any(_reads(head.module(path), target) for path in head.spelling([name], "production"))
         return False
+
+    def _may_register_itself(self, symbol: Symbol) -> bool:
+        """For a new function or class that nothing mentions. It can do so through a decorator or a base class."""
+        edit = self._edits.get(symbol)
+        if edit is None or edit.old.headers or self._is_mentioned(symbol):
+            return False
+        return any(unit.kind == "decorator" or isinstance(unit.form, ClassDef) for unit in edit.new.units)
 
     def _is_new_member(self, symbol: Symbol) -> bool:
         return not self._edits[symbol].old.headers and self._base.project.kind(symbol.parent) == "class"

@@ -13,6 +13,7 @@ from auditor.syntax.tree import Constant, Node, children, map_children
 from auditor.syntax.uses import Chain
 
 _CATCH_ALL = ("Exception", "BaseException")
+_ALIASES = dict.fromkeys(("builtins.IOError", "builtins.EnvironmentError", "socket.error"), "builtins.OSError")
 
 
 class GlobalName(Node, frozen=True, tag="global name"):
@@ -26,8 +27,10 @@ class GlobalName(Node, frozen=True, tag="global name"):
 class Side(NameMeanings):
     """One revision's code, in head's names."""
 
-    def __init__(self, project: Project, renames: Mapping[Symbol, Symbol]) -> None:
+    def __init__(self, project: Project, renames: Mapping[Symbol, Symbol], attributes: Mapping[str, str] = {}) -> None:
+        """`attributes` has the new name of each renamed attribute that is not a symbol."""
         super().__init__(project, renames, is_base=True)
+        self._attributes.update(attributes)
         self.global_name = cache(self._global_name)
         self._origins = {new: old for old, new in renames.items()}
 
@@ -44,7 +47,7 @@ class Side(NameMeanings):
     def _global_name(self, path: str, chain: Chain) -> GlobalName:
         meanings = self.project.meanings(path, chain)
         spelled = "|".join(map(self._spell, meanings)) or ".".join(chain)
-        owner, _, name = spelled.rpartition(".")
+        owner, _, name = _ALIASES.get(spelled, spelled).rpartition(".")
         match meanings:
             case [Resolved(symbol=Symbol() as symbol, rest=())]:
                 return GlobalName(owner, name, self.at_head(symbol))

@@ -7,7 +7,10 @@ from auditor.changes.comparison import Change
 from auditor.changes.model import ChangedStatement, Condition
 from auditor.changes.statements.additions import Additions
 from auditor.changes.statements.alignment import Alignment
+from auditor.changes.statements.attribute_renames import renamed_attributes
 from auditor.changes.statements.deletions import is_called_by_name, is_missed
+from auditor.changes.statements.edited_parts import path_to_edit
+from auditor.changes.statements.error_paths import ErrorPaths
 from auditor.changes.statements.forms import GlobalName, Side
 from auditor.changes.statements.loosening import Loosening
 from auditor.changes.statements.message_constants import is_message_constant
@@ -41,7 +44,10 @@ class _Lister:
         self._base, self._head, self._renames = base, head, renames
         before, after = Side(base, renames), Side(head, {})
         code = [symbol for symbol in changes if symbol.path.endswith(".py") and symbol not in renames]
-        self._edits = {symbol: SymbolEdit(before, after, before.own_name(symbol), symbol) for symbol in code}
+        self._edits = _edits_of(code, before, after)
+        if attributes := renamed_attributes(self._edits.values()):
+            before = Side(base, renames, attributes)
+            self._edits = _edits_of(code, before, after)
         self._moves = Moves(self._edits, [symbol for symbol in code if changes[symbol] == "deleted"])
         self._additions = Additions(before, after, self._edits)
 
@@ -67,6 +73,7 @@ class _Lister:
         restatements = Restatements(edit, moves.replaced(symbol), moves.new_helpers(symbol), moves.in_helpers(symbol))
         new_paths = NewPaths(edit, restatements, moves.all_left, self._additions.is_dormant(symbol))
         loosened = Loosening(alignment, moves.in_helpers(symbol, alignment.arrived))
+        error_paths, arrived = ErrorPaths(edit.new), set(alignment.arrived)
         values_only = edit.values_only or self._additions.overrides_only_values(symbol)
         replaced = moves.replaced_units(symbol)
         altered = altered_in_moving(edit.new, replaced, moves.all_arrived) if not edit.old.headers else []
@@ -92,7 +99,8 @@ class _Lister:
                 base_line=origin.lines.first if origin else None,
                 values_only=values_only or unit in altered or alters_an_entry(unit.form, replaced),
                 node=unit.node,
-                conditions=unit.position.conditions,
+                conditions=path_to_edit(unit, origin),
+                errors=error_paths.errors_at(unit) if unit in arrived else frozenset(),
                 new_paths=paths,
                 is_restatement=not paths and unit in restatements,
                 is_loosened=is_loosened,
@@ -149,6 +157,10 @@ class _Lister:
             yield _whole(self._base, new, "deleted", removed)
         else:  # An exported name now leads to it.
             yield _whole(self._head, new, change)
+
+
+def _edits_of(symbols: list[Symbol], base: Side, head: Side) -> dict[Symbol, SymbolEdit]:
+    return {symbol: SymbolEdit(base, head, base.own_name(symbol), symbol) for symbol in symbols}
 
 
 def _marks_a_dead_end(unit: Unit, alignment: Alignment) -> bool:

@@ -23,6 +23,7 @@ from auditor.syntax.nodes import (
     Match,
     Name,
     Raise,
+    Return,
     UnaryOp,
     With,
 )
@@ -99,6 +100,8 @@ class NewPaths:
             return True
         if unit in self._alignment.origins or unit in self._restatements:
             return False
+        if isinstance(unit.form, (Raise, Return)) and unit.position.header not in self._alignment.origins:
+            return True  # Its condition may be made of old parts, but it never ended the function before.
         neighbours = self._alignment.beside(unit, self._alignment.removed)
         return not any(self._alignment.share_a_branch(unit, old) for old in neighbours)
 

@@ -13,10 +13,12 @@ from auditor.changes.statements.messages import is_logging, only_reads
 from auditor.project.decorators import is_label
 from auditor.syntax.dead_code import always_jumps, fixed_truth
 from auditor.syntax.nodes import (
+    Call,
     ClassDef,
     Compare,
     Continue,
     Expr,
+    ExprStatement,
     For,
     FunctionDef,
     Handler,
@@ -36,9 +38,11 @@ from auditor.syntax.nodes import (
     With,
 )
 from auditor.syntax.positions import Lines, Located
+from auditor.syntax.queries import dotted
 from auditor.syntax.tree import NONE, Constant, Node
 
 FINALLY = Fact(Name("<finally>"), holds=True)
+_EXITS = {("exit",), ("sys", "exit"), ("ctx", "exit"), ("parser", "error"), ("abort",), ("flask", "abort")}
 _RERAISE = Raise(None, None)
 BARE_RETURNS = (Return(None), Return(NONE))
 
@@ -123,7 +127,7 @@ class UnitReader:
         if not isinstance(statement, If):
             return position
         for arm, holds in ((statement.body, False), (statement.otherwise, True)):
-            if arm and always_jumps(arm[-1]):
+            if arm and (always_jumps(arm[-1]) or is_exit(arm[-1])):
                 facts = facts_of(self._forms.form(statement.test), holds)
                 position = position.given(facts, Condition(statement.test, holds))
                 going_on = statement.body if holds else statement.otherwise
@@ -224,6 +228,14 @@ class UnitReader:
         (body,) = located.blocks
         inside = replace(position.given([Fact(Name(node.name), holds=True)]), idle_jumps=BARE_RETURNS)
         return units + self.block(body, inside)
+
+
+def is_exit(statement: Node) -> bool:
+    """Whether it calls `sys.exit`, `flask.abort` or the like, which never return."""
+    match statement:
+        case ExprStatement(value=Call(function=function)):
+            return dotted(function) in _EXITS
+    return False
 
 
 def _test_of(subject: Expr, case: MatchCase) -> Expr | None:

@@ -3,8 +3,8 @@
 from functools import cache
 from itertools import chain
 
-from auditor.changes.model import ChangedStatement, Path
-from auditor.engine.evidence.runners import Runners, Search
+from auditor.changes.model import ChangedStatement
+from auditor.engine.evidence.runners import Goal, Runners, Search
 from auditor.engine.evidence.support import Support, weakest
 from auditor.engine.evidence.votes import Votes
 from auditor.engine.patch import Patch
@@ -23,7 +23,7 @@ class InferredEvidence:
         self._votes = votes
         self._supports: dict[ChangedStatement, Support] = {}
         self._runners = Runners(patch, votes)
-        self._of_path = cache(self._find_support)
+        self._of_goal = cache(self._find_support)
         self._added = {each.symbol for each in patch.symbols if each.change == "added"}
         self._users: dict[str, list[ChangedStatement]] = {}  # the changed statements at head that hold each word
         for statement in patch.statements:
@@ -38,12 +38,12 @@ class InferredEvidence:
 
     def of_reach(self, symbol: Symbol) -> Support:
         """The evidence for a statement that runs whenever its symbol does."""
-        return self._of_path(symbol, (), is_new=False)
+        return self._of_goal(Goal(symbol))
 
     def _infer(self, statement: ChangedStatement) -> Support:
         if statement.change == "deleted":
             return self._without_voters(statement, "it was removed, and old tests that still pass don't miss it")
-        supports = [self._of_path(statement.symbol, path, is_new=True) for path in statement.new_paths]
+        supports = [self._of_goal(Goal(statement.symbol, path, must_be_shown=True)) for path in statement.new_paths]
         running = weakest(supports) or self._of_old_path(statement)
         if running.evidence in ("self-graded", "untested"):
             return running
@@ -63,36 +63,39 @@ class InferredEvidence:
 
     def _of_old_path(self, statement: ChangedStatement) -> Support:
         """A restatement is as safe as the code was before, so it is enough that a test may get to its function."""
-        if not statement.is_restatement:
-            return self._of_path(statement.symbol, statement.conditions, is_new=False)
-        return self._of_path(statement.symbol, None if statement.symbol in self._added else (), is_new=False)
+        symbol, errors = statement.symbol, statement.errors
+        if statement.is_restatement:
+            return self._of_goal(Goal(symbol, None if symbol in self._added else ()))
+        return self._of_goal(Goal(symbol, statement.conditions, must_be_shown=bool(errors), errors=errors))
 
-    def _find_support(self, symbol: Symbol, path: Path | None, is_new: bool) -> Support:
+    def _find_support(self, goal: Goal) -> Support:
         """One voter is enough."""
-        search = self._runners.search(symbol, path, is_new)
+        search = self._runners.search(goal)
         properties = list(filter(self._votes.is_property, search.runners))
         proving = {prop.row.id for test in properties for prop in self._patch.properties_of(test)}
-        if not is_new:
-            checks = self._votes.checks_reaching(symbol)
+        if not goal.must_be_shown:
+            checks = self._votes.checks_reaching(goal.symbol)
             proving.update(prop.row.id for prop in checks if self._votes.property_row(prop).votes)
         best = next(iter(properties or search.runners), None)
-        verb = "takes this new path" if is_new and path else "reaches it"
+        verb = f"takes {_name_of_path(goal)}" if goal.must_be_shown and goal.path else "reaches it"
         if proving:
             return Support("proven", f"the property {min(proving)} {verb}", best, frozenset(proving))
         if best:
             return Support("guarded", f"an old test {verb}", best)
-        return self._of_non_voters(symbol, path, is_new, search)
+        return self._of_non_voters(goal, search)
 
-    def _of_non_voters(self, symbol: Symbol, path: Path | None, is_new: bool, search: Search) -> Support:
-        test = self._runners.first_of(chain(self._votes.written(symbol), search.non_voters), symbol, path)
-        if test or (self._votes.checks_reaching(symbol) and not is_new):
+    def _of_non_voters(self, goal: Goal, search: Search) -> Support:
+        symbol = goal.symbol
+        test = self._runners.first_of(chain(self._votes.written(symbol), search.non_voters), symbol, goal.path)
+        if test or (self._votes.checks_reaching(symbol) and not goal.must_be_shown):
             evidence: Evidence = "self-graded"
         else:
             evidence = "untested"
         if not search.ruled_out:
             return Support(evidence, _NO_VOTERS[evidence], test)
-        if is_new:
-            return Support(evidence, f"no old test is shown to {'take this new path' if path else 'use it'}", test)
+        if goal.must_be_shown:
+            deed = f"take {_name_of_path(goal)}" if goal.path else "use it"
+            return Support(evidence, f"no old test is shown to {deed}", test)
         if search.was_cut_short:
             return Support(evidence, "the likeliest old tests don't run it, and there are too many to try", test)
         if any(self._runners.mocks(voter, symbol) for voter in search.ruled_out):
@@ -123,6 +126,10 @@ class InferredEvidence:
         if not symbol.parent.qualname:
             return False
         return any(symbol.name in base.module(path).words for path in base.spelling([symbol.name], "production"))
+
+
+def _name_of_path(goal: Goal) -> str:
+    return "this error path" if goal.errors else "this new path"
 
 
 def _discards_result(user: ChangedStatement, name: str) -> bool:

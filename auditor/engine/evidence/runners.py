@@ -1,12 +1,14 @@
 """Which of the tests that reach a symbol can be shown to run a given path through it.
 
-Each test is judged by its own dry run, whatever others there are. So one more test can only add evidence, unless it
-brings the search to one of its two limits.
+Each test is judged by its own dry run, whatever others there are. So one more test can only add evidence, unless the
+suite is large and it brings the search to one of its two limits.
 """
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, cached_property
+from itertools import chain
+from typing import NamedTuple
 
 from auditor.changes.model import Path
 from auditor.engine.evidence.votes import Votes
@@ -19,7 +21,19 @@ from auditor.syntax.queries import final_name, walk
 
 # Limits on one search, in statements followed. Ledgered tests count towards neither.
 _MAX_WORK = 20_000
-_MAX_WASTED = 1500  # in looking for a new path, by the dry runs that are inconclusive
+_MAX_WASTED = 1500  # in looking for a path that must be shown, by the dry runs that are inconclusive
+# A suite that is no larger than this is searched to its end.
+_SMALL_SUITE_FILES = 12
+_SMALL_SUITE_BYTES = 30_000
+
+
+class Goal(NamedTuple):
+    """What a voter has to run."""
+
+    symbol: Symbol
+    path: Path | None = ()  # With none, the name graph alone decides.
+    must_be_shown: bool = False  # If not, it is enough that a dry run doesn't rule the path out.
+    errors: frozenset[str] = frozenset()  # those of an error path
 
 
 @dataclass
@@ -39,43 +53,59 @@ class Runners:
         self._run = cache(self._make_run)
         self._old_call = cache(self._make_old_call)
 
-    def search(self, symbol: Symbol, path: Path | None, is_new: bool) -> Search:
-        """A voter has to be shown to take a new path, and not shown to miss an old one.
+    def search(self, goal: Goal) -> Search:
+        """A test that expects one of a path's errors needs only to be able to take it."""
+        if goal.errors:
+            found = self._try_each(self._votes.expecting(goal.symbol, goal.errors), goal._replace(must_be_shown=False))
+            if found.runners:
+                return found
+        if not goal.must_be_shown:
+            return self._try_each(chain(self._votes.near(goal.symbol), self._votes.far(goal.symbol)), goal)
+        return self._try_each(self._may_show(goal.symbol), goal)
 
-        With no path, the name graph alone decides.
-        """
-        found = Search()
+    def _may_show(self, symbol: Symbol) -> Iterator[str]:
+        """A dry run follows names, so a far test shows a path only by luck. In a large suite, it is a last resort."""
+        has_voter = False
+        for test in self._votes.nearby(symbol):
+            has_voter = has_voter or self._votes.has_vote(test)
+            yield test
+        if not has_voter or self._is_suite_small:
+            yield from self._votes.far(symbol)
+
+    def _try_each(self, tests: Iterable[str], goal: Goal) -> Search:
+        symbol, found = goal.symbol, Search()
         work = wasted = 0
-        for test in self._candidates(symbol, is_new, found):
+        for test in tests:
             if not self._votes.has_vote(test):
                 found.non_voters.append(test)
                 continue
-            # Few dry runs show a new path, so the name graph is asked only about those that do.
-            takes = self._is_runner(test, symbol, path, is_new)
+            # Few dry runs show a path, so the name graph is asked only about those that do.
+            takes = self._is_runner(test, goal)
             if takes and test not in self._votes.reaching(symbol):
                 continue
-            if (takes or not is_new) and not self._votes.votes_on(test, symbol):
+            if (takes or not goal.must_be_shown) and not self._votes.votes_on(test, symbol):
                 found.non_voters.append(test)
                 continue
             (found.runners if takes else found.ruled_out).append(test)
             if self._patch.is_ledgered(test):
                 continue
-            if takes or _is_module(symbol):
+            if takes or _is_module(symbol) or (goal.must_be_shown and self._is_closed_to_old_calls(goal)):
                 break
             run = self._run(test, old_checks_only=True)
             work += run.work
-            if is_new and run.is_inconclusive(symbol):
+            if goal.must_be_shown and run.is_inconclusive(symbol):
                 wasted += run.work
-            if work > _MAX_WORK or wasted > _MAX_WASTED:
+            if (work > _MAX_WORK or wasted > _MAX_WASTED) and not self._is_suite_small:
                 found.was_cut_short = True
                 break
         return found
 
-    def _candidates(self, symbol: Symbol, is_new: bool, found: Search) -> Iterator[str]:
-        """A dry run follows names, so a far test could show a new path only by luck. One is tried if no other votes."""
-        yield from self._votes.nearby(symbol) if is_new else self._votes.near(symbol)
-        if not (is_new and (found.runners or found.ruled_out)):
-            yield from self._votes.far(symbol)
+    @cached_property
+    def _is_suite_small(self) -> bool:
+        suite = self._patch.base
+        files = suite.test_files
+        sizes = (suite.project.size_of(path) for path in files if path.endswith(".py"))
+        return len(files) <= _SMALL_SUITE_FILES and sum(sizes) <= _SMALL_SUITE_BYTES
 
     def first_of(self, tests: Iterable[str], symbol: Symbol, path: Path | None) -> str | None:
         """A test that reaches the symbol and may take the path, with all the checks that it has at head."""
@@ -87,23 +117,24 @@ class Runners:
     def mocks(self, voter: str, symbol: Symbol) -> bool:
         return self._run(voter, old_checks_only=True).mocks(symbol)
 
-    def _is_runner(self, voter: str, symbol: Symbol, path: Path | None, is_new: bool) -> bool:
+    def _is_runner(self, voter: str, goal: Goal) -> bool:
+        symbol, path = goal.symbol, goal.path
         if path is None or _is_module(symbol):
-            return not is_new
+            return not goal.must_be_shown
+        if goal.must_be_shown and self._is_closed_to_old_calls(goal):
+            return False
         run = self._run(voter, old_checks_only=True)
-        return self._takes(run, symbol, path) if is_new else self._may_take(run, symbol, path)
-
-    def _takes(self, run: DryRun, symbol: Symbol, path: Path) -> bool:
         if run.takes(symbol, path):
             return True
-        call = self._old_call(symbol)
-        return call is not None and call.takes(symbol, path) and run.may_take(symbol, path)
+        if goal.must_be_shown:
+            call = self._old_call(symbol)
+            return call is not None and call.takes(symbol, path) and run.may_take(symbol, path)
+        return not self._is_closed_to_old_calls(goal) and run.may_take(symbol, path)
 
-    def _may_take(self, run: DryRun, symbol: Symbol, path: Path) -> bool:
-        call = self._old_call(symbol) if path and not run.takes(symbol, path) else None
-        if call and not call.may_take(symbol, path) and symbol not in call.loose:
-            return False
-        return run.may_take(symbol, path)
+    def _is_closed_to_old_calls(self, goal: Goal) -> bool:
+        """Whether a path needs an argument for a new parameter, which no code passes."""
+        call = self._old_call(goal.symbol) if goal.path else None
+        return bool(call and goal.path and not call.may_take(goal.symbol, goal.path) and goal.symbol not in call.loose)
 
     @cached_property
     def _dry_runs(self) -> DryRuns:

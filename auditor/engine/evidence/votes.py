@@ -2,11 +2,12 @@
 
 import posixpath
 from collections.abc import Iterator, Set
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain
 
 from msgspec.structs import replace
 
+from auditor.changes.model import ANY_ERROR
 from auditor.collect.lookups import body_words
 from auditor.engine.buckets import Standings
 from auditor.engine.patch import Patch
@@ -15,12 +16,17 @@ from auditor.engine.result import PropertyRow
 from auditor.engine.run_results import RunResults
 from auditor.project.symbol import Symbol, is_dunder
 
+_EXPECTING = ("raises", "assertRaises", "assertRaisesRegex")
+
 
 class Votes:
     def __init__(self, patch: Patch, run: RunResults | None, standings: Standings) -> None:
         self._patch = patch
         self._run = run
         self._standings = standings
+        self._words = cache(self._words_in_body)
+        self._closest = cache(self._closest_by_likelihood)
+        self._own_near = cache(self._own_by_likelihood)
 
     def reaching(self, symbol: Symbol) -> Set[str]:
         """The tests that reach a symbol, whether or not they vote."""
@@ -28,11 +34,10 @@ class Votes:
 
     def nearby(self, symbol: Symbol) -> Iterator[str]:
         """The ledgered ones, and then tests from which a chain of names leads to it, which need not reach it."""
-        around = self._patch.reach.around(symbol)
         ledgered = self._patch.ledgered
         yield from sorted(ledgered & self.reaching(symbol))
         seen = set(ledgered)
-        for test in chain(self._by_likelihood(around.closest, symbol), around.outwards()):
+        for test in chain(self._closest(symbol), self._patch.reach.around(symbol).outwards()):
             if test not in seen:
                 seen.add(test)
                 yield test
@@ -49,6 +54,12 @@ class Votes:
         """For a test that reaches the symbol."""
         return self.has_vote(test_id) and self._old_checks_reach(test_id, symbol)
 
+    def expecting(self, symbol: Symbol, errors: Set[str]) -> Iterator[str]:
+        """The near tests that name one of some exceptions. One of unknown class may be any that a test expects."""
+        words = {*errors, *_EXPECTING} if ANY_ERROR in errors else errors
+        naming = (test for test in self.nearby(symbol) if not self._words(test).isdisjoint(words))
+        return (test for test in naming if test in self.reaching(symbol))
+
     def has_vote(self, test_id: str) -> bool:
         return self._standings.of(test_id).votes
 
@@ -58,12 +69,14 @@ class Votes:
 
     def written(self, symbol: Symbol) -> Iterator[str]:
         """The tests that reach a symbol, and that the patch wrote or gave new checks. The likeliest come first."""
-        own, reaching = self._own_tests, self.reaching(symbol)
-        closest = self._by_likelihood(
-            [test for test in self._patch.reach.around(symbol).closest if test in own], symbol
-        )
-        others = self._by_likelihood(sorted(own.difference(closest)), symbol)
-        return (test for test in closest + others if test in reaching)
+        return (test for test in self._own_near(symbol) if test in self.reaching(symbol))
+
+    def _closest_by_likelihood(self, symbol: Symbol) -> list[str]:
+        return self._by_likelihood(self._patch.reach.around(symbol).closest, symbol)
+
+    def _own_by_likelihood(self, symbol: Symbol) -> list[str]:
+        closest = [test for test in self._closest(symbol) if test in self._own_tests]
+        return closest + self._by_likelihood(sorted(self._own_tests.difference(closest)), symbol)
 
     @cached_property
     def _own_tests(self) -> set[str]:
@@ -111,14 +124,14 @@ class Votes:
 
         def hints(test: str) -> tuple[bool, ...]:
             is_named_after = bool(name) and name in test
-            mentions_class = self._mentions(test, symbol.parent.name)
-            return self._mentions(test, spelled), mentions_class, is_named_after, module.strip("_") in test
+            words = self._words(test)
+            return spelled in words, symbol.parent.name in words, is_named_after, module.strip("_") in test
 
         return sorted(test_ids, key=hints, reverse=True)
 
-    def _mentions(self, test_id: str, word: str) -> bool:
+    def _words_in_body(self, test_id: str) -> frozenset[str]:
         test = self._patch.head.tests.get(test_id)
-        return bool(test and test.definition and word in body_words(test.definition))
+        return body_words(test.definition) if test and test.definition else frozenset()
 
     def _old_checks_reach(self, test_id: str, symbol: Symbol) -> bool:
         """A test that gained checks votes with its old ones alone."""
