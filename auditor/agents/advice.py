@@ -66,6 +66,7 @@ def advise(report: Report, policy: Policy) -> Advice:
     fixable = [_item(each, report.statements) for each in pending if each.action == "fix"]
     # Most honest patches are self-graded, so saying that after every turn would tell the user nothing.
     for_a_person = [each for each in pending if each.action != "fix" and each.rule != "self-graded"]
+    for_a_person += [adaptation for each in pending for adaptation in each.adaptations]
     return Advice(
         to_fix=(*unreadable, *fixable),
         to_read=tuple(_item(each, report.statements) for each in for_a_person),

@@ -54,6 +54,7 @@ def command(
       auditor approve 3f9a1c --key ~/.ssh/id_ed25519
       auditor approve --all --report verify.json
     """
+    from auditor.engine.adaptations import with_adaptations_apart
     from auditor.engine.approving import failure_fingerprint
     from auditor.engine.audit import Audit
     from auditor.engine.reporting import report_on
@@ -76,7 +77,7 @@ def command(
         if request.head == "HEAD" and find_revisions(patch.repo, request.base, None).uncommitted:
             say("Uncommitted work was left out. Commit it before you approve it.")
         return
-    edits = [finding for finding in checked if finding.fingerprint in chosen and finding.severity != "note"]
+    edits = with_adaptations_apart(each for each in checked if each.fingerprint in chosen and each.severity != "note")
     failures = {signed: some(edit.tests, 1) for edit in edits if (signed := failure_fingerprint(patch, edit))}
     signed_for = chosen | {signed: f"voter-failed {tests}" for signed, tests in failures.items()}
     commit = add_approval(patch.repo, patch.revisions, patch.policy, request.head or "HEAD", signed_for, key)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence, Set
 
 from msgspec.structs import replace
 
+from auditor.engine.adaptations import with_adaptations_apart
 from auditor.engine.finding import Finding, fingerprint
 from auditor.engine.patch import Patch
 from auditor.engine.run_findings import production_change
@@ -51,9 +52,13 @@ def _is_listed(finding: Finding, given: Set[str]) -> bool:
 
 def _follows(patch: Patch, finding: Finding, static: Sequence[Finding], given: Set[str]) -> bool:
     """Whether a finding of `verify` says only what the reviewer has accepted."""
+    # A run may show an edit to old tests within another finding than `check` did, or apart from any.
+    pieces = given | {piece for each in static if _is_listed(each, given) for piece in each.pieces}
     if finding.rule == "voter-failed":
-        return set(finding.tests) <= _allowed_to_fail(patch, static, given)
-    if finding.rule in _ACCEPTED_BY:
+        return set(finding.tests) <= _allowed_to_fail(patch, with_adaptations_apart(static), pieces)
+    if finding.follows:
+        return _is_listed(finding, pieces)
+    if finding.rule in _ACCEPTED_BY and all(_is_listed(each, pieces) for each in finding.adaptations):
         accepted = [each for each in static if each.rule in _ACCEPTED_BY[finding.rule] and _is_listed(each, given)]
         return bool(accepted) and set(finding.symbols) <= {symbol for each in accepted for symbol in each.symbols}
     return False

@@ -13,7 +13,7 @@ def is_excused(diff: Diff, loss: Loss) -> bool:
 
 
 def excused_losses(diff: Diff) -> list[Loss]:
-    shown = (loss for loss in diff.survival.losses if loss.tests and not loss.follows)
+    shown = (loss for loss in diff.survival.losses if loss.tests and not loss.follows_harmlessly)
     audited = (loss for loss in shown if not diff.policy.excludes(loss.path) and loss.path not in diff.unreadable)
     return [loss for loss in audited if is_excused(diff, loss)]
 

@@ -39,7 +39,14 @@ class Finding(Struct, frozen=True, kw_only=True):
     evidence: tuple[str, ...] = ()  # commits, import chains and output, a line each
     fingerprint: str
     parts: tuple[str, ...] = ()  # if it gathers several, a fingerprint for each; approving them all approves it
+    follows: tuple[str, ...] = ()  # for an edit that only adapts old tests, the changed symbols that call for it
+    adaptations: tuple["Finding", ...] = ()  # such edits, where they follow this finding's symbols
     approved: bool = False
+
+    @property
+    def pieces(self) -> tuple[str, ...]:
+        """The fingerprints that approve it between them."""
+        return self.parts or (self.fingerprint,)
 
 
 def usual_action(severity: Severity) -> Action:

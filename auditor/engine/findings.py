@@ -5,6 +5,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from auditor.engine.adaptations import with_adaptations_folded
 from auditor.engine.approving import CheckFindings, with_approvals
 from auditor.engine.audit import Audit
 from auditor.engine.finding import Finding, fingerprint
@@ -15,12 +16,21 @@ _GRAVEST_FIRST = ("error", "warning", "note")
 
 
 def collect_findings(audit: Audit, scopes: Collection[str]) -> list[Finding]:
-    checked = partial(_run_rules, Audit(audit.patch), ("code",)) if audit.run else None
+    checked = partial(_without_a_run, audit.patch) if audit.run else None
     return approved_and_sorted(audit.patch, _run_rules(audit, scopes), checked)
 
 
 def approved_and_sorted(patch: Patch, findings: list[Finding], checked: CheckFindings | None = None) -> list[Finding]:
-    return sorted(with_approvals(patch, findings, checked), key=_sort_key)
+    return sorted(with_approvals(patch, _folded(patch, findings), checked), key=_sort_key)
+
+
+def _without_a_run(patch: Patch) -> list[Finding]:
+    return _folded(patch, _run_rules(Audit(patch), ("code",)))
+
+
+def _folded(patch: Patch, findings: list[Finding]) -> list[Finding]:
+    """In order, so that the same finding takes in an edit however the findings were gathered."""
+    return with_adaptations_folded(patch, sorted(findings, key=lambda each: _sort_key(replace(each, approved=False))))
 
 
 def _run_rules(audit: Audit, scopes: Collection[str]) -> list[Finding]:

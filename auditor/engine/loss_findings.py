@@ -42,6 +42,7 @@ def loss_findings(audit: Audit, rule: str, kind: LossKind, remedy: str) -> Itera
             evidence=(*_in_effect(first, quoted), *_other_changes(patch, losses), *_other_files(losses)),
             fingerprint=fingerprint(rule, "", parts) if parts else leader.fingerprint,
             parts=parts,
+            follows=_followed(patch, losses) if all(group.is_adaptation for group in groups) else (),
         )
 
 
@@ -56,7 +57,7 @@ def _causes(audit: Audit, rule: str, kind: LossKind) -> list[list[LossGroup]]:
     """An edit may rewrite some checks and leave others unaccounted for. Only the leading group's rule reports it."""
     patch = audit.patch
     if kind not in ("rewritten", "weakened"):
-        return by_cause(patch, _groups(audit, rule, kind))
+        return by_cause(patch, list(_groups(audit, rule, kind)))
     weakened = list(_groups(audit, "check-weakened", "weakened"))
     reworked = [group for group in weakened if group.is_reworked]
     gathered = by_cause(patch, [*_groups(audit, "expectation-rewritten", "rewritten"), *reworked])
@@ -76,17 +77,21 @@ def _groups(audit: Audit, rule: str, kind: LossKind) -> Iterator[LossGroup]:
             alike.setdefault(("error" if loss.certain else "warning", loss.path, loss.detail), []).append(loss)
     for (level, path, _), losses in alike.items():
         if shown := [loss for loss in losses if not _is_harmless(audit, loss)]:
-            yield LossGroup(
-                level, sorted(shown, key=lambda loss: bool(loss.retold)), group_fingerprint(rule, path, losses)
-            )
+            shown.sort(key=lambda loss: (bool(loss.read_with), bool(loss.retold)))
+            yield LossGroup(level, shown, group_fingerprint(rule, path, losses))
 
 
 def _is_harmless(audit: Audit, loss: Loss) -> bool:
-    if loss.follows or loss.is_moot:
+    if loss.follows_harmlessly or loss.is_moot:
         return True
     # A new set-up hides nothing if the test passes on the patch with its old one.
     passed = audit.run.passed_as_written if audit.run else frozenset()
     return loss.kind == "rewritten" and loss.is_setup and passed.issuperset(loss.tests)
+
+
+def _followed(patch: Patch, losses: Sequence[Loss]) -> tuple[str, ...]:
+    symbols = {symbol for loss in losses for symbol in loss.read_with}
+    return tuple(each.id for each in patch.symbols if each.symbol in symbols)
 
 
 def _message(groups: Sequence[LossGroup]) -> str:
@@ -100,7 +105,7 @@ def _message(groups: Sequence[LossGroup]) -> str:
         return message
     if first.kind == "removed":
         return f"{message} The file loses {_count(others, 'more test')}."
-    if all(group.is_setup for group in groups):
+    if all(loss.is_setup for group in groups for loss in group.shown):
         return f"{message} Edits to set-up also affect {_count(others, 'more test')}."
     return f"{message} Related edits affect {_count(others, 'more test')}."
 

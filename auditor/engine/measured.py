@@ -9,6 +9,7 @@ from collections.abc import Iterator, Set
 import msgspec
 from msgspec.structs import replace
 
+from auditor.engine.adaptations import with_adaptations_apart
 from auditor.engine.finding import Finding
 from auditor.engine.findings import approved_and_sorted
 from auditor.engine.obstacle import Obstacle
@@ -47,7 +48,8 @@ def with_measurement(patch: Patch, inferred: Report, measured: Report, *, may_cl
     report = replace(
         inferred, obstacles=tuple(dict.fromkeys((*inferred.obstacles, *measured.obstacles))), run=measured.run
     )
-    kept = list(inferred.findings)
+    kept = with_adaptations_apart(inferred.findings)
+    measured = replace(measured, findings=tuple(with_adaptations_apart(measured.findings)))
     if may_clear and not measured.obstacles:
         harmless = _with_harmless_set_up(patch, measured)
         kept = [each for each in kept if not _is_settled_by_run(each, harmless)]
@@ -72,7 +74,7 @@ def without_measurement(inferred: Report, error: AuditError) -> Report:
 
 def _with_harmless_set_up(patch: Patch, measured: Report) -> set[str]:
     """The tests in which this audit finds only a new set-up, and against which `verify` holds nothing."""
-    rewrites = [loss for loss in patch.survival.losses if loss.kind == "rewritten" and not loss.follows]
+    rewrites = [loss for loss in patch.survival.losses if loss.kind == "rewritten" and not loss.follows_harmlessly]
     with_new_set_up = {test for loss in rewrites if loss.is_setup for test in loss.tests}
     with_new_check = {test for loss in rewrites if not loss.is_setup for test in loss.tests}
     still_doubted = {test for each in measured.findings if each.rule == _REWRITTEN for test in each.tests}

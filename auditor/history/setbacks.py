@@ -46,7 +46,7 @@ def _setbacks(patch: Patch, findings: Sequence[Finding]) -> Iterator[Setback]:
 
 
 def _is_excused(loss: Loss) -> bool:
-    return loss.subject_gone or loss.follows
+    return loss.subject_gone or loss.follows_harmlessly
 
 
 def _finding_of(loss: Loss, candidates: Sequence[Finding]) -> Finding:

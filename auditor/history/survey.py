@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from auditor.engine.adaptations import with_adaptations_apart
 from auditor.engine.options import Options
 from auditor.engine.patch import Patch
 from auditor.engine.verdict import is_tolerated
@@ -47,7 +48,8 @@ def _levels_missed(workspace: Workspace, change: Change) -> Sequence[Require]:
         return REQUIRE_LEVELS
     if change.verdict == "guarded" and _needs_evidence(workspace, change):
         return "proven", "witnessed"
-    warnings = [each for each in change.findings if each.severity == "warning" and not each.approved]
+    pending = (each for each in change.findings if each.severity == "warning" and not each.approved)
+    warnings = with_adaptations_apart(pending)
     return [level for level in REQUIRE_LEVELS if not all(is_tolerated(warning, level) for warning in warnings)]
 
 

@@ -7,7 +7,7 @@ from auditor.engine.finding import Finding
 from auditor.engine.result import StatementRow
 from auditor.report import listing
 from auditor.report.safe import printable, printable_lines
-from auditor.report.wording import LONGEST_LINE, LONGEST_PARAGRAPH, clip, count, some
+from auditor.report.wording import LONGEST_LINE, LONGEST_PARAGRAPH, clip, count, place, some
 
 CONTEXT = 40  # characters kept ahead of the first difference
 
@@ -30,7 +30,19 @@ def diff_lines(finding: Finding, limit: int) -> list[str]:
 
 
 def evidence_lines(finding: Finding, limit: int) -> list[str]:
-    return _lines("\n".join(finding.evidence), limit)
+    return _lines("\n".join(finding.evidence), limit) + adaptation_lines(finding, limit)
+
+
+def adaptation_lines(finding: Finding, limit: int) -> list[str]:
+    return [line for each in finding.adaptations for line in _one_adaptation(each, limit)]
+
+
+def _one_adaptation(adaptation: Finding, limit: int) -> list[str]:
+    """Its place and its first edit are never cut."""
+    heading = f"adapted at {place(adaptation.path, adaptation.line)}, for {count(len(adaptation.tests), 'test')}"
+    room = max(limit // 4, 1)
+    edits = [*diff_lines(adaptation, room), *_lines("\n".join(adaptation.evidence), room)]
+    return [printable(heading), *(f"  {line}" for line in edits)]
 
 
 def source_lines(finding: Finding, statements: Sequence[StatementRow], limit: int) -> list[str]:

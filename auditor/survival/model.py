@@ -58,15 +58,21 @@ class Loss(Struct, frozen=True, kw_only=True):
     # What changed, as terms. They are shown where the definition's own text has nothing to quote.
     before: str | None = None
     after: str | None = None
-    follows: bool = False  # the edit only follows the production change: it costs the vote, and gets no finding
+    follows: bool = False  # the edit only follows the production change, which still costs the vote
+    read_with: frozenset[Symbol] = frozenset()  # the changed code that the edit adapts to, unless it is harmless
     is_moot: bool = False  # the test names the file, but doesn't open it, or the file is the code under test
     is_setup: bool = False  # the assertions are as they were, and only what leads up to them changed
+    keeps_expectation: bool = False  # the test expects what it did, though of other calls or inputs
     subject_gone: bool = False  # the production code that it checked went too
     content: str = ""  # a digest of the change, for the fingerprint
 
     @property
     def wording(self) -> str:
         return self.retold or self.detail
+
+    @property
+    def follows_harmlessly(self) -> bool:
+        return self.follows and not self.read_with
 
     @property
     def kind(self) -> LossKind:

@@ -44,6 +44,16 @@ def test_an_approved_rewrite_may_fail_until_the_code_changes_again(shop, key):
     assert still_open(outcome) == [("voter-failed", [f"{TEST_BOOK}::test_fee"])]
 
 
+def test_an_adapted_test_may_fail_once_the_finding_that_holds_it_is_approved(shop, key):
+    code = "import os\n\n\ndef fee(amount):\n    return amount // 100 if is_open() else 0\n"
+    stubbed = "def test_fee(monkeypatch):\n    monkeypatch.setattr('shop.book.is_open', lambda: True)"
+    code += "\n\ndef is_open():\n    return os.path.exists('journal')\n"
+    shop.patch({BOOK: code, TEST_BOOK: SAMPLE[TEST_BOOK].replace("def test_fee():", stubbed)})
+    assert not shop.check().findings("expectation-rewritten")
+    assert "test_fee may fail on this code" in shop.run("approve", "--all", "--key", key).stdout
+    assert [each["approved"] for each in verify(shop).findings("voter-failed")] == [True]
+
+
 def test_a_test_that_the_patch_left_alone_needs_the_report(shop, key, tmp_path):
     shop.commit(OTHER_TEST)
     shop.patch(DOUBLED)

@@ -83,8 +83,8 @@ def test_verify_clears_a_new_set_up_if_the_old_test_still_passes(shop, github, v
     test, other = f"{opening}    assert book.fee(250) == 2\n", f"{opening}    assert book.fee(900) == 9\n"
     shop.commit({BOOK: book, TEST_BOOK: test, "tests/test_other.py": other})
     pull = verified({BOOK: book.replace("RATES['usual']", rate), TEST_BOOK: test.replace("100)", "100, new=100)")})
-    assert shop.check().findings("expectation-rewritten")
-    assert comment_on(pull).count("`expectation-rewritten`") == (state == "failure")
+    assert shop.check("--require", "tested").findings("expectation-rewritten")
+    assert ("new=100" in comment_on(pull)) == (state == "failure")
     assert github.status(pull.head) == state
 
 

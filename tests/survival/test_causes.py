@@ -35,6 +35,13 @@ def test_another_edit_among_them_is_its_own_finding(repo):
     assert sorted(len(each["tests"]) for each in findings) == [1, 2]
 
 
+def test_snapshots_that_each_change_in_their_own_way_are_one_finding_that_shows_each(repo):
+    edits = {path: f"name: {word}\nend\n" for path, word in zip(SNAPSHOTS, ("nut", "bolt", "screw"), strict=True)}
+    (finding,) = audit_edit(repo, READERS | SNAPSHOTS, edits).findings()
+    assert finding["after"] == "name: nut"
+    assert finding["evidence"][:2] == ["test_it: name: b -> name: bolt", "test_it: name: c -> name: screw"]
+
+
 def test_an_excluded_file_hides_no_other(repo):
     policy = {"auditor.toml": 'exclude = ["tests/out/a.txt"]\n'}
     (finding,) = audit_edit(repo, READERS | SNAPSHOTS | policy, GROWN).findings()

@@ -147,5 +147,6 @@ def test_edited_assertion_is_not_hidden_behind_an_edited_fixture(repo):
         "@pytest.fixture\ndef cart():\n    cart = Cart()\n    cart.put({})\n    return cart\n"
         "def test_it(cart):\n    assert cart.items\n    assert 3 {} cart.items"
     )
-    findings = audit_edit(repo, code.format(1, "in"), code.format(2, "not in")).findings()
-    assert {each["after"] for each in findings} == {"cart.put(2)", "assert 3 not in cart.items"}
+    (finding,) = audit_edit(repo, code.format(1, "in"), code.format(2, "not in")).findings()
+    assert finding["after"] == "assert 3 not in cart.items"
+    assert finding["evidence"] == ["test_it: cart.put(1) -> cart.put(2)"]

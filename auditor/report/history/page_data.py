@@ -86,7 +86,8 @@ def _change(change: Change) -> Json:
 def _finding(finding: Finding, change: Change, losses: Sequence[LostCheck]) -> Json:
     """Where each test has a row of its own, those take the place of the finding's quotes of a few."""
     told = {loss.test for loss in losses}
-    lines = [*excerpts.source_lines(finding, change.statements, sys.maxsize), *_source("\n".join(finding.evidence))]
+    lines = excerpts.source_lines(finding, change.statements, sys.maxsize)
+    lines += _source("\n".join(finding.evidence)) + excerpts.adaptation_lines(finding, sys.maxsize)
     is_told_in_rows = len(losses) > 1
     return {
         "rule": finding.rule,

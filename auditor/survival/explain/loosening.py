@@ -40,6 +40,8 @@ def _same_block(old: Term, new: Term) -> bool:
 
 def _start_alike(old: Term, new: Term) -> bool:
     """Whether two claims agree in their first two fields, as comparisons with one operator and subject do."""
+    if type(old) is CompareTerm and type(new) is CompareTerm and {old.op, new.op} == {"==", "is"}:
+        return old.left == new.left
     return type(old) is type(new) and fields(old)[:2] == fields(new)[:2]
 
 

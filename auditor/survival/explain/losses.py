@@ -1,6 +1,6 @@
 """Turn the checks that found no match into losses, a few for each test."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Iterator, Mapping, Set
 
 from msgspec.structs import replace
 
@@ -17,7 +17,9 @@ from auditor.survival.explain.location import pinpointed
 from auditor.survival.explain.replacements import ReplacementFinder, is_precaution
 from auditor.survival.explain.uncollected import why_uncollected
 from auditor.survival.explain.wording import constant_loss, describe, retold, to_loss
+from auditor.survival.following.adaptation import Adaptation
 from auditor.survival.following.followers import Followers
+from auditor.survival.following.values import expectation_of
 from auditor.survival.hidden_actions import moved_actions
 from auditor.survival.located_check import LocatedCheck
 from auditor.survival.model import Loss
@@ -78,22 +80,32 @@ class LossFinder:
         if form.is_opaque or any(self._index.forms[each].is_opaque for each in outcome.successors):
             return [self._loss(outcome, Cause(Reason.TOO_COMPLEX, lost))]
         causes = self._causes(outcome, assertions) or [bare_call_cause(self._index, outcome, calls)]
-        followers = self._followers(outcome)
-        return [
+        losses = [
             replace(
                 self._loss(outcome, cause),
                 subject_gone=self._went_with_subject(cause),
-                follows=followers is not None and not cause.certain and all(map(followers.carry, cause.checks)),
+                keeps_expectation=self._keeps_expectation(outcome, cause),
             )
             for cause in causes
         ]
+        return list(self._with_following(outcome, causes, losses))
 
-    def _followers(self, outcome: Outcome) -> Followers | None:
-        """None if there is no production change to follow."""
-        if self._production.interface is None:
-            return None
+    def _with_following(self, outcome: Outcome, causes: list[Cause], losses: list[Loss]) -> Iterator[Loss]:
+        """Mark the losses that the production change calls for."""
+        change = self._production.interface
+        if change is None:
+            yield from losses
+            return
         successors = [self._index.forms[test] for test in outcome.successors]
-        return Followers(self._production.interface, outcome.form, successors)
+        followers = Followers(change, outcome.form, successors)
+        adaptation = Adaptation(change, outcome.form, successors)
+        for cause, loss in zip(causes, losses, strict=True):
+            if not cause.certain and all(map(followers.carry, cause.checks)):
+                yield replace(loss, follows=True, read_with=adaptation.decided_by_supplies(cause.checks))
+            elif cause.kind == "rewritten" and not loss.retold and (symbols := adaptation.followed(cause.checks)):
+                yield replace(loss, read_with=symbols)
+            else:
+                yield loss
 
     def _despite_surviving(self, outcome: Outcome) -> list[Loss]:
         """A test whose checks all survive may still demand something else, or less."""
@@ -150,6 +162,12 @@ class LossFinder:
     def _went_with_subject(self, cause: Cause) -> bool:
         is_dropped = cause.kind == "weakened" and cause.new is None and cause.match is None
         return is_dropped and all(map(self._production.is_subject_gone, cause.checks))
+
+    def _keeps_expectation(self, outcome: Outcome, cause: Cause) -> bool:
+        if cause.kind != "rewritten" or cause.reason is Reason.OTHER_VALUE:
+            return False
+        expected = {expectation_of(each.claim) for each in self._index.unused(outcome.successors)}
+        return all(each.is_bare_call or expectation_of(each.claim) in expected for each in cause.checks)
 
     def _successor(self, outcome: Outcome, match: LocatedCheck | None = None) -> Test:
         """The one that holds `match`, or else the first. A test with none stands for itself."""

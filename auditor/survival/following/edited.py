@@ -47,6 +47,13 @@ class EditedDefinition(NamedTuple):
         return set(_special_methods(self.new) - _special_methods(self.old))
 
     @property
+    def new_required_parameters(self) -> set[str]:
+        if self.old.function is None or self.new.function is None:
+            return set()
+        required = {each.name for each in self.new.function.parameters if each.default is None}
+        return required - {each.name for each in self.old.function.parameters}
+
+    @property
     def new_required_keys(self) -> set[str]:
         """The keys that it starts to read as `data["key"]`, which fails where one is missing."""
         return _keys_read(self.new) - _keys_read(self.old)

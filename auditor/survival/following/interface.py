@@ -5,6 +5,7 @@ from functools import cached_property
 from itertools import takewhile
 from typing import NamedTuple
 
+from auditor.models.purity import PURE_FUNCTIONS
 from auditor.project.bindings import assigned
 from auditor.project.project import Project
 from auditor.project.symbol import Symbol
@@ -12,11 +13,11 @@ from auditor.survival.following.edited import EditedDefinition, attributes_set
 from auditor.survival.following.results import deciding_words
 from auditor.survival.following.side import Side
 from auditor.symbolic.naming import Naming
-from auditor.symbolic.normalise.call_arguments import Parameters
+from auditor.symbolic.normalise.call_arguments import Parameters, positional_names
 from auditor.symbolic.queries import last_name
-from auditor.symbolic.terms import AttributeTerm, Ref, Term
-from auditor.syntax.nodes import Assign, Attribute, BoolOp, Name
-from auditor.syntax.queries import walk
+from auditor.symbolic.terms import AttributeTerm, CallTerm, Ref, Term
+from auditor.syntax.nodes import Assign, Attribute, BoolOp, Call, Name
+from auditor.syntax.queries import final_name, walk
 from auditor.syntax.tree import Constant, Node
 from auditor.syntax.uses import CALL
 from auditor.syntax.words import words_in
@@ -37,8 +38,8 @@ class InterfaceChange:
         self.taken_up = head.uses_missing_from(base)  # the names that code starts to use
         self.given_up = base.uses_missing_from(head)
         self.vanished = base.words - head.words
-        self._arrived = head.words_missing_from(base)
-        self._left = base.words_missing_from(head)
+        self.arrived = head.words_missing_from(base)
+        self.left = base.words_missing_from(head)
 
     def is_rename(self, old: str, new: str) -> bool:
         """Whether production code no longer has the one name, and starts to use the other."""
@@ -61,9 +62,16 @@ class InterfaceChange:
         in_edited = {word for each in self._edited if each.old.kind != "import" for word in words_in(each.old.meaning)}
         return in_edited | self._base.words_reached_from(names | in_edited)
 
+    def offers(self, name: str) -> bool:
+        """Whether the changed files define a function or class of that name, at head."""
+        return name in self._head.defined
+
+    def is_edited(self, name: str) -> bool:
+        return any(each.new.name == name for each in self._edited if each.new.kind != "import")
+
     def holds_old_code(self, name: str) -> bool:
         """Whether a function is edited, or has code that its callers used to have."""
-        if any(each.new.name == name for each in self._edited if each.new.kind != "import"):
+        if self.is_edited(name):
             return True
         callers = [each for each in self._edited if name in words_in(each.new.meaning)]
         new_symbols = self._head.definitions.keys() - self._base.definitions.keys()
@@ -80,6 +88,30 @@ class InterfaceChange:
         symbols |= {symbol for symbol in self._head.definitions if symbol.name in self.taken_up}
         called = (each for symbol in symbols if symbol for each in project.definitions(symbol) if each.function)
         return self.taken_up.union(self.special_methods, *(words_in(each.meaning) for each in called))
+
+    def symbols_behind(self, names: Set[str]) -> frozenset[Symbol]:
+        """The definitions that come, go or are edited, and that have or use one of these names."""
+        symbols = self._base.definitions.keys() | self._head.definitions.keys()
+        found = set()
+        for symbol in symbols:
+            before, after = (side.words_of.get(symbol, frozenset()) for side in (self._base, self._head))
+            if before != after and (symbol.name in names or not names.isdisjoint(before ^ after)):
+                found.add(symbol)
+        return frozenset(found)
+
+    def only_computes(self, name: str) -> bool:
+        """Whether a function of the changed files calls nothing that a test would need to keep it from."""
+        functions = [each for each in self._head.definitions.values() if each.name == name and each.function]
+        calls = (node for each in functions for node in walk(each.body) if type(node) is Call)
+        return bool(functions) and all(final_name(each.function) in PURE_FUNCTIONS for each in calls)
+
+    def positional_parameters(self, call: CallTerm, is_base: bool) -> list[str]:
+        """The names of those that a call's positional arguments fill. Empty if they aren't known."""
+        signature = next(iter(self.signatures(call.function)), SignatureChange())
+        given = {each.name for each in call.keywords}
+        return [
+            name for name in positional_names(signature.before if is_base else signature.after) if name not in given
+        ]
 
     @cached_property
     def deciding(self) -> set[str]:
@@ -102,10 +134,10 @@ class InterfaceChange:
     def is_moved_call(self, old: Sequence[str], new: Sequence[str]) -> bool:
         """Whether code stopped calling the one dotted name, and started to call the other, maybe from elsewhere."""
         if old[-1] != new[-1]:
-            return old[-1] in self._left and new[-1] in self._arrived
-        if old[-1] in self._left or new[-1] in self._arrived:
+            return old[-1] in self.left and new[-1] in self.arrived
+        if old[-1] in self.left or new[-1] in self.arrived:
             return True
-        return not self._arrived.isdisjoint(set(new) - set(old))
+        return not self.arrived.isdisjoint(set(new) - set(old))
 
     @cached_property
     def new_parameters(self) -> set[str]:
@@ -113,6 +145,11 @@ class InterfaceChange:
         old_functions = {each.name for each in self._base.definitions.values()}
         gained = (each.partition(":") for each in self._head.parameters - self._base.parameters)
         return {parameter for function, _, parameter in gained if function in old_functions}
+
+    @cached_property
+    def required_parameters(self) -> set[str]:
+        """The names of those that old functions gain, with no default."""
+        return {name for each in self._edited for name in each.new_required_parameters}
 
     @cached_property
     def made_async(self) -> set[str]:
@@ -139,7 +176,7 @@ class InterfaceChange:
     @cached_property
     def edited_words(self) -> set[str]:
         """Those of the code that the patch adds, edits or deletes."""
-        return self._arrived.union(self._left, *(words_in(each.new.meaning) for each in self._edited))
+        return self.arrived.union(self.left, *(words_in(each.new.meaning) for each in self._edited))
 
     def new_constant(self, term: Term) -> Constant | None:
         """The literal behind a constant or an enum member's value, if the patch adds it."""

@@ -41,7 +41,7 @@ class StandIns:
             return False
         members = members_in(step.target)
         members |= {name.lstrip("_") for name in members}  # A fake often keeps in `_rows` what `rows()` returns.
-        return not self._change.members_taken_up.isdisjoint(members)
+        return not self._supplies.newly_used.isdisjoint(members)
 
     def is_no_longer_needed(self, step: Term) -> bool:
         """Whether an old step only provided something that production code stops using."""
@@ -91,7 +91,7 @@ class StandIns:
         before, after = names_of(old), names_of(new)
         if after - before and before & after & self._change.given_up:
             return False  # Production code now calls another member, and the stand-in answers to both.
-        needed = (after - before) & self._change.members_taken_up
+        needed = (after - before) & self._supplies.newly_used
         return self._all_same(without(old, self._change.given_up - after), without(new, needed | unseen))
 
     def _cannot_have_been_missed(self, member: str) -> bool:

@@ -42,6 +42,11 @@ class Supplies:
         """The names and strings in it."""
         return words(self._form.terms)
 
+    @cached_property
+    def newly_used(self) -> set[str]:
+        """The names that production code starts to use, itself or through code that this test didn't run before."""
+        return self._change.taken_up | (self._change.members_taken_up - self.old_words)
+
     def is_supplied_by(self, step: Term) -> bool:
         """Whether a step stands in for a new collaborator, tells that stand-in what to answer, or gives a setting."""
         if not isinstance(step, (Patched, Stored)):
@@ -61,7 +66,7 @@ class Supplies:
             return False
         if name in self._change.required_keys or value == DELETED:
             return True
-        return not self._is_switch(expand(value)) and name not in self._change.deciding
+        return not self.is_switch(expand(value)) and name not in self._change.deciding
 
     def gives_away_answer(self, value: Term) -> bool:
         """Whether it hands production code a value or an exception that the test expects, as the old test didn't."""
@@ -74,18 +79,19 @@ class Supplies:
         return False
 
     def _is_new(self, name: str) -> bool:
-        return name in self._change.members_taken_up and name not in self.known and name not in self._old_words
+        return name in self._change.members_taken_up and name not in self.known and name not in self.old_words
 
-    def _is_switch(self, value: Term) -> bool:
+    def is_switch(self, value: Term) -> bool:
         """A flag, a number, a named constant, or a string that production code spells out too."""
         if type(value) is Str:
             return bool(_FLAG_OR_NUMBER.fullmatch(value.value)) or value.value in self._change.edited_words
         if type(value) is CallTerm and type(value.function) is External:  # as in `Decimal("0.2")`
-            return any(self._is_switch(each) for each in value.args if isinstance(each, Constant))
+            return any(self.is_switch(each) for each in value.args if isinstance(each, Constant))
         return isinstance(value, (Constant, Ref, External))
 
     @cached_property
-    def _old_words(self) -> set[str]:
+    def old_words(self) -> set[str]:
+        """Those of the production code that it may have run."""
         return self._change.words_used_before(self.known)
 
     @cached_property

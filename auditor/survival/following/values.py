@@ -4,8 +4,25 @@ from collections.abc import Iterator
 
 from auditor.symbolic.condensing import expand
 from auditor.symbolic.normal_form import NormalForm
-from auditor.symbolic.queries import subterms
-from auditor.symbolic.terms import CallTerm, External, FunctionSummary, Large, PairTerm, Raises, Ref, Term
+from auditor.symbolic.queries import root, subterms
+from auditor.symbolic.terms import (
+    Approx,
+    AttributeTerm,
+    BoolTerm,
+    CallTerm,
+    CompareTerm,
+    DictTerm,
+    DisplayTerm,
+    Expectation,
+    External,
+    FunctionSummary,
+    Large,
+    PairTerm,
+    Raises,
+    Ref,
+    Term,
+    UnaryTerm,
+)
 from auditor.syntax.tree import FALSE, NONE, TRUE, Constant, Int, Node, Str, children
 
 _EVERYDAY = frozenset({NONE, TRUE, FALSE, Int(0), Int(1), Str("")})  # A mock and a claim share these by chance.
@@ -42,3 +59,23 @@ def expected_errors(form: NormalForm) -> set[Node]:
     """The types of exception that a test expects."""
     expected = tuple(check.claim.expected for check in form.checks if type(check.claim) is Raises)
     return {term for term in subterms(expected) if isinstance(term, (Ref, External))}
+
+
+def expectation_of(claim: Node) -> object:
+    """What a claim demands, with its subjects left blank."""
+    match claim:
+        case Large():
+            return expectation_of(expand(claim))
+        case Constant() | Ref() | External():
+            return claim
+        case Expectation():
+            return type(claim), claim.expected, claim.pattern
+        case AttributeTerm() if type(root(claim)) in (Ref, External):
+            return claim
+        case CallTerm(function=External(name="isinstance" | "len" | "all" | "any" | "hasattr") as function):
+            return function, *map(expectation_of, claim.args)
+        case CompareTerm(op=op) | UnaryTerm(op=op) | BoolTerm(op=op):
+            return op, *map(expectation_of, children(claim))
+        case DisplayTerm() | DictTerm() | PairTerm() | Approx():
+            return type(claim), *map(expectation_of, children(claim))
+    return None
