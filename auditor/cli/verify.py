@@ -54,8 +54,11 @@ def _verify(request: PatchRequest, running: RunOptions, record: Path | None) -> 
 
     repo, revisions, options = request.resolve()
     before_running()
-    with warming_cache(repo, revisions):
-        from auditor.engine.patch import Patch
-        from auditor.run.verify import verify
+    from auditor.run.process.host import early_host
 
-    return verify(Patch(repo, revisions, options), running, record)
+    with early_host(running.python, revisions.head) as host:
+        with warming_cache(repo, revisions):
+            from auditor.engine.patch import Patch
+            from auditor.run.verify import verify
+
+        return verify(Patch(repo, revisions, options), running, record, host)

@@ -17,8 +17,9 @@ from auditor.run.options import RunOptions
 from auditor.run.probes.properties import Examination, examine_properties, runnable_properties
 from auditor.run.probes.property_files import held_out_reach
 from auditor.run.probes.redaction import redact
+from auditor.run.process.host import Host
 from auditor.run.process.python import ProjectPython, find_python
-from auditor.run.process.runner import Runner, open_runner
+from auditor.run.process.runner import Runner
 from auditor.run.voters.lost_votes import lost_votes
 from auditor.run.voters.own_tests import OwnResults, OwnTests
 from auditor.run.voters.voter_run import Tally
@@ -33,13 +34,18 @@ class ProjectRun(Struct, frozen=True, kw_only=True):
     clients: frozenset[str]  # the model clients that were imported
 
 
-def run_project(patch: Patch, options: RunOptions) -> ProjectRun:
+def run_project(patch: Patch, options: RunOptions, early: Host | None = None) -> ProjectRun:
     needs_pytest = bool(patch.base.test_files or patch.head.test_files)
-    interpreter = find_python(options.python, patch.revisions.head, needs_pytest)
-    with open_runner(patch, options, interpreter) as runner:
+    with early if early and needs_pytest else _new_host(patch, options, needs_pytest) as host:
+        runner = Runner(patch, options, host)
         run = _run(runner)
         runner.finish()
     return run
+
+
+def _new_host(patch: Patch, options: RunOptions, needs_pytest: bool) -> Host:
+    interpreter = find_python(options.python, patch.revisions.head, needs_pytest)
+    return Host(interpreter, patch.policy.replay.keep_env if options.clean else None)
 
 
 def _run(runner: Runner) -> ProjectRun:
@@ -80,7 +86,7 @@ def _run_tests(runner: Runner, voters: Voters, ledgered: Tally) -> tuple[Tally, 
     """The base's tests keep one core. The static audit and the patch's own tests use the others."""
     own_tests = OwnTests(runner)
     voters.begin(ledgered.votes, has_company=own_tests.run_beside_voters)
-    _audit_statically(runner.patch)
+    _audit_statically(runner.patch, has_spare_core=runner.jobs > 2 + own_tests.run_beside_voters)
     if own_tests.run_beside_voters:
         own_tests.run()
         tally = voters.finish()
@@ -90,9 +96,9 @@ def _run_tests(runner: Runner, voters: Voters, ledgered: Tally) -> tuple[Tally, 
     return tally, own_tests.conclude()
 
 
-def _audit_statically(patch: Patch) -> None:
+def _audit_statically(patch: Patch, has_spare_core: bool) -> None:
     """Work out, while the tests run, what the report will need whatever they say."""
-    with loading_silences(patch.head.forms):
+    with loading_silences(patch.head.forms, may_fork=has_spare_core):
         _ = patch.harness, patch.authorship.identity, len(patch.head.tests)
         if patch.options.with_tests and patch.symbols:
             patch.reach.build_whole_graph()

@@ -13,18 +13,19 @@ from auditor.engine.run_results import RunResults
 from auditor.errors import AuditError
 from auditor.run.options import RunOptions
 from auditor.run.probes.properties import runnable_properties
+from auditor.run.process.host import Host
 from auditor.run.project_run import run_project
 from auditor.run.record import RunRecord, record_of, write_record
 from auditor.run.replay import replay
 
 
-def verify(patch: Patch, options: RunOptions, record_path: Path | None) -> Report:
+def verify(patch: Patch, options: RunOptions, record_path: Path | None, early: Host | None = None) -> Report:
     """A run that can't be held or trusted is an obstacle. The static findings stand all the same."""
     if options.fixes:
         runnable_properties(patch, options.fixes)  # A wrong name is a usage error.
     results = RunResults()
     try:
-        run = run_project(patch, options)
+        run = run_project(patch, options, early)
         results = run.results
         if not results.obstacles:
             record = record_of(patch, options, run)

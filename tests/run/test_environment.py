@@ -172,3 +172,37 @@ def test_nothing_is_written_or_removed_through_a_link(repo, tmp_path):
     repo.patch(BUGGY)
     assert accused(verify(repo, "--repeats", "0")) == [ADD_ID]
     assert list(outside.rglob("*")) == [outside / "kept"]
+
+
+def test_code_that_one_tree_compiled_has_its_own_path_in_another(repo):
+    checks = """
+        import app, other
+
+        def test_{}():
+            assert other.one.__code__.co_filename == other.__file__
+            assert app.add.__code__.co_filename == app.__file__ and app.add(2, 2) == 4
+    """
+    repo.commit(ADD | {"other.py": "def one():\n    return 1\n", "tests/test_a.py": checks.format("old")})
+    repo.patch(TIDIED | {"tests/test_b.py": checks.format("new")})
+    outcome = verify(repo)
+    assert outcome.verdict == "guarded"
+    assert [each["result"] for each in outcome.report["run"]["own_tests"]] == ["passes-on-both"]
+
+
+def test_a_compilers_warning_is_an_error_for_the_voters_though_another_run_allowed_it(repo):
+    """The patch's own tests compile the module first, under settings that no longer mind."""
+    late = "import time\n\ndef test_add():\n    time.sleep(1)\n    import app\n    assert app.add(2, 2) == 4\n"
+    repo.commit(ADD | {"tests/test_a.py": late, "pytest.ini": "[pytest]\nfilterwarnings = error\n"})
+    own = {"tests/test_0.py": TEST_ADD["tests/test_a.py"], "pytest.ini": "[pytest]\n"}
+    repo.patch({"app.py": "def add(a, b):\n    return b if a is 0 else a + b\n"} | own)
+    outcome = verify(repo, "--jobs", "2", "--repeats", "0")
+    assert accused(outcome) == [ADD_ID]
+    assert not outcome.findings("new-test-failed")
+
+
+def test_a_failed_assertion_is_explained_at_its_line(repo):
+    repo.commit(ADD | TEST_ADD)
+    repo.patch(BUGGY)
+    [finding] = verify(repo, "--repeats", "0").findings("voter-failed")
+    assert "assert 5 == 4" in str(finding)
+    assert "tests/test_a.py:5" in str(finding)

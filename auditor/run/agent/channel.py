@@ -56,11 +56,13 @@ class Job(TypedDict):
     django: dict[str, str] | None
     # Only for pytest:
     files: list[str] | None  # to collect; None for all
+    rewrite_ahead: list[str]  # test files for another core to prepare
     other_roots: list[str]
     max_cases: int | None
     docstrings: dict[str, dict[str, str]]  # path -> qualname -> text
     hidden_variables: list[str]
     serial: bool  # turn xdist off
+    brief: bool  # a failure needs only its cause
     # Only for probes:
     properties: list[Spec]
     call_limit: float

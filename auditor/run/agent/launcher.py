@@ -53,6 +53,7 @@ def _import_pytest() -> None:
         importlib.import_module("pytest")
         for plugin in importlib.import_module("_pytest.config").default_plugins:
             importlib.import_module(f"_pytest.{plugin}")
+        importlib.import_module("pdb")  # as pytest does once it has started
     gc.freeze()  # A collection writes to every object, which would give each fork its own copy of the heap.
     gc.enable()
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import functools
-import marshal
 import os
 import sys
+from collections.abc import Callable
 from importlib.machinery import SourceFileLoader
 from io import FileIO
 from json import dumps, loads
@@ -13,6 +13,7 @@ from types import CodeType
 from typing import TYPE_CHECKING, TypedDict
 
 from .channel import emit, job, read_when_ready
+from .code_cache import Compiled, compile_once
 
 if TYPE_CHECKING:
     from .breaks.locate import Target
@@ -39,11 +40,21 @@ def watched(file: str) -> Watched | None:
 
 def install() -> None:
     plain_code = SourceFileLoader.get_code
+    plain_compile: Callable[..., CodeType] = SourceFileLoader.source_to_code
 
     def get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
         return switched_code(os.path.abspath(loader.path)) or plain_code(loader, name)
 
+    def source_to_code(loader: SourceFileLoader, data: bytes, path: str, *more: object, **options: object) -> CodeType:
+        """A loader of another class may compile in a way of its own."""
+        is_usual = type(loader) is SourceFileLoader and isinstance(data, bytes) and not options
+        if not (is_usual and isinstance(path, str) and path.startswith(_TREE)):
+            return plain_compile(loader, data, path, *more, **options)
+        code, _ = compile_once(path, data, "plain", lambda: (plain_compile(loader, data, path, *more), b""))
+        return code
+
     setattr(SourceFileLoader, "get_code", get_code)  # noqa: B010
+    setattr(SourceFileLoader, "source_to_code", source_to_code)  # noqa: B010
 
 
 def note_executed(code: object) -> None:
@@ -58,29 +69,21 @@ def _report_unseen(file: str) -> None:
 
 
 def switched_code(file: str) -> CodeType | None:
-    """The processes of one tree share the work, through a file."""
     found = watched(file)
     if found is None:
         return None
-    cache = f"{job['tree']}.{job['side']}.{list(_watchlist()).index(file)}"
+    with FileIO(file) as stored:
+        source = stored.readall()
     try:
-        with FileIO(cache) as stored:
-            code, boards = marshal.loads(stored.readall())
-    except OSError:
-        try:
-            code, boards = _compile(file, found)
-        except (SyntaxError, ValueError, RecursionError):  # If the file itself is at fault, importing it will say so.
-            return None
-        with FileIO(f"{cache}.{os.getpid()}", "w") as stored:
-            stored.write(marshal.dumps((code, boards)))
-        os.replace(f"{cache}.{os.getpid()}", cache)
+        code, boards = compile_once(file, source, f"switched {job['side']}", lambda: _compile(file, found))
+    except (SyntaxError, ValueError, RecursionError):  # If the file itself is at fault, importing it will say so.
+        return None
     emit("switched", boards=loads(boards))
-    assert isinstance(code, CodeType)
     _switched.add(code)
     return code
 
 
-def _compile(file: str, found: Watched) -> tuple[CodeType, str]:
+def _compile(file: str, found: Watched) -> Compiled:
     # Most of the Pythons that tests start find the code cached, and need none of these.
     import ast
     import warnings
@@ -106,7 +109,7 @@ def _compile(file: str, found: Watched) -> tuple[CodeType, str]:
     rewriter.mark_functions(found["functions"])
     boards = [rewriter.add(target, other_version(target["other_file"])) for target in found["statements"]]
     rewriter.rewrite(module)
-    return compile(module, file, "exec", dont_inherit=True), dumps(boards)
+    return compile(module, file, "exec", dont_inherit=True), dumps(boards).encode()
 
 
 def restart_if_script() -> None:

@@ -8,6 +8,7 @@ import time
 import pytest
 
 from . import (
+    assertions,
     case_ids,
     children,
     django_support,
@@ -32,6 +33,7 @@ _reports: list[pytest.TestReport] = []
 
 def pytest_addhooks(pluginmanager: pytest.PytestPluginManager) -> None:
     children.install()
+    assertions.install()
     pluginmanager.register(selection)
     pluginmanager.register(loops)
     pluginmanager.register(quiet)
@@ -48,7 +50,7 @@ def pytest_cmdline_main(config: pytest.Config) -> Wrapper:
     if (job["serial"] or order()) and hasattr(config.option, "numprocesses"):
         config.stash[selection.USUALLY_DISTRIBUTED] = bool(config.option.numprocesses)
         config.option.numprocesses = 0
-    if order():
+    if order() or job["brief"]:
         quiet.report_briefly(config)
     tracing.act(None)
     yield

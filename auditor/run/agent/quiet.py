@@ -25,10 +25,13 @@ def pytest_sessionstart(session: pytest.Session) -> None:
 
 
 def report_briefly(config: pytest.Config) -> None:
-    """For a trial, in which only the kind of a failure matters."""
-    config.option.tbstyle = "native"
-    config.option.showlocals = config.option.fulltrace = False
+    """For a run in which only the kind of a failure matters. Its traceback can take longer to format than the test."""
+    setattr(pytest.Item, "_repr_failure_py", _first_line)  # noqa: B010
     _drop_hook(config, "assertion", "pytest_assertrepr_compare")
+
+
+def _first_line(item: pytest.Item, excinfo: pytest.ExceptionInfo[BaseException], style: object = None) -> str:
+    return excinfo.exconly().partition("\n")[0]
 
 
 def _drop_hook(config: pytest.Config, plugin: str, hook: str) -> None:

@@ -38,21 +38,27 @@ def fork() -> int:
     return child
 
 
-def serve(pipe_name: str) -> Order | None:
-    """Returns None at once, and then returns again in each worker, with its order. It replaces any earlier server.
-
-    The server is no child of this process, whose tests may wait for all their children.
-    """
+def detach() -> bool:
+    """Returns True in a fork that is no child of this process, whose tests may wait for all their children."""
     sys.stdout.flush()
     sys.stderr.flush()
     if child := fork():
         os.waitpid(child, 0)
+        return False
+    with contextlib.suppress(OSError):
+        if not fork():
+            return True
+    os._exit(0)
+
+
+def serve(pipe_name: str) -> Order | None:
+    """Returns None at once, and then returns again in each worker, with its order. It replaces any earlier server."""
+    pipe = f"{job['folder']}/{pipe_name}"
+    claim = _claim(pipe)
+    if not detach():
+        os.close(claim)
         return None
     try:
-        pipe = f"{job['folder']}/{pipe_name}"
-        claim = _claim(pipe)
-        if fork():
-            os._exit(0)
         return _serve(os.open(pipe, os.O_RDWR), claim)
     except BaseException:
         traceback.print_exc()

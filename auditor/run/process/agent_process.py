@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from auditor.run.process.events import AgentEvent
 from auditor.run.process.launcher import Launcher, Request, name_of
@@ -25,12 +24,6 @@ class Launch(Struct, frozen=True, kw_only=True):
     @property
     def is_pytest(self) -> bool:
         return "pytest" in self.arguments[:1]
-
-    def without_explanations(self) -> "Launch":
-        """For a pytest whose failures nobody reads. Rewriting assertions is most of the work of collecting."""
-        if not self.is_pytest:
-            return self
-        return replace(self, arguments=["pytest", "--assert=plain", *self.arguments[1:]])
 
 
 class AgentProcess(SupervisedProcess):

@@ -1,11 +1,13 @@
 """Which files make up a tree to run: production code from one revision, and what props it from another."""
 
 import contextlib
+import os
 import posixpath
 import re
 import sys
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
@@ -15,7 +17,7 @@ from auditor.collect.settings import SETTINGS_FILES
 from auditor.collect.suite import Suite
 from auditor.engine.patch import Patch
 from auditor.git.failures import MissingObject
-from auditor.git.tree import Tree
+from auditor.git.tree import EXECUTABLE, SYMLINK, Tree
 from auditor.project.conventions import Role
 from auditor.project.project import Project
 from auditor.records.ledgers.heldout import Files
@@ -103,6 +105,28 @@ class OverlayBuilder:
             "test": b"\n".join(readable(project.tree, modules_of(project, "test")).values()),
             "production": b"\n".join(readable(project.tree, modules_of(project, "production")).values()),
         }
+
+
+def write_tree(folder: Path, files: Mapping[str, Files]) -> None:
+    """Write blobs as they are, with no git filters. Nothing is ever written through a link, or outside `folder`."""
+    folder.mkdir()
+    made = {""}
+    for path in sorted(files, key=lambda path: (files[path].mode(path) == SYMLINK, -path.count("/"))):
+        if not {"..", ".", "", ".git"}.isdisjoint(path.split("/")):
+            continue
+        # A partial clone lacks some blobs, and one revision's file can be the other's folder.
+        with contextlib.suppress(MissingObject, FileExistsError):
+            content, mode = files[path].read(path), files[path].mode(path)
+            if (parent := os.path.dirname(path)) not in made:
+                os.makedirs(folder / parent, exist_ok=True)
+                made.add(parent)
+            if mode == SYMLINK:
+                os.symlink(content, os.fsencode(folder / path))
+                continue
+            with open(folder / path, "xb") as file:
+                file.write(content)
+            if mode == EXECUTABLE:
+                os.chmod(folder / path, 0o755)
 
 
 def modules_of(project: Project, role: Role) -> list[str]:

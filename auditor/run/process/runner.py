@@ -6,7 +6,7 @@ import json
 import os
 import sys
 import time
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable
 from functools import cached_property
 from pathlib import Path
 
@@ -17,25 +17,18 @@ from auditor.git.tree import Tree
 from auditor.run.options import DEFAULT_TIMEOUT, MAX_DEFAULT_JOBS, RunOptions
 from auditor.run.process import watchlist
 from auditor.run.process.agent_process import AgentProcess, Launch
-from auditor.run.process.environment import clean_environment, inherited_environment, search_path_in
+from auditor.run.process.environment import search_path_in
 from auditor.run.process.events import AgentEvent, Imported, Switchboard, Switched, Unseen
-from auditor.run.process.launcher import Launcher, Request
-from auditor.run.process.overlay import OverlayBuilder, OverlayTree, Side
+from auditor.run.process.host import Host
+from auditor.run.process.launcher import Request
+from auditor.run.process.overlay import OverlayBuilder, OverlayTree, Side, write_tree
 from auditor.run.process.points import Watchlist
 from auditor.run.process.process import LateFile, SupervisedProcess
-from auditor.run.process.python import ProjectPython
-from auditor.run.process.scratch import AGENT_PACKAGE, BOOT, scratch_folder, write_tree
+from auditor.run.process.scratch import BOOT
 
 SETUP_ALLOWANCE = 10  # in time limits
 STARTUP_SECONDS = 30  # the least that collecting a file may take, however short the limit on a test
 EXIT_SECONDS = 5  # for a process whose threads keep it alive after its last test
-
-
-@contextlib.contextmanager
-def open_runner(patch: Patch, options: RunOptions, interpreter: ProjectPython) -> Iterator["Runner"]:
-    resources = contextlib.ExitStack()
-    with scratch_folder(resources.close) as folder:
-        yield Runner(patch, options, interpreter, folder, resources)
 
 
 def _count_cores() -> int:
@@ -43,22 +36,12 @@ def _count_cores() -> int:
 
 
 class Runner:
-    def __init__(
-        self,
-        patch: Patch,
-        options: RunOptions,
-        interpreter: ProjectPython,
-        folder: Path,
-        resources: contextlib.ExitStack,
-    ) -> None:
+    def __init__(self, patch: Patch, options: RunOptions, host: Host) -> None:
         self.patch = patch
         self.options = options
-        self.interpreter = interpreter
-        self._folder = folder
-        self._resources = resources  # closed before the folder is removed
-        self._agent = [interpreter.path, str(folder / BOOT / AGENT_PACKAGE)]
-        self._launcher = Launcher(self._agent, self._environment | {"PYTHONPATH": str(folder / BOOT)}, folder)
-        resources.callback(self._launcher.close)
+        self.interpreter = host.interpreter
+        self._host = host
+        self._folder = host.folder
         self.overlays = OverlayBuilder(patch)
         self.timeout = options.timeout or patch.policy.verify.timeout or DEFAULT_TIMEOUT
         self.jobs = options.jobs or patch.policy.verify.jobs or min(_count_cores(), MAX_DEFAULT_JOBS)
@@ -72,7 +55,7 @@ class Runner:
         self._trees: dict[Hashable, Path] = {}
         self._jobs = 0
         self._agents: list[AgentProcess] = []
-        self._watchlist_file = resources.enter_context(contextlib.closing(LateFile(folder / "watchlist")))
+        self._watchlist_file = host.resources.enter_context(contextlib.closing(LateFile(host.folder / "watchlist")))
 
     def tree(self, overlay: OverlayTree) -> Path:
         files = frozenset(
@@ -98,8 +81,8 @@ class Runner:
         tree, folder = self.tree(launch.overlay), self.job_folder()
         (folder / "job").write_text(json.dumps({**self._common_job(launch, tree, folder), **launch.job}))
         on_event = functools.partial(self.note, launch.overlay.side)
-        process = AgentProcess(self._launcher, self._request(launch, tree, folder), folder, on_event)
-        self._resources.callback(process.close)
+        process = AgentProcess(self._host.launcher, self._request(launch, tree, folder), folder, on_event)
+        self._host.resources.callback(process.close)
         self._agents.append(process)
         if len(self._agents) == 1:  # Python and pytest start up meanwhile.
             self._watchlist_file.write(self.watchlist.for_agent(self._folder))
@@ -117,9 +100,9 @@ class Runner:
         }
         _, roots = self._homes
         return Request(
-            command=[*self._agent, *launch.arguments],
+            command=[*self._host.agent, *launch.arguments],
             cwd=str(cwd),
-            environment=self._environment | variables,
+            environment=self._host.environment | variables,
             module_folders=[*search_path, *(str(tree / root) for root in roots)] if launch.is_pytest else None,
         )
 
@@ -143,7 +126,7 @@ class Runner:
 
     def finish(self) -> None:
         """Let the sessions that stayed to serve trials run their own clean-up."""
-        self._launcher.confirm_alive()
+        self._host.launcher.confirm_alive()
         paused = [process for process in self._agents if process.is_paused]
         for process in paused:
             process.release()
@@ -183,23 +166,11 @@ class Runner:
     def _homes(self) -> tuple[dict[str, list[str]], list[str]]:
         return watchlist.module_homes(self.patch)
 
-    @cached_property
-    def _environment(self) -> dict[str, str]:
-        keep = self.patch.policy.replay.keep_env
-        start = clean_environment(self._folder / "home", keep) if self.options.clean else inherited_environment()
-        return start | {
-            "PATH": os.pathsep.join([os.path.dirname(self.interpreter.path), start.get("PATH", os.defpath)]),
-            "PYTHONHASHSEED": "0",
-            "PYTHONDONTWRITEBYTECODE": "",  # Each trial that imports the project afresh would compile it again.
-            "TMPDIR": str(self._folder / "tmp"),
-            "GIT_CEILING_DIRECTORIES": str(self._folder),
-        }
-
     def _set_up(self, tree: Path, command: str) -> None:
-        environment = self._environment | {"PWD": str(tree)}
+        environment = self._host.environment | {"PWD": str(tree)}
         request = Request(command=["/bin/sh", "-c", command], cwd=str(tree), environment=environment)
-        process = SupervisedProcess(self._launcher, request, self.job_folder())
-        self._resources.callback(process.stop)
+        process = SupervisedProcess(self._host.launcher, request, self.job_folder())
+        self._host.resources.callback(process.stop)
         limit = self.timeout * SETUP_ALLOWANCE
         in_time = process.has_ended(limit)
         if status := process.stop():

@@ -8,15 +8,12 @@ import signal
 import stat
 import tempfile
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from types import FrameType
 
 from auditor.errors import AuditError
-from auditor.git.failures import MissingObject
-from auditor.git.tree import EXECUTABLE, SYMLINK
-from auditor.records.ledgers.heldout import Files
 
 AGENT = Path(__file__).parent.with_name("agent")
 AGENT_PACKAGE = "_auditor_agent"
@@ -59,7 +56,7 @@ def _on_signals(handler: Callable[[int, FrameType | None], object] | signal.Hand
 def _furnish(folder: Path) -> None:
     shutil.copytree(AGENT, folder / BOOT / AGENT_PACKAGE)
     shutil.copy(AGENT / "sitecustomize.py", folder / BOOT)
-    for name in ("home", "tmp"):
+    for name in ("home", "tmp", "code"):
         (folder / name).mkdir()
     (folder / "lock").touch()
     # pytest climbs until it finds settings, and would then load the conftests up there too.
@@ -79,25 +76,3 @@ def _remove(folder: Path) -> None:
                     with contextlib.suppress(OSError):
                         path.chmod(stat.S_IRWXU)
         shutil.rmtree(folder, ignore_errors=True)
-
-
-def write_tree(folder: Path, files: Mapping[str, Files]) -> None:
-    """Write blobs as they are, with no git filters. Nothing is ever written through a link, or outside `folder`."""
-    folder.mkdir()
-    made = {""}
-    for path in sorted(files, key=lambda path: (files[path].mode(path) == SYMLINK, -path.count("/"))):
-        if not {"..", ".", "", ".git"}.isdisjoint(path.split("/")):
-            continue
-        # A partial clone lacks some blobs, and one revision's file can be the other's folder.
-        with contextlib.suppress(MissingObject, FileExistsError):
-            content, mode = files[path].read(path), files[path].mode(path)
-            if (parent := os.path.dirname(path)) not in made:
-                os.makedirs(folder / parent, exist_ok=True)
-                made.add(parent)
-            if mode == SYMLINK:
-                os.symlink(content, os.fsencode(folder / path))
-                continue
-            with open(folder / path, "xb") as file:
-                file.write(content)
-            if mode == EXECUTABLE:
-                os.chmod(folder / path, 0o755)

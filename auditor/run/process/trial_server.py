@@ -52,7 +52,7 @@ class TrialServer:
         if self._on_base is None:
             return None
         launch = replace(self._launch, overlay=self._on_base, job={**self._launch.job, "files": sorted(files)})
-        server = TrialServer(self._runner, launch.without_explanations(), self._plan, None)
+        server = TrialServer(self._runner, launch, self._plan, None)
         server.places = self.places
         return server
 

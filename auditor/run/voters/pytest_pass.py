@@ -18,7 +18,7 @@ from auditor.run.process.runner import Runner
 from auditor.run.process.trial_server import TrialServer
 from auditor.run.voters.django_project import django_project
 from auditor.run.voters.outcomes import PassedCase, PassOutcomes
-from auditor.run.voters.pytest_session import PytestSession
+from auditor.run.voters.pytest_session import OnNews, PytestSession
 from auditor.run.voters.shares import shares_of
 
 MAX_RESTARTS = 10
@@ -45,14 +45,16 @@ class PytestPass:
         switches: bool = True,
         explains: bool = True,
         on_base: OverlayTree | None = None,
+        on_news: OnNews = lambda outcomes: None,
     ) -> None:
         """`files` spares it collecting the others. Each sub-project, and each other test command, gets a pytest.
 
         With `whole`, `files` only chooses among the sub-projects. Without `serial` the project's xdist options hold.
         Without `switches` the changed files are compiled as they are, and so nothing is measured.
+        Without `explains` a failure has only its cause.
         Given `on_base`, the same tests over the base's code, it stays after its run to serve trials.
         """
-        self._runner, self._on_base = runner, on_base
+        self._runner, self._on_base, self._on_news = runner, on_base, on_news
         docstrings = _docstrings(overlay)
         self._launches = [
             Launch(
@@ -61,46 +63,38 @@ class PytestPass:
                 arguments=["pytest", "--color=no", *share.arguments, *runner.options.pytest_args],
                 job={
                     "files": share.files,
+                    "rewrite_ahead": share.modules if runner.jobs > 1 and not serial else [],
                     "other_roots": share.other_roots,
                     "max_cases": share.max_cases,
                     "django": django_project(overlay.tests, share.root),
                     "docstrings": docstrings,
                     "hidden_variables": runner.hidden_variables,
                     "serial": serial,
+                    "brief": not explains,
                     "switches": switches,
                     "serves": on_base is not None and runner.options.measures,
                 },
             )
             for share in shares_of(overlay, files, runner.options.pytest_args, whole)
         ]
-        if not explains:
-            self._launches = [launch.without_explanations() for launch in self._launches]
         self._outcomes = PassOutcomes()
         self._waiting = deque(map(self._start, self._launches[:MAX_WAITING]))
 
     def _start(self, launch: Launch) -> PytestSession:
-        return PytestSession(self._runner, launch, self._outcomes)
+        return PytestSession(self._runner, launch, self._outcomes, self._on_news)
 
     def begin(self, plan: Plan) -> None:
         """Let the tests start, for a caller with other work to do before it calls `run`."""
         for session in list(self._waiting)[:1]:
             session.begin(plan)
 
-    def run(
-        self,
-        plan: Plan,
-        title: str,
-        on_skip: Callable[[], object] = lambda: None,
-        gives_up_at: Callable[[str], bool] = lambda case: False,
-    ) -> PassOutcomes:
-        """`on_skip` hears when a test is skipped or xfails. `gives_up_at` is asked about each that runs out of time."""
+    def run(self, plan: Plan, title: str, gives_up_at: Callable[[str], bool] = lambda case: False) -> PassOutcomes:
+        """`gives_up_at` is asked about each that runs out of time."""
         outcomes = self._outcomes
         with stage(title) as advance:
 
             def on_progress() -> None:
                 advance(len(outcomes.cases), len(outcomes.selected))
-                if outcomes.has_skips:
-                    on_skip()
 
             def ends_early(session: PytestSession) -> bool:
                 session.begin(replace(plan, leave_out=[*plan.leave_out, *outcomes.cases]))

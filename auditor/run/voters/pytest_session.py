@@ -13,10 +13,12 @@ from auditor.run.process.runner import EXIT_SECONDS, STARTUP_SECONDS, Runner
 from auditor.run.process.trial_server import TrialServer
 from auditor.run.voters.outcomes import PassOutcomes, worst
 
+OnNews = Callable[[PassOutcomes], None]  # It hears of a pass under way, whichever pass is being waited for.
+
 
 class PytestSession:
-    def __init__(self, runner: Runner, launch: Launch, outcomes: PassOutcomes) -> None:
-        self._runner, self._root, self._outcomes = runner, launch.root, outcomes
+    def __init__(self, runner: Runner, launch: Launch, outcomes: PassOutcomes, on_news: OnNews) -> None:
+        self._runner, self._root, self._outcomes, self._on_news = runner, launch.root, outcomes, on_news
         self._tree = runner.tree(launch.overlay)
         self.process = runner.start(launch)
         self._running: dict[str, float] = {}  # each case, with when its time began to count
@@ -56,6 +58,7 @@ class PytestSession:
         elif time.monotonic() - min(self._running.values(), default=self._heard) > self._seconds_allowed():
             self._is_overdue = not self._is_done
             self.process.stop()
+        self._on_news(self._outcomes)
 
     def hand_over(self, server: TrialServer) -> None:
         if self.process.is_paused and self._serving:

@@ -16,28 +16,44 @@ from auditor.run.voters.stand_ins import heads_text, under_old_ids
 _ON_BASE = "Trying on the base what did not pass"
 
 
+class Standby:
+    """Most suites skip something, which has to be tried on the base. A pass for that collects in the meantime."""
+
+    def __init__(self, runner: Runner, on_base: OverlayTree, files: Collection[str] | None) -> None:
+        self._runner, self._on_base, self._among = runner, on_base, files
+        self._started: PytestPass | None = None
+
+    def start(self) -> None:
+        if self._started is None and self._files:
+            self._started = PytestPass(self._runner, self._on_base, self._files, switches=False, explains=False)
+
+    def take(self) -> tuple[PytestPass | None, set[str]]:
+        """The pass, if it was started, and the files that it has collected."""
+        started, self._started = self._started, None
+        return started, self._files if started else set()
+
+    @cached_property
+    def _files(self) -> set[str]:
+        suite = self._on_base.tests
+        paths = suite.tree.files.keys() & (suite.test_files if self._among is None else self._among)
+        return {path for path, source in readable(suite.tree, paths).items() if b"skip" in source or b"xfail" in source}
+
+
 class Reruns:
     def __init__(
-        self, runner: Runner, on_patch: OverlayTree, on_base: OverlayTree, files: Collection[str] | None, plan: Plan
+        self,
+        runner: Runner,
+        on_patch: OverlayTree,
+        on_base: OverlayTree,
+        files: Collection[str] | None,
+        plan: Plan,
+        standby: Standby,
     ) -> None:
         """`files` and `plan` are those of the first pass."""
         self._runner, self._on_patch, self._on_base = runner, on_patch, on_base
-        self._files, self._plan = files, plan
-        self._standby: PytestPass | None = None
+        self._files, self._plan, self._standby = files, plan, standby
         self.stand_ins: Mapping[str, frozenset[str]] = {}
         self.expected_failures: set[str] = set()  # the cases that "passed" on the base by failing
-
-    def warm_up(self) -> None:
-        """Most suites skip something, which has to be tried on the base. Let it collect in the meantime."""
-        if self._standby is None and self._files_with_skips:
-            files = self._files_with_skips
-            self._standby = PytestPass(self._runner, self._on_base, files, switches=False, explains=False)
-
-    @cached_property
-    def _files_with_skips(self) -> set[str]:
-        suite = self._on_base.tests
-        paths = suite.tree.files.keys() & (suite.test_files if self._files is None else self._files)
-        return {path for path, source in readable(suite.tree, paths).items() if b"skip" in source or b"xfail" in source}
 
     def passes_on_base(self, on_patch: Finished, on_base: Finished) -> bool:
         # A strict mark that the patch left in place turns its own CI red.
@@ -50,12 +66,11 @@ class Reruns:
 
     def first_on_base(self, suspects: Mapping[str, Finished]) -> PassOutcomes:
         """Failures are compared by their messages, so the pass that stood by for skips won't do for them."""
-        ready = self._files_with_skips if self._standby else set()
+        standby, ready = self._standby.take()
         skipped = {case for case, result in suspects.items() if result.outcome not in BROKEN and file_of(case) in ready}
         others = suspects.keys() - skipped
         for_others = self._start(self._on_base, others)
-        outcomes = self._run(self._standby, skipped, _ON_BASE)
-        self._standby = None
+        outcomes = self._run(standby, skipped, _ON_BASE)
         outcomes.add(self._run(for_others, others, _ON_BASE))
         return outcomes
 

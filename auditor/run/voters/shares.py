@@ -17,6 +17,7 @@ MAX_CASES_ASIDE = 500
 class Share(Struct, frozen=True):
     root: str  # the folder that pytest starts in
     files: list[str] | None  # None for all that it finds
+    modules: list[str] = []  # the test modules that it is expected to find, in a plain run
     arguments: list[str] = []
     other_roots: list[str] = []  # sub-projects to keep out of
     max_cases: int | None = None  # a test with more is left out
@@ -43,7 +44,9 @@ def shares_of(
     shares = []
     for root in sorted(by_root, key=lambda root: -len(by_root[root])):
         other_roots = [other for other in layout.searches if len(other) > len(root)]
-        shares.append(Share(root, None if whole or files is None else by_root[root], other_roots=other_roots))
+        paths = by_root[root]
+        modules = sorted(path for path in paths if path.endswith(".py"))
+        shares.append(Share(root, None if whole or files is None else paths, modules, other_roots=other_roots))
     if not _names_paths(overlay, user_arguments):
         shares += [_share_of(search, paths) for search, paths in by_search.items()]
     return shares or [Share("", None if files is None else [])]
@@ -68,4 +71,4 @@ def _share_of(search: Search, paths: list[str]) -> Share:
     arguments += [f"--doctest-glob={posixpath.basename(path)}" for path in doctests if not path.endswith(".py")]
     # pytest collects a file that it is given, whatever its name or folder.
     arguments += [posixpath.relpath("/" + path, "/" + settings.root) for path in paths]
-    return Share(settings.root, paths, arguments, max_cases=MAX_CASES_ASIDE)
+    return Share(settings.root, paths, arguments=arguments, max_cases=MAX_CASES_ASIDE)

@@ -17,7 +17,7 @@ from auditor.run.process.runner import Runner
 from auditor.run.voters.blame import ACCUSING, Blame, assign_blame
 from auditor.run.voters.outcomes import PassedCase, PassOutcomes, holders, overall, worst
 from auditor.run.voters.pytest_pass import Plan, PytestPass
-from auditor.run.voters.reruns import Reruns
+from auditor.run.voters.reruns import Reruns, Standby
 from auditor.run.voters.stand_ins import find_stand_ins
 
 
@@ -67,10 +67,22 @@ class VoterRun:
         self._runner, self._files = runner, files
         self._on_patch = runner.overlays.on_patch(suite).overlaid(overlay or {})
         self._on_base = runner.overlays.on_base(suite).overlaid(overlay or {})
+        self._standby = Standby(runner, self._on_base, files)
+        self._looked_up: set[str] = set()  # points
         self._first = self._start()
 
     def _start(self) -> PytestPass:
-        return PytestPass(self._runner, self._on_patch, self._files, serial=False, on_base=self._on_base)
+        return PytestPass(
+            self._runner, self._on_patch, self._files, serial=False, on_base=self._on_base, on_news=self._look_ahead
+        )
+
+    def _look_ahead(self, outcomes: PassOutcomes) -> None:
+        """Use the wait for work that would otherwise follow it."""
+        if outcomes.has_skips:
+            self._standby.start()
+        if on_import := outcomes.trace.on_import - self._looked_up:
+            self._looked_up |= on_import
+            _find_dependents(self._runner, on_import)
 
     def begin(self, plan: Plan) -> None:
         self._first.begin(plan)
@@ -85,7 +97,9 @@ class VoterRun:
         return tally
 
     def _count(self, first: PytestPass, plan: Plan, expected: Set[str], title: str) -> Tally:
-        reruns = Reruns(self._runner, self._on_patch, self._on_base, self._files, replace(plan, has_company=False))
+        reruns = Reruns(
+            self._runner, self._on_patch, self._on_base, self._files, replace(plan, has_company=False), self._standby
+        )
         frozen = _frozen_tests(self._runner.patch)
 
         def only_hangs_on_patch(case: str) -> bool:
@@ -94,7 +108,7 @@ class VoterRun:
                 return False
             return reruns.passes_on_base(Finished(case, "timed out"), reruns.on_base([case], 1)[0].of_case(case))
 
-        outcomes = first.run(plan, title, on_skip=reruns.warm_up, gives_up_at=only_hangs_on_patch)
+        outcomes = first.run(plan, title, gives_up_at=only_hangs_on_patch)
         tests = _roll(outcomes, plan, expected)
         reruns.stand_ins = find_stand_ins(self._runner.patch, tests, outcomes)
         outcomes = reruns.with_stand_ins(outcomes, reruns.stand_ins)
@@ -104,6 +118,13 @@ class VoterRun:
             blames[plain_test_id(case)][suspects[case]] = blame
         votes = {test: _vote(test, outcomes, blames[test], reruns, test in frozen) for test in tests}
         return Tally(votes, outcomes.cut_short)
+
+
+def _find_dependents(runner: Runner, on_import: Set[str]) -> None:
+    """A break of what ran on import is put to the tests that reach it. The call graph remembers its answers."""
+    for statement, point in runner.watchlist.statements.items():
+        if point in on_import and statement.kind != "default":
+            _ = runner.patch.statically_reaching(statement.symbol) & runner.patch.head.tests.keys()
 
 
 def _may_be_due_to_company(vote: Vote) -> bool:
