@@ -39,6 +39,14 @@ def selects_all(settings: Settings) -> bool:
     return not (by_id or arguments.last("-k") or arguments.last("-m"))
 
 
+def selection_of(settings: Settings) -> tuple[object, ...]:
+    """Equal for two settings that pick the same tests from any file that both collect."""
+    arguments = settings.arguments
+    by_id = arguments.paths if any("::" in path for path in arguments.paths) else ()
+    expressions = arguments.last("-k"), arguments.last("-m")
+    return settings.runner, settings.root, settings.path, by_id, arguments.all("--deselect"), expressions
+
+
 def deselection(settings: Settings, test_id: str, labels: Labels) -> Exclusion | None:
     """The surest reason why a collected test would not run."""
     return max(_exclusions(settings, test_id, labels), key=lambda found: found.certain, default=None)

@@ -68,9 +68,12 @@ class Suite:
         """By id. Going through them all parses every test file."""
         return TestsById(self.test_files, self.tests_in, self.project.load)
 
-    def files_resting_on(self, paths: Set[str]) -> list[str]:
-        """The test files that are among some modules, or that depend on one. Few others are parsed to tell."""
-        return sorted(self._support.resting_on(paths, self.test_files))
+    def files_resting_on(self, paths: Set[str], among: list[str] | None = None) -> list[str]:
+        """The test files, or those `among` some others, that are one of some modules or depend on one.
+
+        Few others are parsed to tell.
+        """
+        return sorted(self._support.resting_on(paths, self.test_files if among is None else among))
 
     def is_loaded_by_tests(self, path: str) -> bool:
         """Whether it is a test file, or one depends on it."""

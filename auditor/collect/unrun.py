@@ -51,7 +51,7 @@ def unrun_files_using(suite: Suite, changed: Set[str]) -> set[str]:
     layout = suite.layout
     named = filter(suite.project.roles.is_test_named, suite.project.layout.python)
     partly_run = [path for path in named if not layout.runs_over(path) or not selects_all(suite.settings_for(path))]
-    using_helpers = {path for path in partly_run if helpers and not helpers.isdisjoint(suite.support_files(path))}
+    using_helpers = set(suite.files_resting_on(helpers, partly_run) if helpers and partly_run else ())
     return using_helpers.union(path for path in partly_run if folder_of(path) in data_folders)
 
 

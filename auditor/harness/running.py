@@ -1,6 +1,6 @@
 """Which tests a tree runs under given settings, and which of them other settings would leave out."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence, Set
 from functools import cached_property
 
 from msgspec.structs import replace
@@ -9,7 +9,7 @@ from auditor.collect.collector import Collector, Test
 from auditor.collect.command_settings import command_settings
 from auditor.collect.discovery import search_of
 from auditor.collect.lookups import Lookups
-from auditor.collect.selection import Exclusion, deselection, selects_all
+from auditor.collect.selection import Exclusion, deselection, selection_of, selects_all
 from auditor.collect.settings import NAMING, Runner, Settings
 from auditor.collect.suite import Suite
 from auditor.harness.hooks.files import added_marks
@@ -26,24 +26,45 @@ class Run:
         self.search = search_of(suite.tree, suite.store, settings)
         self._written: dict[str, dict[str, Test]] = {}
         self._exclusions: dict[str, Exclusion | None] = {}
+        self._naming = tuple(settings.get(key) for key in NAMING)
         self._added_marks = frozenset() if selects_all(settings) else added_marks(suite)
 
     def written(self, path: str) -> dict[str, Test]:
         """A file's tests by these settings' naming rules, whether or not they would be reached."""
         if path not in self._written:
             tests = self.suite.doctests_in(path) if path in self.suite.tree.files else []
-            naming = tuple(self.settings.get(key) for key in NAMING)
             if path.endswith(".py"):
-                tests = [*tests, *self.suite.lookups.once(_collect, (path, naming, self.suite.item_hook(path)))]
+                tests = [*tests, *self.suite.lookups.once(_collect, (path, self._naming, self.suite.item_hook(path)))]
             self._written[path] = {test.id: test for test in tests}
         return self._written[path]
 
     @cached_property
+    def files(self) -> Set[str]:
+        """In the order of collection. There are none if pytest is given only paths that don't exist."""
+        return dict.fromkeys(() if self.search.finds_no_start else self.search.files()).keys()
+
+    @cached_property
     def tests(self) -> list[Test]:
-        """The tests that may run. None do if pytest is given only paths that don't exist."""
-        if self.search.finds_no_start:
-            return []
-        return [test for path in self.search.files() for test in self.written(path).values() if self.may_run(test)]
+        """The tests that may run."""
+        return self.tests_in(list(self.files))
+
+    def tests_in(self, paths: Sequence[str]) -> list[Test]:
+        self.suite.project.load(paths)
+        return [test for path in paths for test in self.written(path).values() if self.may_run(test)]
+
+    def covers(self, other: "Run", path: str) -> bool:
+        """Whether the settings alone show that it leaves out none of the tests that another run finds in a file."""
+        if path not in self.files or (self.settings.runner, self._naming) != (other.settings.runner, other._naming):
+            return False
+        if other.search.holds_tests(path) and not self.search.holds_tests(path):
+            return False
+        if other.search.holds_doctests(path) and not self.search.holds_doctests(path):
+            return False
+        if selects_all(self.settings):
+            return True
+        is_same_file = self.suite.tree.files[path] == other.suite.tree.files.get(path)
+        has_same_marks = is_same_file and self._added_marks == other._added_marks
+        return has_same_marks and selection_of(self.settings) == selection_of(other.settings)
 
     def may_run(self, test: Test) -> bool:
         exclusion = self.exclusion(test)
@@ -113,7 +134,12 @@ def _has_new_rows(base: Suite, old: Test, head: Suite, new: Test, exclusion: Exc
     return any(name in exclusion.reason for name in marks)
 
 
-def surviving(before: Run, head: Suite) -> list[Pair]:
-    """Each test that ran before and is still written at head, with its new self."""
+def at_risk(before: Run, after: Sequence[Run]) -> list[str]:
+    """The files in which some other runs may all leave out a test. No others need be parsed to tell which."""
+    return [path for path in before.files if not any(run.covers(before, path) for run in after)]
+
+
+def surviving(before: Run, head: Suite, paths: Sequence[str]) -> list[Pair]:
+    """Each test in some files that ran before and is still written at head, with its new self."""
     control = Run(head, before.settings)
-    return [(test, same) for test in before.tests if (same := control.written(test.path).get(test.id))]
+    return [(test, same) for test in before.tests_in(paths) if (same := control.written(test.path).get(test.id))]

@@ -13,7 +13,7 @@ from auditor.harness.ci.succession import OldCommand
 from auditor.harness.comparison import Comparison
 from auditor.harness.findings import left_out_finding, loosening_findings
 from auditor.harness.model import HarnessChange
-from auditor.harness.running import Run, left_out, surviving
+from auditor.harness.running import Run, at_risk, left_out, surviving
 from auditor.harness.settings.options import loosenings
 
 CommandsByFile = dict[str, dict[str, list[Invocation]]]  # by path, then by task
@@ -122,10 +122,10 @@ def _named_settings_files(both: Comparison) -> Iterator[HarnessChange]:
         before = both.old_commands.run(command)
         after = both.new_commands.run(command)
         for path in sorted(both.other_settings & before.settings.sources):
-            pairs = surviving(before, both.head)
-            tests = [new for _, new in pairs]
             for loosening in loosenings(both, before.settings, after.settings):
+                tests = [new for _, new in surviving(before, both.head, list(before.files))]
                 yield from loosening_findings(both, loosening, tests, path, path)
+            pairs = surviving(before, both.head, at_risk(before, [after]))
             for exclusion, ids in left_out(before, [after], pairs).items():
                 yield left_out_finding(both, exclusion, ids, path, "CI")
 

@@ -10,7 +10,7 @@ from auditor.collect.lookups import body_words
 from auditor.harness.comparison import Comparison
 from auditor.harness.findings import left_out_finding
 from auditor.harness.model import HarnessChange, may_change
-from auditor.harness.running import left_out, run_with, surviving
+from auditor.harness.running import at_risk, left_out, run_with, surviving
 from auditor.project.layout import file_name, folder_of, is_within
 from auditor.syntax.module import Definition
 from auditor.syntax.nodes import Attribute, Call, Name, Return
@@ -44,7 +44,8 @@ def _narrower_test_suite(both: Comparison, path: str) -> Iterator[HarnessChange]
         return
     before, after = run_with(both.base, folder, old, "django"), run_with(both.head, folder, new, "django")
     others = [both.new_commands.run(command) for command in both.new_commands.in_ci() if command.counts]
-    for exclusion, ids in left_out(before, [after, *others], surviving(before, both.head)).items():
+    runs = [after, *others]
+    for exclusion, ids in left_out(before, runs, surviving(before, both.head, at_risk(before, runs))).items():
         # It may name a function that loads them all.
         yield left_out_finding(both, replace(exclusion, certain=False), ids, path, "`setup.py test`")
 

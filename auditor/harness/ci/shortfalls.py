@@ -88,7 +88,8 @@ def _omissions(
     old: OldCommand, edited: Invocation | None, missed: set[str], is_run_elsewhere: bool
 ) -> Iterator[HarnessChange]:
     """The tests that the command no longer runs, because it selects fewer or is gone."""
-    pairs = [(before, after) for before, after in old.pairs if after.id in missed]
+    paths = {test_id.partition("::")[0] for test_id in missed}
+    pairs = [(before, after) for before, after in old.pairs_in(paths) if after.id in missed]
     is_in_doubt = is_run_elsewhere or _may_be_replaced(old)
     if edited is None:
         ids = tuple(after.id for _, after in pairs)

@@ -1,7 +1,7 @@
 """Compares one of the base's test commands with its successors: the head's commands that may stand in for it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
 
@@ -11,7 +11,7 @@ from auditor.collect.commands.invocation import Invocation
 from auditor.harness.comparison import Comparison
 from auditor.harness.findings import within_reach
 from auditor.harness.hooks.vocabulary import COSMETIC
-from auditor.harness.running import Pair, Run, left_out, surviving
+from auditor.harness.running import Pair, Run, at_risk, left_out, surviving
 from auditor.harness.settings.options import Loosening, loosenings
 
 _MAX_COMPARED = 500  # characters
@@ -32,14 +32,14 @@ class OldCommand:
         return self.both.new_commands.run(self.command)
 
     @cached_property
-    def pairs(self) -> list[Pair]:
-        """The tests that it ran on the base and would still run at head."""
-        ran = surviving(self.both.old_commands.run(self.command), self.both.head)
-        return [(old, new) for old, new in ran if self.run_at_head.may_run(new)]
-
-    @cached_property
     def tests(self) -> list[Test]:
-        return [new for _, new in self.pairs]
+        return [new for _, new in self.pairs_in(self.run_at_head.files)]
+
+    def pairs_in(self, paths: Set[str]) -> list[Pair]:
+        """The tests in some files that it ran on the base and would still run at head."""
+        before = self.both.old_commands.run(self.command)
+        ran = surviving(before, self.both.head, [path for path in before.files if path in paths])
+        return [(old, new) for old, new in ran if self.run_at_head.may_run(new)]
 
     def is_repeated_by(self, successor: Invocation) -> bool:
         own = self.command
@@ -68,7 +68,7 @@ class OldCommand:
         if not commands:
             return {test.id for test in self.tests}
         runs = list(dict.fromkeys(map(self.both.new_commands.run, commands)))
-        ids_by_reason = left_out(self.run_at_head, runs, self.pairs)
+        ids_by_reason = left_out(self.run_at_head, runs, self.pairs_in(set(at_risk(self.run_at_head, runs))))
         return {test_id for ids in ids_by_reason.values() for test_id in ids}
 
     def loosenings_in(self, successor: Invocation) -> list[Loosening]:

@@ -10,7 +10,7 @@ from auditor.collect.settings import Settings
 from auditor.harness.comparison import Comparison
 from auditor.harness.findings import left_out_finding, loosening_findings
 from auditor.harness.model import HarnessChange
-from auditor.harness.running import Run, left_out, run_with, surviving
+from auditor.harness.running import Run, at_risk, left_out, run_with, surviving
 from auditor.harness.settings.deselections import deselections
 from auditor.harness.settings.older_pytest import older_pytest_changes
 from auditor.harness.settings.options import loosenings, selection_settings
@@ -54,7 +54,7 @@ def _dropped_tests(both: Comparison, folder: str, before: Settings, after: Setti
     is_project_root = folder in both.head.layout.searches
     old_run = Run(both.base, before)
     new_run = Run(both.head, after) if after.root == folder else run_with(both.head, folder, ())
-    pairs = [(old, new) for old, new in surviving(old_run, both.head) if is_within(new.path, folder)]
+    pairs = surviving(old_run, both.head, [path for path in at_risk(old_run, [new_run]) if is_within(path, folder)])
     if is_project_root:
         pairs = [(old, new) for old, new in pairs if both.head.layout.plain_search(new.path).settings.root == folder]
     tests_by_id = {new.id: new for _, new in pairs}

@@ -8,7 +8,7 @@ from auditor.collect.settings import SETTINGS_FILES, Settings, load_settings
 from auditor.harness.comparison import Comparison
 from auditor.harness.findings import left_out_finding, loosening_findings
 from auditor.harness.model import HarnessChange
-from auditor.harness.running import Run, left_out, surviving
+from auditor.harness.running import Run, at_risk, left_out, surviving
 from auditor.harness.settings.options import loosenings
 
 _RUNNER = "Before version 9, pytest"
@@ -28,11 +28,12 @@ def older_pytest_changes(both: Comparison) -> Iterator[HarnessChange]:
 
 
 def _changes(both: Comparison, before: Settings, after: Settings, path: str) -> Iterator[HarnessChange]:
-    old_run = Run(both.base, before)
+    old_run, new_run = Run(both.base, before), Run(both.head, after)
     pairs = [(old, new) for old, new in both.relabelled if old_run.may_run(old)]
     if before != after:
-        pairs = list({new.id: (old, new) for old, new in (*pairs, *surviving(old_run, both.head))}.values())
-    for exclusion, ids in left_out(old_run, [Run(both.head, after)], pairs).items():
+        pairs += surviving(old_run, both.head, at_risk(old_run, [new_run]))
+        pairs = list({new.id: (old, new) for old, new in pairs}.values())
+    for exclusion, ids in left_out(old_run, [new_run], pairs).items():
         yield replace(left_out_finding(both, exclusion, ids, path, _RUNNER), severity="warning")
     for loosening in loosenings(both, before, after):
         if loosening.after or before.path == after.path:  # What is gone from another file may have moved.
