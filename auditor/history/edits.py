@@ -52,7 +52,7 @@ def _edit(diff: Diff, test: Test, ancestors: tuple[str, ...], losses: Sequence[L
         is_tidied = _means_the_same(diff, olds, test, fate)
         return TestEdit(test.id, "tidied" if is_tidied else "changed", ancestors, code=code)
     if fate.gained_checks or any(loss.kind != "removed" for loss in losses):
-        return TestEdit(test.id, "support", ancestors, through=_changed_support(diff, test, losses))
+        return TestEdit(test.id, "support", ancestors, through=_changed_support(diff, test, fate, losses))
     return TestEdit(test.id, "moved", ancestors)
 
 
@@ -63,9 +63,9 @@ def _means_the_same(diff: Diff, olds: Sequence[Test], test: Test, fate: TestChan
     return fate.follows_rename or all(diff.base.forms.meaning(old) == diff.head.forms.meaning(test) for old in olds)
 
 
-def _changed_support(diff: Diff, test: Test, losses: Sequence[Loss]) -> tuple[str, ...]:
+def _changed_support(diff: Diff, test: Test, fate: TestChange, losses: Sequence[Loss]) -> tuple[str, ...]:
     """The edited fixtures, helpers, constants and files that it uses. Failing those, the edit is around the test."""
-    edited = {symbol for symbol in diff.head.forms.form(test).symbols if _is_edited(diff, symbol)}
+    edited = {symbol for symbol in fate.symbols if _is_edited(diff, symbol)}
     blamed = {Symbol(loss.path, loss.qualname) for loss in losses if loss.path in diff.changed}
     found = (edited | blamed) - {test.function, Symbol(test.path, test.qualname)}
     innermost = found - {symbol.parent for symbol in found if symbol.qualname}

@@ -29,6 +29,7 @@ class TestChange(Struct, frozen=True):
     follows_change: bool = False  # it lost its vote only by following the production change
     gained_checks: bool = False
     sources: tuple[str, ...] = ()  # the origins that gave it most of its assertions, or most of theirs
+    symbols: frozenset[Symbol] = frozenset()  # the helpers, fixtures and constants that it uses, if it was compared
 
 
 class Rewrite(NamedTuple):

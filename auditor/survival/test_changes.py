@@ -35,7 +35,7 @@ def changes_by_test(
     for test_id in new.keys() & origins.keys():
         change = _change(new[test_id], origins[test_id], index, first_loss, naming)
         sources = (each.test.id for each in origins[test_id] if _is_source(each, new[test_id], index))
-        changes[test_id] = replace(change, sources=tuple(sources))
+        changes[test_id] = replace(change, sources=tuple(sources), symbols=frozenset(index.forms[test_id].symbols))
     compared = {outcome.test.id for outcome in outcomes}
     for test_id, loss in first_loss.items():
         if test_id not in compared:

@@ -50,7 +50,7 @@ Conditions = tuple[Expr | Within, ...]  # outermost first
 class Definition:
     """One binding of a name at module or class level."""
 
-    __slots__ = ("conditions", "kind", "members", "name", "node", "qualname")
+    __slots__ = ("_digest", "conditions", "kind", "members", "name", "node", "qualname")
 
     def __init__(self, prefix: str, name: str, kind: Kind, node: Statement, conditions: Conditions) -> None:
         self.name = name
@@ -59,6 +59,7 @@ class Definition:
         self.node = node  # the whole statement
         self.conditions = conditions
         self.members = Scope(node.body, self.qualname + ".") if type(node) is ClassDef else None
+        self._digest = ""
 
     @property
     def heading(self) -> Statement:
@@ -110,6 +111,10 @@ class Definition:
     @property
     def digest(self) -> str:
         """Stands for `meaning` in a fingerprint. It is slow, so compare meanings where that will do."""
+        self._digest = self._digest or self._find_digest()
+        return self._digest
+
+    def _find_digest(self) -> str:
         node = self.heading
         if type(node) is FunctionDef:
             return digest((node.parameters, node.decorators, canonical_bytes(self.body), node.is_async))

@@ -36,6 +36,7 @@ class _Deferred(Definition):
         self.name = naming["name"]
         self.qualname = prefix + self.name
         self.kind = "class" if naming["keyword"] == "class" else "function"
+        self._digest = ""
         self.conditions = ()
         self.text = text
         self._naming = naming
