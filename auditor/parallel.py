@@ -4,11 +4,12 @@ import contextlib
 import gc
 import multiprocessing
 import os
+import pickle
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from multiprocessing.connection import Connection, wait
-from typing import TypeVar
+from typing import Any, BinaryIO, TypeVar
 
 if sys.platform == "linux":  # Nowhere else is a process forked.
     import fcntl
@@ -25,21 +26,41 @@ def count_cores() -> int:
 
 
 @contextlib.contextmanager
-def alongside(work: Callable[[], None]) -> Iterator[None]:
-    """Do some work on a spare core, if there is one, and wait for it after the block. Nothing may rest on it."""
+def alongside(*jobs: Callable[[], Result]) -> Iterator[Iterator[Result]]:
+    """Do some jobs in turn on a spare core, and wait for them after the block, which is given their results.
+
+    The results end early if there is no spare core, or at a job that fails. So nothing may rest on them.
+    """
+    receiver, sender = os.pipe()
     child = None
     with contextlib.suppress(OSError):
         child = os.fork() if count_cores() > 1 else None
     if child == 0:
         try:
-            work()
+            os.close(receiver)  # so that the pipe breaks once the block is over
+            _do_in_turn(jobs, sender)
         finally:
             os._exit(0)
+    os.close(sender)
     try:
-        yield
+        with open(receiver, "rb") as pipe:
+            yield _unpickled(pipe)
     finally:
         if child:
             os.waitpid(child, 0)
+
+
+def _do_in_turn(jobs: Sequence[Callable[[], object]], sender: int) -> None:
+    with open(sender, "wb") as pipe:
+        for job in jobs:
+            pickle.dump(job(), pipe)
+            pipe.flush()
+
+
+def _unpickled(pipe: BinaryIO) -> Iterator[Any]:
+    with contextlib.suppress(EOFError, pickle.UnpicklingError):
+        while True:
+            yield pickle.load(pipe)
 
 
 @contextlib.contextmanager

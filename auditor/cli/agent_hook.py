@@ -68,15 +68,13 @@ def _audit(repo: Repository, revisions: Revisions, options: Options, runs_tests:
     from auditor.engine.warming import warming_cache
 
     with warming_cache(repo, revisions):
-        from auditor.engine.audit import Audit
         from auditor.engine.patch import Patch
-        from auditor.engine.preload import preload
         from auditor.engine.reporting import report_on
+        from auditor.engine.sharing import shared_audit
 
     patch = Patch(repo, revisions, options)
-    preload(patch)
     if not runs_tests:
-        return report_on(Audit(patch))
+        return report_on(shared_audit(patch))
 
     from auditor.cli.run_options import before_running
     from auditor.run.options import RunOptions

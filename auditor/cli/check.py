@@ -63,14 +63,11 @@ def _audit(repo: Repository, revisions: Revisions, options: Options) -> Report:
         from auditor.engine.warming import warming_cache
 
         with warming_cache(repo, revisions):
-            from auditor.engine.audit import Audit
             from auditor.engine.patch import Patch
-            from auditor.engine.preload import preload
             from auditor.engine.reporting import report_on
+            from auditor.engine.sharing import shared_audit
 
-        patch = Patch(repo, revisions, options)
-        preload(patch)
-        return report_on(Audit(patch))
+        return report_on(shared_audit(Patch(repo, revisions, options)))
 
     return cached_report(repo, revisions, options, work_out)
 

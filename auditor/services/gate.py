@@ -8,9 +8,9 @@ from auditor.engine.audit import Audit
 from auditor.engine.measured import read_measurement, with_measurement, without_measurement
 from auditor.engine.options import Options
 from auditor.engine.patch import Patch
-from auditor.engine.preload import preload
 from auditor.engine.reporting import report_on
 from auditor.engine.result import Report
+from auditor.engine.sharing import shared_audit
 from auditor.errors import AuditError
 from auditor.git.repository import Repository
 from auditor.git.revisions import find_revisions
@@ -52,8 +52,7 @@ def answer(service: Service, candidate: Candidate, settings: Settings, log: Call
         with cloned(service.remote(), candidate.branch, wanted) as repo:
             revisions = find_revisions(repo, _target(repo, candidate), candidate.head)
             patch = Patch(repo, revisions, session.approve(repo, revisions, settings.options))
-            preload(patch)
-            result = _audit(Audit(patch), service, candidate, settings.verify)
+            result = _audit(shared_audit(patch), service, candidate, settings.verify)
     except AuditError as error:
         result = _Result(void_report(error))
     text = session.text(result.report, result.notice)

@@ -187,7 +187,7 @@ def test_a_byte_order_mark_is_skipped(shop):
 
 
 def test_a_crash_is_reported(shop, monkeypatch):
-    monkeypatch.setattr("auditor.engine.preload.preload", lambda patch: 1 / 0)
+    monkeypatch.setattr("auditor.engine.sharing.preload", lambda patch: 1 / 0)
     shop.write(REFACTOR)
     assert "ZeroDivisionError" in stop(shop)["systemMessage"]
 

@@ -1,11 +1,14 @@
 """A report that doesn't list every test reads little of the project, and says just what the full one does."""
 
+import os
 import random
 
 import pytest
 from cases import CASES, audit
 from support import Repo
 
+from auditor import parallel
+from auditor.engine import diff, sharing
 from auditor.syntax import store
 
 SEED = 19
@@ -21,8 +24,43 @@ def assert_same_report(repo, *args):
     return short
 
 
+@pytest.fixture
+def two_cores(monkeypatch):
+    """Even a small project's audit is shared between them."""
+    monkeypatch.setattr(sharing, "_SHARED_FROM", 0)
+    monkeypatch.setattr(parallel, "count_cores", lambda: 2)
+
+
+@pytest.mark.parametrize("dies", [False, True])
+def test_the_spare_core_changes_no_answer(repo, two_cores, monkeypatch, dies):
+    book = "def fee(amount):\n    return amount // 100\n"
+    user = "from shop.book import tax\n\n\ndef total():\n    return tax()\n"
+    repo.commit(
+        {
+            "shop/__init__.py": "",
+            "shop/book.py": book + "\n\ndef tax():\n    return 1\n",
+            "shop/till.py": user,
+            "tests/test_book.py": "from shop.book import fee\n\n\ndef test_fee():\n    assert fee(250) == 2\n",
+        }
+    )
+    repo.patch({"shop/book.py": book, "pytest.ini": "[pytest]\naddopts = -k 'not fee'\n"})
+    done_here, harness_changes, main_process = [], diff.harness_changes, os.getpid()
+
+    def watched(*args):
+        if dies and os.getpid() != main_process:
+            os._exit(1)
+        done_here.append(True)
+        return harness_changes(*args)
+
+    monkeypatch.setattr(diff, "harness_changes", watched)
+    found = repo.run("check", "--base", "main", "--format", "short-json").findings()
+    assert {"dangling-reference", "harness-changed"} <= {each["rule"] for each in found}
+    assert bool(done_here) == dies
+    assert_same_report(repo)
+
+
 @pytest.mark.parametrize("case", SAMPLE, ids=lambda case: case["id"])
-def test_a_sample_of_the_cases(repo, case):
+def test_a_sample_of_the_cases(repo, case, two_cores):
     audit(repo, case)
     assert_same_report(repo)
 
