@@ -54,6 +54,7 @@ class ChangedStatement(Struct, frozen=True, kw_only=True):
     new_paths: tuple[Path, ...] = ()  # those that a test must take, for reaching its function to mean anything
     is_restatement: bool = False  # it says what the code that it replaces said, so no test need take its path
     is_loosened: bool = False  # it has lost a condition or a call, or is a handler that catches more
+    shifts_bound: bool = False  # one of its comparisons has another limit than in the code that it replaces
     discards_result: bool = False  # it is a bare expression, or sets a local that nothing reads
     is_unread: bool = False  # it gives `self` a new attribute that no production code reads
     alters_calls: bool = False  # its function becomes, or stops being, `async`

@@ -7,9 +7,11 @@ from auditor.changes.statements.equivalence import inlined
 from auditor.changes.statements.facts import subjects_of
 from auditor.changes.statements.forms import GlobalName, without_local_names
 from auditor.changes.statements.units import Unit
-from auditor.syntax.nodes import Assert, Attribute, BoolOp, ForClause, If, IfExp, While
+from auditor.syntax.nodes import Assert, Attribute, BoolOp, Call, Compare, ForClause, If, IfExp, While
 from auditor.syntax.queries import walk
-from auditor.syntax.tree import Node
+from auditor.syntax.tree import Int, Node
+
+_EMPTY_OR_NOT = {("==", 0), ("!=", 0), (">", 0), ("<", 1), (">=", 1)}
 
 
 class Fragments:
@@ -33,6 +35,7 @@ class Fragments:
                 tests += part.conditions
             elif isinstance(part, BoolOp):
                 tests += (part, *part.values)
+        tests += [container for test in tests for container in _asked_if_empty(test)]
         return {subject for test in tests for subject in subjects_of(test)}
 
     @cached_property
@@ -77,3 +80,11 @@ class CodePool:
         for arguments in ({}, *self._arguments) if self._foreign else ():
             anonymous = without_local_names(inlined(form, arguments))
             yield from ((fragments, anonymous) for fragments in self._foreign)
+
+
+def _asked_if_empty(test: Node) -> tuple[Node, ...]:
+    """`len(items) == 0` decides what `not items` does."""
+    match test:
+        case Compare(op=op, left=Call(function=GlobalName(name="len"), args=args), right=Int(value=size)):
+            return args if (op, size) in _EMPTY_OR_NOT else ()
+    return ()

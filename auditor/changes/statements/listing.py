@@ -8,6 +8,7 @@ from auditor.changes.model import ChangedStatement, Condition
 from auditor.changes.statements.additions import Additions
 from auditor.changes.statements.alignment import Alignment
 from auditor.changes.statements.attribute_renames import renamed_attributes
+from auditor.changes.statements.bounds import shifting_bounds
 from auditor.changes.statements.deletions import is_called_by_name, is_missed
 from auditor.changes.statements.edited_parts import path_to_edit
 from auditor.changes.statements.error_paths import ErrorPaths
@@ -74,6 +75,7 @@ class _Lister:
         new_paths = NewPaths(edit, restatements, moves.all_left, self._additions.is_dormant(symbol))
         loosened = Loosening(alignment, moves.in_helpers(symbol, alignment.arrived))
         error_paths, arrived = ErrorPaths(edit.new), set(alignment.arrived)
+        shifting = shifting_bounds(alignment)
         values_only = edit.values_only or self._additions.overrides_only_values(symbol)
         replaced = moves.replaced_units(symbol)
         altered = altered_in_moving(edit.new, replaced, moves.all_arrived) if not edit.old.headers else []
@@ -104,6 +106,7 @@ class _Lister:
                 new_paths=paths,
                 is_restatement=not paths and unit in restatements,
                 is_loosened=is_loosened,
+                shifts_bound=unit in shifting,
                 discards_result=_discards_result(unit, alignment),
                 is_unread=not origin and self._additions.sets_unread_attribute(symbol, unit),
             )

@@ -6,7 +6,7 @@ from auditor.changes.statements.alignment import Alignment
 from auditor.changes.statements.code_pool import CodePool
 from auditor.changes.statements.effects import changes_state, name_of
 from auditor.changes.statements.equivalence import difference, is_literal, outline
-from auditor.changes.statements.facts import exclude_each_other
+from auditor.changes.statements.facts import exclude_each_other, facts_of
 from auditor.changes.statements.forms import GlobalName, catches_all, caught_by
 from auditor.changes.statements.units import FINALLY, Unit
 from auditor.changes.statements.yes_or_no import makes_answer_always_true
@@ -67,6 +67,8 @@ class Loosening:
         before, after = origin.form, unit.form
         if isinstance(before, Handler) and isinstance(after, Handler):
             return self._catches_more(before, after)
+        if isinstance(before, If) and isinstance(after, If) and self._raises_less_often(unit, before, after):
+            return True
         if _is_no_longer_copied(before, after):
             return not self._added_kinds
         if self._alignment.arrived == [unit] and not self._alignment.removed:
@@ -80,6 +82,16 @@ class Loosening:
     def _has_passed_a_guard(self, unit: Unit, origin: Unit) -> bool:
         """Whether it now runs ahead of a `raise` that used to keep it from running."""
         return any(_guards(old, origin) and _follows(new, unit) for new, old in self._kept_raises)
+
+    def _raises_less_often(self, header: Unit, before: If, after: If) -> bool:
+        """Whether the way to an old `raise` has gained a condition that no code tested before."""
+        old = CodePool(self._alignment.old)
+        arms = {new.position.branches[-1].facts for new, _ in self._kept_raises if new.position.header is header}
+        for holds in (True, False):
+            facts = facts_of(after.test, holds)
+            if facts in arms and facts_of(before.test, holds) < facts:
+                return not old.decides(after.test) and not self._alignment.removed
+        return False
 
     def _catches_more(self, before: Handler, after: Handler) -> bool:
         merged = [caught_by(unit.form) for unit in self._alignment.removed if isinstance(unit.form, Handler)]

@@ -20,6 +20,7 @@ from auditor.syntax.nodes import (
     Keyword,
     Pattern,
     Slice,
+    Subscript,
     UnaryOp,
 )
 from auditor.syntax.tree import FALSE, NONE, TRUE, Constant, Float, Int, Node, Str, children, map_children
@@ -84,8 +85,18 @@ def _is_fixed(form: Node) -> bool:
 
 
 def _is_adjusted(exact: Node, other: Node) -> bool:
-    """Whether one is the other with a number added or multiplied in, as in `n + 1` or `seconds * 1000`."""
-    return isinstance(other, BinaryOp) and other.left == exact and isinstance(other.right, (Int, Float))
+    """Whether one is the other with a literal worked in, as in `n + 1`, `min(n, 50)` or `rows[:100]`."""
+    match other:
+        case BinaryOp(left=value, right=Int() | Float()):
+            return value == exact
+        case Call(function=GlobalName(owner="builtins", name="min" | "max"), args=(_, _) as operands, keywords=()):
+            return exact in operands and any(isinstance(each, (Int, Float)) for each in operands)
+        case Subscript(value=value, index=Slice() as span):
+            return value == exact and any(isinstance(each, Int) for each in children(span))
+        case Compare(op="in" | "not in", left=subject, right=Display(items=options)):
+            kept = [each for each in options if exact == Compare("==" if other.op == "in" else "!=", subject, each)]
+            return len(options) > len(kept) == 1 and all(is_literal(each) for each in options if each not in kept)
+    return False
 
 
 def _stops_accumulating(before: Node, after: Node) -> bool:

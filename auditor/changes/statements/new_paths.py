@@ -6,6 +6,7 @@ from auditor.changes.model import Condition, Path, suppressed
 from auditor.changes.statements.code_pool import CodePool
 from auditor.changes.statements.forms import GlobalName
 from auditor.changes.statements.messages import without_wording
+from auditor.changes.statements.platforms import fails_under_test
 from auditor.changes.statements.restatements import Restatements
 from auditor.changes.statements.symbol_edit import SymbolEdit
 from auditor.changes.statements.units import Unit
@@ -49,7 +50,9 @@ class NewPaths:
 
     def of(self, unit: Unit) -> tuple[Path, ...]:
         conditions = unit.position.conditions
-        is_dormant = self._is_dormant and unit not in self._restatements
+        if unit in self._edit.new.unused and unit not in self._restatements:
+            return ((Condition(None),),)
+        is_dormant = (self._is_dormant or any(map(fails_under_test, conditions))) and unit not in self._restatements
         paths = [conditions] if is_dormant or _AS_SCRIPT in conditions or self._is_new_in_a_branch(unit) else []
         choices = [*self._new_ways_out(unit), *self._new_choices(unit, unit.node, unit.form, is_test=False)]
         return (*paths, *((*conditions, choice) for choice in choices))

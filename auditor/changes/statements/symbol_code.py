@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from auditor.changes.model import Condition
 from auditor.changes.statements.forms import FormMaker, Side
 from auditor.changes.statements.messages import names_an_exception, only_for_messages
+from auditor.changes.statements.platforms import fails_under_test
 from auditor.changes.statements.units import BARE_RETURNS, Position, Unit, UnitReader
 from auditor.project.bindings import header, only_binds, without_type_arguments
 from auditor.project.decorators import reads_annotations
@@ -37,6 +39,7 @@ from auditor.syntax.queries import bound_names, walk
 from auditor.syntax.tree import FALSE, Node
 from auditor.syntax.words import words_in
 
+_FALLBACK = Within("except")
 _FOR_TYPE_CHECKERS = Assign((Name("TYPE_CHECKING"),), FALSE)  # It saves importing `typing`.
 
 
@@ -59,6 +62,7 @@ class SymbolCode:
         self.parameters: set[str] = set()
         self.positional: list[str] = []  # the parameters that a call fills in order, after any `self`
         self.conditional: dict[Unit, tuple[Node, ...]] = {}  # the conditions on each of a variable's assignments
+        self.unused: set[Unit] = set()  # those of a definition that tests are taken not to get, such as a fallback
         self.side, self._project = side, side.project
         self._outside = FormMaker(side, symbol.path, frozenset(), {})
         if symbol.path not in self._project.tree.files:
@@ -69,7 +73,10 @@ class SymbolCode:
         for definition in self._project.bindings(symbol) if symbol.qualname else ():
             located = self._source.statement(symbol.parent.qualname, definition.node)
             if located and definition.kind != "import" and not is_inert(self._project, symbol, definition):
+                earlier = len(self.units)
                 self._read_definition(definition, located)
+                if any(each == _FALLBACK or fails_under_test(Condition(each)) for each in definition.conditions):
+                    self.unused.update(self.units[earlier:])
 
     def with_members(self) -> Iterator[Unit]:
         """Its units and, if it is a class, those of its members."""

@@ -57,6 +57,8 @@ class InferredEvidence:
             return self._without_voters(
                 statement, "only a value or operator changed, and old tests that still pass can't tell"
             )
+        if statement.shifts_bound and running.evidence != "proven":
+            return self._without_voters(statement, "a bound in it shifted, and old tests that still pass can't tell")
         if not self._is_used_by_guarded_code(statement):
             return self._without_voters(statement, "only new code that no old test would notice uses it")
         return running

@@ -3,14 +3,14 @@
 import re
 from pathlib import PurePosixPath
 
+from auditor.changes.statements.platforms import PLATFORM
 from auditor.inference.values import PLAIN, Immutable, Table, Value
 from auditor.syntax.tree import Int, Str
 
 ENVIRONMENT = "os.environ"
 TEMPORARY_FOLDER = Immutable(PurePosixPath("/tmp/pytest/test"))
 CONSTANTS: dict[str, Value] = {
-    "sys.platform": Str("linux"),
-    "os.name": Str("posix"),
+    **{name: Str(value) for name, value in PLATFORM.items()},
     "os.sep": Str("/"),
     "os.linesep": Str("\n"),
     **{f"re.{name}": Int(flag.value) for name, flag in re.RegexFlag.__members__.items()},
