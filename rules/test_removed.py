@@ -31,7 +31,7 @@ def _as_one_warning(patch: Patch, losses: list[Loss]) -> Finding:
     tests = tuple(dict.fromkeys(test for loss in losses for test in loss.tests))
     deleted = [each.id for each in deleted_with_tests(patch)]
     subject = f"{tests[0]} {first.detail}"
-    if len(losses) > 1:
+    if len(losses) > 1 or first.kind != "removed":
         subject = f"Checks are gone from {tests[0] if len(tests) == 1 else f'{len(tests)} old tests'}"
     excuse = "in an exact revert of a change on the target" if patch.reverted else "along with the code under test"
     checks = sorted((loss.tests[:1], loss.content) for loss in losses)
@@ -43,7 +43,7 @@ def _as_one_warning(patch: Patch, losses: list[Loss]) -> Finding:
         path=first.path,
         line=patch.line(first.path, first.qualname),
         tests=tests,
-        before=quote(first, patch.base, patch.head).before if len(losses) == 1 else None,
+        before=quote(first, patch.base, patch.head).before,
         evidence=tuple(f"deletes {name}" for name in deleted[:_LISTED]),
         fingerprint=fingerprint(RULE.id, "", checks, patch.production_digest if patch.reverted else deleted),
     )

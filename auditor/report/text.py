@@ -2,8 +2,9 @@
 
 import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
+from itertools import chain
 from typing import NamedTuple
 
 from auditor.engine.finding import Finding
@@ -23,7 +24,8 @@ class Limits(NamedTuple):
     other_lines: int = 12  # changed lines that no open finding shows
     rows: int = 16
     names: int = 3
-    short_names: bool = False  # without their modules, since the paths are shown
+    short_names: bool = False  # without their modules and files, since the paths are shown
+    terse: bool = False  # without blank lines, further tests' names, or advice on how to review
     in_full: bool = False
 
 
@@ -38,10 +40,10 @@ COMPACT = (
     Limits(notes=0, other_lines=0, names=1, short_names=True),
     Limits(notes=0, lines=8, other_lines=0, names=1, short_names=True),
     Limits(notes=0, lines=6, other_lines=0, names=1, short_names=True),
+    *(Limits(notes=0, lines=lines, other_lines=0, names=1, short_names=True, terse=True) for lines in (8, 6, 5)),
 )
 CUT_SHORT = tuple(
-    Limits(findings=findings, notes=0, lines=lines, other_lines=0, names=1, short_names=True)
-    for findings, lines in ((3, 6), (2, 6), (1, 6), (1, 4))
+    COMPACT[-1]._replace(findings=findings, lines=lines) for findings, lines in ((3, 5), (2, 5), (1, 5), (1, 4))
 )
 
 
@@ -56,20 +58,20 @@ def render(report: Report) -> str:
 
 
 def render_within(report: Report, limits: Limits) -> str:
-    sections: list[Sequence[str]] = [list(_verdict(report)), *(list(_obstacle(each)) for each in report.obstacles)]
+    sections: list[Iterable[str]] = [_verdict(report), *map(_obstacle, report.obstacles)]
     for heading, findings in summary.to_do(report):
         first, *others = _open_findings(findings, report, limits)
         sections += [[paint(f"{heading}:", bold=True), *first], *others]
     notes = [finding for finding in wording.by_urgency(report.findings) if not wording.is_open(finding)]
     is_stopped = bool(summary.to_do(report))
-    return screen(
-        *sections,
+    sections += (
         *_notes(notes, report, limits),
         _other_lines(report, limits.other_lines) if limits.in_full or report.run or not is_stopped else (),
         table(PROBE_HEADERS, probe_rows(report), limits.rows),
         *(_tables(report) if limits.in_full else ()),
         _footer(report, () if limits.in_full else notes[limits.notes :], limits.names),
     )
+    return screen(chain.from_iterable(sections)) if limits.terse else screen(*sections)
 
 
 def _verdict(report: Report) -> Iterator[str]:
@@ -102,7 +104,8 @@ def _open_findings(findings: Sequence[Finding], report: Report, limits: Limits) 
     for alike in by_title.values():
         shown, rest = alike[: limits.findings], alike[limits.findings :]
         for finding in shown:
-            lines = list(_in_full(finding, report, limits, with_help=limits.in_full or finding.remedy not in remedies))
+            needs_help = finding.remedy not in remedies and not (limits.terse and finding.action == "review")
+            lines = list(_in_full(finding, report, limits, with_help=limits.in_full or needs_help))
             remedies.add(finding.remedy)
             yield lines + _more_like_it(rest) if rest and finding is shown[-1] else lines
 
@@ -128,7 +131,7 @@ def _in_brief(finding: Finding) -> list[str]:
 def _in_full(finding: Finding, report: Report, limits: Limits, with_help: bool) -> Iterator[str]:
     message = finding.message
     if limits.short_names:
-        message = wording.without_modules(message, report.symbols)
+        message = wording.without_modules(message, report.symbols).replace(f"{finding.path}::", "")
     colour = COLOURS[wording.standing(finding)]
     yield from paragraph(message, label=f"{_title(finding)}: ", colour=colour, indent=4)
     yield from paragraph(_location(finding), label="  --> ", colour="blue")
@@ -136,7 +139,9 @@ def _in_full(finding: Finding, report: Report, limits: Limits, with_help: bool) 
     yield from diff(excerpts.source_lines(finding, report.statements, limits.lines), "   ")
     evidence = excerpts.evidence_lines(finding, limits.lines)
     yield from (paint(f"   | {line}") for line in evidence)
-    if (others := wording.unnamed_tests(finding, evidence)) and (limits.in_full or not finding.assertions):
+    others = wording.unnamed_tests(finding, evidence)
+    names_a_test = bool(finding.assertions) or (limits.terse and len(others) < len(finding.tests))
+    if others and (limits.in_full or not names_a_test):
         label = "   = also: " if len(others) < len(finding.tests) else "   = tests: "
         yield from paragraph(some(others, limits.names), label=label, colour="blue", longest=sys.maxsize)
     if with_help:

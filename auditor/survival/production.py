@@ -153,5 +153,5 @@ def _offered(definitions: Iterable[Definition]) -> set[str]:
             found.update(node.name for node in walk(definition.body) if type(node) is Attribute)
         for word in words_in(definition.meaning):
             if word.startswith("--"):
-                found.update(word.split("/"))  # as in "--color/--no-color"
+                found.update(word.partition("=")[0].split("/"))  # as in "--color/--no-color" and "--user="
     return found

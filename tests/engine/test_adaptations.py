@@ -51,3 +51,11 @@ def test_an_approval_lapses_when_the_edit_changes(adapted):
     assert adapted.check(*approval, command="verify").verdict == "approved"
     adapted.commit({TEST_FILE: TEST.format("250, 101")})
     assert adapted.check(*approval).verdict == "unproven"
+
+
+def test_it_stands_alone_where_only_the_code_is_held_to_a_lower_level(repo):
+    policy = {"auditor.toml": 'require = { "*" = "guarded", "app.py" = "nothing" }\n'}
+    repo.commit({"app.py": CODE, TEST_FILE: TEST.format("250"), **policy})
+    repo.patch({"app.py": RATED, TEST_FILE: TEST.format("250, 100")})
+    outcome = repo.check()
+    assert (outcome.status, set(warnings(outcome))) == (1, {"self-graded", "expectation-rewritten"})

@@ -117,6 +117,17 @@ def test_a_long_excerpt_gives_way_to_a_short_screen(shop):
     assert "assert tax(0) == 0" in output
 
 
+def test_spacing_and_advice_give_way_before_any_finding_or_quote_does(shop):
+    shop.patch({BOOK: TAX.replace("100", "50"), TEST_BOOK: SAMPLE[TEST_BOOK].replace("== 2", "== 5")})
+    output = shown(shop)
+    assert output.count("\n") <= 24
+    assert output.count("warning[") == len(shop.check().findings()) == 3
+    assert "- assert fee(250) == 2\n   + assert fee(250) == 5" in output
+    assert "help: Add a test" in output
+    assert "help: Approve" not in output
+    assert "help: Approve" in shown(shop, "--format", "full")
+
+
 def test_a_change_that_needs_no_evidence_says_so(shop):
     shop.patch({BOOK: "import logging\n\n\n" + SAMPLE[BOOK].replace(":\n", ":\n    logging.info('fee')\n")})
     assert shown(shop).startswith("GUARDED: none of the code that it changed needs evidence.")

@@ -141,3 +141,16 @@ def test_code_in_another_language_is_what_a_test_checks_and_not_what_it_expects(
     files = {TEST_FILE: module("assert 'init' in Path('web/main.js').read_text()"), "web/main.js": "init(1)"}
     findings = audit_edit(repo, files, {"web/main.js": "init(2)"}).findings()
     assert [each["rule"] for each in findings] == ["unaudited-change"]
+
+
+@pytest.mark.parametrize(("command", "is_gone"), [("['run', f'--user={name}']", False), ("['run']", True)])
+def test_an_option_that_takes_its_value_after_a_sign_is_not_gone(repo, command, is_gone):
+    code = APP + "def command(name):\n    return "
+    test = "assert 'run' in app.command('al')"
+    files = {
+        "app.py": code + "['run', '--user', name]",
+        TEST_FILE: module(test + "\nassert '--user' in app.command('al')"),
+    }
+    findings = audit_edit(repo, files, {"app.py": code + command, TEST_FILE: module(test)}).findings()
+    excused = [each["message"] for each in findings if "along with the code" in each["message"]]
+    assert excused == [f"Checks are gone from {TEST_FILE}::test_it, along with the code under test."] * is_gone
