@@ -63,7 +63,10 @@ def test_an_installed_copy_does_not_answer_for_the_patch(repo, tmp_path, kind, p
 
 @pytest.mark.parametrize("package", ["iniconfig", "app"], ids=["by itself", "through a plugin"])
 def test_what_pytest_imports_as_it_starts_comes_from_the_tree_and_is_broken_there(repo, package):
-    library = {f"src/{package}/{path.name}": path.read_text() for path in Path(iniconfig.__file__).parent.glob("*.py")}
+    sources = Path(iniconfig.__file__).parent.glob("*.py")
+    library = {
+        f"src/{package}/{path.name}": "from __future__ import annotations\n" + path.read_text() for path in sources
+    }
     main = f"src/{package}/__init__.py"
     test = f"from {package} import A, B\n\ndef test_a():\n    assert A == 1 and isinstance(B, int)\n"
     plugin = {"plugin.py": f"import {package}\n", "pytest.ini": "[pytest]\naddopts = -p plugin\n"}
@@ -206,3 +209,27 @@ def test_a_failed_assertion_is_explained_at_its_line(repo):
     [finding] = verify(repo, "--repeats", "0").findings("voter-failed")
     assert "assert 5 == 4" in str(finding)
     assert "tests/test_a.py:5" in str(finding)
+
+
+@pytest.mark.parametrize(
+    "rewriting",
+    [
+        {"conftest.py": "import pytest\n\npytest.register_assert_rewrite('app')\n"},
+        {"pytest.ini": "[pytest]\naddopts = -p app\n"},
+    ],
+    ids=["registered", "a plugin"],
+)
+def test_production_code_whose_assertions_pytest_rewrites_is_measured(repo, rewriting):
+    code = "def same(a, b):\n    assert a == b\n\ndef add(a, b):\n    return {}\n\ndef sub(a, b):\n    return {}\n"
+    test = """
+        import app, pytest
+
+        def test_sums():
+            app.sub(2, 2)
+            app.same(app.add(2, 2), 4)
+            with pytest.raises(AssertionError, match="assert 1 == 2"):
+                app.same(1, 2)
+    """
+    repo.commit(rewriting | {"app.py": code.format("a + b", "a - b"), "tests/test_a.py": test})
+    repo.patch({"app.py": code.format("sum([a, b])", "sum([a, -b])")})
+    assert evidence(verify(repo)) == {"app.add": "guarded", "app.sub": "untested"}

@@ -1,19 +1,22 @@
-"""Have pytest rewrite assertions to the same effect, but sooner. It is most of the work of collecting.
+"""pytest's rewriting of assertions: make it quicker, since it is most of the work of collecting, and keep the switches.
 
-pytest has no hooks for this. Should its private functions go, it will only be slower.
+pytest has no hooks for this. Should a private function that is replaced here go, a run will be slower, or will
+say that it could not measure the production code which pytest loaded.
 """
 
 from __future__ import annotations
 
 import ast
+import functools
 import os
+from collections.abc import Callable
 from pathlib import Path
 from types import CodeType
 
 import pytest
 from _pytest.assertion import rewrite
 
-from . import trials
+from . import loading, trials
 from .channel import job
 from .code_cache import Compiled, compile_once
 from .imports import is_in_tree
@@ -21,7 +24,10 @@ from .imports import is_in_tree
 _POSITION = ("lineno", "col_offset", "end_lineno", "end_col_offset")
 
 
+@functools.cache
 def install() -> None:
+    if hasattr(rewrite, "_read_pyc"):
+        _keep_switches()
     if hasattr(rewrite, "_rewrite_test"):
         _share_between_trees()
     if hasattr(rewrite, "traverse_node"):
@@ -36,6 +42,18 @@ def rewrite_ahead(config: pytest.Config) -> None:
                 vars(rewrite)["_rewrite_test"](Path(job["tree"], path), config)
         finally:
             os._exit(0)
+
+
+def _keep_switches() -> None:
+    """pytest loads production code too, if the project ships a plugin or registers a module for rewriting."""
+    usual: Callable[..., CodeType | None] = vars(rewrite)["_read_pyc"]
+
+    def read_cached(source: Path, *more: object) -> CodeType | None:
+        file = os.path.abspath(source)
+        switched = loading.switched_code(file, lambda tree: rewrite.rewrite_asserts(tree, source.read_bytes(), file))
+        return switched or usual(source, *more)
+
+    vars(rewrite)["_read_pyc"] = read_cached
 
 
 def _share_between_trees() -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import os
 import sys
+import warnings
 from collections.abc import Callable
 from importlib.machinery import SourceFileLoader
 from io import FileIO
@@ -16,7 +17,11 @@ from .channel import emit, job, read_when_ready
 from .code_cache import Compiled, compile_once
 
 if TYPE_CHECKING:
+    from ast import Module
+
     from .breaks.locate import Target
+
+    Finish = Callable[[Module], None]
 
 _TREE = job["tree"] + "/"
 _switched: set[CodeType] = set()
@@ -68,14 +73,16 @@ def _report_unseen(file: str) -> None:
         emit("unseen", points=[*found["functions"].values(), *(each["point"] for each in found["statements"])])
 
 
-def switched_code(file: str) -> CodeType | None:
+def switched_code(file: str, finish: Finish | None = None) -> CodeType | None:
+    """`finish` is for a loader that alters the syntax tree too."""
     found = watched(file)
     if found is None:
         return None
     with FileIO(file) as stored:
         source = stored.readall()
+    manner = f"switched {job['side']} {finish is not None}"
     try:
-        code, boards = compile_once(file, source, f"switched {job['side']}", lambda: _compile(file, found))
+        code, boards = compile_once(file, source, manner, lambda: _compile(file, found, finish))
     except (SyntaxError, ValueError, RecursionError):  # If the file itself is at fault, importing it will say so.
         return None
     emit("switched", boards=loads(boards))
@@ -83,10 +90,9 @@ def switched_code(file: str) -> CodeType | None:
     return code
 
 
-def _compile(file: str, found: Watched) -> Compiled:
+def _compile(file: str, found: Watched, finish: Finish | None) -> Compiled:
     # Most of the Pythons that tests start find the code cached, and need none of these.
     import ast
-    import warnings
 
     from .breaks.locate import SyntaxIndex
     from .breaks.rewrite import Rewriter
@@ -109,6 +115,8 @@ def _compile(file: str, found: Watched) -> Compiled:
     rewriter.mark_functions(found["functions"])
     boards = [rewriter.add(target, other_version(target["other_file"])) for target in found["statements"]]
     rewriter.rewrite(module)
+    if finish:
+        finish(module)
     return compile(module, file, "exec", dont_inherit=True), dumps(boards).encode()
 
 

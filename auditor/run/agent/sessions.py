@@ -26,6 +26,7 @@ class _BeforeConftests:
 
 
 def main() -> None:
+    assertions.install()  # The project's settings may name a plugin of its own, which is loaded before ours.
     if django := job["django"]:
         django_support.choose_settings(django["settings"], django["folder"])
     # Named in an argument, which xdist hands to its workers but a pytest that a test starts does not inherit.
