@@ -41,7 +41,7 @@ def _default_of_field(machine: Machine, cls: Symbol, name: str) -> Value | None:
     declared = machine.program.initial_value(member) if member else None
     if not member or not isinstance(declared, Call) or final_name(declared.function) != "field":
         return None
-    machine.record.used.add(member)
+    machine.record.named.add(member)  # Later reads find the value on the instance.
     if factory := keyword(declared, "default_factory"):
         return machine.call(machine.evaluate(factory, Frame(member)), Arguments.of())
     default = keyword(declared, "default")
