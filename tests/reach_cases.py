@@ -103,6 +103,20 @@ CASES = {
         "class A:\n  def go(s, n): getattr(s, f'visit_{n}')()\n  def visit_a(s): hit()\n  def b(s): miss()\n" + PAIR,
         "A().go(1)",
     ),
+    **{
+        f"a visitor that first works out {name}": project(
+            f"class A:\n  def go(s, n):\n    name = {name}\n    getattr(s, name)()\n"
+            "  def visit_a(s): hit()\n  def leave_a(s): miss()\n" + PAIR,
+            "A().go(1)",
+        )
+        for name in ("'visit_' + n", "f'visit_{n}'", "'visit_%s' % n", "'visit_{}'.format(n)")
+    },
+    "a function in globals() by its prefix": project(
+        "def go(n): globals()['do_' + n]()\ndef do_a(): hit()\ndef undo_a(): miss()\n" + PAIR, "go(1)"
+    ),
+    "a prefix that nothing looks up": project(
+        "class A:\n  def go(s, n): hit(), 'visit_' + n\n  def visit_a(s): miss()\n" + PAIR, "A().go(1)"
+    ),
     "getattr by a string": project(PAIR, "for name in ['hit']: getattr(book, name)()", "from shop import book"),
     "a dotted string": project(PAIR, "load('shop.book:hit')", ""),
     "import_module": project(PAIR, "importlib.import_module('shop.book').hit()", "import importlib"),

@@ -17,7 +17,9 @@ from auditor.syntax.nodes import Import, ImportFrom
 _FOR_ONE_NAME = 300_000
 _IN_ALL = 900_000
 _MAX_NAMES = 60  # looked for beyond the home files, other than those of tests
-_COMPUTES_A_NAME = rb"""(?s)getattr\(.{0,200}?["']%s\w*(?:[{%%]|["']\s*\+)"""
+_LOOKUPS = ("getattr", "globals")
+_COMPUTED_LOOKUP = re.compile(rb"""getattr\((?![\w.]+,\s*["']\w+["']\s*[,)])|globals\(""")
+_START_OF_NAME = rb"""%s(?<=["']%s)(?:(?:\w*_)?["']|\w*(?:[{%%]|["']\s*\+))"""
 
 
 class Callers:
@@ -82,12 +84,13 @@ class Callers:
                 return
 
     def _search_for(self, name: str, searched: Set[str]) -> Iterator[bool]:
-        for word, paths in (
-            (name, self._project.files_spelling([name]) - searched),
-            ("getattr", self._computing(name)),
+        for words, paths in (
+            ((name,), self._project.files_spelling([name]) - searched),
+            (_LOOKUPS, self._computing(name)),
         ):
             for path in self._affordable(paths):
-                self._look_in(path, word)
+                for word in words:
+                    self._look_in(path, word)
                 self._search_home()
                 yield True
 
@@ -98,8 +101,9 @@ class Callers:
             return set()
         self.names.add(start)
         project = self._project
-        computing = project.files_matching(re.compile(_COMPUTES_A_NAME % b""), project.files_spelling(["getattr"]))
-        return project.files_matching(re.compile(_COMPUTES_A_NAME % re.escape(start[:-1]).encode()), computing)
+        computing = project.files_matching(_COMPUTED_LOOKUP, project.files_spelling(_LOOKUPS))
+        prefix = re.escape(start.removesuffix("*")).encode()
+        return project.files_matching(re.compile(_START_OF_NAME % (prefix, prefix)), computing)
 
     def _affordable(self, paths: Set[str]) -> Iterator[str]:
         """As many as the limits allow, led by those whose paths are most like a goal's."""

@@ -12,7 +12,7 @@ from auditor.reach.members import link_class_members, link_module_members
 from auditor.reach.modules import link_command, link_import, link_script
 from auditor.reach.protocols import PRINTS
 from auditor.reach.references import link_decorator, link_nodes, link_uses
-from auditor.reach.targets import is_static, targets
+from auditor.reach.targets import families_spelled, is_static, targets
 from auditor.reach.vertices import COMPUTED, LOADS_PLUGINS, QUOTE, SHOWS, SPAWNS, Access, Links, Vertex, word
 from auditor.syntax.import_targets import import_target
 from auditor.syntax.module import Definition, Scope
@@ -84,6 +84,8 @@ def _link_definition(project: Project, links: Links, symbol: Symbol, definition:
     if isinstance(node, FunctionDef):
         is_method = bool(holder.qualname) and not is_static(definition)
         link_uses(project, links, symbol.path, definition.uses, holder if is_method else None)
+        if COMPUTED in links.edges:
+            links.edges.update(families_spelled(definition))
         if holder.qualname and (defaults := [each.default for each in node.parameters if type(each.default) is Name]):
             link_nodes(project, links, holder, defaults)  # They may be the class's other members.
         if node.decorators and node.annotations and reads_annotations(project, symbol, definition):

@@ -1,5 +1,7 @@
 """The vertices that code reaches by using a name."""
 
+import re
+
 from auditor.project.layout import folder_of
 from auditor.project.project import Project
 from auditor.project.symbol import Symbol
@@ -8,9 +10,12 @@ from auditor.reach.protocols import SIGNALS
 from auditor.reach.vertices import COMPUTED, Vertex, held
 from auditor.syntax.module import Definition
 from auditor.syntax.nodes import Name
+from auditor.syntax.queries import walk
+from auditor.syntax.tree import Str
 from auditor.syntax.uses import CALL, Chain
 
 _STATICMETHOD = Name("staticmethod")
+_START_OF_NAME = re.compile(r"\w+_(?=$|[{%])").match
 
 
 def targets(project: Project, path: str, chain: Chain) -> tuple[Vertex, ...]:
@@ -36,6 +41,12 @@ def family(name: str) -> str | None:
     """`visit_*` for `visit_Call`."""
     end = name.find("_", 1)
     return name[: end + 1] + "*" if end > 1 else None
+
+
+def families_spelled(function: Definition) -> set[str]:
+    """Those whose names it may build for `getattr`, as in `name = "visit_" + kind` or `"visit_{}".format(kind)`."""
+    starts = (_START_OF_NAME(node.value) for node in walk(function.body) if type(node) is Str)
+    return {found for start in starts if start and (found := family(start.group()))}
 
 
 def is_static(method: Definition) -> bool:
