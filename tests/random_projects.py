@@ -1,6 +1,11 @@
 """Versions of a small project's files, any mix of which is a project. None leaves a file out."""
 
 from hypothesis import strategies as st
+from support import Repo
+
+from auditor.git.repository import Repository
+from auditor.git.tree import REGULAR, Entry, Tree
+from auditor.syntax.store import SyntaxStore
 
 VERSIONS = {
     "shop/__init__.py": ["", "from .a import *", "from .b import f, K\nfrom .a import g", "from . import a as b", None],
@@ -43,4 +48,29 @@ VERSIONS = {
     ],
     "tests/test_b.py": ["from shop.b import *\ndef test_1(k): f(k)\ndef test_2(): K().m()", "from test_a import *"],
 }
-EDITS = st.one_of(st.tuples(st.just(path), st.sampled_from(texts)) for path, texts in VERSIONS.items())
+
+
+def edits_among(versions):
+    """Each is a path with one of its texts, or with None to delete it."""
+    return st.one_of(st.tuples(st.just(path), st.sampled_from(texts)) for path, texts in versions.items())
+
+
+EDITS = edits_among(VERSIONS)
+
+
+class StoredVersions:
+    """A repository that holds every text, so that a tree of them needs no commit."""
+
+    def __init__(self, folder, versions):
+        repo = Repo(folder)
+        texts = sorted({text for each in versions.values() for text in each if text is not None})
+        sha = repo.commit({str(index): text for index, text in enumerate(texts)})
+        self.store = SyntaxStore(Repository.open(repo.path))
+        self._blobs = {text: self.store.repo.tree(sha).files[str(index)] for index, text in enumerate(texts)}
+        self._first = {path: each[0] for path, each in versions.items()}
+
+    def tree(self, edits):
+        """Each file at its first version, unless it is edited."""
+        files = self._first | dict(edits)
+        entries = [Entry(path, REGULAR, self._blobs[text]) for path, text in files.items() if text is not None]
+        return Tree(self.store.repo, entries=entries)

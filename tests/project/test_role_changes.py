@@ -3,16 +3,13 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import Repo
+from random_projects import StoredVersions, edits_among
 
-from auditor.git.repository import Repository
-from auditor.git.tree import REGULAR, Entry, Tree
 from auditor.project.loaders import Loaders
 from auditor.project.loading import LoadedFiles
 from auditor.project.project import Project
 from auditor.project.role_changes import doubtful_modules
 from auditor.project.sources import Sources
-from auditor.syntax.store import SyntaxStore
 
 LOADS = [
     "",
@@ -39,23 +36,13 @@ VERSIONS = {f"{name}.py": LOADS for name in MODULES} | {
     "pyproject.toml": ["", '[project.scripts]\nshop = "tools.search:main"', '[tool.setuptools]\npackages = ["tools"]'],
     "Procfile": [None, "web: python scripts/gate.py"],
 }
-EDITS = st.one_of(st.tuples(st.just(path), st.sampled_from(texts)) for path, texts in VERSIONS.items())
+EDITS = edits_among(VERSIONS)
 
 
 @pytest.fixture(scope="module")
 def project_of(tmp_path_factory):
-    repo = Repo(tmp_path_factory.mktemp("versions"))
-    texts = sorted({text for versions in VERSIONS.values() for text in versions if text is not None})
-    sha = repo.commit({str(index): text for index, text in enumerate(texts)})
-    store = SyntaxStore(Repository.open(repo.path))
-    blobs = {text: store.repo.tree(sha).files[str(index)] for index, text in enumerate(texts)}
-
-    def build(edits, previous=None):
-        files = {"shop/__init__.py": ""} | {path: texts[0] for path, texts in VERSIONS.items()} | dict(edits)
-        entries = [Entry(path, REGULAR, blobs[text]) for path, text in files.items() if text is not None]
-        return Project(Tree(store.repo, entries=entries), store, previous=previous)
-
-    return build
+    stored = StoredVersions(tmp_path_factory.mktemp("versions"), VERSIONS | {"shop/__init__.py": [""]})
+    return lambda edits, previous=None: Project(stored.tree(edits), stored.store, previous=previous)
 
 
 def standing(project):

@@ -3,12 +3,11 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from random_projects import EDITS, VERSIONS
+from random_projects import EDITS
 from reach_cases import CASES, PAIR, TEST, project
 
 from auditor.collect.reach import Reach
 from auditor.collect.suite import Suite
-from auditor.git.tree import REGULAR, Entry, Tree
 from auditor.project.symbol import Symbol
 
 
@@ -34,10 +33,7 @@ def test_every_way_of_reaching_code(suite_of, name):
 @settings(max_examples=150)
 @given(st.lists(EDITS, min_size=4, max_size=12))
 def test_any_project(stored, edits):
-    store, _, blobs = stored
-    files = {path: texts[0] for path, texts in VERSIONS.items()} | dict(edits)
-    entries = [Entry(name, REGULAR, blobs[text]) for name, text in files.items() if text is not None]
-    assert_agreement(Suite(Tree(store.repo, entries=entries), store))
+    assert_agreement(Suite(stored.tree(edits), stored.store))
 
 
 def test_code_that_only_names_lead_to_needs_no_whole_graph(suite_of):
