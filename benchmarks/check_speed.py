@@ -12,6 +12,8 @@ import click
 from history_speed import AUDITOR, Cost, measure, measure_cold
 from tabulate import tabulate
 
+PEER_SECONDS = 15  # It takes minutes on some changes. Stopping it can only flatter it.
+
 
 def changes_to_code_and_tests(repo: Path) -> list[str]:
     """First-parent commits, newest first, that change Python both in and out of the tests."""
@@ -54,7 +56,9 @@ def main(repo: Path, limit: int, peers: str | None, baseline: str | None, style:
         if baseline:
             timed["baseline, cold"] = measure_cold(check(commit, f"--format={style}", baseline=baseline), repo)
         if checkwash:
-            timed["checkwash"] = measure([[checkwash, "check", f"{commit}^..{commit}"]], repo)
+            timed["checkwash"] = measure(
+                [["timeout", str(PEER_SECONDS), checkwash, "check", f"{commit}^..{commit}"]], repo
+            )
         for name, cost in timed.items():
             costs.setdefault(name, []).append(cost)
     rows = [

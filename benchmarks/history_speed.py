@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 import statistics
 import subprocess
@@ -22,6 +23,7 @@ from auditor.git.repository import Repository
 from auditor.history.steps import find_steps, parse_range
 
 AUDITOR = str(Path(sys.executable).with_name("auditor"))
+TIMED_OUT = 124  # the status of `timeout`
 CHANGES_CHECKED = 3  # at the middle of the ranking, and at its slow end
 
 
@@ -41,10 +43,10 @@ def measure(commands: Sequence[Sequence[str]], repo: Path, cache: str = "") -> C
         )
         _, status, usage = os.wait4(child.pid, 0)
         child.returncode = os.waitstatus_to_exitcode(status)
-        failures += child.returncode not in (0, 1)
+        failures += child.returncode not in (0, 1, TIMED_OUT)
         cpu, peak = cpu + usage.ru_utime + usage.ru_stime, max(peak, usage.ru_maxrss)
     if failures:
-        click.echo(f"{Path(commands[0][0]).name} failed {failures} of {len(commands)} times", err=True)
+        click.echo(f"`{shlex.join(commands[0])}` and its like failed {failures} of {len(commands)} times", err=True)
     return Cost(time.perf_counter() - start, cpu, peak / KIB_PER_MIB)
 
 
