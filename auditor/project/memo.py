@@ -65,6 +65,10 @@ class Memo:
             self._noted.update(dependencies)
         return cast(Result, answer)  # An answer's type depends on its key, which no dict type can say.
 
+    def peek(self, key: Hashable, compute: Callable[[*Args], Result], *args: *Args) -> tuple[Result, Dependencies]:
+        """Like `trace`, but an answer that `recall` has stored under `key` is used."""
+        return cast(tuple[Result, Dependencies], self._answers.get(key) or self.trace(compute, *args))
+
     def without(self, changed: Iterable[DependencyKey]) -> "Memo":
         """A copy that lacks the answers that depend on what changed."""
         self._index()

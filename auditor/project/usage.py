@@ -101,9 +101,7 @@ class Usage:
 
     def _find_suspected_with(self, path: str) -> list[str]:
         """The modules aside that may bring this one into the product."""
-        suspects = self._helpers.suspects(path)
-        loaders = (each for each in suspects if self._may_be_loaded(each, self._may_name(each)))
-        return [*self._shipped_packages(path), *loaders]
+        return [*self._shipped_packages(path), *self._helpers.suspects(path)]
 
     def _shipped_with(self, path: str) -> Iterator[str]:
         """Those of them that do, if they are shipped themselves."""
@@ -156,7 +154,8 @@ class Usage:
 
     @cached_property
     def _helpers(self) -> Loaders:
-        return Loaders(self._sources, self.aside, self._by_product)
+        loadable = {path for path in self.aside if self._may_be_loaded(path, self._may_name(path))}
+        return Loaders(self._sources, loadable, self._by_product)
 
     @cached_property
     def _scripts(self) -> Loaders:

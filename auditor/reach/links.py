@@ -4,7 +4,7 @@ from auditor.project.bindings import header, is_dead, only_binds
 from auditor.project.decorators import reads_annotations
 from auditor.project.entry_points import SCRIPT_GROUPS, entry_points
 from auditor.project.layout import PROJECT_FILES, join
-from auditor.project.memo import FILE_LIST
+from auditor.project.memo import FILE_LIST, Dependencies
 from auditor.project.project import Project
 from auditor.project.symbol import Symbol
 from auditor.reach.doctests import doctest_uses
@@ -23,6 +23,11 @@ _CONSTRUCTORS = ("__init__", "__post_init__", "__attrs_post_init__")
 
 def cached_links(project: Project, vertex: Vertex) -> Links:
     return project.memo.recall((vertex, "links"), links_of, project, vertex)
+
+
+def traced_links(project: Project, vertex: Vertex) -> tuple[Links, Dependencies]:
+    """With what they depend on. They are not kept, but those that a walk has kept are used."""
+    return project.memo.peek((vertex, "links"), links_of, project, vertex)
 
 
 def links_of(project: Project, vertex: Vertex) -> Links:

@@ -10,7 +10,7 @@ from functools import partial
 from auditor.project.memo import Dependencies, DependencyKey
 from auditor.project.project import Project
 from auditor.reach.bits import selected
-from auditor.reach.links import links_of
+from auditor.reach.links import traced_links
 from auditor.reach.routes import Routes
 from auditor.reach.vertices import NOWHERE, Access, FlatVertex, Links, Vertex, flatten, unflatten, vertex_order
 
@@ -184,7 +184,7 @@ class NameGraph:
         return number
 
     def _link(self, number: int) -> None:
-        links, self._dependencies[number] = self.project.memo.trace(links_of, self.project, self._vertices[number])
+        links, self._dependencies[number] = traced_links(self.project, self._vertices[number])
         self._replace(number, links)
         self.links_made += 1
 

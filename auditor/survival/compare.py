@@ -1,6 +1,6 @@
 """Ask, over the whole suite, whether each of the base's checks survives at head."""
 
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Mapping, Sequence, Set
 
 from auditor.collect.collector import Test
 from auditor.collect.suite import Suite
@@ -67,6 +67,7 @@ def compare_suites(
     return Survival(changes, losses, [loss for loss in through_data if loss.is_moot])
 
 
-def _tests_in(suite: Suite, files: Iterable[str], only: Set[str] | None) -> dict[str, Test]:
+def _tests_in(suite: Suite, files: Sequence[str], only: Set[str] | None) -> dict[str, Test]:
+    suite.project.load(files)  # Parsing them together is quicker.
     tests = (test for path in files for test in suite.tests_in(path))
     return {test.id: test for test in tests if only is None or test.id in only}

@@ -100,7 +100,7 @@ def test_a_later_run_links_only_what_changed(suite_of, monkeypatch, tmp_path):
     hit, miss = (Symbol("src/shop/book.py", name) for name in ("hit", "miss"))
     Reach(suite_of(project(PAIR, "hit()"))).build_whole_graph()
     linked = []
-    monkeypatch.setattr("auditor.reach.name_graph.links_of", lambda *args: linked.append(args[1]) or links_of(*args))
+    monkeypatch.setattr("auditor.reach.links.links_of", lambda *args: linked.append(args[1]) or links_of(*args))
     reach = Reach(suite_of(project(PAIR, "hit(); miss()")))
     reach.build_whole_graph()
     assert reach.tests_reaching(hit) == reach.tests_reaching(miss) == {TEST}
