@@ -1,5 +1,9 @@
 """Who executes a changed statement: in threads, child processes, shared fixtures and on import too."""
 
+import contextlib
+import os
+import resource
+
 import pytest
 from run.samples import ADD, TIDIED, evidence, lines, verify
 
@@ -276,3 +280,19 @@ def test_a_child_python_is_pinned_and_measured_whatever_its_environment(repo, fl
     repo.commit(ADD | {"tests/test_a.py": test})
     repo.patch(TIDIED)
     assert evidence(verify(repo)) == {"app.add": "guarded"}
+
+
+def test_the_auditor_and_the_project_may_hold_over_a_thousand_files_open(repo):
+    """`select` refuses a descriptor from 1,024."""
+    if resource.getrlimit(resource.RLIMIT_NOFILE)[0] < 4096:
+        pytest.skip("too few files may be open")
+    hoard = "import os\nHELD = [os.open(os.devnull, os.O_RDONLY) for _ in range(1100)]\n"
+    repo.commit(
+        ADD | {"tests/conftest.py": hoard, "tests/test_a.py": "import app\ndef test_a(): assert app.add(2, 2) == 4"}
+    )
+    repo.patch(TIDIED)
+    with contextlib.ExitStack() as held:
+        for _ in range(1100):
+            held.enter_context(open(os.devnull))
+        (row,) = verify(repo).report["statements"]
+    assert (row["evidence"], row["measured"]) == ("guarded", True)

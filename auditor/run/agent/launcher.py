@@ -10,12 +10,12 @@ import gc
 import importlib
 import json
 import os
-import select
 import signal
 import sys
 from typing import TypedDict
 
 from . import startup, supervisor
+from .waiting import readable
 
 NAME_BYTES = 16
 
@@ -63,7 +63,7 @@ def _fork_for_each(channel: int) -> tuple[str, int]:
     running: dict[int, tuple[str, int]] = {}  # the folder and the process, by the other end of that pipe
     with contextlib.suppress(ConnectionError):
         while True:
-            ready, _, _ = select.select([channel, *running], [], [])
+            ready = readable(channel, *running)
             for pipe in running.keys() & ready:
                 name, child = running.pop(pipe)
                 os.close(pipe)

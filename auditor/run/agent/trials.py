@@ -9,7 +9,6 @@ import contextlib
 import gc
 import os
 import resource
-import select
 import shutil
 import signal
 import sys
@@ -21,6 +20,7 @@ from fcntl import LOCK_EX, LOCK_UN, flock
 from . import channel, journal, sharing, tracing
 from .channel import Order, emit, job
 from .launcher import NAME_BYTES
+from .waiting import readable
 
 POLL_SECONDS = 0.002
 GRACE_SECONDS = 2  # for a trial that is no longer wanted to tear down its fixtures
@@ -75,7 +75,7 @@ def _claim(pipe: str) -> int:
 
 def _serve(orders: int, claim: int) -> Order:
     gc.freeze()  # A collection writes to every object, which would give each worker its own copy of the heap.
-    select.select([orders], [], [])
+    readable(orders)
     if not os.fstat(claim).st_nlink:
         os._exit(0)
     for _ in range(job["jobs"] - 1):
