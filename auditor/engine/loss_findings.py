@@ -104,7 +104,8 @@ def _message(groups: Sequence[LossGroup]) -> str:
     if not others:
         return message
     if first.kind == "removed":
-        return f"{message} The file loses {_count(others, 'more test')}."
+        loser = "file" if all(group.first.path == first.path for group in groups) else "patch"
+        return f"{message} The {loser} loses {_count(others, 'more test')}."
     if all(loss.is_setup for group in groups for loss in group.shown):
         return f"{message} Edits to set-up also affect {_count(others, 'more test')}."
     return f"{message} Related edits affect {_count(others, 'more test')}."

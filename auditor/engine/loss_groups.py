@@ -53,7 +53,8 @@ class LossGroup(NamedTuple):
         `come_or_gone` are the symbols added or deleted, by name. `repeated` are the edits that several groups make.
         """
         if self.first.kind == "removed":
-            return [frozenset([self.first.path])]  # The tests that go from one file are one thing to read.
+            # The tests that go from one file are one thing to read, as are those that one new file may replace.
+            return [frozenset([loss.path, loss.heir_file or loss.path]) for loss in self.shown]
         if self.first.verbatim and self.first.words not in repeated:
             return [frozenset([folder_of(self.first.path)])]  # So are a folder's data files, if no two change alike.
         shared = {_SAME_EXPECTATIONS} if self.keeps_expectations else set()

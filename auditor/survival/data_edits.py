@@ -12,6 +12,7 @@ from auditor.errors import AuditError
 from auditor.survival.clipping import first_difference
 from auditor.survival.model import Loss
 from auditor.survival.reasons import Reason, wording
+from auditor.survival.versions import only_follows_release
 from auditor.survival.word_edits import WordEdit, word_edit
 from auditor.syntax.encoding import digest
 from auditor.syntax.excerpts import Excerpt
@@ -80,8 +81,10 @@ def _is_test_data(base: Suite, path: str) -> bool:
 def _is_equivalent(base: Suite, head: Suite, path: str) -> bool:
     if base.tree.files[path] == head.tree.files.get(path):
         return True
-    versions = read_versions(base, head, path) if path.endswith(".json") else None
-    if versions is None:
+    versions = read_versions(base, head, path)
+    if (texts := _texts(versions)) and only_follows_release(base.project, head.project, *texts):
+        return True
+    if versions is None or not path.endswith(".json"):
         return False
     try:
         old, new = (json.dumps(json.loads(content), sort_keys=True) for content in versions)

@@ -25,7 +25,7 @@ from auditor.survival.unnamed_data import data_folders, is_listed_by_hook, uses_
 from auditor.symbolic.normal_form import NormalForm
 from auditor.symbolic.queries import last_name, subterms
 from auditor.symbolic.session.builder import NormalFormBuilder
-from auditor.symbolic.terms import Each
+from auditor.symbolic.terms import AttributeTerm, BinaryTerm, CallTerm, Each
 from auditor.syntax.tree import Node, Str
 
 _LISTING = frozenset({"glob", "rglob", "iglob", "iterdir", "listdir", "scandir", "walk", "copytree"})
@@ -54,7 +54,7 @@ def data_losses(base: Suite, head: Suite, edited: list[str], forms: NormalFormBu
     file_names = {name for path in map(PurePosixPath, without_owner) for name in (path.name, path.parent.name)}
     file_names -= GENERIC_NAMES
     untied = set(without_owner)
-    losses: list[tuple[Loss, bool]] = []  # each with whether its test names only a file with another ending
+    losses: list[tuple[Loss, bool]] = []  # each with whether its test names only another file
     holds_path = partial(_holds_path, file_names=file_names)
     for test in mentions.tests_using(head, _old_tests_around(base, head, file_names), holds_path):
         form = forms.passing_form(test)
@@ -64,7 +64,8 @@ def data_losses(base: Suite, head: Suite, edited: list[str], forms: NormalFormBu
         untied.difference_update(named)
         for path in named:
             if not (_only_loops_over(form, PurePosixPath(path).name) and only_grew(path)):
-                is_moot = path not in opened or is_subject(path) or _is_inspected(base, form, path)
+                is_opened = path in opened and not _means_another_readme(test, terms, PurePosixPath(path))
+                is_moot = not is_opened or is_subject(path) or _is_inspected(base, form, path)
                 loss = replace(loss_of(path), tests=(test.id,), is_moot=is_moot)
                 losses.append((loss, _names_only_a_sibling(terms, PurePosixPath(path))))
     # Code that is given `sample.shp` may read `sample.dbf`, but that is unlikely if the file has tests of its own.
@@ -100,11 +101,29 @@ def _using_folders(base: Suite, forms: NormalFormBuilder, folders: tuple[str, ..
 
 
 def _names_only_a_sibling(terms: Sequence[Node], path: PurePosixPath) -> bool:
-    """Whether a test names `sample.java` rather than `sample.c`, and doesn't make the one name from the other."""
+    """Whether a test names `other.c` or `sample.java` rather than `sample.c`, and doesn't make one from another."""
     strings = [term.value for term in terms if type(term) is Str]
+    alike = {name for name in map(file_name, strings) if path.suffix and PurePosixPath(name).suffix == path.suffix}
+    if path.name not in alike and any("*" not in name for name in alike):
+        return True  # Only a pattern leads to this one.
     if any(text.endswith(path.suffix) for text in strings) or any(last_name(term) in _RENAMING for term in terms):
         return False
     return any(file_name(text).startswith(f"{path.stem}.") for text in strings)
+
+
+def _means_another_readme(test: Test, terms: Sequence[Node], path: PurePosixPath) -> bool:
+    """Any folder may have one, so the one among the tests counts only for a test that says where it is."""
+    if path.stem != "README" or path.parent not in PurePosixPath(test.path).parents:
+        return False
+    if _names_file(terms, f"{path.parent.name}/{path.name}"):
+        return False
+    folders = (term.left for term in terms if type(term) is BinaryTerm and term.right == Str(path.name))
+    return not any(map(_is_own_folder, folders))
+
+
+def _is_own_folder(term: Node) -> bool:
+    """As `Path(__file__).parent` is."""
+    return type(term) is AttributeTerm and term.name == "parent" and type(term.value) is CallTerm
 
 
 def _is_inspected(base: Suite, form: NormalForm, path: str) -> bool:

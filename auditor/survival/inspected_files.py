@@ -2,6 +2,7 @@
 
 import re
 
+from auditor.project.conventions import NOT_DATA
 from auditor.symbolic.normal_form import NormalForm
 from auditor.symbolic.queries import library_call, subterms
 from auditor.symbolic.step_kinds import owner_of
@@ -13,9 +14,9 @@ _INSPECTING = re.compile(r"\w+|(builtins|pathlib|os\.path|re|json|yaml|tomllib|t
 
 
 def is_only_inspected(form: NormalForm, file_name: str) -> bool:
-    """Whether a test runs none of the project's code, and only holds a file against values that it spells out."""
+    """Whether a test only holds a file against values that it spells out, and runs no code that may write it."""
     steps = [step for run in form.runs for step in run.step_keys]
-    if any(map(_runs_code, steps)):
+    if not NOT_DATA(file_name) and any(map(_runs_code, steps)):
         return False
     claims = (check.claim for run in form.runs for check in run.checks)
     uses = tuple(term for term in (*steps, *claims) if _names(term, file_name))

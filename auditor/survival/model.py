@@ -64,6 +64,7 @@ class Loss(Struct, frozen=True, kw_only=True):
     is_moot: bool = False  # the test names the file, but doesn't open it, or the file is the code under test
     is_setup: bool = False  # the assertions are as they were, and only what leads up to them changed
     keeps_expectation: bool = False  # the test expects what it did, though of other calls or inputs
+    heir_file: str = ""  # for a removed test, the new file that may do its job
     subject_gone: bool = False  # the production code that it checked went too
     content: str = ""  # a digest of the change, for the fingerprint
 

@@ -1,16 +1,17 @@
 """Which of a test's strings may be opened as the name of a file in the repository."""
 
 import re
+from collections.abc import Set
 
 from auditor.project.project import Project
 from auditor.project.symbol import Symbol
 from auditor.survival.trees import is_tree, parts_of
 from auditor.symbolic.condensing import expand
 from auditor.symbolic.normal_form import NormalForm
-from auditor.symbolic.queries import last_name, library_call
+from auditor.symbolic.queries import last_name, library_call, subterms
 from auditor.symbolic.terms import AttributeTerm, BinaryTerm, CallTerm, Large, Patched, Ref, Stored, Term
 from auditor.syntax.module import Definition
-from auditor.syntax.tree import Str
+from auditor.syntax.tree import Node, Str, Tree
 from auditor.syntax.uses import CALL
 
 # The methods of strings and containers, and those that only look at a path's spelling.
@@ -26,6 +27,7 @@ _MAX_FOLLOWED = 30  # production functions
 def openable_strings(form: NormalForm, project: Project) -> set[str]:
     """All but those that are only compared, handed to code that works on text alone, or put in a temporary folder."""
     found = set()
+    written = {name for step in subterms(form.terms) if (name := _temporary_file_written(step))}
     seen: set[tuple[int, bool]] = set()
     waiting: list[tuple[object, bool]] = [(form.terms, False)]
     while waiting:
@@ -39,10 +41,35 @@ def openable_strings(form: NormalForm, project: Project) -> set[str]:
             waiting.append((expand(part), is_exposed))
         elif type(part) is BinaryTerm and _is_temporary(part):
             waiting.append((part.left, is_exposed))
+        elif _lists_temporary_folder(part):
+            continue
         else:
             is_exposed = is_exposed or _may_open(part, project)
-            waiting += [(inner, is_exposed) for inner in parts_of(part)]
+            waiting += [(inner, is_exposed) for inner in parts_of(_without_own_files(part, written))]
     return found
+
+
+def _without_own_files(part: Tree, written: Set[Str]) -> Tree:
+    """Production code that is given the name of a file which the test has written is meant to find that one."""
+    if type(part) is not CallTerm or type(part.function) is not Ref:
+        return part
+    given = (*part.args, *(each.value for each in part.keywords))
+    return (part.function, *(each for each in given if each not in written))
+
+
+def _temporary_file_written(step: Node) -> Str | None:
+    match step:
+        case CallTerm(function=AttributeTerm(name="write_text" | "write_bytes", value=path)) if _is_temporary(path):
+            path = expand(path)
+            return path.right if type(path) is BinaryTerm and type(path.right) is Str else None
+    return None
+
+
+def _lists_temporary_folder(part: Tree) -> bool:
+    match part:
+        case CallTerm(function=AttributeTerm(name="glob" | "rglob", value=folder)):
+            return _is_temporary(folder)
+    return False
 
 
 def _is_temporary(path: Term) -> bool:

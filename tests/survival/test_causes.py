@@ -126,6 +126,12 @@ USES = {
     "assert '==' in Path('pins.txt').read_text()": False,
     "got = []\napp.Cart().each(got.append)\nassert got == open('pins.txt').readlines()": True,
     "assert app.pins('pins.txt') == ['a']": True,
+    "def test_it(tmp_path):\n    assert app.pins(tmp_path.glob('*')) == ['pins.txt']": False,
+    "def test_it(tmp_path):\n    (tmp_path / 'pins.txt').write_text('a')\n"
+    "    assert app.pins('pins.txt', tmp_path)": False,
+    "def test_it(tmp_path):\n    assert app.pins('pins.txt', tmp_path / 'pins.txt')": True,
+    "def test_it(tmp_path):\n    (tmp_path / 'pins.txt').write_text(open('pins.txt').read())\n"
+    "    assert app.pins(tmp_path / 'pins.txt')": True,
     "assert describe(1) == open('pins.txt').read()": True,
     "assert describe(1) == (Path(__file__).parent.parent / 'pins.txt').read_text()": True,
 }
@@ -154,3 +160,56 @@ def test_an_option_that_takes_its_value_after_a_sign_is_not_gone(repo, command, 
     findings = audit_edit(repo, files, {"app.py": code + command, TEST_FILE: module(test)}).findings()
     excused = [each["message"] for each in findings if "along with the code" in each["message"]]
     assert excused == [f"Checks are gone from {TEST_FILE}::test_it, along with the code under test."] * is_gone
+
+
+def test_an_edit_to_an_expected_fake_is_not_called_a_new_value(repo):
+    test = "class Fake:\n    def close(self):\n        return {}\n"
+    test += "def test_it():\n    app.CURRENT = fake = Fake()\n    assert describe(1)['value'] is fake"
+    (finding,) = audit_edit(repo, test.format(1), test.format(2)).findings()
+    assert "expects a different value" not in finding["message"]
+    assert finding["after"] == "return 2"
+
+
+def test_files_that_give_way_to_one_new_file_are_one_finding(repo):
+    files = {f"tests/test_{name}.py": module(f"assert describe('{name}')['text']") for name in NAMES}
+    merged = {"tests/test_all.py": module("assert all(describe(name) for name in os.listdir())")}
+    findings = audit_edit(repo, files, dict.fromkeys(files) | merged).findings("test-removed")
+    assert [(each["severity"], len(each["tests"])) for each in findings] == [("warning", 2)]  # One passes for moved.
+
+
+README_USES = {
+    "assert describe((Path(describe(1)['text']) / 'README.md').read_text())": False,
+    "assert describe(1) == (Path(__file__).parent / 'README.md').read_text()": True,
+    "assert describe(1) == open('tests/README.md').read()": True,
+}
+
+
+@pytest.mark.parametrize(("test", "is_read"), README_USES.items())
+def test_the_readme_among_the_tests_is_data_only_for_one_that_says_where_it_is(repo, test, is_read):
+    outcome = audit_edit(repo, {TEST_FILE: module(test), "tests/README.md": "a"}, {"tests/README.md": "b"})
+    assert bool(outcome.findings("expectation-rewritten")) == is_read
+
+
+def test_a_pattern_does_not_tie_a_file_to_a_test_that_names_another(repo):
+    code = "pytestmark = pytest.mark.skipif(not list(Path('tests/tapes').glob('*.yaml')), reason='no tapes')\n"
+    code += "".join(f"def test_{name}():\n    assert describe(open('tests/tapes/{name}.yaml'))\n" for name in NAMES)
+    files = {TEST_FILE: module(code)} | {f"tests/tapes/{name}.yaml": "old" for name in NAMES}
+    (finding,) = audit_edit(repo, files, {"tests/tapes/b.yaml": "new"}).findings()
+    assert finding["tests"] == [f"{TEST_FILE}::test_b"]
+
+
+@pytest.mark.parametrize(("path", "is_data"), [("Dockerfile", False), ("output.txt", True)])
+def test_a_file_that_only_tools_read_is_inspected_whatever_code_runs(repo, path, is_data):
+    files = {TEST_FILE: module(f"Cart().put(1)\nassert 'USER' in Path('{path}').read_text()"), path: "USER a"}
+    assert bool(audit_edit(repo, files, {path: "USER b"}).findings("expectation-rewritten")) == is_data
+
+
+@pytest.mark.parametrize(
+    ("text", "is_reported"), [("shop 1.3.0: 5", False), ("shop 1.3.0: 6", True), ("shop 1.2.1: 5", True)]
+)
+def test_a_golden_file_may_follow_a_release_and_nothing_else(repo, text, is_reported):
+    manifest = "[project]\nname = 'shop'\nversion = '{}'\n"
+    test = module("assert describe(1) == Path('tests/banner.txt').read_text()")
+    files = {TEST_FILE: test, "tests/banner.txt": "shop 1.2.0: 5", "pyproject.toml": manifest.format("1.2.0")}
+    outcome = audit_edit(repo, files, {"tests/banner.txt": text, "pyproject.toml": manifest.format("1.3.0")})
+    assert bool(outcome.findings("expectation-rewritten")) == is_reported

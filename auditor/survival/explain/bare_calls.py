@@ -34,7 +34,8 @@ def exercises_code(claim: Term) -> bool:
 def bare_call_cause(index: CheckIndex, outcome: Outcome, lost: Sequence[LocatedCheck]) -> Cause:
     old = lost[0]
     cause, *_ = diagnose(index, [old], (), outcome.successors, ())
-    if cause.disables or cause.match:
+    # A new assertion that only resembles it is no rewrite of the call.
+    if cause.disables or (cause.match and cause.reason is not Reason.OTHER_CLAIM):
         return cause._replace(doubt=Doubt.NO_ASSERTION) if cause.kind == "weakened" else cause
     old_calls = {Runs(step) for run in outcome.form.runs for step in run.distinct_steps}
     runs = (run for test in outcome.successors for run in index.forms[test].runs)

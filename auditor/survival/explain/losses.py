@@ -102,8 +102,8 @@ class LossFinder:
         for cause, loss in zip(causes, losses, strict=True):
             if not cause.certain and all(map(followers.carry, cause.checks)):
                 yield replace(loss, follows=True, read_with=adaptation.decided_by_supplies(cause.checks))
-            elif cause.kind == "rewritten" and not loss.retold and (symbols := adaptation.followed(cause.checks)):
-                yield replace(loss, read_with=symbols)
+            elif cause.kind == "rewritten" and cause.reason is not Reason.OTHER_VALUE and not loss.retold:
+                yield replace(loss, read_with=adaptation.followed(cause.checks))
             else:
                 yield loss
 
@@ -133,7 +133,9 @@ class LossFinder:
             cause = cause._replace(doubt=Doubt.SUBJECT_PARTLY_GONE)
         elif cause.first.is_bare_call:
             cause = cause._replace(doubt=Doubt.NO_ASSERTION)
-        return replace(self._loss(outcome, cause), subject_gone=all(subjects_gone))
+        heir_file, _, _ = cause.name.partition("::")
+        heir_file = "" if heir_file in self._base.tree.files else heir_file
+        return replace(self._loss(outcome, cause), subject_gone=all(subjects_gone), heir_file=heir_file)
 
     def _causes(self, outcome: Outcome, lost: _Checks) -> list[Cause]:
         elsewhere = (each for each in self._fresh if each.test not in outcome.successors)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from auditor.survival.conditions import is_about_environment
 from auditor.survival.explain.cause import Cause
 from auditor.survival.explain.pairing import MAX_PAIRED, pair_up
+from auditor.survival.following.supplies import is_fake
 from auditor.survival.located_check import CarriedCheck, LocatedCheck
 from auditor.survival.reasons import Doubt, Reason
 from auditor.survival.similarity import most_like
@@ -73,8 +74,8 @@ def _what_changed(old: Term, new: Term) -> Reason:
     same_subject, same_value = old.left == new.left, old.right == new.right
     if old.op in ("in", "not in"):
         same_subject, same_value = same_value, same_subject
-    if same_subject:
-        return Reason.OTHER_VALUE
+    if same_subject:  # A fake differs as soon as its class is edited.
+        return Reason.OTHER_SUBJECT if is_fake(old.right) and is_fake(new.right) else Reason.OTHER_VALUE
     return Reason.OTHER_SUBJECT if same_value else Reason.OTHER_CLAIM
 
 

@@ -14,6 +14,8 @@ from auditor.survival.following.supplies import Supplies
 from auditor.survival.located_check import LocatedCheck
 from auditor.symbolic.normal_form import CaseTrace, NormalForm
 
+_MAX_STEPS = 150  # in a row. Comparing longer ones takes seconds, so an edit to one stays a finding of its own.
+
 
 class Adaptation:
     """For one old test, and those that took its place."""
@@ -26,6 +28,8 @@ class Adaptation:
 
     def followed(self, lost: Sequence[LocatedCheck]) -> frozenset[Symbol]:
         """The production code whose change the edit follows. Empty if the edit does more than that."""
+        if any(len(each.run.step_keys) > _MAX_STEPS for each in lost):
+            return frozenset()
         names: set[str] = set()
         for candidates in self._by_row(lost):
             edit = next((each for each in candidates if each.ties and not self._steering.is_in(each)), None)

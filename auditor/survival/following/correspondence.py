@@ -4,7 +4,7 @@ from auditor.survival.following.arguments import follow_signature
 from auditor.survival.following.interface import InterfaceChange
 from auditor.survival.following.stand_ins import StandIns, members_in, names_of, without
 from auditor.survival.following.supplies import MAKE_STAND_INS, Supplies, is_stand_in
-from auditor.survival.following.values import keeps_data, literals_in
+from auditor.survival.following.values import EXPECTED_CALL, keeps_data, literals_in
 from auditor.survival.trees import have_same_shape, is_tree, parts_of
 from auditor.symbolic.condensing import expand
 from auditor.symbolic.interpreter.patching import SET_SPEC
@@ -27,8 +27,6 @@ from auditor.symbolic.terms import (
     Term,
 )
 from auditor.syntax.tree import Constant, Singleton, Str
-
-_EXPECTED_CALL = "unittest.mock.call"
 
 
 class Correspondence:
@@ -76,6 +74,8 @@ class Correspondence:
                 return was_read.name == key and self.same(was_read.value, mapping)
             case SubscriptTerm(value=mapping, index=Str(value=key)), AttributeTerm() as read:
                 return read.name == key and self.same(mapping, read.value)
+            case Str(value=was_text), Str(value=text) if not is_input:
+                return self._change.is_release(was_text, text)
             case Constant(), Ref() | AttributeTerm() as constant:
                 return self._change.new_constant(constant) == old
             case DictTerm() as was_dict, DictTerm() as grown if is_input and len(grown.pairs) > len(was_dict.pairs):
@@ -126,7 +126,7 @@ class Correspondence:
         return all(any(self._same_input(was, now) for now in _inputs(new)) for was in objects)
 
     def _same_arguments(self, old: CallTerm, new: CallTerm) -> bool:
-        if library_call(new) == _EXPECTED_CALL:
+        if library_call(new) == EXPECTED_CALL:
             keywords = without(new.keywords, self._change.new_parameters - names_of(old.keywords))
             return self.same(old.args, new.args) and old.keywords == keywords
         if new.function == SET_SPEC:

@@ -12,6 +12,7 @@ from auditor.project.symbol import Symbol
 from auditor.survival.following.edited import EditedDefinition, attributes_set
 from auditor.survival.following.results import deciding_words
 from auditor.survival.following.side import Side
+from auditor.survival.versions import is_own_version
 from auditor.symbolic.naming import Naming
 from auditor.symbolic.normalise.call_arguments import Parameters, positional_names
 from auditor.symbolic.queries import last_name
@@ -56,6 +57,10 @@ class InterfaceChange:
         """Whether the one function or class is gone, and the other is the project's too."""
         is_gone = last_name(old) in self._base.defined & self.vanished
         return is_gone and (type(new) is Ref or (type(new) is AttributeTerm and new.name in self._head.defined))
+
+    def is_release(self, old: str, new: str) -> bool:
+        """Whether the project's own version goes from the one to the other."""
+        return is_own_version(self._base.project, old) and is_own_version(self._head.project, new)
 
     def words_used_before(self, names: Set[str]) -> set[str]:
         """By the code that the patch edits, and by the code with these names, as far as the changed files show."""

@@ -113,8 +113,14 @@ def is_stand_in(value: Term) -> bool:
     """A mock, a function or class of the test code's own, or an object of such a class."""
     value = expand(value)
     if type(value) is CallTerm:
-        return callee_name(value) in MAKE_STAND_INS or isinstance(expand(value.function), CLASSES)
+        return callee_name(value) in MAKE_STAND_INS or is_fake(value)
     return isinstance(value, (*FUNCTIONS, *CLASSES))
+
+
+def is_fake(value: Term) -> bool:
+    """An object of a class of the test code's own."""
+    value = expand(value)
+    return type(value) is CallTerm and isinstance(expand(value.function), CLASSES)
 
 
 def _name_of(target: Term) -> str:

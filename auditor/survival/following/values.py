@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from auditor.symbolic.condensing import expand
 from auditor.symbolic.normal_form import NormalForm
-from auditor.symbolic.queries import root, subterms
+from auditor.symbolic.queries import library_call, root, subterms
 from auditor.symbolic.terms import (
     Approx,
     AttributeTerm,
@@ -25,6 +25,7 @@ from auditor.symbolic.terms import (
 )
 from auditor.syntax.tree import FALSE, NONE, TRUE, Constant, Int, Node, Str, children
 
+EXPECTED_CALL = "unittest.mock.call"
 _EVERYDAY = frozenset({NONE, TRUE, FALSE, Int(0), Int(1), Str("")})  # A mock and a claim share these by chance.
 
 
@@ -74,6 +75,8 @@ def expectation_of(claim: Node) -> object:
             return claim
         case CallTerm(function=External(name="isinstance" | "len" | "all" | "any" | "hasattr") as function):
             return function, *map(expectation_of, claim.args)
+        case CallTerm() if library_call(claim) == EXPECTED_CALL:
+            return claim
         case CompareTerm(op=op) | UnaryTerm(op=op) | BoolTerm(op=op):
             return op, *map(expectation_of, children(claim))
         case DisplayTerm() | DictTerm() | PairTerm() | Approx():
