@@ -13,10 +13,10 @@ from pathlib import Path
 
 import click
 
-from auditor.engine.audit import Audit
 from auditor.engine.options import Options
 from auditor.engine.patch import Patch
 from auditor.engine.reporting import report_on
+from auditor.engine.sharing import shared_audit
 from auditor.engine.workspace import Workspace
 from auditor.git.repository import Repository
 from auditor.git.revisions import find_revisions
@@ -28,7 +28,7 @@ def answers(path: Path, commits: list[str], options: Options) -> Iterator[dict[s
         workspace = Workspace(repo := Repository.open(path))
         for commit in commits:
             patch = Patch(repo, find_revisions(repo, f"{commit}^", commit), options, workspace)
-            report = report_on(Audit(patch))
+            report = report_on(shared_audit(patch))
             found: dict[str, object] = {key: getattr(report, key) for key in ("verdict", "findings", "statements")}
             for each in patch.symbols:
                 if each.change != "deleted" and (
