@@ -74,11 +74,13 @@ def changes_with_statements(checkout: Path, revisions: list[str]) -> Iterator[Ch
             yield Change(base, commit.id, len(statements))
 
 
-def timed(command: list[str], checkout: Path, limit: float | None = None) -> Timing:
+def timed(command: list[str], checkout: Path, python: str, limit: float | None = None) -> Timing:
+    """With `python`'s environment first on PATH, as if it were active."""
     git(checkout, "clean", "-qfdX", "--", ":(glob)**/__pycache__/**", ":(glob)**/.pytest_cache/**")
     with tempfile.TemporaryDirectory() as cache, tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
         # In a used temporary folder pytest would spend its time removing what earlier runs left.
         environment = os.environ | {"AUDITOR_CACHE_DIR": cache, "TMPDIR": temporary, "PYTHONDONTWRITEBYTECODE": ""}
+        environment["PATH"] = os.path.dirname(python) + os.pathsep + environment["PATH"]
         cpu, started = cpu_of_children(), time.perf_counter()
         status, output = run_within(limit, command, checkout, environment)
         return Timing(time.perf_counter() - started, cpu_of_children() - cpu, status, output)
@@ -111,7 +113,7 @@ def compare(checkout: Path, python: str, peer: Peer | None, commits: tuple[str, 
     try:
         for change in changes_with_statements(checkout, ["--no-walk", *commits] if commits else [start]):
             git(checkout, "checkout", "-q", "--detach", change.head)
-            plain = timed([python, "-m", "pytest", "-q", "-x"], checkout)
+            plain = timed([python, "-m", "pytest", "-q", "-x"], checkout, python)
             if not plain.status:
                 yield compare_change(checkout, python, peer, change, plain)
                 continue
@@ -125,14 +127,14 @@ def compare(checkout: Path, python: str, peer: Peer | None, commits: tuple[str, 
 
 def compare_change(checkout: Path, python: str, peer: Peer | None, change: Change, plain: Timing) -> Comparison:
     arguments = ["verify", "--base", change.base, "--head", change.head, "--python", python]
-    ours = timed([sys.executable, "-P", "-m", "auditor", *arguments], checkout)
+    ours = timed([sys.executable, "-P", "-m", "auditor", *arguments], checkout, python)
     if ours.status not in (0, 1):
         raise click.ClickException(f"`verify` gave no verdict on {checkout.name} {change.head[:8]}.\n{ours.output}")
     line = f"{checkout.name} {change.head[:8]} {change.statements:4} statements, pytest {plain} verify {ours}"
     found = Comparison(ours.seconds / plain.seconds, speed_up=None)
     if peer:
         command = shlex.split(peer.command.format(base=change.base, python=python))
-        theirs = timed(command, checkout, peer.patience and peer.patience * ours.seconds)
+        theirs = timed(command, checkout, python, peer.patience and peer.patience * ours.seconds)
         line += f" peer {theirs}"
         found = found._replace(speed_up=theirs.seconds / ours.seconds)
         if theirs.status is None:

@@ -200,3 +200,16 @@ def test_a_statement_whose_meaning_changes_is_measured_though_its_file_does_not(
     repo.patch({"helpers.py": "from string import capwords\n"})
     (row,) = [row for row in verify(repo).report["statements"] if row["path"] == "app.py"]
     assert (row["evidence"], row["measured"]) == ("guarded", True)
+
+
+def test_the_one_case_that_notices_is_found_in_any_batch(repo):
+    test = """
+        import app, pytest
+
+        @pytest.mark.parametrize("n", range(200))
+        def test_add(n):
+            assert app.add(n, 1) == 200 or n != 199
+    """
+    repo.commit(ADD | {"tests/test_a.py": test})
+    repo.patch(TIDIED)
+    assert evidence(verify(repo)) == {"app.add": "guarded"}

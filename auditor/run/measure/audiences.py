@@ -12,7 +12,7 @@ from auditor.engine.run_results import Rank
 from auditor.run.measure.attempts import Attempts
 from auditor.run.measure.baseline import Candidate, Candidates
 from auditor.run.measure.data_breaks import data_switchboard
-from auditor.run.measure.rounds import BATCH, Round, by_server, likeliest_first, rounds_of, words_in
+from auditor.run.measure.rounds import Round, by_server, in_batches, likeliest_first, rounds_of, words_in
 from auditor.run.process.events import Switch, Switchboard
 from auditor.run.process.overlay import Side
 from auditor.run.process.runner import Runner
@@ -127,8 +127,7 @@ class BaseRuns:
         """By each case's counterpart on the base."""
         for group in by_server(each for each in candidates if each not in self._runs):
             group.sort(key=lambda each: each.server.place_of(each.case))
-            for start in range(0, len(group), BATCH):
-                batch = group[start : start + BATCH]
+            for batch in in_batches(group):
                 self._runs |= dict.fromkeys(batch, asyncio.create_task(self._run(batch, thorough)))
         found = {}
         for each in candidates:

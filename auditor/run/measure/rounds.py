@@ -15,6 +15,7 @@ from auditor.run.voters.outcomes import file_of
 FIRST_ROUND = 12
 SECOND_ROUND = 60
 BATCH = 300
+SPLIT_FROM = 100  # So many cases are worth a second core.
 # Only large differences in time count, so that the order is the same from run to run.
 SLOW_SECONDS = 1
 _WORD = re.compile(r"[A-Z]{3,}(?![a-z])|[A-Z]?[a-z]{3,}")
@@ -76,11 +77,14 @@ def _in_collected_order(candidates: Iterable[Candidate], fresh: bool) -> Round:
 
 
 def _batches(candidates: Sequence[Candidate], fresh: bool) -> Round:
-    return [
-        Batch(tuple(group[start : start + BATCH]), fresh)
-        for group in by_server(candidates)
-        for start in range(0, len(group), BATCH)
-    ]
+    return [Batch(tuple(part), fresh) for group in by_server(candidates) for part in in_batches(group)]
+
+
+def in_batches(group: Sequence[Candidate]) -> list[Sequence[Candidate]]:
+    """Few, since each sets up the shared fixtures again. How many cores there are must not change the result."""
+    count = math.ceil(len(group) / BATCH) + (SPLIT_FROM <= len(group) <= BATCH)
+    size = math.ceil(len(group) / count)
+    return [group[start : start + size] for start in range(0, len(group), size)]
 
 
 def by_server(candidates: Iterable[Candidate]) -> Iterator[list[Candidate]]:
