@@ -1,5 +1,8 @@
 """Failures agree with one plain pytest run, whatever the order of the tests or the measuring does."""
 
+import os
+import tempfile
+
 import pytest
 from run.samples import ADD, ADD_ID, TEST_ADD, TIDIED, accused, ledger, verify
 
@@ -69,8 +72,15 @@ def test_an_earlier_test_that_hangs_stops_neither_run(repo, tmp_path):
     assert (accused(outcome), own_failures(outcome)) == ([], ["tests/test_c.py::test_c"])
 
 
-def test_the_two_runs_take_turns_with_what_they_share(repo, tmp_path):
-    busy = str(tmp_path / "busy")
+@pytest.fixture
+def shared_folder():
+    """Where there is one, in memory: that lies under /dev, though it is no device."""
+    with tempfile.TemporaryDirectory(dir="/dev/shm" if os.access("/dev/shm", os.W_OK) else None) as folder:
+        yield folder
+
+
+def test_the_two_runs_take_turns_with_what_they_share(repo, shared_folder):
+    busy = f"{shared_folder}/busy"
     body = f"os.mkdir({busy!r}); time.sleep(0.05); os.rmdir({busy!r}); assert app.add(n, 1) == n + 1"
     repo.commit(ADD | in_file("a", body, cases=20))
     repo.patch(TIDIED | in_file("b", body))

@@ -193,7 +193,8 @@ def _connecting() -> None:
 
 
 def _is_private(path: str) -> bool:
-    if path.startswith((_state.own_folder, "/dev/")) or any(name in path for name in _TOOL_FILES):
+    is_device = path.startswith("/dev/") and not path.startswith("/dev/shm/")
+    if is_device or path.startswith(_state.own_folder) or any(name in path for name in _TOOL_FILES):
         return True
     return path.startswith(_SCRATCH) and not path.startswith((_TREE, f"{_SCRATCH}tmp/"))
 
