@@ -2,7 +2,7 @@
 
 import ast
 import os
-import shutil
+import re
 import subprocess
 import tempfile
 from collections.abc import Iterator, Set
@@ -10,7 +10,7 @@ from pathlib import Path
 
 from coverage import CoverageData
 
-TESTS = ("tests", "testing")  # the folders that are taken from the base
+_IS_TESTS = re.compile(r"tests?|testing|conftest\.py|test_\w+\.py|\w+_test\.py").fullmatch  # at the top level
 _ON_IMPORT = ""  # the context of what runs outside any test
 
 
@@ -48,7 +48,7 @@ def new_statements(repository: Path, base: str, head: str) -> Iterator[tuple[str
 def _statements(repository: Path, commit: str, other: str) -> Iterator[tuple[str, ast.stmt]]:
     changed = git(repository, "diff", "--name-only", "--no-renames", "--diff-filter=AM", other, commit, "--", "*.py")
     for path in changed.splitlines():
-        if path.partition("/")[0] not in TESTS:
+        if not _IS_TESTS(path.partition("/")[0]):
             for node in ast.walk(ast.parse(git(repository, "show", f"{commit}:{path}"))):
                 is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
                 if isinstance(node, ast.stmt) and not hasattr(node, "body") and not is_docstring:
@@ -58,9 +58,9 @@ def _statements(repository: Path, commit: str, other: str) -> Iterator[tuple[str
 def _check_out(repository: Path, tree: Path, base: str, code: str) -> None:
     git(repository, "clone", "-q", "--shared", "--no-checkout", ".", str(tree))
     git(tree, "checkout", "-q", "--detach", code)
-    for name in TESTS:
-        shutil.rmtree(tree / name, ignore_errors=True)
-    git(tree, "checkout", "-q", base, "--", *git(tree, "ls-tree", "--name-only", base, *TESTS).split())
+    for commit, command in ((code, ["rm", "-qr"]), (base, ["checkout", "-q", base])):
+        if tests := list(filter(_IS_TESTS, git(tree, "ls-tree", "--name-only", commit).splitlines())):
+            git(tree, *command, "--", *tests)
 
 
 def _run_tests(tree: Path, python: str, data: Path) -> set[str]:
