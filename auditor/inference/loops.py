@@ -65,7 +65,7 @@ def _run_while(machine: Machine, node: While, frame: Frame) -> bool | None:
         answer = decide(machine, node.test, frame)
         if answer is False:
             return True
-        machine.take(frame, entered)
+        machine.take(frame, entered, is_decided=answer is True)
         if answer is None or machine.budget <= 0 or frame.may_have_left_loop:
             break
         if not _turn(machine, node, frame):

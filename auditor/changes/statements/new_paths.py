@@ -1,6 +1,7 @@
 """New paths: branches, handlers and cases that hold something new. Reaching a function doesn't mean taking them."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 from auditor.changes.model import Condition, Path, suppressed
 from auditor.changes.statements.code_pool import CodePool
@@ -53,7 +54,7 @@ class NewPaths:
         if unit in self._edit.new.unused and unit not in self._restatements:
             return ((Condition(None),),)
         is_dormant = (self._is_dormant or any(map(fails_under_test, conditions))) and unit not in self._restatements
-        paths = [conditions] if is_dormant or _AS_SCRIPT in conditions or self._is_new_in_a_branch(unit) else []
+        paths = [conditions] if is_dormant or _AS_SCRIPT in conditions or self._is_on_new_path(unit) else []
         choices = [*self._new_ways_out(unit), *self._new_choices(unit, unit.node, unit.form, is_test=False)]
         return (*paths, *((*conditions, choice) for choice in choices))
 
@@ -93,6 +94,26 @@ class NewPaths:
                 for written, pair in zip(table.pairs, new, strict=True):
                     if pair.key and set(old) < set(new) and not self._left.holds(pair.key):
                         yield Condition(written)
+
+    def _is_on_new_path(self, unit: Unit) -> bool:
+        return self._is_new_in_a_branch(unit) or self._is_new_after_old_ending(unit)
+
+    def _is_new_after_old_ending(self, unit: Unit) -> bool:
+        """When an old `return` is put under a new condition, what follows it is the new branch."""
+        if unit in self._alignment.origins or not self._old_endings:
+            return False
+        return not self._old_endings.isdisjoint(unit.position.conditions) and unit not in self._restatements
+
+    @cached_property
+    def _old_endings(self) -> set[Condition]:
+        """The ways past each new `if` that holds an old `return`."""
+        found = set()
+        for unit, origin in self._alignment.origins.items():
+            header = unit.position.header
+            if header and isinstance(header.node, If) and isinstance(unit.form, Return) and unit.form == origin.form:
+                arms = (each for each in unit.position.conditions if each.test == header.node.test)
+                found |= {Condition(arm.test, not arm.holds) for arm in arms if self._is_new(header)}
+        return found
 
     def _is_new_in_a_branch(self, unit: Unit) -> bool:
         branches = unit.position.branches
