@@ -11,7 +11,7 @@ from auditor.engine.options import Options
 from auditor.engine.patch import Patch
 from auditor.engine.reporting import report_on
 from auditor.errors import AuditError
-from auditor.git.command import Launcher
+from auditor.git.command import NO_TEMPLATE, Launcher
 from auditor.git.repository import Repository
 from auditor.git.revisions import find_revisions
 from auditor.report import text
@@ -98,7 +98,7 @@ def _build(folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise AuditError(f"Cannot create {folder}: {error.strerror}.", "Give `--keep` another folder.") from error
-    created = Launcher(folder, {}).run("init", "--quiet", "--initial-branch=main", "--template=", env=_ENVIRONMENT)
+    created = Launcher(folder, NO_TEMPLATE).run("init", "--quiet", "--initial-branch=main", env=_ENVIRONMENT)
     if created.status:  # going on would commit to whatever repository lies around the folder
         raise AuditError(f"`git init` failed: {created.complaint}", "Fix what git reports, and try again.")
     repo = Repository.open(folder)

@@ -28,6 +28,7 @@ _OPTIONS = ("--no-replace-objects", "--literal-pathspecs", "--no-optional-locks"
 _NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
 # Older git knows only the second, which lets a partial clone's fetch start and then fail.
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
+NO_TEMPLATE = {"GIT_TEMPLATE_DIR": ""}  # for `git init`, which would otherwise copy the user's hooks and settings
 _NO_GIT = ("git was not found on PATH.", "Install git 2.33 or later.")
 
 

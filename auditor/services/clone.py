@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from auditor.git.command import Launcher
+from auditor.git.command import NO_TEMPLATE, Launcher
 from auditor.git.repository import Repository
 from auditor.services.api import ServiceError
 from auditor.services.model import Remote
@@ -29,7 +29,7 @@ def cloned(remote: Remote, branch: str, revisions: Sequence[str]) -> Iterator[Re
     with TemporaryDirectory(prefix="auditor-gate-") as name:
         folder = Path(name)
         git = Launcher(folder, {})
-        git.run("init", "--quiet", "--bare", "--template=")
+        git.run("init", "--quiet", "--bare", env=NO_TEMPLATE)
         fetch = ("fetch", "--quiet", "--no-tags", "--no-auto-gc", "--", remote.url, *wanted)
         fetched = git.run(header, *fetch, env=online)
         if fetched.status:

@@ -32,7 +32,8 @@ def two_cores(monkeypatch):
 
 
 @pytest.mark.parametrize("dies", [False, True])
-def test_the_spare_core_changes_no_answer(repo, two_cores, monkeypatch, dies):
+def test_the_spare_core_changes_no_answer(repo, two_cores, monkeypatch, tmp_path_factory, dies):
+    monkeypatch.setenv("AUDITOR_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))  # It may hold this very report.
     book = "def fee(amount):\n    return amount // 100\n"
     user = "from shop.book import tax\n\n\ndef total():\n    return tax()\n"
     repo.commit(
