@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from auditor.engine.audit import Audit
 from auditor.engine.excused import is_excused
 from auditor.engine.finding import Finding, Severity, fingerprint, usual_action
-from auditor.engine.loss_groups import LossGroup, by_cause, group_fingerprint
+from auditor.engine.loss_groups import LossGroup, by_cause, group_fingerprint, with_automatic_fixtures
 from auditor.engine.patch import Patch
 from auditor.engine.quotes import in_effect
 from auditor.survival.clipping import Quote
@@ -54,13 +54,17 @@ def line_of(patch: Patch, loss: Loss) -> int | None:
 
 
 def _causes(audit: Audit, rule: str, kind: LossKind) -> list[list[LossGroup]]:
-    """An edit may rewrite some checks and leave others unaccounted for. Only the leading group's rule reports it."""
+    """One edit may cause losses of several kinds. Only the leading group's rule reports it."""
     patch = audit.patch
-    if kind not in ("rewritten", "weakened"):
+    if kind not in ("harness", "rewritten", "weakened"):
         return by_cause(patch, list(_groups(audit, rule, kind)))
+    automatic = by_cause(patch, list(_groups(audit, "harness-changed", "harness")))
+    automatic, rewritten = with_automatic_fixtures(automatic, _groups(audit, "expectation-rewritten", "rewritten"))
+    if kind == "harness":
+        return automatic
     weakened = list(_groups(audit, "check-weakened", "weakened"))
     reworked = [group for group in weakened if group.is_reworked]
-    gathered = by_cause(patch, [*_groups(audit, "expectation-rewritten", "rewritten"), *reworked])
+    gathered = by_cause(patch, [*rewritten, *reworked])
     with_rewrites = [groups for groups in gathered if not all(group.is_reworked for group in groups)]
     led = [[leader, *others] for leader, *others in with_rewrites if leader.first.kind == kind]
     if kind == "rewritten":

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from auditor.engine.finding import Severity, fingerprint
 from auditor.engine.patch import Patch
-from auditor.project.layout import folder_of
+from auditor.project.layout import file_name, folder_of
 from auditor.records.node_ids import path_of
 from auditor.survival.model import Loss
 from auditor.survival.reasons import Reason
@@ -89,6 +89,29 @@ def by_cause(patch: Patch, groups: Sequence[LossGroup]) -> list[list[LossGroup]]
             leaders.setdefault((standing, cause), set()).add(len(gathered))
         gathered.append([group])
     return _with_setup_beside_rewrites(patch, gathered)
+
+
+def with_automatic_fixtures(
+    automatic: Sequence[Sequence[LossGroup]], rewritten: Iterable[LossGroup]
+) -> tuple[list[list[LossGroup]], list[LossGroup]]:
+    """An autouse fixture's finding takes in what the same edit does to tests that use the fixture by name.
+
+    Returns those findings' groups, and the rewritten groups that have other causes.
+    """
+    gathered, others = [list(groups) for groups in automatic], []
+    for group in rewritten:
+        home = next((groups for groups in gathered if _is_same_fixture_edit(groups[0], group)), None)
+        (others if home is None else home).append(group)
+    return gathered, others
+
+
+def _is_same_fixture_edit(automatic: LossGroup, rewritten: LossGroup) -> bool:
+    """It is in that fixture, or is set-up in the same conftest."""
+    fixture = automatic.first
+    if rewritten.first.path != fixture.path:
+        return False
+    is_conftest = file_name(fixture.path) == "conftest.py"
+    return all(loss.qualname == fixture.qualname or (is_conftest and loss.is_setup) for loss in rewritten.shown)
 
 
 def _with_setup_beside_rewrites(patch: Patch, gathered: list[list[LossGroup]]) -> list[list[LossGroup]]:

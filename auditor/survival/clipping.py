@@ -45,6 +45,8 @@ def first_difference(old: Excerpt, new: Excerpt, clues: Set[str] = frozenset()) 
     hunk = max(_hunks(_plain(before), _plain(after)) or _hunks(before, after), key=weight, default=None)
     if hunk is None or (clues and clues.isdisjoint(words_of(*before[hunk.old], *after[hunk.new]))):
         return Quote()
+    if not words_of(*before[hunk.old], *after[hunk.new]):  # A bracket says nothing without what it encloses.
+        hunk = _Hunk(slice(hunk.old.start, None), slice(hunk.new.start, None))
     return _quote(before[hunk.old], after[hunk.new], new.line + hunk.new.start)
 
 

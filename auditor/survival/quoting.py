@@ -1,6 +1,6 @@
 """A loss in the words of the source: what stood in its definition on the base, and what stands there at head."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
 from auditor.collect.suite import Suite
 from auditor.project.symbol import Symbol
@@ -10,6 +10,7 @@ from auditor.survival.trees import walk_with_bodies
 from auditor.syntax.excerpts import DECORATOR_SIGN, DefinitionText, Excerpt
 from auditor.syntax.nodes import Expr, Name, UnaryOp
 from auditor.syntax.tree import Node, map_children
+from auditor.syntax.words import words_in
 
 
 def quote(loss: Loss, base: Suite, head: Suite) -> Quote:
@@ -19,13 +20,12 @@ def quote(loss: Loss, base: Suite, head: Suite) -> Quote:
     old, new = _text(base, loss.origin), _text(head, Symbol(loss.path, loss.qualname))
     if loss.retold:
         new = None  # It is another test.
-    # An edit to names alone may only follow a renamed local. Then the difference is in what that holds.
-    telling = [edit for edit in loss.edits if _without_names(edit.old) != _without_names(edit.new)]
+    clues = words_of(loss.before or "") ^ words_of(loss.after or "")
+    telling = [edit for edit in loss.edits if not _may_rename_locals(edit, clues)]
     for edit in telling:
         if found := _quote_edit(loss, edit, old, new):
             return found
     if old and new and loss.kind != "removed":
-        clues = words_of(loss.before or "") ^ words_of(loss.after or "")
         found = first_difference(old.whole, new.whole, clues)
         renamings = (_quote_edit(loss, edit, old, new) for edit in loss.edits if edit not in telling)
         return found if found != Quote() else next(filter(None, renamings), found)
@@ -52,6 +52,12 @@ def _quote_edit(loss: Loss, edit: Rewrite, old: DefinitionText | None, new: Defi
     if len(edit.new) > 1 and loss.part is None:
         found = found._replace(line=None)  # Among many statements, the loss knows better.
     return found if found != Quote() else None
+
+
+def _may_rename_locals(edit: Rewrite, clues: Set[str]) -> bool:
+    """Whether only names differ, and the check doesn't show them. Then the difference is in what they hold."""
+    names = words_in(edit.old) ^ words_in(edit.new)
+    return _without_names(edit.old) == _without_names(edit.new) and not names <= clues
 
 
 def _without_names(nodes: Sequence[Node]) -> list[Node]:

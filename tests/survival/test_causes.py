@@ -59,6 +59,32 @@ def test_one_renamed_table_is_one_finding(repo):
     assert finding["message"].endswith("Related edits affect 2 more tests.")
 
 
+AUTOUSE = """
+import pytest
+@pytest.fixture(autouse=True)
+def isolated(monkeypatch):
+    monkeypatch.setenv("APP_HOME", "/nowhere")
+"""
+WITH_AND_WITHOUT_ASKING = {
+    "tests/conftest.py": AUTOUSE,
+    TEST_FILE: module("def test_a(isolated):\n    assert add(1, 1) == 2\ndef test_b():\n    assert add(1, 2) == 3"),
+}
+EDITED_AUTOUSE = {"tests/conftest.py": AUTOUSE + '    monkeypatch.setenv("APP_MODE", "lenient")\n'}
+
+
+def test_an_autouse_fixture_is_one_finding_though_some_tests_ask_for_it(repo):
+    (finding,) = audit_edit(repo, WITH_AND_WITHOUT_ASKING, EDITED_AUTOUSE).findings()
+    assert finding["rule"] == "harness-changed"
+    assert sorted(finding["tests"]) == [f"{TEST_FILE}::test_a", f"{TEST_FILE}::test_b"]
+    assert repo.check(*(f"--approve={part}" for part in finding["parts"])).verdict == "approved"
+
+
+def test_an_autouse_fixture_hides_no_rewritten_assertion(repo):
+    rewritten = {TEST_FILE: WITH_AND_WITHOUT_ASKING[TEST_FILE].replace("== 2", "== 5")}
+    outcome = audit_edit(repo, WITH_AND_WITHOUT_ASKING, EDITED_AUTOUSE | rewritten)
+    assert [each["after"] for each in outcome.findings("expectation-rewritten")] == ["assert add(1, 1) == 5"]
+
+
 def test_one_edited_test_is_one_finding_that_shows_each_edit(repo):
     test = "cart = Cart()\ncart.put({})\nassert cart.items\nassert add(1, 1) == {}"
     (finding,) = audit_edit(repo, test.format("'nut'", "'two'"), test.format("'bolt'", "'three'")).findings()

@@ -40,6 +40,12 @@ QUOTES = {
         "x = add(1, 1)",
         "y = add(0, 2)",
     ),
+    "another exception, below a new docstring and import": (
+        "'Refuses.'\nprint()\nwith pytest.raises(Refused):\n    add(None, 1)",
+        "'Raises Missing.'\nfrom app import Missing\nprint()\nwith pytest.raises(Missing):\n    add(None, 1)",
+        "    with pytest.raises(Refused):\n        add(None, 1)",
+        "    with pytest.raises(Missing):\n        add(None, 1)",
+    ),
     "late in a long statement": (LONG, LONG.replace("=18", "=81"), "k18=18,", "k18=81,"),
     "a line added to a long statement": (LONG, LONG.replace("k9=", "new=0,\n    k9="), None, "new=0,"),
     "a later method of a class": (
@@ -62,6 +68,14 @@ QUOTES = {
 def test_finding_quotes_the_edit(repo, old, new, before, after):
     (finding,) = [each for each in audit_edit(repo, old, new).findings() if each["severity"] != "note"]
     assert (finding["before"], finding["after"]) == (before, after)
+
+
+def test_a_new_bracket_is_quoted_with_what_it_encloses(repo):
+    rows = "".join(f"        'row {n}',\n" for n in range(8))
+    old, new = (f"assert describe(\n    [\n{inner}    ]\n)" for inner in (rows, f"    [\n{rows}    ]\n"))
+    (finding,) = audit_edit(repo, old, new).findings()
+    assert "row 0" in finding["after"]
+    assert finding["after"].count("[") > finding["before"].count("[")
 
 
 def test_an_assertion_is_quoted_beside_its_own_new_text(repo):
