@@ -79,7 +79,8 @@ def pytest_runtest_protocol(item: pytest.Item) -> Wrapper:
     sharing.begin_test()
     yield
     tracing.act(None, shared_fixtures.ran_for(item))
-    sharing.end_test()
+    if order() is None:  # A trial ends its own turns.
+        sharing.end_test()
     # Only a report from the test's own call is a pass. Set-up and tear-down can only make it worse.
     telling = [report for report in _reports if report.when == "call" or not report.passed]
     worst = min(telling, key=lambda report: WORST_FIRST.index(_outcome_of(report)), default=None)

@@ -111,8 +111,7 @@ def end_test() -> None:
 
 
 def _unlock() -> None:
-    """A trial keeps the lock until its files have been put back."""
-    if _state.lock is not None and _state.is_held and order() is None:
+    if _state.lock is not None and _state.is_held:
         flock(_state.lock, LOCK_UN)
         _state.is_held = False
 

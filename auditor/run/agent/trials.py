@@ -171,6 +171,9 @@ def begin_case(order: Order, position: int) -> bool:
     emit("placed", position=position)
     signal.signal(signal.SIGPROF, signal.SIG_DFL)
     signal.setitimer(signal.ITIMER_PROF, order["cpu_seconds"][position])
+    # The turn is kept until the tree has been put back, and while earlier cases prepare the ground for one.
+    if not order["judged_from"] and not journal.has_entries():
+        sharing.end_test()
     sharing.begin_test()
     return not os.path.exists(f"{order['folder']}/stop")
 

@@ -1,5 +1,6 @@
 """Ask some cases about one break. A failure counts only if it repeats, and the same run passes unbroken."""
 
+import asyncio
 from collections.abc import Sequence
 from typing import Literal
 
@@ -44,6 +45,7 @@ class Attempts:
         self._slots = Slots(runner.jobs)
         self._attempts: dict[tuple[Switch, Batch, bool], Attempt] = {}
         self._controls: dict[tuple[TrialServer, tuple[str, ...], bool], bool] = {}
+        self._run_twice: dict[tuple[TrialServer, str], asyncio.Task[list[CaseResult]]] = {}
         self._out_of_reach: set[tuple[str, Batch]] = set()  # No case came to the statement, so none can to its breaks.
 
     async def ask(self, switch: Switch, path: str, batch: Batch, priority: Priority, past_crashes: bool) -> Attempt:
@@ -72,6 +74,14 @@ class Attempts:
                     break
                 results += [replace(each, position=each.position + done) for each in more]
         return results
+
+    async def second_run(self, candidate: Candidate) -> list[CaseResult]:
+        """What a case does, unbroken, in a process where it has run before. Empty if that can't be told."""
+        key = candidate.server, candidate.case
+        if key not in self._run_twice:
+            twice = self.run_unbroken(candidate.server, [candidate.case] * 2, priority=(1, 0))
+            self._run_twice[key] = asyncio.create_task(twice)
+        return (await asyncio.shield(self._run_twice[key]))[1:]
 
     async def _ask(self, broken: Order, undoes_edit: bool, batch: Batch) -> Attempt:
         found = Attempt("no-effect")

@@ -12,7 +12,7 @@ from auditor.engine.run_results import Rank
 from auditor.run.measure.attempts import Attempts
 from auditor.run.measure.baseline import Candidate, Candidates
 from auditor.run.measure.data_breaks import data_switchboard
-from auditor.run.measure.rounds import Round, by_server, in_batches, likeliest_first, rounds_of, words_in
+from auditor.run.measure.rounds import SLOW_SECONDS, Round, by_server, in_batches, likeliest_first, rounds_of, words_in
 from auditor.run.process.events import Switch, Switchboard
 from auditor.run.process.overlay import Side
 from auditor.run.process.runner import Runner
@@ -65,9 +65,10 @@ class Audience:
         servers = {each.server for each in self._known.by_rank[rank]} - self._is_cached.keys()
         executors = [each for each in self._known.by_point[self._point] if each.server in servers]
         for group in by_server(executors):
-            first = next(iter(likeliest_first(group, self._words, self._point)))
-            runs = await self._attempts.run_unbroken(first.server, [first.case] * 2, priority=(1, 0))
-            self._is_cached[first.server] = any(self._point not in each.points for each in runs[1:])
+            # The case that runs the most of the change also answers for the most other statements.
+            widest = min(group, key=lambda each: (each.seconds > SLOW_SECONDS, -len(each.points)))
+            repeats = await self._attempts.second_run(widest)
+            self._is_cached[widest.server] = any(self._point not in each.points for each in repeats)
 
     def executors(self, rank: Rank) -> list[Candidate]:
         return [*self._known.running(self._point, rank), *self._after_import(rank, self._point)]
