@@ -162,13 +162,14 @@ class BaseInterpreter(ABC):
 
     @contextmanager
     def recording(self, fixture_value: Callable[[str], Value]) -> Iterator[Tracer]:
-        """Go on in a trace and heap of their own, so that other tests can replay what happens."""
-        outer = self.trace, self.heap, self.fixture_value
-        self.trace, self.heap, self.fixture_value = self.trace.continuation(), Heap(), fixture_value
+        """Go on with a trace, heap and budget of their own, so that other tests can replay what happens."""
+        outer = self.trace, self.heap, self.budget, self.fixture_value
+        self.trace, self.heap, self.budget = self.trace.continuation(), Heap(), WorkBudget()
+        self.fixture_value = fixture_value
         try:
             yield self.trace
         finally:
-            self.trace, self.heap, self.fixture_value = outer
+            self.trace, self.heap, self.budget, self.fixture_value = outer
 
     def provide_fixtures(self, fixture_value: Callable[[str], Value]) -> None:
         self.fixture_value = fixture_value

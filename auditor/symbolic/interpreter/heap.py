@@ -24,6 +24,11 @@ class Heap:
     def note_alteration(self, cell: Cell) -> None:
         self.has_altered_globals |= any(value is cell for value in self.globals.values())
 
+    def may_hold(self, cell: Cell) -> bool:
+        """Whether a container may be reached in some other way than by its name."""
+        kept = (*self.globals.values(), *self.memoised.values())
+        return cell.is_shared or cell.is_iterator or any(value is cell for value in kept)
+
     def note_exposure(self, closure: Closure) -> None:
         self.has_exposed_locals |= closure.frame.parent is not None
 

@@ -9,6 +9,7 @@ from auditor.project.symbol import Symbol
 from auditor.symbolic.interpreter.conditions import first_of
 from auditor.symbolic.interpreter.definitions import STATICMETHOD
 from auditor.symbolic.interpreter.values import (
+    Cell,
     Closure,
     Frame,
     GuardedValue,
@@ -92,10 +93,13 @@ class FixtureValues:
 
         sources = tuple(self._source(name, fixture) for name in keywords)
         is_tied_to_test = fixture.xunit or fixture.symbol.parent.qualname or None in sources
-        if not is_tied_to_test and (recording := self._context.recordings.replay((fixture.symbol, sources), run)):
-            self._recordings[fixture.symbol] = recording
-            return recording.value
-        return run()
+        recording = None if is_tied_to_test else self._context.recordings.replay((fixture.symbol, sources), run)
+        if recording is None:
+            return run()
+        if recording.is_container:  # A fixture that is given it may alter it, and so needs a run of its own.
+            return Cell(recording.value, self._interpreter.trace.stack.depth)
+        self._recordings[fixture.symbol] = recording
+        return recording.value
 
     def _source(self, name: str, asker: Fixture) -> Hashable:
         """What settles a fixture's argument, or None if it belongs to this test alone."""
