@@ -64,24 +64,37 @@ class InterfaceChange:
 
     def words_used_before(self, names: Set[str]) -> set[str]:
         """By the code that the patch edits, and by the code with these names, as far as the changed files show."""
-        in_edited = {word for each in self._edited if each.old.kind != "import" for word in words_in(each.old.meaning)}
-        return in_edited | self._base.words_reached_from(names | in_edited)
+        return self._base.words_reached_from(names, known=self._words_used_by_edited_code)
+
+    @cached_property
+    def _words_used_by_edited_code(self) -> set[str]:
+        own = {word for each in self._edited if each.old.kind != "import" for word in words_in(each.old.meaning)}
+        return self._base.words_reached_from(own) | own
 
     def offers(self, name: str) -> bool:
         """Whether the changed files define a function or class of that name, at head."""
         return name in self._head.defined
 
     def is_edited(self, name: str) -> bool:
-        return any(each.new.name == name for each in self._edited if each.new.kind != "import")
+        return name in self._edited_names
+
+    @cached_property
+    def _edited_names(self) -> set[str]:
+        return {each.new.name for each in self._edited if each.new.kind != "import"}
 
     def holds_old_code(self, name: str) -> bool:
         """Whether a function is edited, or has code that its callers used to have."""
-        if self.is_edited(name):
-            return True
-        callers = [each for each in self._edited if name in words_in(each.new.meaning)]
-        new_symbols = self._head.definitions.keys() - self._base.definitions.keys()
-        helpers = [self._head.definitions[symbol] for symbol in new_symbols if symbol.name == name]
-        return any(caller.may_hand_over_to(helper) for caller in callers for helper in helpers)
+        return self.is_edited(name) or name in self._extracted
+
+    @cached_property
+    def _extracted(self) -> set[str]:
+        """The names of the new definitions that an edited function may hand its old work over to."""
+        added = [each for symbol, each in self._head.definitions.items() if symbol not in self._base.definitions]
+        found = set()
+        for caller in self._edited:
+            words = words_in(caller.new.meaning)
+            found |= {each.name for each in added if each.name in words and caller.may_hand_over_to(each)}
+        return found
 
     @cached_property
     def members_taken_up(self) -> set[str]:
@@ -96,13 +109,14 @@ class InterfaceChange:
 
     def symbols_behind(self, names: Set[str]) -> frozenset[Symbol]:
         """The definitions that come, go or are edited, and that have or use one of these names."""
-        symbols = self._base.definitions.keys() | self._head.definitions.keys()
-        found = set()
-        for symbol in symbols:
-            before, after = (side.words_of.get(symbol, frozenset()) for side in (self._base, self._head))
-            if before != after and (symbol.name in names or not names.isdisjoint(before ^ after)):
-                found.add(symbol)
-        return frozenset(found)
+        differing = self._differing_words.items()
+        return frozenset(symbol for symbol, words in differing if symbol.name in names or not names.isdisjoint(words))
+
+    @cached_property
+    def _differing_words(self) -> dict[Symbol, frozenset[str]]:
+        before, after = self._base.words_of, self._head.words_of
+        found = {each: before.get(each, frozenset()) ^ after.get(each, frozenset()) for each in before | after}
+        return {symbol: words for symbol, words in found.items() if words}
 
     def only_computes(self, name: str) -> bool:
         """Whether a function of the changed files calls nothing that a test would need to keep it from."""

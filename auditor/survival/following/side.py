@@ -32,10 +32,13 @@ class Side:
         in_edited = {word for symbol in edited for word in self.words_of[symbol] - other.words_of[symbol]}
         return in_edited | (self.words - other.words)
 
-    def words_reached_from(self, names: Set[str]) -> set[str]:
-        """Those of the definitions with these names, of the definitions that they name, and so on."""
-        reached: set[str] = set()
-        waiting = list(names)
+    def words_reached_from(self, names: Set[str], known: Set[str] = frozenset()) -> set[str]:
+        """Those of the definitions with these names, of the definitions that they name, and so on.
+
+        `known` are words that have been followed already. The answer includes them.
+        """
+        reached = set(known)
+        waiting = list(names - known)
         while waiting:
             found = self._words_by_name.get(waiting.pop(), set()) - reached
             reached |= found
