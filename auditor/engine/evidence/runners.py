@@ -4,7 +4,7 @@ Each test is judged by its own dry run, whatever others there are. So one more t
 suite is large and it brings the search to one of its two limits.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from itertools import chain
@@ -59,18 +59,12 @@ class Runners:
             found = self._try_each(self._votes.expecting(goal.symbol, goal.errors), goal._replace(must_be_shown=False))
             if found.runners:
                 return found
+        symbol = goal.symbol
         if not goal.must_be_shown:
-            return self._try_each(chain(self._votes.near(goal.symbol), self._votes.far(goal.symbol)), goal)
-        return self._try_each(self._may_show(goal.symbol), goal)
-
-    def _may_show(self, symbol: Symbol) -> Iterator[str]:
-        """A dry run follows names, so a far test shows a path only by luck. In a large suite, it is a last resort."""
-        has_voter = False
-        for test in self._votes.nearby(symbol):
-            has_voter = has_voter or self._votes.has_vote(test)
-            yield test
-        if not has_voter or self._is_suite_small:
-            yield from self._votes.far(symbol)
+            return self._try_each(chain(self._votes.near(symbol), self._votes.far(symbol)), goal)
+        # A dry run follows names, so a far test shows a path only by luck. Listing those can mean reading everything.
+        far = self._votes.far(symbol) if self._is_suite_small else ()
+        return self._try_each(chain(self._votes.nearby(symbol), far), goal)
 
     def _try_each(self, tests: Iterable[str], goal: Goal) -> Search:
         symbol, found = goal.symbol, Search()
