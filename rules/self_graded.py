@@ -32,8 +32,9 @@ def _non_voters(audit: Audit, gap: Gap) -> list[str]:
     found = {test for each in gap.statements if (test := audit.evidence.by_statement[each].test)}
     for symbol in (each.symbol for each in gap.symbols if not each.through):
         close = audit.reaching(symbol) if audit.run else audit.patch.reach.around(symbol).closest
-        touched = (test for test in close if test in changes and test in audit.reaching(symbol))
-        found.update(test for test in touched if changes[test].gained_checks or not audit.standing(test).votes)
+        touched = [test for test in close if test in changes and test not in found]
+        voteless = (test for test in touched if changes[test].gained_checks or not audit.standing(test).votes)
+        found.update(test for test in voteless if test in audit.reaching(symbol))  # That is the costly question.
     return sorted(found)
 
 

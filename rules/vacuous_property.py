@@ -20,12 +20,11 @@ def check(audit: Audit) -> Iterator[Finding]:
 
 
 def _unledgered(audit: Audit, covered: set[str]) -> Iterator[Finding]:
-    """One note for the plain tests that matter here: the patch's own, and those that left a change with no voter."""
+    """One note for the plain tests that matter here: the patch's own, and those that a change has to rest on."""
     patch = audit.patch
     candidates = {test for test in patch.test_changes if is_patchs_own(patch, test)}
-    for symbol, row in audit.evidence.by_symbol.items():
-        if row.evidence == "self-graded" and not any(audit.votes.voters(symbol)):
-            candidates.update(test for test in audit.reaching(symbol) if audit.standing(test).bucket in ("A", "B"))
+    behind = {each.test for each in audit.evidence.by_statement.values() if each.evidence == "self-graded"}
+    candidates.update(test for test in behind if test and audit.standing(test).bucket in ("A", "B"))
     vacuous = [subject for subject in subjects_in(patch.head, candidates - covered) if subject.vacuity()]
     if vacuous:
         first, tests = vacuous[0], tuple(subject.id for subject in vacuous)

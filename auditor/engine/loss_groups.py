@@ -98,7 +98,8 @@ def with_automatic_fixtures(
 
     Returns those findings' groups, and the rewritten groups that have other causes.
     """
-    gathered, others = [list(groups) for groups in automatic], []
+    gathered = [list(groups) for groups in automatic]
+    others: list[LossGroup] = []
     for group in rewritten:
         home = next((groups for groups in gathered if _is_same_fixture_edit(groups[0], group)), None)
         (others if home is None else home).append(group)
