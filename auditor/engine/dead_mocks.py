@@ -50,9 +50,10 @@ def find_dead_mocks(diff: Diff) -> list[DeadMock]:
                 continue
             for user, is_bypassed in dropped.get(slot, ()):
                 # Otherwise the code has simply stopped needing what was mocked, and a test that expects it will fail.
-                tests = _tests_using(diff, piece) & diff.statically_reaching(user)
-                tests = {test for test in tests if is_bypassed or _expects_no_call(diff, test, slot)}
-                if tests := _without_live(diff, slot, tests):
+                fooled = {
+                    test for test in _tests_using(diff, piece) if is_bypassed or _expects_no_call(diff, test, slot)
+                }
+                if tests := _without_live(diff, slot, fooled & diff.statically_reaching(user)):
                     found.append(
                         DeadMock(piece.symbol, statement, target, project.dotted_name(user), tuple(sorted(tests)))
                     )

@@ -23,7 +23,8 @@ def find_reverted(repo: Repository, revisions: Revisions, counts: Callable[[str]
     if not undone or base.commit is None:
         return None
     for commit, parent in _candidates(repo, revisions, base.commit, min(undone)):
-        if {entry.path for entry in repo.diff(parent, commit) if counts(entry.path)} == undone.keys():
+        paths = {entry.path for entry in repo.diff(parent, commit)}
+        if paths >= undone.keys() and not any(map(counts, sorted(paths - undone.keys()))):
             before, after = repo.tree(parent).files, repo.tree(commit).files
             if all(_same_edit(repo, (before.get(path), after.get(path)), edit) for path, edit in undone.items()):
                 return commit

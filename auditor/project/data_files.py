@@ -28,7 +28,7 @@ _NEVER_READ_WHOLE = re.compile(r"docs?|tests?|testing|build|dist|node_modules|ve
 _ABOUT_FILES = re.compile(r"path|dir|folder|root|file|glob|loader|open|walk|template|static|^join$", re.I).search
 
 # The paths that each module spells, each with the definition that does. Revisions share most of their modules.
-_PATHS: WeakKeyDictionary[Module, list[tuple[str, str]]] = WeakKeyDictionary()
+_PATHS: WeakKeyDictionary[Module, dict[str, list[tuple[str, str]]]] = WeakKeyDictionary()
 
 
 def words_that_name(path: str) -> list[str]:
@@ -56,23 +56,29 @@ class DataFiles:
         """The shipped code that names the file, which need not exist."""
         name = file_name(path)
         found = []
-        for module, outline in self._shipped_code_spelling(name).items():
-            if name in outline.path_parts and self._may_mean(outline, path):
-                spelled = (*_strings(module, self._sources.module(module)), *self._paths_in(module))
-                found += [symbol for symbol, text in spelled if _is_end_of(path, text)]
+        for module in self._shipped_code_spelling(name):
+            spelled = (*_strings(module, self._sources.module(module), name), *self._paths_in(module, name))
+            naming = [symbol for symbol, text in spelled if _is_end_of(path, text)]
+            if naming and self._may_mean(self._outline(module), path):
+                found += naming
         return list(dict.fromkeys(found))
 
-    def _find_shipped_code_spelling(self, part: str) -> dict[str, Outline]:
+    def _find_shipped_code_spelling(self, part: str) -> list[str]:
         """The modules in which a file's or folder's name stands between quotes or slashes."""
         as_part = re.compile(rb"""["'/]%s["'/]""" % re.escape(part.encode()))
         paths = self._sources.matching(as_part, self._sources.spelling([part], self._usage.may_be_shipped))
         production = self._usage.named["production"]
-        shipped = (path for path in paths if path in production or self._usage.is_shipped(path))
-        return self._sources.outlines(sorted(shipped))
+        return sorted(path for path in paths if path in production or self._usage.is_shipped(path))
+
+    def _outline(self, module: str) -> Outline:
+        """It takes the whole file, so ask only about one that has a likely path."""
+        return self._sources.outlines([module])[module]
 
     def _may_mean(self, outline: Outline, path: str) -> bool:
         """A bare name doesn't lead into the docs, examples or tests. Nor is a plain word the name of a file."""
         folder = folder_of(path)
+        if file_name(path) not in outline.path_parts:
+            return False
         if "." in file_name(path) and self._is_ordinary(folder):
             return True
         return bool(folder) and outline.path_parts.issuperset(folder.split("/"))
@@ -84,23 +90,27 @@ class DataFiles:
         return [
             symbol
             for folder in folders
-            for module, outline in self._shipped_code_spelling(file_name(folder)).items()
-            if file_name(folder) in outline.path_parts and self._may_lead_to(outline, folder)
-            for symbol, text in self._paths_in(module)
-            if _covers(text, folder, path)
+            for module in self._shipped_code_spelling(file_name(folder))
+            for symbol, text in self._paths_in(module, file_name(folder))
+            if _covers(text, folder, path) and self._may_lead_to(self._outline(module), folder)
         ]
 
     def _may_lead_to(self, outline: Outline, folder: str) -> bool:
-        return self._is_ordinary(folder_of(folder)) or outline.path_parts.issuperset(folder.split("/"))
+        spelled = [file_name(folder)] if self._is_ordinary(folder_of(folder)) else folder.split("/")
+        return outline.path_parts.issuperset(spelled)
 
     def _is_ordinary(self, folder: str) -> bool:
         return self._conventions.of_folder(folder) == "production"
 
-    def _paths_in(self, path: str) -> list[tuple[Symbol, str]]:
+    def _paths_in(self, path: str, part: str) -> list[tuple[Symbol, str]]:
+        """At least those that have some part."""
         module = self._sources.module(path)
-        if module not in _PATHS:
-            _PATHS[module] = [(qualname, text) for qualname, code in _pieces(module) for text in _paths_spelled(code)]
-        return [(Symbol(path, qualname), text) for qualname, text in _PATHS[module]]
+        known = _PATHS.setdefault(module, {})
+        if part not in known:
+            known[part] = [
+                (qualname, text) for qualname, code in _pieces(module, part) for text in _paths_spelled(code)
+            ]
+        return [(Symbol(path, qualname), text) for qualname, text in known[part]]
 
 
 def _is_end_of(path: str, text: str) -> bool:
@@ -118,19 +128,19 @@ def _covers(text: str, folder: str, path: str) -> bool:
     return _is_end_of(folder, text)
 
 
-def _strings(path: str, module: Module) -> Iterator[tuple[Symbol, str]]:
-    for definition in module.definitions():
+def _strings(path: str, module: Module, name: str) -> Iterator[tuple[Symbol, str]]:
+    for definition in module.definitions_spelling([name]):
         yield from ((Symbol(path, definition.qualname), text) for text in strings_in(definition))
-    effects = [part for each, _ in module.statements() if not names_bound_by(each) for part in header(each)]
+    effects = [part for each, _ in module.other_statements() if not names_bound_by(each) for part in header(each)]
     yield from ((Symbol(path, ""), text) for text in uses_in(effects).strings)
 
 
-def _pieces(module: Module) -> Iterator[tuple[str, Tree]]:
-    for definition in module.definitions():
+def _pieces(module: Module, name: str) -> Iterator[tuple[str, Tree]]:
+    for definition in module.definitions_spelling([name]):
         function = definition.function
-        code = (function.decorators, function.parameters, definition.body) if function else header(definition.node)
+        code = (function.decorators, function.parameters, definition.body) if function else header(definition.heading)
         yield definition.qualname, code
-    for statement, _ in module.statements():
+    for statement, _ in module.other_statements():
         if not names_bound_by(statement):
             yield "", header(statement)
 

@@ -64,7 +64,7 @@ def load_outlines(store: SyntaxStore, blobs: Set[str]) -> dict[str, Outline]:
 
 def strings_in(definition: Definition) -> Iterable[str]:
     """Those in a function, a decorator or a variable's value that could name code or a file."""
-    own = definition.uses if definition.kind == "function" else uses_in(header(definition.node))
+    own = definition.uses if definition.kind == "function" else uses_in(header(definition.heading))
     return (*own.strings, *uses_in(definition.decorators).strings) if definition.decorators else own.strings
 
 

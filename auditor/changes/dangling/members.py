@@ -59,9 +59,9 @@ class LostMembers:
         names = [name for name in self._losses.members if name not in _COMMON_NAMES and not is_private(name)]
         templates = [path for path in self._head.tree.files if path.endswith(_TEMPLATES)] if names else []
         for path in templates:
-            expressions = (
-                " ".join(_TEMPLATE_EXPRESSION(self._head.text(path))) if self._head.role(path) == "production" else ""
-            )
+            expressions = " ".join(_TEMPLATE_EXPRESSION(self._head.text(path)))
+            if not any(name in expressions for name in names) or self._head.role(path) != "production":
+                continue
             for name in names:
                 receivers = re.findall(rf"(\w+)\.{re.escape(name)}\b", expressions) if name in expressions else []
                 owners = (self._likely_owner(name, receiver, ()) for receiver in receivers)

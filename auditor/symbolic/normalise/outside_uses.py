@@ -1,14 +1,13 @@
 """Which attributes production code may use on an object that a test hands it."""
 
-from functools import cached_property
-from weakref import WeakKeyDictionary
+from collections.abc import Iterator
+from functools import cache
 
 from auditor.project.project import Project
-from auditor.syntax.module import Module
+from auditor.project.symbol import Symbol
 from auditor.syntax.uses import Uses
 
 _GLOBAL = "^"  # put before a global name, to tell it from an attribute
-_BY_MODULE: WeakKeyDictionary[Module, dict[str, set[str]]] = WeakKeyDictionary()
 
 
 class OutsideUses:
@@ -20,37 +19,28 @@ class OutsideUses:
     def __init__(self, project: Project, other_side: Project) -> None:
         self._project = project
         self._other_side = other_side
+        self._is_used = cache(self._search_for)
 
     def __contains__(self, attribute: str) -> bool:
-        return attribute in self._used
+        return self._is_used(attribute)
 
-    @cached_property
-    def _used(self) -> set[str]:
-        used: set[str] = set()
-        new_functions: dict[str, set[str]] = {}
-        for path in self._project.modules("production"):
-            on_other_side = _words_by_function(self._other_side.module(path))
-            for qualname, words in _words_by_function(self._project.module(path)).items():
-                if qualname in on_other_side:
-                    used |= words
-                else:
-                    new_functions.setdefault(qualname, set()).update(words)
-        while reached := [qualname for qualname in new_functions if _is_named(qualname, used)]:
-            for qualname in reached:
-                used |= new_functions.pop(qualname)
-        return used
+    def _search_for(self, attribute: str) -> bool:
+        """Backwards, from the functions that use it to those that name them, until one is old."""
+        words = [attribute]
+        for word in words:
+            for function in self._functions_using(word):
+                if any(each.kind == "function" for each in self._other_side.bindings(function)):
+                    return True
+                naming = [form for name in function.qualname.split(".") for form in (name, _GLOBAL + name)]
+                words += (form for form in naming if form not in words)
+        return False
 
-
-def _is_named(qualname: str, used: set[str]) -> bool:
-    """Whether a function or its class is among the words used."""
-    return any(name in used or _GLOBAL + name in used for name in qualname.split("."))
-
-
-def _words_by_function(module: Module) -> dict[str, set[str]]:
-    if module not in _BY_MODULE:
-        functions = (each for each in module.definitions() if each.kind == "function")
-        _BY_MODULE[module] = {function.qualname: _words(function.uses) for function in functions}
-    return _BY_MODULE[module]
+    def _functions_using(self, word: str) -> Iterator[Symbol]:
+        name = word.removeprefix(_GLOBAL)
+        for path in self._project.spelling([name], "production"):
+            for each in self._project.module(path).definitions_spelling([name]):
+                if each.kind == "function" and word in _words(each.uses):
+                    yield Symbol(path, each.qualname)
 
 
 def _words(uses: Uses) -> set[str]:
