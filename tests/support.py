@@ -65,8 +65,12 @@ class Repo:
     def commit(self, files=None, message="Change", author=None):
         self.write(files or {})
         self.git("add", "-A")
-        self.git("commit", "-q", "--allow-empty", "-m", message, *(["--author", author] if author else []))
-        self.shas.append(self.git("rev-parse", "HEAD"))
+        # Starting git is most of what a test costs, so the commit gives its own id and starts no maintenance.
+        settings = ("-c", "core.abbrev=no", "-c", "maintenance.auto=false")
+        summary = self.git(
+            *settings, "commit", "--allow-empty", "-m", message, *(["--author", author] if author else [])
+        )
+        self.shas.append(re.search(r" ([0-9a-f]{40,})\] ", summary)[1])
         return self.shas[-1]
 
     def patch(self, files=None, **details):

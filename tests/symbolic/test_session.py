@@ -91,6 +91,44 @@ def test_a_replayed_fixture_does_what_it_did_the_first_time(follow):
     assert first.trace.steps[0].term is second.trace.steps[0].term
 
 
+def test_a_replayed_container_is_each_tests_own(follow):
+    source = """
+        @pytest.fixture
+        def prices():
+            reset()
+            return [1]
+        @pytest.fixture
+        def dearer(prices):
+            prices.append(3)
+        def test_first(prices, dearer):
+            prices.append(2)
+            assert total(prices)
+        def test_second(prices):
+            assert total(prices)
+    """
+    followed = follow(source)
+    first, second = (followed.forms.form(test).runs[0] for test in followed.forms.suite.tests.values())
+    assert [spell(run.checks[0].claim) for run in (first, second)] == ["total([1, 3, 2])", "total([1])"]
+    assert first.trace.steps[0].term is second.trace.steps[0].term
+
+
+def test_a_costly_fixture_is_not_charged_to_each_row(follow):
+    source = """
+        @pytest.fixture
+        def files():
+            for folder in range(12):
+                for name in range(12):
+                    for line in range(12):
+                        text = f"{folder}/{name}:{line}"
+            return {"last": text}
+        @pytest.mark.parametrize("n", [ROWS])
+        def test_it(files, n):
+            assert load(files["last"]) == n
+    """
+    followed = follow(source.replace("ROWS", ", ".join(map(str, range(100)))))
+    assert followed.checks[-1] == "load('11/11:11') == 99"
+
+
 def test_set_up_hands_values_through_self(follow):
     source = """
         class TestIt(unittest.TestCase):
