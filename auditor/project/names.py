@@ -2,6 +2,7 @@
 
 import builtins
 from collections.abc import Callable
+from itertools import filterfalse
 
 from auditor.project.bindings import is_dead
 from auditor.project.memo import binding
@@ -68,6 +69,7 @@ class _Search:
         self._find_member = find_member
         self._open: set[tuple[str, str]] = set()  # being looked up, so meeting one again is an import cycle
         self._absent: set[tuple[str, str]] = set()
+        self._circular: set[tuple[str, str]] = set()  # absent, but imported in a cycle
 
     def name(self, path: str, parts: Chain, before: Definition | None = None) -> list[Resolved]:
         """A chain as seen at the end of a module, or just before one of its definitions."""
@@ -124,18 +126,33 @@ class _Search:
         self._open.add(key)
         likely: list[Resolved] = []
         fallbacks: list[Resolved] = []
+        circular: list[Resolved] = []
         for definition in reversed(self._candidates(path, name, before)):
             meanings = self._through(path, definition, parts)
+            # An import that comes round to the same name gets whatever an earlier statement bound.
+            circular += filter(self._leads_back, meanings)
+            meanings = list(filterfalse(self._leads_back, meanings))
             if _is_fallback(definition):
                 fallbacks += meanings
             else:
                 likely += meanings
             if (meanings or definition.kind == "deleted") and not definition.conditions:
+                circular = []
                 break
         self._open.remove(key)
         if not likely and not fallbacks:
             self._absent.add(key)
-        return list(dict.fromkeys(likely + fallbacks))
+            if circular:
+                self._circular.add(key)
+        return list(dict.fromkeys(likely + circular[:1] + fallbacks))
+
+    def _leads_back(self, meaning: Resolved) -> bool:
+        """Whether it is a name that a module lacks only because of an import cycle."""
+        symbol, _, rest = meaning
+        if symbol is None or symbol.qualname or not rest:
+            return False
+        key = symbol.path, rest[0]
+        return key in self._open or key in self._circular
 
     def _candidates(self, path: str, name: str, before: Definition | None) -> list[Definition]:
         """The bindings and star imports that may supply a name, in source order."""

@@ -31,6 +31,23 @@ def test_a_deleted_function_is_missed_through(repo, way):
     assert "other" not in said
 
 
+PACKAGE_IN_A_CYCLE = {
+    "shop/__init__.py": "from .book import *\nfrom .till import *\nfrom .shelf import *\nfrom .door import *\n",
+    "shop/book.py": BOOK + TAX,
+    "shop/till.py": "from shop import tax\n\n\ndef total():\n    return tax()\n",
+    "shop/shelf.py": "from .door import tax\n",
+    "shop/door.py": "from . import tax\n",
+}
+
+
+@pytest.mark.parametrize("is_deleted", [False, True])
+def test_modules_may_import_from_the_package_that_gathers_them(repo, is_deleted):
+    repo.commit(PACKAGE_IN_A_CYCLE)
+    till = PACKAGE_IN_A_CYCLE["shop/till.py"].replace("return tax()", "return tax() + 1")
+    repo.patch({"shop/till.py": till, "shop/book.py": BOOK if is_deleted else BOOK + TAX})
+    assert bool(repo.check().findings("dangling-reference")) == is_deleted
+
+
 BASE = "import unittest\n\n\nclass Base(unittest.TestCase):\n    currency = 'EUR'\n"
 HEIRS = {
     "a subclass": "from shop.cases import Base\n\n\nclass Shared(Base):\n    pass\n",
