@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import cache
 
+from auditor.closure import reachable
 from auditor.project.project import Project
 from auditor.project.symbol import Symbol
 from auditor.syntax.uses import Uses
@@ -26,14 +27,17 @@ class OutsideUses:
 
     def _search_for(self, attribute: str) -> bool:
         """Backwards, from the functions that use it to those that name them, until one is old."""
-        words = [attribute]
-        for word in words:
-            for function in self._functions_using(word):
-                if any(each.kind == "function" for each in self._other_side.bindings(function)):
-                    return True
-                naming = [form for name in function.qualname.split(".") for form in (name, _GLOBAL + name)]
-                words += (form for form in naming if form not in words)
-        return False
+        words = reachable([attribute], self._names_of_users)
+        return any(self._is_old(function) for word in words for function in self._functions_using(word))
+
+    def _is_old(self, function: Symbol) -> bool:
+        return any(each.kind == "function" for each in self._other_side.bindings(function))
+
+    def _names_of_users(self, word: str) -> Iterator[str]:
+        """The words by which other code would name a function that uses `word`, or its class."""
+        for function in self._functions_using(word):
+            for name in function.qualname.split("."):
+                yield from (name, _GLOBAL + name)
 
     def _functions_using(self, word: str) -> Iterator[Symbol]:
         name = word.removeprefix(_GLOBAL)
