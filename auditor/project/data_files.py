@@ -27,7 +27,7 @@ _FOR_TOOLS = re.compile(
 _NEVER_READ_WHOLE = re.compile(r"docs?|tests?|testing|build|dist|node_modules|venv").fullmatch
 _ABOUT_FILES = re.compile(r"path|dir|folder|root|file|glob|loader|open|walk|template|static|^join$", re.I).search
 
-# The paths that each module spells, each with the definition that does. Revisions share most of their modules.
+# By module and by the part sought: the paths spelled, each with its definition. Revisions share most of their modules.
 _PATHS: WeakKeyDictionary[Module, dict[str, list[tuple[str, str]]]] = WeakKeyDictionary()
 
 
